@@ -1,0 +1,122 @@
+//! What the features and variables ask for.
+
+use std::env;
+use std::path::PathBuf;
+
+use crate::cargo;
+use crate::locate::{Component, Target};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Auto,
+    Shared,
+    Static,
+    Runtime,
+}
+
+impl Mode {
+    pub const NAMES: [&str; 4] = ["auto", "shared", "static", "runtime"];
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bindings {
+    /// Fail rather than fall back.
+    Generate,
+    CheckedIn,
+    GenerateIfPossible,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Print {
+    AsWarnings,
+    /// Cargo hides the warnings of a registry dependency, but shows why its build stopped.
+    AndStop,
+}
+
+pub struct Config {
+    /// In link order: each before those that it needs.
+    pub components: Vec<Component>,
+    pub mode: Mode,
+    pub bindings: Bindings,
+    pub print: Option<Print>,
+    pub out_dir: PathBuf,
+    /// Whether the target has the host's OS and C library.
+    pub is_native: bool,
+    /// Whether this build is for docs.rs, which has nothing to find.
+    pub is_docs_rs: bool,
+    os: String,
+    arch: String,
+}
+
+impl Config {
+    pub fn from_environment() -> Result<Config, String> {
+        cargo::directive("rerun-if-changed", "build.rs");
+        let mut components = Vec::new();
+        for (is_enabled, component) in [
+            (cfg!(feature = "cublas"), Component::Cublas),
+            (cfg!(feature = "cublas"), Component::CublasLt),
+            (cfg!(feature = "curand"), Component::Curand),
+            (cfg!(feature = "cudart"), Component::Cudart),
+            (cfg!(feature = "opencl"), Component::OpenCl),
+        ] {
+            if is_enabled {
+                components.push(component);
+            }
+        }
+        let from_cargo = |name: &str| env::var(name).unwrap_or_default();
+        let system = |name: &str| from_cargo(name).split_once('-').map(|(_, rest)| rest.to_owned());
+        let print = choice("GPU_COMPUTE_SYS_PRINT_CONFIG", &["0", "1", "stop"])?;
+        Ok(Config {
+            components,
+            mode: mode()?,
+            bindings: bindings()?,
+            print: print
+                .and_then(|index| [None, Some(Print::AsWarnings), Some(Print::AndStop)][index]),
+            out_dir: env::var_os("OUT_DIR").ok_or("OUT_DIR is not set; build with Cargo")?.into(),
+            is_native: system("HOST") == system("TARGET"),
+            is_docs_rs: cargo::variable("DOCS_RS").is_some(),
+            os: from_cargo("CARGO_CFG_TARGET_OS"),
+            arch: from_cargo("CARGO_CFG_TARGET_ARCH"),
+        })
+    }
+
+    pub fn target(&self) -> Target<'_> {
+        Target { os: &self.os, arch: &self.arch }
+    }
+}
+
+fn mode() -> Result<Mode, String> {
+    let mode = match choice("GPU_COMPUTE_SYS_LINK", &Mode::NAMES)? {
+        Some(index) => [Mode::Auto, Mode::Shared, Mode::Static, Mode::Runtime][index],
+        None if cfg!(feature = "dynamic-loading") => Mode::Runtime,
+        None if cfg!(feature = "static") => Mode::Static,
+        None => Mode::Auto,
+    };
+    if mode == Mode::Runtime && !cfg!(feature = "std") {
+        return Err("GPU_COMPUTE_SYS_LINK=runtime needs the `std` feature; turn it on".into());
+    }
+    Ok(mode)
+}
+
+fn bindings() -> Result<Bindings, String> {
+    match (
+        choice("GPU_COMPUTE_SYS_BINDINGS", &["generate", "checked-in"])?,
+        cfg!(feature = "bindgen"),
+    ) {
+        (Some(0), true) => Ok(Bindings::Generate),
+        (Some(0), false) => {
+            Err("GPU_COMPUTE_SYS_BINDINGS=generate needs the `bindgen` feature; turn it on".into())
+        }
+        (None, true) => Ok(Bindings::GenerateIfPossible),
+        _ => Ok(Bindings::CheckedIn),
+    }
+}
+
+/// Which of `allowed` the variable is set to.
+fn choice(name: &str, allowed: &[&str]) -> Result<Option<usize>, String> {
+    let Some(value) = cargo::variable(name) else { return Ok(None) };
+    match allowed.iter().position(|allowed| value == *allowed) {
+        None => Err(format!("{name} is {value:?}, but must be one of: {}", allowed.join(", "))),
+        index => Ok(index),
+    }
+}

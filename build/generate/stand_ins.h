@@ -1,0 +1,46 @@
+/* What the vendors' headers take from other headers. Reading these lines in their place makes
+ * the result the same on every host, and independent of which builtin headers libclang finds. */
+
+typedef __SIZE_TYPE__ size_t;
+typedef __PTRDIFF_TYPE__ ptrdiff_t;
+typedef __INTPTR_TYPE__ intptr_t;
+typedef __UINTPTR_TYPE__ uintptr_t;
+typedef __INT8_TYPE__ int8_t;
+typedef __INT16_TYPE__ int16_t;
+typedef __INT32_TYPE__ int32_t;
+typedef __INT64_TYPE__ int64_t;
+typedef __UINT8_TYPE__ uint8_t;
+typedef __UINT16_TYPE__ uint16_t;
+typedef __UINT32_TYPE__ uint32_t;
+typedef __UINT64_TYPE__ uint64_t;
+#define NULL 0
+#define INT_MAX __INT_MAX__
+#define UINT_MAX __UINT32_MAX__
+#define INT32_MAX __INT32_MAX__
+#define INT64_MAX __INT64_MAX__
+#define INTPTR_MAX __INTPTR_MAX__
+#define SIZE_MAX __SIZE_MAX__
+
+typedef struct FILE FILE;
+float fabsf(float), sqrtf(float);
+double fabs(double), sqrt(double);
+
+#ifdef BIND_CUDART
+/* The real ones are C++ classes, with 600 KB of operators around the same two bytes. */
+struct __half { unsigned short __x; };
+struct __nv_bfloat16 { unsigned short __x; };
+#endif
+
+#ifdef BIND_OPENCL
+/* Direct3D and VA-API, for the sharing extensions. */
+typedef unsigned int UINT, DXGI_FORMAT, D3DFORMAT, VASurfaceID;
+typedef void *HANDLE;
+struct ID3D10Buffer;
+struct ID3D10Texture2D;
+struct ID3D10Texture3D;
+struct ID3D11Buffer;
+struct ID3D11Texture2D;
+struct ID3D11Texture3D;
+struct IDirect3DSurface9;
+struct VAImageFormat;
+#endif

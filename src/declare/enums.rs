@@ -1,0 +1,121 @@
+//! The two forms of a C enum.
+
+use core::fmt;
+
+/// An enum that only the caller writes, so it never holds an undeclared value.
+macro_rules! caller_enum {
+    (
+        $(#[$attribute:meta])*
+        pub enum $name:ident: $repr:ident { $(#[$doc:meta] $variant:ident = $value:literal,)* }
+    ) => {
+        $(#[$attribute])*
+        #[repr($repr)]
+        #[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum $name { $(#[$doc] $variant = $value,)* }
+
+        impl TryFrom<$repr> for $name {
+            type Error = crate::UnknownEnumValue;
+
+            #[inline]
+            fn try_from(value: $repr) -> Result<Self, Self::Error> {
+                Ok(match value {
+                    $($value => Self::$variant,)*
+                    _ => return Err(Self::Error::new(stringify!($name), value as i64)),
+                })
+            }
+        }
+    };
+}
+
+/// An enum that a library may fill with any value.
+macro_rules! library_enum {
+    (
+        $(#[$attribute:meta])*
+        pub enum $name:ident: $repr:ident { $(#[$doc:meta] $constant:ident = $value:literal,)* }
+    ) => {
+        $(#[$attribute])*
+        #[repr(transparent)]
+        #[derive(Clone, Copy, Hash, PartialEq, Eq)]
+        pub struct $name(pub $repr);
+
+        impl $name { $(#[$doc] pub const $constant: Self = Self($value);)* }
+
+        impl core::fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                let names = concat!($(stringify!($constant), " "),*);
+                crate::declare::enums::write_name(self.0 as i64, &[$($value),*], names, formatter)
+            }
+        }
+    };
+}
+
+macro_rules! bit_operators {
+    ($name:ident) => {
+        bit_operators!($name: BitOr bitor BitOrAssign bitor_assign |);
+        bit_operators!($name: BitAnd bitand BitAndAssign bitand_assign &);
+        bit_operators!($name: BitXor bitxor BitXorAssign bitxor_assign ^);
+
+        impl core::ops::Not for $name {
+            type Output = Self;
+
+            #[inline]
+            fn not(self) -> Self {
+                Self(!self.0)
+            }
+        }
+    };
+    ($name:ident: $Trait:ident $method:ident $AssignTrait:ident $assign:ident $operator:tt) => {
+        impl core::ops::$Trait for $name {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0 $operator other.0)
+            }
+        }
+
+        impl core::ops::$AssignTrait for $name {
+            #[inline]
+            fn $assign(&mut self, other: Self) {
+                self.0 = self.0 $operator other.0;
+            }
+        }
+    };
+}
+
+/// Writes the name of `value`, or else its number. `names` has a word for each of `values`:
+/// one string is quicker to compile than a table of them, and needs no relocations.
+#[inline]
+pub(crate) fn write_name(
+    value: i64,
+    values: &[i64],
+    names: &str,
+    formatter: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
+    match values.iter().zip(names.split(' ')).find(|(known, _)| **known == value) {
+        Some((_, name)) => formatter.pad(name),
+        None => fmt::Debug::fmt(&value, formatter),
+    }
+}
+
+/// The error of converting a number to an enum that has no such value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UnknownEnumValue {
+    name: &'static str,
+    value: i64,
+}
+
+impl UnknownEnumValue {
+    pub(crate) fn new(name: &'static str, value: i64) -> Self {
+        UnknownEnumValue { name, value }
+    }
+}
+
+impl fmt::Display for UnknownEnumValue {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} is not a value of {}", self.value, self.name)
+    }
+}
+
+impl core::error::Error for UnknownEnumValue {}

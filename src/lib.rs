@@ -1,0 +1,65 @@
+//! Raw bindings for cuRAND, cuBLAS and OpenCL.
+//!
+//! Every item keeps its C name and is checked against a C compiler. One binary runs on CUDA 11.8
+//! to 13.x, and with `dynamic-loading` also on a machine that has no GPU software.
+//!
+//! | Module | Feature | Binds |
+//! |---|---|---|
+//! | `curand` | `curand` | `curand.h` |
+//! | `cublas`, `cublas_lt`, `cublas_xt` | `cublas` | `cublas_v2.h`, `cublasLt.h`, `cublasXt.h` |
+//! | `cudart` | `cudart`, implied by both above | the runtime calls that these libraries need |
+//! | `opencl` | `opencl` | OpenCL 1.0 to 3.0 and its extensions |
+//!
+//! | Other feature | Effect |
+//! |---|---|
+//! | `bindgen` (default) | Also reads the installed headers, and adds what is newer than this crate |
+//! | `std` (default) | Adds `load()` to each module. Without it the crate is `no_std` |
+//! | `dynamic-loading` | Opens each library on first use instead of linking it |
+//! | `static` | Links NVIDIA's static archives |
+//!
+//! # Safety
+//!
+//! Each function has the contract of its C original, and its page links to the vendor's reference.
+//!
+//! An enum that only the caller writes is a Rust enum. One that a library may write is a newtype
+//! with associated constants, so an unknown value is never undefined behaviour. Both are spelled
+//! `Type::NAME` and work in `match`.
+
+#![no_std]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+#![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
+#![allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
+
+#[cfg(feature = "std")]
+extern crate std;
+
+#[cfg(any(feature = "cudart", feature = "opencl"))]
+#[macro_use]
+mod declare;
+#[cfg(all(feature = "std", any(feature = "cudart", feature = "opencl")))]
+mod loader;
+#[cfg(all(feature = "std", any(feature = "cudart", feature = "opencl")))]
+#[allow(dead_code, reason = "the build script uses the rest")]
+mod locate;
+
+#[cfg(feature = "cublas")]
+pub mod cublas;
+#[cfg(feature = "cublas")]
+pub mod cublas_lt;
+#[cfg(feature = "cublas")]
+pub mod cublas_xt;
+#[cfg(feature = "cudart")]
+pub mod cudart;
+#[cfg(feature = "curand")]
+pub mod curand;
+#[cfg(feature = "opencl")]
+pub mod opencl;
+
+#[cfg(feature = "cudart")]
+pub use declare::enums::UnknownEnumValue;
+#[cfg(all(feature = "std", any(feature = "cudart", feature = "opencl")))]
+pub use loader::{Library, LoadError, Version};
+
+#[cfg(all(doctest, feature = "curand", feature = "std"))]
+#[doc = include_str!("../README.md")]
+struct ReadmeExample;

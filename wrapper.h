@@ -1,0 +1,39 @@
+/* The headers that bindgen reads. The generator defines one BIND_* macro per library. */
+
+#ifdef BIND_CUDART
+#include <cuComplex.h>
+#include <cuda_runtime_api.h>
+#include <library_types.h>
+#endif
+
+#ifdef BIND_CURAND
+/* curand.h pulls in the runtime's C++ templates, which are slow to parse and bind to nothing. */
+#define __CUDA_RUNTIME_H__
+#include <curand.h>
+#endif
+
+#ifdef BIND_CUBLAS
+#include <cublas_v2.h>
+#include <cublasLt.h>
+#include <cublasXt.h>
+#endif
+
+#ifdef BIND_OPENCL
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_ENABLE_BETA_EXTENSIONS
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
+#include <CL/cl.h>
+#include <CL/cl_gl.h>
+#include <CL/cl_egl.h>
+#include <CL/cl_ext.h>
+#if __has_include(<CL/cl_va_api_media_sharing_intel.h>)
+#include <CL/cl_va_api_media_sharing_intel.h>
+#endif
+#if __has_include(<CL/cl_d3d11.h>)
+/* One struct is declared for Windows only; the API is the same on every target. */
+#define _WIN32
+#include <CL/cl_d3d10.h>
+#include <CL/cl_d3d11.h>
+#include <CL/cl_dx9_media_sharing.h>
+#endif
+#endif

@@ -1,0 +1,11 @@
+//! The tasks behind `cargo xtask`. They are a library so that `tests/` can use them too.
+
+#[path = "../../build/generate/mod.rs"]
+pub mod generate;
+#[path = "../../src/locate/mod.rs"]
+pub mod locate;
+
+pub mod process;
+pub mod regenerate;
+pub mod releases;
+pub mod setup;

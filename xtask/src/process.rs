@@ -1,0 +1,79 @@
+//! Running other programs.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+/// The repository's root.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in a folder")
+}
+
+/// A folder under `target/` for one task's files. It is kept between runs.
+pub fn work_dir(name: &str) -> Result<PathBuf> {
+    let dir = root().join("target/xtask").join(name);
+    std::fs::create_dir_all(&dir).with_context(|| format!("cannot create {dir:?}"))?;
+    Ok(dir)
+}
+
+/// Cargo in the repository's root. `arguments` is split at spaces.
+pub fn cargo(arguments: &str) -> Command {
+    let mut command = Command::new("cargo");
+    command.current_dir(root()).args(arguments.split_whitespace());
+    // What `cargo run` set for xtask would make nested builds look out of date.
+    for (name, _) in std::env::vars_os() {
+        let name = name.to_string_lossy();
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            command.env_remove(&*name);
+        }
+    }
+    command
+}
+
+pub trait Run {
+    /// Runs it with its output shown, and fails if it does.
+    fn run(&mut self) -> Result<()>;
+    /// Runs it and gives its standard output. A failure shows both outputs.
+    fn read(&mut self) -> Result<String>;
+}
+
+impl Run for Command {
+    fn run(&mut self) -> Result<()> {
+        let status =
+            self.status().with_context(|| format!("cannot start {:?}", self.get_program()))?;
+        ensure!(status.success(), "{self:?} failed with {status}");
+        Ok(())
+    }
+
+    fn read(&mut self) -> Result<String> {
+        let output = self.stdin(Stdio::null()).output();
+        let output = output.with_context(|| format!("cannot start {:?}", self.get_program()))?;
+        let [stdout, stderr] =
+            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        ensure!(
+            output.status.success(),
+            "{self:?} failed with {}:\n{stdout}{stderr}",
+            output.status
+        );
+        Ok(stdout.into_owned())
+    }
+}
+
+/// Runs a Cargo build and gives the programs that it made, by the names of their targets.
+pub fn build_programs(cargo: &mut Command) -> Result<Vec<(String, PathBuf)>> {
+    let messages = cargo.arg("--message-format=json-render-diagnostics").read()?;
+    let program = |line: &str| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        Some((
+            message["target"]["name"].as_str()?.to_owned(),
+            message["executable"].as_str()?.into(),
+        ))
+    };
+    Ok(messages.lines().filter_map(program).collect())
+}
+
+/// Like [`build_programs`], for a build that makes just one.
+pub fn build_program(cargo: &mut Command) -> Result<PathBuf> {
+    Ok(build_programs(cargo)?.pop().context("the build made no program")?.1)
+}

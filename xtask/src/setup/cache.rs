@@ -1,0 +1,41 @@
+//! The per-user cache of downloads.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+pub fn dir() -> Result<PathBuf> {
+    let variable =
+        |name: &str| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let cache =
+        variable("XDG_CACHE_HOME").or_else(|| variable("HOME").map(|home| home.join(".cache")));
+    Ok(cache
+        .context("set HOME or XDG_CACHE_HOME to say where downloads go")?
+        .join("gpu-compute-sys"))
+}
+
+/// The cache's folder `name`, which `fill` makes if it is missing.
+pub fn entry(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _guard = ONE_AT_A_TIME.lock();
+    entry_in(&dir()?, name, fill)
+}
+
+/// A folder gets its name only once it is complete, so an interrupted download never has it.
+pub fn entry_in(
+    cache: &Path,
+    name: &str,
+    fill: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
+    let (complete, partial) = (cache.join(name), cache.join(format!("{name}.partial")));
+    if !complete.is_dir() {
+        eprintln!("Installing {name} into {}", cache.display());
+        let _ = fs::remove_dir_all(&partial);
+        fs::create_dir_all(cache).with_context(|| format!("cannot create {cache:?}"))?;
+        fill(&partial).with_context(|| format!("cannot install {name}"))?;
+        fs::rename(&partial, &complete)?;
+    }
+    Ok(complete)
+}

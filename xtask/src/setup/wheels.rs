@@ -1,0 +1,150 @@
+//! CUDA from NVIDIA's wheels.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use super::cache;
+use crate::process::Run;
+use crate::releases::Release;
+
+const LIBRARIES: [&str; 4] = ["cudart", "curand", "cublas", "cublasLt"];
+const SITE_PACKAGES: &str = "lib/python3/site-packages";
+
+/// Wheels, laid out as in a virtual environment.
+pub struct Toolkit {
+    /// A value for `VIRTUAL_ENV`.
+    pub prefix: PathBuf,
+}
+
+impl Toolkit {
+    /// A value for `CUDA_PATH`.
+    pub fn root(&self) -> PathBuf {
+        self.prefix.join(SITE_PACKAGES).join("nvidia")
+    }
+
+    /// The shared library `lib<stem>.so.*`.
+    pub fn library(&self, stem: &str) -> Result<PathBuf> {
+        let start = format!("lib{stem}.so.");
+        let is_it = |file: &PathBuf| {
+            file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&start))
+        };
+        let mut files =
+            self.folders("lib")?.into_iter().flat_map(|dir| entries(&dir).unwrap_or_default());
+        files.find(is_it).with_context(|| format!("{:?} has no {start}*; delete it", self.prefix))
+    }
+
+    fn folders(&self, name: &str) -> Result<Vec<PathBuf>> {
+        let wheels = entries(&self.root())?.into_iter();
+        Ok(wheels.map(|wheel| wheel.join(name)).filter(|dir| dir.is_dir()).collect())
+    }
+}
+
+/// All that is kept of a release that no test runs on.
+pub struct Interface(PathBuf);
+
+impl Interface {
+    pub fn include_dir(&self) -> PathBuf {
+        self.0.join("include")
+    }
+
+    /// The symbols of the four libraries.
+    pub fn exports(&self) -> Result<BTreeSet<String>> {
+        let mut symbols = BTreeSet::new();
+        for stem in LIBRARIES {
+            symbols.extend(
+                fs::read_to_string(self.0.join(format!("exports/{stem}.txt")))?
+                    .lines()
+                    .map(String::from),
+            );
+        }
+        Ok(symbols)
+    }
+}
+
+pub fn toolkit(release: Release) -> Result<Toolkit> {
+    ensure!(
+        cfg!(target_os = "linux"),
+        "install a CUDA toolkit from NVIDIA and set CUDA_PATH to it"
+    );
+    let prefix =
+        cache::entry(&format!("cuda-{}", release.0), |prefix| install_toolkit(release, prefix))?;
+    Ok(Toolkit { prefix })
+}
+
+/// The newest cuRAND for another platform, named by its wheel tag.
+pub fn foreign_curand(platform: &str) -> Result<Toolkit> {
+    let release = Release::newest();
+    // pip judges a dependency's markers by this machine, which picks the same versions.
+    let prefix = cache::entry(&format!("curand-{}-{platform}", release.0), |prefix| {
+        let mut pip = pip_install(prefix, &format!("cuda-toolkit[curand]=={}", release.0))?;
+        pip.args([
+            "--platform",
+            platform,
+            "--platform",
+            "manylinux2014_aarch64",
+            "--only-binary=:all:",
+        ])
+        .run()
+    })?;
+    Ok(Toolkit { prefix })
+}
+
+pub fn interface(release: Release) -> Result<Interface> {
+    let kept =
+        Release::last_of_each_major().contains(&release).then(|| toolkit(release)).transpose()?;
+    let fill = |dir: &Path| {
+        let download = Toolkit { prefix: dir.join("download") };
+        if kept.is_none() {
+            install_toolkit(release, &download.prefix)?;
+        }
+        let toolkit = kept.as_ref().unwrap_or(&download);
+        fs::create_dir_all(dir.join("exports"))?;
+        for include in toolkit.folders("include")? {
+            Command::new("cp").arg("-RT").arg(include).arg(dir.join("include")).run()?;
+        }
+        for stem in LIBRARIES {
+            let symbols: Vec<String> =
+                exported_symbols(&toolkit.library(stem)?)?.into_iter().collect();
+            fs::write(dir.join(format!("exports/{stem}.txt")), symbols.join("\n"))?;
+        }
+        if kept.is_none() {
+            fs::remove_dir_all(&download.prefix)?;
+        }
+        Ok(())
+    };
+    cache::entry(&format!("cuda-headers-{}", release.0), fill).map(Interface)
+}
+
+pub fn exported_symbols(library: &Path) -> Result<BTreeSet<String>> {
+    let listing = Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library).read()?;
+    let names = listing.lines().filter_map(|line| line.rsplit(' ').next()?.split('@').next());
+    Ok(names.map(String::from).collect())
+}
+
+fn install_toolkit(release: Release, prefix: &Path) -> Result<()> {
+    // The `crt/` headers moved to a wheel of their own in CUDA 13.
+    let crt = if release.number().0 < 13 { "nvcc" } else { "crt" };
+    pip_install(prefix, &format!("cuda-toolkit[cublas,curand,cudart,cccl,{crt}]=={}", release.0))?
+        .run()
+}
+
+fn pip_install(prefix: &Path, requirement: &str) -> Result<Command> {
+    fs::create_dir_all(prefix)?;
+    let mut pip = Command::new("python3");
+    pip.args(["-m", "pip", "install", "--quiet", "--no-cache-dir", "--no-compile", "--target"]);
+    pip.arg(prefix.join(SITE_PACKAGES)).arg(requirement);
+    // Unpacking on the same disk spares a copy of a gigabyte, and `/tmp` may be small.
+    pip.env("TMPDIR", prefix).env("PIP_ROOT_USER_ACTION", "ignore");
+    Ok(pip)
+}
+
+fn entries(dir: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(dir).with_context(|| format!("cannot read {dir:?}"))?;
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}

@@ -76,7 +76,8 @@ impl<'a> Reader<'a> {
             "struct" => (rest, Kind::Opaque),
             "enum" => (rest.split_once(':')?.0, Kind::Enum(Vec::new())),
             "table" => (rest, Kind::Extension(Vec::new())),
-            "fn" => {
+            "extern" => {
+                let (_abi, rest) = rest.split_once(" fn ")?;
                 let (name, signature) = rest.split(" => ").next()?.split_once('(')?;
                 (name, Kind::Function(function(signature)?))
             }

@@ -27,7 +27,6 @@ pub fn module(api: &Api, module: &str) -> String {
     let mut blocks = vec![BANNER.to_owned()];
     let mut needed: Vec<&str> =
         if module == "cublas_lt" { LT_ATTRIBUTE_TYPES.to_vec() } else { Vec::new() };
-    let mut functions = String::new();
     for (name, Item { doc, kind }) in items {
         needed.extend(kind.dependencies());
         blocks.push(match kind {
@@ -40,13 +39,12 @@ pub fn module(api: &Api, module: &str) -> String {
             Kind::Enum(enumerators) => enumeration(name, doc, enumerators),
             Kind::Extension(functions) => extension(api, name, doc, functions),
             Kind::Function(signature) => {
-                functions += &function(name, doc, signature);
-                initializer(api, name, doc, signature).unwrap_or_default()
+                let initializer = initializer(api, name, doc, signature).unwrap_or_default();
+                function(api.family.abi(), name, doc, signature) + &initializer
             }
         });
     }
     blocks.insert(1, re_exports(api, module, needed));
-    blocks.push(format!("functions!(\"{}\" {{{functions}}});\n", api.family.abi()));
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n")
 }
@@ -127,7 +125,7 @@ fn extension(api: &Api, name: &str, doc: &str, functions: &[String]) -> String {
     )
 }
 
-fn function(name: &str, doc: &str, function: &Function) -> String {
+fn function(abi: &str, name: &str, doc: &str, function: &Function) -> String {
     let last = function.parameters.last();
     // The out-parameter that also reports a call that could not be made.
     let report = match last.map(|Field { name, ty }| (&**name, &**ty)) {
@@ -137,7 +135,10 @@ fn function(name: &str, doc: &str, function: &Function) -> String {
         }
         _ => String::new(),
     };
-    format!("\n    /// {doc}\n    pub fn {name}{}{report};\n", signature(function))
+    let signature = signature(function);
+    format!(
+        "function! {{\n    /// {doc}\n    pub extern \"{abi}\" fn {name}{signature}{report};\n}}\n"
+    )
 }
 
 fn signature(function: &Function) -> String {
@@ -159,7 +160,7 @@ fn initializer(api: &Api, internal: &str, doc: &str, function: &Function) -> Opt
     let mut arguments: Vec<String> = twin.parameters.iter().map(|each| each.name.clone()).collect();
     arguments.insert(1, format!("size_of::<{opaque}>()"));
     Some(format!(
-        "/// {doc}\n#[inline]\npub unsafe extern \"C\" fn {name}{} {{\n    \
+        "\n/// {doc}\n#[inline]\npub unsafe extern \"C\" fn {name}{} {{\n    \
          // SAFETY: the caller upholds the C function's contract, and the size is the descriptor's.\n    \
          unsafe {{ {internal}({}) }}\n}}\n",
         signature(&twin),

@@ -4,7 +4,7 @@
 #[macro_use]
 pub(crate) mod enums;
 #[macro_use]
-mod functions;
+pub(crate) mod functions;
 #[macro_use]
 mod structs;
 
@@ -17,13 +17,15 @@ macro_rules! declarations {
             #[allow(unused_imports, reason = "no module needs all of them")]
             use {core::ffi::*, libc::FILE};
 
-            #[cfg(loaded = $stem)]
-            use super::LOADER;
-
-            #[cfg(loaded = $stem)]
-            macro_rules! functions { ($abi:tt $list:tt) => { loaded_functions!($abi $list); } }
             #[cfg(not(loaded = $stem))]
-            macro_rules! functions { ($abi:tt $list:tt) => { linked_functions!($abi $list); } }
+            use crate::declare::functions::linked_function as function;
+            #[cfg(loaded = $stem)]
+            use {
+                super::LOADER,
+                crate::declare::functions::loaded_function as function,
+                crate::loader::{Symbol, fallback::Fallback},
+                core::mem::transmute,
+            };
 
             #[cfg(generated)]
             include!(concat!(env!("OUT_DIR"), "/generated/", $file));

@@ -33,6 +33,16 @@ pub const CUBLAS_VER_MINOR: c_int = 11;
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-ver-patch)
 pub const CUBLAS_VER_PATCH: c_int = 0;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasasumex)
+    pub extern "C" fn cublasAsumEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, result: *mut c_void, resultType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasasumex)
+    pub extern "C" fn cublasAsumEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut c_void, resultType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
+}
+
 library_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasatomicsmode-t)
     pub enum cublasAtomicsMode_t: u32 {
@@ -43,6 +53,16 @@ library_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasaxpyex)
+    pub extern "C" fn cublasAxpyEx(handle: cublasHandle_t, n: c_int, alpha: *const c_void, alphaType: cudaDataType, x: *const c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int, executiontype: cudaDataType) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasaxpyex)
+    pub extern "C" fn cublasAxpyEx_64(handle: cublasHandle_t, n: i64, alpha: *const c_void, alphaType: cudaDataType, x: *const c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64, executiontype: cudaDataType) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
 #[doc(inline)]
 pub use self::cublasCaxpy_v2 as cublasCaxpy;
@@ -50,6 +70,16 @@ pub use self::cublasCaxpy_v2 as cublasCaxpy;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
 #[doc(inline)]
 pub use self::cublasCaxpy_v2_64 as cublasCaxpy_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+    pub extern "C" fn cublasCaxpy_v2(handle: cublasHandle_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+    pub extern "C" fn cublasCaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
 #[doc(inline)]
@@ -59,6 +89,26 @@ pub use self::cublasCcopy_v2 as cublasCcopy;
 #[doc(inline)]
 pub use self::cublasCcopy_v2_64 as cublasCcopy_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+    pub extern "C" fn cublasCcopy_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+    pub extern "C" fn cublasCcopy_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
+    pub extern "C" fn cublasCdgmm(handle: cublasHandle_t, mode: cublasSideMode_t, m: c_int, n: c_int, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
+    pub extern "C" fn cublasCdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
 #[doc(inline)]
 pub use self::cublasCdotc_v2 as cublasCdotc;
@@ -66,6 +116,16 @@ pub use self::cublasCdotc_v2 as cublasCdotc;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
 #[doc(inline)]
 pub use self::cublasCdotc_v2_64 as cublasCdotc_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
+    pub extern "C" fn cublasCdotc_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, result: *mut cuComplex) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
+    pub extern "C" fn cublasCdotc_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, result: *mut cuComplex) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
 #[doc(inline)]
@@ -75,6 +135,16 @@ pub use self::cublasCdotu_v2 as cublasCdotu;
 #[doc(inline)]
 pub use self::cublasCdotu_v2_64 as cublasCdotu_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
+    pub extern "C" fn cublasCdotu_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, result: *mut cuComplex) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
+    pub extern "C" fn cublasCdotu_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, result: *mut cuComplex) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
 #[doc(inline)]
 pub use self::cublasCgbmv_v2 as cublasCgbmv;
@@ -83,21 +153,161 @@ pub use self::cublasCgbmv_v2 as cublasCgbmv;
 #[doc(inline)]
 pub use self::cublasCgbmv_v2_64 as cublasCgbmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+    pub extern "C" fn cublasCgbmv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, kl: c_int, ku: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+    pub extern "C" fn cublasCgbmv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, kl: i64, ku: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
+    pub extern "C" fn cublasCgeam(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, beta: *const cuComplex, B: *const cuComplex, ldb: c_int, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
+    pub extern "C" fn cublasCgeam_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, beta: *const cuComplex, B: *const cuComplex, ldb: i64, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gelsbatched)
+    pub extern "C" fn cublasCgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut cuComplex, lda: c_int, Carray: *const *mut cuComplex, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
 #[doc(inline)]
 pub use self::cublasCgemm_v2 as cublasCgemm;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3m)
+    pub extern "C" fn cublasCgemm3m(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3mbatched)
+    pub extern "C" fn cublasCgemm3mBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: c_int, Barray: *const *const cuComplex, ldb: c_int, beta: *const cuComplex, Carray: *const *mut cuComplex, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3mbatched)
+    pub extern "C" fn cublasCgemm3mBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: i64, Barray: *const *const cuComplex, ldb: i64, beta: *const cuComplex, Carray: *const *mut cuComplex, ldc: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascgemm3mex)
+    pub extern "C" fn cublasCgemm3mEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: c_int, B: *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascgemm3mex)
+    pub extern "C" fn cublasCgemm3mEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: i64, B: *const c_void, Btype: cudaDataType, ldb: i64, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3mstridedbatched)
+    pub extern "C" fn cublasCgemm3mStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, strideA: c_longlong, B: *const cuComplex, ldb: c_int, strideB: c_longlong, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3mstridedbatched)
+    pub extern "C" fn cublasCgemm3mStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, strideA: c_longlong, B: *const cuComplex, ldb: i64, strideB: c_longlong, beta: *const cuComplex, C: *mut cuComplex, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3m)
+    pub extern "C" fn cublasCgemm3m_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
+    pub extern "C" fn cublasCgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: c_int, Barray: *const *const cuComplex, ldb: c_int, beta: *const cuComplex, Carray: *const *mut cuComplex, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
+    pub extern "C" fn cublasCgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: i64, Barray: *const *const cuComplex, ldb: i64, beta: *const cuComplex, Carray: *const *mut cuComplex, ldc: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascgemmex)
+    pub extern "C" fn cublasCgemmEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: c_int, B: *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascgemmex)
+    pub extern "C" fn cublasCgemmEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: i64, B: *const c_void, Btype: cudaDataType, ldb: i64, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
+    pub extern "C" fn cublasCgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, strideA: c_longlong, B: *const cuComplex, ldb: c_int, strideB: c_longlong, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
+    pub extern "C" fn cublasCgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, strideA: c_longlong, B: *const cuComplex, ldb: i64, strideB: c_longlong, beta: *const cuComplex, C: *mut cuComplex, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
 
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
 #[doc(inline)]
 pub use self::cublasCgemm_v2_64 as cublasCgemm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+    pub extern "C" fn cublasCgemm_v2(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+    pub extern "C" fn cublasCgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
 #[doc(inline)]
 pub use self::cublasCgemv_v2 as cublasCgemv;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
+    pub extern "C" fn cublasCgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: c_int, xarray: *const *const cuComplex, incx: c_int, beta: *const cuComplex, yarray: *const *mut cuComplex, incy: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
+    pub extern "C" fn cublasCgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: i64, xarray: *const *const cuComplex, incx: i64, beta: *const cuComplex, yarray: *const *mut cuComplex, incy: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
+    pub extern "C" fn cublasCgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, strideA: c_longlong, x: *const cuComplex, incx: c_int, stridex: c_longlong, beta: *const cuComplex, y: *mut cuComplex, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
+    pub extern "C" fn cublasCgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, strideA: c_longlong, x: *const cuComplex, incx: i64, stridex: c_longlong, beta: *const cuComplex, y: *mut cuComplex, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
 #[doc(inline)]
 pub use self::cublasCgemv_v2_64 as cublasCgemv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+    pub extern "C" fn cublasCgemv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+    pub extern "C" fn cublasCgemv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geqrfbatched)
+    pub extern "C" fn cublasCgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut cuComplex, lda: c_int, TauArray: *const *mut cuComplex, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
 #[doc(inline)]
@@ -107,6 +317,16 @@ pub use self::cublasCgerc_v2 as cublasCgerc;
 #[doc(inline)]
 pub use self::cublasCgerc_v2_64 as cublasCgerc_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
+    pub extern "C" fn cublasCgerc_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
+    pub extern "C" fn cublasCgerc_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
 #[doc(inline)]
 pub use self::cublasCgeru_v2 as cublasCgeru;
@@ -114,6 +334,31 @@ pub use self::cublasCgeru_v2 as cublasCgeru;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
 #[doc(inline)]
 pub use self::cublasCgeru_v2_64 as cublasCgeru_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
+    pub extern "C" fn cublasCgeru_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
+    pub extern "C" fn cublasCgeru_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrfbatched)
+    pub extern "C" fn cublasCgetrfBatched(handle: cublasHandle_t, n: c_int, A: *const *mut cuComplex, lda: c_int, P: *mut c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getribatched)
+    pub extern "C" fn cublasCgetriBatched(handle: cublasHandle_t, n: c_int, A: *const *const cuComplex, lda: c_int, P: *const c_int, C: *const *mut cuComplex, ldc: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrsbatched)
+    pub extern "C" fn cublasCgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const cuComplex, lda: c_int, devIpiv: *const c_int, Barray: *const *mut cuComplex, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
 #[doc(inline)]
@@ -123,6 +368,16 @@ pub use self::cublasChbmv_v2 as cublasChbmv;
 #[doc(inline)]
 pub use self::cublasChbmv_v2_64 as cublasChbmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
+    pub extern "C" fn cublasChbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
+    pub extern "C" fn cublasChbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
 #[doc(inline)]
 pub use self::cublasChemm_v2 as cublasChemm;
@@ -131,6 +386,16 @@ pub use self::cublasChemm_v2 as cublasChemm;
 #[doc(inline)]
 pub use self::cublasChemm_v2_64 as cublasChemm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
+    pub extern "C" fn cublasChemm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
+    pub extern "C" fn cublasChemm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
 #[doc(inline)]
 pub use self::cublasChemv_v2 as cublasChemv;
@@ -138,6 +403,16 @@ pub use self::cublasChemv_v2 as cublasChemv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
 #[doc(inline)]
 pub use self::cublasChemv_v2_64 as cublasChemv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
+    pub extern "C" fn cublasChemv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
+    pub extern "C" fn cublasChemv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
 #[doc(inline)]
@@ -151,6 +426,16 @@ pub use self::cublasCher2_v2 as cublasCher2;
 #[doc(inline)]
 pub use self::cublasCher2_v2_64 as cublasCher2_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
+    pub extern "C" fn cublasCher2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
+    pub extern "C" fn cublasCher2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
 #[doc(inline)]
 pub use self::cublasCher2k_v2 as cublasCher2k;
@@ -159,17 +444,77 @@ pub use self::cublasCher2k_v2 as cublasCher2k;
 #[doc(inline)]
 pub use self::cublasCher2k_v2_64 as cublasCher2k_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
+    pub extern "C" fn cublasCher2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const f32, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
+    pub extern "C" fn cublasCher2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const f32, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
 #[doc(inline)]
 pub use self::cublasCher_v2_64 as cublasCher_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
+    pub extern "C" fn cublasCher_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const cuComplex, incx: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
+    pub extern "C" fn cublasCher_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const cuComplex, incx: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
 #[doc(inline)]
 pub use self::cublasCherk_v2 as cublasCherk;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascherk3mex)
+    pub extern "C" fn cublasCherk3mEx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: c_int, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascherk3mex)
+    pub extern "C" fn cublasCherk3mEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascherkex)
+    pub extern "C" fn cublasCherkEx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: c_int, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascherkex)
+    pub extern "C" fn cublasCherkEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
 #[doc(inline)]
 pub use self::cublasCherk_v2_64 as cublasCherk_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
+    pub extern "C" fn cublasCherk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const cuComplex, lda: c_int, beta: *const f32, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
+    pub extern "C" fn cublasCherk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const cuComplex, lda: i64, beta: *const f32, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
+    pub extern "C" fn cublasCherkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const f32, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
+    pub extern "C" fn cublasCherkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const f32, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
 #[doc(inline)]
@@ -178,6 +523,16 @@ pub use self::cublasChpmv_v2 as cublasChpmv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
 #[doc(inline)]
 pub use self::cublasChpmv_v2_64 as cublasChpmv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
+    pub extern "C" fn cublasChpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, AP: *const cuComplex, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
+    pub extern "C" fn cublasChpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, AP: *const cuComplex, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
 #[doc(inline)]
@@ -191,9 +546,34 @@ pub use self::cublasChpr2_v2 as cublasChpr2;
 #[doc(inline)]
 pub use self::cublasChpr2_v2_64 as cublasChpr2_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
+    pub extern "C" fn cublasChpr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, AP: *mut cuComplex) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
+    pub extern "C" fn cublasChpr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, AP: *mut cuComplex) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
 #[doc(inline)]
 pub use self::cublasChpr_v2_64 as cublasChpr_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
+    pub extern "C" fn cublasChpr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const cuComplex, incx: c_int, AP: *mut cuComplex) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
+    pub extern "C" fn cublasChpr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const cuComplex, incx: i64, AP: *mut cuComplex) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-matinvbatched)
+    pub extern "C" fn cublasCmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const cuComplex, lda: c_int, Ainv: *const *mut cuComplex, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
 
 caller_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascomputetype-t)
@@ -233,9 +613,24 @@ opaque! {
     pub struct cublasContext;
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascopyex)
+    pub extern "C" fn cublasCopyEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascopyex)
+    pub extern "C" fn cublasCopyEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascreate)
 #[doc(inline)]
 pub use self::cublasCreate_v2 as cublasCreate;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascreate)
+    pub extern "C" fn cublasCreate_v2(handle: *mut cublasHandle_t) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
 #[doc(inline)]
@@ -245,9 +640,24 @@ pub use self::cublasCrot_v2 as cublasCrot;
 #[doc(inline)]
 pub use self::cublasCrot_v2_64 as cublasCrot_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+    pub extern "C" fn cublasCrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int, c: *const f32, s: *const cuComplex) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+    pub extern "C" fn cublasCrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuComplex, incx: i64, y: *mut cuComplex, incy: i64, c: *const f32, s: *const cuComplex) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
 #[doc(inline)]
 pub use self::cublasCrotg_v2 as cublasCrotg;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
+    pub extern "C" fn cublasCrotg_v2(handle: cublasHandle_t, a: *mut cuComplex, b: *mut cuComplex, c: *mut f32, s: *mut cuComplex) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
 #[doc(inline)]
@@ -257,6 +667,16 @@ pub use self::cublasCscal_v2 as cublasCscal;
 #[doc(inline)]
 pub use self::cublasCscal_v2_64 as cublasCscal_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+    pub extern "C" fn cublasCscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const cuComplex, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+    pub extern "C" fn cublasCscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuComplex, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-srot)
 #[doc(inline)]
 pub use self::cublasCsrot_v2 as cublasCsrot;
@@ -264,6 +684,16 @@ pub use self::cublasCsrot_v2 as cublasCsrot;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-srot)
 #[doc(inline)]
 pub use self::cublasCsrot_v2_64 as cublasCsrot_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-srot)
+    pub extern "C" fn cublasCsrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int, c: *const f32, s: *const f32) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-srot)
+    pub extern "C" fn cublasCsrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuComplex, incx: i64, y: *mut cuComplex, incy: i64, c: *const f32, s: *const f32) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sscal)
 #[doc(inline)]
@@ -273,6 +703,16 @@ pub use self::cublasCsscal_v2 as cublasCsscal;
 #[doc(inline)]
 pub use self::cublasCsscal_v2_64 as cublasCsscal_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sscal)
+    pub extern "C" fn cublasCsscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f32, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sscal)
+    pub extern "C" fn cublasCsscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f32, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
 #[doc(inline)]
 pub use self::cublasCswap_v2 as cublasCswap;
@@ -280,6 +720,16 @@ pub use self::cublasCswap_v2 as cublasCswap;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
 #[doc(inline)]
 pub use self::cublasCswap_v2_64 as cublasCswap_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+    pub extern "C" fn cublasCswap_v2(handle: cublasHandle_t, n: c_int, x: *mut cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+    pub extern "C" fn cublasCswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuComplex, incx: i64, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
 #[doc(inline)]
@@ -289,6 +739,16 @@ pub use self::cublasCsymm_v2 as cublasCsymm;
 #[doc(inline)]
 pub use self::cublasCsymm_v2_64 as cublasCsymm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+    pub extern "C" fn cublasCsymm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+    pub extern "C" fn cublasCsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
 #[doc(inline)]
 pub use self::cublasCsymv_v2 as cublasCsymv;
@@ -296,6 +756,16 @@ pub use self::cublasCsymv_v2 as cublasCsymv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
 #[doc(inline)]
 pub use self::cublasCsymv_v2_64 as cublasCsymv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+    pub extern "C" fn cublasCsymv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+    pub extern "C" fn cublasCsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
 #[doc(inline)]
@@ -309,6 +779,16 @@ pub use self::cublasCsyr2_v2 as cublasCsyr2;
 #[doc(inline)]
 pub use self::cublasCsyr2_v2_64 as cublasCsyr2_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+    pub extern "C" fn cublasCsyr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+    pub extern "C" fn cublasCsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
 #[doc(inline)]
 pub use self::cublasCsyr2k_v2 as cublasCsyr2k;
@@ -317,17 +797,77 @@ pub use self::cublasCsyr2k_v2 as cublasCsyr2k;
 #[doc(inline)]
 pub use self::cublasCsyr2k_v2_64 as cublasCsyr2k_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+    pub extern "C" fn cublasCsyr2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+    pub extern "C" fn cublasCsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
 #[doc(inline)]
 pub use self::cublasCsyr_v2_64 as cublasCsyr_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+    pub extern "C" fn cublasCsyr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+    pub extern "C" fn cublasCsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
 #[doc(inline)]
 pub use self::cublasCsyrk_v2 as cublasCsyrk;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascsyrk3mex)
+    pub extern "C" fn cublasCsyrk3mEx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: c_int, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascsyrk3mex)
+    pub extern "C" fn cublasCsyrk3mEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascsyrkex)
+    pub extern "C" fn cublasCsyrkEx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: c_int, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascsyrkex)
+    pub extern "C" fn cublasCsyrkEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
 #[doc(inline)]
 pub use self::cublasCsyrk_v2_64 as cublasCsyrk_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+    pub extern "C" fn cublasCsyrk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+    pub extern "C" fn cublasCsyrk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
+    pub extern "C" fn cublasCsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
+    pub extern "C" fn cublasCsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
 #[doc(inline)]
@@ -337,6 +877,16 @@ pub use self::cublasCtbmv_v2 as cublasCtbmv;
 #[doc(inline)]
 pub use self::cublasCtbmv_v2_64 as cublasCtbmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+    pub extern "C" fn cublasCtbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const cuComplex, lda: c_int, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+    pub extern "C" fn cublasCtbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
 #[doc(inline)]
 pub use self::cublasCtbsv_v2 as cublasCtbsv;
@@ -344,6 +894,16 @@ pub use self::cublasCtbsv_v2 as cublasCtbsv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
 #[doc(inline)]
 pub use self::cublasCtbsv_v2_64 as cublasCtbsv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+    pub extern "C" fn cublasCtbsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const cuComplex, lda: c_int, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+    pub extern "C" fn cublasCtbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
 #[doc(inline)]
@@ -353,6 +913,16 @@ pub use self::cublasCtpmv_v2 as cublasCtpmv;
 #[doc(inline)]
 pub use self::cublasCtpmv_v2_64 as cublasCtpmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+    pub extern "C" fn cublasCtpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const cuComplex, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+    pub extern "C" fn cublasCtpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuComplex, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
 #[doc(inline)]
 pub use self::cublasCtpsv_v2 as cublasCtpsv;
@@ -360,6 +930,21 @@ pub use self::cublasCtpsv_v2 as cublasCtpsv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
 #[doc(inline)]
 pub use self::cublasCtpsv_v2_64 as cublasCtpsv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+    pub extern "C" fn cublasCtpsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const cuComplex, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+    pub extern "C" fn cublasCtpsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuComplex, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpttr)
+    pub extern "C" fn cublasCtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const cuComplex, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
 #[doc(inline)]
@@ -369,6 +954,16 @@ pub use self::cublasCtrmm_v2 as cublasCtrmm;
 #[doc(inline)]
 pub use self::cublasCtrmm_v2_64 as cublasCtrmm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+    pub extern "C" fn cublasCtrmm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+    pub extern "C" fn cublasCtrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
 #[doc(inline)]
 pub use self::cublasCtrmv_v2 as cublasCtrmv;
@@ -377,13 +972,43 @@ pub use self::cublasCtrmv_v2 as cublasCtrmv;
 #[doc(inline)]
 pub use self::cublasCtrmv_v2_64 as cublasCtrmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+    pub extern "C" fn cublasCtrmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const cuComplex, lda: c_int, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+    pub extern "C" fn cublasCtrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
 #[doc(inline)]
 pub use self::cublasCtrsm_v2 as cublasCtrsm;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
+    pub extern "C" fn cublasCtrsmBatched(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const *const cuComplex, lda: c_int, B: *const *mut cuComplex, ldb: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
+    pub extern "C" fn cublasCtrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuComplex, A: *const *const cuComplex, lda: i64, B: *const *mut cuComplex, ldb: i64, batchCount: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
 #[doc(inline)]
 pub use self::cublasCtrsm_v2_64 as cublasCtrsm_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+    pub extern "C" fn cublasCtrsm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *mut cuComplex, ldb: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+    pub extern "C" fn cublasCtrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *mut cuComplex, ldb: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
 #[doc(inline)]
@@ -393,6 +1018,21 @@ pub use self::cublasCtrsv_v2 as cublasCtrsv;
 #[doc(inline)]
 pub use self::cublasCtrsv_v2_64 as cublasCtrsv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+    pub extern "C" fn cublasCtrsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const cuComplex, lda: c_int, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+    pub extern "C" fn cublasCtrsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trttp)
+    pub extern "C" fn cublasCtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const cuComplex, lda: c_int, AP: *mut cuComplex) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
 #[doc(inline)]
 pub use self::cublasDasum_v2 as cublasDasum;
@@ -400,6 +1040,16 @@ pub use self::cublasDasum_v2 as cublasDasum;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
 #[doc(inline)]
 pub use self::cublasDasum_v2_64 as cublasDasum_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
+    pub extern "C" fn cublasDasum_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut f64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
+    pub extern "C" fn cublasDasum_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut f64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdatatype-t)
 #[doc(inline)]
@@ -413,6 +1063,16 @@ pub use self::cublasDaxpy_v2 as cublasDaxpy;
 #[doc(inline)]
 pub use self::cublasDaxpy_v2_64 as cublasDaxpy_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+    pub extern "C" fn cublasDaxpy_v2(handle: cublasHandle_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, y: *mut f64, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+    pub extern "C" fn cublasDaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *mut f64, incy: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
 #[doc(inline)]
 pub use self::cublasDcopy_v2 as cublasDcopy;
@@ -420,6 +1080,26 @@ pub use self::cublasDcopy_v2 as cublasDcopy;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
 #[doc(inline)]
 pub use self::cublasDcopy_v2_64 as cublasDcopy_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+    pub extern "C" fn cublasDcopy_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, y: *mut f64, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+    pub extern "C" fn cublasDcopy_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, y: *mut f64, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
+    pub extern "C" fn cublasDdgmm(handle: cublasHandle_t, mode: cublasSideMode_t, m: c_int, n: c_int, A: *const f64, lda: c_int, x: *const f64, incx: c_int, C: *mut f64, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
+    pub extern "C" fn cublasDdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const f64, lda: i64, x: *const f64, incx: i64, C: *mut f64, ldc: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
 #[doc(inline)]
@@ -429,9 +1109,24 @@ pub use self::cublasDdot_v2 as cublasDdot;
 #[doc(inline)]
 pub use self::cublasDdot_v2_64 as cublasDdot_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+    pub extern "C" fn cublasDdot_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, y: *const f64, incy: c_int, result: *mut f64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+    pub extern "C" fn cublasDdot_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, y: *const f64, incy: i64, result: *mut f64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdestroy)
 #[doc(inline)]
 pub use self::cublasDestroy_v2 as cublasDestroy;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdestroy)
+    pub extern "C" fn cublasDestroy_v2(handle: cublasHandle_t) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
 #[doc(inline)]
@@ -441,21 +1136,121 @@ pub use self::cublasDgbmv_v2 as cublasDgbmv;
 #[doc(inline)]
 pub use self::cublasDgbmv_v2_64 as cublasDgbmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+    pub extern "C" fn cublasDgbmv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, kl: c_int, ku: c_int, alpha: *const f64, A: *const f64, lda: c_int, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+    pub extern "C" fn cublasDgbmv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, kl: i64, ku: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
+    pub extern "C" fn cublasDgeam(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, beta: *const f64, B: *const f64, ldb: c_int, C: *mut f64, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
+    pub extern "C" fn cublasDgeam_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, beta: *const f64, B: *const f64, ldb: i64, C: *mut f64, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gelsbatched)
+    pub extern "C" fn cublasDgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut f64, lda: c_int, Carray: *const *mut f64, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
 #[doc(inline)]
 pub use self::cublasDgemm_v2 as cublasDgemm;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
+    pub extern "C" fn cublasDgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f64, Aarray: *const *const f64, lda: c_int, Barray: *const *const f64, ldb: c_int, beta: *const f64, Carray: *const *mut f64, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
+    pub extern "C" fn cublasDgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f64, Aarray: *const *const f64, lda: i64, Barray: *const *const f64, ldb: i64, beta: *const f64, Carray: *const *mut f64, ldc: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmgroupedbatched)
+    pub extern "C" fn cublasDgemmGroupedBatched(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const c_int, n_array: *const c_int, k_array: *const c_int, alpha_array: *const f64, Aarray: *const *const f64, lda_array: *const c_int, Barray: *const *const f64, ldb_array: *const c_int, beta_array: *const f64, Carray: *const *mut f64, ldc_array: *const c_int, group_count: c_int, group_size: *const c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmgroupedbatched)
+    pub extern "C" fn cublasDgemmGroupedBatched_64(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const i64, n_array: *const i64, k_array: *const i64, alpha_array: *const f64, Aarray: *const *const f64, lda_array: *const i64, Barray: *const *const f64, ldb_array: *const i64, beta_array: *const f64, Carray: *const *mut f64, ldc_array: *const i64, group_count: i64, group_size: *const i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
+    pub extern "C" fn cublasDgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, strideA: c_longlong, B: *const f64, ldb: c_int, strideB: c_longlong, beta: *const f64, C: *mut f64, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
+    pub extern "C" fn cublasDgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, strideA: c_longlong, B: *const f64, ldb: i64, strideB: c_longlong, beta: *const f64, C: *mut f64, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
 
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
 #[doc(inline)]
 pub use self::cublasDgemm_v2_64 as cublasDgemm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+    pub extern "C" fn cublasDgemm_v2(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+    pub extern "C" fn cublasDgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
 #[doc(inline)]
 pub use self::cublasDgemv_v2 as cublasDgemv;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
+    pub extern "C" fn cublasDgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f64, Aarray: *const *const f64, lda: c_int, xarray: *const *const f64, incx: c_int, beta: *const f64, yarray: *const *mut f64, incy: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
+    pub extern "C" fn cublasDgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f64, Aarray: *const *const f64, lda: i64, xarray: *const *const f64, incx: i64, beta: *const f64, yarray: *const *mut f64, incy: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
+    pub extern "C" fn cublasDgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, strideA: c_longlong, x: *const f64, incx: c_int, stridex: c_longlong, beta: *const f64, y: *mut f64, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
+    pub extern "C" fn cublasDgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, strideA: c_longlong, x: *const f64, incx: i64, stridex: c_longlong, beta: *const f64, y: *mut f64, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
 #[doc(inline)]
 pub use self::cublasDgemv_v2_64 as cublasDgemv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+    pub extern "C" fn cublasDgemv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+    pub extern "C" fn cublasDgemv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geqrfbatched)
+    pub extern "C" fn cublasDgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut f64, lda: c_int, TauArray: *const *mut f64, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
 #[doc(inline)]
@@ -464,6 +1259,31 @@ pub use self::cublasDger_v2 as cublasDger;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
 #[doc(inline)]
 pub use self::cublasDger_v2_64 as cublasDger_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+    pub extern "C" fn cublasDger_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, y: *const f64, incy: c_int, A: *mut f64, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+    pub extern "C" fn cublasDger_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *const f64, incy: i64, A: *mut f64, lda: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrfbatched)
+    pub extern "C" fn cublasDgetrfBatched(handle: cublasHandle_t, n: c_int, A: *const *mut f64, lda: c_int, P: *mut c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getribatched)
+    pub extern "C" fn cublasDgetriBatched(handle: cublasHandle_t, n: c_int, A: *const *const f64, lda: c_int, P: *const c_int, C: *const *mut f64, ldc: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrsbatched)
+    pub extern "C" fn cublasDgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const f64, lda: c_int, devIpiv: *const c_int, Barray: *const *mut f64, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
 
 caller_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdiagtype-t)
@@ -475,6 +1295,11 @@ caller_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-matinvbatched)
+    pub extern "C" fn cublasDmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const f64, lda: c_int, Ainv: *const *mut f64, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
 #[doc(inline)]
 pub use self::cublasDnrm2_v2 as cublasDnrm2;
@@ -482,6 +1307,36 @@ pub use self::cublasDnrm2_v2 as cublasDnrm2;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
 #[doc(inline)]
 pub use self::cublasDnrm2_v2_64 as cublasDnrm2_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
+    pub extern "C" fn cublasDnrm2_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut f64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
+    pub extern "C" fn cublasDnrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut f64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdotex)
+    pub extern "C" fn cublasDotEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, y: *const c_void, yType: cudaDataType, incy: c_int, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdotex)
+    pub extern "C" fn cublasDotEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, y: *const c_void, yType: cudaDataType, incy: i64, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdotcex)
+    pub extern "C" fn cublasDotcEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, y: *const c_void, yType: cudaDataType, incy: c_int, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdotcex)
+    pub extern "C" fn cublasDotcEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, y: *const c_void, yType: cudaDataType, incy: i64, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
 #[doc(inline)]
@@ -491,9 +1346,24 @@ pub use self::cublasDrot_v2 as cublasDrot;
 #[doc(inline)]
 pub use self::cublasDrot_v2_64 as cublasDrot_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+    pub extern "C" fn cublasDrot_v2(handle: cublasHandle_t, n: c_int, x: *mut f64, incx: c_int, y: *mut f64, incy: c_int, c: *const f64, s: *const f64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+    pub extern "C" fn cublasDrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut f64, incx: i64, y: *mut f64, incy: i64, c: *const f64, s: *const f64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
 #[doc(inline)]
 pub use self::cublasDrotg_v2 as cublasDrotg;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
+    pub extern "C" fn cublasDrotg_v2(handle: cublasHandle_t, a: *mut f64, b: *mut f64, c: *mut f64, s: *mut f64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
 #[doc(inline)]
@@ -503,9 +1373,24 @@ pub use self::cublasDrotm_v2 as cublasDrotm;
 #[doc(inline)]
 pub use self::cublasDrotm_v2_64 as cublasDrotm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
+    pub extern "C" fn cublasDrotm_v2(handle: cublasHandle_t, n: c_int, x: *mut f64, incx: c_int, y: *mut f64, incy: c_int, param: *const f64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
+    pub extern "C" fn cublasDrotm_v2_64(handle: cublasHandle_t, n: i64, x: *mut f64, incx: i64, y: *mut f64, incy: i64, param: *const f64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotmg)
 #[doc(inline)]
 pub use self::cublasDrotmg_v2 as cublasDrotmg;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotmg)
+    pub extern "C" fn cublasDrotmg_v2(handle: cublasHandle_t, d1: *mut f64, d2: *mut f64, x1: *mut f64, y1: *const f64, param: *mut f64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
 #[doc(inline)]
@@ -515,6 +1400,16 @@ pub use self::cublasDsbmv_v2 as cublasDsbmv;
 #[doc(inline)]
 pub use self::cublasDsbmv_v2_64 as cublasDsbmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
+    pub extern "C" fn cublasDsbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
+    pub extern "C" fn cublasDsbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
 #[doc(inline)]
 pub use self::cublasDscal_v2 as cublasDscal;
@@ -523,6 +1418,16 @@ pub use self::cublasDscal_v2 as cublasDscal;
 #[doc(inline)]
 pub use self::cublasDscal_v2_64 as cublasDscal_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+    pub extern "C" fn cublasDscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f64, x: *mut f64, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+    pub extern "C" fn cublasDscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f64, x: *mut f64, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
 #[doc(inline)]
 pub use self::cublasDspmv_v2 as cublasDspmv;
@@ -530,6 +1435,16 @@ pub use self::cublasDspmv_v2 as cublasDspmv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
 #[doc(inline)]
 pub use self::cublasDspmv_v2_64 as cublasDspmv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
+    pub extern "C" fn cublasDspmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, AP: *const f64, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
+    pub extern "C" fn cublasDspmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, AP: *const f64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
 #[doc(inline)]
@@ -543,9 +1458,29 @@ pub use self::cublasDspr2_v2 as cublasDspr2;
 #[doc(inline)]
 pub use self::cublasDspr2_v2_64 as cublasDspr2_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
+    pub extern "C" fn cublasDspr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, y: *const f64, incy: c_int, AP: *mut f64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
+    pub extern "C" fn cublasDspr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *const f64, incy: i64, AP: *mut f64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
 #[doc(inline)]
 pub use self::cublasDspr_v2_64 as cublasDspr_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
+    pub extern "C" fn cublasDspr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, AP: *mut f64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
+    pub extern "C" fn cublasDspr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, AP: *mut f64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
 #[doc(inline)]
@@ -555,6 +1490,16 @@ pub use self::cublasDswap_v2 as cublasDswap;
 #[doc(inline)]
 pub use self::cublasDswap_v2_64 as cublasDswap_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+    pub extern "C" fn cublasDswap_v2(handle: cublasHandle_t, n: c_int, x: *mut f64, incx: c_int, y: *mut f64, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+    pub extern "C" fn cublasDswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut f64, incx: i64, y: *mut f64, incy: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
 #[doc(inline)]
 pub use self::cublasDsymm_v2 as cublasDsymm;
@@ -563,6 +1508,16 @@ pub use self::cublasDsymm_v2 as cublasDsymm;
 #[doc(inline)]
 pub use self::cublasDsymm_v2_64 as cublasDsymm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+    pub extern "C" fn cublasDsymm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+    pub extern "C" fn cublasDsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
 #[doc(inline)]
 pub use self::cublasDsymv_v2 as cublasDsymv;
@@ -570,6 +1525,16 @@ pub use self::cublasDsymv_v2 as cublasDsymv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
 #[doc(inline)]
 pub use self::cublasDsymv_v2_64 as cublasDsymv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+    pub extern "C" fn cublasDsymv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+    pub extern "C" fn cublasDsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
 #[doc(inline)]
@@ -583,6 +1548,16 @@ pub use self::cublasDsyr2_v2 as cublasDsyr2;
 #[doc(inline)]
 pub use self::cublasDsyr2_v2_64 as cublasDsyr2_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+    pub extern "C" fn cublasDsyr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, y: *const f64, incy: c_int, A: *mut f64, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+    pub extern "C" fn cublasDsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *const f64, incy: i64, A: *mut f64, lda: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
 #[doc(inline)]
 pub use self::cublasDsyr2k_v2 as cublasDsyr2k;
@@ -591,9 +1566,29 @@ pub use self::cublasDsyr2k_v2 as cublasDsyr2k;
 #[doc(inline)]
 pub use self::cublasDsyr2k_v2_64 as cublasDsyr2k_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+    pub extern "C" fn cublasDsyr2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+    pub extern "C" fn cublasDsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
 #[doc(inline)]
 pub use self::cublasDsyr_v2_64 as cublasDsyr_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+    pub extern "C" fn cublasDsyr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, A: *mut f64, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+    pub extern "C" fn cublasDsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, A: *mut f64, lda: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
 #[doc(inline)]
@@ -603,6 +1598,26 @@ pub use self::cublasDsyrk_v2 as cublasDsyrk;
 #[doc(inline)]
 pub use self::cublasDsyrk_v2_64 as cublasDsyrk_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+    pub extern "C" fn cublasDsyrk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+    pub extern "C" fn cublasDsyrk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
+    pub extern "C" fn cublasDsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
+    pub extern "C" fn cublasDsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
 #[doc(inline)]
 pub use self::cublasDtbmv_v2 as cublasDtbmv;
@@ -610,6 +1625,16 @@ pub use self::cublasDtbmv_v2 as cublasDtbmv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
 #[doc(inline)]
 pub use self::cublasDtbmv_v2_64 as cublasDtbmv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+    pub extern "C" fn cublasDtbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const f64, lda: c_int, x: *mut f64, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+    pub extern "C" fn cublasDtbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
 #[doc(inline)]
@@ -619,6 +1644,16 @@ pub use self::cublasDtbsv_v2 as cublasDtbsv;
 #[doc(inline)]
 pub use self::cublasDtbsv_v2_64 as cublasDtbsv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+    pub extern "C" fn cublasDtbsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const f64, lda: c_int, x: *mut f64, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+    pub extern "C" fn cublasDtbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
 #[doc(inline)]
 pub use self::cublasDtpmv_v2 as cublasDtpmv;
@@ -626,6 +1661,16 @@ pub use self::cublasDtpmv_v2 as cublasDtpmv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
 #[doc(inline)]
 pub use self::cublasDtpmv_v2_64 as cublasDtpmv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+    pub extern "C" fn cublasDtpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const f64, x: *mut f64, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+    pub extern "C" fn cublasDtpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f64, x: *mut f64, incx: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
 #[doc(inline)]
@@ -635,6 +1680,21 @@ pub use self::cublasDtpsv_v2 as cublasDtpsv;
 #[doc(inline)]
 pub use self::cublasDtpsv_v2_64 as cublasDtpsv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+    pub extern "C" fn cublasDtpsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const f64, x: *mut f64, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+    pub extern "C" fn cublasDtpsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f64, x: *mut f64, incx: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpttr)
+    pub extern "C" fn cublasDtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const f64, A: *mut f64, lda: c_int) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
 #[doc(inline)]
 pub use self::cublasDtrmm_v2 as cublasDtrmm;
@@ -642,6 +1702,16 @@ pub use self::cublasDtrmm_v2 as cublasDtrmm;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
 #[doc(inline)]
 pub use self::cublasDtrmm_v2_64 as cublasDtrmm_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+    pub extern "C" fn cublasDtrmm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, C: *mut f64, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+    pub extern "C" fn cublasDtrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, C: *mut f64, ldc: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
 #[doc(inline)]
@@ -651,13 +1721,43 @@ pub use self::cublasDtrmv_v2 as cublasDtrmv;
 #[doc(inline)]
 pub use self::cublasDtrmv_v2_64 as cublasDtrmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+    pub extern "C" fn cublasDtrmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const f64, lda: c_int, x: *mut f64, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+    pub extern "C" fn cublasDtrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
 #[doc(inline)]
 pub use self::cublasDtrsm_v2 as cublasDtrsm;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
+    pub extern "C" fn cublasDtrsmBatched(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f64, A: *const *const f64, lda: c_int, B: *const *mut f64, ldb: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
+    pub extern "C" fn cublasDtrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f64, A: *const *const f64, lda: i64, B: *const *mut f64, ldb: i64, batchCount: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
 #[doc(inline)]
 pub use self::cublasDtrsm_v2_64 as cublasDtrsm_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+    pub extern "C" fn cublasDtrsm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *mut f64, ldb: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+    pub extern "C" fn cublasDtrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, B: *mut f64, ldb: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
 #[doc(inline)]
@@ -667,6 +1767,21 @@ pub use self::cublasDtrsv_v2 as cublasDtrsv;
 #[doc(inline)]
 pub use self::cublasDtrsv_v2_64 as cublasDtrsv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+    pub extern "C" fn cublasDtrsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const f64, lda: c_int, x: *mut f64, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+    pub extern "C" fn cublasDtrsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trttp)
+    pub extern "C" fn cublasDtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const f64, lda: c_int, AP: *mut f64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-zasum)
 #[doc(inline)]
 pub use self::cublasDzasum_v2 as cublasDzasum;
@@ -675,6 +1790,16 @@ pub use self::cublasDzasum_v2 as cublasDzasum;
 #[doc(inline)]
 pub use self::cublasDzasum_v2_64 as cublasDzasum_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-zasum)
+    pub extern "C" fn cublasDzasum_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut f64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-zasum)
+    pub extern "C" fn cublasDzasum_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut f64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-znrm2)
 #[doc(inline)]
 pub use self::cublasDznrm2_v2 as cublasDznrm2;
@@ -682,6 +1807,16 @@ pub use self::cublasDznrm2_v2 as cublasDznrm2;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-znrm2)
 #[doc(inline)]
 pub use self::cublasDznrm2_v2_64 as cublasDznrm2_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-znrm2)
+    pub extern "C" fn cublasDznrm2_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut f64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-znrm2)
+    pub extern "C" fn cublasDznrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut f64) -> cublasStatus_t;
+}
 
 library_enum! {
     /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasemulationstrategy-t)
@@ -807,20 +1942,275 @@ impl cublasGemmAlgo_t {
     pub const CUBLAS_GEMM_DFALT_TENSOR_OP: Self = Self::CUBLAS_GEMM_DEFAULT_TENSOR_OP;
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmbatchedex)
+    pub extern "C" fn cublasGemmBatchedEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const c_void, Aarray: *const *const c_void, Atype: cudaDataType, lda: c_int, Barray: *const *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const c_void, Carray: *const *mut c_void, Ctype: cudaDataType, ldc: c_int, batchCount: c_int, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmbatchedex)
+    pub extern "C" fn cublasGemmBatchedEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const c_void, Aarray: *const *const c_void, Atype: cudaDataType, lda: i64, Barray: *const *const c_void, Btype: cudaDataType, ldb: i64, beta: *const c_void, Carray: *const *mut c_void, Ctype: cudaDataType, ldc: i64, batchCount: i64, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmex)
+    pub extern "C" fn cublasGemmEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const c_void, A: *const c_void, Atype: cudaDataType, lda: c_int, B: *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const c_void, C: *mut c_void, Ctype: cudaDataType, ldc: c_int, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmex)
+    pub extern "C" fn cublasGemmEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const c_void, A: *const c_void, Atype: cudaDataType, lda: i64, B: *const c_void, Btype: cudaDataType, ldb: i64, beta: *const c_void, C: *mut c_void, Ctype: cudaDataType, ldc: i64, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmgroupedbatchedex)
+    pub extern "C" fn cublasGemmGroupedBatchedEx(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const c_int, n_array: *const c_int, k_array: *const c_int, alpha_array: *const c_void, Aarray: *const *const c_void, Atype: cudaDataType_t, lda_array: *const c_int, Barray: *const *const c_void, Btype: cudaDataType_t, ldb_array: *const c_int, beta_array: *const c_void, Carray: *const *mut c_void, Ctype: cudaDataType_t, ldc_array: *const c_int, group_count: c_int, group_size: *const c_int, computeType: cublasComputeType_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmgroupedbatchedex)
+    pub extern "C" fn cublasGemmGroupedBatchedEx_64(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const i64, n_array: *const i64, k_array: *const i64, alpha_array: *const c_void, Aarray: *const *const c_void, Atype: cudaDataType_t, lda_array: *const i64, Barray: *const *const c_void, Btype: cudaDataType_t, ldb_array: *const i64, beta_array: *const c_void, Carray: *const *mut c_void, Ctype: cudaDataType_t, ldc_array: *const i64, group_count: i64, group_size: *const i64, computeType: cublasComputeType_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmstridedbatchedex)
+    pub extern "C" fn cublasGemmStridedBatchedEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const c_void, A: *const c_void, Atype: cudaDataType, lda: c_int, strideA: c_longlong, B: *const c_void, Btype: cudaDataType, ldb: c_int, strideB: c_longlong, beta: *const c_void, C: *mut c_void, Ctype: cudaDataType, ldc: c_int, strideC: c_longlong, batchCount: c_int, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmstridedbatchedex)
+    pub extern "C" fn cublasGemmStridedBatchedEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const c_void, A: *const c_void, Atype: cudaDataType, lda: i64, strideA: c_longlong, B: *const c_void, Btype: cudaDataType, ldb: i64, strideB: c_longlong, beta: *const c_void, C: *mut c_void, Ctype: cudaDataType, ldc: i64, strideC: c_longlong, batchCount: i64, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetatomicsmode)
+    pub extern "C" fn cublasGetAtomicsMode(handle: cublasHandle_t, mode: *mut cublasAtomicsMode_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetcudartversion)
+    pub extern "C" fn cublasGetCudartVersion() -> usize;
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetemulationspecialvaluessupport)
+    pub extern "C" fn cublasGetEmulationSpecialValuesSupport(handle: cublasHandle_t, mask: *mut cudaEmulationSpecialValuesSupport) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetemulationstrategy)
+    pub extern "C" fn cublasGetEmulationStrategy(handle: cublasHandle_t, emulationStrategy: *mut cublasEmulationStrategy_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmantissabitcountpointer)
+    pub extern "C" fn cublasGetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t, mantissaBitCount: *mut *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmantissabitoffset)
+    pub extern "C" fn cublasGetFixedPointEmulationMantissaBitOffset(handle: cublasHandle_t, mantissaBitOffset: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmantissacontrol)
+    pub extern "C" fn cublasGetFixedPointEmulationMantissaControl(handle: cublasHandle_t, mantissaControl: *mut cudaEmulationMantissaControl) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmaxmantissabitcount)
+    pub extern "C" fn cublasGetFixedPointEmulationMaxMantissaBitCount(handle: cublasHandle_t, maxMantissaBitCount: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetloggercallback)
+    pub extern "C" fn cublasGetLoggerCallback(userCallback: *mut cublasLogCallback) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmathmode)
+    pub extern "C" fn cublasGetMathMode(handle: cublasHandle_t, mode: *mut cublasMath_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmatrix)
+    pub extern "C" fn cublasGetMatrix(rows: c_int, cols: c_int, elemSize: c_int, A: *const c_void, lda: c_int, B: *mut c_void, ldb: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmatrixasync)
+    pub extern "C" fn cublasGetMatrixAsync(rows: c_int, cols: c_int, elemSize: c_int, A: *const c_void, lda: c_int, B: *mut c_void, ldb: c_int, stream: cudaStream_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmatrixasync)
+    pub extern "C" fn cublasGetMatrixAsync_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64, stream: cudaStream_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmatrix)
+    pub extern "C" fn cublasGetMatrix_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetpointermode)
 #[doc(inline)]
 pub use self::cublasGetPointerMode_v2 as cublasGetPointerMode;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetpointermode)
+    pub extern "C" fn cublasGetPointerMode_v2(handle: cublasHandle_t, mode: *mut cublasPointerMode_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetproperty)
+    pub extern "C" fn cublasGetProperty(type_: libraryPropertyType, value: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetsmcounttarget)
+    pub extern "C" fn cublasGetSmCountTarget(handle: cublasHandle_t, smCountTarget: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstatusname)
+    pub extern "C" fn cublasGetStatusName(status: cublasStatus_t) -> *const c_char;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstatusstring)
+    pub extern "C" fn cublasGetStatusString(status: cublasStatus_t) -> *const c_char;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstream)
 #[doc(inline)]
 pub use self::cublasGetStream_v2 as cublasGetStream;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstream)
+    pub extern "C" fn cublasGetStream_v2(handle: cublasHandle_t, streamId: *mut cudaStream_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetvector)
+    pub extern "C" fn cublasGetVector(n: c_int, elemSize: c_int, x: *const c_void, incx: c_int, y: *mut c_void, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetvectorasync)
+    pub extern "C" fn cublasGetVectorAsync(n: c_int, elemSize: c_int, devicePtr: *const c_void, incx: c_int, hostPtr: *mut c_void, incy: c_int, stream: cudaStream_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetvectorasync)
+    pub extern "C" fn cublasGetVectorAsync_64(n: i64, elemSize: i64, devicePtr: *const c_void, incx: i64, hostPtr: *mut c_void, incy: i64, stream: cudaStream_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetvector)
+    pub extern "C" fn cublasGetVector_64(n: i64, elemSize: i64, x: *const c_void, incx: i64, y: *mut c_void, incy: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
 #[doc(inline)]
 pub use self::cublasGetVersion_v2 as cublasGetVersion;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
+    pub extern "C" fn cublasGetVersion_v2(handle: cublasHandle_t, version: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-shgemvbatched)
+    pub extern "C" fn cublasHSHgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __half, lda: c_int, xarray: *const *const __half, incx: c_int, beta: *const f32, yarray: *const *mut __half, incy: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-shgemvbatched)
+    pub extern "C" fn cublasHSHgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __half, lda: i64, xarray: *const *const __half, incx: i64, beta: *const f32, yarray: *const *mut __half, incy: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-shgemvstridedbatched)
+    pub extern "C" fn cublasHSHgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __half, lda: c_int, strideA: c_longlong, x: *const __half, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut __half, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-shgemvstridedbatched)
+    pub extern "C" fn cublasHSHgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __half, lda: i64, strideA: c_longlong, x: *const __half, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut __half, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ssgemvbatched)
+    pub extern "C" fn cublasHSSgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __half, lda: c_int, xarray: *const *const __half, incx: c_int, beta: *const f32, yarray: *const *mut f32, incy: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ssgemvbatched)
+    pub extern "C" fn cublasHSSgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __half, lda: i64, xarray: *const *const __half, incx: i64, beta: *const f32, yarray: *const *mut f32, incy: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ssgemvstridedbatched)
+    pub extern "C" fn cublasHSSgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __half, lda: c_int, strideA: c_longlong, x: *const __half, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ssgemvstridedbatched)
+    pub extern "C" fn cublasHSSgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __half, lda: i64, strideA: c_longlong, x: *const __half, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublashandle-t)
 pub type cublasHandle_t = *mut cublasContext;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+    pub extern "C" fn cublasHgemm(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const __half, A: *const __half, lda: c_int, B: *const __half, ldb: c_int, beta: *const __half, C: *mut __half, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
+    pub extern "C" fn cublasHgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const __half, Aarray: *const *const __half, lda: c_int, Barray: *const *const __half, ldb: c_int, beta: *const __half, Carray: *const *mut __half, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
+    pub extern "C" fn cublasHgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const __half, Aarray: *const *const __half, lda: i64, Barray: *const *const __half, ldb: i64, beta: *const __half, Carray: *const *mut __half, ldc: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
+    pub extern "C" fn cublasHgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const __half, A: *const __half, lda: c_int, strideA: c_longlong, B: *const __half, ldb: c_int, strideB: c_longlong, beta: *const __half, C: *mut __half, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
+    pub extern "C" fn cublasHgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const __half, A: *const __half, lda: i64, strideA: c_longlong, B: *const __half, ldb: i64, strideB: c_longlong, beta: *const __half, C: *mut __half, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+    pub extern "C" fn cublasHgemm_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const __half, A: *const __half, lda: i64, B: *const __half, ldb: i64, beta: *const __half, C: *mut __half, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasiamaxex)
+    pub extern "C" fn cublasIamaxEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, result: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasiamaxex)
+    pub extern "C" fn cublasIamaxEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasiaminex)
+    pub extern "C" fn cublasIaminEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, result: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasiaminex)
+    pub extern "C" fn cublasIaminEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamax)
 #[doc(inline)]
@@ -830,6 +2220,16 @@ pub use self::cublasIcamax_v2 as cublasIcamax;
 #[doc(inline)]
 pub use self::cublasIcamax_v2_64 as cublasIcamax_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamax)
+    pub extern "C" fn cublasIcamax_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamax)
+    pub extern "C" fn cublasIcamax_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamin)
 #[doc(inline)]
 pub use self::cublasIcamin_v2 as cublasIcamin;
@@ -837,6 +2237,16 @@ pub use self::cublasIcamin_v2 as cublasIcamin;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamin)
 #[doc(inline)]
 pub use self::cublasIcamin_v2_64 as cublasIcamin_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamin)
+    pub extern "C" fn cublasIcamin_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamin)
+    pub extern "C" fn cublasIcamin_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamax)
 #[doc(inline)]
@@ -846,6 +2256,16 @@ pub use self::cublasIdamax_v2 as cublasIdamax;
 #[doc(inline)]
 pub use self::cublasIdamax_v2_64 as cublasIdamax_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamax)
+    pub extern "C" fn cublasIdamax_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamax)
+    pub extern "C" fn cublasIdamax_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamin)
 #[doc(inline)]
 pub use self::cublasIdamin_v2 as cublasIdamin;
@@ -853,6 +2273,16 @@ pub use self::cublasIdamin_v2 as cublasIdamin;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamin)
 #[doc(inline)]
 pub use self::cublasIdamin_v2_64 as cublasIdamin_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamin)
+    pub extern "C" fn cublasIdamin_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamin)
+    pub extern "C" fn cublasIdamin_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamax)
 #[doc(inline)]
@@ -862,6 +2292,16 @@ pub use self::cublasIsamax_v2 as cublasIsamax;
 #[doc(inline)]
 pub use self::cublasIsamax_v2_64 as cublasIsamax_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamax)
+    pub extern "C" fn cublasIsamax_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamax)
+    pub extern "C" fn cublasIsamax_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamin)
 #[doc(inline)]
 pub use self::cublasIsamin_v2 as cublasIsamin;
@@ -869,6 +2309,16 @@ pub use self::cublasIsamin_v2 as cublasIsamin;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamin)
 #[doc(inline)]
 pub use self::cublasIsamin_v2_64 as cublasIsamin_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamin)
+    pub extern "C" fn cublasIsamin_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamin)
+    pub extern "C" fn cublasIsamin_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamax)
 #[doc(inline)]
@@ -878,6 +2328,16 @@ pub use self::cublasIzamax_v2 as cublasIzamax;
 #[doc(inline)]
 pub use self::cublasIzamax_v2_64 as cublasIzamax_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamax)
+    pub extern "C" fn cublasIzamax_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamax)
+    pub extern "C" fn cublasIzamax_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamin)
 #[doc(inline)]
 pub use self::cublasIzamin_v2 as cublasIzamin;
@@ -886,8 +2346,23 @@ pub use self::cublasIzamin_v2 as cublasIzamin;
 #[doc(inline)]
 pub use self::cublasIzamin_v2_64 as cublasIzamin_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamin)
+    pub extern "C" fn cublasIzamin_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamin)
+    pub extern "C" fn cublasIzamin_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaslogcallback)
 pub type cublasLogCallback = Option<unsafe extern "C" fn(msg: *const c_char)>;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasloggerconfigure)
+    pub extern "C" fn cublasLoggerConfigure(logIsOn: c_int, logToStdOut: c_int, logToStdErr: c_int, logFileName: *const c_char) -> cublasStatus_t;
+}
 
 library_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasmath-t)
@@ -909,6 +2384,16 @@ library_enum! {
     }
 }
 bit_operators!(cublasMath_t);
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasnrm2ex)
+    pub extern "C" fn cublasNrm2Ex(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasnrm2ex)
+    pub extern "C" fn cublasNrm2Ex_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
+}
 
 caller_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasoperation-t)
@@ -939,6 +2424,36 @@ library_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotex)
+    pub extern "C" fn cublasRotEx(handle: cublasHandle_t, n: c_int, x: *mut c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int, c: *const c_void, s: *const c_void, csType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotex)
+    pub extern "C" fn cublasRotEx_64(handle: cublasHandle_t, n: i64, x: *mut c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64, c: *const c_void, s: *const c_void, csType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotgex)
+    pub extern "C" fn cublasRotgEx(handle: cublasHandle_t, a: *mut c_void, b: *mut c_void, abType: cudaDataType, c: *mut c_void, s: *mut c_void, csType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotmex)
+    pub extern "C" fn cublasRotmEx(handle: cublasHandle_t, n: c_int, x: *mut c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int, param: *const c_void, paramType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotmex)
+    pub extern "C" fn cublasRotmEx_64(handle: cublasHandle_t, n: i64, x: *mut c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64, param: *const c_void, paramType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotmgex)
+    pub extern "C" fn cublasRotmgEx(handle: cublasHandle_t, d1: *mut c_void, d1Type: cudaDataType, d2: *mut c_void, d2Type: cudaDataType, x1: *mut c_void, x1Type: cudaDataType, y1: *const c_void, y1Type: cudaDataType, param: *mut c_void, paramType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
 #[doc(inline)]
 pub use self::cublasSasum_v2 as cublasSasum;
@@ -946,6 +2461,16 @@ pub use self::cublasSasum_v2 as cublasSasum;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
 #[doc(inline)]
 pub use self::cublasSasum_v2_64 as cublasSasum_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
+    pub extern "C" fn cublasSasum_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut f32) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
+    pub extern "C" fn cublasSasum_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut f32) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
 #[doc(inline)]
@@ -955,6 +2480,26 @@ pub use self::cublasSaxpy_v2 as cublasSaxpy;
 #[doc(inline)]
 pub use self::cublasSaxpy_v2_64 as cublasSaxpy_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+    pub extern "C" fn cublasSaxpy_v2(handle: cublasHandle_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, y: *mut f32, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+    pub extern "C" fn cublasSaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *mut f32, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasscalex)
+    pub extern "C" fn cublasScalEx(handle: cublasHandle_t, n: c_int, alpha: *const c_void, alphaType: cudaDataType, x: *mut c_void, xType: cudaDataType, incx: c_int, executionType: cudaDataType) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasscalex)
+    pub extern "C" fn cublasScalEx_64(handle: cublasHandle_t, n: i64, alpha: *const c_void, alphaType: cudaDataType, x: *mut c_void, xType: cudaDataType, incx: i64, executionType: cudaDataType) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-casum)
 #[doc(inline)]
 pub use self::cublasScasum_v2 as cublasScasum;
@@ -962,6 +2507,16 @@ pub use self::cublasScasum_v2 as cublasScasum;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-casum)
 #[doc(inline)]
 pub use self::cublasScasum_v2_64 as cublasScasum_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-casum)
+    pub extern "C" fn cublasScasum_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut f32) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-casum)
+    pub extern "C" fn cublasScasum_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut f32) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-cnrm2)
 #[doc(inline)]
@@ -971,6 +2526,16 @@ pub use self::cublasScnrm2_v2 as cublasScnrm2;
 #[doc(inline)]
 pub use self::cublasScnrm2_v2_64 as cublasScnrm2_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-cnrm2)
+    pub extern "C" fn cublasScnrm2_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut f32) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-cnrm2)
+    pub extern "C" fn cublasScnrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut f32) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
 #[doc(inline)]
 pub use self::cublasScopy_v2 as cublasScopy;
@@ -978,6 +2543,26 @@ pub use self::cublasScopy_v2 as cublasScopy;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
 #[doc(inline)]
 pub use self::cublasScopy_v2_64 as cublasScopy_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+    pub extern "C" fn cublasScopy_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, y: *mut f32, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+    pub extern "C" fn cublasScopy_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, y: *mut f32, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
+    pub extern "C" fn cublasSdgmm(handle: cublasHandle_t, mode: cublasSideMode_t, m: c_int, n: c_int, A: *const f32, lda: c_int, x: *const f32, incx: c_int, C: *mut f32, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
+    pub extern "C" fn cublasSdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const f32, lda: i64, x: *const f32, incx: i64, C: *mut f32, ldc: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
 #[doc(inline)]
@@ -987,17 +2572,132 @@ pub use self::cublasSdot_v2 as cublasSdot;
 #[doc(inline)]
 pub use self::cublasSdot_v2_64 as cublasSdot_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+    pub extern "C" fn cublasSdot_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, y: *const f32, incy: c_int, result: *mut f32) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+    pub extern "C" fn cublasSdot_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, y: *const f32, incy: i64, result: *mut f32) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetatomicsmode)
+    pub extern "C" fn cublasSetAtomicsMode(handle: cublasHandle_t, mode: cublasAtomicsMode_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetemulationspecialvaluessupport)
+    pub extern "C" fn cublasSetEmulationSpecialValuesSupport(handle: cublasHandle_t, mask: cudaEmulationSpecialValuesSupport) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetemulationstrategy)
+    pub extern "C" fn cublasSetEmulationStrategy(handle: cublasHandle_t, emulationStrategy: cublasEmulationStrategy_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetfixedpointemulationmantissabitcountpointer)
+    pub extern "C" fn cublasSetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t, mantissaBitCount: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetfixedpointemulationmantissabitoffset)
+    pub extern "C" fn cublasSetFixedPointEmulationMantissaBitOffset(handle: cublasHandle_t, mantissaBitOffset: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetfixedpointemulationmantissacontrol)
+    pub extern "C" fn cublasSetFixedPointEmulationMantissaControl(handle: cublasHandle_t, mantissaControl: cudaEmulationMantissaControl) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetfixedpointemulationmaxmantissabitcount)
+    pub extern "C" fn cublasSetFixedPointEmulationMaxMantissaBitCount(handle: cublasHandle_t, maxMantissaBitCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetloggercallback)
+    pub extern "C" fn cublasSetLoggerCallback(userCallback: cublasLogCallback) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmathmode)
+    pub extern "C" fn cublasSetMathMode(handle: cublasHandle_t, mode: cublasMath_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmatrix)
+    pub extern "C" fn cublasSetMatrix(rows: c_int, cols: c_int, elemSize: c_int, A: *const c_void, lda: c_int, B: *mut c_void, ldb: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmatrixasync)
+    pub extern "C" fn cublasSetMatrixAsync(rows: c_int, cols: c_int, elemSize: c_int, A: *const c_void, lda: c_int, B: *mut c_void, ldb: c_int, stream: cudaStream_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmatrixasync)
+    pub extern "C" fn cublasSetMatrixAsync_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64, stream: cudaStream_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmatrix)
+    pub extern "C" fn cublasSetMatrix_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetpointermode)
 #[doc(inline)]
 pub use self::cublasSetPointerMode_v2 as cublasSetPointerMode;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetpointermode)
+    pub extern "C" fn cublasSetPointerMode_v2(handle: cublasHandle_t, mode: cublasPointerMode_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetsmcounttarget)
+    pub extern "C" fn cublasSetSmCountTarget(handle: cublasHandle_t, smCountTarget: c_int) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetstream)
 #[doc(inline)]
 pub use self::cublasSetStream_v2 as cublasSetStream;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetstream)
+    pub extern "C" fn cublasSetStream_v2(handle: cublasHandle_t, streamId: cudaStream_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetvector)
+    pub extern "C" fn cublasSetVector(n: c_int, elemSize: c_int, x: *const c_void, incx: c_int, devicePtr: *mut c_void, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetvectorasync)
+    pub extern "C" fn cublasSetVectorAsync(n: c_int, elemSize: c_int, hostPtr: *const c_void, incx: c_int, devicePtr: *mut c_void, incy: c_int, stream: cudaStream_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetvectorasync)
+    pub extern "C" fn cublasSetVectorAsync_64(n: i64, elemSize: i64, hostPtr: *const c_void, incx: i64, devicePtr: *mut c_void, incy: i64, stream: cudaStream_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetvector)
+    pub extern "C" fn cublasSetVector_64(n: i64, elemSize: i64, x: *const c_void, incx: i64, devicePtr: *mut c_void, incy: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetworkspace)
 #[doc(inline)]
 pub use self::cublasSetWorkspace_v2 as cublasSetWorkspace;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetworkspace)
+    pub extern "C" fn cublasSetWorkspace_v2(handle: cublasHandle_t, workspace: *mut c_void, workspaceSizeInBytes: usize) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
 #[doc(inline)]
@@ -1007,21 +2707,131 @@ pub use self::cublasSgbmv_v2 as cublasSgbmv;
 #[doc(inline)]
 pub use self::cublasSgbmv_v2_64 as cublasSgbmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+    pub extern "C" fn cublasSgbmv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, kl: c_int, ku: c_int, alpha: *const f32, A: *const f32, lda: c_int, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+    pub extern "C" fn cublasSgbmv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, kl: i64, ku: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
+    pub extern "C" fn cublasSgeam(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, beta: *const f32, B: *const f32, ldb: c_int, C: *mut f32, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
+    pub extern "C" fn cublasSgeam_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, beta: *const f32, B: *const f32, ldb: i64, C: *mut f32, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gelsbatched)
+    pub extern "C" fn cublasSgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut f32, lda: c_int, Carray: *const *mut f32, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
 #[doc(inline)]
 pub use self::cublasSgemm_v2 as cublasSgemm;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
+    pub extern "C" fn cublasSgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f32, Aarray: *const *const f32, lda: c_int, Barray: *const *const f32, ldb: c_int, beta: *const f32, Carray: *const *mut f32, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
+    pub extern "C" fn cublasSgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, Aarray: *const *const f32, lda: i64, Barray: *const *const f32, ldb: i64, beta: *const f32, Carray: *const *mut f32, ldc: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassgemmex)
+    pub extern "C" fn cublasSgemmEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: c_int, B: *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassgemmex)
+    pub extern "C" fn cublasSgemmEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: i64, B: *const c_void, Btype: cudaDataType, ldb: i64, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmgroupedbatched)
+    pub extern "C" fn cublasSgemmGroupedBatched(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const c_int, n_array: *const c_int, k_array: *const c_int, alpha_array: *const f32, Aarray: *const *const f32, lda_array: *const c_int, Barray: *const *const f32, ldb_array: *const c_int, beta_array: *const f32, Carray: *const *mut f32, ldc_array: *const c_int, group_count: c_int, group_size: *const c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmgroupedbatched)
+    pub extern "C" fn cublasSgemmGroupedBatched_64(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const i64, n_array: *const i64, k_array: *const i64, alpha_array: *const f32, Aarray: *const *const f32, lda_array: *const i64, Barray: *const *const f32, ldb_array: *const i64, beta_array: *const f32, Carray: *const *mut f32, ldc_array: *const i64, group_count: i64, group_size: *const i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
+    pub extern "C" fn cublasSgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, strideA: c_longlong, B: *const f32, ldb: c_int, strideB: c_longlong, beta: *const f32, C: *mut f32, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
+    pub extern "C" fn cublasSgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, strideA: c_longlong, B: *const f32, ldb: i64, strideB: c_longlong, beta: *const f32, C: *mut f32, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
 
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
 #[doc(inline)]
 pub use self::cublasSgemm_v2_64 as cublasSgemm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+    pub extern "C" fn cublasSgemm_v2(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+    pub extern "C" fn cublasSgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
 #[doc(inline)]
 pub use self::cublasSgemv_v2 as cublasSgemv;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
+    pub extern "C" fn cublasSgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const f32, lda: c_int, xarray: *const *const f32, incx: c_int, beta: *const f32, yarray: *const *mut f32, incy: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
+    pub extern "C" fn cublasSgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const f32, lda: i64, xarray: *const *const f32, incx: i64, beta: *const f32, yarray: *const *mut f32, incy: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
+    pub extern "C" fn cublasSgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, strideA: c_longlong, x: *const f32, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
+    pub extern "C" fn cublasSgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, strideA: c_longlong, x: *const f32, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
 #[doc(inline)]
 pub use self::cublasSgemv_v2_64 as cublasSgemv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+    pub extern "C" fn cublasSgemv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+    pub extern "C" fn cublasSgemv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geqrfbatched)
+    pub extern "C" fn cublasSgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut f32, lda: c_int, TauArray: *const *mut f32, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
 #[doc(inline)]
@@ -1030,6 +2840,31 @@ pub use self::cublasSger_v2 as cublasSger;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
 #[doc(inline)]
 pub use self::cublasSger_v2_64 as cublasSger_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+    pub extern "C" fn cublasSger_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, y: *const f32, incy: c_int, A: *mut f32, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+    pub extern "C" fn cublasSger_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *const f32, incy: i64, A: *mut f32, lda: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrfbatched)
+    pub extern "C" fn cublasSgetrfBatched(handle: cublasHandle_t, n: c_int, A: *const *mut f32, lda: c_int, P: *mut c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getribatched)
+    pub extern "C" fn cublasSgetriBatched(handle: cublasHandle_t, n: c_int, A: *const *const f32, lda: c_int, P: *const c_int, C: *const *mut f32, ldc: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrsbatched)
+    pub extern "C" fn cublasSgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const f32, lda: c_int, devIpiv: *const c_int, Barray: *const *mut f32, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
 
 caller_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassidemode-t)
@@ -1041,6 +2876,11 @@ caller_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-matinvbatched)
+    pub extern "C" fn cublasSmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const f32, lda: c_int, Ainv: *const *mut f32, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
 #[doc(inline)]
 pub use self::cublasSnrm2_v2 as cublasSnrm2;
@@ -1048,6 +2888,16 @@ pub use self::cublasSnrm2_v2 as cublasSnrm2;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
 #[doc(inline)]
 pub use self::cublasSnrm2_v2_64 as cublasSnrm2_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
+    pub extern "C" fn cublasSnrm2_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut f32) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
+    pub extern "C" fn cublasSnrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut f32) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
 #[doc(inline)]
@@ -1057,9 +2907,24 @@ pub use self::cublasSrot_v2 as cublasSrot;
 #[doc(inline)]
 pub use self::cublasSrot_v2_64 as cublasSrot_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+    pub extern "C" fn cublasSrot_v2(handle: cublasHandle_t, n: c_int, x: *mut f32, incx: c_int, y: *mut f32, incy: c_int, c: *const f32, s: *const f32) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+    pub extern "C" fn cublasSrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut f32, incx: i64, y: *mut f32, incy: i64, c: *const f32, s: *const f32) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
 #[doc(inline)]
 pub use self::cublasSrotg_v2 as cublasSrotg;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
+    pub extern "C" fn cublasSrotg_v2(handle: cublasHandle_t, a: *mut f32, b: *mut f32, c: *mut f32, s: *mut f32) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
 #[doc(inline)]
@@ -1069,9 +2934,24 @@ pub use self::cublasSrotm_v2 as cublasSrotm;
 #[doc(inline)]
 pub use self::cublasSrotm_v2_64 as cublasSrotm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
+    pub extern "C" fn cublasSrotm_v2(handle: cublasHandle_t, n: c_int, x: *mut f32, incx: c_int, y: *mut f32, incy: c_int, param: *const f32) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
+    pub extern "C" fn cublasSrotm_v2_64(handle: cublasHandle_t, n: i64, x: *mut f32, incx: i64, y: *mut f32, incy: i64, param: *const f32) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotmg)
 #[doc(inline)]
 pub use self::cublasSrotmg_v2 as cublasSrotmg;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotmg)
+    pub extern "C" fn cublasSrotmg_v2(handle: cublasHandle_t, d1: *mut f32, d2: *mut f32, x1: *mut f32, y1: *const f32, param: *mut f32) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
 #[doc(inline)]
@@ -1081,6 +2961,16 @@ pub use self::cublasSsbmv_v2 as cublasSsbmv;
 #[doc(inline)]
 pub use self::cublasSsbmv_v2_64 as cublasSsbmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
+    pub extern "C" fn cublasSsbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
+    pub extern "C" fn cublasSsbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
 #[doc(inline)]
 pub use self::cublasSscal_v2 as cublasSscal;
@@ -1089,6 +2979,16 @@ pub use self::cublasSscal_v2 as cublasSscal;
 #[doc(inline)]
 pub use self::cublasSscal_v2_64 as cublasSscal_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+    pub extern "C" fn cublasSscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f32, x: *mut f32, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+    pub extern "C" fn cublasSscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f32, x: *mut f32, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
 #[doc(inline)]
 pub use self::cublasSspmv_v2 as cublasSspmv;
@@ -1096,6 +2996,16 @@ pub use self::cublasSspmv_v2 as cublasSspmv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
 #[doc(inline)]
 pub use self::cublasSspmv_v2_64 as cublasSspmv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
+    pub extern "C" fn cublasSspmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, AP: *const f32, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
+    pub extern "C" fn cublasSspmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, AP: *const f32, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
 #[doc(inline)]
@@ -1109,9 +3019,29 @@ pub use self::cublasSspr2_v2 as cublasSspr2;
 #[doc(inline)]
 pub use self::cublasSspr2_v2_64 as cublasSspr2_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
+    pub extern "C" fn cublasSspr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, y: *const f32, incy: c_int, AP: *mut f32) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
+    pub extern "C" fn cublasSspr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *const f32, incy: i64, AP: *mut f32) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
 #[doc(inline)]
 pub use self::cublasSspr_v2_64 as cublasSspr_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
+    pub extern "C" fn cublasSspr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, AP: *mut f32) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
+    pub extern "C" fn cublasSspr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, AP: *mut f32) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
 #[doc(inline)]
@@ -1121,6 +3051,16 @@ pub use self::cublasSswap_v2 as cublasSswap;
 #[doc(inline)]
 pub use self::cublasSswap_v2_64 as cublasSswap_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+    pub extern "C" fn cublasSswap_v2(handle: cublasHandle_t, n: c_int, x: *mut f32, incx: c_int, y: *mut f32, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+    pub extern "C" fn cublasSswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut f32, incx: i64, y: *mut f32, incy: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
 #[doc(inline)]
 pub use self::cublasSsymm_v2 as cublasSsymm;
@@ -1129,6 +3069,16 @@ pub use self::cublasSsymm_v2 as cublasSsymm;
 #[doc(inline)]
 pub use self::cublasSsymm_v2_64 as cublasSsymm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+    pub extern "C" fn cublasSsymm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+    pub extern "C" fn cublasSsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
 #[doc(inline)]
 pub use self::cublasSsymv_v2 as cublasSsymv;
@@ -1136,6 +3086,16 @@ pub use self::cublasSsymv_v2 as cublasSsymv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
 #[doc(inline)]
 pub use self::cublasSsymv_v2_64 as cublasSsymv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+    pub extern "C" fn cublasSsymv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+    pub extern "C" fn cublasSsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
 #[doc(inline)]
@@ -1149,6 +3109,16 @@ pub use self::cublasSsyr2_v2 as cublasSsyr2;
 #[doc(inline)]
 pub use self::cublasSsyr2_v2_64 as cublasSsyr2_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+    pub extern "C" fn cublasSsyr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, y: *const f32, incy: c_int, A: *mut f32, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+    pub extern "C" fn cublasSsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *const f32, incy: i64, A: *mut f32, lda: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
 #[doc(inline)]
 pub use self::cublasSsyr2k_v2 as cublasSsyr2k;
@@ -1157,9 +3127,29 @@ pub use self::cublasSsyr2k_v2 as cublasSsyr2k;
 #[doc(inline)]
 pub use self::cublasSsyr2k_v2_64 as cublasSsyr2k_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+    pub extern "C" fn cublasSsyr2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+    pub extern "C" fn cublasSsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
 #[doc(inline)]
 pub use self::cublasSsyr_v2_64 as cublasSsyr_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+    pub extern "C" fn cublasSsyr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, A: *mut f32, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+    pub extern "C" fn cublasSsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, A: *mut f32, lda: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
 #[doc(inline)]
@@ -1168,6 +3158,26 @@ pub use self::cublasSsyrk_v2 as cublasSsyrk;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
 #[doc(inline)]
 pub use self::cublasSsyrk_v2_64 as cublasSsyrk_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+    pub extern "C" fn cublasSsyrk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+    pub extern "C" fn cublasSsyrk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
+    pub extern "C" fn cublasSsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
+    pub extern "C" fn cublasSsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
+}
 
 library_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasstatus-t)
@@ -1204,6 +3214,16 @@ pub use self::cublasStbmv_v2 as cublasStbmv;
 #[doc(inline)]
 pub use self::cublasStbmv_v2_64 as cublasStbmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+    pub extern "C" fn cublasStbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const f32, lda: c_int, x: *mut f32, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+    pub extern "C" fn cublasStbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
 #[doc(inline)]
 pub use self::cublasStbsv_v2 as cublasStbsv;
@@ -1211,6 +3231,16 @@ pub use self::cublasStbsv_v2 as cublasStbsv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
 #[doc(inline)]
 pub use self::cublasStbsv_v2_64 as cublasStbsv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+    pub extern "C" fn cublasStbsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const f32, lda: c_int, x: *mut f32, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+    pub extern "C" fn cublasStbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
 #[doc(inline)]
@@ -1220,6 +3250,16 @@ pub use self::cublasStpmv_v2 as cublasStpmv;
 #[doc(inline)]
 pub use self::cublasStpmv_v2_64 as cublasStpmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+    pub extern "C" fn cublasStpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const f32, x: *mut f32, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+    pub extern "C" fn cublasStpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f32, x: *mut f32, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
 #[doc(inline)]
 pub use self::cublasStpsv_v2 as cublasStpsv;
@@ -1227,6 +3267,21 @@ pub use self::cublasStpsv_v2 as cublasStpsv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
 #[doc(inline)]
 pub use self::cublasStpsv_v2_64 as cublasStpsv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+    pub extern "C" fn cublasStpsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const f32, x: *mut f32, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+    pub extern "C" fn cublasStpsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f32, x: *mut f32, incx: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpttr)
+    pub extern "C" fn cublasStpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const f32, A: *mut f32, lda: c_int) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
 #[doc(inline)]
@@ -1236,6 +3291,16 @@ pub use self::cublasStrmm_v2 as cublasStrmm;
 #[doc(inline)]
 pub use self::cublasStrmm_v2_64 as cublasStrmm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+    pub extern "C" fn cublasStrmm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, C: *mut f32, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+    pub extern "C" fn cublasStrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, C: *mut f32, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
 #[doc(inline)]
 pub use self::cublasStrmv_v2 as cublasStrmv;
@@ -1244,13 +3309,43 @@ pub use self::cublasStrmv_v2 as cublasStrmv;
 #[doc(inline)]
 pub use self::cublasStrmv_v2_64 as cublasStrmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+    pub extern "C" fn cublasStrmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const f32, lda: c_int, x: *mut f32, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+    pub extern "C" fn cublasStrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
 #[doc(inline)]
 pub use self::cublasStrsm_v2 as cublasStrsm;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
+    pub extern "C" fn cublasStrsmBatched(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f32, A: *const *const f32, lda: c_int, B: *const *mut f32, ldb: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
+    pub extern "C" fn cublasStrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f32, A: *const *const f32, lda: i64, B: *const *mut f32, ldb: i64, batchCount: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
 #[doc(inline)]
 pub use self::cublasStrsm_v2_64 as cublasStrsm_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+    pub extern "C" fn cublasStrsm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *mut f32, ldb: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+    pub extern "C" fn cublasStrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, B: *mut f32, ldb: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
 #[doc(inline)]
@@ -1260,6 +3355,81 @@ pub use self::cublasStrsv_v2 as cublasStrsv;
 #[doc(inline)]
 pub use self::cublasStrsv_v2_64 as cublasStrsv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+    pub extern "C" fn cublasStrsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const f32, lda: c_int, x: *mut f32, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+    pub extern "C" fn cublasStrsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trttp)
+    pub extern "C" fn cublasStrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const f32, lda: c_int, AP: *mut f32) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasswapex)
+    pub extern "C" fn cublasSwapEx(handle: cublasHandle_t, n: c_int, x: *mut c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasswapex)
+    pub extern "C" fn cublasSwapEx_64(handle: cublasHandle_t, n: i64, x: *mut c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublastssgemvbatched)
+    pub extern "C" fn cublasTSSgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: c_int, xarray: *const *const __nv_bfloat16, incx: c_int, beta: *const f32, yarray: *const *mut f32, incy: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublastssgemvbatched)
+    pub extern "C" fn cublasTSSgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: i64, xarray: *const *const __nv_bfloat16, incx: i64, beta: *const f32, yarray: *const *mut f32, incy: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublastssgemvstridedbatched)
+    pub extern "C" fn cublasTSSgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __nv_bfloat16, lda: c_int, strideA: c_longlong, x: *const __nv_bfloat16, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublastssgemvstridedbatched)
+    pub extern "C" fn cublasTSSgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __nv_bfloat16, lda: i64, strideA: c_longlong, x: *const __nv_bfloat16, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaststgemvbatched)
+    pub extern "C" fn cublasTSTgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: c_int, xarray: *const *const __nv_bfloat16, incx: c_int, beta: *const f32, yarray: *const *mut __nv_bfloat16, incy: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaststgemvbatched)
+    pub extern "C" fn cublasTSTgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: i64, xarray: *const *const __nv_bfloat16, incx: i64, beta: *const f32, yarray: *const *mut __nv_bfloat16, incy: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaststgemvstridedbatched)
+    pub extern "C" fn cublasTSTgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __nv_bfloat16, lda: c_int, strideA: c_longlong, x: *const __nv_bfloat16, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut __nv_bfloat16, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaststgemvstridedbatched)
+    pub extern "C" fn cublasTSTgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __nv_bfloat16, lda: i64, strideA: c_longlong, x: *const __nv_bfloat16, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut __nv_bfloat16, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasuint8gemmbias)
+    pub extern "C" fn cublasUint8gemmBias(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, transc: cublasOperation_t, m: c_int, n: c_int, k: c_int, A: *const c_uchar, A_bias: c_int, lda: c_int, B: *const c_uchar, B_bias: c_int, ldb: c_int, C: *mut c_uchar, C_bias: c_int, ldc: c_int, C_mult: c_int, C_shift: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxerbla)
+    pub extern "C" fn cublasXerbla(srName: *const c_char, info: c_int);
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
 #[doc(inline)]
 pub use self::cublasZaxpy_v2 as cublasZaxpy;
@@ -1267,6 +3437,16 @@ pub use self::cublasZaxpy_v2 as cublasZaxpy;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
 #[doc(inline)]
 pub use self::cublasZaxpy_v2_64 as cublasZaxpy_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+    pub extern "C" fn cublasZaxpy_v2(handle: cublasHandle_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+    pub extern "C" fn cublasZaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
 #[doc(inline)]
@@ -1276,6 +3456,26 @@ pub use self::cublasZcopy_v2 as cublasZcopy;
 #[doc(inline)]
 pub use self::cublasZcopy_v2_64 as cublasZcopy_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+    pub extern "C" fn cublasZcopy_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+    pub extern "C" fn cublasZcopy_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
+    pub extern "C" fn cublasZdgmm(handle: cublasHandle_t, mode: cublasSideMode_t, m: c_int, n: c_int, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
+    pub extern "C" fn cublasZdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
 #[doc(inline)]
 pub use self::cublasZdotc_v2 as cublasZdotc;
@@ -1283,6 +3483,16 @@ pub use self::cublasZdotc_v2 as cublasZdotc;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
 #[doc(inline)]
 pub use self::cublasZdotc_v2_64 as cublasZdotc_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
+    pub extern "C" fn cublasZdotc_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, result: *mut cuDoubleComplex) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
+    pub extern "C" fn cublasZdotc_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, result: *mut cuDoubleComplex) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
 #[doc(inline)]
@@ -1292,6 +3502,16 @@ pub use self::cublasZdotu_v2 as cublasZdotu;
 #[doc(inline)]
 pub use self::cublasZdotu_v2_64 as cublasZdotu_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
+    pub extern "C" fn cublasZdotu_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, result: *mut cuDoubleComplex) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
+    pub extern "C" fn cublasZdotu_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, result: *mut cuDoubleComplex) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-drot)
 #[doc(inline)]
 pub use self::cublasZdrot_v2 as cublasZdrot;
@@ -1299,6 +3519,16 @@ pub use self::cublasZdrot_v2 as cublasZdrot;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-drot)
 #[doc(inline)]
 pub use self::cublasZdrot_v2_64 as cublasZdrot_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-drot)
+    pub extern "C" fn cublasZdrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int, c: *const f64, s: *const f64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-drot)
+    pub extern "C" fn cublasZdrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64, c: *const f64, s: *const f64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dscal)
 #[doc(inline)]
@@ -1308,6 +3538,16 @@ pub use self::cublasZdscal_v2 as cublasZdscal;
 #[doc(inline)]
 pub use self::cublasZdscal_v2_64 as cublasZdscal_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dscal)
+    pub extern "C" fn cublasZdscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f64, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dscal)
+    pub extern "C" fn cublasZdscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
 #[doc(inline)]
 pub use self::cublasZgbmv_v2 as cublasZgbmv;
@@ -1316,21 +3556,121 @@ pub use self::cublasZgbmv_v2 as cublasZgbmv;
 #[doc(inline)]
 pub use self::cublasZgbmv_v2_64 as cublasZgbmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+    pub extern "C" fn cublasZgbmv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, kl: c_int, ku: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+    pub extern "C" fn cublasZgbmv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, kl: i64, ku: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
+    pub extern "C" fn cublasZgeam(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, beta: *const cuDoubleComplex, B: *const cuDoubleComplex, ldb: c_int, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
+    pub extern "C" fn cublasZgeam_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, beta: *const cuDoubleComplex, B: *const cuDoubleComplex, ldb: i64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gelsbatched)
+    pub extern "C" fn cublasZgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut cuDoubleComplex, lda: c_int, Carray: *const *mut cuDoubleComplex, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
 #[doc(inline)]
 pub use self::cublasZgemm_v2 as cublasZgemm;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3m)
+    pub extern "C" fn cublasZgemm3m(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3m)
+    pub extern "C" fn cublasZgemm3m_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
+    pub extern "C" fn cublasZgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuDoubleComplex, Aarray: *const *const cuDoubleComplex, lda: c_int, Barray: *const *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, Carray: *const *mut cuDoubleComplex, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
+    pub extern "C" fn cublasZgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, Aarray: *const *const cuDoubleComplex, lda: i64, Barray: *const *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, Carray: *const *mut cuDoubleComplex, ldc: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
+    pub extern "C" fn cublasZgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, strideA: c_longlong, B: *const cuDoubleComplex, ldb: c_int, strideB: c_longlong, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
+    pub extern "C" fn cublasZgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, strideA: c_longlong, B: *const cuDoubleComplex, ldb: i64, strideB: c_longlong, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
 
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
 #[doc(inline)]
 pub use self::cublasZgemm_v2_64 as cublasZgemm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+    pub extern "C" fn cublasZgemm_v2(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+    pub extern "C" fn cublasZgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
 #[doc(inline)]
 pub use self::cublasZgemv_v2 as cublasZgemv;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
+    pub extern "C" fn cublasZgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, Aarray: *const *const cuDoubleComplex, lda: c_int, xarray: *const *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, yarray: *const *mut cuDoubleComplex, incy: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
+    pub extern "C" fn cublasZgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuDoubleComplex, Aarray: *const *const cuDoubleComplex, lda: i64, xarray: *const *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, yarray: *const *mut cuDoubleComplex, incy: i64, batchCount: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
+    pub extern "C" fn cublasZgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, strideA: c_longlong, x: *const cuDoubleComplex, incx: c_int, stridex: c_longlong, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
+    pub extern "C" fn cublasZgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, strideA: c_longlong, x: *const cuDoubleComplex, incx: i64, stridex: c_longlong, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
 #[doc(inline)]
 pub use self::cublasZgemv_v2_64 as cublasZgemv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+    pub extern "C" fn cublasZgemv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+    pub extern "C" fn cublasZgemv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geqrfbatched)
+    pub extern "C" fn cublasZgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut cuDoubleComplex, lda: c_int, TauArray: *const *mut cuDoubleComplex, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
 #[doc(inline)]
@@ -1340,6 +3680,16 @@ pub use self::cublasZgerc_v2 as cublasZgerc;
 #[doc(inline)]
 pub use self::cublasZgerc_v2_64 as cublasZgerc_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
+    pub extern "C" fn cublasZgerc_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
+    pub extern "C" fn cublasZgerc_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
 #[doc(inline)]
 pub use self::cublasZgeru_v2 as cublasZgeru;
@@ -1347,6 +3697,31 @@ pub use self::cublasZgeru_v2 as cublasZgeru;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
 #[doc(inline)]
 pub use self::cublasZgeru_v2_64 as cublasZgeru_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
+    pub extern "C" fn cublasZgeru_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
+    pub extern "C" fn cublasZgeru_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrfbatched)
+    pub extern "C" fn cublasZgetrfBatched(handle: cublasHandle_t, n: c_int, A: *const *mut cuDoubleComplex, lda: c_int, P: *mut c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getribatched)
+    pub extern "C" fn cublasZgetriBatched(handle: cublasHandle_t, n: c_int, A: *const *const cuDoubleComplex, lda: c_int, P: *const c_int, C: *const *mut cuDoubleComplex, ldc: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrsbatched)
+    pub extern "C" fn cublasZgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const cuDoubleComplex, lda: c_int, devIpiv: *const c_int, Barray: *const *mut cuDoubleComplex, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
 #[doc(inline)]
@@ -1356,6 +3731,16 @@ pub use self::cublasZhbmv_v2 as cublasZhbmv;
 #[doc(inline)]
 pub use self::cublasZhbmv_v2_64 as cublasZhbmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
+    pub extern "C" fn cublasZhbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
+    pub extern "C" fn cublasZhbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
 #[doc(inline)]
 pub use self::cublasZhemm_v2 as cublasZhemm;
@@ -1364,6 +3749,16 @@ pub use self::cublasZhemm_v2 as cublasZhemm;
 #[doc(inline)]
 pub use self::cublasZhemm_v2_64 as cublasZhemm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
+    pub extern "C" fn cublasZhemm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
+    pub extern "C" fn cublasZhemm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
 #[doc(inline)]
 pub use self::cublasZhemv_v2 as cublasZhemv;
@@ -1371,6 +3766,16 @@ pub use self::cublasZhemv_v2 as cublasZhemv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
 #[doc(inline)]
 pub use self::cublasZhemv_v2_64 as cublasZhemv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
+    pub extern "C" fn cublasZhemv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
+    pub extern "C" fn cublasZhemv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
 #[doc(inline)]
@@ -1384,6 +3789,16 @@ pub use self::cublasZher2_v2 as cublasZher2;
 #[doc(inline)]
 pub use self::cublasZher2_v2_64 as cublasZher2_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
+    pub extern "C" fn cublasZher2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
+    pub extern "C" fn cublasZher2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
 #[doc(inline)]
 pub use self::cublasZher2k_v2 as cublasZher2k;
@@ -1392,9 +3807,29 @@ pub use self::cublasZher2k_v2 as cublasZher2k;
 #[doc(inline)]
 pub use self::cublasZher2k_v2_64 as cublasZher2k_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
+    pub extern "C" fn cublasZher2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const f64, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
+    pub extern "C" fn cublasZher2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const f64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
 #[doc(inline)]
 pub use self::cublasZher_v2_64 as cublasZher_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
+    pub extern "C" fn cublasZher_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const cuDoubleComplex, incx: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
+    pub extern "C" fn cublasZher_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const cuDoubleComplex, incx: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
 #[doc(inline)]
@@ -1404,6 +3839,26 @@ pub use self::cublasZherk_v2 as cublasZherk;
 #[doc(inline)]
 pub use self::cublasZherk_v2_64 as cublasZherk_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
+    pub extern "C" fn cublasZherk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f64, A: *const cuDoubleComplex, lda: c_int, beta: *const f64, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
+    pub extern "C" fn cublasZherk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const cuDoubleComplex, lda: i64, beta: *const f64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
+    pub extern "C" fn cublasZherkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const f64, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
+    pub extern "C" fn cublasZherkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const f64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
 #[doc(inline)]
 pub use self::cublasZhpmv_v2 as cublasZhpmv;
@@ -1411,6 +3866,16 @@ pub use self::cublasZhpmv_v2 as cublasZhpmv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
 #[doc(inline)]
 pub use self::cublasZhpmv_v2_64 as cublasZhpmv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
+    pub extern "C" fn cublasZhpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, AP: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
+    pub extern "C" fn cublasZhpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, AP: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
 #[doc(inline)]
@@ -1424,9 +3889,34 @@ pub use self::cublasZhpr2_v2 as cublasZhpr2;
 #[doc(inline)]
 pub use self::cublasZhpr2_v2_64 as cublasZhpr2_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
+    pub extern "C" fn cublasZhpr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, AP: *mut cuDoubleComplex) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
+    pub extern "C" fn cublasZhpr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, AP: *mut cuDoubleComplex) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
 #[doc(inline)]
 pub use self::cublasZhpr_v2_64 as cublasZhpr_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
+    pub extern "C" fn cublasZhpr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const cuDoubleComplex, incx: c_int, AP: *mut cuDoubleComplex) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
+    pub extern "C" fn cublasZhpr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const cuDoubleComplex, incx: i64, AP: *mut cuDoubleComplex) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-matinvbatched)
+    pub extern "C" fn cublasZmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const cuDoubleComplex, lda: c_int, Ainv: *const *mut cuDoubleComplex, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
 #[doc(inline)]
@@ -1436,9 +3926,24 @@ pub use self::cublasZrot_v2 as cublasZrot;
 #[doc(inline)]
 pub use self::cublasZrot_v2_64 as cublasZrot_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+    pub extern "C" fn cublasZrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int, c: *const f64, s: *const cuDoubleComplex) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+    pub extern "C" fn cublasZrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64, c: *const f64, s: *const cuDoubleComplex) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
 #[doc(inline)]
 pub use self::cublasZrotg_v2 as cublasZrotg;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
+    pub extern "C" fn cublasZrotg_v2(handle: cublasHandle_t, a: *mut cuDoubleComplex, b: *mut cuDoubleComplex, c: *mut f64, s: *mut cuDoubleComplex) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
 #[doc(inline)]
@@ -1448,6 +3953,16 @@ pub use self::cublasZscal_v2 as cublasZscal;
 #[doc(inline)]
 pub use self::cublasZscal_v2_64 as cublasZscal_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+    pub extern "C" fn cublasZscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+    pub extern "C" fn cublasZscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
 #[doc(inline)]
 pub use self::cublasZswap_v2 as cublasZswap;
@@ -1455,6 +3970,16 @@ pub use self::cublasZswap_v2 as cublasZswap;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
 #[doc(inline)]
 pub use self::cublasZswap_v2_64 as cublasZswap_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+    pub extern "C" fn cublasZswap_v2(handle: cublasHandle_t, n: c_int, x: *mut cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+    pub extern "C" fn cublasZswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
 #[doc(inline)]
@@ -1464,6 +3989,16 @@ pub use self::cublasZsymm_v2 as cublasZsymm;
 #[doc(inline)]
 pub use self::cublasZsymm_v2_64 as cublasZsymm_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+    pub extern "C" fn cublasZsymm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+    pub extern "C" fn cublasZsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
 #[doc(inline)]
 pub use self::cublasZsymv_v2 as cublasZsymv;
@@ -1471,6 +4006,16 @@ pub use self::cublasZsymv_v2 as cublasZsymv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
 #[doc(inline)]
 pub use self::cublasZsymv_v2_64 as cublasZsymv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+    pub extern "C" fn cublasZsymv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+    pub extern "C" fn cublasZsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
 #[doc(inline)]
@@ -1484,6 +4029,16 @@ pub use self::cublasZsyr2_v2 as cublasZsyr2;
 #[doc(inline)]
 pub use self::cublasZsyr2_v2_64 as cublasZsyr2_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+    pub extern "C" fn cublasZsyr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+    pub extern "C" fn cublasZsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
 #[doc(inline)]
 pub use self::cublasZsyr2k_v2 as cublasZsyr2k;
@@ -1492,9 +4047,29 @@ pub use self::cublasZsyr2k_v2 as cublasZsyr2k;
 #[doc(inline)]
 pub use self::cublasZsyr2k_v2_64 as cublasZsyr2k_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+    pub extern "C" fn cublasZsyr2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+    pub extern "C" fn cublasZsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
 #[doc(inline)]
 pub use self::cublasZsyr_v2_64 as cublasZsyr_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+    pub extern "C" fn cublasZsyr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+    pub extern "C" fn cublasZsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
 #[doc(inline)]
@@ -1504,6 +4079,26 @@ pub use self::cublasZsyrk_v2 as cublasZsyrk;
 #[doc(inline)]
 pub use self::cublasZsyrk_v2_64 as cublasZsyrk_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+    pub extern "C" fn cublasZsyrk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+    pub extern "C" fn cublasZsyrk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
+    pub extern "C" fn cublasZsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
+    pub extern "C" fn cublasZsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
 #[doc(inline)]
 pub use self::cublasZtbmv_v2 as cublasZtbmv;
@@ -1511,6 +4106,16 @@ pub use self::cublasZtbmv_v2 as cublasZtbmv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
 #[doc(inline)]
 pub use self::cublasZtbmv_v2_64 as cublasZtbmv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+    pub extern "C" fn cublasZtbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const cuDoubleComplex, lda: c_int, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+    pub extern "C" fn cublasZtbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
 #[doc(inline)]
@@ -1520,6 +4125,16 @@ pub use self::cublasZtbsv_v2 as cublasZtbsv;
 #[doc(inline)]
 pub use self::cublasZtbsv_v2_64 as cublasZtbsv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+    pub extern "C" fn cublasZtbsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const cuDoubleComplex, lda: c_int, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+    pub extern "C" fn cublasZtbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
 #[doc(inline)]
 pub use self::cublasZtpmv_v2 as cublasZtpmv;
@@ -1527,6 +4142,16 @@ pub use self::cublasZtpmv_v2 as cublasZtpmv;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
 #[doc(inline)]
 pub use self::cublasZtpmv_v2_64 as cublasZtpmv_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+    pub extern "C" fn cublasZtpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+    pub extern "C" fn cublasZtpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
 #[doc(inline)]
@@ -1536,6 +4161,21 @@ pub use self::cublasZtpsv_v2 as cublasZtpsv;
 #[doc(inline)]
 pub use self::cublasZtpsv_v2_64 as cublasZtpsv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+    pub extern "C" fn cublasZtpsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+    pub extern "C" fn cublasZtpsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpttr)
+    pub extern "C" fn cublasZtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const cuDoubleComplex, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
 #[doc(inline)]
 pub use self::cublasZtrmm_v2 as cublasZtrmm;
@@ -1543,6 +4183,16 @@ pub use self::cublasZtrmm_v2 as cublasZtrmm;
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
 #[doc(inline)]
 pub use self::cublasZtrmm_v2_64 as cublasZtrmm_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+    pub extern "C" fn cublasZtrmm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+    pub extern "C" fn cublasZtrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
 #[doc(inline)]
@@ -1552,13 +4202,43 @@ pub use self::cublasZtrmv_v2 as cublasZtrmv;
 #[doc(inline)]
 pub use self::cublasZtrmv_v2_64 as cublasZtrmv_64;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+    pub extern "C" fn cublasZtrmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const cuDoubleComplex, lda: c_int, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+    pub extern "C" fn cublasZtrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
 #[doc(inline)]
 pub use self::cublasZtrsm_v2 as cublasZtrsm;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
+    pub extern "C" fn cublasZtrsmBatched(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const *const cuDoubleComplex, lda: c_int, B: *const *mut cuDoubleComplex, ldb: c_int, batchCount: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
+    pub extern "C" fn cublasZtrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const *const cuDoubleComplex, lda: i64, B: *const *mut cuDoubleComplex, ldb: i64, batchCount: i64) -> cublasStatus_t;
+}
+
 /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
 #[doc(inline)]
 pub use self::cublasZtrsm_v2_64 as cublasZtrsm_64;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+    pub extern "C" fn cublasZtrsm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *mut cuDoubleComplex, ldb: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+    pub extern "C" fn cublasZtrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *mut cuDoubleComplex, ldb: i64) -> cublasStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
 #[doc(inline)]
@@ -1568,1621 +4248,17 @@ pub use self::cublasZtrsv_v2 as cublasZtrsv;
 #[doc(inline)]
 pub use self::cublasZtrsv_v2_64 as cublasZtrsv_64;
 
-functions!("C" {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasasumex)
-    pub fn cublasAsumEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, result: *mut c_void, resultType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasasumex)
-    pub fn cublasAsumEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut c_void, resultType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasaxpyex)
-    pub fn cublasAxpyEx(handle: cublasHandle_t, n: c_int, alpha: *const c_void, alphaType: cudaDataType, x: *const c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int, executiontype: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasaxpyex)
-    pub fn cublasAxpyEx_64(handle: cublasHandle_t, n: i64, alpha: *const c_void, alphaType: cudaDataType, x: *const c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64, executiontype: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
-    pub fn cublasCaxpy_v2(handle: cublasHandle_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
-    pub fn cublasCaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
-    pub fn cublasCcopy_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
-    pub fn cublasCcopy_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
-    pub fn cublasCdgmm(handle: cublasHandle_t, mode: cublasSideMode_t, m: c_int, n: c_int, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
-    pub fn cublasCdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
-    pub fn cublasCdotc_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, result: *mut cuComplex) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
-    pub fn cublasCdotc_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, result: *mut cuComplex) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
-    pub fn cublasCdotu_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, result: *mut cuComplex) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
-    pub fn cublasCdotu_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, result: *mut cuComplex) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
-    pub fn cublasCgbmv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, kl: c_int, ku: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
-    pub fn cublasCgbmv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, kl: i64, ku: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
-    pub fn cublasCgeam(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, beta: *const cuComplex, B: *const cuComplex, ldb: c_int, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
-    pub fn cublasCgeam_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, beta: *const cuComplex, B: *const cuComplex, ldb: i64, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gelsbatched)
-    pub fn cublasCgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut cuComplex, lda: c_int, Carray: *const *mut cuComplex, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3m)
-    pub fn cublasCgemm3m(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3mbatched)
-    pub fn cublasCgemm3mBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: c_int, Barray: *const *const cuComplex, ldb: c_int, beta: *const cuComplex, Carray: *const *mut cuComplex, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3mbatched)
-    pub fn cublasCgemm3mBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: i64, Barray: *const *const cuComplex, ldb: i64, beta: *const cuComplex, Carray: *const *mut cuComplex, ldc: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascgemm3mex)
-    pub fn cublasCgemm3mEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: c_int, B: *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascgemm3mex)
-    pub fn cublasCgemm3mEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: i64, B: *const c_void, Btype: cudaDataType, ldb: i64, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3mstridedbatched)
-    pub fn cublasCgemm3mStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, strideA: c_longlong, B: *const cuComplex, ldb: c_int, strideB: c_longlong, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3mstridedbatched)
-    pub fn cublasCgemm3mStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, strideA: c_longlong, B: *const cuComplex, ldb: i64, strideB: c_longlong, beta: *const cuComplex, C: *mut cuComplex, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3m)
-    pub fn cublasCgemm3m_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
-    pub fn cublasCgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: c_int, Barray: *const *const cuComplex, ldb: c_int, beta: *const cuComplex, Carray: *const *mut cuComplex, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
-    pub fn cublasCgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: i64, Barray: *const *const cuComplex, ldb: i64, beta: *const cuComplex, Carray: *const *mut cuComplex, ldc: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascgemmex)
-    pub fn cublasCgemmEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: c_int, B: *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascgemmex)
-    pub fn cublasCgemmEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: i64, B: *const c_void, Btype: cudaDataType, ldb: i64, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
-    pub fn cublasCgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, strideA: c_longlong, B: *const cuComplex, ldb: c_int, strideB: c_longlong, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
-    pub fn cublasCgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, strideA: c_longlong, B: *const cuComplex, ldb: i64, strideB: c_longlong, beta: *const cuComplex, C: *mut cuComplex, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
-    pub fn cublasCgemm_v2(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
-    pub fn cublasCgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
-    pub fn cublasCgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: c_int, xarray: *const *const cuComplex, incx: c_int, beta: *const cuComplex, yarray: *const *mut cuComplex, incy: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
-    pub fn cublasCgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: i64, xarray: *const *const cuComplex, incx: i64, beta: *const cuComplex, yarray: *const *mut cuComplex, incy: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
-    pub fn cublasCgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, strideA: c_longlong, x: *const cuComplex, incx: c_int, stridex: c_longlong, beta: *const cuComplex, y: *mut cuComplex, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
-    pub fn cublasCgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, strideA: c_longlong, x: *const cuComplex, incx: i64, stridex: c_longlong, beta: *const cuComplex, y: *mut cuComplex, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
-    pub fn cublasCgemv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
-    pub fn cublasCgemv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geqrfbatched)
-    pub fn cublasCgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut cuComplex, lda: c_int, TauArray: *const *mut cuComplex, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
-    pub fn cublasCgerc_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
-    pub fn cublasCgerc_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
-    pub fn cublasCgeru_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
-    pub fn cublasCgeru_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrfbatched)
-    pub fn cublasCgetrfBatched(handle: cublasHandle_t, n: c_int, A: *const *mut cuComplex, lda: c_int, P: *mut c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getribatched)
-    pub fn cublasCgetriBatched(handle: cublasHandle_t, n: c_int, A: *const *const cuComplex, lda: c_int, P: *const c_int, C: *const *mut cuComplex, ldc: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrsbatched)
-    pub fn cublasCgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const cuComplex, lda: c_int, devIpiv: *const c_int, Barray: *const *mut cuComplex, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
-    pub fn cublasChbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
-    pub fn cublasChbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
-    pub fn cublasChemm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
-    pub fn cublasChemm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
-    pub fn cublasChemv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
-    pub fn cublasChemv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
-    pub fn cublasCher2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
-    pub fn cublasCher2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
-    pub fn cublasCher2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const f32, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
-    pub fn cublasCher2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const f32, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
-    pub fn cublasCher_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const cuComplex, incx: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
-    pub fn cublasCher_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const cuComplex, incx: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascherk3mex)
-    pub fn cublasCherk3mEx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: c_int, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascherk3mex)
-    pub fn cublasCherk3mEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascherkex)
-    pub fn cublasCherkEx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: c_int, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascherkex)
-    pub fn cublasCherkEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
-    pub fn cublasCherk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const cuComplex, lda: c_int, beta: *const f32, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
-    pub fn cublasCherk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const cuComplex, lda: i64, beta: *const f32, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
-    pub fn cublasCherkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const f32, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
-    pub fn cublasCherkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const f32, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
-    pub fn cublasChpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, AP: *const cuComplex, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
-    pub fn cublasChpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, AP: *const cuComplex, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
-    pub fn cublasChpr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, AP: *mut cuComplex) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
-    pub fn cublasChpr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, AP: *mut cuComplex) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
-    pub fn cublasChpr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const cuComplex, incx: c_int, AP: *mut cuComplex) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
-    pub fn cublasChpr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const cuComplex, incx: i64, AP: *mut cuComplex) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-matinvbatched)
-    pub fn cublasCmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const cuComplex, lda: c_int, Ainv: *const *mut cuComplex, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascopyex)
-    pub fn cublasCopyEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascopyex)
-    pub fn cublasCopyEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascreate)
-    pub fn cublasCreate_v2(handle: *mut cublasHandle_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
-    pub fn cublasCrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int, c: *const f32, s: *const cuComplex) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
-    pub fn cublasCrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuComplex, incx: i64, y: *mut cuComplex, incy: i64, c: *const f32, s: *const cuComplex) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
-    pub fn cublasCrotg_v2(handle: cublasHandle_t, a: *mut cuComplex, b: *mut cuComplex, c: *mut f32, s: *mut cuComplex) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
-    pub fn cublasCscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const cuComplex, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
-    pub fn cublasCscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuComplex, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-srot)
-    pub fn cublasCsrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int, c: *const f32, s: *const f32) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-srot)
-    pub fn cublasCsrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuComplex, incx: i64, y: *mut cuComplex, incy: i64, c: *const f32, s: *const f32) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sscal)
-    pub fn cublasCsscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f32, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sscal)
-    pub fn cublasCsscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f32, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
-    pub fn cublasCswap_v2(handle: cublasHandle_t, n: c_int, x: *mut cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
-    pub fn cublasCswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuComplex, incx: i64, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
-    pub fn cublasCsymm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
-    pub fn cublasCsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
-    pub fn cublasCsymv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
-    pub fn cublasCsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
-    pub fn cublasCsyr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
-    pub fn cublasCsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
-    pub fn cublasCsyr2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
-    pub fn cublasCsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
-    pub fn cublasCsyr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
-    pub fn cublasCsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascsyrk3mex)
-    pub fn cublasCsyrk3mEx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: c_int, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascsyrk3mex)
-    pub fn cublasCsyrk3mEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascsyrkex)
-    pub fn cublasCsyrkEx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: c_int, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascsyrkex)
-    pub fn cublasCsyrkEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
-    pub fn cublasCsyrk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
-    pub fn cublasCsyrk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
-    pub fn cublasCsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
-    pub fn cublasCsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
-    pub fn cublasCtbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const cuComplex, lda: c_int, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
-    pub fn cublasCtbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
-    pub fn cublasCtbsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const cuComplex, lda: c_int, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
-    pub fn cublasCtbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
-    pub fn cublasCtpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const cuComplex, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
-    pub fn cublasCtpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuComplex, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
-    pub fn cublasCtpsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const cuComplex, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
-    pub fn cublasCtpsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuComplex, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpttr)
-    pub fn cublasCtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const cuComplex, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
-    pub fn cublasCtrmm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
-    pub fn cublasCtrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
-    pub fn cublasCtrmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const cuComplex, lda: c_int, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
-    pub fn cublasCtrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
-    pub fn cublasCtrsmBatched(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const *const cuComplex, lda: c_int, B: *const *mut cuComplex, ldb: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
-    pub fn cublasCtrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuComplex, A: *const *const cuComplex, lda: i64, B: *const *mut cuComplex, ldb: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
-    pub fn cublasCtrsm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *mut cuComplex, ldb: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
-    pub fn cublasCtrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *mut cuComplex, ldb: i64) -> cublasStatus_t;
-
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
-    pub fn cublasCtrsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const cuComplex, lda: c_int, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
+    pub extern "C" fn cublasZtrsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const cuDoubleComplex, lda: c_int, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
-    pub fn cublasCtrsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
+    pub extern "C" fn cublasZtrsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trttp)
-    pub fn cublasCtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const cuComplex, lda: c_int, AP: *mut cuComplex) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
-    pub fn cublasDasum_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
-    pub fn cublasDasum_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
-    pub fn cublasDaxpy_v2(handle: cublasHandle_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, y: *mut f64, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
-    pub fn cublasDaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *mut f64, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
-    pub fn cublasDcopy_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, y: *mut f64, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
-    pub fn cublasDcopy_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, y: *mut f64, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
-    pub fn cublasDdgmm(handle: cublasHandle_t, mode: cublasSideMode_t, m: c_int, n: c_int, A: *const f64, lda: c_int, x: *const f64, incx: c_int, C: *mut f64, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
-    pub fn cublasDdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const f64, lda: i64, x: *const f64, incx: i64, C: *mut f64, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
-    pub fn cublasDdot_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, y: *const f64, incy: c_int, result: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
-    pub fn cublasDdot_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, y: *const f64, incy: i64, result: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdestroy)
-    pub fn cublasDestroy_v2(handle: cublasHandle_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
-    pub fn cublasDgbmv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, kl: c_int, ku: c_int, alpha: *const f64, A: *const f64, lda: c_int, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
-    pub fn cublasDgbmv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, kl: i64, ku: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
-    pub fn cublasDgeam(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, beta: *const f64, B: *const f64, ldb: c_int, C: *mut f64, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
-    pub fn cublasDgeam_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, beta: *const f64, B: *const f64, ldb: i64, C: *mut f64, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gelsbatched)
-    pub fn cublasDgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut f64, lda: c_int, Carray: *const *mut f64, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
-    pub fn cublasDgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f64, Aarray: *const *const f64, lda: c_int, Barray: *const *const f64, ldb: c_int, beta: *const f64, Carray: *const *mut f64, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
-    pub fn cublasDgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f64, Aarray: *const *const f64, lda: i64, Barray: *const *const f64, ldb: i64, beta: *const f64, Carray: *const *mut f64, ldc: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmgroupedbatched)
-    pub fn cublasDgemmGroupedBatched(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const c_int, n_array: *const c_int, k_array: *const c_int, alpha_array: *const f64, Aarray: *const *const f64, lda_array: *const c_int, Barray: *const *const f64, ldb_array: *const c_int, beta_array: *const f64, Carray: *const *mut f64, ldc_array: *const c_int, group_count: c_int, group_size: *const c_int) -> cublasStatus_t;
-
-    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmgroupedbatched)
-    pub fn cublasDgemmGroupedBatched_64(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const i64, n_array: *const i64, k_array: *const i64, alpha_array: *const f64, Aarray: *const *const f64, lda_array: *const i64, Barray: *const *const f64, ldb_array: *const i64, beta_array: *const f64, Carray: *const *mut f64, ldc_array: *const i64, group_count: i64, group_size: *const i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
-    pub fn cublasDgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, strideA: c_longlong, B: *const f64, ldb: c_int, strideB: c_longlong, beta: *const f64, C: *mut f64, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
-    pub fn cublasDgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, strideA: c_longlong, B: *const f64, ldb: i64, strideB: c_longlong, beta: *const f64, C: *mut f64, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
-    pub fn cublasDgemm_v2(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
-    pub fn cublasDgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
-    pub fn cublasDgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f64, Aarray: *const *const f64, lda: c_int, xarray: *const *const f64, incx: c_int, beta: *const f64, yarray: *const *mut f64, incy: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
-    pub fn cublasDgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f64, Aarray: *const *const f64, lda: i64, xarray: *const *const f64, incx: i64, beta: *const f64, yarray: *const *mut f64, incy: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
-    pub fn cublasDgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, strideA: c_longlong, x: *const f64, incx: c_int, stridex: c_longlong, beta: *const f64, y: *mut f64, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
-    pub fn cublasDgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, strideA: c_longlong, x: *const f64, incx: i64, stridex: c_longlong, beta: *const f64, y: *mut f64, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
-    pub fn cublasDgemv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
-    pub fn cublasDgemv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geqrfbatched)
-    pub fn cublasDgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut f64, lda: c_int, TauArray: *const *mut f64, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
-    pub fn cublasDger_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, y: *const f64, incy: c_int, A: *mut f64, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
-    pub fn cublasDger_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *const f64, incy: i64, A: *mut f64, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrfbatched)
-    pub fn cublasDgetrfBatched(handle: cublasHandle_t, n: c_int, A: *const *mut f64, lda: c_int, P: *mut c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getribatched)
-    pub fn cublasDgetriBatched(handle: cublasHandle_t, n: c_int, A: *const *const f64, lda: c_int, P: *const c_int, C: *const *mut f64, ldc: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrsbatched)
-    pub fn cublasDgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const f64, lda: c_int, devIpiv: *const c_int, Barray: *const *mut f64, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-matinvbatched)
-    pub fn cublasDmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const f64, lda: c_int, Ainv: *const *mut f64, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
-    pub fn cublasDnrm2_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
-    pub fn cublasDnrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdotex)
-    pub fn cublasDotEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, y: *const c_void, yType: cudaDataType, incy: c_int, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdotex)
-    pub fn cublasDotEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, y: *const c_void, yType: cudaDataType, incy: i64, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdotcex)
-    pub fn cublasDotcEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, y: *const c_void, yType: cudaDataType, incy: c_int, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdotcex)
-    pub fn cublasDotcEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, y: *const c_void, yType: cudaDataType, incy: i64, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
-    pub fn cublasDrot_v2(handle: cublasHandle_t, n: c_int, x: *mut f64, incx: c_int, y: *mut f64, incy: c_int, c: *const f64, s: *const f64) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
-    pub fn cublasDrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut f64, incx: i64, y: *mut f64, incy: i64, c: *const f64, s: *const f64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
-    pub fn cublasDrotg_v2(handle: cublasHandle_t, a: *mut f64, b: *mut f64, c: *mut f64, s: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
-    pub fn cublasDrotm_v2(handle: cublasHandle_t, n: c_int, x: *mut f64, incx: c_int, y: *mut f64, incy: c_int, param: *const f64) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
-    pub fn cublasDrotm_v2_64(handle: cublasHandle_t, n: i64, x: *mut f64, incx: i64, y: *mut f64, incy: i64, param: *const f64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotmg)
-    pub fn cublasDrotmg_v2(handle: cublasHandle_t, d1: *mut f64, d2: *mut f64, x1: *mut f64, y1: *const f64, param: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
-    pub fn cublasDsbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
-    pub fn cublasDsbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
-    pub fn cublasDscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f64, x: *mut f64, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
-    pub fn cublasDscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f64, x: *mut f64, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
-    pub fn cublasDspmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, AP: *const f64, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
-    pub fn cublasDspmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, AP: *const f64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
-    pub fn cublasDspr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, y: *const f64, incy: c_int, AP: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
-    pub fn cublasDspr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *const f64, incy: i64, AP: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
-    pub fn cublasDspr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, AP: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
-    pub fn cublasDspr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, AP: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
-    pub fn cublasDswap_v2(handle: cublasHandle_t, n: c_int, x: *mut f64, incx: c_int, y: *mut f64, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
-    pub fn cublasDswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut f64, incx: i64, y: *mut f64, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
-    pub fn cublasDsymm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
-    pub fn cublasDsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
-    pub fn cublasDsymv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
-    pub fn cublasDsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
-    pub fn cublasDsyr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, y: *const f64, incy: c_int, A: *mut f64, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
-    pub fn cublasDsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *const f64, incy: i64, A: *mut f64, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
-    pub fn cublasDsyr2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
-    pub fn cublasDsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
-    pub fn cublasDsyr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, A: *mut f64, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
-    pub fn cublasDsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, A: *mut f64, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
-    pub fn cublasDsyrk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
-    pub fn cublasDsyrk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
-    pub fn cublasDsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
-    pub fn cublasDsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
-    pub fn cublasDtbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const f64, lda: c_int, x: *mut f64, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
-    pub fn cublasDtbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
-    pub fn cublasDtbsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const f64, lda: c_int, x: *mut f64, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
-    pub fn cublasDtbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
-    pub fn cublasDtpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const f64, x: *mut f64, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
-    pub fn cublasDtpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f64, x: *mut f64, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
-    pub fn cublasDtpsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const f64, x: *mut f64, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
-    pub fn cublasDtpsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f64, x: *mut f64, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpttr)
-    pub fn cublasDtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const f64, A: *mut f64, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
-    pub fn cublasDtrmm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, C: *mut f64, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
-    pub fn cublasDtrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, C: *mut f64, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
-    pub fn cublasDtrmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const f64, lda: c_int, x: *mut f64, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
-    pub fn cublasDtrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
-    pub fn cublasDtrsmBatched(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f64, A: *const *const f64, lda: c_int, B: *const *mut f64, ldb: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
-    pub fn cublasDtrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f64, A: *const *const f64, lda: i64, B: *const *mut f64, ldb: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
-    pub fn cublasDtrsm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *mut f64, ldb: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
-    pub fn cublasDtrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, B: *mut f64, ldb: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
-    pub fn cublasDtrsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const f64, lda: c_int, x: *mut f64, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
-    pub fn cublasDtrsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trttp)
-    pub fn cublasDtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const f64, lda: c_int, AP: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-zasum)
-    pub fn cublasDzasum_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-zasum)
-    pub fn cublasDzasum_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-znrm2)
-    pub fn cublasDznrm2_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-znrm2)
-    pub fn cublasDznrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut f64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmbatchedex)
-    pub fn cublasGemmBatchedEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const c_void, Aarray: *const *const c_void, Atype: cudaDataType, lda: c_int, Barray: *const *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const c_void, Carray: *const *mut c_void, Ctype: cudaDataType, ldc: c_int, batchCount: c_int, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmbatchedex)
-    pub fn cublasGemmBatchedEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const c_void, Aarray: *const *const c_void, Atype: cudaDataType, lda: i64, Barray: *const *const c_void, Btype: cudaDataType, ldb: i64, beta: *const c_void, Carray: *const *mut c_void, Ctype: cudaDataType, ldc: i64, batchCount: i64, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmex)
-    pub fn cublasGemmEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const c_void, A: *const c_void, Atype: cudaDataType, lda: c_int, B: *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const c_void, C: *mut c_void, Ctype: cudaDataType, ldc: c_int, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmex)
-    pub fn cublasGemmEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const c_void, A: *const c_void, Atype: cudaDataType, lda: i64, B: *const c_void, Btype: cudaDataType, ldb: i64, beta: *const c_void, C: *mut c_void, Ctype: cudaDataType, ldc: i64, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
-
-    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmgroupedbatchedex)
-    pub fn cublasGemmGroupedBatchedEx(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const c_int, n_array: *const c_int, k_array: *const c_int, alpha_array: *const c_void, Aarray: *const *const c_void, Atype: cudaDataType_t, lda_array: *const c_int, Barray: *const *const c_void, Btype: cudaDataType_t, ldb_array: *const c_int, beta_array: *const c_void, Carray: *const *mut c_void, Ctype: cudaDataType_t, ldc_array: *const c_int, group_count: c_int, group_size: *const c_int, computeType: cublasComputeType_t) -> cublasStatus_t;
-
-    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmgroupedbatchedex)
-    pub fn cublasGemmGroupedBatchedEx_64(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const i64, n_array: *const i64, k_array: *const i64, alpha_array: *const c_void, Aarray: *const *const c_void, Atype: cudaDataType_t, lda_array: *const i64, Barray: *const *const c_void, Btype: cudaDataType_t, ldb_array: *const i64, beta_array: *const c_void, Carray: *const *mut c_void, Ctype: cudaDataType_t, ldc_array: *const i64, group_count: i64, group_size: *const i64, computeType: cublasComputeType_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmstridedbatchedex)
-    pub fn cublasGemmStridedBatchedEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const c_void, A: *const c_void, Atype: cudaDataType, lda: c_int, strideA: c_longlong, B: *const c_void, Btype: cudaDataType, ldb: c_int, strideB: c_longlong, beta: *const c_void, C: *mut c_void, Ctype: cudaDataType, ldc: c_int, strideC: c_longlong, batchCount: c_int, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmstridedbatchedex)
-    pub fn cublasGemmStridedBatchedEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const c_void, A: *const c_void, Atype: cudaDataType, lda: i64, strideA: c_longlong, B: *const c_void, Btype: cudaDataType, ldb: i64, strideB: c_longlong, beta: *const c_void, C: *mut c_void, Ctype: cudaDataType, ldc: i64, strideC: c_longlong, batchCount: i64, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetatomicsmode)
-    pub fn cublasGetAtomicsMode(handle: cublasHandle_t, mode: *mut cublasAtomicsMode_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetcudartversion)
-    pub fn cublasGetCudartVersion() -> usize;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetemulationspecialvaluessupport)
-    pub fn cublasGetEmulationSpecialValuesSupport(handle: cublasHandle_t, mask: *mut cudaEmulationSpecialValuesSupport) -> cublasStatus_t;
-
-    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetemulationstrategy)
-    pub fn cublasGetEmulationStrategy(handle: cublasHandle_t, emulationStrategy: *mut cublasEmulationStrategy_t) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmantissabitcountpointer)
-    pub fn cublasGetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t, mantissaBitCount: *mut *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmantissabitoffset)
-    pub fn cublasGetFixedPointEmulationMantissaBitOffset(handle: cublasHandle_t, mantissaBitOffset: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmantissacontrol)
-    pub fn cublasGetFixedPointEmulationMantissaControl(handle: cublasHandle_t, mantissaControl: *mut cudaEmulationMantissaControl) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmaxmantissabitcount)
-    pub fn cublasGetFixedPointEmulationMaxMantissaBitCount(handle: cublasHandle_t, maxMantissaBitCount: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetloggercallback)
-    pub fn cublasGetLoggerCallback(userCallback: *mut cublasLogCallback) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmathmode)
-    pub fn cublasGetMathMode(handle: cublasHandle_t, mode: *mut cublasMath_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmatrix)
-    pub fn cublasGetMatrix(rows: c_int, cols: c_int, elemSize: c_int, A: *const c_void, lda: c_int, B: *mut c_void, ldb: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmatrixasync)
-    pub fn cublasGetMatrixAsync(rows: c_int, cols: c_int, elemSize: c_int, A: *const c_void, lda: c_int, B: *mut c_void, ldb: c_int, stream: cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmatrixasync)
-    pub fn cublasGetMatrixAsync_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64, stream: cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmatrix)
-    pub fn cublasGetMatrix_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetpointermode)
-    pub fn cublasGetPointerMode_v2(handle: cublasHandle_t, mode: *mut cublasPointerMode_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetproperty)
-    pub fn cublasGetProperty(type_: libraryPropertyType, value: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetsmcounttarget)
-    pub fn cublasGetSmCountTarget(handle: cublasHandle_t, smCountTarget: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstatusname)
-    pub fn cublasGetStatusName(status: cublasStatus_t) -> *const c_char;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstatusstring)
-    pub fn cublasGetStatusString(status: cublasStatus_t) -> *const c_char;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstream)
-    pub fn cublasGetStream_v2(handle: cublasHandle_t, streamId: *mut cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetvector)
-    pub fn cublasGetVector(n: c_int, elemSize: c_int, x: *const c_void, incx: c_int, y: *mut c_void, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetvectorasync)
-    pub fn cublasGetVectorAsync(n: c_int, elemSize: c_int, devicePtr: *const c_void, incx: c_int, hostPtr: *mut c_void, incy: c_int, stream: cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetvectorasync)
-    pub fn cublasGetVectorAsync_64(n: i64, elemSize: i64, devicePtr: *const c_void, incx: i64, hostPtr: *mut c_void, incy: i64, stream: cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetvector)
-    pub fn cublasGetVector_64(n: i64, elemSize: i64, x: *const c_void, incx: i64, y: *mut c_void, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
-    pub fn cublasGetVersion_v2(handle: cublasHandle_t, version: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-shgemvbatched)
-    pub fn cublasHSHgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __half, lda: c_int, xarray: *const *const __half, incx: c_int, beta: *const f32, yarray: *const *mut __half, incy: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-shgemvbatched)
-    pub fn cublasHSHgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __half, lda: i64, xarray: *const *const __half, incx: i64, beta: *const f32, yarray: *const *mut __half, incy: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-shgemvstridedbatched)
-    pub fn cublasHSHgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __half, lda: c_int, strideA: c_longlong, x: *const __half, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut __half, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-shgemvstridedbatched)
-    pub fn cublasHSHgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __half, lda: i64, strideA: c_longlong, x: *const __half, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut __half, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ssgemvbatched)
-    pub fn cublasHSSgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __half, lda: c_int, xarray: *const *const __half, incx: c_int, beta: *const f32, yarray: *const *mut f32, incy: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ssgemvbatched)
-    pub fn cublasHSSgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __half, lda: i64, xarray: *const *const __half, incx: i64, beta: *const f32, yarray: *const *mut f32, incy: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ssgemvstridedbatched)
-    pub fn cublasHSSgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __half, lda: c_int, strideA: c_longlong, x: *const __half, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ssgemvstridedbatched)
-    pub fn cublasHSSgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __half, lda: i64, strideA: c_longlong, x: *const __half, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
-    pub fn cublasHgemm(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const __half, A: *const __half, lda: c_int, B: *const __half, ldb: c_int, beta: *const __half, C: *mut __half, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
-    pub fn cublasHgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const __half, Aarray: *const *const __half, lda: c_int, Barray: *const *const __half, ldb: c_int, beta: *const __half, Carray: *const *mut __half, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
-    pub fn cublasHgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const __half, Aarray: *const *const __half, lda: i64, Barray: *const *const __half, ldb: i64, beta: *const __half, Carray: *const *mut __half, ldc: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
-    pub fn cublasHgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const __half, A: *const __half, lda: c_int, strideA: c_longlong, B: *const __half, ldb: c_int, strideB: c_longlong, beta: *const __half, C: *mut __half, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
-    pub fn cublasHgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const __half, A: *const __half, lda: i64, strideA: c_longlong, B: *const __half, ldb: i64, strideB: c_longlong, beta: *const __half, C: *mut __half, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
-    pub fn cublasHgemm_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const __half, A: *const __half, lda: i64, B: *const __half, ldb: i64, beta: *const __half, C: *mut __half, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasiamaxex)
-    pub fn cublasIamaxEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, result: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasiamaxex)
-    pub fn cublasIamaxEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasiaminex)
-    pub fn cublasIaminEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, result: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasiaminex)
-    pub fn cublasIaminEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamax)
-    pub fn cublasIcamax_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamax)
-    pub fn cublasIcamax_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamin)
-    pub fn cublasIcamin_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamin)
-    pub fn cublasIcamin_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamax)
-    pub fn cublasIdamax_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamax)
-    pub fn cublasIdamax_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamin)
-    pub fn cublasIdamin_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamin)
-    pub fn cublasIdamin_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamax)
-    pub fn cublasIsamax_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamax)
-    pub fn cublasIsamax_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamin)
-    pub fn cublasIsamin_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamin)
-    pub fn cublasIsamin_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamax)
-    pub fn cublasIzamax_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamax)
-    pub fn cublasIzamax_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamin)
-    pub fn cublasIzamin_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamin)
-    pub fn cublasIzamin_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasloggerconfigure)
-    pub fn cublasLoggerConfigure(logIsOn: c_int, logToStdOut: c_int, logToStdErr: c_int, logFileName: *const c_char) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasnrm2ex)
-    pub fn cublasNrm2Ex(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasnrm2ex)
-    pub fn cublasNrm2Ex_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotex)
-    pub fn cublasRotEx(handle: cublasHandle_t, n: c_int, x: *mut c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int, c: *const c_void, s: *const c_void, csType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotex)
-    pub fn cublasRotEx_64(handle: cublasHandle_t, n: i64, x: *mut c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64, c: *const c_void, s: *const c_void, csType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotgex)
-    pub fn cublasRotgEx(handle: cublasHandle_t, a: *mut c_void, b: *mut c_void, abType: cudaDataType, c: *mut c_void, s: *mut c_void, csType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotmex)
-    pub fn cublasRotmEx(handle: cublasHandle_t, n: c_int, x: *mut c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int, param: *const c_void, paramType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotmex)
-    pub fn cublasRotmEx_64(handle: cublasHandle_t, n: i64, x: *mut c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64, param: *const c_void, paramType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotmgex)
-    pub fn cublasRotmgEx(handle: cublasHandle_t, d1: *mut c_void, d1Type: cudaDataType, d2: *mut c_void, d2Type: cudaDataType, x1: *mut c_void, x1Type: cudaDataType, y1: *const c_void, y1Type: cudaDataType, param: *mut c_void, paramType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
-    pub fn cublasSasum_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
-    pub fn cublasSasum_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
-    pub fn cublasSaxpy_v2(handle: cublasHandle_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, y: *mut f32, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
-    pub fn cublasSaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *mut f32, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasscalex)
-    pub fn cublasScalEx(handle: cublasHandle_t, n: c_int, alpha: *const c_void, alphaType: cudaDataType, x: *mut c_void, xType: cudaDataType, incx: c_int, executionType: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasscalex)
-    pub fn cublasScalEx_64(handle: cublasHandle_t, n: i64, alpha: *const c_void, alphaType: cudaDataType, x: *mut c_void, xType: cudaDataType, incx: i64, executionType: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-casum)
-    pub fn cublasScasum_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-casum)
-    pub fn cublasScasum_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-cnrm2)
-    pub fn cublasScnrm2_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-cnrm2)
-    pub fn cublasScnrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
-    pub fn cublasScopy_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, y: *mut f32, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
-    pub fn cublasScopy_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, y: *mut f32, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
-    pub fn cublasSdgmm(handle: cublasHandle_t, mode: cublasSideMode_t, m: c_int, n: c_int, A: *const f32, lda: c_int, x: *const f32, incx: c_int, C: *mut f32, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
-    pub fn cublasSdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const f32, lda: i64, x: *const f32, incx: i64, C: *mut f32, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
-    pub fn cublasSdot_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, y: *const f32, incy: c_int, result: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
-    pub fn cublasSdot_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, y: *const f32, incy: i64, result: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetatomicsmode)
-    pub fn cublasSetAtomicsMode(handle: cublasHandle_t, mode: cublasAtomicsMode_t) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetemulationspecialvaluessupport)
-    pub fn cublasSetEmulationSpecialValuesSupport(handle: cublasHandle_t, mask: cudaEmulationSpecialValuesSupport) -> cublasStatus_t;
-
-    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetemulationstrategy)
-    pub fn cublasSetEmulationStrategy(handle: cublasHandle_t, emulationStrategy: cublasEmulationStrategy_t) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetfixedpointemulationmantissabitcountpointer)
-    pub fn cublasSetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t, mantissaBitCount: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetfixedpointemulationmantissabitoffset)
-    pub fn cublasSetFixedPointEmulationMantissaBitOffset(handle: cublasHandle_t, mantissaBitOffset: c_int) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetfixedpointemulationmantissacontrol)
-    pub fn cublasSetFixedPointEmulationMantissaControl(handle: cublasHandle_t, mantissaControl: cudaEmulationMantissaControl) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetfixedpointemulationmaxmantissabitcount)
-    pub fn cublasSetFixedPointEmulationMaxMantissaBitCount(handle: cublasHandle_t, maxMantissaBitCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetloggercallback)
-    pub fn cublasSetLoggerCallback(userCallback: cublasLogCallback) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmathmode)
-    pub fn cublasSetMathMode(handle: cublasHandle_t, mode: cublasMath_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmatrix)
-    pub fn cublasSetMatrix(rows: c_int, cols: c_int, elemSize: c_int, A: *const c_void, lda: c_int, B: *mut c_void, ldb: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmatrixasync)
-    pub fn cublasSetMatrixAsync(rows: c_int, cols: c_int, elemSize: c_int, A: *const c_void, lda: c_int, B: *mut c_void, ldb: c_int, stream: cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmatrixasync)
-    pub fn cublasSetMatrixAsync_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64, stream: cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmatrix)
-    pub fn cublasSetMatrix_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetpointermode)
-    pub fn cublasSetPointerMode_v2(handle: cublasHandle_t, mode: cublasPointerMode_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetsmcounttarget)
-    pub fn cublasSetSmCountTarget(handle: cublasHandle_t, smCountTarget: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetstream)
-    pub fn cublasSetStream_v2(handle: cublasHandle_t, streamId: cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetvector)
-    pub fn cublasSetVector(n: c_int, elemSize: c_int, x: *const c_void, incx: c_int, devicePtr: *mut c_void, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetvectorasync)
-    pub fn cublasSetVectorAsync(n: c_int, elemSize: c_int, hostPtr: *const c_void, incx: c_int, devicePtr: *mut c_void, incy: c_int, stream: cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetvectorasync)
-    pub fn cublasSetVectorAsync_64(n: i64, elemSize: i64, hostPtr: *const c_void, incx: i64, devicePtr: *mut c_void, incy: i64, stream: cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetvector)
-    pub fn cublasSetVector_64(n: i64, elemSize: i64, x: *const c_void, incx: i64, devicePtr: *mut c_void, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetworkspace)
-    pub fn cublasSetWorkspace_v2(handle: cublasHandle_t, workspace: *mut c_void, workspaceSizeInBytes: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
-    pub fn cublasSgbmv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, kl: c_int, ku: c_int, alpha: *const f32, A: *const f32, lda: c_int, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
-    pub fn cublasSgbmv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, kl: i64, ku: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
-    pub fn cublasSgeam(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, beta: *const f32, B: *const f32, ldb: c_int, C: *mut f32, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
-    pub fn cublasSgeam_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, beta: *const f32, B: *const f32, ldb: i64, C: *mut f32, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gelsbatched)
-    pub fn cublasSgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut f32, lda: c_int, Carray: *const *mut f32, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
-    pub fn cublasSgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f32, Aarray: *const *const f32, lda: c_int, Barray: *const *const f32, ldb: c_int, beta: *const f32, Carray: *const *mut f32, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
-    pub fn cublasSgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, Aarray: *const *const f32, lda: i64, Barray: *const *const f32, ldb: i64, beta: *const f32, Carray: *const *mut f32, ldc: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassgemmex)
-    pub fn cublasSgemmEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: c_int, B: *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassgemmex)
-    pub fn cublasSgemmEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: i64, B: *const c_void, Btype: cudaDataType, ldb: i64, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmgroupedbatched)
-    pub fn cublasSgemmGroupedBatched(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const c_int, n_array: *const c_int, k_array: *const c_int, alpha_array: *const f32, Aarray: *const *const f32, lda_array: *const c_int, Barray: *const *const f32, ldb_array: *const c_int, beta_array: *const f32, Carray: *const *mut f32, ldc_array: *const c_int, group_count: c_int, group_size: *const c_int) -> cublasStatus_t;
-
-    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmgroupedbatched)
-    pub fn cublasSgemmGroupedBatched_64(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const i64, n_array: *const i64, k_array: *const i64, alpha_array: *const f32, Aarray: *const *const f32, lda_array: *const i64, Barray: *const *const f32, ldb_array: *const i64, beta_array: *const f32, Carray: *const *mut f32, ldc_array: *const i64, group_count: i64, group_size: *const i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
-    pub fn cublasSgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, strideA: c_longlong, B: *const f32, ldb: c_int, strideB: c_longlong, beta: *const f32, C: *mut f32, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
-    pub fn cublasSgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, strideA: c_longlong, B: *const f32, ldb: i64, strideB: c_longlong, beta: *const f32, C: *mut f32, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
-    pub fn cublasSgemm_v2(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
-    pub fn cublasSgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
-    pub fn cublasSgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const f32, lda: c_int, xarray: *const *const f32, incx: c_int, beta: *const f32, yarray: *const *mut f32, incy: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
-    pub fn cublasSgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const f32, lda: i64, xarray: *const *const f32, incx: i64, beta: *const f32, yarray: *const *mut f32, incy: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
-    pub fn cublasSgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, strideA: c_longlong, x: *const f32, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
-    pub fn cublasSgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, strideA: c_longlong, x: *const f32, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
-    pub fn cublasSgemv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
-    pub fn cublasSgemv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geqrfbatched)
-    pub fn cublasSgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut f32, lda: c_int, TauArray: *const *mut f32, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
-    pub fn cublasSger_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, y: *const f32, incy: c_int, A: *mut f32, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
-    pub fn cublasSger_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *const f32, incy: i64, A: *mut f32, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrfbatched)
-    pub fn cublasSgetrfBatched(handle: cublasHandle_t, n: c_int, A: *const *mut f32, lda: c_int, P: *mut c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getribatched)
-    pub fn cublasSgetriBatched(handle: cublasHandle_t, n: c_int, A: *const *const f32, lda: c_int, P: *const c_int, C: *const *mut f32, ldc: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrsbatched)
-    pub fn cublasSgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const f32, lda: c_int, devIpiv: *const c_int, Barray: *const *mut f32, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-matinvbatched)
-    pub fn cublasSmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const f32, lda: c_int, Ainv: *const *mut f32, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
-    pub fn cublasSnrm2_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
-    pub fn cublasSnrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
-    pub fn cublasSrot_v2(handle: cublasHandle_t, n: c_int, x: *mut f32, incx: c_int, y: *mut f32, incy: c_int, c: *const f32, s: *const f32) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
-    pub fn cublasSrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut f32, incx: i64, y: *mut f32, incy: i64, c: *const f32, s: *const f32) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
-    pub fn cublasSrotg_v2(handle: cublasHandle_t, a: *mut f32, b: *mut f32, c: *mut f32, s: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
-    pub fn cublasSrotm_v2(handle: cublasHandle_t, n: c_int, x: *mut f32, incx: c_int, y: *mut f32, incy: c_int, param: *const f32) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
-    pub fn cublasSrotm_v2_64(handle: cublasHandle_t, n: i64, x: *mut f32, incx: i64, y: *mut f32, incy: i64, param: *const f32) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotmg)
-    pub fn cublasSrotmg_v2(handle: cublasHandle_t, d1: *mut f32, d2: *mut f32, x1: *mut f32, y1: *const f32, param: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
-    pub fn cublasSsbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
-    pub fn cublasSsbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
-    pub fn cublasSscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f32, x: *mut f32, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
-    pub fn cublasSscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f32, x: *mut f32, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
-    pub fn cublasSspmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, AP: *const f32, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
-    pub fn cublasSspmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, AP: *const f32, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
-    pub fn cublasSspr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, y: *const f32, incy: c_int, AP: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
-    pub fn cublasSspr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *const f32, incy: i64, AP: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
-    pub fn cublasSspr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, AP: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
-    pub fn cublasSspr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, AP: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
-    pub fn cublasSswap_v2(handle: cublasHandle_t, n: c_int, x: *mut f32, incx: c_int, y: *mut f32, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
-    pub fn cublasSswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut f32, incx: i64, y: *mut f32, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
-    pub fn cublasSsymm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
-    pub fn cublasSsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
-    pub fn cublasSsymv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
-    pub fn cublasSsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
-    pub fn cublasSsyr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, y: *const f32, incy: c_int, A: *mut f32, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
-    pub fn cublasSsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *const f32, incy: i64, A: *mut f32, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
-    pub fn cublasSsyr2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
-    pub fn cublasSsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
-    pub fn cublasSsyr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, A: *mut f32, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
-    pub fn cublasSsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, A: *mut f32, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
-    pub fn cublasSsyrk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
-    pub fn cublasSsyrk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
-    pub fn cublasSsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
-    pub fn cublasSsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
-    pub fn cublasStbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const f32, lda: c_int, x: *mut f32, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
-    pub fn cublasStbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
-    pub fn cublasStbsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const f32, lda: c_int, x: *mut f32, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
-    pub fn cublasStbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
-    pub fn cublasStpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const f32, x: *mut f32, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
-    pub fn cublasStpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f32, x: *mut f32, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
-    pub fn cublasStpsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const f32, x: *mut f32, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
-    pub fn cublasStpsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f32, x: *mut f32, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpttr)
-    pub fn cublasStpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const f32, A: *mut f32, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
-    pub fn cublasStrmm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, C: *mut f32, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
-    pub fn cublasStrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, C: *mut f32, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
-    pub fn cublasStrmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const f32, lda: c_int, x: *mut f32, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
-    pub fn cublasStrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
-    pub fn cublasStrsmBatched(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f32, A: *const *const f32, lda: c_int, B: *const *mut f32, ldb: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
-    pub fn cublasStrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f32, A: *const *const f32, lda: i64, B: *const *mut f32, ldb: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
-    pub fn cublasStrsm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *mut f32, ldb: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
-    pub fn cublasStrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, B: *mut f32, ldb: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
-    pub fn cublasStrsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const f32, lda: c_int, x: *mut f32, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
-    pub fn cublasStrsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trttp)
-    pub fn cublasStrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const f32, lda: c_int, AP: *mut f32) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasswapex)
-    pub fn cublasSwapEx(handle: cublasHandle_t, n: c_int, x: *mut c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasswapex)
-    pub fn cublasSwapEx_64(handle: cublasHandle_t, n: i64, x: *mut c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublastssgemvbatched)
-    pub fn cublasTSSgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: c_int, xarray: *const *const __nv_bfloat16, incx: c_int, beta: *const f32, yarray: *const *mut f32, incy: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublastssgemvbatched)
-    pub fn cublasTSSgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: i64, xarray: *const *const __nv_bfloat16, incx: i64, beta: *const f32, yarray: *const *mut f32, incy: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublastssgemvstridedbatched)
-    pub fn cublasTSSgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __nv_bfloat16, lda: c_int, strideA: c_longlong, x: *const __nv_bfloat16, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublastssgemvstridedbatched)
-    pub fn cublasTSSgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __nv_bfloat16, lda: i64, strideA: c_longlong, x: *const __nv_bfloat16, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaststgemvbatched)
-    pub fn cublasTSTgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: c_int, xarray: *const *const __nv_bfloat16, incx: c_int, beta: *const f32, yarray: *const *mut __nv_bfloat16, incy: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaststgemvbatched)
-    pub fn cublasTSTgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: i64, xarray: *const *const __nv_bfloat16, incx: i64, beta: *const f32, yarray: *const *mut __nv_bfloat16, incy: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaststgemvstridedbatched)
-    pub fn cublasTSTgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __nv_bfloat16, lda: c_int, strideA: c_longlong, x: *const __nv_bfloat16, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut __nv_bfloat16, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaststgemvstridedbatched)
-    pub fn cublasTSTgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __nv_bfloat16, lda: i64, strideA: c_longlong, x: *const __nv_bfloat16, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut __nv_bfloat16, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasuint8gemmbias)
-    pub fn cublasUint8gemmBias(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, transc: cublasOperation_t, m: c_int, n: c_int, k: c_int, A: *const c_uchar, A_bias: c_int, lda: c_int, B: *const c_uchar, B_bias: c_int, ldb: c_int, C: *mut c_uchar, C_bias: c_int, ldc: c_int, C_mult: c_int, C_shift: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxerbla)
-    pub fn cublasXerbla(srName: *const c_char, info: c_int);
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
-    pub fn cublasZaxpy_v2(handle: cublasHandle_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
-    pub fn cublasZaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
-    pub fn cublasZcopy_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
-    pub fn cublasZcopy_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
-    pub fn cublasZdgmm(handle: cublasHandle_t, mode: cublasSideMode_t, m: c_int, n: c_int, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
-    pub fn cublasZdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
-    pub fn cublasZdotc_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, result: *mut cuDoubleComplex) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
-    pub fn cublasZdotc_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, result: *mut cuDoubleComplex) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
-    pub fn cublasZdotu_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, result: *mut cuDoubleComplex) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
-    pub fn cublasZdotu_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, result: *mut cuDoubleComplex) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-drot)
-    pub fn cublasZdrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int, c: *const f64, s: *const f64) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-drot)
-    pub fn cublasZdrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64, c: *const f64, s: *const f64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dscal)
-    pub fn cublasZdscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f64, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dscal)
-    pub fn cublasZdscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
-    pub fn cublasZgbmv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, kl: c_int, ku: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
-    pub fn cublasZgbmv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, kl: i64, ku: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
-    pub fn cublasZgeam(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, beta: *const cuDoubleComplex, B: *const cuDoubleComplex, ldb: c_int, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
-    pub fn cublasZgeam_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, beta: *const cuDoubleComplex, B: *const cuDoubleComplex, ldb: i64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gelsbatched)
-    pub fn cublasZgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut cuDoubleComplex, lda: c_int, Carray: *const *mut cuDoubleComplex, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3m)
-    pub fn cublasZgemm3m(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3m)
-    pub fn cublasZgemm3m_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
-    pub fn cublasZgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuDoubleComplex, Aarray: *const *const cuDoubleComplex, lda: c_int, Barray: *const *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, Carray: *const *mut cuDoubleComplex, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
-    pub fn cublasZgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, Aarray: *const *const cuDoubleComplex, lda: i64, Barray: *const *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, Carray: *const *mut cuDoubleComplex, ldc: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
-    pub fn cublasZgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, strideA: c_longlong, B: *const cuDoubleComplex, ldb: c_int, strideB: c_longlong, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
-    pub fn cublasZgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, strideA: c_longlong, B: *const cuDoubleComplex, ldb: i64, strideB: c_longlong, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
-    pub fn cublasZgemm_v2(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
-    pub fn cublasZgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
-    pub fn cublasZgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, Aarray: *const *const cuDoubleComplex, lda: c_int, xarray: *const *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, yarray: *const *mut cuDoubleComplex, incy: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
-    pub fn cublasZgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuDoubleComplex, Aarray: *const *const cuDoubleComplex, lda: i64, xarray: *const *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, yarray: *const *mut cuDoubleComplex, incy: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
-    pub fn cublasZgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, strideA: c_longlong, x: *const cuDoubleComplex, incx: c_int, stridex: c_longlong, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
-    pub fn cublasZgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, strideA: c_longlong, x: *const cuDoubleComplex, incx: i64, stridex: c_longlong, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
-    pub fn cublasZgemv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
-    pub fn cublasZgemv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geqrfbatched)
-    pub fn cublasZgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut cuDoubleComplex, lda: c_int, TauArray: *const *mut cuDoubleComplex, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
-    pub fn cublasZgerc_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
-    pub fn cublasZgerc_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
-    pub fn cublasZgeru_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
-    pub fn cublasZgeru_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrfbatched)
-    pub fn cublasZgetrfBatched(handle: cublasHandle_t, n: c_int, A: *const *mut cuDoubleComplex, lda: c_int, P: *mut c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getribatched)
-    pub fn cublasZgetriBatched(handle: cublasHandle_t, n: c_int, A: *const *const cuDoubleComplex, lda: c_int, P: *const c_int, C: *const *mut cuDoubleComplex, ldc: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrsbatched)
-    pub fn cublasZgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const cuDoubleComplex, lda: c_int, devIpiv: *const c_int, Barray: *const *mut cuDoubleComplex, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
-    pub fn cublasZhbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
-    pub fn cublasZhbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
-    pub fn cublasZhemm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
-    pub fn cublasZhemm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
-    pub fn cublasZhemv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
-    pub fn cublasZhemv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
-    pub fn cublasZher2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
-    pub fn cublasZher2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
-    pub fn cublasZher2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const f64, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
-    pub fn cublasZher2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const f64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
-    pub fn cublasZher_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const cuDoubleComplex, incx: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
-    pub fn cublasZher_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const cuDoubleComplex, incx: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
-    pub fn cublasZherk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f64, A: *const cuDoubleComplex, lda: c_int, beta: *const f64, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
-    pub fn cublasZherk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const cuDoubleComplex, lda: i64, beta: *const f64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
-    pub fn cublasZherkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const f64, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
-    pub fn cublasZherkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const f64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
-    pub fn cublasZhpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, AP: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
-    pub fn cublasZhpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, AP: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
-    pub fn cublasZhpr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, AP: *mut cuDoubleComplex) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
-    pub fn cublasZhpr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, AP: *mut cuDoubleComplex) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
-    pub fn cublasZhpr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const cuDoubleComplex, incx: c_int, AP: *mut cuDoubleComplex) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
-    pub fn cublasZhpr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const cuDoubleComplex, incx: i64, AP: *mut cuDoubleComplex) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-matinvbatched)
-    pub fn cublasZmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const cuDoubleComplex, lda: c_int, Ainv: *const *mut cuDoubleComplex, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
-    pub fn cublasZrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int, c: *const f64, s: *const cuDoubleComplex) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
-    pub fn cublasZrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64, c: *const f64, s: *const cuDoubleComplex) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
-    pub fn cublasZrotg_v2(handle: cublasHandle_t, a: *mut cuDoubleComplex, b: *mut cuDoubleComplex, c: *mut f64, s: *mut cuDoubleComplex) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
-    pub fn cublasZscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
-    pub fn cublasZscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
-    pub fn cublasZswap_v2(handle: cublasHandle_t, n: c_int, x: *mut cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
-    pub fn cublasZswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
-    pub fn cublasZsymm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
-    pub fn cublasZsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
-    pub fn cublasZsymv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
-    pub fn cublasZsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
-    pub fn cublasZsyr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
-    pub fn cublasZsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
-    pub fn cublasZsyr2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
-    pub fn cublasZsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
-    pub fn cublasZsyr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
-    pub fn cublasZsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
-    pub fn cublasZsyrk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
-    pub fn cublasZsyrk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
-    pub fn cublasZsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
-    pub fn cublasZsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
-    pub fn cublasZtbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const cuDoubleComplex, lda: c_int, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
-    pub fn cublasZtbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
-    pub fn cublasZtbsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const cuDoubleComplex, lda: c_int, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
-    pub fn cublasZtbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
-    pub fn cublasZtpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
-    pub fn cublasZtpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
-    pub fn cublasZtpsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
-    pub fn cublasZtpsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpttr)
-    pub fn cublasZtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const cuDoubleComplex, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
-    pub fn cublasZtrmm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
-    pub fn cublasZtrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
-    pub fn cublasZtrmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const cuDoubleComplex, lda: c_int, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
-    pub fn cublasZtrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
-    pub fn cublasZtrsmBatched(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const *const cuDoubleComplex, lda: c_int, B: *const *mut cuDoubleComplex, ldb: c_int, batchCount: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
-    pub fn cublasZtrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const *const cuDoubleComplex, lda: i64, B: *const *mut cuDoubleComplex, ldb: i64, batchCount: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
-    pub fn cublasZtrsm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *mut cuDoubleComplex, ldb: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
-    pub fn cublasZtrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *mut cuDoubleComplex, ldb: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
-    pub fn cublasZtrsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const cuDoubleComplex, lda: c_int, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
-
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
-    pub fn cublasZtrsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trttp)
-    pub fn cublasZtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const cuDoubleComplex, lda: c_int, AP: *mut cuDoubleComplex) -> cublasStatus_t;
-});
+    pub extern "C" fn cublasZtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const cuDoubleComplex, lda: c_int, AP: *mut cuDoubleComplex) -> cublasStatus_t;
+}

@@ -221,6 +221,16 @@ opaque! {
     pub struct cublasLtContext;
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltcreate)
+    pub extern "C" fn cublasLtCreate(lightHandle: *mut cublasLtHandle_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltdestroy)
+    pub extern "C" fn cublasLtDestroy(lightHandle: cublasLtHandle_t) -> cublasStatus_t;
+}
+
 caller_enum! {
     /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescattributes-t)
     #[non_exhaustive]
@@ -240,6 +250,26 @@ caller_enum! {
     }
 }
 
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdesccreate)
+    pub extern "C" fn cublasLtEmulationDescCreate(emulationDesc: *mut cublasLtEmulationDesc_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescdestroy)
+    pub extern "C" fn cublasLtEmulationDescDestroy(emulationDesc: cublasLtEmulationDesc_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescgetattribute)
+    pub extern "C" fn cublasLtEmulationDescGetAttribute(emulationDesc: cublasLtEmulationDesc_t, attr: cublasLtEmulationDescAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescinit)
+    pub extern "C" fn cublasLtEmulationDescInit_internal(emulationDesc: cublasLtEmulationDesc_t, size: usize) -> cublasStatus_t;
+}
+
 /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescinit)
 #[inline]
 pub unsafe extern "C" fn cublasLtEmulationDescInit(emulationDesc: cublasLtEmulationDesc_t) -> cublasStatus_t {
@@ -254,6 +284,11 @@ record! {
     pub struct cublasLtEmulationDescOpaque_t {
         pub data: [u64; 8],
     }
+}
+
+function! {
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescsetattribute)
+    pub extern "C" fn cublasLtEmulationDescSetAttribute(emulationDesc: cublasLtEmulationDesc_t, attr: cublasLtEmulationDescAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
 }
 
 /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdesc-t)
@@ -298,6 +333,41 @@ library_enum! {
 }
 bit_operators!(cublasLtEpilogue_t);
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetcudartversion)
+    pub extern "C" fn cublasLtGetCudartVersion() -> usize;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetproperty)
+    pub extern "C" fn cublasLtGetProperty(type_: libraryPropertyType, value: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetstatusname)
+    pub extern "C" fn cublasLtGetStatusName(status: cublasStatus_t) -> *const c_char;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetstatusstring)
+    pub extern "C" fn cublasLtGetStatusString(status: cublasStatus_t) -> *const c_char;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetversion)
+    pub extern "C" fn cublasLtGetVersion() -> usize;
+}
+
+function! {
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgroupedmatrixlayoutcreate)
+    pub extern "C" fn cublasLtGroupedMatrixLayoutCreate(matLayout: *mut cublasLtMatrixLayout_t, type_: cudaDataType, groupCount: c_int, rows_array: *const c_void, cols_array: *const c_void, ld_array: *const c_void) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgroupedmatrixlayoutinit)
+    pub extern "C" fn cublasLtGroupedMatrixLayoutInit_internal(matLayout: cublasLtMatrixLayout_t, size: usize, type_: cudaDataType, groupCount: c_int, rows_array: *const c_void, cols_array: *const c_void, ld_array: *const c_void) -> cublasStatus_t;
+}
+
 /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgroupedmatrixlayoutinit)
 #[inline]
 pub unsafe extern "C" fn cublasLtGroupedMatrixLayoutInit(matLayout: cublasLtMatrixLayout_t, type_: cudaDataType, groupCount: c_int, rows_array: *const c_void, cols_array: *const c_void, ld_array: *const c_void) -> cublasStatus_t {
@@ -307,6 +377,16 @@ pub unsafe extern "C" fn cublasLtGroupedMatrixLayoutInit(matLayout: cublasLtMatr
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaslthandle-t)
 pub type cublasLtHandle_t = *mut cublasLtContext;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltheuristicscachegetcapacity)
+    pub extern "C" fn cublasLtHeuristicsCacheGetCapacity(capacity: *mut usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltheuristicscachesetcapacity)
+    pub extern "C" fn cublasLtHeuristicsCacheSetCapacity(capacity: usize) -> cublasStatus_t;
+}
 
 library_enum! {
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltintegerwidth-t)
@@ -320,6 +400,41 @@ library_enum! {
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggercallback-t)
 pub type cublasLtLoggerCallback_t = Option<unsafe extern "C" fn(logLevel: c_int, functionName: *const c_char, message: *const c_char)>;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggerforcedisable)
+    pub extern "C" fn cublasLtLoggerForceDisable() -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggeropenfile)
+    pub extern "C" fn cublasLtLoggerOpenFile(logFile: *const c_char) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggersetcallback)
+    pub extern "C" fn cublasLtLoggerSetCallback(callback: cublasLtLoggerCallback_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggersetfile)
+    pub extern "C" fn cublasLtLoggerSetFile(file: *mut FILE) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggersetlevel)
+    pub extern "C" fn cublasLtLoggerSetLevel(level: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggersetmask)
+    pub extern "C" fn cublasLtLoggerSetMask(mask: c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmul)
+    pub extern "C" fn cublasLtMatmul(lightHandle: cublasLtHandle_t, computeDesc: cublasLtMatmulDesc_t, alpha: *const c_void, A: *const c_void, Adesc: cublasLtMatrixLayout_t, B: *const c_void, Bdesc: cublasLtMatrixLayout_t, beta: *const c_void, C: *const c_void, Cdesc: cublasLtMatrixLayout_t, D: *mut c_void, Ddesc: cublasLtMatrixLayout_t, algo: *const cublasLtMatmulAlgo_t, workspace: *mut c_void, workspaceSizeInBytes: usize, stream: cudaStream_t) -> cublasStatus_t;
+}
 
 caller_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgocapattributes-t)
@@ -376,6 +491,21 @@ caller_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgocapgetattribute)
+    pub extern "C" fn cublasLtMatmulAlgoCapGetAttribute(algo: *const cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoCapAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgocheck)
+    pub extern "C" fn cublasLtMatmulAlgoCheck(lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t, Adesc: cublasLtMatrixLayout_t, Bdesc: cublasLtMatrixLayout_t, Cdesc: cublasLtMatrixLayout_t, Ddesc: cublasLtMatrixLayout_t, algo: *const cublasLtMatmulAlgo_t, result: *mut cublasLtMatmulHeuristicResult_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgocheckforstream)
+    pub extern "C" fn cublasLtMatmulAlgoCheckForStream(lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t, Adesc: cublasLtMatrixLayout_t, Bdesc: cublasLtMatrixLayout_t, Cdesc: cublasLtMatrixLayout_t, Ddesc: cublasLtMatrixLayout_t, algo: *const cublasLtMatmulAlgo_t, result: *mut cublasLtMatmulHeuristicResult_t, stream: cudaStream_t) -> cublasStatus_t;
+}
+
 caller_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgoconfigattributes-t)
     #[non_exhaustive]
@@ -399,6 +529,36 @@ caller_enum! {
         /// CUDA 11.8 and later.
         CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID = 8,
     }
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgoconfiggetattribute)
+    pub extern "C" fn cublasLtMatmulAlgoConfigGetAttribute(algo: *const cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoConfigAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgoconfigsetattribute)
+    pub extern "C" fn cublasLtMatmulAlgoConfigSetAttribute(algo: *mut cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoConfigAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgogetheuristic)
+    pub extern "C" fn cublasLtMatmulAlgoGetHeuristic(lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t, Adesc: cublasLtMatrixLayout_t, Bdesc: cublasLtMatrixLayout_t, Cdesc: cublasLtMatrixLayout_t, Ddesc: cublasLtMatrixLayout_t, preference: cublasLtMatmulPreference_t, requestedAlgoCount: c_int, heuristicResultsArray: *mut cublasLtMatmulHeuristicResult_t, returnAlgoCount: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgogetheuristicforstream)
+    pub extern "C" fn cublasLtMatmulAlgoGetHeuristicForStream(lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t, Adesc: cublasLtMatrixLayout_t, Bdesc: cublasLtMatrixLayout_t, Cdesc: cublasLtMatrixLayout_t, Ddesc: cublasLtMatrixLayout_t, preference: cublasLtMatmulPreference_t, requestedAlgoCount: c_int, heuristicResultsArray: *mut cublasLtMatmulHeuristicResult_t, returnAlgoCount: *mut c_int, stream: cudaStream_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgogetids)
+    pub extern "C" fn cublasLtMatmulAlgoGetIds(lightHandle: cublasLtHandle_t, computeType: cublasComputeType_t, scaleType: cudaDataType_t, Atype: cudaDataType_t, Btype: cudaDataType_t, Ctype: cudaDataType_t, Dtype: cudaDataType_t, requestedAlgoCount: c_int, algoIdsArray: *mut c_int, returnAlgoCount: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgoinit)
+    pub extern "C" fn cublasLtMatmulAlgoInit(lightHandle: cublasLtHandle_t, computeType: cublasComputeType_t, scaleType: cudaDataType_t, Atype: cudaDataType_t, Btype: cudaDataType_t, Ctype: cudaDataType_t, Dtype: cudaDataType_t, algoId: c_int, algo: *mut cublasLtMatmulAlgo_t) -> cublasStatus_t;
 }
 
 record! {
@@ -518,6 +678,26 @@ caller_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldesccreate)
+    pub extern "C" fn cublasLtMatmulDescCreate(matmulDesc: *mut cublasLtMatmulDesc_t, computeType: cublasComputeType_t, scaleType: cudaDataType_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescdestroy)
+    pub extern "C" fn cublasLtMatmulDescDestroy(matmulDesc: cublasLtMatmulDesc_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescgetattribute)
+    pub extern "C" fn cublasLtMatmulDescGetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cublasLtMatmulDescAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescinit)
+    pub extern "C" fn cublasLtMatmulDescInit_internal(matmulDesc: cublasLtMatmulDesc_t, size: usize, computeType: cublasComputeType_t, scaleType: cudaDataType_t) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescinit)
 #[inline]
 pub unsafe extern "C" fn cublasLtMatmulDescInit(matmulDesc: cublasLtMatmulDesc_t, computeType: cublasComputeType_t, scaleType: cudaDataType_t) -> cublasStatus_t {
@@ -532,6 +712,11 @@ record! {
     pub struct cublasLtMatmulDescOpaque_t {
         pub data: [u64; 32],
     }
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescsetattribute)
+    pub extern "C" fn cublasLtMatmulDescSetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cublasLtMatmulDescAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
 }
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldesc-t)
@@ -643,6 +828,26 @@ impl cublasLtMatmulPreferenceAttributes_t {
     pub const CUBLASLT_MATMUL_PREF_SM_COUNT_TARGET: Self = Self::CUBLASLT_MATMUL_PREF_GROUPED_AVERAGE_REDUCTION_DIM;
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferencecreate)
+    pub extern "C" fn cublasLtMatmulPreferenceCreate(pref: *mut cublasLtMatmulPreference_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferencedestroy)
+    pub extern "C" fn cublasLtMatmulPreferenceDestroy(pref: cublasLtMatmulPreference_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferencegetattribute)
+    pub extern "C" fn cublasLtMatmulPreferenceGetAttribute(pref: cublasLtMatmulPreference_t, attr: cublasLtMatmulPreferenceAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferenceinit)
+    pub extern "C" fn cublasLtMatmulPreferenceInit_internal(pref: cublasLtMatmulPreference_t, size: usize) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferenceinit)
 #[inline]
 pub unsafe extern "C" fn cublasLtMatmulPreferenceInit(pref: cublasLtMatmulPreference_t) -> cublasStatus_t {
@@ -657,6 +862,11 @@ record! {
     pub struct cublasLtMatmulPreferenceOpaque_t {
         pub data: [u64; 12],
     }
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferencesetattribute)
+    pub extern "C" fn cublasLtMatmulPreferenceSetAttribute(pref: cublasLtMatmulPreference_t, attr: cublasLtMatmulPreferenceAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
 }
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreference-t)
@@ -2109,6 +2319,26 @@ caller_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutcreate)
+    pub extern "C" fn cublasLtMatrixLayoutCreate(matLayout: *mut cublasLtMatrixLayout_t, type_: cudaDataType, rows: u64, cols: u64, ld: i64) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutdestroy)
+    pub extern "C" fn cublasLtMatrixLayoutDestroy(matLayout: cublasLtMatrixLayout_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutgetattribute)
+    pub extern "C" fn cublasLtMatrixLayoutGetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cublasLtMatrixLayoutAttribute_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutinit)
+    pub extern "C" fn cublasLtMatrixLayoutInit_internal(matLayout: cublasLtMatrixLayout_t, size: usize, type_: cudaDataType, rows: u64, cols: u64, ld: i64) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutinit)
 #[inline]
 pub unsafe extern "C" fn cublasLtMatrixLayoutInit(matLayout: cublasLtMatrixLayout_t, type_: cudaDataType, rows: u64, cols: u64, ld: i64) -> cublasStatus_t {
@@ -2125,8 +2355,18 @@ record! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutsetattribute)
+    pub extern "C" fn cublasLtMatrixLayoutSetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cublasLtMatrixLayoutAttribute_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayout-t)
 pub type cublasLtMatrixLayout_t = *mut cublasLtMatrixLayoutOpaque_t;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransform)
+    pub extern "C" fn cublasLtMatrixTransform(lightHandle: cublasLtHandle_t, transformDesc: cublasLtMatrixTransformDesc_t, alpha: *const c_void, A: *const c_void, Adesc: cublasLtMatrixLayout_t, beta: *const c_void, B: *const c_void, Bdesc: cublasLtMatrixLayout_t, C: *mut c_void, Cdesc: cublasLtMatrixLayout_t, stream: cudaStream_t) -> cublasStatus_t;
+}
 
 caller_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescattributes-t)
@@ -2143,6 +2383,26 @@ caller_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdesccreate)
+    pub extern "C" fn cublasLtMatrixTransformDescCreate(transformDesc: *mut cublasLtMatrixTransformDesc_t, scaleType: cudaDataType) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescdestroy)
+    pub extern "C" fn cublasLtMatrixTransformDescDestroy(transformDesc: cublasLtMatrixTransformDesc_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescgetattribute)
+    pub extern "C" fn cublasLtMatrixTransformDescGetAttribute(transformDesc: cublasLtMatrixTransformDesc_t, attr: cublasLtMatrixTransformDescAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescinit)
+    pub extern "C" fn cublasLtMatrixTransformDescInit_internal(transformDesc: cublasLtMatrixTransformDesc_t, size: usize, scaleType: cudaDataType) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescinit)
 #[inline]
 pub unsafe extern "C" fn cublasLtMatrixTransformDescInit(transformDesc: cublasLtMatrixTransformDesc_t, scaleType: cudaDataType) -> cublasStatus_t {
@@ -2157,6 +2417,11 @@ record! {
     pub struct cublasLtMatrixTransformDescOpaque_t {
         pub data: [u64; 8],
     }
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescsetattribute)
+    pub extern "C" fn cublasLtMatrixTransformDescSetAttribute(transformDesc: cublasLtMatrixTransformDesc_t, attr: cublasLtMatrixTransformDescAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
 }
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdesc-t)
@@ -2232,164 +2497,3 @@ library_enum! {
     }
 }
 bit_operators!(cublasLtReductionScheme_t);
-
-functions!("C" {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltcreate)
-    pub fn cublasLtCreate(lightHandle: *mut cublasLtHandle_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltdestroy)
-    pub fn cublasLtDestroy(lightHandle: cublasLtHandle_t) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdesccreate)
-    pub fn cublasLtEmulationDescCreate(emulationDesc: *mut cublasLtEmulationDesc_t) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescdestroy)
-    pub fn cublasLtEmulationDescDestroy(emulationDesc: cublasLtEmulationDesc_t) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescgetattribute)
-    pub fn cublasLtEmulationDescGetAttribute(emulationDesc: cublasLtEmulationDesc_t, attr: cublasLtEmulationDescAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescinit)
-    pub fn cublasLtEmulationDescInit_internal(emulationDesc: cublasLtEmulationDesc_t, size: usize) -> cublasStatus_t;
-
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescsetattribute)
-    pub fn cublasLtEmulationDescSetAttribute(emulationDesc: cublasLtEmulationDesc_t, attr: cublasLtEmulationDescAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetcudartversion)
-    pub fn cublasLtGetCudartVersion() -> usize;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetproperty)
-    pub fn cublasLtGetProperty(type_: libraryPropertyType, value: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetstatusname)
-    pub fn cublasLtGetStatusName(status: cublasStatus_t) -> *const c_char;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetstatusstring)
-    pub fn cublasLtGetStatusString(status: cublasStatus_t) -> *const c_char;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetversion)
-    pub fn cublasLtGetVersion() -> usize;
-
-    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgroupedmatrixlayoutcreate)
-    pub fn cublasLtGroupedMatrixLayoutCreate(matLayout: *mut cublasLtMatrixLayout_t, type_: cudaDataType, groupCount: c_int, rows_array: *const c_void, cols_array: *const c_void, ld_array: *const c_void) -> cublasStatus_t;
-
-    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgroupedmatrixlayoutinit)
-    pub fn cublasLtGroupedMatrixLayoutInit_internal(matLayout: cublasLtMatrixLayout_t, size: usize, type_: cudaDataType, groupCount: c_int, rows_array: *const c_void, cols_array: *const c_void, ld_array: *const c_void) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltheuristicscachegetcapacity)
-    pub fn cublasLtHeuristicsCacheGetCapacity(capacity: *mut usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltheuristicscachesetcapacity)
-    pub fn cublasLtHeuristicsCacheSetCapacity(capacity: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggerforcedisable)
-    pub fn cublasLtLoggerForceDisable() -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggeropenfile)
-    pub fn cublasLtLoggerOpenFile(logFile: *const c_char) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggersetcallback)
-    pub fn cublasLtLoggerSetCallback(callback: cublasLtLoggerCallback_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggersetfile)
-    pub fn cublasLtLoggerSetFile(file: *mut FILE) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggersetlevel)
-    pub fn cublasLtLoggerSetLevel(level: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggersetmask)
-    pub fn cublasLtLoggerSetMask(mask: c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmul)
-    pub fn cublasLtMatmul(lightHandle: cublasLtHandle_t, computeDesc: cublasLtMatmulDesc_t, alpha: *const c_void, A: *const c_void, Adesc: cublasLtMatrixLayout_t, B: *const c_void, Bdesc: cublasLtMatrixLayout_t, beta: *const c_void, C: *const c_void, Cdesc: cublasLtMatrixLayout_t, D: *mut c_void, Ddesc: cublasLtMatrixLayout_t, algo: *const cublasLtMatmulAlgo_t, workspace: *mut c_void, workspaceSizeInBytes: usize, stream: cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgocapgetattribute)
-    pub fn cublasLtMatmulAlgoCapGetAttribute(algo: *const cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoCapAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgocheck)
-    pub fn cublasLtMatmulAlgoCheck(lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t, Adesc: cublasLtMatrixLayout_t, Bdesc: cublasLtMatrixLayout_t, Cdesc: cublasLtMatrixLayout_t, Ddesc: cublasLtMatrixLayout_t, algo: *const cublasLtMatmulAlgo_t, result: *mut cublasLtMatmulHeuristicResult_t) -> cublasStatus_t;
-
-    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgocheckforstream)
-    pub fn cublasLtMatmulAlgoCheckForStream(lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t, Adesc: cublasLtMatrixLayout_t, Bdesc: cublasLtMatrixLayout_t, Cdesc: cublasLtMatrixLayout_t, Ddesc: cublasLtMatrixLayout_t, algo: *const cublasLtMatmulAlgo_t, result: *mut cublasLtMatmulHeuristicResult_t, stream: cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgoconfiggetattribute)
-    pub fn cublasLtMatmulAlgoConfigGetAttribute(algo: *const cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoConfigAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgoconfigsetattribute)
-    pub fn cublasLtMatmulAlgoConfigSetAttribute(algo: *mut cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoConfigAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgogetheuristic)
-    pub fn cublasLtMatmulAlgoGetHeuristic(lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t, Adesc: cublasLtMatrixLayout_t, Bdesc: cublasLtMatrixLayout_t, Cdesc: cublasLtMatrixLayout_t, Ddesc: cublasLtMatrixLayout_t, preference: cublasLtMatmulPreference_t, requestedAlgoCount: c_int, heuristicResultsArray: *mut cublasLtMatmulHeuristicResult_t, returnAlgoCount: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgogetheuristicforstream)
-    pub fn cublasLtMatmulAlgoGetHeuristicForStream(lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t, Adesc: cublasLtMatrixLayout_t, Bdesc: cublasLtMatrixLayout_t, Cdesc: cublasLtMatrixLayout_t, Ddesc: cublasLtMatrixLayout_t, preference: cublasLtMatmulPreference_t, requestedAlgoCount: c_int, heuristicResultsArray: *mut cublasLtMatmulHeuristicResult_t, returnAlgoCount: *mut c_int, stream: cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgogetids)
-    pub fn cublasLtMatmulAlgoGetIds(lightHandle: cublasLtHandle_t, computeType: cublasComputeType_t, scaleType: cudaDataType_t, Atype: cudaDataType_t, Btype: cudaDataType_t, Ctype: cudaDataType_t, Dtype: cudaDataType_t, requestedAlgoCount: c_int, algoIdsArray: *mut c_int, returnAlgoCount: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgoinit)
-    pub fn cublasLtMatmulAlgoInit(lightHandle: cublasLtHandle_t, computeType: cublasComputeType_t, scaleType: cudaDataType_t, Atype: cudaDataType_t, Btype: cudaDataType_t, Ctype: cudaDataType_t, Dtype: cudaDataType_t, algoId: c_int, algo: *mut cublasLtMatmulAlgo_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldesccreate)
-    pub fn cublasLtMatmulDescCreate(matmulDesc: *mut cublasLtMatmulDesc_t, computeType: cublasComputeType_t, scaleType: cudaDataType_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescdestroy)
-    pub fn cublasLtMatmulDescDestroy(matmulDesc: cublasLtMatmulDesc_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescgetattribute)
-    pub fn cublasLtMatmulDescGetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cublasLtMatmulDescAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescinit)
-    pub fn cublasLtMatmulDescInit_internal(matmulDesc: cublasLtMatmulDesc_t, size: usize, computeType: cublasComputeType_t, scaleType: cudaDataType_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescsetattribute)
-    pub fn cublasLtMatmulDescSetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cublasLtMatmulDescAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferencecreate)
-    pub fn cublasLtMatmulPreferenceCreate(pref: *mut cublasLtMatmulPreference_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferencedestroy)
-    pub fn cublasLtMatmulPreferenceDestroy(pref: cublasLtMatmulPreference_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferencegetattribute)
-    pub fn cublasLtMatmulPreferenceGetAttribute(pref: cublasLtMatmulPreference_t, attr: cublasLtMatmulPreferenceAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferenceinit)
-    pub fn cublasLtMatmulPreferenceInit_internal(pref: cublasLtMatmulPreference_t, size: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferencesetattribute)
-    pub fn cublasLtMatmulPreferenceSetAttribute(pref: cublasLtMatmulPreference_t, attr: cublasLtMatmulPreferenceAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutcreate)
-    pub fn cublasLtMatrixLayoutCreate(matLayout: *mut cublasLtMatrixLayout_t, type_: cudaDataType, rows: u64, cols: u64, ld: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutdestroy)
-    pub fn cublasLtMatrixLayoutDestroy(matLayout: cublasLtMatrixLayout_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutgetattribute)
-    pub fn cublasLtMatrixLayoutGetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cublasLtMatrixLayoutAttribute_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutinit)
-    pub fn cublasLtMatrixLayoutInit_internal(matLayout: cublasLtMatrixLayout_t, size: usize, type_: cudaDataType, rows: u64, cols: u64, ld: i64) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutsetattribute)
-    pub fn cublasLtMatrixLayoutSetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cublasLtMatrixLayoutAttribute_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransform)
-    pub fn cublasLtMatrixTransform(lightHandle: cublasLtHandle_t, transformDesc: cublasLtMatrixTransformDesc_t, alpha: *const c_void, A: *const c_void, Adesc: cublasLtMatrixLayout_t, beta: *const c_void, B: *const c_void, Bdesc: cublasLtMatrixLayout_t, C: *mut c_void, Cdesc: cublasLtMatrixLayout_t, stream: cudaStream_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdesccreate)
-    pub fn cublasLtMatrixTransformDescCreate(transformDesc: *mut cublasLtMatrixTransformDesc_t, scaleType: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescdestroy)
-    pub fn cublasLtMatrixTransformDescDestroy(transformDesc: cublasLtMatrixTransformDesc_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescgetattribute)
-    pub fn cublasLtMatrixTransformDescGetAttribute(transformDesc: cublasLtMatrixTransformDesc_t, attr: cublasLtMatrixTransformDescAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescinit)
-    pub fn cublasLtMatrixTransformDescInit_internal(transformDesc: cublasLtMatrixTransformDesc_t, size: usize, scaleType: cudaDataType) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescsetattribute)
-    pub fn cublasLtMatrixTransformDescSetAttribute(transformDesc: cublasLtMatrixTransformDesc_t, attr: cublasLtMatrixTransformDescAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
-});

@@ -44,13 +44,148 @@ caller_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-gemm)
+    pub extern "C" fn cublasXtCgemm(handle: cublasXtHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: usize, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-hemm)
+    pub extern "C" fn cublasXtChemm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-her2k)
+    pub extern "C" fn cublasXtCher2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const f32, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-herk)
+    pub extern "C" fn cublasXtCherk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f32, A: *const cuComplex, lda: usize, beta: *const f32, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-herkx)
+    pub extern "C" fn cublasXtCherkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const f32, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
+}
+
 opaque! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-ontext)
     pub struct cublasXtContext;
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtcreate)
+    pub extern "C" fn cublasXtCreate(handle: *mut cublasXtHandle_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-spmm)
+    pub extern "C" fn cublasXtCspmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuComplex, AP: *const cuComplex, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-symm)
+    pub extern "C" fn cublasXtCsymm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syr2k)
+    pub extern "C" fn cublasXtCsyr2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrk)
+    pub extern "C" fn cublasXtCsyrk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
+    pub extern "C" fn cublasXtCsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trmm)
+    pub extern "C" fn cublasXtCtrmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trsm)
+    pub extern "C" fn cublasXtCtrsm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *mut cuComplex, ldb: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtdestroy)
+    pub extern "C" fn cublasXtDestroy(handle: cublasXtHandle_t) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtdeviceselect)
+    pub extern "C" fn cublasXtDeviceSelect(handle: cublasXtHandle_t, nbDevices: c_int, deviceId: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-gemm)
+    pub extern "C" fn cublasXtDgemm(handle: cublasXtHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: usize, n: usize, k: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-spmm)
+    pub extern "C" fn cublasXtDspmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const f64, AP: *const f64, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-symm)
+    pub extern "C" fn cublasXtDsymm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syr2k)
+    pub extern "C" fn cublasXtDsyr2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrk)
+    pub extern "C" fn cublasXtDsyrk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f64, A: *const f64, lda: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
+    pub extern "C" fn cublasXtDsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trmm)
+    pub extern "C" fn cublasXtDtrmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, C: *mut f64, ldc: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trsm)
+    pub extern "C" fn cublasXtDtrsm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const f64, A: *const f64, lda: usize, B: *mut f64, ldb: usize) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtgetblockdim)
+    pub extern "C" fn cublasXtGetBlockDim(handle: cublasXtHandle_t, blockDim: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtgetnumboards)
+    pub extern "C" fn cublasXtGetNumBoards(nbDevices: c_int, deviceId: *mut c_int, nbBoards: *mut c_int) -> cublasStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtgetpinningmemmode)
+    pub extern "C" fn cublasXtGetPinningMemMode(handle: cublasXtHandle_t, mode: *mut cublasXtPinnedMemMode_t) -> cublasStatus_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxthandle-t)
 pub type cublasXtHandle_t = *mut cublasXtContext;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtmaxboards)
+    pub extern "C" fn cublasXtMaxBoards(nbGpuBoards: *mut c_int) -> cublasStatus_t;
+}
 
 caller_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtoptype-t)
@@ -77,157 +212,122 @@ library_enum! {
     }
 }
 
-functions!("C" {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-gemm)
-    pub fn cublasXtCgemm(handle: cublasXtHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: usize, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-hemm)
-    pub fn cublasXtChemm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-her2k)
-    pub fn cublasXtCher2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const f32, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-herk)
-    pub fn cublasXtCherk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f32, A: *const cuComplex, lda: usize, beta: *const f32, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-herkx)
-    pub fn cublasXtCherkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const f32, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtcreate)
-    pub fn cublasXtCreate(handle: *mut cublasXtHandle_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-spmm)
-    pub fn cublasXtCspmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuComplex, AP: *const cuComplex, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-symm)
-    pub fn cublasXtCsymm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syr2k)
-    pub fn cublasXtCsyr2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrk)
-    pub fn cublasXtCsyrk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
-    pub fn cublasXtCsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trmm)
-    pub fn cublasXtCtrmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trsm)
-    pub fn cublasXtCtrsm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *mut cuComplex, ldb: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtdestroy)
-    pub fn cublasXtDestroy(handle: cublasXtHandle_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtdeviceselect)
-    pub fn cublasXtDeviceSelect(handle: cublasXtHandle_t, nbDevices: c_int, deviceId: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-gemm)
-    pub fn cublasXtDgemm(handle: cublasXtHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: usize, n: usize, k: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-spmm)
-    pub fn cublasXtDspmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const f64, AP: *const f64, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-symm)
-    pub fn cublasXtDsymm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syr2k)
-    pub fn cublasXtDsyr2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrk)
-    pub fn cublasXtDsyrk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f64, A: *const f64, lda: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
-    pub fn cublasXtDsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trmm)
-    pub fn cublasXtDtrmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, C: *mut f64, ldc: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trsm)
-    pub fn cublasXtDtrsm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const f64, A: *const f64, lda: usize, B: *mut f64, ldb: usize) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtgetblockdim)
-    pub fn cublasXtGetBlockDim(handle: cublasXtHandle_t, blockDim: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtgetnumboards)
-    pub fn cublasXtGetNumBoards(nbDevices: c_int, deviceId: *mut c_int, nbBoards: *mut c_int) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtgetpinningmemmode)
-    pub fn cublasXtGetPinningMemMode(handle: cublasXtHandle_t, mode: *mut cublasXtPinnedMemMode_t) -> cublasStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtmaxboards)
-    pub fn cublasXtMaxBoards(nbGpuBoards: *mut c_int) -> cublasStatus_t;
-
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtsetblockdim)
-    pub fn cublasXtSetBlockDim(handle: cublasXtHandle_t, blockDim: c_int) -> cublasStatus_t;
+    pub extern "C" fn cublasXtSetBlockDim(handle: cublasXtHandle_t, blockDim: c_int) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtsetcpuratio)
-    pub fn cublasXtSetCpuRatio(handle: cublasXtHandle_t, blasOp: cublasXtBlasOp_t, type_: cublasXtOpType_t, ratio: f32) -> cublasStatus_t;
+    pub extern "C" fn cublasXtSetCpuRatio(handle: cublasXtHandle_t, blasOp: cublasXtBlasOp_t, type_: cublasXtOpType_t, ratio: f32) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtsetcpuroutine)
-    pub fn cublasXtSetCpuRoutine(handle: cublasXtHandle_t, blasOp: cublasXtBlasOp_t, type_: cublasXtOpType_t, blasFunctor: *mut c_void) -> cublasStatus_t;
+    pub extern "C" fn cublasXtSetCpuRoutine(handle: cublasXtHandle_t, blasOp: cublasXtBlasOp_t, type_: cublasXtOpType_t, blasFunctor: *mut c_void) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtsetpinningmemmode)
-    pub fn cublasXtSetPinningMemMode(handle: cublasXtHandle_t, mode: cublasXtPinnedMemMode_t) -> cublasStatus_t;
+    pub extern "C" fn cublasXtSetPinningMemMode(handle: cublasXtHandle_t, mode: cublasXtPinnedMemMode_t) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-gemm)
-    pub fn cublasXtSgemm(handle: cublasXtHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: usize, n: usize, k: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtSgemm(handle: cublasXtHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: usize, n: usize, k: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-spmm)
-    pub fn cublasXtSspmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const f32, AP: *const f32, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtSspmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const f32, AP: *const f32, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-symm)
-    pub fn cublasXtSsymm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtSsymm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syr2k)
-    pub fn cublasXtSsyr2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtSsyr2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrk)
-    pub fn cublasXtSsyrk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f32, A: *const f32, lda: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtSsyrk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f32, A: *const f32, lda: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
-    pub fn cublasXtSsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtSsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trmm)
-    pub fn cublasXtStrmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, C: *mut f32, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtStrmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, C: *mut f32, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trsm)
-    pub fn cublasXtStrsm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const f32, A: *const f32, lda: usize, B: *mut f32, ldb: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtStrsm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const f32, A: *const f32, lda: usize, B: *mut f32, ldb: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-gemm)
-    pub fn cublasXtZgemm(handle: cublasXtHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: usize, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtZgemm(handle: cublasXtHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: usize, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-hemm)
-    pub fn cublasXtZhemm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtZhemm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-her2k)
-    pub fn cublasXtZher2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const f64, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtZher2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const f64, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-herk)
-    pub fn cublasXtZherk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f64, A: *const cuDoubleComplex, lda: usize, beta: *const f64, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtZherk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f64, A: *const cuDoubleComplex, lda: usize, beta: *const f64, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-herkx)
-    pub fn cublasXtZherkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const f64, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtZherkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const f64, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-spmm)
-    pub fn cublasXtZspmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuDoubleComplex, AP: *const cuDoubleComplex, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtZspmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuDoubleComplex, AP: *const cuDoubleComplex, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-symm)
-    pub fn cublasXtZsymm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtZsymm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syr2k)
-    pub fn cublasXtZsyr2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtZsyr2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrk)
-    pub fn cublasXtZsyrk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtZsyrk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
-    pub fn cublasXtZsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtZsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trmm)
-    pub fn cublasXtZtrmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+    pub extern "C" fn cublasXtZtrmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
+}
 
+function! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trsm)
-    pub fn cublasXtZtrsm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *mut cuDoubleComplex, ldb: usize) -> cublasStatus_t;
-});
+    pub extern "C" fn cublasXtZtrsm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *mut cuDoubleComplex, ldb: usize) -> cublasStatus_t;
+}

@@ -438,6 +438,61 @@ impl cudaDeviceAttr {
     pub const cudaDevAttrTimelineSemaphoreInteropSupported: Self = Self::cudaDevAttrMaxTimelineSemaphoreInteropSupported;
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceCanAccessPeer(canAccessPeer: *mut c_int, device: c_int, peerDevice: c_int) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceDisablePeerAccess(peerDevice: c_int) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceEnablePeerAccess(peerDevice: c_int, flags: c_uint) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceGetAttribute(value: *mut c_int, attr: cudaDeviceAttr, device: c_int) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceGetByPCIBusId(device: *mut c_int, pciBusId: *const c_char) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceGetDefaultMemPool(memPool: *mut cudaMemPool_t, device: c_int) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceGetMemPool(memPool: *mut cudaMemPool_t, device: c_int) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceGetP2PAttribute(value: *mut c_int, attr: cudaDeviceP2PAttr, srcDevice: c_int, dstDevice: c_int) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceGetPCIBusId(pciBusId: *mut c_char, len: c_int, device: c_int) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceGetStreamPriorityRange(leastPriority: *mut c_int, greatestPriority: *mut c_int) -> cudaError_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaDeviceLmemResizeToMax: c_uint = 0x10;
 
@@ -461,6 +516,11 @@ caller_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceReset() -> cudaError_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaDeviceScheduleAuto: c_uint = 0;
 
@@ -476,8 +536,28 @@ pub const cudaDeviceScheduleSpin: c_uint = 1;
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaDeviceScheduleYield: c_uint = 2;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceSetMemPool(device: c_int, memPool: cudaMemPool_t) -> cudaError_t;
+}
+
 /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaDeviceSyncMemops: c_uint = 0x80;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDeviceSynchronize() -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaDriverGetVersion(driverVersion: *mut c_int) -> cudaError_t;
+}
 
 /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 #[doc(inline)]
@@ -820,20 +900,60 @@ pub use self::cudaError as cudaError_t;
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaEventBlockingSync: c_uint = 1;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaEventCreate(event: *mut cudaEvent_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaEventCreateWithFlags(event: *mut cudaEvent_t, flags: c_uint) -> cudaError_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaEventDefault: c_uint = 0;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaEventDestroy(event: cudaEvent_t) -> cudaError_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaEventDisableTiming: c_uint = 2;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaEventElapsedTime(ms: *mut f32, start: cudaEvent_t, end: cudaEvent_t) -> cudaError_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaEventInterprocess: c_uint = 4;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaEventQuery(event: cudaEvent_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t) -> cudaError_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaEventRecordDefault: c_uint = 0;
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaEventRecordExternal: c_uint = 1;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaEventRecordWithFlags(event: cudaEvent_t, stream: cudaStream_t, flags: c_uint) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaEventSynchronize(event: cudaEvent_t) -> cudaError_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaEventWaitDefault: c_uint = 0;
@@ -844,11 +964,86 @@ pub const cudaEventWaitExternal: c_uint = 1;
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub type cudaEvent_t = *mut CUevent_st;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaFree(devPtr: *mut c_void) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaFreeHost(ptr: *mut c_void) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaGetDevice(device: *mut c_int) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaGetDeviceCount(count: *mut c_int) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaGetDeviceFlags(flags: *mut c_uint) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaGetErrorName(error: cudaError_t) -> *const c_char;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaGetErrorString(error: cudaError_t) -> *const c_char;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaGetLastError() -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaGraphDestroy(graph: cudaGraph_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaGraphExecDestroy(graphExec: cudaGraphExec_t) -> cudaError_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub type cudaGraphExec_t = *mut CUgraphExec_st;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaGraphInstantiateWithFlags(pGraphExec: *mut cudaGraphExec_t, graph: cudaGraph_t, flags: c_ulonglong) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaGraphLaunch(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaGraphUpload(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub type cudaGraph_t = *mut CUgraph_st;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaHostAlloc(pHost: *mut *mut c_void, size: usize, flags: c_uint) -> cudaError_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaHostAllocDefault: c_uint = 0;
@@ -865,6 +1060,21 @@ pub const cudaHostAllocWriteCombined: c_uint = 4;
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub type cudaHostFn_t = Option<unsafe extern "C" fn(userData: *mut c_void)>;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaHostGetDevicePointer(pDevice: *mut *mut c_void, pHost: *mut c_void, flags: c_uint) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaHostGetFlags(pFlags: *mut c_uint, pHost: *mut c_void) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaHostRegister(ptr: *mut c_void, size: usize, flags: c_uint) -> cudaError_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaHostRegisterDefault: c_uint = 0;
 
@@ -879,6 +1089,16 @@ pub const cudaHostRegisterPortable: c_uint = 1;
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaHostRegisterReadOnly: c_uint = 8;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaHostUnregister(ptr: *mut c_void) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaLaunchHostFunc(stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void) -> cudaError_t;
+}
 
 caller_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
@@ -903,6 +1123,36 @@ caller_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMalloc(devPtr: *mut *mut c_void, size: usize) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMallocAsync(devPtr: *mut *mut c_void, size: usize, hStream: cudaStream_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMallocFromPoolAsync(ptr: *mut *mut c_void, size: usize, memPool: cudaMemPool_t, stream: cudaStream_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMallocHost(ptr: *mut *mut c_void, size: usize) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMallocManaged(devPtr: *mut *mut c_void, size: usize, flags: c_uint) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMallocPitch(devPtr: *mut *mut c_void, pitch: *mut usize, width: usize, height: usize) -> cudaError_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaMemAttachGlobal: c_uint = 1;
 
@@ -911,6 +1161,11 @@ pub const cudaMemAttachHost: c_uint = 2;
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaMemAttachSingle: c_uint = 4;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemGetInfo(free: *mut usize, total: *mut usize) -> cudaError_t;
+}
 
 caller_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
@@ -949,8 +1204,43 @@ caller_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemPoolGetAttribute(memPool: cudaMemPool_t, attr: cudaMemPoolAttr, value: *mut c_void) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemPoolSetAttribute(memPool: cudaMemPool_t, attr: cudaMemPoolAttr, value: *mut c_void) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemPoolTrimTo(memPool: cudaMemPool_t, minBytesToKeep: usize) -> cudaError_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub type cudaMemPool_t = *mut CUmemPoolHandle_st;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemcpy(dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemcpy2D(dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize, kind: cudaMemcpyKind) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemcpy2DAsync(dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize, kind: cudaMemcpyKind, stream: cudaStream_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemcpyAsync(dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind, stream: cudaStream_t) -> cudaError_t;
+}
 
 caller_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
@@ -969,8 +1259,73 @@ caller_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemcpyPeer(dst: *mut c_void, dstDevice: c_int, src: *const c_void, srcDevice: c_int, count: usize) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemcpyPeerAsync(dst: *mut c_void, dstDevice: c_int, src: *const c_void, srcDevice: c_int, count: usize, stream: cudaStream_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemset(devPtr: *mut c_void, value: c_int, count: usize) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemset2D(devPtr: *mut c_void, pitch: usize, value: c_int, width: usize, height: usize) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemset2DAsync(devPtr: *mut c_void, pitch: usize, value: c_int, width: usize, height: usize, stream: cudaStream_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaMemsetAsync(devPtr: *mut c_void, value: c_int, count: usize, stream: cudaStream_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaPeekAtLastError() -> cudaError_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaPeerAccessDefault: c_uint = 0;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaRuntimeGetVersion(runtimeVersion: *mut c_int) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaSetDevice(device: c_int) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaSetDeviceFlags(flags: c_uint) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamAddCallback(stream: cudaStream_t, callback: cudaStreamCallback_t, userData: *mut c_void, flags: c_uint) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamAttachMemAsync(stream: cudaStream_t, devPtr: *mut c_void, length: usize, flags: c_uint) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamBeginCapture(stream: cudaStream_t, mode: cudaStreamCaptureMode) -> cudaError_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub type cudaStreamCallback_t = Option<unsafe extern "C" fn(stream: cudaStream_t, status: cudaError_t, userData: *mut c_void)>;
@@ -999,8 +1354,48 @@ library_enum! {
     }
 }
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamCreate(pStream: *mut cudaStream_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamCreateWithFlags(pStream: *mut cudaStream_t, flags: c_uint) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamCreateWithPriority(pStream: *mut cudaStream_t, flags: c_uint, priority: c_int) -> cudaError_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaStreamDefault: c_uint = 0;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamDestroy(stream: cudaStream_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamEndCapture(stream: cudaStream_t, pGraph: *mut cudaGraph_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamGetFlags(hStream: cudaStream_t, flags: *mut c_uint) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamGetPriority(hStream: cudaStream_t, priority: *mut c_int) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamIsCapturing(stream: cudaStream_t, pCaptureStatus: *mut cudaStreamCaptureStatus) -> cudaError_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaStreamLegacy: cudaStream_t = 1usize as cudaStream_t;
@@ -1011,8 +1406,28 @@ pub const cudaStreamNonBlocking: c_uint = 1;
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub const cudaStreamPerThread: cudaStream_t = 2usize as cudaStream_t;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamQuery(stream: cudaStream_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamSynchronize(stream: cudaStream_t) -> cudaError_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaStreamWaitEvent(stream: cudaStream_t, event: cudaEvent_t, flags: c_uint) -> cudaError_t;
+}
+
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub type cudaStream_t = *mut CUstream_st;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+    pub extern "C" fn cudaThreadExchangeStreamCaptureMode(mode: *mut cudaStreamCaptureMode) -> cudaError_t;
+}
 
 record! {
     size = 16, align = 16;
@@ -1050,254 +1465,3 @@ caller_enum! {
         PATCH_LEVEL = 2,
     }
 }
-
-functions!("C" {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceCanAccessPeer(canAccessPeer: *mut c_int, device: c_int, peerDevice: c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceDisablePeerAccess(peerDevice: c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceEnablePeerAccess(peerDevice: c_int, flags: c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceGetAttribute(value: *mut c_int, attr: cudaDeviceAttr, device: c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceGetByPCIBusId(device: *mut c_int, pciBusId: *const c_char) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceGetDefaultMemPool(memPool: *mut cudaMemPool_t, device: c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceGetMemPool(memPool: *mut cudaMemPool_t, device: c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceGetP2PAttribute(value: *mut c_int, attr: cudaDeviceP2PAttr, srcDevice: c_int, dstDevice: c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceGetPCIBusId(pciBusId: *mut c_char, len: c_int, device: c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceGetStreamPriorityRange(leastPriority: *mut c_int, greatestPriority: *mut c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceReset() -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceSetMemPool(device: c_int, memPool: cudaMemPool_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDeviceSynchronize() -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaDriverGetVersion(driverVersion: *mut c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaEventCreate(event: *mut cudaEvent_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaEventCreateWithFlags(event: *mut cudaEvent_t, flags: c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaEventDestroy(event: cudaEvent_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaEventElapsedTime(ms: *mut f32, start: cudaEvent_t, end: cudaEvent_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaEventQuery(event: cudaEvent_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaEventRecordWithFlags(event: cudaEvent_t, stream: cudaStream_t, flags: c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaEventSynchronize(event: cudaEvent_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaFree(devPtr: *mut c_void) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaFreeHost(ptr: *mut c_void) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaGetDevice(device: *mut c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaGetDeviceCount(count: *mut c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaGetDeviceFlags(flags: *mut c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaGetErrorName(error: cudaError_t) -> *const c_char;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaGetErrorString(error: cudaError_t) -> *const c_char;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaGetLastError() -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaGraphDestroy(graph: cudaGraph_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaGraphExecDestroy(graphExec: cudaGraphExec_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaGraphInstantiateWithFlags(pGraphExec: *mut cudaGraphExec_t, graph: cudaGraph_t, flags: c_ulonglong) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaGraphLaunch(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaGraphUpload(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaHostAlloc(pHost: *mut *mut c_void, size: usize, flags: c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaHostGetDevicePointer(pDevice: *mut *mut c_void, pHost: *mut c_void, flags: c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaHostGetFlags(pFlags: *mut c_uint, pHost: *mut c_void) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaHostRegister(ptr: *mut c_void, size: usize, flags: c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaHostUnregister(ptr: *mut c_void) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaLaunchHostFunc(stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMalloc(devPtr: *mut *mut c_void, size: usize) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMallocAsync(devPtr: *mut *mut c_void, size: usize, hStream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMallocFromPoolAsync(ptr: *mut *mut c_void, size: usize, memPool: cudaMemPool_t, stream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMallocHost(ptr: *mut *mut c_void, size: usize) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMallocManaged(devPtr: *mut *mut c_void, size: usize, flags: c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMallocPitch(devPtr: *mut *mut c_void, pitch: *mut usize, width: usize, height: usize) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemGetInfo(free: *mut usize, total: *mut usize) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemPoolGetAttribute(memPool: cudaMemPool_t, attr: cudaMemPoolAttr, value: *mut c_void) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemPoolSetAttribute(memPool: cudaMemPool_t, attr: cudaMemPoolAttr, value: *mut c_void) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemPoolTrimTo(memPool: cudaMemPool_t, minBytesToKeep: usize) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemcpy(dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemcpy2D(dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize, kind: cudaMemcpyKind) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemcpy2DAsync(dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize, kind: cudaMemcpyKind, stream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemcpyAsync(dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind, stream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemcpyPeer(dst: *mut c_void, dstDevice: c_int, src: *const c_void, srcDevice: c_int, count: usize) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemcpyPeerAsync(dst: *mut c_void, dstDevice: c_int, src: *const c_void, srcDevice: c_int, count: usize, stream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemset(devPtr: *mut c_void, value: c_int, count: usize) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemset2D(devPtr: *mut c_void, pitch: usize, value: c_int, width: usize, height: usize) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemset2DAsync(devPtr: *mut c_void, pitch: usize, value: c_int, width: usize, height: usize, stream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaMemsetAsync(devPtr: *mut c_void, value: c_int, count: usize, stream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaPeekAtLastError() -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaRuntimeGetVersion(runtimeVersion: *mut c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaSetDevice(device: c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaSetDeviceFlags(flags: c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamAddCallback(stream: cudaStream_t, callback: cudaStreamCallback_t, userData: *mut c_void, flags: c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamAttachMemAsync(stream: cudaStream_t, devPtr: *mut c_void, length: usize, flags: c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamBeginCapture(stream: cudaStream_t, mode: cudaStreamCaptureMode) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamCreate(pStream: *mut cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamCreateWithFlags(pStream: *mut cudaStream_t, flags: c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamCreateWithPriority(pStream: *mut cudaStream_t, flags: c_uint, priority: c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamDestroy(stream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamEndCapture(stream: cudaStream_t, pGraph: *mut cudaGraph_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamGetFlags(hStream: cudaStream_t, flags: *mut c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamGetPriority(hStream: cudaStream_t, priority: *mut c_int) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamIsCapturing(stream: cudaStream_t, pCaptureStatus: *mut cudaStreamCaptureStatus) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamQuery(stream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamSynchronize(stream: cudaStream_t) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaStreamWaitEvent(stream: cudaStream_t, event: cudaEvent_t, flags: c_uint) -> cudaError_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
-    pub fn cudaThreadExchangeStreamCaptureMode(mode: *mut cudaStreamCaptureMode) -> cudaError_t;
-});

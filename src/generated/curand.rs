@@ -20,6 +20,31 @@ pub const CURAND_VER_MINOR: c_int = 4;
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=CURAND_VER_PATCH)
 pub const CURAND_VER_PATCH: c_int = 5;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandCreateGenerator)
+    pub extern "C" fn curandCreateGenerator(generator: *mut curandGenerator_t, rng_type: curandRngType_t) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandCreateGeneratorHost)
+    pub extern "C" fn curandCreateGeneratorHost(generator: *mut curandGenerator_t, rng_type: curandRngType_t) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandCreatePoissonDistribution)
+    pub extern "C" fn curandCreatePoissonDistribution(lambda: f64, discrete_distribution: *mut curandDiscreteDistribution_t) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandDestroyDistribution)
+    pub extern "C" fn curandDestroyDistribution(discrete_distribution: curandDiscreteDistribution_t) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandDestroyGenerator)
+    pub extern "C" fn curandDestroyGenerator(generator: curandGenerator_t) -> curandStatus_t;
+}
+
 caller_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandDirectionVectorSet)
     #[non_exhaustive]
@@ -75,6 +100,61 @@ pub type curandDistribution_st = f64;
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandDistribution_t)
 pub type curandDistribution_t = *mut curandDistribution_st;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerate)
+    pub extern "C" fn curandGenerate(generator: curandGenerator_t, outputPtr: *mut c_uint, num: usize) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateLogNormal)
+    pub extern "C" fn curandGenerateLogNormal(generator: curandGenerator_t, outputPtr: *mut f32, n: usize, mean: f32, stddev: f32) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateLogNormalDouble)
+    pub extern "C" fn curandGenerateLogNormalDouble(generator: curandGenerator_t, outputPtr: *mut f64, n: usize, mean: f64, stddev: f64) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateLongLong)
+    pub extern "C" fn curandGenerateLongLong(generator: curandGenerator_t, outputPtr: *mut c_ulonglong, num: usize) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateNormal)
+    pub extern "C" fn curandGenerateNormal(generator: curandGenerator_t, outputPtr: *mut f32, n: usize, mean: f32, stddev: f32) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateNormalDouble)
+    pub extern "C" fn curandGenerateNormalDouble(generator: curandGenerator_t, outputPtr: *mut f64, n: usize, mean: f64, stddev: f64) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGeneratePoisson)
+    pub extern "C" fn curandGeneratePoisson(generator: curandGenerator_t, outputPtr: *mut c_uint, n: usize, lambda: f64) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGeneratePoissonMethod)
+    pub extern "C" fn curandGeneratePoissonMethod(generator: curandGenerator_t, outputPtr: *mut c_uint, n: usize, lambda: f64, method: curandMethod_t) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateSeeds)
+    pub extern "C" fn curandGenerateSeeds(generator: curandGenerator_t) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateUniform)
+    pub extern "C" fn curandGenerateUniform(generator: curandGenerator_t, outputPtr: *mut f32, num: usize) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateUniformDouble)
+    pub extern "C" fn curandGenerateUniformDouble(generator: curandGenerator_t, outputPtr: *mut f64, num: usize) -> curandStatus_t;
+}
+
 opaque! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerator_st)
     pub struct curandGenerator_st;
@@ -82,6 +162,36 @@ opaque! {
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerator_t)
 pub type curandGenerator_t = *mut curandGenerator_st;
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGetDirectionVectors32)
+    pub extern "C" fn curandGetDirectionVectors32(vectors: *mut *mut curandDirectionVectors32_t, set: curandDirectionVectorSet_t) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGetDirectionVectors64)
+    pub extern "C" fn curandGetDirectionVectors64(vectors: *mut *mut curandDirectionVectors64_t, set: curandDirectionVectorSet_t) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGetProperty)
+    pub extern "C" fn curandGetProperty(type_: libraryPropertyType, value: *mut c_int) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGetScrambleConstants32)
+    pub extern "C" fn curandGetScrambleConstants32(constants: *mut *mut c_uint) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGetScrambleConstants64)
+    pub extern "C" fn curandGetScrambleConstants64(constants: *mut *mut c_ulonglong) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGetVersion)
+    pub extern "C" fn curandGetVersion(version: *mut c_int) -> curandStatus_t;
+}
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandHistogramM2K_st)
 pub type curandHistogramM2K_st = c_uint;
@@ -199,6 +309,31 @@ caller_enum! {
 #[doc(inline)]
 pub use self::curandRngType as curandRngType_t;
 
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandSetGeneratorOffset)
+    pub extern "C" fn curandSetGeneratorOffset(generator: curandGenerator_t, offset: c_ulonglong) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandSetGeneratorOrdering)
+    pub extern "C" fn curandSetGeneratorOrdering(generator: curandGenerator_t, order: curandOrdering_t) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandSetPseudoRandomGeneratorSeed)
+    pub extern "C" fn curandSetPseudoRandomGeneratorSeed(generator: curandGenerator_t, seed: c_ulonglong) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandSetQuasiRandomGeneratorDimensions)
+    pub extern "C" fn curandSetQuasiRandomGeneratorDimensions(generator: curandGenerator_t, num_dimensions: c_uint) -> curandStatus_t;
+}
+
+function! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandSetStream)
+    pub extern "C" fn curandSetStream(generator: curandGenerator_t, stream: cudaStream_t) -> curandStatus_t;
+}
+
 library_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandStatus)
     #[must_use]
@@ -235,86 +370,3 @@ library_enum! {
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandStatus_t)
 #[doc(inline)]
 pub use self::curandStatus as curandStatus_t;
-
-functions!("C" {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandCreateGenerator)
-    pub fn curandCreateGenerator(generator: *mut curandGenerator_t, rng_type: curandRngType_t) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandCreateGeneratorHost)
-    pub fn curandCreateGeneratorHost(generator: *mut curandGenerator_t, rng_type: curandRngType_t) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandCreatePoissonDistribution)
-    pub fn curandCreatePoissonDistribution(lambda: f64, discrete_distribution: *mut curandDiscreteDistribution_t) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandDestroyDistribution)
-    pub fn curandDestroyDistribution(discrete_distribution: curandDiscreteDistribution_t) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandDestroyGenerator)
-    pub fn curandDestroyGenerator(generator: curandGenerator_t) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerate)
-    pub fn curandGenerate(generator: curandGenerator_t, outputPtr: *mut c_uint, num: usize) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateLogNormal)
-    pub fn curandGenerateLogNormal(generator: curandGenerator_t, outputPtr: *mut f32, n: usize, mean: f32, stddev: f32) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateLogNormalDouble)
-    pub fn curandGenerateLogNormalDouble(generator: curandGenerator_t, outputPtr: *mut f64, n: usize, mean: f64, stddev: f64) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateLongLong)
-    pub fn curandGenerateLongLong(generator: curandGenerator_t, outputPtr: *mut c_ulonglong, num: usize) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateNormal)
-    pub fn curandGenerateNormal(generator: curandGenerator_t, outputPtr: *mut f32, n: usize, mean: f32, stddev: f32) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateNormalDouble)
-    pub fn curandGenerateNormalDouble(generator: curandGenerator_t, outputPtr: *mut f64, n: usize, mean: f64, stddev: f64) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGeneratePoisson)
-    pub fn curandGeneratePoisson(generator: curandGenerator_t, outputPtr: *mut c_uint, n: usize, lambda: f64) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGeneratePoissonMethod)
-    pub fn curandGeneratePoissonMethod(generator: curandGenerator_t, outputPtr: *mut c_uint, n: usize, lambda: f64, method: curandMethod_t) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateSeeds)
-    pub fn curandGenerateSeeds(generator: curandGenerator_t) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateUniform)
-    pub fn curandGenerateUniform(generator: curandGenerator_t, outputPtr: *mut f32, num: usize) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGenerateUniformDouble)
-    pub fn curandGenerateUniformDouble(generator: curandGenerator_t, outputPtr: *mut f64, num: usize) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGetDirectionVectors32)
-    pub fn curandGetDirectionVectors32(vectors: *mut *mut curandDirectionVectors32_t, set: curandDirectionVectorSet_t) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGetDirectionVectors64)
-    pub fn curandGetDirectionVectors64(vectors: *mut *mut curandDirectionVectors64_t, set: curandDirectionVectorSet_t) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGetProperty)
-    pub fn curandGetProperty(type_: libraryPropertyType, value: *mut c_int) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGetScrambleConstants32)
-    pub fn curandGetScrambleConstants32(constants: *mut *mut c_uint) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGetScrambleConstants64)
-    pub fn curandGetScrambleConstants64(constants: *mut *mut c_ulonglong) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandGetVersion)
-    pub fn curandGetVersion(version: *mut c_int) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandSetGeneratorOffset)
-    pub fn curandSetGeneratorOffset(generator: curandGenerator_t, offset: c_ulonglong) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandSetGeneratorOrdering)
-    pub fn curandSetGeneratorOrdering(generator: curandGenerator_t, order: curandOrdering_t) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandSetPseudoRandomGeneratorSeed)
-    pub fn curandSetPseudoRandomGeneratorSeed(generator: curandGenerator_t, seed: c_ulonglong) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandSetQuasiRandomGeneratorDimensions)
-    pub fn curandSetQuasiRandomGeneratorDimensions(generator: curandGenerator_t, num_dimensions: c_uint) -> curandStatus_t;
-
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandSetStream)
-    pub fn curandSetStream(generator: curandGenerator_t, stream: cudaStream_t) -> curandStatus_t;
-});

@@ -505,7 +505,7 @@ pub const CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR: cl_command_type = 0x202B;
 pub const CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL: cl_command_type = 0x402A;
 
 /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image)
-pub const CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR: cl_uint = 0x202D;
+pub const CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR: cl_command_type = 0x202D;
 
 /// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_external_memory)
 pub const CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR: cl_command_type = 0x2047;
@@ -676,7 +676,7 @@ pub const CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR: cl_command_type = 0x202C;
 pub const CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL: cl_command_type = 0x402B;
 
 /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image)
-pub const CL_COMMAND_RELEASE_EGL_OBJECTS_KHR: cl_uint = 0x202E;
+pub const CL_COMMAND_RELEASE_EGL_OBJECTS_KHR: cl_command_type = 0x202E;
 
 /// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_external_memory)
 pub const CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR: cl_command_type = 0x2048;
@@ -4839,8 +4839,18 @@ opaque! {
     pub struct _cl_semaphore_khr;
 }
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clBuildProgram)
+    pub extern "system" fn clBuildProgram(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
+}
+
 /// Extension `cl_img_cancel_command`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_img_cancel_command)
 pub type clCancelCommandsIMG_fn = Option<unsafe extern "system" fn(event_list: *const cl_event, num_events_in_list: usize) -> cl_int>;
+
+function! {
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCloneKernel)
+    pub extern "system" fn clCloneKernel(source_kernel: cl_kernel, errcode_ret: *mut cl_int) -> cl_kernel => report_error(errcode_ret);
+}
 
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.7. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type clCommandBarrierWithWaitListKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
@@ -4875,8 +4885,23 @@ pub type clCommandSVMMemFillKHR_fn = Option<unsafe extern "system" fn(command_bu
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.7. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type clCommandSVMMemcpyKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
 
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCompileProgram)
+    pub extern "system" fn clCompileProgram(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, num_input_headers: cl_uint, input_headers: *const cl_program, header_include_names: *mut *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
+}
+
 /// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator)
 pub type clCreateAcceleratorINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, accelerator_type: cl_accelerator_type_intel, descriptor_size: usize, descriptor: *const c_void, errcode_ret: *mut cl_int) -> cl_accelerator_intel>;
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateBuffer)
+    pub extern "system" fn clCreateBuffer(context: cl_context, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateBufferWithProperties)
+    pub extern "system" fn clCreateBufferWithProperties(context: cl_context, properties: *const cl_mem_properties, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
 
 /// Extension `cl_intel_create_buffer_with_properties`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_create_buffer_with_properties)
 pub type clCreateBufferWithPropertiesINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_mem_properties_intel, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
@@ -4884,11 +4909,41 @@ pub type clCreateBufferWithPropertiesINTEL_fn = Option<unsafe extern "system" fn
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.7. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type clCreateCommandBufferKHR_fn = Option<unsafe extern "system" fn(num_queues: cl_uint, queues: *const cl_command_queue, properties: *const cl_command_buffer_properties_khr, errcode_ret: *mut cl_int) -> cl_command_buffer_khr>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateCommandQueue)
+    pub extern "system" fn clCreateCommandQueue(context: cl_context, device: cl_device_id, properties: cl_command_queue_properties, errcode_ret: *mut cl_int) -> cl_command_queue => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateCommandQueueWithProperties)
+    pub extern "system" fn clCreateCommandQueueWithProperties(context: cl_context, device: cl_device_id, properties: *const cl_queue_properties, errcode_ret: *mut cl_int) -> cl_command_queue => report_error(errcode_ret);
+}
+
 /// Extension `cl_khr_create_command_queue`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_create_command_queue)
 pub type clCreateCommandQueueWithPropertiesKHR_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: *const cl_queue_properties_khr, errcode_ret: *mut cl_int) -> cl_command_queue>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateContext)
+    pub extern "system" fn clCreateContext(properties: *const cl_context_properties, num_devices: cl_uint, devices: *const cl_device_id, pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_context => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateContextFromType)
+    pub extern "system" fn clCreateContextFromType(properties: *const cl_context_properties, device_type: cl_device_type, pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_context => report_error(errcode_ret);
+}
+
+function! {
+    /// Extension `cl_khr_egl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_event)
+    pub extern "system" fn clCreateEventFromEGLSyncKHR(context: cl_context, sync: CLeglSyncKHR, display: CLeglDisplayKHR, errcode_ret: *mut cl_int) -> cl_event => report_error(errcode_ret);
+}
+
 /// Extension `cl_khr_egl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_event)
 pub type clCreateEventFromEGLSyncKHR_fn = Option<unsafe extern "system" fn(context: cl_context, sync: CLeglSyncKHR, display: CLeglDisplayKHR, errcode_ret: *mut cl_int) -> cl_event>;
+
+function! {
+    /// Extension `cl_khr_gl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_event)
+    pub extern "system" fn clCreateEventFromGLsyncKHR(context: cl_context, sync: cl_GLsync, errcode_ret: *mut cl_int) -> cl_event => report_error(errcode_ret);
+}
 
 /// Extension `cl_khr_gl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_event)
 pub type clCreateEventFromGLsyncKHR_fn = Option<unsafe extern "system" fn(context: cl_context, sync: cl_GLsync, errcode_ret: *mut cl_int) -> cl_event>;
@@ -4917,17 +4972,47 @@ pub type clCreateFromDX9MediaSurfaceINTEL_fn = Option<unsafe extern "system" fn(
 /// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing)
 pub type clCreateFromDX9MediaSurfaceKHR_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, adapter_type: cl_dx9_media_adapter_type_khr, surface_info: *mut c_void, plane: cl_uint, errcode_ret: *mut cl_int) -> cl_mem>;
 
+function! {
+    /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image)
+    pub extern "system" fn clCreateFromEGLImageKHR(context: cl_context, egldisplay: CLeglDisplayKHR, eglimage: CLeglImageKHR, flags: cl_mem_flags, properties: *const cl_egl_image_properties_khr, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
+
 /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image)
 pub type clCreateFromEGLImageKHR_fn = Option<unsafe extern "system" fn(context: cl_context, egldisplay: CLeglDisplayKHR, eglimage: CLeglImageKHR, flags: cl_mem_flags, properties: *const cl_egl_image_properties_khr, errcode_ret: *mut cl_int) -> cl_mem>;
+
+function! {
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
+    pub extern "system" fn clCreateFromGLBuffer(context: cl_context, flags: cl_mem_flags, bufobj: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
 
 /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type clCreateFromGLBuffer_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, bufobj: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem>;
 
+function! {
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
+    pub extern "system" fn clCreateFromGLRenderbuffer(context: cl_context, flags: cl_mem_flags, renderbuffer: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
+
 /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type clCreateFromGLRenderbuffer_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, renderbuffer: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem>;
 
+function! {
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
+    pub extern "system" fn clCreateFromGLTexture(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
+
+function! {
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
+    pub extern "system" fn clCreateFromGLTexture2D(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
+
 /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type clCreateFromGLTexture2D_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem>;
+
+function! {
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
+    pub extern "system" fn clCreateFromGLTexture3D(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
 
 /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type clCreateFromGLTexture3D_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem>;
@@ -4938,14 +5023,94 @@ pub type clCreateFromGLTexture_fn = Option<unsafe extern "system" fn(context: cl
 /// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing)
 pub type clCreateFromVA_APIMediaSurfaceINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, surface: *mut VASurfaceID, plane: cl_uint, errcode_ret: *mut cl_int) -> cl_mem>;
 
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateImage)
+    pub extern "system" fn clCreateImage(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_desc: *const cl_image_desc, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateImage2D)
+    pub extern "system" fn clCreateImage2D(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_width: usize, image_height: usize, image_row_pitch: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateImage3D)
+    pub extern "system" fn clCreateImage3D(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_width: usize, image_height: usize, image_depth: usize, image_row_pitch: usize, image_slice_pitch: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateImageWithProperties)
+    pub extern "system" fn clCreateImageWithProperties(context: cl_context, properties: *const cl_mem_properties, flags: cl_mem_flags, image_format: *const cl_image_format, image_desc: *const cl_image_desc, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateKernel)
+    pub extern "system" fn clCreateKernel(program: cl_program, kernel_name: *const c_char, errcode_ret: *mut cl_int) -> cl_kernel => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateKernelsInProgram)
+    pub extern "system" fn clCreateKernelsInProgram(program: cl_program, num_kernels: cl_uint, kernels: *mut cl_kernel, num_kernels_ret: *mut cl_uint) -> cl_int;
+}
+
+function! {
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreatePipe)
+    pub extern "system" fn clCreatePipe(context: cl_context, flags: cl_mem_flags, pipe_packet_size: cl_uint, pipe_max_packets: cl_uint, properties: *const cl_pipe_properties, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateProgramWithBinary)
+    pub extern "system" fn clCreateProgramWithBinary(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, lengths: *const usize, binaries: *mut *const c_uchar, binary_status: *mut cl_int, errcode_ret: *mut cl_int) -> cl_program => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateProgramWithBuiltInKernels)
+    pub extern "system" fn clCreateProgramWithBuiltInKernels(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, kernel_names: *const c_char, errcode_ret: *mut cl_int) -> cl_program => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateProgramWithIL)
+    pub extern "system" fn clCreateProgramWithIL(context: cl_context, il: *const c_void, length: usize, errcode_ret: *mut cl_int) -> cl_program => report_error(errcode_ret);
+}
+
 /// Extension `cl_khr_il_program`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_il_program)
 pub type clCreateProgramWithILKHR_fn = Option<unsafe extern "system" fn(context: cl_context, il: *const c_void, length: usize, errcode_ret: *mut cl_int) -> cl_program>;
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateProgramWithSource)
+    pub extern "system" fn clCreateProgramWithSource(context: cl_context, count: cl_uint, strings: *mut *const c_char, lengths: *const usize, errcode_ret: *mut cl_int) -> cl_program => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateSampler)
+    pub extern "system" fn clCreateSampler(context: cl_context, normalized_coords: cl_bool, addressing_mode: cl_addressing_mode, filter_mode: cl_filter_mode, errcode_ret: *mut cl_int) -> cl_sampler => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateSamplerWithProperties)
+    pub extern "system" fn clCreateSamplerWithProperties(context: cl_context, sampler_properties: *const cl_sampler_properties, errcode_ret: *mut cl_int) -> cl_sampler => report_error(errcode_ret);
+}
 
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_semaphore)
 pub type clCreateSemaphoreWithPropertiesKHR_fn = Option<unsafe extern "system" fn(context: cl_context, sema_props: *const cl_semaphore_properties_khr, errcode_ret: *mut cl_int) -> cl_semaphore_khr>;
 
+function! {
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateSubBuffer)
+    pub extern "system" fn clCreateSubBuffer(buffer: cl_mem, flags: cl_mem_flags, buffer_create_type: cl_buffer_create_type, buffer_create_info: *const c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateSubDevices)
+    pub extern "system" fn clCreateSubDevices(in_device: cl_device_id, properties: *const cl_device_partition_property, num_devices: cl_uint, out_devices: *mut cl_device_id, num_devices_ret: *mut cl_uint) -> cl_int;
+}
+
 /// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission)
 pub type clCreateSubDevicesEXT_fn = Option<unsafe extern "system" fn(in_device: cl_device_id, properties: *const cl_device_partition_property_ext, num_entries: cl_uint, out_devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
+
+function! {
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateUserEvent)
+    pub extern "system" fn clCreateUserEvent(context: cl_context, errcode_ret: *mut cl_int) -> cl_event => report_error(errcode_ret);
+}
 
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory)
 pub type clDeviceMemAllocINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: *const cl_mem_properties_intel, size: usize, alignment: cl_uint, errcode_ret: *mut cl_int) -> *mut c_void>;
@@ -4962,11 +5127,21 @@ pub type clEnqueueAcquireDX9MediaSurfacesKHR_fn = Option<unsafe extern "system" 
 /// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing)
 pub type clEnqueueAcquireDX9ObjectsINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+function! {
+    /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image)
+    pub extern "system" fn clEnqueueAcquireEGLObjectsKHR(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
 /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image)
 pub type clEnqueueAcquireEGLObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 /// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_external_memory)
 pub type clEnqueueAcquireExternalMemObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_mem_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+function! {
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
+    pub extern "system" fn clEnqueueAcquireGLObjects(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
 
 /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type clEnqueueAcquireGLObjects_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
@@ -4977,11 +5152,76 @@ pub type clEnqueueAcquireGrallocObjectsIMG_fn = Option<unsafe extern "system" fn
 /// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing)
 pub type clEnqueueAcquireVA_APIMediaSurfacesINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueBarrier)
+    pub extern "system" fn clEnqueueBarrier(command_queue: cl_command_queue) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueBarrierWithWaitList)
+    pub extern "system" fn clEnqueueBarrierWithWaitList(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.7. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type clEnqueueCommandBufferKHR_fn = Option<unsafe extern "system" fn(num_queues: cl_uint, queues: *mut cl_command_queue, command_buffer: cl_command_buffer_khr, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueCopyBuffer)
+    pub extern "system" fn clEnqueueCopyBuffer(command_queue: cl_command_queue, src_buffer: cl_mem, dst_buffer: cl_mem, src_offset: usize, dst_offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueCopyBufferRect)
+    pub extern "system" fn clEnqueueCopyBufferRect(command_queue: cl_command_queue, src_buffer: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, src_row_pitch: usize, src_slice_pitch: usize, dst_row_pitch: usize, dst_slice_pitch: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueCopyBufferToImage)
+    pub extern "system" fn clEnqueueCopyBufferToImage(command_queue: cl_command_queue, src_buffer: cl_mem, dst_image: cl_mem, src_offset: usize, dst_origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueCopyImage)
+    pub extern "system" fn clEnqueueCopyImage(command_queue: cl_command_queue, src_image: cl_mem, dst_image: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueCopyImageToBuffer)
+    pub extern "system" fn clEnqueueCopyImageToBuffer(command_queue: cl_command_queue, src_image: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, region: *const usize, dst_offset: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueFillBuffer)
+    pub extern "system" fn clEnqueueFillBuffer(command_queue: cl_command_queue, buffer: cl_mem, pattern: *const c_void, pattern_size: usize, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueFillImage)
+    pub extern "system" fn clEnqueueFillImage(command_queue: cl_command_queue, image: cl_mem, fill_color: *const c_void, origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
 /// Extension `cl_img_generate_mipmap`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_img_generate_mipmap)
 pub type clEnqueueGenerateMipmapIMG_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_image: cl_mem, dst_image: cl_mem, mipmap_filter_mode: cl_mipmap_filter_mode_img, array_region: *const usize, mip_region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueMapBuffer)
+    pub extern "system" fn clEnqueueMapBuffer(command_queue: cl_command_queue, buffer: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueMapImage)
+    pub extern "system" fn clEnqueueMapImage(command_queue: cl_command_queue, image: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, origin: *const usize, region: *const usize, image_row_pitch: *mut usize, image_slice_pitch: *mut usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void => report_error(errcode_ret);
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueMarker)
+    pub extern "system" fn clEnqueueMarker(command_queue: cl_command_queue, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueMarkerWithWaitList)
+    pub extern "system" fn clEnqueueMarkerWithWaitList(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
 
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory)
 pub type clEnqueueMemAdviseINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, ptr: *const c_void, size: usize, advice: cl_mem_advice_intel, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
@@ -5001,8 +5241,38 @@ pub type clEnqueueMigrateMemINTEL_fn = Option<unsafe extern "system" fn(command_
 /// Extension `cl_ext_migrate_memobject`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_ext_migrate_memobject)
 pub type clEnqueueMigrateMemObjectEXT_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_mem_objects: cl_uint, mem_objects: *const cl_mem, flags: cl_mem_migration_flags_ext, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueMigrateMemObjects)
+    pub extern "system" fn clEnqueueMigrateMemObjects(command_queue: cl_command_queue, num_mem_objects: cl_uint, mem_objects: *const cl_mem, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueNDRangeKernel)
+    pub extern "system" fn clEnqueueNDRangeKernel(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, local_work_size: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueNativeKernel)
+    pub extern "system" fn clEnqueueNativeKernel(command_queue: cl_command_queue, user_func: Option<unsafe extern "system" fn(arg1: *mut c_void)>, args: *mut c_void, cb_args: usize, num_mem_objects: cl_uint, mem_list: *const cl_mem, args_mem_loc: *mut *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueReadBuffer)
+    pub extern "system" fn clEnqueueReadBuffer(command_queue: cl_command_queue, buffer: cl_mem, blocking_read: cl_bool, offset: usize, size: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueReadBufferRect)
+    pub extern "system" fn clEnqueueReadBufferRect(command_queue: cl_command_queue, buffer: cl_mem, blocking_read: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
 /// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_program_scope_host_pipe)
 pub type clEnqueueReadHostPipeINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, program: cl_program, pipe_symbol: *const c_char, blocking_read: cl_bool, ptr: *mut c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueReadImage)
+    pub extern "system" fn clEnqueueReadImage(command_queue: cl_command_queue, image: cl_mem, blocking_read: cl_bool, origin: *const usize, region: *const usize, row_pitch: usize, slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
 
 /// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d10_sharing)
 pub type clEnqueueReleaseD3D10ObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
@@ -5016,11 +5286,21 @@ pub type clEnqueueReleaseDX9MediaSurfacesKHR_fn = Option<unsafe extern "system" 
 /// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing)
 pub type clEnqueueReleaseDX9ObjectsINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *mut cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+function! {
+    /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image)
+    pub extern "system" fn clEnqueueReleaseEGLObjectsKHR(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
 /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image)
 pub type clEnqueueReleaseEGLObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 /// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_external_memory)
 pub type clEnqueueReleaseExternalMemObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_mem_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+function! {
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
+    pub extern "system" fn clEnqueueReleaseGLObjects(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
 
 /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type clEnqueueReleaseGLObjects_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
@@ -5031,17 +5311,47 @@ pub type clEnqueueReleaseGrallocObjectsIMG_fn = Option<unsafe extern "system" fn
 /// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing)
 pub type clEnqueueReleaseVA_APIMediaSurfacesINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+function! {
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueSVMFree)
+    pub extern "system" fn clEnqueueSVMFree(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>, user_data: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory)
 pub type clEnqueueSVMFreeARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>, user_data: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+function! {
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueSVMMap)
+    pub extern "system" fn clEnqueueSVMMap(command_queue: cl_command_queue, blocking_map: cl_bool, flags: cl_map_flags, svm_ptr: *mut c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
 
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory)
 pub type clEnqueueSVMMapARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, blocking_map: cl_bool, flags: cl_map_flags, svm_ptr: *mut c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+function! {
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueSVMMemFill)
+    pub extern "system" fn clEnqueueSVMMemFill(command_queue: cl_command_queue, svm_ptr: *mut c_void, pattern: *const c_void, pattern_size: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory)
 pub type clEnqueueSVMMemFillARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, svm_ptr: *mut c_void, pattern: *const c_void, pattern_size: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+function! {
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueSVMMemcpy)
+    pub extern "system" fn clEnqueueSVMMemcpy(command_queue: cl_command_queue, blocking_copy: cl_bool, dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory)
 pub type clEnqueueSVMMemcpyARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, blocking_copy: cl_bool, dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+function! {
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueSVMMigrateMem)
+    pub extern "system" fn clEnqueueSVMMigrateMem(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *const c_void, sizes: *const usize, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueSVMUnmap)
+    pub extern "system" fn clEnqueueSVMUnmap(command_queue: cl_command_queue, svm_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
 
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory)
 pub type clEnqueueSVMUnmapARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, svm_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
@@ -5049,20 +5359,80 @@ pub type clEnqueueSVMUnmapARM_fn = Option<unsafe extern "system" fn(command_queu
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_semaphore)
 pub type clEnqueueSignalSemaphoresKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_sema_objects: cl_uint, sema_objects: *const cl_semaphore_khr, sema_payload_list: *const cl_semaphore_payload_khr, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueTask)
+    pub extern "system" fn clEnqueueTask(command_queue: cl_command_queue, kernel: cl_kernel, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueUnmapMemObject)
+    pub extern "system" fn clEnqueueUnmapMemObject(command_queue: cl_command_queue, memobj: cl_mem, mapped_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueWaitForEvents)
+    pub extern "system" fn clEnqueueWaitForEvents(command_queue: cl_command_queue, num_events: cl_uint, event_list: *const cl_event) -> cl_int;
+}
+
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_semaphore)
 pub type clEnqueueWaitSemaphoresKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_sema_objects: cl_uint, sema_objects: *const cl_semaphore_khr, sema_payload_list: *const cl_semaphore_payload_khr, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueWriteBuffer)
+    pub extern "system" fn clEnqueueWriteBuffer(command_queue: cl_command_queue, buffer: cl_mem, blocking_write: cl_bool, offset: usize, size: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueWriteBufferRect)
+    pub extern "system" fn clEnqueueWriteBufferRect(command_queue: cl_command_queue, buffer: cl_mem, blocking_write: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
 
 /// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_program_scope_host_pipe)
 pub type clEnqueueWriteHostPipeINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, program: cl_program, pipe_symbol: *const c_char, blocking_write: cl_bool, ptr: *const c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueWriteImage)
+    pub extern "system" fn clEnqueueWriteImage(command_queue: cl_command_queue, image: cl_mem, blocking_write: cl_bool, origin: *const usize, region: *const usize, input_row_pitch: usize, input_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
+}
+
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.7. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type clFinalizeCommandBufferKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr) -> cl_int>;
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clFinish)
+    pub extern "system" fn clFinish(command_queue: cl_command_queue) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clFlush)
+    pub extern "system" fn clFlush(command_queue: cl_command_queue) -> cl_int;
+}
 
 /// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator)
 pub type clGetAcceleratorInfoINTEL_fn = Option<unsafe extern "system" fn(accelerator: cl_accelerator_intel, param_name: cl_accelerator_info_intel, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.7. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type clGetCommandBufferInfoKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, param_name: cl_command_buffer_info_khr, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetCommandQueueInfo)
+    pub extern "system" fn clGetCommandQueueInfo(command_queue: cl_command_queue, param_name: cl_command_queue_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetContextInfo)
+    pub extern "system" fn clGetContextInfo(context: cl_context, param_name: cl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
+function! {
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetDeviceAndHostTimer)
+    pub extern "system" fn clGetDeviceAndHostTimer(device: cl_device_id, device_timestamp: *mut cl_ulong, host_timestamp: *mut cl_ulong) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetDeviceIDs)
+    pub extern "system" fn clGetDeviceIDs(platform: cl_platform_id, device_type: cl_device_type, num_entries: cl_uint, devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int;
+}
 
 /// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d10_sharing)
 pub type clGetDeviceIDsFromD3D10KHR_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, d3d_device_source: cl_d3d10_device_source_khr, d3d_object: *mut c_void, d3d_device_set: cl_d3d10_device_set_khr, num_entries: cl_uint, devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
@@ -5082,20 +5452,85 @@ pub type clGetDeviceIDsFromVA_APIMediaAdapterINTEL_fn = Option<unsafe extern "sy
 /// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr)
 pub type clGetDeviceImageInfoQCOM_fn = Option<unsafe extern "system" fn(device: cl_device_id, image_width: usize, image_height: usize, image_format: *const cl_image_format, param_name: cl_image_pitch_info_qcom, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetDeviceInfo)
+    pub extern "system" fn clGetDeviceInfo(device: cl_device_id, param_name: cl_device_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetEventInfo)
+    pub extern "system" fn clGetEventInfo(event: cl_event, param_name: cl_event_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetEventProfilingInfo)
+    pub extern "system" fn clGetEventProfilingInfo(event: cl_event, param_name: cl_profiling_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetExtensionFunctionAddress)
+    pub extern "system" fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
+}
+
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetExtensionFunctionAddressForPlatform)
+    pub extern "system" fn clGetExtensionFunctionAddressForPlatform(platform: cl_platform_id, func_name: *const c_char) -> *mut c_void;
+}
+
+function! {
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
+    pub extern "system" fn clGetGLContextInfoKHR(properties: *const cl_context_properties, param_name: cl_gl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
 /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type clGetGLContextInfoKHR_fn = Option<unsafe extern "system" fn(properties: *const cl_context_properties, param_name: cl_gl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
+function! {
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
+    pub extern "system" fn clGetGLObjectInfo(memobj: cl_mem, gl_object_type: *mut cl_gl_object_type, gl_object_name: *mut cl_GLuint) -> cl_int;
+}
 
 /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type clGetGLObjectInfo_fn = Option<unsafe extern "system" fn(memobj: cl_mem, gl_object_type: *mut cl_gl_object_type, gl_object_name: *mut cl_GLuint) -> cl_int>;
 
+function! {
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
+    pub extern "system" fn clGetGLTextureInfo(memobj: cl_mem, param_name: cl_gl_texture_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
 /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type clGetGLTextureInfo_fn = Option<unsafe extern "system" fn(memobj: cl_mem, param_name: cl_gl_texture_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
+function! {
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetHostTimer)
+    pub extern "system" fn clGetHostTimer(device: cl_device_id, host_timestamp: *mut cl_ulong) -> cl_int;
+}
 
 /// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info)
 pub type clGetICDLoaderInfoOCLICD_fn = Option<unsafe extern "system" fn(param_name: cl_icdl_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetImageInfo)
+    pub extern "system" fn clGetImageInfo(image: cl_mem, param_name: cl_image_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
 /// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info)
 pub type clGetImageRequirementsInfoEXT_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_mem_properties, flags: cl_mem_flags, image_format: *const cl_image_format, image_desc: *const cl_image_desc, param_name: cl_image_requirements_info_ext, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetKernelArgInfo)
+    pub extern "system" fn clGetKernelArgInfo(kernel: cl_kernel, arg_indx: cl_uint, param_name: cl_kernel_arg_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetKernelInfo)
+    pub extern "system" fn clGetKernelInfo(kernel: cl_kernel, param_name: cl_kernel_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
+function! {
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetKernelSubGroupInfo)
+    pub extern "system" fn clGetKernelSubGroupInfo(kernel: cl_kernel, device: cl_device_id, param_name: cl_kernel_sub_group_info, input_value_size: usize, input_value: *const c_void, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
 
 /// Extension `cl_khr_subgroups`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_subgroups)
 pub type clGetKernelSubGroupInfoKHR_fn = Option<unsafe extern "system" fn(in_kernel: cl_kernel, in_device: cl_device_id, param_name: cl_kernel_sub_group_info, input_value_size: usize, input_value: *const c_void, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
@@ -5103,11 +5538,51 @@ pub type clGetKernelSubGroupInfoKHR_fn = Option<unsafe extern "system" fn(in_ker
 /// Extension `cl_khr_suggested_local_work_size`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_suggested_local_work_size)
 pub type clGetKernelSuggestedLocalWorkSizeKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, suggested_local_work_size: *mut usize) -> cl_int>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetKernelWorkGroupInfo)
+    pub extern "system" fn clGetKernelWorkGroupInfo(kernel: cl_kernel, device: cl_device_id, param_name: cl_kernel_work_group_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory)
 pub type clGetMemAllocInfoINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, ptr: *const c_void, param_name: cl_mem_info_intel, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetMemObjectInfo)
+    pub extern "system" fn clGetMemObjectInfo(memobj: cl_mem, param_name: cl_mem_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
 /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.3. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
 pub type clGetMutableCommandInfoKHR_fn = Option<unsafe extern "system" fn(command: cl_mutable_command_khr, param_name: cl_mutable_command_info_khr, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
+function! {
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetPipeInfo)
+    pub extern "system" fn clGetPipeInfo(pipe: cl_mem, param_name: cl_pipe_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetPlatformIDs)
+    pub extern "system" fn clGetPlatformIDs(num_entries: cl_uint, platforms: *mut cl_platform_id, num_platforms: *mut cl_uint) -> cl_int => report_no_platforms(num_platforms);
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetPlatformInfo)
+    pub extern "system" fn clGetPlatformInfo(platform: cl_platform_id, param_name: cl_platform_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetProgramBuildInfo)
+    pub extern "system" fn clGetProgramBuildInfo(program: cl_program, device: cl_device_id, param_name: cl_program_build_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetProgramInfo)
+    pub extern "system" fn clGetProgramInfo(program: cl_program, param_name: cl_program_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetSamplerInfo)
+    pub extern "system" fn clGetSamplerInfo(sampler: cl_sampler, param_name: cl_sampler_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
+}
 
 /// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_external_semaphore)
 pub type clGetSemaphoreHandleForTypeKHR_fn = Option<unsafe extern "system" fn(sema_object: cl_semaphore_khr, device: cl_device_id, handle_type: cl_external_semaphore_handle_type_khr, handle_size: usize, handle_ptr: *mut c_void, handle_size_ret: *mut usize) -> cl_int>;
@@ -5127,6 +5602,11 @@ pub type clGetSupportedDX9MediaSurfaceFormatsINTEL_fn = Option<unsafe extern "sy
 /// Extension `cl_intel_sharing_format_query_gl`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_sharing_format_query_gl)
 pub type clGetSupportedGLTextureFormatsINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, num_entries: cl_uint, gl_formats: *mut cl_GLenum, num_texture_formats: *mut cl_uint) -> cl_int>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetSupportedImageFormats)
+    pub extern "system" fn clGetSupportedImageFormats(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, num_entries: cl_uint, image_formats: *mut cl_image_format, num_image_formats: *mut cl_uint) -> cl_int;
+}
+
 /// Extension `cl_intel_sharing_format_query_va_api`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_sharing_format_query_va_api)
 pub type clGetSupportedVA_APIMediaSurfaceFormatsINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, plane: cl_uint, num_entries: cl_uint, va_api_formats: *mut VAImageFormat, num_surface_formats: *mut cl_uint) -> cl_int>;
 
@@ -5144,6 +5624,11 @@ pub type clIcdSetPlatformDispatchDataKHR_fn = Option<unsafe extern "system" fn(p
 
 /// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_arm_import_memory)
 pub type clImportMemoryARM_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, properties: *const cl_import_properties_arm, memory: *mut c_void, size: usize, errcode_ret: *mut cl_int) -> cl_mem>;
+
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clLinkProgram)
+    pub extern "system" fn clLinkProgram(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, num_input_programs: cl_uint, input_programs: *const cl_program, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_program => report_error(errcode_ret);
+}
 
 /// Extension `cl_APPLE_ContextLoggingFunctions`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_APPLE_ContextLoggingFunctions)
 pub type clLogMessagesToStderrAPPLE_fn = Option<unsafe extern "system" fn(errstr: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>;
@@ -5169,8 +5654,48 @@ pub type clReleaseAcceleratorINTEL_fn = Option<unsafe extern "system" fn(acceler
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.7. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type clReleaseCommandBufferKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr) -> cl_int>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseCommandQueue)
+    pub extern "system" fn clReleaseCommandQueue(command_queue: cl_command_queue) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseContext)
+    pub extern "system" fn clReleaseContext(context: cl_context) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseDevice)
+    pub extern "system" fn clReleaseDevice(device: cl_device_id) -> cl_int;
+}
+
 /// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission)
 pub type clReleaseDeviceEXT_fn = Option<unsafe extern "system" fn(device: cl_device_id) -> cl_int>;
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseEvent)
+    pub extern "system" fn clReleaseEvent(event: cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseKernel)
+    pub extern "system" fn clReleaseKernel(kernel: cl_kernel) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseMemObject)
+    pub extern "system" fn clReleaseMemObject(memobj: cl_mem) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseProgram)
+    pub extern "system" fn clReleaseProgram(program: cl_program) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseSampler)
+    pub extern "system" fn clReleaseSampler(sampler: cl_sampler) -> cl_int;
+}
 
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_semaphore)
 pub type clReleaseSemaphoreKHR_fn = Option<unsafe extern "system" fn(sema_object: cl_semaphore_khr) -> cl_int>;
@@ -5184,20 +5709,95 @@ pub type clRetainAcceleratorINTEL_fn = Option<unsafe extern "system" fn(accelera
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.7. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type clRetainCommandBufferKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr) -> cl_int>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainCommandQueue)
+    pub extern "system" fn clRetainCommandQueue(command_queue: cl_command_queue) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainContext)
+    pub extern "system" fn clRetainContext(context: cl_context) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainDevice)
+    pub extern "system" fn clRetainDevice(device: cl_device_id) -> cl_int;
+}
+
 /// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission)
 pub type clRetainDeviceEXT_fn = Option<unsafe extern "system" fn(device: cl_device_id) -> cl_int>;
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainEvent)
+    pub extern "system" fn clRetainEvent(event: cl_event) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainKernel)
+    pub extern "system" fn clRetainKernel(kernel: cl_kernel) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainMemObject)
+    pub extern "system" fn clRetainMemObject(memobj: cl_mem) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainProgram)
+    pub extern "system" fn clRetainProgram(program: cl_program) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainSampler)
+    pub extern "system" fn clRetainSampler(sampler: cl_sampler) -> cl_int;
+}
 
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_semaphore)
 pub type clRetainSemaphoreKHR_fn = Option<unsafe extern "system" fn(sema_object: cl_semaphore_khr) -> cl_int>;
 
+function! {
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSVMAlloc)
+    pub extern "system" fn clSVMAlloc(context: cl_context, flags: cl_svm_mem_flags, size: usize, alignment: cl_uint) -> *mut c_void;
+}
+
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory)
 pub type clSVMAllocARM_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_svm_mem_flags_arm, size: usize, alignment: cl_uint) -> *mut c_void>;
+
+function! {
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSVMFree)
+    pub extern "system" fn clSVMFree(context: cl_context, svm_pointer: *mut c_void);
+}
 
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory)
 pub type clSVMFreeARM_fn = Option<unsafe extern "system" fn(context: cl_context, svm_pointer: *mut c_void)>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetCommandQueueProperty)
+    pub extern "system" fn clSetCommandQueueProperty(command_queue: cl_command_queue, properties: cl_command_queue_properties, enable: cl_bool, old_properties: *mut cl_command_queue_properties) -> cl_int;
+}
+
 /// Extension `cl_pocl_content_size`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_pocl_content_size)
 pub type clSetContentSizeBufferPoCL_fn = Option<unsafe extern "system" fn(buffer: cl_mem, content_size_buffer: cl_mem) -> cl_int>;
+
+function! {
+    /// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetContextDestructorCallback)
+    pub extern "system" fn clSetContextDestructorCallback(context: cl_context, pfn_notify: Option<unsafe extern "system" fn(context: cl_context, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
+}
+
+function! {
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetDefaultDeviceCommandQueue)
+    pub extern "system" fn clSetDefaultDeviceCommandQueue(context: cl_context, device: cl_device_id, command_queue: cl_command_queue) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetEventCallback)
+    pub extern "system" fn clSetEventCallback(event: cl_event, command_exec_callback_type: cl_int, pfn_notify: Option<unsafe extern "system" fn(event: cl_event, event_command_status: cl_int, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetKernelArg)
+    pub extern "system" fn clSetKernelArg(kernel: cl_kernel, arg_index: cl_uint, arg_size: usize, arg_value: *const c_void) -> cl_int;
+}
 
 /// Extension `cl_ext_buffer_device_address`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_ext_buffer_device_address)
 pub type clSetKernelArgDevicePointerEXT_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, arg_value: cl_mem_device_address_ext) -> cl_int>;
@@ -5205,8 +5805,18 @@ pub type clSetKernelArgDevicePointerEXT_fn = Option<unsafe extern "system" fn(ke
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory)
 pub type clSetKernelArgMemPointerINTEL_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, arg_value: *const c_void) -> cl_int>;
 
+function! {
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetKernelArgSVMPointer)
+    pub extern "system" fn clSetKernelArgSVMPointer(kernel: cl_kernel, arg_index: cl_uint, arg_value: *const c_void) -> cl_int;
+}
+
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory)
 pub type clSetKernelArgSVMPointerARM_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, arg_value: *const c_void) -> cl_int>;
+
+function! {
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetKernelExecInfo)
+    pub extern "system" fn clSetKernelExecInfo(kernel: cl_kernel, param_name: cl_kernel_exec_info, param_value_size: usize, param_value: *const c_void) -> cl_int;
+}
 
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory)
 pub type clSetKernelExecInfoARM_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, param_name: cl_kernel_exec_info_arm, param_value_size: usize, param_value: *const c_void) -> cl_int>;
@@ -5214,8 +5824,28 @@ pub type clSetKernelExecInfoARM_fn = Option<unsafe extern "system" fn(kernel: cl
 /// Extension `cl_APPLE_SetMemObjectDestructor`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_APPLE_SetMemObjectDestructor)
 pub type clSetMemObjectDestructorAPPLE_fn = Option<unsafe extern "system" fn(memobj: cl_mem, pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
 
+function! {
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetMemObjectDestructorCallback)
+    pub extern "system" fn clSetMemObjectDestructorCallback(memobj: cl_mem, pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
+}
+
 /// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_perf_hint)
 pub type clSetPerfHintQCOM_fn = Option<unsafe extern "system" fn(context: cl_context, perf_hint: cl_perf_hint_qcom) -> cl_int>;
+
+function! {
+    /// OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetProgramReleaseCallback)
+    pub extern "system" fn clSetProgramReleaseCallback(program: cl_program, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
+}
+
+function! {
+    /// OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetProgramSpecializationConstant)
+    pub extern "system" fn clSetProgramSpecializationConstant(program: cl_program, spec_id: cl_uint, spec_size: usize, spec_value: *const c_void) -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetUserEventStatus)
+    pub extern "system" fn clSetUserEventStatus(event: cl_event, execution_status: cl_int) -> cl_int;
+}
 
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory)
 pub type clSharedMemAllocINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: *const cl_mem_properties_intel, size: usize, alignment: cl_uint, errcode_ret: *mut cl_int) -> *mut c_void>;
@@ -5223,8 +5853,23 @@ pub type clSharedMemAllocINTEL_fn = Option<unsafe extern "system" fn(context: cl
 /// Extension `cl_khr_terminate_context`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_terminate_context)
 pub type clTerminateContextKHR_fn = Option<unsafe extern "system" fn(context: cl_context) -> cl_int>;
 
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clUnloadCompiler)
+    pub extern "system" fn clUnloadCompiler() -> cl_int;
+}
+
+function! {
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clUnloadPlatformCompiler)
+    pub extern "system" fn clUnloadPlatformCompiler(platform: cl_platform_id) -> cl_int;
+}
+
 /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.3. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
 pub type clUpdateMutableCommandsKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, num_configs: cl_uint, config_types: *const cl_command_buffer_update_type_khr, configs: *mut *const c_void) -> cl_int>;
+
+function! {
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clWaitForEvents)
+    pub extern "system" fn clWaitForEvents(num_events: cl_uint, event_list: *const cl_event) -> cl_int;
+}
 
 extension! {
     revision = CL_APPLE_CONTEXTLOGGINGFUNCTIONS_EXTENSION_VERSION;
@@ -6603,392 +7248,3 @@ pub type cl_version = cl_uint;
 
 /// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_extended_versioning)
 pub type cl_version_khr = cl_uint;
-
-functions!("system" {
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clBuildProgram)
-    pub fn clBuildProgram(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
-
-    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCloneKernel)
-    pub fn clCloneKernel(source_kernel: cl_kernel, errcode_ret: *mut cl_int) -> cl_kernel => report_error(errcode_ret);
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCompileProgram)
-    pub fn clCompileProgram(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, num_input_headers: cl_uint, input_headers: *const cl_program, header_include_names: *mut *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateBuffer)
-    pub fn clCreateBuffer(context: cl_context, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateBufferWithProperties)
-    pub fn clCreateBufferWithProperties(context: cl_context, properties: *const cl_mem_properties, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateCommandQueue)
-    pub fn clCreateCommandQueue(context: cl_context, device: cl_device_id, properties: cl_command_queue_properties, errcode_ret: *mut cl_int) -> cl_command_queue => report_error(errcode_ret);
-
-    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateCommandQueueWithProperties)
-    pub fn clCreateCommandQueueWithProperties(context: cl_context, device: cl_device_id, properties: *const cl_queue_properties, errcode_ret: *mut cl_int) -> cl_command_queue => report_error(errcode_ret);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateContext)
-    pub fn clCreateContext(properties: *const cl_context_properties, num_devices: cl_uint, devices: *const cl_device_id, pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_context => report_error(errcode_ret);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateContextFromType)
-    pub fn clCreateContextFromType(properties: *const cl_context_properties, device_type: cl_device_type, pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_context => report_error(errcode_ret);
-
-    /// Extension `cl_khr_egl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_event)
-    pub fn clCreateEventFromEGLSyncKHR(context: cl_context, sync: CLeglSyncKHR, display: CLeglDisplayKHR, errcode_ret: *mut cl_int) -> cl_event => report_error(errcode_ret);
-
-    /// Extension `cl_khr_gl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_event)
-    pub fn clCreateEventFromGLsyncKHR(context: cl_context, sync: cl_GLsync, errcode_ret: *mut cl_int) -> cl_event => report_error(errcode_ret);
-
-    /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image)
-    pub fn clCreateFromEGLImageKHR(context: cl_context, egldisplay: CLeglDisplayKHR, eglimage: CLeglImageKHR, flags: cl_mem_flags, properties: *const cl_egl_image_properties_khr, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
-    pub fn clCreateFromGLBuffer(context: cl_context, flags: cl_mem_flags, bufobj: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
-    pub fn clCreateFromGLRenderbuffer(context: cl_context, flags: cl_mem_flags, renderbuffer: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
-    pub fn clCreateFromGLTexture(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
-    pub fn clCreateFromGLTexture2D(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
-    pub fn clCreateFromGLTexture3D(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateImage)
-    pub fn clCreateImage(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_desc: *const cl_image_desc, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateImage2D)
-    pub fn clCreateImage2D(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_width: usize, image_height: usize, image_row_pitch: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateImage3D)
-    pub fn clCreateImage3D(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_width: usize, image_height: usize, image_depth: usize, image_row_pitch: usize, image_slice_pitch: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateImageWithProperties)
-    pub fn clCreateImageWithProperties(context: cl_context, properties: *const cl_mem_properties, flags: cl_mem_flags, image_format: *const cl_image_format, image_desc: *const cl_image_desc, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateKernel)
-    pub fn clCreateKernel(program: cl_program, kernel_name: *const c_char, errcode_ret: *mut cl_int) -> cl_kernel => report_error(errcode_ret);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateKernelsInProgram)
-    pub fn clCreateKernelsInProgram(program: cl_program, num_kernels: cl_uint, kernels: *mut cl_kernel, num_kernels_ret: *mut cl_uint) -> cl_int;
-
-    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreatePipe)
-    pub fn clCreatePipe(context: cl_context, flags: cl_mem_flags, pipe_packet_size: cl_uint, pipe_max_packets: cl_uint, properties: *const cl_pipe_properties, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateProgramWithBinary)
-    pub fn clCreateProgramWithBinary(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, lengths: *const usize, binaries: *mut *const c_uchar, binary_status: *mut cl_int, errcode_ret: *mut cl_int) -> cl_program => report_error(errcode_ret);
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateProgramWithBuiltInKernels)
-    pub fn clCreateProgramWithBuiltInKernels(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, kernel_names: *const c_char, errcode_ret: *mut cl_int) -> cl_program => report_error(errcode_ret);
-
-    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateProgramWithIL)
-    pub fn clCreateProgramWithIL(context: cl_context, il: *const c_void, length: usize, errcode_ret: *mut cl_int) -> cl_program => report_error(errcode_ret);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateProgramWithSource)
-    pub fn clCreateProgramWithSource(context: cl_context, count: cl_uint, strings: *mut *const c_char, lengths: *const usize, errcode_ret: *mut cl_int) -> cl_program => report_error(errcode_ret);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateSampler)
-    pub fn clCreateSampler(context: cl_context, normalized_coords: cl_bool, addressing_mode: cl_addressing_mode, filter_mode: cl_filter_mode, errcode_ret: *mut cl_int) -> cl_sampler => report_error(errcode_ret);
-
-    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateSamplerWithProperties)
-    pub fn clCreateSamplerWithProperties(context: cl_context, sampler_properties: *const cl_sampler_properties, errcode_ret: *mut cl_int) -> cl_sampler => report_error(errcode_ret);
-
-    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateSubBuffer)
-    pub fn clCreateSubBuffer(buffer: cl_mem, flags: cl_mem_flags, buffer_create_type: cl_buffer_create_type, buffer_create_info: *const c_void, errcode_ret: *mut cl_int) -> cl_mem => report_error(errcode_ret);
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateSubDevices)
-    pub fn clCreateSubDevices(in_device: cl_device_id, properties: *const cl_device_partition_property, num_devices: cl_uint, out_devices: *mut cl_device_id, num_devices_ret: *mut cl_uint) -> cl_int;
-
-    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clCreateUserEvent)
-    pub fn clCreateUserEvent(context: cl_context, errcode_ret: *mut cl_int) -> cl_event => report_error(errcode_ret);
-
-    /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image)
-    pub fn clEnqueueAcquireEGLObjectsKHR(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
-    pub fn clEnqueueAcquireGLObjects(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueBarrier)
-    pub fn clEnqueueBarrier(command_queue: cl_command_queue) -> cl_int;
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueBarrierWithWaitList)
-    pub fn clEnqueueBarrierWithWaitList(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueCopyBuffer)
-    pub fn clEnqueueCopyBuffer(command_queue: cl_command_queue, src_buffer: cl_mem, dst_buffer: cl_mem, src_offset: usize, dst_offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueCopyBufferRect)
-    pub fn clEnqueueCopyBufferRect(command_queue: cl_command_queue, src_buffer: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, src_row_pitch: usize, src_slice_pitch: usize, dst_row_pitch: usize, dst_slice_pitch: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueCopyBufferToImage)
-    pub fn clEnqueueCopyBufferToImage(command_queue: cl_command_queue, src_buffer: cl_mem, dst_image: cl_mem, src_offset: usize, dst_origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueCopyImage)
-    pub fn clEnqueueCopyImage(command_queue: cl_command_queue, src_image: cl_mem, dst_image: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueCopyImageToBuffer)
-    pub fn clEnqueueCopyImageToBuffer(command_queue: cl_command_queue, src_image: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, region: *const usize, dst_offset: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueFillBuffer)
-    pub fn clEnqueueFillBuffer(command_queue: cl_command_queue, buffer: cl_mem, pattern: *const c_void, pattern_size: usize, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueFillImage)
-    pub fn clEnqueueFillImage(command_queue: cl_command_queue, image: cl_mem, fill_color: *const c_void, origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueMapBuffer)
-    pub fn clEnqueueMapBuffer(command_queue: cl_command_queue, buffer: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void => report_error(errcode_ret);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueMapImage)
-    pub fn clEnqueueMapImage(command_queue: cl_command_queue, image: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, origin: *const usize, region: *const usize, image_row_pitch: *mut usize, image_slice_pitch: *mut usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void => report_error(errcode_ret);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueMarker)
-    pub fn clEnqueueMarker(command_queue: cl_command_queue, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueMarkerWithWaitList)
-    pub fn clEnqueueMarkerWithWaitList(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueMigrateMemObjects)
-    pub fn clEnqueueMigrateMemObjects(command_queue: cl_command_queue, num_mem_objects: cl_uint, mem_objects: *const cl_mem, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueNDRangeKernel)
-    pub fn clEnqueueNDRangeKernel(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, local_work_size: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueNativeKernel)
-    pub fn clEnqueueNativeKernel(command_queue: cl_command_queue, user_func: Option<unsafe extern "system" fn(arg1: *mut c_void)>, args: *mut c_void, cb_args: usize, num_mem_objects: cl_uint, mem_list: *const cl_mem, args_mem_loc: *mut *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueReadBuffer)
-    pub fn clEnqueueReadBuffer(command_queue: cl_command_queue, buffer: cl_mem, blocking_read: cl_bool, offset: usize, size: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueReadBufferRect)
-    pub fn clEnqueueReadBufferRect(command_queue: cl_command_queue, buffer: cl_mem, blocking_read: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueReadImage)
-    pub fn clEnqueueReadImage(command_queue: cl_command_queue, image: cl_mem, blocking_read: cl_bool, origin: *const usize, region: *const usize, row_pitch: usize, slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image)
-    pub fn clEnqueueReleaseEGLObjectsKHR(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
-    pub fn clEnqueueReleaseGLObjects(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueSVMFree)
-    pub fn clEnqueueSVMFree(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>, user_data: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueSVMMap)
-    pub fn clEnqueueSVMMap(command_queue: cl_command_queue, blocking_map: cl_bool, flags: cl_map_flags, svm_ptr: *mut c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueSVMMemFill)
-    pub fn clEnqueueSVMMemFill(command_queue: cl_command_queue, svm_ptr: *mut c_void, pattern: *const c_void, pattern_size: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueSVMMemcpy)
-    pub fn clEnqueueSVMMemcpy(command_queue: cl_command_queue, blocking_copy: cl_bool, dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueSVMMigrateMem)
-    pub fn clEnqueueSVMMigrateMem(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *const c_void, sizes: *const usize, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueSVMUnmap)
-    pub fn clEnqueueSVMUnmap(command_queue: cl_command_queue, svm_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueTask)
-    pub fn clEnqueueTask(command_queue: cl_command_queue, kernel: cl_kernel, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueUnmapMemObject)
-    pub fn clEnqueueUnmapMemObject(command_queue: cl_command_queue, memobj: cl_mem, mapped_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueWaitForEvents)
-    pub fn clEnqueueWaitForEvents(command_queue: cl_command_queue, num_events: cl_uint, event_list: *const cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueWriteBuffer)
-    pub fn clEnqueueWriteBuffer(command_queue: cl_command_queue, buffer: cl_mem, blocking_write: cl_bool, offset: usize, size: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueWriteBufferRect)
-    pub fn clEnqueueWriteBufferRect(command_queue: cl_command_queue, buffer: cl_mem, blocking_write: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clEnqueueWriteImage)
-    pub fn clEnqueueWriteImage(command_queue: cl_command_queue, image: cl_mem, blocking_write: cl_bool, origin: *const usize, region: *const usize, input_row_pitch: usize, input_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clFinish)
-    pub fn clFinish(command_queue: cl_command_queue) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clFlush)
-    pub fn clFlush(command_queue: cl_command_queue) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetCommandQueueInfo)
-    pub fn clGetCommandQueueInfo(command_queue: cl_command_queue, param_name: cl_command_queue_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetContextInfo)
-    pub fn clGetContextInfo(context: cl_context, param_name: cl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetDeviceAndHostTimer)
-    pub fn clGetDeviceAndHostTimer(device: cl_device_id, device_timestamp: *mut cl_ulong, host_timestamp: *mut cl_ulong) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetDeviceIDs)
-    pub fn clGetDeviceIDs(platform: cl_platform_id, device_type: cl_device_type, num_entries: cl_uint, devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetDeviceInfo)
-    pub fn clGetDeviceInfo(device: cl_device_id, param_name: cl_device_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetEventInfo)
-    pub fn clGetEventInfo(event: cl_event, param_name: cl_event_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetEventProfilingInfo)
-    pub fn clGetEventProfilingInfo(event: cl_event, param_name: cl_profiling_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetExtensionFunctionAddress)
-    pub fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetExtensionFunctionAddressForPlatform)
-    pub fn clGetExtensionFunctionAddressForPlatform(platform: cl_platform_id, func_name: *const c_char) -> *mut c_void;
-
-    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
-    pub fn clGetGLContextInfoKHR(properties: *const cl_context_properties, param_name: cl_gl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
-    pub fn clGetGLObjectInfo(memobj: cl_mem, gl_object_type: *mut cl_gl_object_type, gl_object_name: *mut cl_GLuint) -> cl_int;
-
-    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing)
-    pub fn clGetGLTextureInfo(memobj: cl_mem, param_name: cl_gl_texture_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetHostTimer)
-    pub fn clGetHostTimer(device: cl_device_id, host_timestamp: *mut cl_ulong) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetImageInfo)
-    pub fn clGetImageInfo(image: cl_mem, param_name: cl_image_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetKernelArgInfo)
-    pub fn clGetKernelArgInfo(kernel: cl_kernel, arg_indx: cl_uint, param_name: cl_kernel_arg_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetKernelInfo)
-    pub fn clGetKernelInfo(kernel: cl_kernel, param_name: cl_kernel_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetKernelSubGroupInfo)
-    pub fn clGetKernelSubGroupInfo(kernel: cl_kernel, device: cl_device_id, param_name: cl_kernel_sub_group_info, input_value_size: usize, input_value: *const c_void, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetKernelWorkGroupInfo)
-    pub fn clGetKernelWorkGroupInfo(kernel: cl_kernel, device: cl_device_id, param_name: cl_kernel_work_group_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetMemObjectInfo)
-    pub fn clGetMemObjectInfo(memobj: cl_mem, param_name: cl_mem_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetPipeInfo)
-    pub fn clGetPipeInfo(pipe: cl_mem, param_name: cl_pipe_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetPlatformIDs)
-    pub fn clGetPlatformIDs(num_entries: cl_uint, platforms: *mut cl_platform_id, num_platforms: *mut cl_uint) -> cl_int => report_no_platforms(num_platforms);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetPlatformInfo)
-    pub fn clGetPlatformInfo(platform: cl_platform_id, param_name: cl_platform_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetProgramBuildInfo)
-    pub fn clGetProgramBuildInfo(program: cl_program, device: cl_device_id, param_name: cl_program_build_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetProgramInfo)
-    pub fn clGetProgramInfo(program: cl_program, param_name: cl_program_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetSamplerInfo)
-    pub fn clGetSamplerInfo(sampler: cl_sampler, param_name: cl_sampler_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clGetSupportedImageFormats)
-    pub fn clGetSupportedImageFormats(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, num_entries: cl_uint, image_formats: *mut cl_image_format, num_image_formats: *mut cl_uint) -> cl_int;
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clLinkProgram)
-    pub fn clLinkProgram(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, num_input_programs: cl_uint, input_programs: *const cl_program, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_program => report_error(errcode_ret);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseCommandQueue)
-    pub fn clReleaseCommandQueue(command_queue: cl_command_queue) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseContext)
-    pub fn clReleaseContext(context: cl_context) -> cl_int;
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseDevice)
-    pub fn clReleaseDevice(device: cl_device_id) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseEvent)
-    pub fn clReleaseEvent(event: cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseKernel)
-    pub fn clReleaseKernel(kernel: cl_kernel) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseMemObject)
-    pub fn clReleaseMemObject(memobj: cl_mem) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseProgram)
-    pub fn clReleaseProgram(program: cl_program) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clReleaseSampler)
-    pub fn clReleaseSampler(sampler: cl_sampler) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainCommandQueue)
-    pub fn clRetainCommandQueue(command_queue: cl_command_queue) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainContext)
-    pub fn clRetainContext(context: cl_context) -> cl_int;
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainDevice)
-    pub fn clRetainDevice(device: cl_device_id) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainEvent)
-    pub fn clRetainEvent(event: cl_event) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainKernel)
-    pub fn clRetainKernel(kernel: cl_kernel) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainMemObject)
-    pub fn clRetainMemObject(memobj: cl_mem) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainProgram)
-    pub fn clRetainProgram(program: cl_program) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clRetainSampler)
-    pub fn clRetainSampler(sampler: cl_sampler) -> cl_int;
-
-    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSVMAlloc)
-    pub fn clSVMAlloc(context: cl_context, flags: cl_svm_mem_flags, size: usize, alignment: cl_uint) -> *mut c_void;
-
-    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSVMFree)
-    pub fn clSVMFree(context: cl_context, svm_pointer: *mut c_void);
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetCommandQueueProperty)
-    pub fn clSetCommandQueueProperty(command_queue: cl_command_queue, properties: cl_command_queue_properties, enable: cl_bool, old_properties: *mut cl_command_queue_properties) -> cl_int;
-
-    /// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetContextDestructorCallback)
-    pub fn clSetContextDestructorCallback(context: cl_context, pfn_notify: Option<unsafe extern "system" fn(context: cl_context, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
-
-    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetDefaultDeviceCommandQueue)
-    pub fn clSetDefaultDeviceCommandQueue(context: cl_context, device: cl_device_id, command_queue: cl_command_queue) -> cl_int;
-
-    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetEventCallback)
-    pub fn clSetEventCallback(event: cl_event, command_exec_callback_type: cl_int, pfn_notify: Option<unsafe extern "system" fn(event: cl_event, event_command_status: cl_int, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetKernelArg)
-    pub fn clSetKernelArg(kernel: cl_kernel, arg_index: cl_uint, arg_size: usize, arg_value: *const c_void) -> cl_int;
-
-    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetKernelArgSVMPointer)
-    pub fn clSetKernelArgSVMPointer(kernel: cl_kernel, arg_index: cl_uint, arg_value: *const c_void) -> cl_int;
-
-    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetKernelExecInfo)
-    pub fn clSetKernelExecInfo(kernel: cl_kernel, param_name: cl_kernel_exec_info, param_value_size: usize, param_value: *const c_void) -> cl_int;
-
-    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetMemObjectDestructorCallback)
-    pub fn clSetMemObjectDestructorCallback(memobj: cl_mem, pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
-
-    /// OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetProgramReleaseCallback)
-    pub fn clSetProgramReleaseCallback(program: cl_program, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
-
-    /// OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetProgramSpecializationConstant)
-    pub fn clSetProgramSpecializationConstant(program: cl_program, spec_id: cl_uint, spec_size: usize, spec_value: *const c_void) -> cl_int;
-
-    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clSetUserEventStatus)
-    pub fn clSetUserEventStatus(event: cl_event, execution_status: cl_int) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clUnloadCompiler)
-    pub fn clUnloadCompiler() -> cl_int;
-
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clUnloadPlatformCompiler)
-    pub fn clUnloadPlatformCompiler(platform: cl_platform_id) -> cl_int;
-
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#clWaitForEvents)
-    pub fn clWaitForEvents(num_events: cl_uint, event_list: *const cl_event) -> cl_int;
-});

@@ -86,7 +86,8 @@ mod with_bindgen {
         for dir in &include_dirs {
             names.iter().for_each(|name| cargo::watch(&dir.join(name)));
         }
-        let stems: Vec<&str> = members.iter().map(|library| library.component.stem()).collect();
+        let stems: Vec<&str> =
+            members.iter().map(|library| library.component.facts().stem).collect();
         match family {
             Family::Cuda => cuda::read(&headers, &stems),
             Family::OpenCl => opencl::read(&headers),

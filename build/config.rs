@@ -44,8 +44,7 @@ pub struct Config {
     pub is_native: bool,
     /// Whether this build is for docs.rs, which has nothing to find.
     pub is_docs_rs: bool,
-    os: String,
-    arch: String,
+    pub target: Target,
 }
 
 impl Config {
@@ -75,13 +74,11 @@ impl Config {
             out_dir: env::var_os("OUT_DIR").ok_or("OUT_DIR is not set; build with Cargo")?.into(),
             is_native: system("HOST") == system("TARGET"),
             is_docs_rs: cargo::variable("DOCS_RS").is_some(),
-            os: from_cargo("CARGO_CFG_TARGET_OS"),
-            arch: from_cargo("CARGO_CFG_TARGET_ARCH"),
+            target: Target::new(
+                &from_cargo("CARGO_CFG_TARGET_OS"),
+                &from_cargo("CARGO_CFG_TARGET_ARCH"),
+            ),
         })
-    }
-
-    pub fn target(&self) -> Target<'_> {
-        Target { os: &self.os, arch: &self.arch }
     }
 }
 

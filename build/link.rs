@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use crate::cargo;
 use crate::config::{Config, Mode};
-use crate::locate::{Component, Form, Found};
+use crate::locate::{Component, Form, Found, Os};
 use crate::plan::Library;
 
 pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
@@ -24,7 +24,7 @@ pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
     }
     let mut archives: Vec<&Found> = Vec::new();
     for Library { component, mode, found, .. } in libraries {
-        let stem = component.stem();
+        let stem = component.facts().stem;
         match (mode, found) {
             (Mode::Runtime, _) => cargo::directive("rustc-cfg", &format!("loaded=\"{stem}\"")),
             (Mode::Static, Some(found)) => {
@@ -41,14 +41,14 @@ pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
             }
             (_, Some(found)) => {
                 link_file("dylib:+verbatim", &found.file, &folder)?;
-                for file in needed_at_run_time(config, *component, found) {
+                if let Some(file) = needed_at_run_time(config, *component, found) {
                     place(&file, &folder)?;
                 }
             }
             (_, None) => cargo::directive("rustc-link-lib", &format!("dylib={stem}")),
         }
     }
-    if !archives.is_empty() && !config.target().is_windows() {
+    if !archives.is_empty() && config.target.os != Os::Windows {
         link_archive_dependencies(&archives, &folder)?;
     }
     Ok(())
@@ -78,20 +78,18 @@ fn place(file: &Path, folder: &Path) -> Result<(), String> {
 }
 
 /// What the system loader will look for beside the linked file.
-fn needed_at_run_time(config: &Config, component: Component, found: &Found) -> Vec<PathBuf> {
-    let mut names = Vec::new();
-    if config.target().is_windows() {
-        names = component.file_names(Form::Shared, config.target());
-    } else if component == Component::CublasLt {
-        // It opens the compiler of its own major version for some kernels.
-        let name = found.file.file_name().unwrap_or_default().to_string_lossy();
-        names.push(name.replace("cublasLt", "nvrtc"));
+fn needed_at_run_time(config: &Config, component: Component, found: &Found) -> Option<PathBuf> {
+    if config.target.os == Os::Windows {
+        let names = component.file_names(Form::Shared, Os::Windows);
+        return names.iter().find_map(|name| in_install(found, name));
     }
-    names.iter().filter_map(|name| in_install(found, name)).collect()
+    // cuBLASLt opens the compiler of its own major version for some kernels.
+    let name = found.file.file_name()?.to_str()?.strip_prefix("libcublasLt")?;
+    in_install(found, &format!("libnvrtc{name}"))
 }
 
 fn in_install(found: &Found, name: &str) -> Option<PathBuf> {
-    found.install.lib_dirs.iter().map(|dir| dir.join(name)).find(|file| file.is_file())
+    found.install.dirs.iter().map(|dir| dir.join(name)).find(|file| file.is_file())
 }
 
 fn link_archive_dependencies(archives: &[&Found], folder: &Path) -> Result<(), String> {

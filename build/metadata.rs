@@ -28,7 +28,7 @@ pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result
         if library.component == Component::CublasLt {
             continue;
         }
-        let prefix = library.component.prefix();
+        let prefix = library.component.facts().prefix;
         export(&format!("{prefix}_LINK"), Mode::NAMES[library.mode as usize].into());
         if let Some(dir) = library.found.as_ref().and_then(|found| found.file.parent()) {
             export(&format!("{prefix}_LIB_DIR"), dir.into());
@@ -70,11 +70,11 @@ fn version(library: &Library) -> Option<String> {
         let name = library.found.as_ref()?.file.file_name()?.to_str()?;
         name.split_once(".so.").map(|(_, version)| version.to_owned())
     };
-    let read = |dir: &Path| fs::read_to_string(dir.join(library.component.header())).ok();
+    let read = |dir: &Path| fs::read_to_string(dir.join(library.component.facts().header)).ok();
     let header = library.include_dir.as_deref().ok().and_then(read).unwrap_or_default();
     let number = |name: &str| -> Option<u32> {
         let (_, rest) =
-            header.split_once(&format!("#define {}_{name}", library.component.prefix()))?;
+            header.split_once(&format!("#define {}_{name}", library.component.facts().prefix))?;
         rest.split_whitespace().next()?.parse().ok()
     };
     let in_header = || match library.component {

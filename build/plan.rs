@@ -1,11 +1,13 @@
 //! Settles each library's files and link mode.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::cargo;
 use crate::config::{Config, Mode};
-use crate::locate::{Component, Environment, Form, Found, NotFound, ROOT_VARIABLES, Search};
+use crate::locate::{
+    Component, Environment, Form, Found, Install, NotFound, Os, ROOT_VARIABLES, Search,
+};
 
 /// Without `std` there is no loader, so the search is left to the linker.
 const MODE_WITHOUT_LIBRARY: Mode = if cfg!(feature = "std") { Mode::Runtime } else { Mode::Shared };
@@ -32,7 +34,7 @@ pub fn locate_libraries(config: &Config) -> Result<Vec<Library>, String> {
     }
     let search = Search {
         environment: &environment,
-        target: config.target(),
+        target: config.target,
         form: Form::Shared,
         cuda_libraries: &cuda_libraries,
         companion: None,
@@ -74,7 +76,7 @@ fn locate_file(
     };
     let form = match mode {
         Mode::Static => Form::Static,
-        Mode::Auto | Mode::Shared if search.target.is_windows() => Form::Import,
+        Mode::Auto | Mode::Shared if search.target.os == Os::Windows => Form::Import,
         _ => Form::Shared,
     };
     match (find(search, form, component), mode) {
@@ -82,7 +84,7 @@ fn locate_file(
         (Ok(found), _) => Ok((mode, Some(found))),
         (Err(error), Mode::Shared | Mode::Static) => Err(format!(
             "cannot link {} in `{}` mode: {}",
-            component.title(),
+            component.facts().title,
             Mode::NAMES[mode as usize],
             error.report
         )),
@@ -102,7 +104,7 @@ fn locate_headers(
     library: &Library,
     all: &[Library],
 ) -> Result<(Result<PathBuf, String>, Vec<PathBuf>), String> {
-    let (component, header) = (library.component, library.component.header());
+    let (component, header) = (library.component, library.component.facts().header);
     let variable = component.variable(Form::Header);
     let mut beside = library.found.as_ref();
     for other in all {
@@ -110,35 +112,37 @@ fn locate_headers(
             beside = beside.or(other.found.as_ref());
         }
     }
-    let is_free = component == Component::OpenCl || search.environment.path(&variable).is_some();
+    let is_free = component == Component::OpenCl || search.environment.path(variable).is_some();
+    let search = Search { form: Form::Header, ..*search };
     let (dir, mut others) = match beside.filter(|_| !is_free) {
-        Some(Found { install, .. }) => {
-            let dir = install.include_dirs.iter().find(|dir| dir.join(header).is_file());
+        Some(Found { install: Install { root, source, .. }, .. }) => {
+            let dirs = search.install_at(root, source).dirs;
             let missing = format!(
-                "{:?} has libraries but no {header}. Install the headers of that release there, or \
-                 set {variable} to their folder.",
-                install.root
+                "{root:?} has libraries but no {header}. Install the headers of that release \
+                 there, or set {variable} to their folder."
             );
-            (dir.cloned().ok_or(missing), install.include_dirs.clone())
+            (dirs.iter().find(|dir| dir.join(header).is_file()).cloned().ok_or(missing), dirs)
         }
-        None => match find(search, Form::Header, component) {
+        None => match find(&search, Form::Header, component) {
             Ok(Found { mut file, install }) => {
-                for _ in header.split('/') {
+                for _ in Path::new(header) {
                     file.pop();
                 }
-                (Ok(file), install.include_dirs)
+                (Ok(file), install.dirs)
             }
             Err(error) if error.is_misconfigured => return Err(error.report),
             Err(error) => (Err(error.report), Vec::new()),
         },
     };
-    others.retain(|other| dir.is_ok() && component != Component::OpenCl && other.is_dir());
+    if dir.is_err() || component == Component::OpenCl {
+        others.clear();
+    }
     Ok((dir, others))
 }
 
 fn warn_of_doubtful_roots(environment: &Environment) {
     let mut first: Option<(&str, PathBuf)> = None;
-    for name in ROOT_VARIABLES {
+    for &name in ROOT_VARIABLES {
         let Some(path) = environment.path(name) else { continue };
         let Some(real) = fs::canonicalize(&path).ok().filter(|_| path.is_absolute()) else {
             cargo::warn(&format!(

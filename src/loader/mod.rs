@@ -20,7 +20,7 @@ use library::{Exports, VersionQuery};
 pub use library::{Library, LoadError, Version};
 pub(crate) use symbol::Symbol;
 
-const TARGET: Target = Target { os: env::consts::OS, arch: env::consts::ARCH };
+const TARGET: Target = Target::new(env::consts::OS, env::consts::ARCH);
 
 /// The libraries that must come from one install.
 const CUDA_LIBRARIES: &[Component] = &[
@@ -106,7 +106,7 @@ impl Loader {
         }
         let loaded = os::loaded_files();
         let copy_of =
-            |component: Component| loaded.iter().find(|file| component.is_file(TARGET, file));
+            |component: Component| loaded.iter().find(|file| component.is_file(TARGET.os, file));
         if let Some(file) = copy_of(self.component) {
             return Ok((file.clone(), Exports::Opened(os::open(file)?)));
         }
@@ -137,8 +137,8 @@ impl Loader {
     fn open_named(&self, path: &Path) -> Result<(PathBuf, Exports), String> {
         let path = std::path::absolute(path).map_err(|error| error.to_string())?;
         let exports = Exports::Opened(os::open(&path)?);
-        let entry_point = self.component.entry_point();
-        if self.component.is_file(TARGET, &path) || exports.contains(entry_point) {
+        let entry_point = self.component.facts().entry_point;
+        if self.component.is_file(TARGET.os, &path) || exports.contains(entry_point) {
             return Ok((path, exports));
         }
         Err(format!("it has no {entry_point}, so it is some other library"))
@@ -149,6 +149,6 @@ impl Loader {
     }
 
     fn error(&self, reason: &str) -> LoadError {
-        LoadError(format!("cannot load {}: {reason}", self.component.title()))
+        LoadError(format!("cannot load {}: {reason}", self.component.facts().title))
     }
 }

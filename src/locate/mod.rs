@@ -1,29 +1,31 @@
 //! Where libraries and headers live. The build script and the run-time loader share this code.
 
 mod component;
+mod files;
 mod install;
 mod places;
 mod report;
+mod target;
 mod releases {
     include!("../generated/releases.rs");
 }
 
 use std::ffi::OsString;
-use std::format;
 use std::path::{Path, PathBuf};
 use std::string::String;
 use std::vec::Vec;
 
-pub use component::{Component, Form, Target};
+pub use component::{Component, Form};
 pub use install::Install;
+pub use target::{Os, Target};
 
 /// The variables that name a CUDA toolkit, strongest first.
-pub const ROOT_VARIABLES: [&str; 3] = ["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT"];
+pub const ROOT_VARIABLES: &[&str] = &["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT"];
 
 /// All that the search learns from outside the file system.
 pub struct Environment<'a> {
     pub variable: &'a dyn Fn(&str) -> Option<OsString>,
-    /// The folders that the system loader searches for this program in particular.
+    /// The folders that the system loader searches for this program.
     pub rpath: fn() -> Vec<PathBuf>,
     /// Whether this machine's system folders hold libraries for the target's OS and C library.
     pub is_native: bool,
@@ -31,18 +33,20 @@ pub struct Environment<'a> {
 
 impl Environment<'_> {
     /// A variable's value. Empty means unset.
+    #[inline(never)]
     pub fn path(&self, name: &str) -> Option<PathBuf> {
-        (self.variable)(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+        let value = (self.variable)(name)?;
+        if value.is_empty() { None } else { Some(value.into()) }
     }
 }
 
 pub struct Search<'a> {
     pub environment: &'a Environment<'a>,
-    pub target: Target<'a>,
+    pub target: Target,
     pub form: Form,
     /// The libraries that must come from one install.
     pub cuda_libraries: &'a [Component],
-    /// One of those that is already chosen.
+    /// The file of one of those, if it is already settled.
     pub companion: Option<&'a Path>,
 }
 
@@ -61,117 +65,114 @@ pub struct NotFound {
 /// Tries a file out. The error is why it will not do.
 pub type Accept<'a> = &'a mut dyn FnMut(&Path) -> Result<(), String>;
 
-/// Files that were found but not accepted, and why.
-type Rejected = Vec<(PathBuf, String)>;
-
 impl Search<'_> {
     pub fn find(&self, component: Component, accept: Accept) -> Result<Found, NotFound> {
-        let variable = component.variable(self.form);
-        if let Some(dir) = self.environment.path(&variable) {
-            let wrong = |reason: String| NotFound {
-                is_misconfigured: true,
-                report: format!("{variable} is {dir:?}, but {reason}.\nCorrect it or unset it."),
+        let named_dir = self.environment.path(component.variable(self.form));
+        let (mut rejected, mut reasons) = (Vec::new(), String::new());
+        let chosen = loop {
+            let install = match &named_dir {
+                Some(dir) => Some(self.install_around(dir, "")),
+                None if component == Component::OpenCl => self.choose_opencl(&rejected),
+                None => self.choose_cuda(component, &rejected),
             };
-            return self.find_in_named_dir(component, &dir, &variable, accept).map_err(wrong);
-        }
-        let mut rejected = Rejected::new();
-        loop {
-            let install = self.choose(component, &rejected);
-            let file =
-                install.as_ref().and_then(|install| self.file_in(install, component, &rejected));
-            match (file, install) {
-                (Some(file), Some(install)) => match accept(&file) {
-                    Ok(()) => return Ok(Found { file, install }),
-                    Err(reason) => rejected.push((file, reason)),
-                },
-                (_, chosen) => {
-                    let report = self.report(component, chosen.as_ref(), &rejected);
-                    return Err(NotFound { is_misconfigured: false, report });
+            let Some(install) = install else { break None };
+            let file = match &named_dir {
+                Some(dir) if dir.is_absolute() && rejected.is_empty() => {
+                    self.forced_file(&install, component)
                 }
+                Some(_) => None,
+                None => self.file_in(&install, component, &rejected),
+            };
+            let Some(file) = file else { break Some(install) };
+            match accept(&file) {
+                Ok(()) => return Ok(Found { file, install }),
+                Err(reason) => report::note_rejection(&mut reasons, &file, &reason),
             }
-        }
+            rejected.push(file);
+        };
+        let report = match &named_dir {
+            Some(dir) => self.report_wrong_variable(component, dir, &reasons),
+            None => self.report(component, chosen.as_ref(), &rejected, &reasons),
+        };
+        Err(NotFound { is_misconfigured: named_dir.is_some(), report })
     }
 
     /// Naming a folder is also how a user forces a release that is not supported.
-    fn find_in_named_dir(
-        &self,
-        component: Component,
-        dir: &Path,
-        variable: &str,
-        accept: Accept,
-    ) -> Result<Found, String> {
-        if !dir.is_absolute() {
-            return Err("it must be an absolute path".into());
-        }
-        if let Err(error) = std::fs::metadata(dir) {
-            return Err(format!("that cannot be read: {error}"));
-        }
-        let install = Install::around(dir, variable, self.target);
-        let mut dirs = std::vec![dir.to_path_buf()];
-        if self.target.is_windows() && self.form == Form::Shared {
-            // The variable names the import libraries' folder when it is set for a build.
-            dirs.extend_from_slice(&install.lib_dirs);
-        }
-        let names = component.file_names(self.form, self.target);
-        for dir in &dirs {
-            let mut files: Vec<PathBuf> = names.iter().map(|name| dir.join(name)).collect();
-            files.extend(self.any_versions(component, dir));
-            if let Some(file) = files.into_iter().find(|file| self.target.can_use(file)) {
-                accept(&file).map_err(|reason| format!("{file:?} does not load: {reason}"))?;
-                return Ok(Found { file, install });
+    #[inline(never)]
+    fn forced_file(&self, install: &Install, component: Component) -> Option<PathBuf> {
+        // On Windows the variable may name the import libraries' folder, and not the DLLs'.
+        let is_dll = self.target.os == Os::Windows && self.form == Form::Shared;
+        for dir in if is_dll { &install.dirs } else { &install.dirs[..1] } {
+            for name in component.file_names(self.form, self.target.os) {
+                if self.target.can_use(&files::join(dir, name)) {
+                    return Some(files::join(dir, name));
+                }
+            }
+            match self.any_release(component, dir) {
+                Some(file) if self.target.can_use(&file) => return Some(file),
+                _ => {}
             }
         }
-        Err(format!("that folder has no {} for {}", names.join(" or "), self.target.arch))
+        None
     }
 
     /// The install that `component` has to come from, whether or not it is there.
-    fn choose(&self, component: Component, rejected: &Rejected) -> Option<Install> {
-        let holds =
-            |install: &Install, component| self.file_in(install, component, rejected).is_some();
-        if component == Component::OpenCl {
-            return self.opencl_installs().into_iter().find(|install| holds(install, component));
+    #[inline(never)]
+    fn choose_cuda(&self, component: Component, rejected: &[PathBuf]) -> Option<Install> {
+        let mut installs = Vec::new();
+        self.add_companions(&mut installs);
+        for index in 0..installs.len() {
+            if self.file_in(&installs[index], component, rejected).is_some() {
+                return Some(installs.swap_remove(index));
+            }
         }
-        if let Some(install) =
-            self.companion_installs().into_iter().find(|install| holds(install, component))
-        {
-            return Some(install);
-        }
-        let mut wanted = self.cuda_libraries.to_vec();
-        wanted.retain(|library| self.environment.path(&library.variable(self.form)).is_none());
         // A toolkit that the user names is taken even if parts are missing. Among the others a
         // complete one goes first, so that a stray wheel does not hide the system's toolkit.
         let (mut best, mut most) = (None, 0);
-        let stages = [Self::named_installs, Self::environment_installs, Self::system_installs];
-        for (stage, installs) in stages.iter().enumerate() {
-            for install in installs(self) {
-                let count = wanted.iter().filter(|library| holds(&install, **library)).count();
-                if count == wanted.len() || (stage == 0 && count > 0) {
-                    return Some(install);
+        let mut is_named = true;
+        for add in
+            &[Self::add_named, Self::add_environments, Self::add_loader_path, Self::add_system]
+        {
+            let start = installs.len();
+            add(self, &mut installs);
+            for index in start..installs.len() {
+                let (mut present, mut absent) = (0, 0);
+                for &library in self.cuda_libraries {
+                    if self.environment.path(library.variable(self.form)).is_none() {
+                        match self.file_in(&installs[index], library, rejected) {
+                            Some(_) => present += 1,
+                            None => absent += 1,
+                        }
+                    }
                 }
-                if count > most {
-                    (best, most) = (Some(install), count);
+                if absent == 0 || (is_named && present > 0) {
+                    return Some(installs.swap_remove(index));
+                }
+                if present > most {
+                    (best, most) = (Some(index), present);
                 }
             }
+            is_named = false;
         }
-        best
+        Some(installs.swap_remove(best?))
     }
 
+    #[inline(never)]
     fn file_in(
         &self,
         install: &Install,
         component: Component,
-        rejected: &Rejected,
+        rejected: &[PathBuf],
     ) -> Option<PathBuf> {
         // An import library has no version in its name, so its DLL vouches for it.
         if self.form == Form::Import && component != Component::OpenCl {
             Search { form: Form::Shared, ..*self }.file_in(install, component, rejected)?;
         }
-        let names = component.file_names(self.form, self.target);
-        for dir in install.dirs(self.form) {
-            for name in &names {
-                let file = dir.join(name);
-                let is_rejected = rejected.iter().any(|(rejected, _)| *rejected == file);
-                if !is_rejected && self.target.can_use(&file) && !install::is_stub(&file) {
+        for dir in &install.dirs {
+            for name in component.file_names(self.form, self.target.os) {
+                let file = files::join(dir, name);
+                if self.target.can_use(&file) && !files::is_stub(&file) && !rejected.contains(&file)
+                {
                     return Some(file);
                 }
             }
@@ -179,15 +180,20 @@ impl Search<'_> {
         None
     }
 
-    /// The shared libraries in `dir` that are `component`, of any release, newest first.
-    fn any_versions(&self, component: Component, dir: &Path) -> Vec<PathBuf> {
-        let mut files =
-            if self.form == Form::Shared { install::children(dir, "") } else { Vec::new() };
-        files.retain(|file| component.is_file(self.target, file));
-        // Under its shortest name, which is the one that programs ask the loader for.
-        if let Some(index) = files.iter().position(|file| install::numbers(file).len() == 1) {
-            files.swap(0, index);
+    /// The newest shared library in `dir` that is `component`, supported or not.
+    #[inline(never)]
+    fn any_release(&self, component: Component, dir: &Path) -> Option<PathBuf> {
+        let mut newest: Option<&Path> = None;
+        let entries = files::list(dir, "", "");
+        for file in &entries {
+            // Of `x.so.14.0.1` and `x.so.14`, programs ask the system loader for the second.
+            let is_better = newest.is_none_or(|other| {
+                files::version(file) != 0 && files::name(other).starts_with(files::name(file))
+            });
+            if is_better && self.form == Form::Shared && component.is_file(self.target.os, file) {
+                newest = Some(file);
+            }
         }
-        files
+        newest.map(Path::to_path_buf)
     }
 }

@@ -2,194 +2,186 @@
 
 use std::path::{Path, PathBuf};
 use std::vec::Vec;
-use std::{env, format, fs, vec};
+use std::{env, fs};
 
-use super::component::OPENCL_FRAMEWORK;
-use super::install::{Install, children};
-use super::{Component, ROOT_VARIABLES, Search};
+use super::files::{self, join, list, name, parent};
+use super::target::{OPENCL_FRAMEWORK, Os};
+use super::{Component, Install, ROOT_VARIABLES, Search};
 
-/// Moves the system's folders, as for a cross build.
-const SYSROOT: &str = "GPU_COMPUTE_SYS_SYSROOT";
+pub(super) const ENVIRONMENT_VARIABLES: &[&str] = &["VIRTUAL_ENV", "CONDA_PREFIX"];
+const LOADER_PATH: &str = "the loader's path";
+const USUAL_PLACE: &str = "a usual place";
 
 impl Search<'_> {
     /// A variable's path. A relative one would search the current directory, so it counts as unset.
+    #[inline(never)]
     fn absolute(&self, variable: &str) -> Option<PathBuf> {
         self.environment.path(variable).filter(|path| path.is_absolute())
     }
 
     /// Where the other CUDA libraries are already settled to come from.
-    pub(super) fn companion_installs(&self) -> Vec<Install> {
-        let mut installs = Vec::new();
-        if let Some(dir) = self.companion.and_then(Path::parent).filter(|dir| dir.is_absolute()) {
-            installs.push(Install::around(dir, "beside another CUDA library", self.target));
+    pub(super) fn add_companions(&self, installs: &mut Vec<Install>) {
+        if let Some(file) = self.companion {
+            self.add_dir(installs, parent(file), "beside another CUDA library");
         }
         for library in self.cuda_libraries {
             let variable = library.variable(self.form);
-            if let Some(dir) = self.absolute(&variable) {
-                installs.push(Install::around(&dir, &variable, self.target));
+            if let Some(dir) = self.absolute(variable) {
+                self.add_dir(installs, &dir, variable);
             }
         }
-        installs
     }
 
-    pub(super) fn named_installs(&self) -> Vec<Install> {
-        let mut installs = Vec::new();
+    pub(super) fn add_named(&self, installs: &mut Vec<Install>) {
         for variable in ROOT_VARIABLES {
             if let Some(root) = self.absolute(variable) {
-                self.add_root(&mut installs, &root, variable);
+                self.add_root(installs, &root, "", variable);
             }
         }
-        installs
     }
 
     /// An active virtual environment or conda environment.
-    pub(super) fn environment_installs(&self) -> Vec<Install> {
-        let mut installs = Vec::new();
-        for variable in ["VIRTUAL_ENV", "CONDA_PREFIX"] {
+    pub(super) fn add_environments(&self, installs: &mut Vec<Install>) {
+        for variable in ENVIRONMENT_VARIABLES {
             let Some(prefix) = self.absolute(variable) else { continue };
-            let mut pythons = vec![prefix.join("Lib")];
-            if !self.target.is_windows() {
-                pythons = children(&prefix.join("lib"), "python");
-                pythons.extend(children(&prefix.join("lib64"), "python"));
+            if self.target.os == Os::Windows {
+                self.add_root(installs, &prefix, "Lib/site-packages/nvidia", variable);
+                self.add_root(installs, &prefix, "Library", variable);
+                continue;
             }
-            for python in pythons {
-                self.add_root(&mut installs, &python.join("site-packages/nvidia"), variable);
+            for lib in &["lib", "lib64"] {
+                for python in &list(&prefix, lib, "python") {
+                    self.add_root(installs, python, "site-packages/nvidia", variable);
+                }
             }
-            let root = if self.target.is_windows() { prefix.join("Library") } else { prefix };
-            self.add_root(&mut installs, &root, variable);
+            self.add_root(installs, &prefix, "", variable);
         }
-        installs
     }
 
-    /// The folders that the user or the program put on the loader's path, in their order, and then
-    /// the system's own and the usual places, newest first.
-    pub(super) fn system_installs(&self) -> Vec<Install> {
-        let default_dirs = ["/lib", "/lib64", "/usr/lib", "/usr/lib64"];
-        let is_default = |dir: &Path| {
-            let dir = if dir.ends_with(self.target.multiarch()) {
-                dir.parent().unwrap_or(dir)
-            } else {
-                dir
-            };
-            default_dirs.iter().any(|default| dir == Path::new(default))
-        };
+    /// What the program or the user put on the loader's path, in their order.
+    pub(super) fn add_loader_path(&self, installs: &mut Vec<Install>) {
+        for dir in &(self.environment.rpath)() {
+            // The loader ends the list with its defaults, which go by version with the rest.
+            let above = if name(dir).ends_with(b"-linux-gnu") { parent(dir) } else { dir };
+            if !matches!(
+                above.as_os_str().as_encoded_bytes(),
+                b"/lib" | b"/lib64" | b"/usr/lib" | b"/usr/lib64"
+            ) {
+                self.add_dir(installs, dir, LOADER_PATH);
+            }
+        }
         let variable = match self.target.os {
-            "windows" => "PATH",
-            "macos" => "DYLD_LIBRARY_PATH",
-            _ => "LD_LIBRARY_PATH",
+            Os::Windows => "PATH",
+            Os::Apple => "DYLD_LIBRARY_PATH",
+            Os::Elf => "LD_LIBRARY_PATH",
         };
-        let mut dirs = (self.environment.rpath)();
-        dirs.retain(|dir| !is_default(dir));
-        dirs.extend(env::split_paths(&self.environment.path(variable).unwrap_or_default()));
-        let mut installs = Vec::new();
-        for dir in dirs {
-            if dir.is_absolute() {
-                installs.push(Install::around(&dir, "the loader's path", self.target));
-            }
+        for dir in env::split_paths(&self.environment.path(variable).unwrap_or_default()) {
+            self.add_dir(installs, &dir, LOADER_PATH);
         }
-        let (start, mut versions) = (installs.len(), Vec::new());
-        for install in self.usual_installs() {
-            let version = install.version();
-            let place = versions.partition_point(|other| *other >= version);
-            versions.insert(place, version);
-            installs.insert(start + place, install);
-        }
-        installs
     }
 
-    fn usual_installs(&self) -> Vec<Install> {
-        let (mut roots, mut dirs) = (Vec::new(), Vec::new());
-        let native_root = self.environment.is_native.then(|| PathBuf::from("/"));
-        if self.target.is_windows() {
+    /// The system's folders and the usual places, newest first.
+    pub(super) fn add_system(&self, installs: &mut Vec<Install>) {
+        let start = installs.len();
+        if self.target.os == Os::Windows {
             if let Some(programs) = self.absolute("ProgramFiles") {
-                roots = children(&programs.join("NVIDIA GPU Computing Toolkit/CUDA"), "v");
+                self.add_roots(installs, &programs, "NVIDIA GPU Computing Toolkit/CUDA", "v");
             }
-            dirs.extend(self.absolute("SystemRoot").map(|windows| windows.join("System32")));
-        } else if let Some(system) = self.absolute(SYSROOT).or(native_root) {
-            roots = children(&system.join("usr/local"), "cuda");
-            roots.extend(children(&system.join("opt"), "cuda"));
-            let sdk = system.join(format!("opt/nvidia/hpc_sdk/Linux_{}", self.target.arch));
-            for release in children(&sdk, "") {
-                roots.extend(children(&release.join("cuda"), "1"));
+            if let Some(windows) = self.absolute("SystemRoot") {
+                self.add_dir(installs, &join(&windows, "System32"), USUAL_PLACE);
             }
-            let cross = format!("usr/{}", self.target.multiarch());
-            for root in ["usr/lib/cuda", "usr/local", "usr", &cross] {
-                roots.push(system.join(root));
-            }
-            dirs = configured_loader_dirs(&system);
-            dirs.push(system.join("usr/lib/wsl/lib"));
+        } else if let Some(sysroot) = self.absolute("GPU_COMPUTE_SYS_SYSROOT") {
+            self.add_unix_system(installs, &sysroot);
+        } else if self.environment.is_native {
+            self.add_unix_system(installs, Path::new("/"));
         }
-        let mut installs = Vec::new();
-        for root in roots {
-            self.add_root(&mut installs, &root, "a usual place");
-        }
-        for dir in dirs {
-            if dir.is_dir() && !installs.iter().any(|install| install.lib_dirs.contains(&dir)) {
-                installs.push(Install::around(&dir, "the loader's path", self.target));
+        // An insertion sort: it is stable, and a tenth of the size of the library's.
+        let mut versions = Vec::new();
+        for new in 0..installs.len() - start {
+            versions.push(self.version_of(&installs[start + new]));
+            let mut place = new;
+            while place > 0 && versions[place - 1] < versions[place] {
+                versions.swap(place - 1, place);
+                installs.swap(start + place - 1, start + place);
+                place -= 1;
             }
         }
-        installs
+    }
+
+    fn add_unix_system(&self, installs: &mut Vec<Install>, system: &Path) {
+        self.add_roots(installs, system, "usr/local", "cuda");
+        self.add_roots(installs, system, "opt", "cuda");
+        for release in &list(system, self.target.hpc_sdk, "") {
+            self.add_roots(installs, release, "cuda", "1");
+        }
+        for root in &["usr/lib/cuda", "usr/local", "usr", "usr/lib/wsl"] {
+            self.add_root(installs, system, root, USUAL_PLACE);
+        }
+        // The folders that `ldconfig` caches.
+        let mut configurations = list(system, "etc/ld.so.conf.d", "");
+        files::add(&mut configurations, system, "etc/ld.so.conf");
+        for file in &configurations {
+            if !name(file).ends_with(b".conf") || !file.is_file() {
+                continue;
+            }
+            for line in fs::read_to_string(file).unwrap_or_default().lines() {
+                if let Some(dir) = line.trim_ascii().strip_prefix('/') {
+                    self.add_dir(installs, &join(system, dir), LOADER_PATH);
+                }
+            }
+        }
     }
 
     /// Toolkits ship an OpenCL loader of their own. It is the last resort, so that it never
     /// shadows the system's.
-    pub(super) fn opencl_installs(&self) -> Vec<Install> {
-        let mut candidates = self.environment_installs();
-        candidates.extend(self.system_installs());
-        let (mut installs, mut toolkits) = (Vec::new(), self.named_installs());
-        for install in candidates {
-            let loader = self.file_in(&install, Component::OpenCl, &Vec::new());
-            match loader.is_some_and(|file| is_in_toolkit(&file)) {
-                true => toolkits.push(install),
-                false => installs.push(install),
+    pub(super) fn choose_opencl(&self, rejected: &[PathBuf]) -> Option<Install> {
+        let (mut installs, mut in_toolkit) = (Vec::new(), None);
+        self.add_named(&mut installs);
+        let named = installs.len();
+        self.add_environments(&mut installs);
+        self.add_loader_path(&mut installs);
+        self.add_system(&mut installs);
+        if self.target.os == Os::Apple {
+            installs.push(self.install_around(parent(Path::new(OPENCL_FRAMEWORK)), USUAL_PLACE));
+        }
+        for index in 0..installs.len() {
+            match self.file_in(&installs[index], Component::OpenCl, rejected) {
+                Some(file) if index >= named && !files::is_in_toolkit(&file) => {
+                    return Some(installs.swap_remove(index));
+                }
+                Some(_) => in_toolkit = in_toolkit.or(Some(index)),
+                None => {}
             }
         }
-        if self.target.os == "macos" {
-            installs.push(Install::around(
-                Path::new(OPENCL_FRAMEWORK),
-                "the framework",
-                self.target,
-            ));
-        }
-        installs.extend(toolkits);
-        installs
+        Some(installs.swap_remove(in_toolkit?))
     }
 
-    fn add_root(&self, installs: &mut Vec<Install>, root: &Path, source: &str) {
-        if root.ends_with("nvidia") {
+    #[inline(never)]
+    fn add_roots(&self, installs: &mut Vec<Install>, dir: &Path, child: &str, prefix: &str) {
+        for root in &list(dir, child, prefix) {
+            self.add_root(installs, root, "", USUAL_PLACE);
+        }
+    }
+
+    #[inline(never)]
+    fn add_root(&self, installs: &mut Vec<Install>, dir: &Path, child: &str, source: &'static str) {
+        let joined = join(dir, child);
+        let root = if child.is_empty() { dir } else { &joined };
+        if name(root) == b"nvidia" {
             // From CUDA 13 on, the wheels share one folder such as `nvidia/cu13`.
-            for release in children(root, "cu1") {
-                installs.push(Install::at(&release, source, self.target));
+            for release in &list(root, "", "cu1") {
+                self.add_root(installs, release, "", source);
             }
         }
         if root.is_dir() {
-            installs.push(Install::at(root, source, self.target));
+            installs.push(self.install_at(root, source));
         }
     }
-}
 
-/// The folders that `ldconfig` caches.
-fn configured_loader_dirs(system: &Path) -> Vec<PathBuf> {
-    let mut files = children(&system.join("etc/ld.so.conf.d"), "");
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "conf"));
-    files.push(system.join("etc/ld.so.conf"));
-    let mut dirs = Vec::new();
-    for file in files {
-        let text = if file.is_file() { fs::read_to_string(file).ok() } else { None };
-        for line in text.unwrap_or_default().lines() {
-            if let Some(dir) = line.trim().strip_prefix('/') {
-                dirs.push(system.join(dir));
-            }
+    #[inline(never)]
+    fn add_dir(&self, installs: &mut Vec<Install>, dir: &Path, source: &'static str) {
+        if dir.is_absolute() && dir.is_dir() {
+            installs.push(self.install_around(dir, source));
         }
     }
-    dirs
-}
-
-/// Whether the file really lies in a toolkit's `targets/*/lib`, `cuda*/lib64` or wheel.
-fn is_in_toolkit(file: &Path) -> bool {
-    let real = fs::canonicalize(file).unwrap_or_default();
-    let name = |depth: usize| real.iter().nth_back(depth).unwrap_or_default().as_encoded_bytes();
-    let is_cuda_folder = name(2).starts_with(b"cuda")
-        && !real.ancestors().nth(2).is_some_and(|root| root.join("conda-meta").is_dir());
-    name(3) == b"targets" || name(3) == b"nvidia" || is_cuda_folder
 }

@@ -5,7 +5,10 @@ pub mod generate;
 #[path = "../../src/locate/mod.rs"]
 pub mod locate;
 
+pub mod abi;
+pub mod bundle;
 pub mod process;
+pub mod project;
 pub mod regenerate;
 pub mod releases;
 pub mod setup;

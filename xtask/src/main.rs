@@ -1,3 +1,59 @@
-fn main() -> anyhow::Result<()> {
-    xtask::regenerate::regenerate(false)
+//! `cargo xtask <task>`. Each task installs what it needs.
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use xtask::process::{Run, cargo};
+use xtask::releases::Release;
+use xtask::{abi, bundle, regenerate, setup};
+
+const USAGE: &str = "usage: cargo xtask <task>
+
+  demo                 run examples/demo.rs
+  test                 run the tests that need no GPU
+  bundle               pack the GPU tests, examples and benchmarks for a machine without Rust
+  regenerate [--check] write src/generated/ from the releases in xtask/releases.txt
+  abi [--quick]        hold every declaration against gcc and clang, on every release
+                       (--quick: the last release of each major version)
+  releases             run the tests on CUDA 11, 12 and 13, and on static archives
+  features             check every combination of features
+  platforms            check and run other targets, with the oldest supported Rust
+  stress               race the first call, and load under valgrind
+  bench                compare with C and with other crates";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match run(&arguments.iter().map(String::as_str).collect::<Vec<&str>>()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: &[&str]) -> Result<()> {
+    match arguments {
+        ["demo"] => cargo("run --example demo").envs(setup::libraries()?).run(),
+        ["test"] => test(),
+        ["bundle"] => bundle::bundle(),
+        ["regenerate"] => regenerate::regenerate(false),
+        ["regenerate", "--check"] => regenerate::regenerate(true),
+        ["abi"] => abi::check_matrix(&Release::all()),
+        ["abi", "--quick"] => abi::check_matrix(&Release::last_of_each_major()),
+        _ => bail!(USAGE),
+    }
+}
+
+fn test() -> Result<()> {
+    let libraries = setup::libraries()?;
+    cargo("test").envs(libraries.clone()).env("GPU_COMPUTE_SYS_BINDINGS", "generate").run()?;
+    // Release builds load through stubs and debug builds through a table, so both are tested.
+    let loading = "--no-default-features --features curand,cublas,opencl,dynamic-loading";
+    for profile in ["dev", "release"] {
+        cargo(&format!("test --test libraries --profile {profile} {loading}"))
+            .envs(libraries.clone())
+            .run()?;
+    }
+    cargo("test --package xtask").envs(libraries).run()
 }

@@ -98,21 +98,32 @@ fn availability(releases: &[Release], has: &[bool]) -> String {
     format!("CUDA {}", ranges.collect::<Vec<String>>().join(", "))
 }
 
-/// The major versions in the libraries' file names.
+/// The supported range, and the libraries' file names in the order of `locate::Component`.
 fn supported_versions(releases: &[Release], apis: &[Api]) -> String {
-    let mut source =
-        format!("{}\npub const OLDEST_CUDA: &str = \"{}\";\n", emit::BANNER, releases[0].name());
-    for (prefix, constant, divisor) in [
-        ("CUDART", "CUDART_VERSION", 1000),
-        ("CUBLAS", "CUBLAS_VER_MAJOR", 1),
-        ("CURAND", "CURAND_VER_MAJOR", 1),
+    let (mut shared_objects, mut dlls) = (String::new(), String::new());
+    for (stem, constant, divisor) in [
+        ("cudart", "CUDART_VERSION", 1000),
+        ("curand", "CURAND_VER_MAJOR", 1),
+        ("cublas", "CUBLAS_VER_MAJOR", 1),
+        ("cublasLt", "CUBLAS_VER_MAJOR", 1),
     ] {
         let majors: BTreeSet<u64> =
             apis.iter().filter_map(|api| Some(api.number(constant)? / divisor)).collect();
-        let majors: Vec<u64> = majors.into_iter().rev().collect();
-        source += &format!("pub const {prefix}_MAJORS: &[u32] = &{majors:?};\n");
+        let names = majors.iter().rev().map(|major| match (stem, major) {
+            ("cudart", 11) => ("libcudart.so.11.0".to_owned(), "cudart64_110.dll".to_owned()),
+            _ => (format!("lib{stem}.so.{major}"), format!("{stem}64_{major}.dll")),
+        });
+        let (on_linux, on_windows): (Vec<String>, Vec<String>) = names.unzip();
+        shared_objects += &format!("    &{on_linux:?},\n");
+        dlls += &format!("    &{on_windows:?},\n");
     }
-    source
+    let (oldest, newest) = (releases[0].name(), releases[releases.len() - 1].number().0);
+    format!(
+        "{}\npub const SUPPORTED: &str = \"CUDA {oldest} to {newest}.x\";\n\n\
+         pub const SHARED_OBJECTS: [&[&str]; 4] = [\n{shared_objects}];\n\n\
+         pub const DLLS: [&[&str]; 4] = [\n{dlls}];\n",
+        emit::BANNER
+    )
 }
 
 fn stop_at(problem: &str, details: &[String]) -> Result<()> {

@@ -34,7 +34,7 @@ fn has_cuda_toolkit() -> Result<bool> {
             rpath: Vec::new,
             is_native: true,
         },
-        target: Target { os: std::env::consts::OS, arch: std::env::consts::ARCH },
+        target: Target::new(std::env::consts::OS, std::env::consts::ARCH),
         form: Form::Shared,
         cuda_libraries: &cuda_libraries,
         companion: None,
@@ -42,10 +42,10 @@ fn has_cuda_toolkit() -> Result<bool> {
     for library in cuda_libraries {
         match search.find(library, &mut |_| Ok(())) {
             Ok(found) => {
-                let has = |header: &str| {
-                    found.install.include_dirs.iter().any(|dir| dir.join(header).is_file())
-                };
-                if !has(library.header()) || !has("crt/host_defines.h") {
+                let headers =
+                    Search { form: Form::Header, ..search }.install_at(&found.install.root, "");
+                let has = |header: &str| headers.dirs.iter().any(|dir| dir.join(header).is_file());
+                if !has(library.facts().header) || !has("crt/host_defines.h") {
                     return Ok(false);
                 }
             }

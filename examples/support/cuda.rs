@@ -1,0 +1,93 @@
+//! The little that the CUDA examples share: status checks and device memory.
+
+#![allow(dead_code, reason = "each example uses a part")]
+
+use std::fmt::Debug;
+use std::ptr::null_mut;
+
+use gpu_compute_sys::cudart::*;
+
+/// The crate leaves `result()` and its like to wrappers. This is the smallest one.
+pub trait Status: Copy + Debug + PartialEq {
+    const SUCCESS: Self;
+
+    #[track_caller]
+    fn check(self) {
+        assert_eq!(self, Self::SUCCESS);
+    }
+}
+
+impl Status for cudaError_t {
+    const SUCCESS: Self = Self::cudaSuccess;
+}
+
+#[cfg(feature = "curand")]
+impl Status for gpu_compute_sys::curand::curandStatus_t {
+    const SUCCESS: Self = Self::CURAND_STATUS_SUCCESS;
+}
+
+#[cfg(feature = "cublas")]
+impl Status for gpu_compute_sys::cublas::cublasStatus_t {
+    const SUCCESS: Self = Self::CUBLAS_STATUS_SUCCESS;
+}
+
+/// An array in device memory.
+pub struct Buffer<T> {
+    pub pointer: *mut T,
+    len: usize,
+}
+
+impl<T: Copy> Buffer<T> {
+    pub fn from(host: &[T]) -> Buffer<T> {
+        let (mut pointer, size) = (null_mut(), size_of_val(host));
+        unsafe {
+            cudaMalloc(&mut pointer, size).check();
+            cudaMemcpy(pointer, host.as_ptr().cast(), size, cudaMemcpyKind::cudaMemcpyHostToDevice)
+                .check();
+        }
+        Buffer { pointer: pointer.cast(), len: host.len() }
+    }
+
+    /// Waits for the default stream, and copies the array back.
+    pub fn to_vec(&self) -> Vec<T> {
+        let mut host = Vec::<T>::with_capacity(self.len);
+        let (size, direction) = (self.len * size_of::<T>(), cudaMemcpyKind::cudaMemcpyDeviceToHost);
+        unsafe {
+            cudaMemcpy(host.as_mut_ptr().cast(), self.pointer.cast(), size, direction).check();
+            host.set_len(self.len);
+        }
+        host
+    }
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        let _ = unsafe { cudaFree(self.pointer.cast()) };
+    }
+}
+
+pub fn gpu_count() -> Result<i32, cudaError_t> {
+    let mut count = 0;
+    match unsafe { cudaGetDeviceCount(&mut count) } {
+        cudaError_t::cudaSuccess => Ok(count),
+        error => Err(error),
+    }
+}
+
+/// The product of two column-major `n`×`n` matrices, on the CPU.
+pub fn multiply_on_cpu(a: &[f32], b: &[f32], n: usize) -> Vec<f32> {
+    let element = |at: usize| (0..n).map(|k| a[at % n + k * n] * b[k + at / n * n]).sum();
+    (0..n * n).map(element).collect()
+}
+
+/// NaN if either side has one, so that no comparison with it passes.
+pub fn largest_difference(a: &[f32], b: &[f32]) -> f32 {
+    assert_eq!(a.len(), b.len());
+    a.iter().zip(b).map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp).expect("some values")
+}
+
+/// Seeded values between -1 and 1.
+pub fn random_values(count: usize, seed: u64) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..count).map(|_| random.f32() * 2.0 - 1.0).collect()
+}

@@ -1,0 +1,58 @@
+//! `load()` and `Library`, in whichever link mode the tests were built.
+
+use gpu_compute_sys::{cublas, cublas_lt, cublas_xt, cudart, curand, opencl};
+
+use crate::cuda::Status;
+
+#[test]
+fn each_library_knows_its_file_and_its_functions() {
+    for (library, function) in [
+        (curand::load(), "curandGenerate"),
+        (cublas::load(), "cublasHgemm"),
+        (cublas_lt::load(), "cublasLtMatmul"),
+        (cublas_xt::load(), "cublasXtSgemm"),
+        (cudart::load(), "cudaMalloc"),
+        (opencl::load(), "clCreateBuffer"),
+    ] {
+        let library = library.unwrap();
+        assert!(library.path().is_file() && library.has(function), "{library:?}");
+        for other in [
+            "",
+            "malloc",
+            "close",
+            "curandGenerateBinomial",
+            "cublasNothing",
+            "cudaMalloc\0x",
+            "_64",
+        ] {
+            assert!(!library.has(other), "{library:?} has {other:?}");
+        }
+    }
+}
+
+#[test]
+fn has_knows_the_names_that_are_no_symbols() {
+    let cublas = cublas::load().unwrap();
+    assert!(cublas.has("cublasCreate") && cublas_lt::load().unwrap().has("cublasLtMatmulDescInit"));
+    assert_eq!(cublas.has("cublasSgemm_64"), cublas.version().unwrap().major >= 12);
+}
+
+#[test]
+fn versions_are_those_that_the_libraries_report() {
+    let (version, mut number) = (curand::load().unwrap().version().unwrap(), 0);
+    unsafe { curand::curandGetVersion(&mut number) }.check();
+    assert_eq!(version.major * 1000 + version.minor * 100 + version.patch, number as u32);
+
+    let version = cublas::load().unwrap().version().unwrap();
+    let number = unsafe { cublas_lt::cublasLtGetVersion() };
+    assert_eq!(version.major * 10000 + version.minor * 100 + version.patch, number as u32);
+    assert_eq!(opencl::load().unwrap().version().unwrap().to_string(), "3.0.0");
+}
+
+#[test]
+fn load_from_accepts_only_the_file_in_use() {
+    let library = curand::load().unwrap();
+    assert!(std::ptr::eq(curand::load_from(library.path()).unwrap(), library));
+    let error = curand::load_from(opencl::load().unwrap().path()).unwrap_err();
+    assert!(error.to_string().contains("which is in use"), "{error}");
+}

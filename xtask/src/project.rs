@@ -1,0 +1,80 @@
+//! Small crates that depend on this one, as a user's would.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::process::{cargo, root, work_dir};
+
+/// Every library, and nothing else.
+pub const LIBRARIES: &str = "curand cublas opencl";
+
+pub struct Project {
+    pub dir: PathBuf,
+}
+
+impl Project {
+    /// `manifest` goes on from `[dependencies]`. Each file is a path and its text.
+    pub fn new(name: &str, manifest: &str, files: &[(&str, &str)]) -> Result<Project> {
+        Project::at(&work_dir("projects")?.join(name), manifest, files)
+    }
+
+    pub fn at(dir: &Path, manifest: &str, files: &[(&str, &str)]) -> Result<Project> {
+        let name = dir.file_name().unwrap_or_default().to_string_lossy();
+        // The profile is the workspace's, so that dependencies are compiled once for both.
+        let manifest = format!(
+            "[package]\nname = \"{name}\"\nedition = \"2024\"\n\n[workspace]\n\n\
+             [profile.dev.package.\"*\"]\ndebug = false\n\n[dependencies]\n{manifest}\n"
+        );
+        for (file, text) in files.iter().chain(&[("Cargo.toml", &*manifest)]) {
+            write_if_changed(&dir.join(file), text)?;
+        }
+        fs::copy(root().join("Cargo.lock"), dir.join("Cargo.lock"))?;
+        Ok(Project { dir: dir.into() })
+    }
+
+    pub fn cargo(&self, arguments: &str) -> Command {
+        let mut command = cargo(arguments);
+        command.current_dir(&self.dir).env("CARGO_TARGET_DIR", root().join("target"));
+        command
+    }
+}
+
+/// The dependency line for the crate at `path`, with just `features`.
+pub fn dependency(path: &Path, features: &str) -> String {
+    let features: Vec<&str> = features.split_whitespace().collect();
+    format!(
+        "gpu-compute-sys = {{ path = {}, default-features = false, features = {features:?} }}\n",
+        quoted(path)
+    )
+}
+
+/// As a TOML string.
+pub fn quoted(path: &Path) -> String {
+    serde_json::Value::from(path.to_string_lossy()).to_string()
+}
+
+/// Leaves an unchanged file's time alone, so that Cargo does not rebuild it.
+pub fn write_if_changed(file: &Path, text: &str) -> Result<()> {
+    if !fs::read_to_string(file).is_ok_and(|old| old == text) {
+        fs::create_dir_all(file.parent().unwrap_or(file))?;
+        fs::write(file, text)?;
+    }
+    Ok(())
+}
+
+/// A C or C++ compiler for `target`, or for this machine.
+pub fn compiler(program: &str, target: Option<&str>) -> Result<Command> {
+    let host = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
+    let mut build = cc::Build::new();
+    build.compiler(program).cpp(program.contains("++")).host(&host).target(target.unwrap_or(&host));
+    Ok(build
+        .opt_level(2)
+        .debug(false)
+        .warnings(false)
+        .cargo_metadata(false)
+        .try_get_compiler()?
+        .to_command())
+}

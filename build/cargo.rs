@@ -4,10 +4,17 @@
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
+use std::sync::Mutex;
 
 /// Reads a variable, and has Cargo run the script again when it changes. Empty means unset.
 pub fn variable(name: &str) -> Option<OsString> {
-    directive("rerun-if-env-changed", name);
+    // Cargo prints all directives above a build error, so repeats would bury it.
+    static ANNOUNCED: Mutex<String> = Mutex::new(String::new());
+    let (mut announced, entry) = (ANNOUNCED.lock().ok()?, format!("={name}="));
+    if !announced.contains(&entry) {
+        announced.push_str(&entry);
+        directive("rerun-if-env-changed", name);
+    }
     env::var_os(name).filter(|value| !value.is_empty())
 }
 

@@ -25,9 +25,12 @@
 
 declarations!("cublas.rs" from "cublas");
 
-loader!(Cublas, "cublas", |_| {
+loader!(Cublas, "cublas", version_of);
+
+#[cfg(feature = "std")]
+fn version_of(_: &Library) -> Option<crate::Version> {
     crate::Version::from_properties(|property, value| {
         // SAFETY: `value` is valid for the one write.
         unsafe { cublasGetProperty(property, value) == cublasStatus_t::CUBLAS_STATUS_SUCCESS }
     })
-});
+}

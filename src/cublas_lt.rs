@@ -31,9 +31,12 @@ declarations!("cublas_lt.rs" from "cublasLt");
 
 pub use libc::FILE;
 
-loader!(CublasLt, "cublasLt", |_| {
+loader!(CublasLt, "cublasLt", version_of);
+
+#[cfg(feature = "std")]
+fn version_of(_: &Library) -> Option<crate::Version> {
     crate::Version::from_properties(|property, value| {
         // SAFETY: `value` is valid for the one write.
         unsafe { cublasLtGetProperty(property, value) == cublasStatus_t::CUBLAS_STATUS_SUCCESS }
     })
-});
+}

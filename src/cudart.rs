@@ -26,10 +26,13 @@
 
 declarations!("cudart.rs" from "cudart");
 
-loader!(Cudart, "cudart", |_| {
+loader!(Cudart, "cudart", version_of);
+
+#[cfg(feature = "std")]
+fn version_of(_: &Library) -> Option<crate::Version> {
     let mut number: core::ffi::c_int = 0;
     // SAFETY: `number` is valid for the one write.
     let status = unsafe { cudaRuntimeGetVersion(&mut number) };
     let (major, minor) = (number as u32 / 1000, number as u32 % 1000 / 10);
     (status == cudaError::cudaSuccess).then_some(crate::Version { major, minor, patch: 0 })
-});
+}

@@ -21,9 +21,12 @@
 
 declarations!("curand.rs" from "curand");
 
-loader!(Curand, "curand", |_| {
+loader!(Curand, "curand", version_of);
+
+#[cfg(feature = "std")]
+fn version_of(_: &Library) -> Option<crate::Version> {
     crate::Version::from_properties(|property, value| {
         // SAFETY: `value` is valid for the one write.
         unsafe { curandGetProperty(property, value) == curandStatus::CURAND_STATUS_SUCCESS }
     })
-});
+}

@@ -51,7 +51,10 @@ pub use version::*;
 
 declarations!("opencl.rs" from "OpenCL");
 
-loader!(OpenCl, "OpenCL", |library| {
+loader!(OpenCl, "OpenCL", version_of);
+
+#[cfg(feature = "std")]
+fn version_of(library: &Library) -> Option<crate::Version> {
     // Keeps a linked loader in the program even if nothing else refers to it.
     core::hint::black_box(clGetPlatformIDs as *const ());
     const NEW_IN: [(&str, u32, u32); 7] = [
@@ -65,4 +68,4 @@ loader!(OpenCl, "OpenCL", |library| {
     ];
     let &(_, major, minor) = NEW_IN.iter().find(|(function, ..)| library.has(function))?;
     Some(crate::Version { major, minor, patch: 0 })
-});
+}

@@ -38,7 +38,7 @@ macro_rules! declarations {
 
 /// Gives a module `load` and `load_from`. `$version` asks the library for its version.
 macro_rules! loader {
-    ($component:ident, $stem:tt, $version:expr) => {
+    ($component:ident, $stem:tt, $version:ident) => {
         #[cfg(feature = "std")]
         pub use crate::{Library, LoadError};
 

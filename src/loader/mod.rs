@@ -1,6 +1,9 @@
 //! Opens libraries at run time, and describes those that are linked.
 
-#![cfg_attr(not(loaded = "OpenCL"), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(loaded = "OpenCL"),
+    allow(dead_code, unused_imports, reason = "linked functions need no symbols or fallbacks")
+)]
 
 pub(crate) mod fallback;
 mod library;

@@ -133,7 +133,7 @@ impl Search<'_> {
     }
 
     /// Toolkits ship an OpenCL loader of their own. It is the last resort, so that it never
-    /// shadows the system's.
+    /// shadows the system's, unless drivers are listed in a variable that Debian's does not read.
     pub(super) fn choose_opencl(&self, rejected: &[PathBuf]) -> Option<Install> {
         let (mut installs, mut in_toolkit) = (Vec::new(), None);
         self.add_named(&mut installs);
@@ -144,9 +144,10 @@ impl Search<'_> {
         if self.target.os == Os::Apple {
             installs.push(self.install_around(parent(Path::new(OPENCL_FRAMEWORK)), USUAL_PLACE));
         }
+        let any_will_do = self.environment.path("OCL_ICD_FILENAMES").is_some();
         for index in 0..installs.len() {
             match self.file_in(&installs[index], Component::OpenCl, rejected) {
-                Some(file) if index >= named && !files::is_in_toolkit(&file) => {
+                Some(file) if any_will_do || (index >= named && !files::is_in_toolkit(&file)) => {
                     return Some(installs.swap_remove(index));
                 }
                 Some(_) => in_toolkit = in_toolkit.or(Some(index)),

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::process::Command;
 use std::ptr::{null, null_mut};
-use std::sync::mpsc;
+use std::sync::{LazyLock, Mutex, mpsc};
 use std::time::Duration;
 
 use gpu_compute_sys::opencl::*;
@@ -13,9 +13,16 @@ use crate::cl::{Device, Session, check, create, value};
 const POCL: &str = "Portable Computing Language";
 const NVIDIA: &str = "NVIDIA CUDA";
 
+static CLINFO: LazyLock<String> = LazyLock::new(|| {
+    let listing = Command::new("clinfo").arg("--raw").output().expect("clinfo is installed");
+    String::from_utf8_lossy(&listing.stdout).into_owned()
+});
+
 fn session(platform: &str) -> Session {
+    // Khronos's loader cuts `OCL_ICD_FILENAMES` short in place, so clinfo has to start before it.
+    LazyLock::force(&CLINFO);
     // PoCL's first device query is not thread-safe.
-    static ONE_AT_A_TIME: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let devices = ONE_AT_A_TIME.lock().map(|_guard| Device::all()).unwrap();
     let device = devices.into_iter().find(|device| device.platform_name() == platform);
     Session::new(device.unwrap_or_else(|| panic!("no OpenCL device of {platform}")))
@@ -177,8 +184,7 @@ fn a_kernel_writes_shared_virtual_memory(session: &Session) {
 }
 
 fn fp_config_agrees_with_clinfo(session: &Session) {
-    let listing = Command::new("clinfo").arg("--raw").output().expect("clinfo is installed").stdout;
-    let listing = String::from_utf8_lossy(&listing);
+    let listing = &*CLINFO;
     // Each line starts with the tag of its device, such as `[POCL/0]`.
     let name = session.device.name();
     let line = listing

@@ -4,28 +4,37 @@ use std::fs;
 
 use anyhow::Result;
 
-use crate::process::{build_programs, cargo, root};
-use crate::setup;
+use crate::bench::{self, MODES};
+use crate::process::{build_programs, cargo, root, work_dir};
+use crate::releases::Release;
+use crate::setup::{system, wheels};
 
 pub fn bundle() -> Result<()> {
-    let (libraries, bundle) = (setup::libraries()?, root().join("gpu-bundle"));
+    system::install(&system::BASE)?;
+    let (toolkit, bundle) = (wheels::toolkit(Release::newest())?, root().join("gpu-bundle"));
     let _ = fs::remove_dir_all(&bundle);
-    for mode in ["shared", "runtime"] {
-        fs::create_dir_all(bundle.join(mode))?;
-        let mut build = cargo("build --release --examples --test libraries --no-default-features");
-        build.args([
-            "--features",
-            "curand,cublas,opencl,std",
-            "--config",
-            "profile.release.strip=true",
-        ]);
-        for (name, program) in
-            build_programs(build.envs(libraries.clone()).env("GPU_COMPUTE_SYS_LINK", mode))?
-        {
-            fs::copy(program, bundle.join(mode).join(name))?;
+    for mode in MODES {
+        for (folder, targets) in [
+            ("examples", "--examples --no-default-features --features curand,cublas,opencl,std"),
+            ("tests", "--test * --no-default-features --features curand,cublas,opencl,std"),
+            ("tests", "--tests --package downstream"),
+        ] {
+            fs::create_dir_all(bundle.join(folder))?;
+            let mut build = cargo(&format!("build --release {targets}"));
+            build.args(["--config", "profile.release.strip=true"]);
+            build.env("CUDA_PATH", toolkit.root()).env("GPU_COMPUTE_SYS_LINK", mode);
+            for (name, program) in build_programs(&mut build)? {
+                fs::copy(program, bundle.join(folder).join(format!("{name}-{mode}")))?;
+            }
         }
     }
-    fs::write(bundle.join("run.sh"), include_str!("../bundle/run.sh"))?;
-    eprintln!("Copy {} to the GPU machine, and run `sh run.sh` in it.", bundle.display());
+    let benches = work_dir("bench")?;
+    bench::build_programs_in(&benches, &toolkit)?;
+    for name in ["gpu-c", "gpu-shared", "gpu-runtime"] {
+        fs::copy(benches.join(name), bundle.join(name))?;
+    }
+    fs::write(bundle.join("test.sh"), include_str!("../bundle/test.sh"))?;
+    fs::write(bundle.join("bench.sh"), include_str!("../bundle/bench.sh"))?;
+    eprintln!("Copy {} to the GPU machine, and run its test.sh and bench.sh.", bundle.display());
     Ok(())
 }

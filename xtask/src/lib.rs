@@ -6,7 +6,9 @@ pub mod generate;
 pub mod locate;
 
 pub mod abi;
+pub mod bench;
 pub mod bundle;
+pub mod probe;
 pub mod process;
 pub mod project;
 pub mod regenerate;

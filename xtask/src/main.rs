@@ -1,22 +1,24 @@
 //! `cargo xtask <task>`. Each task installs what it needs.
 
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use anyhow::{Result, bail};
 use xtask::process::{Run, cargo};
 use xtask::releases::Release;
-use xtask::{abi, bundle, regenerate, setup};
+use xtask::setup::system;
+use xtask::{abi, bench, bundle, regenerate, setup};
 
 const USAGE: &str = "usage: cargo xtask <task>
 
   demo                 run examples/demo.rs
   test                 run the tests that need no GPU
+  exec <command>...    run a command with the libraries installed and CUDA_PATH set
   bundle               pack the GPU tests, examples and benchmarks for a machine without Rust
   regenerate [--check] write src/generated/ from the releases in xtask/releases.txt
   abi [--quick]        hold every declaration against gcc and clang, on every release
                        (--quick: the last release of each major version)
-  releases             run the tests on CUDA 11, 12 and 13, and on static archives
-  features             check every combination of features
+  releases             run one binary on CUDA 11, 12 and 13, and link static archives
+  features             build every combination of features
   platforms            check and run other targets, with the oldest supported Rust
   stress               race the first call, and load under valgrind
   bench                compare with C and with other crates";
@@ -36,11 +38,16 @@ fn run(arguments: &[&str]) -> Result<()> {
     match arguments {
         ["demo"] => cargo("run --example demo").envs(setup::libraries()?).run(),
         ["test"] => test(),
+        ["exec", program, arguments @ ..] => {
+            Command::new(program).args(arguments).envs(setup::libraries()?).run()
+        }
+        ["bench"] => bench::bench(),
         ["bundle"] => bundle::bundle(),
         ["regenerate"] => regenerate::regenerate(false),
         ["regenerate", "--check"] => regenerate::regenerate(true),
-        ["abi"] => abi::check_matrix(&Release::all()),
-        ["abi", "--quick"] => abi::check_matrix(&Release::last_of_each_major()),
+        ["abi"] => check_abi(&Release::all()),
+        ["abi", "--quick"] => check_abi(&Release::last_of_each_major()),
+        [name @ ("releases" | "features" | "platforms" | "stress")] => suite(name),
         _ => bail!(USAGE),
     }
 }
@@ -55,5 +62,18 @@ fn test() -> Result<()> {
             .envs(libraries.clone())
             .run()?;
     }
-    cargo("test --package xtask").envs(libraries).run()
+    cargo("test --package downstream").envs(libraries.clone()).run()?;
+    cargo("test --package benches --test peers").envs(libraries).run()?;
+    cargo("test --package xtask --test scenarios").run()
+}
+
+fn check_abi(releases: &[Release]) -> Result<()> {
+    suite("planted_faults")?;
+    abi::check_matrix(releases)
+}
+
+/// One of `xtask/tests/`, whose tests share build folders and so take turns.
+fn suite(name: &str) -> Result<()> {
+    system::install(&system::BASE)?;
+    cargo(&format!("test --package xtask --test {name} -- --test-threads=1 --nocapture")).run()
 }

@@ -19,9 +19,14 @@ pub fn work_dir(name: &str) -> Result<PathBuf> {
 
 /// Cargo in the repository's root. `arguments` is split at spaces.
 pub fn cargo(arguments: &str) -> Command {
-    let mut command = Command::new("cargo");
+    let mut command = without_cargo_variables("cargo");
     command.current_dir(root()).args(arguments.split_whitespace());
-    // What `cargo run` set for xtask would make nested builds look out of date.
+    command
+}
+
+/// What `cargo run` set for xtask would make nested builds look out of date.
+pub fn without_cargo_variables(program: &str) -> Command {
+    let mut command = Command::new(program);
     for (name, _) in std::env::vars_os() {
         let name = name.to_string_lossy();
         if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
@@ -42,7 +47,7 @@ impl Run for Command {
     fn run(&mut self) -> Result<()> {
         let status =
             self.status().with_context(|| format!("cannot start {:?}", self.get_program()))?;
-        ensure!(status.success(), "{self:?} failed with {status}");
+        ensure!(status.success(), "{} failed with {status}", show(self));
         Ok(())
     }
 
@@ -53,11 +58,16 @@ impl Run for Command {
             [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         ensure!(
             output.status.success(),
-            "{self:?} failed with {}:\n{stdout}{stderr}",
+            "{} failed with {}:\n{stdout}{stderr}",
+            show(self),
             output.status
         );
         Ok(stdout.into_owned())
     }
+}
+
+fn show(command: &Command) -> String {
+    format!("{:?} {:?}", command.get_program(), command.get_args().collect::<Vec<_>>())
 }
 
 /// Runs a Cargo build and gives the programs that it made, by the names of their targets.

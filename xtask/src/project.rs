@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use crate::process::{cargo, root, work_dir};
+use crate::process::{Run, cargo, root, work_dir};
 
 /// Every library, and nothing else.
 pub const LIBRARIES: &str = "curand cublas opencl";
@@ -23,10 +23,8 @@ impl Project {
 
     pub fn at(dir: &Path, manifest: &str, files: &[(&str, &str)]) -> Result<Project> {
         let name = dir.file_name().unwrap_or_default().to_string_lossy();
-        // The profile is the workspace's, so that dependencies are compiled once for both.
         let manifest = format!(
-            "[package]\nname = \"{name}\"\nedition = \"2024\"\n\n[workspace]\n\n\
-             [profile.dev.package.\"*\"]\ndebug = false\n\n[dependencies]\n{manifest}\n"
+            "[package]\nname = \"{name}\"\nedition = \"2024\"\n\n[workspace]\n\n[dependencies]\n{manifest}\n"
         );
         for (file, text) in files.iter().chain(&[("Cargo.toml", &*manifest)]) {
             write_if_changed(&dir.join(file), text)?;
@@ -49,6 +47,20 @@ pub fn dependency(path: &Path, features: &str) -> String {
         "gpu-compute-sys = {{ path = {}, default-features = false, features = {features:?} }}\n",
         quoted(path)
     )
+}
+
+/// Replaces `dir` with the crate as `cargo package` ships it.
+pub fn unpack_package(dir: &Path) -> Result<()> {
+    let output = work_dir("package")?;
+    let _ = (fs::remove_dir_all(dir), fs::remove_dir_all(output.join("package")));
+    cargo("package --no-verify --allow-dirty --target-dir").arg(&output).read()?;
+    fs::create_dir_all(dir)?;
+    let mut files = fs::read_dir(output.join("package"))?.flatten().map(|file| file.path());
+    let archive = files.find(|file| file.extension().is_some_and(|it| it == "crate"));
+    // The archive's times are fixed, which would hide changes from Cargo.
+    let mut tar = Command::new("tar");
+    tar.args(["--extract", "--touch", "--strip-components=1", "--file"]);
+    tar.arg(archive.context("cargo made no package")?).current_dir(dir).run()
 }
 
 /// As a TOML string.

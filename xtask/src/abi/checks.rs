@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::cpp::{Declared, Headers};
+use super::cpp::{Declared, Headers, is_separator};
 use super::exceptions::{Rule, applies};
 use super::model::{Item, Shape, Value};
 use super::rustc::Bindings;
@@ -195,4 +195,25 @@ pub fn for_item(
         Check { kind, name, test: Test::Equals { cpp, rust: bindings.numbers[&rust], may_exceed } }
     }));
     checks
+}
+
+/// Older OpenCL headers lack some aliases that `checks` mention. Defining those as Rust has them
+/// lets the items that use them be checked all the same.
+pub fn define_newer_aliases(
+    checks: &[Check],
+    bindings: &Bindings,
+    declared: &Declared,
+) -> Vec<Check> {
+    let lines = checks.iter().map(|check| match &check.test {
+        Test::Compiles(cpp) | Test::Equals { cpp, .. } => cpp,
+    });
+    let mentioned: BTreeSet<&str> = lines.flat_map(|line| line.split(is_separator)).collect();
+    let definition = |Item { name, shape, .. }: &Item| match shape {
+        Shape::Alias(ty) if mentioned.contains(&**name) && !declared.words.contains(name) => {
+            let test = Test::Compiles(format!("using {name} = {ty};"));
+            Some(Check { kind: "types", name: name.clone(), test })
+        }
+        _ => None,
+    };
+    bindings.items.iter().filter_map(definition).collect()
 }

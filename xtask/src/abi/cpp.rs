@@ -135,7 +135,6 @@ impl Compiler {
 
     pub(super) fn preprocess(&self, headers: &Headers) -> Result<Declared> {
         let text = self.command(headers, "")?.args(["-E", "-P", "-dD"]).read()?;
-        let is_separator = |c: char| !c.is_ascii_alphanumeric() && c != '_';
         let (macros, code): (Vec<&str>, Vec<&str>) =
             text.lines().partition(|line| line.starts_with('#'));
         let macros =
@@ -203,6 +202,10 @@ impl Compiler {
         }
         Ok(())
     }
+}
+
+pub(super) fn is_separator(c: char) -> bool {
+    !c.is_ascii_alphanumeric() && c != '_'
 }
 
 fn source(checks: &[Check]) -> String {

@@ -15,7 +15,7 @@ pub enum Rule {
 }
 
 pub struct Exception {
-    /// With `*` at either end for any text.
+    /// Names or documentation, with `*` at either end for any text.
     pub names: &'static [&'static str],
     pub rule: Rule,
     pub reason: &'static str,
@@ -56,7 +56,23 @@ pub const ALL: &[Exception] = &[
         rule: Rule::LayoutOnly,
         reason: "Direct3D's enums are bound as plain integers",
     },
-    Exception { names: &["*COMMAND_BUFFER*"], rule: Rule::NewestOnly, reason: "x" },
+    Exception {
+        names: &["*provisional revision*", "*COMMAND_BUFFER*", "*MUTABLE_*"],
+        rule: Rule::NewestOnly,
+        reason: "a provisional extension changes between headers, and the newest revision is bound",
+    },
+    Exception {
+        names: &[
+            "CL_CONTEXT_OFFLINE_DEVICES_AMD",
+            "CL_DEVICE_HANDLE_LIST_*",
+            "CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT",
+            "CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD",
+            "CL_EXTERNAL_MEMORY_HANDLE_D3D1*",
+            "CL_MEM_USE_PERSISTENT_MEM_AMD",
+        ],
+        rule: Rule::NewestOnly,
+        reason: "Debian's headers have them, and Khronos's newest do not",
+    },
 ];
 
 pub fn applies(rule: Rule, name: &str) -> bool {

@@ -20,7 +20,7 @@ pub use cpp::{Compiler, Headers};
 pub use rustc::{Bindings, Build};
 
 use crate::releases::Release;
-use crate::setup::{conda, system};
+use crate::setup::conda;
 
 #[derive(Default)]
 pub struct Report {
@@ -44,10 +44,13 @@ pub fn check(bindings: &Bindings, headers: &Headers, compiler: &Compiler) -> Res
     let mut report = Report::default();
     let items: Vec<&model::Item> =
         bindings.items.iter().filter(|item| headers.should_have(item, &declared)).collect();
-    let checks = items
+    let mut checks: Vec<checks::Check> = items
         .iter()
         .flat_map(|item| checks::for_item(item, bindings, headers, &declared))
         .collect();
+    if headers.release.is_none() && !headers.is_newest {
+        checks.splice(0..0, checks::define_newer_aliases(&checks, bindings, &declared));
+    }
     compiler.run(headers, checks, &mut report)?;
     completeness::check(&items, headers, &declared, &mut report);
     ensure!(!items.is_empty(), "the bindings have no item of {}", headers.title);
@@ -74,7 +77,6 @@ pub fn check_all(
 }
 
 pub fn check_matrix(releases: &[Release]) -> Result<()> {
-    system::install(&system::BASE)?;
     let compilers = ["g++", "clang++"].map(Compiler::native);
     let mut matrix =
         releases.iter().map(|release| Headers::cuda(*release)).collect::<Result<Vec<Headers>>>()?;

@@ -32,12 +32,7 @@ pub fn static_toolkit() -> Result<PathBuf> {
 pub fn oldest_rust(targets: &[&str]) -> Result<PathBuf> {
     let version = concat!(env!("CARGO_PKG_RUST_VERSION"), ".0");
     let mut packages = vec!["rust".to_owned(), "rust-src".to_owned()];
-    packages.extend(
-        ["x86_64-unknown-linux-gnu"]
-            .iter()
-            .chain(targets)
-            .map(|target| format!("rust-std-{target}")),
-    );
+    packages.extend(targets.iter().map(|target| format!("rust-std-{target}")));
     let packages: Vec<String> =
         packages.iter().map(|package| format!("{package}={version}")).collect();
     unpack(&format!("rust-{version}"), &packages)

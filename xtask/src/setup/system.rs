@@ -13,7 +13,7 @@ pub const BASE: [&str; 8] = [
     "clang",
     "libclang-dev",
     "opencl-c-headers",
-    "ocl-icd-libopencl1",
+    "ocl-icd-opencl-dev",
     "pocl-opencl-icd",
     "clinfo",
     "python3-pip",
@@ -35,10 +35,12 @@ pub fn install(packages: &[&str]) -> Result<()> {
     }
     eprintln!("Installing {} with apt-get", missing.join(", "));
     let install = || {
-        apt_get()?.arg("update").run()?;
-        apt_get()?.args(["install", "--yes", "--no-install-recommends"]).args(&missing).run()
+        apt_get()?.arg("update").read()?;
+        apt_get()?.args(["install", "--yes", "--no-install-recommends"]).args(&missing).read()
     };
-    install().with_context(|| format!("as root, run: apt-get install {}", missing.join(" ")))
+    install()
+        .map(drop)
+        .with_context(|| format!("as root, run: apt-get install {}", missing.join(" ")))
 }
 
 fn is_installed(package: &str) -> bool {

@@ -26,6 +26,11 @@ impl Toolkit {
         self.prefix.join(SITE_PACKAGES).join("nvidia")
     }
 
+    /// The folder of all four libraries, from CUDA 13 on.
+    pub fn lib_dir(&self) -> Result<PathBuf> {
+        Ok(self.library("cudart")?.with_file_name(""))
+    }
+
     /// The shared library `lib<stem>.so.*`.
     pub fn library(&self, stem: &str) -> Result<PathBuf> {
         let start = format!("lib{stem}.so.");
@@ -75,20 +80,13 @@ pub fn toolkit(release: Release) -> Result<Toolkit> {
     Ok(Toolkit { prefix })
 }
 
-/// The newest cuRAND for another platform, named by its wheel tag.
-pub fn foreign_curand(platform: &str) -> Result<Toolkit> {
+/// The newest cuRAND for another platform, named by its wheel tags.
+pub fn foreign_curand(tags: &[&str]) -> Result<Toolkit> {
     let release = Release::newest();
     // pip judges a dependency's markers by this machine, which picks the same versions.
-    let prefix = cache::entry(&format!("curand-{}-{platform}", release.0), |prefix| {
+    let prefix = cache::entry(&format!("curand-{}-{}", release.0, tags[0]), |prefix| {
         let mut pip = pip_install(prefix, &format!("cuda-toolkit[curand]=={}", release.0))?;
-        pip.args([
-            "--platform",
-            platform,
-            "--platform",
-            "manylinux2014_aarch64",
-            "--only-binary=:all:",
-        ])
-        .run()
+        pip.args(tags.iter().flat_map(|tag| ["--platform", tag])).arg("--only-binary=:all:").run()
     })?;
     Ok(Toolkit { prefix })
 }

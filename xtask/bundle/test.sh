@@ -4,10 +4,10 @@
 # loader's path the major version of CUDA that the bundle was built with.
 cd "$(dirname "$0")" || exit
 failed=
-for program in shared/* runtime/*; do
+for program in tests/* examples/*; do
     echo "== $program"
     case $program in
-        */libraries) "$@" "$program" --include-ignored --quiet ;;
+        tests/*) "$@" "$program" --include-ignored --quiet ;;
         *) "$@" "$program" ;;
     esac || failed="$failed $program"
 done

@@ -1,0 +1,20 @@
+/* The twin of src/bin/first_call.rs. It is given the library's path, so it searches nothing. */
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <time.h>
+
+static long long now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+int main(int argc, char **argv) {
+    int version = 0;
+    long long start = now();
+    int (*get_version)(int *) = dlsym(dlopen(argv[1], RTLD_LAZY), "curandGetVersion");
+    get_version(&version);
+    printf("%lld\n", now() - start);
+    return version == 0;
+}

@@ -1,0 +1,39 @@
+/* The twins of the calls in src/bin/gpu.rs, which loads this and sets everything up. */
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+#include <cublasLt.h>
+#include <cublas_v2.h>
+#include <curand.h>
+
+struct work {
+    cublasHandle_t blas;
+    cublasLtHandle_t lt;
+    cublasLtMatmulDesc_t product;
+    cublasLtMatrixLayout_t layout;
+    curandGenerator_t philox;
+    void *a, *b, *c, *workspace;
+    cl_command_queue queue;
+    cl_kernel kernel;
+};
+
+enum { N = 8192, WORKSPACE = 32 << 20 };
+static const float one = 1, zero = 0;
+static const size_t items = 32;
+
+/* Makes `count` calls, and returns their statuses OR-ed. */
+#define LOOP(name, call)                        \
+    int name(const struct work *w, int count) { \
+        int status = 0;                         \
+        while (count--) status |= call;         \
+        return status;                          \
+    }
+
+LOOP(sgemm, cublasSgemm(w->blas, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &one, w->a, N, w->b, N, &zero,
+                        w->c, N))
+LOOP(bf16_matmul, cublasLtMatmul(w->lt, w->product, &one, w->a, w->layout, w->b, w->layout, &zero,
+                                 w->c, w->layout, w->c, w->layout, NULL, w->workspace, WORKSPACE, 0))
+LOOP(philox_fill, curandGenerateUniform(w->philox, w->c, N * N))
+LOOP(small_saxpy, cublasSaxpy(w->blas, 32, &one, w->a, 1, w->c, 1))
+LOOP(opencl_launch,
+     clEnqueueNDRangeKernel(w->queue, w->kernel, 1, NULL, &items, NULL, 0, NULL, NULL))

@@ -1,0 +1,10 @@
+//! As many calls through cudarc as the argument says, for their instructions.
+
+fn main() {
+    let count: u64 = std::env::args().nth(1).and_then(|it| it.parse().ok()).expect("a count");
+    let mut version = 0;
+    for _ in 0..count {
+        let _ = unsafe { cudarc::curand::sys::curandGetVersion(&mut version) };
+    }
+    assert_ne!(version, 0);
+}

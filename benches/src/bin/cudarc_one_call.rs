@@ -1,0 +1,5 @@
+//! One call through cudarc, for its size.
+
+fn main() {
+    let _ = unsafe { cudarc::curand::sys::curandGetVersion(&mut 0) };
+}

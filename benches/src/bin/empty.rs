@@ -1,0 +1,3 @@
+//! What sizes are measured from.
+
+fn main() {}

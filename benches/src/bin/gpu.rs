@@ -1,0 +1,131 @@
+//! The same GPU calls from Rust and from `c/gpu.c`, whose library the argument names. The two take
+//! turns on the same handles and data, so that clocks and heat affect both alike.
+
+#[path = "../../../examples/support/opencl.rs"]
+mod cl;
+
+use std::ffi::{c_int, c_void};
+use std::ptr::{null, null_mut};
+use std::time::Instant;
+
+use gpu_compute_sys::{cublas::*, cublas_lt::*, cudart::*, curand::*, opencl::*};
+
+const N: c_int = 8192;
+const ELEMENTS: usize = (N * N) as usize;
+const WORKSPACE: usize = 32 << 20;
+const ROUNDS: usize = 101;
+
+#[repr(C)]
+struct Work {
+    blas: cublasHandle_t,
+    lt: cublasLtHandle_t,
+    product: cublasLtMatmulDesc_t,
+    layout: cublasLtMatrixLayout_t,
+    philox: curandGenerator_t,
+    a: *mut c_void,
+    b: *mut c_void,
+    c: *mut c_void,
+    workspace: *mut c_void,
+    queue: cl_command_queue,
+    kernel: cl_kernel,
+}
+
+/// Makes that many calls, and returns their statuses OR-ed.
+type Loop = unsafe extern "C" fn(&Work, c_int) -> c_int;
+
+macro_rules! loops {
+    ($($name:ident, $calls:literal, $amount:expr, $unit:literal, |$w:ident| $call:expr;)*) => {
+        /// The name, the calls in a batch, what one call counts in the unit, the unit and the loop.
+        const LOOPS: &[(&str, c_int, f64, &str, Loop)] = &[$({
+            unsafe extern "C" fn run($w: &Work, count: c_int) -> c_int {
+                (0..count).fold(0, |status, _| status | unsafe { $call } as c_int)
+            }
+            (stringify!($name), $calls, $amount, $unit, run)
+        }),*];
+    };
+}
+
+const PLAIN: cublasOperation_t = cublasOperation_t::CUBLAS_OP_N;
+const TERAFLOP: f64 = 2e-12 * ELEMENTS as f64 * N as f64;
+
+loops! {
+    sgemm, 1, TERAFLOP, "TFLOP/s", |w| cublasSgemm(
+        w.blas, PLAIN, PLAIN, N, N, N, &1.0, w.a.cast(), N, w.b.cast(), N, &0.0, w.c.cast(), N
+    ).0;
+    bf16_matmul, 4, TERAFLOP, "TFLOP/s", |w| cublasLtMatmul(
+        w.lt, w.product, (&1f32 as *const f32).cast(), w.a, w.layout, w.b, w.layout,
+        (&0f32 as *const f32).cast(), w.c, w.layout, w.c, w.layout, null(), w.workspace, WORKSPACE,
+        null_mut()
+    ).0;
+    philox_fill, 50, 1e-9 * ELEMENTS as f64, "G samples/s",
+        |w| curandGenerateUniform(w.philox, w.c.cast(), ELEMENTS).0;
+    small_saxpy, 2000, 1e-3, "k calls/s",
+        |w| cublasSaxpy(w.blas, 32, &1.0, w.a.cast(), 1, w.c.cast(), 1).0;
+    opencl_launch, 2000, 1e-3, "k launches/s",
+        |w| clEnqueueNDRangeKernel(w.queue, w.kernel, 1, null(), &32, null(), 0, null(), null_mut());
+}
+
+fn main() {
+    let twins = unsafe { libloading::Library::new(std::env::args_os().nth(1).expect("a path")) };
+    let twins = twins.expect("the C side loads");
+    let devices = cl::Device::all();
+    let device = devices.into_iter().find(|device| device.platform_name().contains("NVIDIA"));
+    let Some(session) = device.map(cl::Session::new) else {
+        eprintln!("The GPU benchmarks need an NVIDIA GPU with its OpenCL driver.");
+        std::process::exit(1);
+    };
+    let work = unsafe { set_up(&session) };
+    println!("{}", session.device.name());
+
+    for &(name, calls, amount, unit, in_rust) in LOOPS {
+        let in_c: Loop = *unsafe { twins.get(name.as_bytes()) }.expect("C has the twin");
+        let rate = |run: Loop| {
+            let start = Instant::now();
+            let statuses = unsafe {
+                [run(&work, calls), cudaDeviceSynchronize().0 as c_int, clFinish(work.queue)]
+            };
+            assert_eq!(statuses, [0; 3], "{name}");
+            f64::from(calls) * amount / start.elapsed().as_secs_f64()
+        };
+        let round = |_| {
+            let [c, rust, rust_again, c_again] = [in_c, in_rust, in_rust, in_c].map(rate);
+            ((rust + rust_again) / (c + c_again), (c + c_again) / 2.0)
+        };
+        let (ratios, c_rates): (Vec<f64>, Vec<f64>) = (0..ROUNDS).map(round).unzip();
+        println!(
+            "  {name:<14} {:.3}× C, which reached {:.1} {unit}",
+            median(ratios),
+            median(c_rates)
+        );
+    }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+unsafe fn set_up(session: &cl::Session) -> Work {
+    let (compute, n) = (cublasComputeType_t::CUBLAS_COMPUTE_32F, N as u64);
+    unsafe {
+        let mut w: Work = std::mem::zeroed();
+        let statuses = [
+            cublasCreate(&mut w.blas).0,
+            cublasLtCreate(&mut w.lt).0,
+            cublasLtMatmulDescCreate(&mut w.product, compute, cudaDataType::CUDA_R_32F).0,
+            cublasLtMatrixLayoutCreate(&mut w.layout, cudaDataType::CUDA_R_16BF, n, n, N.into()).0,
+            curandCreateGenerator(&mut w.philox, curandRngType::CURAND_RNG_PSEUDO_PHILOX4_32_10).0,
+            cudaMalloc(&mut w.a, 4 * ELEMENTS).0,
+            cudaMalloc(&mut w.b, 4 * ELEMENTS).0,
+            cudaMalloc(&mut w.c, 4 * ELEMENTS).0,
+            cudaMalloc(&mut w.workspace, WORKSPACE).0,
+            // These bytes are about 0.01 both as `f32` and as bfloat16.
+            cudaMemset(w.a, 0x3C, 4 * ELEMENTS).0,
+            cudaMemset(w.b, 0x3C, 4 * ELEMENTS).0,
+        ];
+        assert_eq!(statuses, [0; 11]);
+        w.queue = session.queue;
+        w.kernel = session.build(c"kernel void run() {}").expect("the kernel builds");
+        w
+    }
+}

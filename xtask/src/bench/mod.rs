@@ -1,0 +1,66 @@
+//! Measures this crate beside C and its peers, and prints ratios.
+
+mod building;
+mod calling;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::process::{Run, build_programs, cargo, root, work_dir};
+use crate::project::compiler;
+use crate::releases::Release;
+use crate::setup::system;
+use crate::setup::wheels::{self, Toolkit};
+
+pub const MODES: [&str; 2] = ["shared", "runtime"];
+
+pub fn bench() -> Result<()> {
+    system::install(&[&system::BASE[..], &["time", "valgrind"]].concat())?;
+    let (toolkit, dir) = (wheels::toolkit(Release::newest())?, work_dir("bench")?);
+    building::measure(&toolkit)?;
+    build_programs_in(&dir, &toolkit)?;
+    calling::measure(&dir, &toolkit)?;
+    for mode in MODES {
+        println!("On the GPU, in `{mode}` mode:");
+        let mut gpu = Command::new(dir.join(format!("gpu-{mode}")));
+        gpu.arg(dir.join("gpu-c")).env("LD_LIBRARY_PATH", toolkit.lib_dir()?);
+        if gpu.run().is_err() {
+            println!("  not measured; `cargo xtask bundle` packs these for another machine");
+        }
+    }
+    Ok(())
+}
+
+/// Builds `benches/`. Each program gets the suffix `-shared`, `-runtime` or `-c`.
+pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
+    for mode in MODES {
+        let mut build =
+            cargo("build --release --package benches --config profile.release.strip=true");
+        build.env("CUDA_PATH", toolkit.root()).env("GPU_COMPUTE_SYS_LINK", mode);
+        for (name, program) in build_programs(&mut build)? {
+            fs::copy(program, dir.join(format!("{name}-{mode}")))?;
+        }
+    }
+    for (name, flags, libraries) in [
+        ("calls", "", "curand"),
+        ("first_call", "-ldl", ""),
+        ("gpu", "-shared -l:libOpenCL.so.1", "curand cublas cublasLt"),
+    ] {
+        let libraries = libraries.split_whitespace().map(|stem| toolkit.library(stem));
+        let mut cc = compiler("cc", None)?;
+        // Without the PLT, as rustc builds, which saves C a jump on each call.
+        cc.arg("-fno-plt").arg("-I").arg(toolkit.lib_dir()?.join("../include"));
+        cc.arg(root().join(format!("benches/c/{name}.c"))).args(flags.split_whitespace());
+        cc.args(libraries.collect::<Result<Vec<PathBuf>>>()?);
+        cc.arg("-o").arg(dir.join(format!("{name}-c"))).run()?;
+    }
+    Ok(())
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}

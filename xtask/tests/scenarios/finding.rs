@@ -1,0 +1,351 @@
+//! Which files are chosen. Where it can, a test asks both the build script and a running program.
+
+use std::env::consts::ARCH;
+
+use crate::machine::{HOST, Machine, cuda_file_names};
+
+const WINDOWS: &str = "x86_64-pc-windows-msvc";
+const AARCH64: &str = "aarch64-unknown-linux-gnu";
+
+#[track_caller]
+fn assert_cuda(machine: &Machine, lib_dir: &str, include_dir: &str, major: u32) {
+    let (build, run) = (
+        machine.build().unwrap(),
+        machine.run("load:cudart load:curand load:cublas load:cublasLt"),
+    );
+    for prefix in ["CUDART", "CURAND", "CUBLAS"] {
+        build.exports(&format!("{prefix}_LINK"), "shared");
+        build.exports(&format!("{prefix}_LIB_DIR"), &format!("~/{lib_dir}"));
+        build.exports(&format!("{prefix}_INCLUDE_DIR"), &format!("~/{include_dir}"));
+    }
+    for name in cuda_file_names(major) {
+        build.has(&format!("rustc-link-lib=dylib:+verbatim={name}\n"));
+        run.has(&format!(" ~/{lib_dir}/{name}\n"));
+    }
+}
+
+#[track_caller]
+fn assert_toolkit(machine: &Machine, root: &str, major: u32) {
+    assert_cuda(machine, &format!("{root}/lib64"), &format!("{root}/include"), major);
+}
+
+#[track_caller]
+fn assert_opencl(machine: &Machine, dir: &str) {
+    machine.build().unwrap().exports("OPENCL_LIB_DIR", &format!("~/{dir}"));
+    machine.run("load:OpenCL").has(&format!("OpenCL ~/{dir}/libOpenCL.so.1\n"));
+}
+
+#[test]
+fn the_usual_layouts_are_found_unaided() {
+    let (multiarch, target) =
+        (format!("usr/lib/{ARCH}-linux-gnu"), format!("targets/{ARCH}-linux"));
+    for (lib_dir, include_dir) in [
+        (&*multiarch, "usr/include"),
+        ("usr/lib64", "usr/include"),
+        ("usr/local/cuda/lib", "usr/local/cuda/include"),
+        (
+            &format!("usr/local/cuda-12.5/{target}/lib"),
+            &format!("usr/local/cuda-12.5/{target}/include"),
+        ),
+        ("opt/cuda/lib64", "opt/cuda/include"),
+    ] {
+        let machine = Machine::new("layout");
+        machine.cuda_libraries(lib_dir, 12);
+        machine.cuda_headers(include_dir, 12050);
+        assert_cuda(&machine, lib_dir, include_dir, 12);
+    }
+}
+
+#[test]
+fn the_loaders_path_and_its_configuration_are_searched() {
+    let mut machine = Machine::new("loader-path");
+    machine.toolkit("configured", 12000);
+    machine.toolkit("listed", 11080);
+    machine.file("etc/ld.so.conf.d/cuda.conf", "# CUDA\n/configured/lib64\n");
+    assert_toolkit(&machine, "configured", 12);
+    assert_toolkit(machine.point("LD_LIBRARY_PATH", "listed/lib64"), "listed", 11);
+}
+
+#[test]
+fn the_newest_of_several_installs_gives_both_libraries_and_headers() {
+    let machine = Machine::new("side-by-side");
+    machine.cuda_headers("usr/include", 10010);
+    machine.toolkit("usr/local/cuda-11.8", 11080);
+    machine.toolkit("usr/local/cuda-12.5", 12050);
+    assert_toolkit(&machine, "usr/local/cuda-12.5", 12);
+    machine.toolkit("usr/local/cuda-12.10", 12100);
+    assert_toolkit(&machine, "usr/local/cuda-12.10", 12);
+    machine.build().unwrap().exports("CUDART_VERSION", "12.10.0");
+}
+
+#[test]
+fn headers_of_another_install_are_not_borrowed() {
+    let machine = Machine::new("no-headers");
+    machine.cuda_headers("usr/include", 11080);
+    machine.cuda_libraries("usr/local/cuda-12.5/lib64", 12);
+    machine.build().unwrap().exports("CUBLAS_VERSION", "12").lacks("CUBLAS_INCLUDE_DIR=");
+}
+
+#[test]
+fn each_kind_of_place_goes_before_the_next() {
+    let mut machine = Machine::new("order");
+    machine.toolkit("usr/local/cuda-13.0", 13000);
+    for (variable, root) in [
+        ("CONDA_PREFIX", "conda"),
+        ("CUDA_ROOT", "root"),
+        ("CUDA_HOME", "home"),
+        ("CUDA_PATH", "path"),
+    ] {
+        machine.toolkit(root, 12000);
+        assert_toolkit(machine.point(variable, root), root, 12);
+    }
+    machine.toolkit("named", 11080);
+    assert_toolkit(machine.point("CUBLAS_LIB_DIR", "named/lib64"), "named", 11);
+}
+
+#[test]
+fn cuda_home_is_honoured_alone_ignored_when_empty_and_warned_of_when_it_disagrees() {
+    let mut machine = Machine::new("cuda-home");
+    for root in ["usr/local/cuda", "home", "path"] {
+        machine.toolkit(root, 12000);
+    }
+    assert_toolkit(machine.set("CUDA_HOME", ""), "usr/local/cuda", 12);
+    machine.build().unwrap().lacks("cargo::warning");
+    assert_toolkit(machine.point("CUDA_HOME", "home"), "home", 12);
+    machine.link("alias", "home");
+    machine.point("CUDA_PATH", "alias").build().unwrap().lacks("cargo::warning");
+    let build = machine.point("CUDA_PATH", "path").build().unwrap();
+    build.has(r#"warning=CUDA_PATH ("~/path") and CUDA_HOME ("~/home") disagree"#);
+}
+
+#[test]
+fn wheels_are_found_in_both_of_their_layouts() {
+    const NVIDIA: &str = "venv/lib/python3.12/site-packages/nvidia";
+    let mut machine = Machine::new("wheels");
+    machine.point("VIRTUAL_ENV", "venv");
+    let wheels = ["cuda_runtime", "curand", "cublas", "cublas"];
+    let headers = ["cuda_runtime_api.h", "curand.h", "cublas_api.h", "cublasLt.h"];
+    for ((wheel, name), header) in wheels.iter().zip(cuda_file_names(12)).zip(headers) {
+        machine.empty_library(format!("{NVIDIA}/{wheel}/lib/{name}"));
+        machine.file(format!("{NVIDIA}/{wheel}/include/{header}"), "");
+    }
+    let build = machine.build().unwrap();
+    build.exports("CURAND_LIB_DIR", &format!("~/{NVIDIA}/curand/lib"));
+    build.exports("CUDART_INCLUDE_DIR", &format!("~/{NVIDIA}/cuda_runtime/include"));
+    machine.run("load:curand load:cublas").has(&format!("{NVIDIA}/cublas/lib/libcublas.so.12"));
+
+    machine.cuda_libraries(format!("{NVIDIA}/cu13/lib"), 13);
+    machine.cuda_headers(format!("{NVIDIA}/cu13/include"), 13000);
+    assert_cuda(&machine, &format!("{NVIDIA}/cu13/lib"), &format!("{NVIDIA}/cu13/include"), 13);
+}
+
+#[test]
+fn a_stray_wheel_does_not_hide_a_whole_toolkit() {
+    let mut machine = Machine::new("stray-wheel");
+    machine.empty_library("venv/lib/python3.12/site-packages/nvidia/cu13/lib/libcudart.so.13");
+    machine.toolkit("usr/local/cuda", 12000);
+    assert_toolkit(machine.point("VIRTUAL_ENV", "venv"), "usr/local/cuda", 12);
+}
+
+#[test]
+fn a_named_toolkit_is_not_completed_from_another() {
+    let mut machine = Machine::new("incomplete");
+    machine.empty_library("named/lib/libcudart.so.13");
+    machine.toolkit("usr/local/cuda", 12000);
+    let reason = r#"not used, because the other CUDA libraries come from "~/named""#;
+    machine.point("CUDA_PATH", "named").run("load:cublas").has(reason);
+    machine.set("GPU_COMPUTE_SYS_LINK", "shared").build().unwrap_err().has(reason);
+}
+
+#[test]
+fn the_hpc_sdk_keeps_its_math_libraries_apart() {
+    let (machine, sdk) = (Machine::new("hpc-sdk"), format!("opt/nvidia/hpc_sdk/Linux_{ARCH}/25.1"));
+    let [runtime, math @ ..] = cuda_file_names(12);
+    machine.empty_library(format!("{sdk}/cuda/12.6/lib64/{runtime}"));
+    for name in math {
+        machine.empty_library(format!("{sdk}/math_libs/12.6/lib64/{name}"));
+    }
+    machine.file(format!("{sdk}/math_libs/12.6/include/curand.h"), "");
+    let build = machine.build().unwrap();
+    build.exports("CUDART_LIB_DIR", &format!("~/{sdk}/cuda/12.6/lib64"));
+    build.exports("CURAND_INCLUDE_DIR", &format!("~/{sdk}/math_libs/12.6/include"));
+    let run = machine.run("load:cublas load:cudart");
+    run.has("math_libs/12.6/lib64/libcublas.so.12\n").has("cuda/12.6/lib64/libcudart.so.12\n");
+}
+
+#[test]
+fn wsl_has_its_own_folder() {
+    let machine = Machine::new("wsl");
+    machine.empty_library("usr/lib/wsl/lib/libOpenCL.so.1");
+    assert_opencl(&machine, "usr/lib/wsl/lib");
+}
+
+#[test]
+fn a_toolkits_opencl_loader_does_not_shadow_the_systems() {
+    let mut machine = Machine::new("opencl-shadow");
+    machine.empty_library("usr/local/cuda-13.0/lib64/libOpenCL.so.1");
+    machine.point("CUDA_PATH", "usr/local/cuda-13.0");
+    assert_opencl(
+        machine.point("LD_LIBRARY_PATH", "usr/local/cuda-13.0/lib64"),
+        "usr/local/cuda-13.0/lib64",
+    );
+    machine.empty_library("usr/lib/libOpenCL.so.1");
+    assert_opencl(&machine, "usr/lib");
+    assert_opencl(
+        machine.set("OCL_ICD_FILENAMES", "libnvidia-opencl.so.1"),
+        "usr/local/cuda-13.0/lib64",
+    );
+}
+
+#[test]
+fn stubs_are_passed_over() {
+    let mut machine = Machine::new("stubs");
+    machine.cuda_libraries("old/lib64/stubs", 13);
+    machine.point("LD_LIBRARY_PATH", "old/lib64/stubs").run("load:cublas").has("is a stub");
+    machine.toolkit("usr/local/cuda", 12000);
+    assert_toolkit(&machine, "usr/local/cuda", 12);
+}
+
+#[test]
+fn an_unknown_major_version_is_used_only_when_forced() {
+    let mut machine = Machine::new("unknown-major");
+    machine.toolkit("usr/local/cuda", 14000);
+    machine.link("usr/local/cuda/lib64/libcublas.so", "usr/local/cuda/lib64/libcublas.so.14");
+    machine.build().unwrap().exports("CUBLAS_LINK", "runtime");
+    let advice = "libcublas.so.14\" is not of a supported release (CUDA 11.8 to 13.x); \
+                  to use it anyway, set CUBLAS_LIB_DIR";
+    machine.run("load:cublas").has(advice);
+    machine.set("GPU_COMPUTE_SYS_LINK", "shared").build().unwrap_err().has(advice);
+
+    machine.set("GPU_COMPUTE_SYS_LINK", "").point("CUBLAS_LIB_DIR", "usr/local/cuda/lib64");
+    machine.build().unwrap().has("verbatim=libcublas.so.14\n");
+    machine.run("load:cublas").has("cublas ~/usr/local/cuda/lib64/libcublas.so.14\n");
+}
+
+#[test]
+fn a_wrong_folder_variable_is_an_error_although_a_toolkit_is_installed() {
+    let mut machine = Machine::new("wrong-variable");
+    machine.toolkit("usr/local/cuda", 12000);
+    for (value, reason) in [
+        (machine.path("missing"), "that folder cannot be read"),
+        (machine.path("out"), "that folder has none of"),
+        ("usr/local/cuda/lib64".into(), "it must be an absolute path"),
+    ] {
+        machine.set("CURAND_LIB_DIR", value);
+        for text in [machine.build().unwrap_err(), machine.run("load:curand")] {
+            text.has(reason).has("Correct CURAND_LIB_DIR or unset it");
+        }
+    }
+    machine.set("CURAND_LIB_DIR", "").point("CURAND_INCLUDE_DIR", "out");
+    machine.build().unwrap_err().has("Correct CURAND_INCLUDE_DIR");
+}
+
+#[test]
+fn the_current_directory_is_never_searched() {
+    let mut machine = Machine::new("current-directory");
+    for dir in [".", "lib", "cuda/lib"] {
+        machine.cuda_libraries(dir, 12);
+    }
+    machine.set("LD_LIBRARY_PATH", ":.:lib").set("CUDA_PATH", "cuda").set("CONDA_PREFIX", ".");
+    machine.run("load:curand").has("cannot load cuRAND: found none of");
+}
+
+#[test]
+fn an_error_lists_what_was_sought_where_and_the_fix() {
+    let mut machine = Machine::new("nothing");
+    machine.file("usr/local/cuda-12.1/README", "");
+    machine.point("CUDA_HOME", "typo").set("GPU_COMPUTE_SYS_LINK", "shared");
+    for text in [machine.build().unwrap_err(), machine.run("load:cublas")] {
+        text.has(r#"["libcublas.so.13", "libcublas.so.12", "libcublas.so.11"]"#)
+            .has("CUDA_PATH: not set")
+            .has(r#"CUDA_HOME: "~/typo" is not the absolute path of a folder"#)
+            .has(r#""~/usr/local/cuda-12.1" (a usual place): not there"#)
+            .has("pip install");
+    }
+}
+
+#[test]
+fn a_missing_archive_is_an_early_error_that_names_it() {
+    let mut machine = Machine::new("no-archive");
+    machine.toolkit("usr/local/cuda", 12000);
+    machine.set("GPU_COMPUTE_SYS_LINK", "static");
+    // An archive whose index lists no symbol.
+    let archive = format!("!<arch>\n{:<48}{:<10}`\n\0\0\0\0", "/", 4);
+    for name in ["cublas_static", "cublasLt_static", "curand_static", "cudart_static", "culibos"] {
+        machine.build().unwrap_err().has("`static` mode").has(&format!("lib{name}.a"));
+        machine.file(format!("usr/local/cuda/lib64/lib{name}.a"), &archive);
+    }
+    machine.build().unwrap().has("static:-bundle,+verbatim=libcublas_static.a\n");
+    machine.file("usr/local/cuda/lib64/libcurand_static.a", "cut short");
+    machine.build().unwrap_err().has("libcurand_static.a\" is not a readable archive");
+}
+
+#[test]
+fn a_cross_build_takes_the_targets_libraries_or_none() {
+    let (target, processor, dir) = match HOST {
+        AARCH64 => ("x86_64-unknown-linux-gnu", 62, "targets/x86_64-linux/lib"),
+        // Jetson's layout.
+        _ => (AARCH64, 183, "targets/aarch64-linux/lib"),
+    };
+    let mut machine = Machine::new("cross");
+    machine.toolkit("usr/local/cuda", 12000);
+    machine.point("CUDA_PATH", "usr/local/cuda");
+    for target in [target, WINDOWS] {
+        machine.build_for(target).unwrap().exports("CURAND_LINK", "runtime").lacks("link-lib");
+    }
+    for name in cuda_file_names(12) {
+        machine.foreign_library(&format!("usr/local/cuda/{dir}/{name}"), processor);
+    }
+    machine
+        .build_for(target)
+        .unwrap()
+        .exports("CURAND_LIB_DIR", &format!("~/usr/local/cuda/{dir}"));
+}
+
+#[test]
+fn windows_links_import_libraries_and_loads_a_dll_that_has_none() {
+    const CUDA: &str = "Program Files/NVIDIA GPU Computing Toolkit/CUDA";
+    let mut machine = Machine::new("windows");
+    for (version, major, bin) in [("v12.9", 12, "bin"), ("v13.0", 13, "bin/x64")] {
+        for (stem, major) in
+            [("cudart", major), ("curand", 10), ("cublas", major), ("cublasLt", major)]
+        {
+            machine.file(format!("{CUDA}/{version}/{bin}/{stem}64_{major}.dll"), "");
+            machine.file(format!("{CUDA}/{version}/lib/x64/{stem}.lib"), "");
+        }
+    }
+    machine.file("Windows/System32/OpenCL.dll", "");
+    machine.point("ProgramFiles", "Program Files").point("SystemRoot", "Windows");
+    let build = machine.build_for(WINDOWS).unwrap();
+    build
+        .exports("CUBLAS_LIB_DIR", &format!("~/{CUDA}/v13.0/lib/x64"))
+        .has("verbatim=cublas.lib\n");
+    build.exports("OPENCL_LINK", "runtime").exports("OPENCL_LIB_DIR", "~/Windows/System32");
+    assert!(machine.path("out/lib/cublas64_13.dll").is_file());
+}
+
+#[test]
+fn macos_links_the_opencl_framework() {
+    let build = Machine::new("macos").build_for("aarch64-apple-darwin").unwrap();
+    build.has("rustc-link-lib=framework=OpenCL\n").exports("CUBLAS_LINK", "runtime");
+}
+
+#[test]
+fn a_variable_prints_what_the_build_chose() {
+    let mut machine = Machine::new("print");
+    machine.toolkit("usr/local/cuda", 12000);
+    let line = r#"DEP_GPU_COMPUTE_SYS_CUBLAS_LIB_DIR="~/usr/local/cuda/lib64""#;
+    machine
+        .set("GPU_COMPUTE_SYS_PRINT_CONFIG", "1")
+        .build()
+        .unwrap()
+        .has(&format!("warning={line}"));
+    machine.set("GPU_COMPUTE_SYS_PRINT_CONFIG", "stop").build().unwrap_err().has(line);
+}
+
+#[test]
+fn a_misspelled_choice_lists_the_right_ones() {
+    let error =
+        Machine::new("misspelled").set("GPU_COMPUTE_SYS_LINK", "dynamic").build().unwrap_err();
+    error.has(r#"is "dynamic", but must be one of: auto, shared, static, runtime"#);
+}

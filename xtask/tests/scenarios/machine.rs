@@ -1,0 +1,200 @@
+//! A made-up machine, and ways to run the build script and a program on it.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use xtask::probe::{Probe, on_bare_machine};
+use xtask::process::{Run, root, work_dir};
+use xtask::project::compiler;
+
+pub static PROBES: LazyLock<[Probe; 2]> = LazyLock::new(|| Probe::loading().unwrap());
+
+/// Run directly, it takes milliseconds and can be told of any target.
+static BUILD_SCRIPT: LazyLock<PathBuf> = LazyLock::new(|| {
+    let program = work_dir("scenarios").unwrap().join("build-script");
+    let mut rustc = Command::new("rustc");
+    rustc.current_dir(root()).args(["--edition=2024", "build.rs", "-o"]).arg(&program);
+    for feature in ["cudart", "curand", "cublas", "opencl", "std"] {
+        rustc.arg(format!("--cfg=feature=\"{feature}\""));
+    }
+    rustc.read().unwrap();
+    program
+});
+
+static EMPTY_LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    fs::read(Machine::new("empty-library").library("libempty.so", "", &[])).unwrap()
+});
+
+pub const HOST: &str = if cfg!(target_arch = "aarch64") {
+    "aarch64-unknown-linux-gnu"
+} else {
+    "x86_64-unknown-linux-gnu"
+};
+
+pub struct Machine {
+    pub root: PathBuf,
+    variables: Vec<(String, OsString)>,
+}
+
+impl Machine {
+    pub fn new(name: &str) -> Machine {
+        let root = work_dir("scenarios").unwrap().join(name);
+        let _ = fs::remove_dir_all(&root);
+        fs::create_dir_all(root.join("out")).unwrap();
+        Machine { root, variables: Vec::new() }
+    }
+
+    pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.root.join(path)
+    }
+
+    pub fn file(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn link(&self, path: &str, target: &str) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(self.path(target), self.path(path)).unwrap();
+    }
+
+    /// A library that opens, and has no functions.
+    pub fn empty_library(&self, path: impl AsRef<Path>) {
+        self.file(path, &*EMPTY_LIBRARY);
+    }
+
+    /// The same, marked as being for the processor whose `e_machine` is `processor`.
+    pub fn foreign_library(&self, path: &str, processor: u8) {
+        let mut bytes = EMPTY_LIBRARY.clone();
+        bytes[18] = processor;
+        self.file(path, bytes);
+    }
+
+    pub fn library(&self, path: &str, source: &str, link_with: &[&Path]) -> PathBuf {
+        let (source, library) = (self.file("source.c", source), self.file(path, ""));
+        let mut cc = compiler("cc", None).unwrap();
+        cc.args(["-shared", "-DCL_TARGET_OPENCL_VERSION=300", "-Wl,--no-as-needed", "-o"]);
+        cc.arg(&library).arg(source).args(link_with);
+        cc.arg(format!("-Wl,-soname,{}", path.rsplit('/').next().unwrap())).read().unwrap();
+        library
+    }
+
+    /// The four CUDA libraries, with versioned names only.
+    pub fn cuda_libraries(&self, dir: impl AsRef<Path>, major: u32) {
+        for name in cuda_file_names(major) {
+            self.empty_library(dir.as_ref().join(name));
+        }
+    }
+
+    pub fn cuda_headers(&self, dir: impl AsRef<Path>, version: u32) {
+        let text = format!("#define CUDART_VERSION {version}\n");
+        for header in ["cuda_runtime_api.h", "curand.h", "cublas_api.h", "cublasLt.h"] {
+            self.file(dir.as_ref().join(header), &text);
+        }
+    }
+
+    /// As NVIDIA's installers lay it out. `version` is such as 12050 for 12.5.
+    pub fn toolkit(&self, root: &str, version: u32) {
+        self.cuda_libraries(format!("{root}/lib64"), version / 1000);
+        self.cuda_headers(format!("{root}/include"), version);
+    }
+
+    pub fn set(&mut self, variable: &str, value: impl AsRef<OsStr>) -> &mut Machine {
+        self.variables.push((variable.into(), value.as_ref().into()));
+        self
+    }
+
+    /// Sets a variable to a path on this machine.
+    pub fn point(&mut self, variable: &str, path: impl AsRef<Path>) -> &mut Machine {
+        self.set(variable, self.path(path))
+    }
+
+    /// Replaces all that the search reads of the real machine.
+    pub fn apply<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.env("GPU_COMPUTE_SYS_SYSROOT", &self.root).envs(self.variables.clone())
+    }
+
+    pub fn build_script(&self, target: &str) -> Command {
+        let mut script = Command::new(&*BUILD_SCRIPT);
+        let os = match target {
+            _ if target.contains("windows") => "windows",
+            _ if target.contains("apple") => "macos",
+            _ => "linux",
+        };
+        self.apply(on_bare_machine(&mut script)).current_dir(root()).envs([
+            ("HOST", HOST),
+            ("TARGET", target),
+            ("CARGO_CFG_TARGET_OS", os),
+            ("CARGO_CFG_TARGET_ARCH", target.split('-').next().unwrap()),
+        ]);
+        script.env("OUT_DIR", self.path("out"));
+        script
+    }
+
+    /// The directives of the build script, or its error.
+    pub fn build_for(&self, target: &str) -> Result<Text, Text> {
+        let output = self.build_script(target).output().unwrap();
+        match output.status.code() {
+            Some(0) => Ok(self.text(&output.stdout)),
+            Some(1) => Err(self.text(&output.stderr)),
+            _ => panic!("the build script crashed: {output:?}"),
+        }
+    }
+
+    pub fn build(&self) -> Result<Text, Text> {
+        self.build_for(HOST)
+    }
+
+    /// What the probe prints in `runtime` mode, which is the same in debug and release builds.
+    pub fn run(&self, steps: &str) -> Text {
+        let [debug, release] = PROBES.each_ref().map(|probe| {
+            let steps = steps.replace('~', self.root.to_str().unwrap());
+            self.apply(&mut probe.command(&steps)).current_dir(&self.root).read().unwrap()
+        });
+        assert_eq!(debug, release);
+        self.text(release.as_bytes())
+    }
+
+    fn text(&self, bytes: &[u8]) -> Text {
+        Text(String::from_utf8_lossy(bytes).replace(self.root.to_str().unwrap(), "~"))
+    }
+}
+
+/// In the order cudart, cuRAND, cuBLAS, cuBLASLt.
+pub fn cuda_file_names(major: u32) -> [String; 4] {
+    [
+        format!("libcudart.so.{major}{}", if major == 11 { ".0" } else { "" }),
+        "libcurand.so.10".into(),
+        format!("libcublas.so.{major}"),
+        format!("libcublasLt.so.{major}"),
+    ]
+}
+
+/// A program's output, with `~` for the machine's root.
+#[derive(Debug)]
+pub struct Text(pub String);
+
+impl Text {
+    #[track_caller]
+    pub fn has(&self, part: &str) -> &Text {
+        assert!(self.0.contains(part), "no {part:?} in:\n{}", self.0);
+        self
+    }
+
+    #[track_caller]
+    pub fn lacks(&self, part: &str) -> &Text {
+        assert!(!self.0.contains(part), "{part:?} in:\n{}", self.0);
+        self
+    }
+
+    /// Asserts the value of `DEP_GPU_COMPUTE_SYS_<key>`.
+    #[track_caller]
+    pub fn exports(&self, key: &str, value: &str) -> &Text {
+        self.has(&format!("cargo::metadata={key}={value}\n"))
+    }
+}

@@ -1,0 +1,10 @@
+//! What users meet on machines that are unusual or broken. Libraries are stand-ins of a few lines
+//! of C, in made-up folder trees; `tests/libraries/` has the tests on the real ones.
+
+mod building;
+mod downloads;
+mod finding;
+mod generator;
+mod loading;
+mod machine;
+mod odd_input;

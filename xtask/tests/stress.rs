@@ -1,0 +1,39 @@
+//! `cargo xtask stress`: the loader under races and under valgrind, on the real libraries.
+
+use std::process::Command;
+
+use xtask::probe::{PHILOX, Probe, on_bare_machine};
+use xtask::process::Run;
+use xtask::releases::Release;
+use xtask::setup::{system, wheels};
+
+#[test]
+fn threads_that_race_on_the_first_call_get_one_library() {
+    let toolkit = wheels::toolkit(Release::newest()).unwrap().root();
+    for probe in Probe::loading().unwrap() {
+        for _ in 0..1000 {
+            let printed = probe.command("race").env("CUDA_PATH", &toolkit).read().unwrap();
+            assert_eq!(printed, "64 threads agree\n");
+        }
+    }
+}
+
+#[test]
+fn valgrind_finds_no_error_in_loading_or_in_failing_to() {
+    system::install(&["valgrind"]).unwrap();
+    let toolkit = wheels::toolkit(Release::newest()).unwrap().root();
+    for probe in Probe::loading().unwrap() {
+        let valgrind = |steps: &str| {
+            let mut valgrind = Command::new("/usr/bin/valgrind");
+            valgrind.args(["--quiet", "--error-exitcode=1", "--leak-check=full"]);
+            valgrind.args(["--errors-for-leak-kinds=definite", "--show-leak-kinds=definite"]);
+            on_bare_machine(&mut valgrind).arg(&probe.0).args(steps.split(' '));
+            valgrind
+        };
+        let mut loading = valgrind("philox load:cudart version:cublas version:OpenCL race");
+        loading.env("CUDA_PATH", &toolkit).env_remove("GPU_COMPUTE_SYS_SYSROOT");
+        assert!(loading.read().unwrap().starts_with(PHILOX));
+        let failing = valgrind("load:curand load_from:/nonexistent failures").read().unwrap();
+        assert!(failing.starts_with("cannot load cuRAND"));
+    }
+}

@@ -33,13 +33,26 @@ fn cuda_link(name: &str) -> String {
 fn cublas_anchor(name: &str) -> String {
     let name = name.trim_end_matches("_internal").trim_end_matches("_64").trim_end_matches("_v2");
     let family = if name.starts_with("cublasXt") { "cublasXt" } else { "cublas" };
-    let routine = name.strip_prefix(family).unwrap_or_default();
-    const UNTYPED: [&str; 6] = ["Create", "Destroy", "Device", "Set", "Status", "Handle"];
-    let is_typed = routine.starts_with(['S', 'D', 'C', 'Z', 'H'])
-        && !UNTYPED.iter().any(|start| routine.starts_with(start))
-        && !routine.ends_with("_t")
-        && !routine.ends_with("Ex");
-    let anchor = if is_typed { format!("{family}-t-{}", &routine[1..]) } else { name.to_owned() };
+    let rest = name.strip_prefix(family).unwrap_or_default();
+    const UNTYPED: [&str; 5] = ["Context", "Create", "Destroy", "Device", "Set"];
+    let is_typed = rest.starts_with(['S', 'D', 'C', 'Z', 'H', 'T'])
+        && !UNTYPED.iter().any(|start| rest.starts_with(start))
+        && !rest.ends_with("_t")
+        && !rest.ends_with("Ex");
+    let anchor = match rest {
+        _ if rest.ends_with("amax") || rest.ends_with("amin") => {
+            format!("cublasI-t-{}", &rest[2..])
+        }
+        _ if is_typed => {
+            // These have a second type letter, or a last one for conjugation.
+            const MIXED: [&str; 6] = ["asum", "nrm2", "scal", "dot", "ger", "rot"];
+            let routine = rest[1..].trim_start_matches(char::is_uppercase);
+            let is_it =
+                |it: &&str| routine.ends_with(it) || routine.strip_suffix(['u', 'c']) == Some(it);
+            format!("{family}-t-{}", MIXED.into_iter().find(is_it).unwrap_or(routine))
+        }
+        _ => name.to_owned(),
+    };
     anchor.to_lowercase().replace('_', "-")
 }
 

@@ -109,39 +109,39 @@ function! {
     pub extern "C" fn cublasCdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
 #[doc(inline)]
 pub use self::cublasCdotc_v2 as cublasCdotc;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
 #[doc(inline)]
 pub use self::cublasCdotc_v2_64 as cublasCdotc_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasCdotc_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, result: *mut cuComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasCdotc_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, result: *mut cuComplex) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
 #[doc(inline)]
 pub use self::cublasCdotu_v2 as cublasCdotu;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
 #[doc(inline)]
 pub use self::cublasCdotu_v2_64 as cublasCdotu_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasCdotu_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, result: *mut cuComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasCdotu_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, result: *mut cuComplex) -> cublasStatus_t;
 }
 
@@ -309,39 +309,39 @@ function! {
     pub extern "C" fn cublasCgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut cuComplex, lda: c_int, TauArray: *const *mut cuComplex, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
 #[doc(inline)]
 pub use self::cublasCgerc_v2 as cublasCgerc;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
 #[doc(inline)]
 pub use self::cublasCgerc_v2_64 as cublasCgerc_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasCgerc_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasCgerc_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
 #[doc(inline)]
 pub use self::cublasCgeru_v2 as cublasCgeru;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
 #[doc(inline)]
 pub use self::cublasCgeru_v2_64 as cublasCgeru_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasCgeru_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasCgeru_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
 }
 
@@ -609,7 +609,7 @@ caller_enum! {
 }
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ontext)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascontext)
     pub struct cublasContext;
 }
 
@@ -677,39 +677,39 @@ function! {
     pub extern "C" fn cublasCscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuComplex, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-srot)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
 #[doc(inline)]
 pub use self::cublasCsrot_v2 as cublasCsrot;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-srot)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
 #[doc(inline)]
 pub use self::cublasCsrot_v2_64 as cublasCsrot_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-srot)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasCsrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int, c: *const f32, s: *const f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-srot)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasCsrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuComplex, incx: i64, y: *mut cuComplex, incy: i64, c: *const f32, s: *const f32) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sscal)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
 #[doc(inline)]
 pub use self::cublasCsscal_v2 as cublasCsscal;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sscal)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
 #[doc(inline)]
 pub use self::cublasCsscal_v2_64 as cublasCsscal_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sscal)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasCsscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f32, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sscal)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasCsscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f32, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -1782,39 +1782,39 @@ function! {
     pub extern "C" fn cublasDtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const f64, lda: c_int, AP: *mut f64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-zasum)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
 #[doc(inline)]
 pub use self::cublasDzasum_v2 as cublasDzasum;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-zasum)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
 #[doc(inline)]
 pub use self::cublasDzasum_v2_64 as cublasDzasum_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-zasum)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasDzasum_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-zasum)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasDzasum_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut f64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-znrm2)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
 #[doc(inline)]
 pub use self::cublasDznrm2_v2 as cublasDznrm2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-znrm2)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
 #[doc(inline)]
 pub use self::cublasDznrm2_v2_64 as cublasDznrm2_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-znrm2)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
     pub extern "C" fn cublasDznrm2_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-znrm2)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
     pub extern "C" fn cublasDznrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut f64) -> cublasStatus_t;
 }
 
@@ -2120,42 +2120,42 @@ function! {
 }
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-shgemvbatched)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasHSHgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __half, lda: c_int, xarray: *const *const __half, incx: c_int, beta: *const f32, yarray: *const *mut __half, incy: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-shgemvbatched)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasHSHgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __half, lda: i64, xarray: *const *const __half, incx: i64, beta: *const f32, yarray: *const *mut __half, incy: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-shgemvstridedbatched)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasHSHgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __half, lda: c_int, strideA: c_longlong, x: *const __half, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut __half, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-shgemvstridedbatched)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasHSHgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __half, lda: i64, strideA: c_longlong, x: *const __half, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut __half, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ssgemvbatched)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasHSSgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __half, lda: c_int, xarray: *const *const __half, incx: c_int, beta: *const f32, yarray: *const *mut f32, incy: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ssgemvbatched)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasHSSgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __half, lda: i64, xarray: *const *const __half, incx: i64, beta: *const f32, yarray: *const *mut f32, incy: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ssgemvstridedbatched)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasHSSgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __half, lda: c_int, strideA: c_longlong, x: *const __half, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ssgemvstridedbatched)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasHSSgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __half, lda: i64, strideA: c_longlong, x: *const __half, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -2212,147 +2212,147 @@ function! {
     pub extern "C" fn cublasIaminEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamax)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
 #[doc(inline)]
 pub use self::cublasIcamax_v2 as cublasIcamax;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamax)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
 #[doc(inline)]
 pub use self::cublasIcamax_v2_64 as cublasIcamax_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamax)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIcamax_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamax)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIcamax_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamin)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
 #[doc(inline)]
 pub use self::cublasIcamin_v2 as cublasIcamin;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamin)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
 #[doc(inline)]
 pub use self::cublasIcamin_v2_64 as cublasIcamin_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamin)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIcamin_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasicamin)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIcamin_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamax)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
 #[doc(inline)]
 pub use self::cublasIdamax_v2 as cublasIdamax;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamax)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
 #[doc(inline)]
 pub use self::cublasIdamax_v2_64 as cublasIdamax_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamax)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIdamax_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamax)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIdamax_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamin)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
 #[doc(inline)]
 pub use self::cublasIdamin_v2 as cublasIdamin;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamin)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
 #[doc(inline)]
 pub use self::cublasIdamin_v2_64 as cublasIdamin_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamin)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIdamin_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasidamin)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIdamin_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamax)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
 #[doc(inline)]
 pub use self::cublasIsamax_v2 as cublasIsamax;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamax)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
 #[doc(inline)]
 pub use self::cublasIsamax_v2_64 as cublasIsamax_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamax)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIsamax_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamax)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIsamax_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamin)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
 #[doc(inline)]
 pub use self::cublasIsamin_v2 as cublasIsamin;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamin)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
 #[doc(inline)]
 pub use self::cublasIsamin_v2_64 as cublasIsamin_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamin)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIsamin_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasisamin)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIsamin_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamax)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
 #[doc(inline)]
 pub use self::cublasIzamax_v2 as cublasIzamax;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamax)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
 #[doc(inline)]
 pub use self::cublasIzamax_v2_64 as cublasIzamax_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamax)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIzamax_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamax)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIzamax_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamin)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
 #[doc(inline)]
 pub use self::cublasIzamin_v2 as cublasIzamin;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamin)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
 #[doc(inline)]
 pub use self::cublasIzamin_v2_64 as cublasIzamin_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamin)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIzamin_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasizamin)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIzamin_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
@@ -2500,39 +2500,39 @@ function! {
     pub extern "C" fn cublasScalEx_64(handle: cublasHandle_t, n: i64, alpha: *const c_void, alphaType: cudaDataType, x: *mut c_void, xType: cudaDataType, incx: i64, executionType: cudaDataType) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-casum)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
 #[doc(inline)]
 pub use self::cublasScasum_v2 as cublasScasum;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-casum)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
 #[doc(inline)]
 pub use self::cublasScasum_v2_64 as cublasScasum_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-casum)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasScasum_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-casum)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasScasum_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut f32) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-cnrm2)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
 #[doc(inline)]
 pub use self::cublasScnrm2_v2 as cublasScnrm2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-cnrm2)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
 #[doc(inline)]
 pub use self::cublasScnrm2_v2_64 as cublasScnrm2_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-cnrm2)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
     pub extern "C" fn cublasScnrm2_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-cnrm2)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
     pub extern "C" fn cublasScnrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut f32) -> cublasStatus_t;
 }
 
@@ -3381,42 +3381,42 @@ function! {
 }
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublastssgemvbatched)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasTSSgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: c_int, xarray: *const *const __nv_bfloat16, incx: c_int, beta: *const f32, yarray: *const *mut f32, incy: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublastssgemvbatched)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasTSSgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: i64, xarray: *const *const __nv_bfloat16, incx: i64, beta: *const f32, yarray: *const *mut f32, incy: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublastssgemvstridedbatched)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasTSSgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __nv_bfloat16, lda: c_int, strideA: c_longlong, x: *const __nv_bfloat16, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublastssgemvstridedbatched)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasTSSgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __nv_bfloat16, lda: i64, strideA: c_longlong, x: *const __nv_bfloat16, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaststgemvbatched)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasTSTgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: c_int, xarray: *const *const __nv_bfloat16, incx: c_int, beta: *const f32, yarray: *const *mut __nv_bfloat16, incy: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaststgemvbatched)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasTSTgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: i64, xarray: *const *const __nv_bfloat16, incx: i64, beta: *const f32, yarray: *const *mut __nv_bfloat16, incy: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaststgemvstridedbatched)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasTSTgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __nv_bfloat16, lda: c_int, strideA: c_longlong, x: *const __nv_bfloat16, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut __nv_bfloat16, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaststgemvstridedbatched)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasTSTgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __nv_bfloat16, lda: i64, strideA: c_longlong, x: *const __nv_bfloat16, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut __nv_bfloat16, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -3476,75 +3476,75 @@ function! {
     pub extern "C" fn cublasZdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
 #[doc(inline)]
 pub use self::cublasZdotc_v2 as cublasZdotc;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
 #[doc(inline)]
 pub use self::cublasZdotc_v2_64 as cublasZdotc_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasZdotc_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, result: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotc)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasZdotc_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, result: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
 #[doc(inline)]
 pub use self::cublasZdotu_v2 as cublasZdotu;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
 #[doc(inline)]
 pub use self::cublasZdotu_v2_64 as cublasZdotu_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasZdotu_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, result: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dotu)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasZdotu_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, result: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-drot)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
 #[doc(inline)]
 pub use self::cublasZdrot_v2 as cublasZdrot;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-drot)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
 #[doc(inline)]
 pub use self::cublasZdrot_v2_64 as cublasZdrot_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-drot)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasZdrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int, c: *const f64, s: *const f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-drot)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasZdrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64, c: *const f64, s: *const f64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dscal)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
 #[doc(inline)]
 pub use self::cublasZdscal_v2 as cublasZdscal;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dscal)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
 #[doc(inline)]
 pub use self::cublasZdscal_v2_64 as cublasZdscal_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dscal)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasZdscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f64, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dscal)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasZdscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -3672,39 +3672,39 @@ function! {
     pub extern "C" fn cublasZgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut cuDoubleComplex, lda: c_int, TauArray: *const *mut cuDoubleComplex, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
 #[doc(inline)]
 pub use self::cublasZgerc_v2 as cublasZgerc;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
 #[doc(inline)]
 pub use self::cublasZgerc_v2_64 as cublasZgerc_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasZgerc_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gerc)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasZgerc_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
 #[doc(inline)]
 pub use self::cublasZgeru_v2 as cublasZgeru;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
 #[doc(inline)]
 pub use self::cublasZgeru_v2_64 as cublasZgeru_64;
 
 function! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasZgeru_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geru)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasZgeru_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
 }
 

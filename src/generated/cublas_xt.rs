@@ -70,7 +70,7 @@ function! {
 }
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-ontext)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtcontext)
     pub struct cublasXtContext;
 }
 

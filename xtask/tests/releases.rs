@@ -113,7 +113,7 @@ fn headers_of_an_unknown_minor_release_build_run_and_add_their_items() {
          curandStatus_t curandVariadic(int, ...);
          curandStatus_t curandWritesAnEnum(curandRngType_t *);
          struct curandBits { int a : 3; union { long double b; char c; }; };
-         template <class T> struct curandBox { T value; };
+         extern \"C++\" { template <class T> struct curandBox { T value; }; }
          curandStatus_t curandOdd(curandBits, curandBox<int> &, __int128);",
     );
     let main = r#"use gpu_compute_sys::{cudart::CUDART_VERSION, curand::*};

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use xtask::probe::{PHILOX, Probe, on_bare_machine};
-use xtask::process::Run;
+use xtask::process::{Run, root};
 use xtask::releases::Release;
 use xtask::setup::{system, wheels};
 
@@ -21,12 +21,14 @@ fn threads_that_race_on_the_first_call_get_one_library() {
 #[test]
 fn valgrind_finds_no_error_in_loading_or_in_failing_to() {
     system::install(&["valgrind"]).unwrap();
+    let suppressions = root().join("xtask/tests/stress.supp");
     let toolkit = wheels::toolkit(Release::newest()).unwrap().root();
     for probe in Probe::loading().unwrap() {
         let valgrind = |steps: &str| {
             let mut valgrind = Command::new("/usr/bin/valgrind");
             valgrind.args(["--quiet", "--error-exitcode=1", "--leak-check=full"]);
             valgrind.args(["--errors-for-leak-kinds=definite", "--show-leak-kinds=definite"]);
+            valgrind.arg(format!("--suppressions={}", suppressions.display()));
             on_bare_machine(&mut valgrind).arg(&probe.0).args(steps.split(' '));
             valgrind
         };

@@ -29,10 +29,10 @@ pub struct Headers {
 impl Headers {
     pub fn cuda(release: Release) -> Result<Headers> {
         let interface = wheels::interface(release)?;
-        let mut dirs = vec![interface.include_dir(), interface.include_dir().join("cccl")];
-        if release.number() == (12, 0) {
-            // Its wheels lack `nv/target`, so that comes from the next release.
-            dirs.extend(Headers::cuda(Release::all()[2])?.dirs);
+        let mut dirs = vec![interface.include_dir()];
+        if !dirs[0].join("nv/target").exists() {
+            // The wheels of 12.0 to 12.2 lack this header, which `cuda_fp16.h` needs.
+            dirs.push(wheels::interface(Release::all()[0])?.include_dir());
         }
         let (title, is_newest) = (format!("CUDA {}", release.name()), release == Release::newest());
         Ok(Headers {

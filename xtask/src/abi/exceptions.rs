@@ -57,18 +57,22 @@ pub const ALL: &[Exception] = &[
         reason: "Direct3D's enums are bound as plain integers",
     },
     Exception {
-        names: &["*provisional revision*", "*COMMAND_BUFFER*", "*MUTABLE_*"],
+        names: &["*provisional revision*"],
         rule: Rule::NewestOnly,
         reason: "a provisional extension changes between headers, and the newest revision is bound",
     },
     Exception {
         names: &[
+            "CL_COMMAND_BUFFER_CAPABILITY_OUT_OF_ORDER_KHR",
+            "CL_COMMAND_BUFFER_STATE_INVALID_KHR",
             "CL_CONTEXT_OFFLINE_DEVICES_AMD",
             "CL_DEVICE_HANDLE_LIST_*",
             "CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT",
             "CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD",
             "CL_EXTERNAL_MEMORY_HANDLE_D3D1*",
             "CL_MEM_USE_PERSISTENT_MEM_AMD",
+            "CL_MUTABLE_DISPATCH_PROPERTIES_ARRAY_KHR",
+            "CL_STRUCTURE_TYPE_MUTABLE_BASE_CONFIG_KHR",
         ],
         rule: Rule::NewestOnly,
         reason: "Debian's headers have them, and Khronos's newest do not",

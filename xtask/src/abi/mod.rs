@@ -52,7 +52,11 @@ pub fn check(bindings: &Bindings, headers: &Headers, compiler: &Compiler) -> Res
         checks.splice(0..0, checks::define_newer_aliases(&checks, bindings, &declared));
     }
     compiler.run(headers, checks, &mut report)?;
-    completeness::check(&items, headers, &declared, &mut report);
+    // OpenCL's items name no release of the headers, so all of them count as bound in each.
+    let opencl: Vec<&model::Item> =
+        bindings.items.iter().filter(|it| it.module == "opencl").collect();
+    let bound = if headers.release.is_some() { &items } else { &opencl };
+    completeness::check(bound, headers, &declared, &mut report);
     ensure!(!items.is_empty(), "the bindings have no item of {}", headers.title);
     Ok(report)
 }

@@ -125,7 +125,11 @@ unsafe fn set_up(session: &cl::Session) -> Work {
         ];
         assert_eq!(statuses, [0; 11]);
         w.queue = session.queue;
-        w.kernel = session.build(c"kernel void run() {}").expect("the kernel builds");
+        w.kernel = session
+            .build(c"kernel void run(global int *x) { x[get_global_id(0)] += 1; }")
+            .expect("the kernel builds");
+        // This sets the argument for all later launches.
+        session.launch(w.kernel, &[session.buffer(&[0; 32])], 32);
         w
     }
 }

@@ -45,8 +45,16 @@ impl Symbol {
     }
 
     /// Looks the function up and remembers it. `name` ends in a NUL, which spares a copy.
+    ///
+    /// As `extern "C"` it cannot unwind, so stubs need no exception tables. lld would keep those
+    /// even for the stubs that it drops.
     #[cold]
-    pub(crate) fn resolve(&self, loader: &Loader, name: &str) -> Result<*mut c_void, Missing> {
+    #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
+    pub(crate) extern "C" fn resolve(
+        &self,
+        loader: &Loader,
+        name: &str,
+    ) -> Result<*mut c_void, Missing> {
         let library = loader.for_call().ok_or(Missing::Library)?;
         if !self.is_absent.load(Ordering::Relaxed) {
             if let Some(address) = library.exports.address(name) {

@@ -76,7 +76,11 @@ pub fn version(path: &Path) -> Version {
 
 /// Toolkits ship libraries that link but do nothing.
 pub fn is_stub(file: &Path) -> bool {
-    name(parent(&real(file))) == b"stubs"
+    // Resolving a path takes a system call for each of its parts, so only links are resolved.
+    if file.is_symlink() || parent(file).is_symlink() {
+        return name(parent(&real(file))) == b"stubs";
+    }
+    name(parent(file)) == b"stubs"
 }
 
 /// Whether the file really lies in a toolkit's `targets/*/lib`, `cuda*/lib64` or wheel.

@@ -72,6 +72,9 @@ impl Search<'_> {
 
     #[inline(never)]
     fn add_subdirs(&self, install: &mut Install, root: &Path) {
+        if !root.is_dir() {
+            return;
+        }
         for subdir in self.subdirs() {
             if join(root, subdir).is_dir() {
                 files::add(&mut install.dirs, root, subdir);

@@ -140,12 +140,13 @@ impl Search<'_> {
                 for &library in self.cuda_libraries {
                     if self.environment.path(library.variable(self.form)).is_none() {
                         match self.file_in(&installs[index], library, rejected) {
+                            Some(_) if is_named => return Some(installs.swap_remove(index)),
                             Some(_) => present += 1,
                             None => absent += 1,
                         }
                     }
                 }
-                if absent == 0 || (is_named && present > 0) {
+                if absent == 0 {
                     return Some(installs.swap_remove(index));
                 }
                 if present > most {

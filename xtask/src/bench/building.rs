@@ -10,7 +10,7 @@ use crate::process::{Run, root, without_cargo_variables};
 use crate::project::{LIBRARIES, Project, dependency};
 use crate::setup::wheels::Toolkit;
 
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 
 struct Cost {
     cpu_seconds: f64,
@@ -62,7 +62,7 @@ fn build(manifest: &str, toolkit: &Toolkit) -> Result<Cost> {
     timed.args(["--format=%U %S %M", "--output=cost", "cargo", "build", "--target-dir=target"]);
     // Cargo compiles a path dependency incrementally, and one from a registry not.
     timed.current_dir(&project.dir).env("CARGO_INCREMENTAL", "0");
-    let home = fs::canonicalize(toolkit.lib_dir()?.join(".."))?;
+    let home = toolkit.home()?;
     timed.env("CUDA_PATH", &home).env("CUDA_HOME", &home).read()?;
 
     let cost = fs::read_to_string(project.dir.join("cost"))?;

@@ -25,17 +25,23 @@ pub(super) fn measure(dir: &Path, toolkit: &Toolkit) -> Result<()> {
         println!("  {title}: {:.2}× C ({count:.0} against {in_c:.0})", count / in_c);
     }
 
-    let (mut ours, mut in_c) = (Vec::new(), Vec::new());
-    for _ in 0..STARTS {
-        for (times, program) in [(&mut ours, "first_call-runtime"), (&mut in_c, "first_call-c")] {
-            let mut start = Command::new(dir.join(program));
-            start.arg(toolkit.library("curand")?).env_clear().env("CUDA_PATH", toolkit.root());
-            times.push(start.read()?.trim().parse::<f64>()? / 1000.0);
-        }
-    }
-    let (ours, in_c) = (median(ours), median(in_c));
     println!("The first call in `runtime` mode, beside `dlopen` of a known path and `dlsym`:");
-    println!("  {:.2}× C ({ours:.0} against {in_c:.0} µs)", ours / in_c);
+    for (variable, value) in [
+        ("CURAND_LIB_DIR", toolkit.lib_dir()?),
+        ("CUDA_PATH", toolkit.home()?),
+        ("VIRTUAL_ENV", toolkit.prefix.clone()),
+    ] {
+        let (mut ours, mut in_c) = (Vec::new(), Vec::new());
+        for _ in 0..STARTS {
+            for (times, name) in [(&mut ours, "first_call-runtime"), (&mut in_c, "first_call-c")] {
+                let mut start = Command::new(dir.join(name));
+                start.arg(toolkit.library("curand")?).env_clear().env(variable, &value);
+                times.push(start.read()?.trim().parse::<f64>()? / 1000.0);
+            }
+        }
+        let (ours, in_c) = (median(ours), median(in_c));
+        println!("  found by {variable}: {:.2}× C ({ours:.0} against {in_c:.0} µs)", ours / in_c);
+    }
 
     println!("Bytes that one call adds to a stripped release program:");
     let size = |program: &str| fs::metadata(dir.join(program)).map(|file| file.len() as i64);

@@ -52,7 +52,7 @@ pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
         let libraries = libraries.split_whitespace().map(|stem| toolkit.library(stem));
         let mut cc = compiler("cc", None)?;
         // Without the PLT, as rustc builds, which saves C a jump on each call.
-        cc.arg("-fno-plt").arg("-I").arg(toolkit.lib_dir()?.join("../include"));
+        cc.arg("-fno-plt").arg("-I").arg(toolkit.home()?.join("include"));
         cc.arg(root().join(format!("benches/c/{name}.c"))).args(flags.split_whitespace());
         cc.args(libraries.collect::<Result<Vec<PathBuf>>>()?);
         cc.arg("-o").arg(dir.join(format!("{name}-c"))).run()?;

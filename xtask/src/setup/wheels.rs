@@ -26,6 +26,11 @@ impl Toolkit {
         self.prefix.join(SITE_PACKAGES).join("nvidia")
     }
 
+    /// The folder that has `include` and `lib`, from CUDA 13 on.
+    pub fn home(&self) -> Result<PathBuf> {
+        Ok(self.lib_dir()?.parent().context("the libraries' folder has no parent")?.into())
+    }
+
     /// The folder of all four libraries, from CUDA 13 on.
     pub fn lib_dir(&self) -> Result<PathBuf> {
         Ok(self.library("cudart")?.with_file_name(""))

@@ -174,6 +174,19 @@ fn libclang_needs_none_of_its_builtin_headers() {
 }
 
 #[test]
+fn functions_that_are_never_called_add_nothing_to_a_program() {
+    let size = |features: &str| {
+        let manifest = dependency(root(), &format!("dynamic-loading {features}"));
+        let (project, _guard) = project("size", &manifest, &[("src/main.rs", PRINT_VERSION)]);
+        let mut build = project.cargo("build --release --config profile.release.strip=true");
+        fs::metadata(build_program(&mut build).unwrap()).unwrap().len()
+    };
+    // These two have 772 functions, so the margin is under 3 bytes for each.
+    let (without, with) = (size("curand"), size("curand cublas opencl"));
+    assert!(with < without + 2048, "{with} against {without}");
+}
+
+#[test]
 fn the_package_holds_only_what_users_need() {
     let listing = xtask::process::cargo("package --list --allow-dirty").read().unwrap();
     let mut top: Vec<&str> = listing.lines().filter_map(|file| file.split('/').next()).collect();

@@ -202,6 +202,11 @@ fn stubs_are_passed_over() {
     let mut machine = Machine::new("stubs");
     machine.cuda_libraries("old/lib64/stubs", 13);
     machine.point("LD_LIBRARY_PATH", "old/lib64/stubs").run("load:cublas").has("is a stub");
+    machine.link("linked-folder", "old/lib64/stubs");
+    machine.link("linked-file/libcublas.so.13", "old/lib64/stubs/libcublas.so.13");
+    for dir in ["linked-folder", "linked-file"] {
+        machine.point("LD_LIBRARY_PATH", dir).run("load:cublas").has("is a stub");
+    }
     machine.toolkit("usr/local/cuda", 12000);
     assert_toolkit(&machine, "usr/local/cuda", 12);
 }

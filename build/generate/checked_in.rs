@@ -38,6 +38,8 @@ impl<'a> Reader<'a> {
     fn line(&mut self, line: &'a str) -> Option<()> {
         if let Some(doc) = line.strip_prefix("/// ") {
             self.doc = doc;
+        } else if let Some(doc) = line.strip_prefix("#[cfg_attr(not(doc), doc = \"") {
+            self.doc = doc.strip_suffix("\")]")?;
         } else if line == "}" {
             self.open = "";
         } else if !self.open.is_empty() {

@@ -66,10 +66,11 @@ fn re_exports<'a>(api: &'a Api, module: &str, mut needed: Vec<&'a str>) -> Strin
 
 fn alias(api: &Api, name: &str, doc: &str, target: &str) -> String {
     match api.kind(api.resolve(target)) {
-        // Unlike `type`, `use` also renames a newtype's constructor.
-        Some(Kind::Enum(_) | Kind::Function(_)) => {
-            format!("/// {doc}\n#[doc(inline)]\npub use self::{target} as {name};\n")
-        }
+        // Unlike `type`, `use` also renames a newtype's constructor. rustdoc shows the target's
+        // docs, so it is spared a second copy.
+        Some(Kind::Enum(_) | Kind::Function(_)) => format!(
+            "#[cfg_attr(not(doc), doc = \"{doc}\")]\n#[doc(inline)]\npub use self::{target} as {name};\n"
+        ),
         _ => format!("/// {doc}\npub type {name} = {target};\n"),
     }
 }

@@ -63,11 +63,11 @@ function! {
     pub extern "C" fn cublasAxpyEx_64(handle: cublasHandle_t, n: i64, alpha: *const c_void, alphaType: cudaDataType, x: *const c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64, executiontype: cudaDataType) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)")]
 #[doc(inline)]
 pub use self::cublasCaxpy_v2 as cublasCaxpy;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)")]
 #[doc(inline)]
 pub use self::cublasCaxpy_v2_64 as cublasCaxpy_64;
 
@@ -81,11 +81,11 @@ function! {
     pub extern "C" fn cublasCaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)")]
 #[doc(inline)]
 pub use self::cublasCcopy_v2 as cublasCcopy;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)")]
 #[doc(inline)]
 pub use self::cublasCcopy_v2_64 as cublasCcopy_64;
 
@@ -109,11 +109,11 @@ function! {
     pub extern "C" fn cublasCdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)")]
 #[doc(inline)]
 pub use self::cublasCdotc_v2 as cublasCdotc;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)")]
 #[doc(inline)]
 pub use self::cublasCdotc_v2_64 as cublasCdotc_64;
 
@@ -127,11 +127,11 @@ function! {
     pub extern "C" fn cublasCdotc_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, result: *mut cuComplex) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)")]
 #[doc(inline)]
 pub use self::cublasCdotu_v2 as cublasCdotu;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)")]
 #[doc(inline)]
 pub use self::cublasCdotu_v2_64 as cublasCdotu_64;
 
@@ -145,11 +145,11 @@ function! {
     pub extern "C" fn cublasCdotu_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, result: *mut cuComplex) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)")]
 #[doc(inline)]
 pub use self::cublasCgbmv_v2 as cublasCgbmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)")]
 #[doc(inline)]
 pub use self::cublasCgbmv_v2_64 as cublasCgbmv_64;
 
@@ -178,7 +178,7 @@ function! {
     pub extern "C" fn cublasCgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut cuComplex, lda: c_int, Carray: *const *mut cuComplex, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)")]
 #[doc(inline)]
 pub use self::cublasCgemm_v2 as cublasCgemm;
 
@@ -252,7 +252,7 @@ function! {
     pub extern "C" fn cublasCgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, strideA: c_longlong, B: *const cuComplex, ldb: i64, strideB: c_longlong, beta: *const cuComplex, C: *mut cuComplex, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)")]
 #[doc(inline)]
 pub use self::cublasCgemm_v2_64 as cublasCgemm_64;
 
@@ -266,7 +266,7 @@ function! {
     pub extern "C" fn cublasCgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)")]
 #[doc(inline)]
 pub use self::cublasCgemv_v2 as cublasCgemv;
 
@@ -290,7 +290,7 @@ function! {
     pub extern "C" fn cublasCgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, strideA: c_longlong, x: *const cuComplex, incx: i64, stridex: c_longlong, beta: *const cuComplex, y: *mut cuComplex, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)")]
 #[doc(inline)]
 pub use self::cublasCgemv_v2_64 as cublasCgemv_64;
 
@@ -309,11 +309,11 @@ function! {
     pub extern "C" fn cublasCgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut cuComplex, lda: c_int, TauArray: *const *mut cuComplex, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)")]
 #[doc(inline)]
 pub use self::cublasCgerc_v2 as cublasCgerc;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)")]
 #[doc(inline)]
 pub use self::cublasCgerc_v2_64 as cublasCgerc_64;
 
@@ -327,11 +327,11 @@ function! {
     pub extern "C" fn cublasCgerc_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)")]
 #[doc(inline)]
 pub use self::cublasCgeru_v2 as cublasCgeru;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)")]
 #[doc(inline)]
 pub use self::cublasCgeru_v2_64 as cublasCgeru_64;
 
@@ -360,11 +360,11 @@ function! {
     pub extern "C" fn cublasCgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const cuComplex, lda: c_int, devIpiv: *const c_int, Barray: *const *mut cuComplex, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)")]
 #[doc(inline)]
 pub use self::cublasChbmv_v2 as cublasChbmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)")]
 #[doc(inline)]
 pub use self::cublasChbmv_v2_64 as cublasChbmv_64;
 
@@ -378,11 +378,11 @@ function! {
     pub extern "C" fn cublasChbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)")]
 #[doc(inline)]
 pub use self::cublasChemm_v2 as cublasChemm;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)")]
 #[doc(inline)]
 pub use self::cublasChemm_v2_64 as cublasChemm_64;
 
@@ -396,11 +396,11 @@ function! {
     pub extern "C" fn cublasChemm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)")]
 #[doc(inline)]
 pub use self::cublasChemv_v2 as cublasChemv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)")]
 #[doc(inline)]
 pub use self::cublasChemv_v2_64 as cublasChemv_64;
 
@@ -414,15 +414,15 @@ function! {
     pub extern "C" fn cublasChemv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)")]
 #[doc(inline)]
 pub use self::cublasCher_v2 as cublasCher;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)")]
 #[doc(inline)]
 pub use self::cublasCher2_v2 as cublasCher2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)")]
 #[doc(inline)]
 pub use self::cublasCher2_v2_64 as cublasCher2_64;
 
@@ -436,11 +436,11 @@ function! {
     pub extern "C" fn cublasCher2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)")]
 #[doc(inline)]
 pub use self::cublasCher2k_v2 as cublasCher2k;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)")]
 #[doc(inline)]
 pub use self::cublasCher2k_v2_64 as cublasCher2k_64;
 
@@ -454,7 +454,7 @@ function! {
     pub extern "C" fn cublasCher2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const f32, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)")]
 #[doc(inline)]
 pub use self::cublasCher_v2_64 as cublasCher_64;
 
@@ -468,7 +468,7 @@ function! {
     pub extern "C" fn cublasCher_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const cuComplex, incx: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)")]
 #[doc(inline)]
 pub use self::cublasCherk_v2 as cublasCherk;
 
@@ -492,7 +492,7 @@ function! {
     pub extern "C" fn cublasCherkEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)")]
 #[doc(inline)]
 pub use self::cublasCherk_v2_64 as cublasCherk_64;
 
@@ -516,11 +516,11 @@ function! {
     pub extern "C" fn cublasCherkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const f32, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)")]
 #[doc(inline)]
 pub use self::cublasChpmv_v2 as cublasChpmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)")]
 #[doc(inline)]
 pub use self::cublasChpmv_v2_64 as cublasChpmv_64;
 
@@ -534,15 +534,15 @@ function! {
     pub extern "C" fn cublasChpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, AP: *const cuComplex, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)")]
 #[doc(inline)]
 pub use self::cublasChpr_v2 as cublasChpr;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)")]
 #[doc(inline)]
 pub use self::cublasChpr2_v2 as cublasChpr2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)")]
 #[doc(inline)]
 pub use self::cublasChpr2_v2_64 as cublasChpr2_64;
 
@@ -556,7 +556,7 @@ function! {
     pub extern "C" fn cublasChpr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, AP: *mut cuComplex) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)")]
 #[doc(inline)]
 pub use self::cublasChpr_v2_64 as cublasChpr_64;
 
@@ -623,7 +623,7 @@ function! {
     pub extern "C" fn cublasCopyEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascreate)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascreate)")]
 #[doc(inline)]
 pub use self::cublasCreate_v2 as cublasCreate;
 
@@ -632,11 +632,11 @@ function! {
     pub extern "C" fn cublasCreate_v2(handle: *mut cublasHandle_t) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)")]
 #[doc(inline)]
 pub use self::cublasCrot_v2 as cublasCrot;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)")]
 #[doc(inline)]
 pub use self::cublasCrot_v2_64 as cublasCrot_64;
 
@@ -650,7 +650,7 @@ function! {
     pub extern "C" fn cublasCrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuComplex, incx: i64, y: *mut cuComplex, incy: i64, c: *const f32, s: *const cuComplex) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)")]
 #[doc(inline)]
 pub use self::cublasCrotg_v2 as cublasCrotg;
 
@@ -659,11 +659,11 @@ function! {
     pub extern "C" fn cublasCrotg_v2(handle: cublasHandle_t, a: *mut cuComplex, b: *mut cuComplex, c: *mut f32, s: *mut cuComplex) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)")]
 #[doc(inline)]
 pub use self::cublasCscal_v2 as cublasCscal;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)")]
 #[doc(inline)]
 pub use self::cublasCscal_v2_64 as cublasCscal_64;
 
@@ -677,11 +677,11 @@ function! {
     pub extern "C" fn cublasCscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuComplex, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)")]
 #[doc(inline)]
 pub use self::cublasCsrot_v2 as cublasCsrot;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)")]
 #[doc(inline)]
 pub use self::cublasCsrot_v2_64 as cublasCsrot_64;
 
@@ -695,11 +695,11 @@ function! {
     pub extern "C" fn cublasCsrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuComplex, incx: i64, y: *mut cuComplex, incy: i64, c: *const f32, s: *const f32) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)")]
 #[doc(inline)]
 pub use self::cublasCsscal_v2 as cublasCsscal;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)")]
 #[doc(inline)]
 pub use self::cublasCsscal_v2_64 as cublasCsscal_64;
 
@@ -713,11 +713,11 @@ function! {
     pub extern "C" fn cublasCsscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f32, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)")]
 #[doc(inline)]
 pub use self::cublasCswap_v2 as cublasCswap;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)")]
 #[doc(inline)]
 pub use self::cublasCswap_v2_64 as cublasCswap_64;
 
@@ -731,11 +731,11 @@ function! {
     pub extern "C" fn cublasCswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuComplex, incx: i64, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)")]
 #[doc(inline)]
 pub use self::cublasCsymm_v2 as cublasCsymm;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)")]
 #[doc(inline)]
 pub use self::cublasCsymm_v2_64 as cublasCsymm_64;
 
@@ -749,11 +749,11 @@ function! {
     pub extern "C" fn cublasCsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)")]
 #[doc(inline)]
 pub use self::cublasCsymv_v2 as cublasCsymv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)")]
 #[doc(inline)]
 pub use self::cublasCsymv_v2_64 as cublasCsymv_64;
 
@@ -767,15 +767,15 @@ function! {
     pub extern "C" fn cublasCsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)")]
 #[doc(inline)]
 pub use self::cublasCsyr_v2 as cublasCsyr;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)")]
 #[doc(inline)]
 pub use self::cublasCsyr2_v2 as cublasCsyr2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)")]
 #[doc(inline)]
 pub use self::cublasCsyr2_v2_64 as cublasCsyr2_64;
 
@@ -789,11 +789,11 @@ function! {
     pub extern "C" fn cublasCsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)")]
 #[doc(inline)]
 pub use self::cublasCsyr2k_v2 as cublasCsyr2k;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)")]
 #[doc(inline)]
 pub use self::cublasCsyr2k_v2_64 as cublasCsyr2k_64;
 
@@ -807,7 +807,7 @@ function! {
     pub extern "C" fn cublasCsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)")]
 #[doc(inline)]
 pub use self::cublasCsyr_v2_64 as cublasCsyr_64;
 
@@ -821,7 +821,7 @@ function! {
     pub extern "C" fn cublasCsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)")]
 #[doc(inline)]
 pub use self::cublasCsyrk_v2 as cublasCsyrk;
 
@@ -845,7 +845,7 @@ function! {
     pub extern "C" fn cublasCsyrkEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)")]
 #[doc(inline)]
 pub use self::cublasCsyrk_v2_64 as cublasCsyrk_64;
 
@@ -869,11 +869,11 @@ function! {
     pub extern "C" fn cublasCsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)")]
 #[doc(inline)]
 pub use self::cublasCtbmv_v2 as cublasCtbmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)")]
 #[doc(inline)]
 pub use self::cublasCtbmv_v2_64 as cublasCtbmv_64;
 
@@ -887,11 +887,11 @@ function! {
     pub extern "C" fn cublasCtbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)")]
 #[doc(inline)]
 pub use self::cublasCtbsv_v2 as cublasCtbsv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)")]
 #[doc(inline)]
 pub use self::cublasCtbsv_v2_64 as cublasCtbsv_64;
 
@@ -905,11 +905,11 @@ function! {
     pub extern "C" fn cublasCtbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)")]
 #[doc(inline)]
 pub use self::cublasCtpmv_v2 as cublasCtpmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)")]
 #[doc(inline)]
 pub use self::cublasCtpmv_v2_64 as cublasCtpmv_64;
 
@@ -923,11 +923,11 @@ function! {
     pub extern "C" fn cublasCtpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuComplex, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)")]
 #[doc(inline)]
 pub use self::cublasCtpsv_v2 as cublasCtpsv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)")]
 #[doc(inline)]
 pub use self::cublasCtpsv_v2_64 as cublasCtpsv_64;
 
@@ -946,11 +946,11 @@ function! {
     pub extern "C" fn cublasCtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const cuComplex, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)")]
 #[doc(inline)]
 pub use self::cublasCtrmm_v2 as cublasCtrmm;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)")]
 #[doc(inline)]
 pub use self::cublasCtrmm_v2_64 as cublasCtrmm_64;
 
@@ -964,11 +964,11 @@ function! {
     pub extern "C" fn cublasCtrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)")]
 #[doc(inline)]
 pub use self::cublasCtrmv_v2 as cublasCtrmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)")]
 #[doc(inline)]
 pub use self::cublasCtrmv_v2_64 as cublasCtrmv_64;
 
@@ -982,7 +982,7 @@ function! {
     pub extern "C" fn cublasCtrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)")]
 #[doc(inline)]
 pub use self::cublasCtrsm_v2 as cublasCtrsm;
 
@@ -996,7 +996,7 @@ function! {
     pub extern "C" fn cublasCtrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuComplex, A: *const *const cuComplex, lda: i64, B: *const *mut cuComplex, ldb: i64, batchCount: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)")]
 #[doc(inline)]
 pub use self::cublasCtrsm_v2_64 as cublasCtrsm_64;
 
@@ -1010,11 +1010,11 @@ function! {
     pub extern "C" fn cublasCtrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *mut cuComplex, ldb: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)")]
 #[doc(inline)]
 pub use self::cublasCtrsv_v2 as cublasCtrsv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)")]
 #[doc(inline)]
 pub use self::cublasCtrsv_v2_64 as cublasCtrsv_64;
 
@@ -1033,11 +1033,11 @@ function! {
     pub extern "C" fn cublasCtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const cuComplex, lda: c_int, AP: *mut cuComplex) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)")]
 #[doc(inline)]
 pub use self::cublasDasum_v2 as cublasDasum;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)")]
 #[doc(inline)]
 pub use self::cublasDasum_v2_64 as cublasDasum_64;
 
@@ -1051,15 +1051,15 @@ function! {
     pub extern "C" fn cublasDasum_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut f64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdatatype-t)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdatatype-t)")]
 #[doc(inline)]
 pub use self::cudaDataType as cublasDataType_t;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)")]
 #[doc(inline)]
 pub use self::cublasDaxpy_v2 as cublasDaxpy;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)")]
 #[doc(inline)]
 pub use self::cublasDaxpy_v2_64 as cublasDaxpy_64;
 
@@ -1073,11 +1073,11 @@ function! {
     pub extern "C" fn cublasDaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *mut f64, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)")]
 #[doc(inline)]
 pub use self::cublasDcopy_v2 as cublasDcopy;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)")]
 #[doc(inline)]
 pub use self::cublasDcopy_v2_64 as cublasDcopy_64;
 
@@ -1101,11 +1101,11 @@ function! {
     pub extern "C" fn cublasDdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const f64, lda: i64, x: *const f64, incx: i64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)")]
 #[doc(inline)]
 pub use self::cublasDdot_v2 as cublasDdot;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)")]
 #[doc(inline)]
 pub use self::cublasDdot_v2_64 as cublasDdot_64;
 
@@ -1119,7 +1119,7 @@ function! {
     pub extern "C" fn cublasDdot_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, y: *const f64, incy: i64, result: *mut f64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdestroy)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdestroy)")]
 #[doc(inline)]
 pub use self::cublasDestroy_v2 as cublasDestroy;
 
@@ -1128,11 +1128,11 @@ function! {
     pub extern "C" fn cublasDestroy_v2(handle: cublasHandle_t) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)")]
 #[doc(inline)]
 pub use self::cublasDgbmv_v2 as cublasDgbmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)")]
 #[doc(inline)]
 pub use self::cublasDgbmv_v2_64 as cublasDgbmv_64;
 
@@ -1161,7 +1161,7 @@ function! {
     pub extern "C" fn cublasDgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut f64, lda: c_int, Carray: *const *mut f64, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)")]
 #[doc(inline)]
 pub use self::cublasDgemm_v2 as cublasDgemm;
 
@@ -1195,7 +1195,7 @@ function! {
     pub extern "C" fn cublasDgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, strideA: c_longlong, B: *const f64, ldb: i64, strideB: c_longlong, beta: *const f64, C: *mut f64, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)")]
 #[doc(inline)]
 pub use self::cublasDgemm_v2_64 as cublasDgemm_64;
 
@@ -1209,7 +1209,7 @@ function! {
     pub extern "C" fn cublasDgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)")]
 #[doc(inline)]
 pub use self::cublasDgemv_v2 as cublasDgemv;
 
@@ -1233,7 +1233,7 @@ function! {
     pub extern "C" fn cublasDgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, strideA: c_longlong, x: *const f64, incx: i64, stridex: c_longlong, beta: *const f64, y: *mut f64, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)")]
 #[doc(inline)]
 pub use self::cublasDgemv_v2_64 as cublasDgemv_64;
 
@@ -1252,11 +1252,11 @@ function! {
     pub extern "C" fn cublasDgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut f64, lda: c_int, TauArray: *const *mut f64, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)")]
 #[doc(inline)]
 pub use self::cublasDger_v2 as cublasDger;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)")]
 #[doc(inline)]
 pub use self::cublasDger_v2_64 as cublasDger_64;
 
@@ -1300,11 +1300,11 @@ function! {
     pub extern "C" fn cublasDmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const f64, lda: c_int, Ainv: *const *mut f64, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)")]
 #[doc(inline)]
 pub use self::cublasDnrm2_v2 as cublasDnrm2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)")]
 #[doc(inline)]
 pub use self::cublasDnrm2_v2_64 as cublasDnrm2_64;
 
@@ -1338,11 +1338,11 @@ function! {
     pub extern "C" fn cublasDotcEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, y: *const c_void, yType: cudaDataType, incy: i64, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)")]
 #[doc(inline)]
 pub use self::cublasDrot_v2 as cublasDrot;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)")]
 #[doc(inline)]
 pub use self::cublasDrot_v2_64 as cublasDrot_64;
 
@@ -1356,7 +1356,7 @@ function! {
     pub extern "C" fn cublasDrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut f64, incx: i64, y: *mut f64, incy: i64, c: *const f64, s: *const f64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)")]
 #[doc(inline)]
 pub use self::cublasDrotg_v2 as cublasDrotg;
 
@@ -1365,11 +1365,11 @@ function! {
     pub extern "C" fn cublasDrotg_v2(handle: cublasHandle_t, a: *mut f64, b: *mut f64, c: *mut f64, s: *mut f64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)")]
 #[doc(inline)]
 pub use self::cublasDrotm_v2 as cublasDrotm;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)")]
 #[doc(inline)]
 pub use self::cublasDrotm_v2_64 as cublasDrotm_64;
 
@@ -1383,7 +1383,7 @@ function! {
     pub extern "C" fn cublasDrotm_v2_64(handle: cublasHandle_t, n: i64, x: *mut f64, incx: i64, y: *mut f64, incy: i64, param: *const f64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotmg)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotmg)")]
 #[doc(inline)]
 pub use self::cublasDrotmg_v2 as cublasDrotmg;
 
@@ -1392,11 +1392,11 @@ function! {
     pub extern "C" fn cublasDrotmg_v2(handle: cublasHandle_t, d1: *mut f64, d2: *mut f64, x1: *mut f64, y1: *const f64, param: *mut f64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)")]
 #[doc(inline)]
 pub use self::cublasDsbmv_v2 as cublasDsbmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)")]
 #[doc(inline)]
 pub use self::cublasDsbmv_v2_64 as cublasDsbmv_64;
 
@@ -1410,11 +1410,11 @@ function! {
     pub extern "C" fn cublasDsbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)")]
 #[doc(inline)]
 pub use self::cublasDscal_v2 as cublasDscal;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)")]
 #[doc(inline)]
 pub use self::cublasDscal_v2_64 as cublasDscal_64;
 
@@ -1428,11 +1428,11 @@ function! {
     pub extern "C" fn cublasDscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f64, x: *mut f64, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)")]
 #[doc(inline)]
 pub use self::cublasDspmv_v2 as cublasDspmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)")]
 #[doc(inline)]
 pub use self::cublasDspmv_v2_64 as cublasDspmv_64;
 
@@ -1446,15 +1446,15 @@ function! {
     pub extern "C" fn cublasDspmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, AP: *const f64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)")]
 #[doc(inline)]
 pub use self::cublasDspr_v2 as cublasDspr;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)")]
 #[doc(inline)]
 pub use self::cublasDspr2_v2 as cublasDspr2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)")]
 #[doc(inline)]
 pub use self::cublasDspr2_v2_64 as cublasDspr2_64;
 
@@ -1468,7 +1468,7 @@ function! {
     pub extern "C" fn cublasDspr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *const f64, incy: i64, AP: *mut f64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)")]
 #[doc(inline)]
 pub use self::cublasDspr_v2_64 as cublasDspr_64;
 
@@ -1482,11 +1482,11 @@ function! {
     pub extern "C" fn cublasDspr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, AP: *mut f64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)")]
 #[doc(inline)]
 pub use self::cublasDswap_v2 as cublasDswap;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)")]
 #[doc(inline)]
 pub use self::cublasDswap_v2_64 as cublasDswap_64;
 
@@ -1500,11 +1500,11 @@ function! {
     pub extern "C" fn cublasDswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut f64, incx: i64, y: *mut f64, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)")]
 #[doc(inline)]
 pub use self::cublasDsymm_v2 as cublasDsymm;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)")]
 #[doc(inline)]
 pub use self::cublasDsymm_v2_64 as cublasDsymm_64;
 
@@ -1518,11 +1518,11 @@ function! {
     pub extern "C" fn cublasDsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)")]
 #[doc(inline)]
 pub use self::cublasDsymv_v2 as cublasDsymv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)")]
 #[doc(inline)]
 pub use self::cublasDsymv_v2_64 as cublasDsymv_64;
 
@@ -1536,15 +1536,15 @@ function! {
     pub extern "C" fn cublasDsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)")]
 #[doc(inline)]
 pub use self::cublasDsyr_v2 as cublasDsyr;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)")]
 #[doc(inline)]
 pub use self::cublasDsyr2_v2 as cublasDsyr2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)")]
 #[doc(inline)]
 pub use self::cublasDsyr2_v2_64 as cublasDsyr2_64;
 
@@ -1558,11 +1558,11 @@ function! {
     pub extern "C" fn cublasDsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *const f64, incy: i64, A: *mut f64, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)")]
 #[doc(inline)]
 pub use self::cublasDsyr2k_v2 as cublasDsyr2k;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)")]
 #[doc(inline)]
 pub use self::cublasDsyr2k_v2_64 as cublasDsyr2k_64;
 
@@ -1576,7 +1576,7 @@ function! {
     pub extern "C" fn cublasDsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)")]
 #[doc(inline)]
 pub use self::cublasDsyr_v2_64 as cublasDsyr_64;
 
@@ -1590,11 +1590,11 @@ function! {
     pub extern "C" fn cublasDsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, A: *mut f64, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)")]
 #[doc(inline)]
 pub use self::cublasDsyrk_v2 as cublasDsyrk;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)")]
 #[doc(inline)]
 pub use self::cublasDsyrk_v2_64 as cublasDsyrk_64;
 
@@ -1618,11 +1618,11 @@ function! {
     pub extern "C" fn cublasDsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)")]
 #[doc(inline)]
 pub use self::cublasDtbmv_v2 as cublasDtbmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)")]
 #[doc(inline)]
 pub use self::cublasDtbmv_v2_64 as cublasDtbmv_64;
 
@@ -1636,11 +1636,11 @@ function! {
     pub extern "C" fn cublasDtbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)")]
 #[doc(inline)]
 pub use self::cublasDtbsv_v2 as cublasDtbsv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)")]
 #[doc(inline)]
 pub use self::cublasDtbsv_v2_64 as cublasDtbsv_64;
 
@@ -1654,11 +1654,11 @@ function! {
     pub extern "C" fn cublasDtbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)")]
 #[doc(inline)]
 pub use self::cublasDtpmv_v2 as cublasDtpmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)")]
 #[doc(inline)]
 pub use self::cublasDtpmv_v2_64 as cublasDtpmv_64;
 
@@ -1672,11 +1672,11 @@ function! {
     pub extern "C" fn cublasDtpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f64, x: *mut f64, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)")]
 #[doc(inline)]
 pub use self::cublasDtpsv_v2 as cublasDtpsv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)")]
 #[doc(inline)]
 pub use self::cublasDtpsv_v2_64 as cublasDtpsv_64;
 
@@ -1695,11 +1695,11 @@ function! {
     pub extern "C" fn cublasDtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const f64, A: *mut f64, lda: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)")]
 #[doc(inline)]
 pub use self::cublasDtrmm_v2 as cublasDtrmm;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)")]
 #[doc(inline)]
 pub use self::cublasDtrmm_v2_64 as cublasDtrmm_64;
 
@@ -1713,11 +1713,11 @@ function! {
     pub extern "C" fn cublasDtrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)")]
 #[doc(inline)]
 pub use self::cublasDtrmv_v2 as cublasDtrmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)")]
 #[doc(inline)]
 pub use self::cublasDtrmv_v2_64 as cublasDtrmv_64;
 
@@ -1731,7 +1731,7 @@ function! {
     pub extern "C" fn cublasDtrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)")]
 #[doc(inline)]
 pub use self::cublasDtrsm_v2 as cublasDtrsm;
 
@@ -1745,7 +1745,7 @@ function! {
     pub extern "C" fn cublasDtrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f64, A: *const *const f64, lda: i64, B: *const *mut f64, ldb: i64, batchCount: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)")]
 #[doc(inline)]
 pub use self::cublasDtrsm_v2_64 as cublasDtrsm_64;
 
@@ -1759,11 +1759,11 @@ function! {
     pub extern "C" fn cublasDtrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, B: *mut f64, ldb: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)")]
 #[doc(inline)]
 pub use self::cublasDtrsv_v2 as cublasDtrsv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)")]
 #[doc(inline)]
 pub use self::cublasDtrsv_v2_64 as cublasDtrsv_64;
 
@@ -1782,11 +1782,11 @@ function! {
     pub extern "C" fn cublasDtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const f64, lda: c_int, AP: *mut f64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)")]
 #[doc(inline)]
 pub use self::cublasDzasum_v2 as cublasDzasum;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)")]
 #[doc(inline)]
 pub use self::cublasDzasum_v2_64 as cublasDzasum_64;
 
@@ -1800,11 +1800,11 @@ function! {
     pub extern "C" fn cublasDzasum_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut f64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)")]
 #[doc(inline)]
 pub use self::cublasDznrm2_v2 as cublasDznrm2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)")]
 #[doc(inline)]
 pub use self::cublasDznrm2_v2_64 as cublasDznrm2_64;
 
@@ -2052,7 +2052,7 @@ function! {
     pub extern "C" fn cublasGetMatrix_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetpointermode)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetpointermode)")]
 #[doc(inline)]
 pub use self::cublasGetPointerMode_v2 as cublasGetPointerMode;
 
@@ -2081,7 +2081,7 @@ function! {
     pub extern "C" fn cublasGetStatusString(status: cublasStatus_t) -> *const c_char;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstream)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstream)")]
 #[doc(inline)]
 pub use self::cublasGetStream_v2 as cublasGetStream;
 
@@ -2110,7 +2110,7 @@ function! {
     pub extern "C" fn cublasGetVector_64(n: i64, elemSize: i64, x: *const c_void, incx: i64, y: *mut c_void, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)")]
 #[doc(inline)]
 pub use self::cublasGetVersion_v2 as cublasGetVersion;
 
@@ -2212,11 +2212,11 @@ function! {
     pub extern "C" fn cublasIaminEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)")]
 #[doc(inline)]
 pub use self::cublasIcamax_v2 as cublasIcamax;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)")]
 #[doc(inline)]
 pub use self::cublasIcamax_v2_64 as cublasIcamax_64;
 
@@ -2230,11 +2230,11 @@ function! {
     pub extern "C" fn cublasIcamax_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)")]
 #[doc(inline)]
 pub use self::cublasIcamin_v2 as cublasIcamin;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)")]
 #[doc(inline)]
 pub use self::cublasIcamin_v2_64 as cublasIcamin_64;
 
@@ -2248,11 +2248,11 @@ function! {
     pub extern "C" fn cublasIcamin_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)")]
 #[doc(inline)]
 pub use self::cublasIdamax_v2 as cublasIdamax;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)")]
 #[doc(inline)]
 pub use self::cublasIdamax_v2_64 as cublasIdamax_64;
 
@@ -2266,11 +2266,11 @@ function! {
     pub extern "C" fn cublasIdamax_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)")]
 #[doc(inline)]
 pub use self::cublasIdamin_v2 as cublasIdamin;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)")]
 #[doc(inline)]
 pub use self::cublasIdamin_v2_64 as cublasIdamin_64;
 
@@ -2284,11 +2284,11 @@ function! {
     pub extern "C" fn cublasIdamin_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)")]
 #[doc(inline)]
 pub use self::cublasIsamax_v2 as cublasIsamax;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)")]
 #[doc(inline)]
 pub use self::cublasIsamax_v2_64 as cublasIsamax_64;
 
@@ -2302,11 +2302,11 @@ function! {
     pub extern "C" fn cublasIsamax_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)")]
 #[doc(inline)]
 pub use self::cublasIsamin_v2 as cublasIsamin;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)")]
 #[doc(inline)]
 pub use self::cublasIsamin_v2_64 as cublasIsamin_64;
 
@@ -2320,11 +2320,11 @@ function! {
     pub extern "C" fn cublasIsamin_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)")]
 #[doc(inline)]
 pub use self::cublasIzamax_v2 as cublasIzamax;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)")]
 #[doc(inline)]
 pub use self::cublasIzamax_v2_64 as cublasIzamax_64;
 
@@ -2338,11 +2338,11 @@ function! {
     pub extern "C" fn cublasIzamax_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)")]
 #[doc(inline)]
 pub use self::cublasIzamin_v2 as cublasIzamin;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)")]
 #[doc(inline)]
 pub use self::cublasIzamin_v2_64 as cublasIzamin_64;
 
@@ -2454,11 +2454,11 @@ function! {
     pub extern "C" fn cublasRotmgEx(handle: cublasHandle_t, d1: *mut c_void, d1Type: cudaDataType, d2: *mut c_void, d2Type: cudaDataType, x1: *mut c_void, x1Type: cudaDataType, y1: *const c_void, y1Type: cudaDataType, param: *mut c_void, paramType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)")]
 #[doc(inline)]
 pub use self::cublasSasum_v2 as cublasSasum;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)")]
 #[doc(inline)]
 pub use self::cublasSasum_v2_64 as cublasSasum_64;
 
@@ -2472,11 +2472,11 @@ function! {
     pub extern "C" fn cublasSasum_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut f32) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)")]
 #[doc(inline)]
 pub use self::cublasSaxpy_v2 as cublasSaxpy;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)")]
 #[doc(inline)]
 pub use self::cublasSaxpy_v2_64 as cublasSaxpy_64;
 
@@ -2500,11 +2500,11 @@ function! {
     pub extern "C" fn cublasScalEx_64(handle: cublasHandle_t, n: i64, alpha: *const c_void, alphaType: cudaDataType, x: *mut c_void, xType: cudaDataType, incx: i64, executionType: cudaDataType) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)")]
 #[doc(inline)]
 pub use self::cublasScasum_v2 as cublasScasum;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)")]
 #[doc(inline)]
 pub use self::cublasScasum_v2_64 as cublasScasum_64;
 
@@ -2518,11 +2518,11 @@ function! {
     pub extern "C" fn cublasScasum_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut f32) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)")]
 #[doc(inline)]
 pub use self::cublasScnrm2_v2 as cublasScnrm2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)")]
 #[doc(inline)]
 pub use self::cublasScnrm2_v2_64 as cublasScnrm2_64;
 
@@ -2536,11 +2536,11 @@ function! {
     pub extern "C" fn cublasScnrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut f32) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)")]
 #[doc(inline)]
 pub use self::cublasScopy_v2 as cublasScopy;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)")]
 #[doc(inline)]
 pub use self::cublasScopy_v2_64 as cublasScopy_64;
 
@@ -2564,11 +2564,11 @@ function! {
     pub extern "C" fn cublasSdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const f32, lda: i64, x: *const f32, incx: i64, C: *mut f32, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)")]
 #[doc(inline)]
 pub use self::cublasSdot_v2 as cublasSdot;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)")]
 #[doc(inline)]
 pub use self::cublasSdot_v2_64 as cublasSdot_64;
 
@@ -2647,7 +2647,7 @@ function! {
     pub extern "C" fn cublasSetMatrix_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetpointermode)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetpointermode)")]
 #[doc(inline)]
 pub use self::cublasSetPointerMode_v2 as cublasSetPointerMode;
 
@@ -2661,7 +2661,7 @@ function! {
     pub extern "C" fn cublasSetSmCountTarget(handle: cublasHandle_t, smCountTarget: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetstream)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetstream)")]
 #[doc(inline)]
 pub use self::cublasSetStream_v2 as cublasSetStream;
 
@@ -2690,7 +2690,7 @@ function! {
     pub extern "C" fn cublasSetVector_64(n: i64, elemSize: i64, x: *const c_void, incx: i64, devicePtr: *mut c_void, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetworkspace)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetworkspace)")]
 #[doc(inline)]
 pub use self::cublasSetWorkspace_v2 as cublasSetWorkspace;
 
@@ -2699,11 +2699,11 @@ function! {
     pub extern "C" fn cublasSetWorkspace_v2(handle: cublasHandle_t, workspace: *mut c_void, workspaceSizeInBytes: usize) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)")]
 #[doc(inline)]
 pub use self::cublasSgbmv_v2 as cublasSgbmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)")]
 #[doc(inline)]
 pub use self::cublasSgbmv_v2_64 as cublasSgbmv_64;
 
@@ -2732,7 +2732,7 @@ function! {
     pub extern "C" fn cublasSgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut f32, lda: c_int, Carray: *const *mut f32, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)")]
 #[doc(inline)]
 pub use self::cublasSgemm_v2 as cublasSgemm;
 
@@ -2776,7 +2776,7 @@ function! {
     pub extern "C" fn cublasSgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, strideA: c_longlong, B: *const f32, ldb: i64, strideB: c_longlong, beta: *const f32, C: *mut f32, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)")]
 #[doc(inline)]
 pub use self::cublasSgemm_v2_64 as cublasSgemm_64;
 
@@ -2790,7 +2790,7 @@ function! {
     pub extern "C" fn cublasSgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)")]
 #[doc(inline)]
 pub use self::cublasSgemv_v2 as cublasSgemv;
 
@@ -2814,7 +2814,7 @@ function! {
     pub extern "C" fn cublasSgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, strideA: c_longlong, x: *const f32, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)")]
 #[doc(inline)]
 pub use self::cublasSgemv_v2_64 as cublasSgemv_64;
 
@@ -2833,11 +2833,11 @@ function! {
     pub extern "C" fn cublasSgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut f32, lda: c_int, TauArray: *const *mut f32, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)")]
 #[doc(inline)]
 pub use self::cublasSger_v2 as cublasSger;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)")]
 #[doc(inline)]
 pub use self::cublasSger_v2_64 as cublasSger_64;
 
@@ -2881,11 +2881,11 @@ function! {
     pub extern "C" fn cublasSmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const f32, lda: c_int, Ainv: *const *mut f32, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)")]
 #[doc(inline)]
 pub use self::cublasSnrm2_v2 as cublasSnrm2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)")]
 #[doc(inline)]
 pub use self::cublasSnrm2_v2_64 as cublasSnrm2_64;
 
@@ -2899,11 +2899,11 @@ function! {
     pub extern "C" fn cublasSnrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut f32) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)")]
 #[doc(inline)]
 pub use self::cublasSrot_v2 as cublasSrot;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)")]
 #[doc(inline)]
 pub use self::cublasSrot_v2_64 as cublasSrot_64;
 
@@ -2917,7 +2917,7 @@ function! {
     pub extern "C" fn cublasSrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut f32, incx: i64, y: *mut f32, incy: i64, c: *const f32, s: *const f32) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)")]
 #[doc(inline)]
 pub use self::cublasSrotg_v2 as cublasSrotg;
 
@@ -2926,11 +2926,11 @@ function! {
     pub extern "C" fn cublasSrotg_v2(handle: cublasHandle_t, a: *mut f32, b: *mut f32, c: *mut f32, s: *mut f32) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)")]
 #[doc(inline)]
 pub use self::cublasSrotm_v2 as cublasSrotm;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)")]
 #[doc(inline)]
 pub use self::cublasSrotm_v2_64 as cublasSrotm_64;
 
@@ -2944,7 +2944,7 @@ function! {
     pub extern "C" fn cublasSrotm_v2_64(handle: cublasHandle_t, n: i64, x: *mut f32, incx: i64, y: *mut f32, incy: i64, param: *const f32) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotmg)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotmg)")]
 #[doc(inline)]
 pub use self::cublasSrotmg_v2 as cublasSrotmg;
 
@@ -2953,11 +2953,11 @@ function! {
     pub extern "C" fn cublasSrotmg_v2(handle: cublasHandle_t, d1: *mut f32, d2: *mut f32, x1: *mut f32, y1: *const f32, param: *mut f32) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)")]
 #[doc(inline)]
 pub use self::cublasSsbmv_v2 as cublasSsbmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)")]
 #[doc(inline)]
 pub use self::cublasSsbmv_v2_64 as cublasSsbmv_64;
 
@@ -2971,11 +2971,11 @@ function! {
     pub extern "C" fn cublasSsbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)")]
 #[doc(inline)]
 pub use self::cublasSscal_v2 as cublasSscal;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)")]
 #[doc(inline)]
 pub use self::cublasSscal_v2_64 as cublasSscal_64;
 
@@ -2989,11 +2989,11 @@ function! {
     pub extern "C" fn cublasSscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f32, x: *mut f32, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)")]
 #[doc(inline)]
 pub use self::cublasSspmv_v2 as cublasSspmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)")]
 #[doc(inline)]
 pub use self::cublasSspmv_v2_64 as cublasSspmv_64;
 
@@ -3007,15 +3007,15 @@ function! {
     pub extern "C" fn cublasSspmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, AP: *const f32, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)")]
 #[doc(inline)]
 pub use self::cublasSspr_v2 as cublasSspr;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)")]
 #[doc(inline)]
 pub use self::cublasSspr2_v2 as cublasSspr2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)")]
 #[doc(inline)]
 pub use self::cublasSspr2_v2_64 as cublasSspr2_64;
 
@@ -3029,7 +3029,7 @@ function! {
     pub extern "C" fn cublasSspr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *const f32, incy: i64, AP: *mut f32) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)")]
 #[doc(inline)]
 pub use self::cublasSspr_v2_64 as cublasSspr_64;
 
@@ -3043,11 +3043,11 @@ function! {
     pub extern "C" fn cublasSspr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, AP: *mut f32) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)")]
 #[doc(inline)]
 pub use self::cublasSswap_v2 as cublasSswap;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)")]
 #[doc(inline)]
 pub use self::cublasSswap_v2_64 as cublasSswap_64;
 
@@ -3061,11 +3061,11 @@ function! {
     pub extern "C" fn cublasSswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut f32, incx: i64, y: *mut f32, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)")]
 #[doc(inline)]
 pub use self::cublasSsymm_v2 as cublasSsymm;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)")]
 #[doc(inline)]
 pub use self::cublasSsymm_v2_64 as cublasSsymm_64;
 
@@ -3079,11 +3079,11 @@ function! {
     pub extern "C" fn cublasSsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)")]
 #[doc(inline)]
 pub use self::cublasSsymv_v2 as cublasSsymv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)")]
 #[doc(inline)]
 pub use self::cublasSsymv_v2_64 as cublasSsymv_64;
 
@@ -3097,15 +3097,15 @@ function! {
     pub extern "C" fn cublasSsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)")]
 #[doc(inline)]
 pub use self::cublasSsyr_v2 as cublasSsyr;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)")]
 #[doc(inline)]
 pub use self::cublasSsyr2_v2 as cublasSsyr2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)")]
 #[doc(inline)]
 pub use self::cublasSsyr2_v2_64 as cublasSsyr2_64;
 
@@ -3119,11 +3119,11 @@ function! {
     pub extern "C" fn cublasSsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *const f32, incy: i64, A: *mut f32, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)")]
 #[doc(inline)]
 pub use self::cublasSsyr2k_v2 as cublasSsyr2k;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)")]
 #[doc(inline)]
 pub use self::cublasSsyr2k_v2_64 as cublasSsyr2k_64;
 
@@ -3137,7 +3137,7 @@ function! {
     pub extern "C" fn cublasSsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)")]
 #[doc(inline)]
 pub use self::cublasSsyr_v2_64 as cublasSsyr_64;
 
@@ -3151,11 +3151,11 @@ function! {
     pub extern "C" fn cublasSsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, A: *mut f32, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)")]
 #[doc(inline)]
 pub use self::cublasSsyrk_v2 as cublasSsyrk;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)")]
 #[doc(inline)]
 pub use self::cublasSsyrk_v2_64 as cublasSsyrk_64;
 
@@ -3206,11 +3206,11 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)")]
 #[doc(inline)]
 pub use self::cublasStbmv_v2 as cublasStbmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)")]
 #[doc(inline)]
 pub use self::cublasStbmv_v2_64 as cublasStbmv_64;
 
@@ -3224,11 +3224,11 @@ function! {
     pub extern "C" fn cublasStbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)")]
 #[doc(inline)]
 pub use self::cublasStbsv_v2 as cublasStbsv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)")]
 #[doc(inline)]
 pub use self::cublasStbsv_v2_64 as cublasStbsv_64;
 
@@ -3242,11 +3242,11 @@ function! {
     pub extern "C" fn cublasStbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)")]
 #[doc(inline)]
 pub use self::cublasStpmv_v2 as cublasStpmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)")]
 #[doc(inline)]
 pub use self::cublasStpmv_v2_64 as cublasStpmv_64;
 
@@ -3260,11 +3260,11 @@ function! {
     pub extern "C" fn cublasStpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f32, x: *mut f32, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)")]
 #[doc(inline)]
 pub use self::cublasStpsv_v2 as cublasStpsv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)")]
 #[doc(inline)]
 pub use self::cublasStpsv_v2_64 as cublasStpsv_64;
 
@@ -3283,11 +3283,11 @@ function! {
     pub extern "C" fn cublasStpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const f32, A: *mut f32, lda: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)")]
 #[doc(inline)]
 pub use self::cublasStrmm_v2 as cublasStrmm;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)")]
 #[doc(inline)]
 pub use self::cublasStrmm_v2_64 as cublasStrmm_64;
 
@@ -3301,11 +3301,11 @@ function! {
     pub extern "C" fn cublasStrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, C: *mut f32, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)")]
 #[doc(inline)]
 pub use self::cublasStrmv_v2 as cublasStrmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)")]
 #[doc(inline)]
 pub use self::cublasStrmv_v2_64 as cublasStrmv_64;
 
@@ -3319,7 +3319,7 @@ function! {
     pub extern "C" fn cublasStrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)")]
 #[doc(inline)]
 pub use self::cublasStrsm_v2 as cublasStrsm;
 
@@ -3333,7 +3333,7 @@ function! {
     pub extern "C" fn cublasStrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f32, A: *const *const f32, lda: i64, B: *const *mut f32, ldb: i64, batchCount: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)")]
 #[doc(inline)]
 pub use self::cublasStrsm_v2_64 as cublasStrsm_64;
 
@@ -3347,11 +3347,11 @@ function! {
     pub extern "C" fn cublasStrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, B: *mut f32, ldb: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)")]
 #[doc(inline)]
 pub use self::cublasStrsv_v2 as cublasStrsv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)")]
 #[doc(inline)]
 pub use self::cublasStrsv_v2_64 as cublasStrsv_64;
 
@@ -3430,11 +3430,11 @@ function! {
     pub extern "C" fn cublasXerbla(srName: *const c_char, info: c_int);
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)")]
 #[doc(inline)]
 pub use self::cublasZaxpy_v2 as cublasZaxpy;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)")]
 #[doc(inline)]
 pub use self::cublasZaxpy_v2_64 as cublasZaxpy_64;
 
@@ -3448,11 +3448,11 @@ function! {
     pub extern "C" fn cublasZaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)")]
 #[doc(inline)]
 pub use self::cublasZcopy_v2 as cublasZcopy;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)")]
 #[doc(inline)]
 pub use self::cublasZcopy_v2_64 as cublasZcopy_64;
 
@@ -3476,11 +3476,11 @@ function! {
     pub extern "C" fn cublasZdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)")]
 #[doc(inline)]
 pub use self::cublasZdotc_v2 as cublasZdotc;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)")]
 #[doc(inline)]
 pub use self::cublasZdotc_v2_64 as cublasZdotc_64;
 
@@ -3494,11 +3494,11 @@ function! {
     pub extern "C" fn cublasZdotc_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, result: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)")]
 #[doc(inline)]
 pub use self::cublasZdotu_v2 as cublasZdotu;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)")]
 #[doc(inline)]
 pub use self::cublasZdotu_v2_64 as cublasZdotu_64;
 
@@ -3512,11 +3512,11 @@ function! {
     pub extern "C" fn cublasZdotu_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, result: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)")]
 #[doc(inline)]
 pub use self::cublasZdrot_v2 as cublasZdrot;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)")]
 #[doc(inline)]
 pub use self::cublasZdrot_v2_64 as cublasZdrot_64;
 
@@ -3530,11 +3530,11 @@ function! {
     pub extern "C" fn cublasZdrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64, c: *const f64, s: *const f64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)")]
 #[doc(inline)]
 pub use self::cublasZdscal_v2 as cublasZdscal;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)")]
 #[doc(inline)]
 pub use self::cublasZdscal_v2_64 as cublasZdscal_64;
 
@@ -3548,11 +3548,11 @@ function! {
     pub extern "C" fn cublasZdscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)")]
 #[doc(inline)]
 pub use self::cublasZgbmv_v2 as cublasZgbmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)")]
 #[doc(inline)]
 pub use self::cublasZgbmv_v2_64 as cublasZgbmv_64;
 
@@ -3581,7 +3581,7 @@ function! {
     pub extern "C" fn cublasZgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut cuDoubleComplex, lda: c_int, Carray: *const *mut cuDoubleComplex, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)")]
 #[doc(inline)]
 pub use self::cublasZgemm_v2 as cublasZgemm;
 
@@ -3615,7 +3615,7 @@ function! {
     pub extern "C" fn cublasZgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, strideA: c_longlong, B: *const cuDoubleComplex, ldb: i64, strideB: c_longlong, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)")]
 #[doc(inline)]
 pub use self::cublasZgemm_v2_64 as cublasZgemm_64;
 
@@ -3629,7 +3629,7 @@ function! {
     pub extern "C" fn cublasZgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)")]
 #[doc(inline)]
 pub use self::cublasZgemv_v2 as cublasZgemv;
 
@@ -3653,7 +3653,7 @@ function! {
     pub extern "C" fn cublasZgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, strideA: c_longlong, x: *const cuDoubleComplex, incx: i64, stridex: c_longlong, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)")]
 #[doc(inline)]
 pub use self::cublasZgemv_v2_64 as cublasZgemv_64;
 
@@ -3672,11 +3672,11 @@ function! {
     pub extern "C" fn cublasZgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut cuDoubleComplex, lda: c_int, TauArray: *const *mut cuDoubleComplex, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)")]
 #[doc(inline)]
 pub use self::cublasZgerc_v2 as cublasZgerc;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)")]
 #[doc(inline)]
 pub use self::cublasZgerc_v2_64 as cublasZgerc_64;
 
@@ -3690,11 +3690,11 @@ function! {
     pub extern "C" fn cublasZgerc_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)")]
 #[doc(inline)]
 pub use self::cublasZgeru_v2 as cublasZgeru;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)")]
 #[doc(inline)]
 pub use self::cublasZgeru_v2_64 as cublasZgeru_64;
 
@@ -3723,11 +3723,11 @@ function! {
     pub extern "C" fn cublasZgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const cuDoubleComplex, lda: c_int, devIpiv: *const c_int, Barray: *const *mut cuDoubleComplex, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)")]
 #[doc(inline)]
 pub use self::cublasZhbmv_v2 as cublasZhbmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)")]
 #[doc(inline)]
 pub use self::cublasZhbmv_v2_64 as cublasZhbmv_64;
 
@@ -3741,11 +3741,11 @@ function! {
     pub extern "C" fn cublasZhbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)")]
 #[doc(inline)]
 pub use self::cublasZhemm_v2 as cublasZhemm;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)")]
 #[doc(inline)]
 pub use self::cublasZhemm_v2_64 as cublasZhemm_64;
 
@@ -3759,11 +3759,11 @@ function! {
     pub extern "C" fn cublasZhemm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)")]
 #[doc(inline)]
 pub use self::cublasZhemv_v2 as cublasZhemv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)")]
 #[doc(inline)]
 pub use self::cublasZhemv_v2_64 as cublasZhemv_64;
 
@@ -3777,15 +3777,15 @@ function! {
     pub extern "C" fn cublasZhemv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)")]
 #[doc(inline)]
 pub use self::cublasZher_v2 as cublasZher;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)")]
 #[doc(inline)]
 pub use self::cublasZher2_v2 as cublasZher2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)")]
 #[doc(inline)]
 pub use self::cublasZher2_v2_64 as cublasZher2_64;
 
@@ -3799,11 +3799,11 @@ function! {
     pub extern "C" fn cublasZher2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)")]
 #[doc(inline)]
 pub use self::cublasZher2k_v2 as cublasZher2k;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)")]
 #[doc(inline)]
 pub use self::cublasZher2k_v2_64 as cublasZher2k_64;
 
@@ -3817,7 +3817,7 @@ function! {
     pub extern "C" fn cublasZher2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const f64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)")]
 #[doc(inline)]
 pub use self::cublasZher_v2_64 as cublasZher_64;
 
@@ -3831,11 +3831,11 @@ function! {
     pub extern "C" fn cublasZher_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const cuDoubleComplex, incx: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)")]
 #[doc(inline)]
 pub use self::cublasZherk_v2 as cublasZherk;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)")]
 #[doc(inline)]
 pub use self::cublasZherk_v2_64 as cublasZherk_64;
 
@@ -3859,11 +3859,11 @@ function! {
     pub extern "C" fn cublasZherkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const f64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)")]
 #[doc(inline)]
 pub use self::cublasZhpmv_v2 as cublasZhpmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)")]
 #[doc(inline)]
 pub use self::cublasZhpmv_v2_64 as cublasZhpmv_64;
 
@@ -3877,15 +3877,15 @@ function! {
     pub extern "C" fn cublasZhpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, AP: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)")]
 #[doc(inline)]
 pub use self::cublasZhpr_v2 as cublasZhpr;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)")]
 #[doc(inline)]
 pub use self::cublasZhpr2_v2 as cublasZhpr2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)")]
 #[doc(inline)]
 pub use self::cublasZhpr2_v2_64 as cublasZhpr2_64;
 
@@ -3899,7 +3899,7 @@ function! {
     pub extern "C" fn cublasZhpr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, AP: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)")]
 #[doc(inline)]
 pub use self::cublasZhpr_v2_64 as cublasZhpr_64;
 
@@ -3918,11 +3918,11 @@ function! {
     pub extern "C" fn cublasZmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const cuDoubleComplex, lda: c_int, Ainv: *const *mut cuDoubleComplex, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)")]
 #[doc(inline)]
 pub use self::cublasZrot_v2 as cublasZrot;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)")]
 #[doc(inline)]
 pub use self::cublasZrot_v2_64 as cublasZrot_64;
 
@@ -3936,7 +3936,7 @@ function! {
     pub extern "C" fn cublasZrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64, c: *const f64, s: *const cuDoubleComplex) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)")]
 #[doc(inline)]
 pub use self::cublasZrotg_v2 as cublasZrotg;
 
@@ -3945,11 +3945,11 @@ function! {
     pub extern "C" fn cublasZrotg_v2(handle: cublasHandle_t, a: *mut cuDoubleComplex, b: *mut cuDoubleComplex, c: *mut f64, s: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)")]
 #[doc(inline)]
 pub use self::cublasZscal_v2 as cublasZscal;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)")]
 #[doc(inline)]
 pub use self::cublasZscal_v2_64 as cublasZscal_64;
 
@@ -3963,11 +3963,11 @@ function! {
     pub extern "C" fn cublasZscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)")]
 #[doc(inline)]
 pub use self::cublasZswap_v2 as cublasZswap;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)")]
 #[doc(inline)]
 pub use self::cublasZswap_v2_64 as cublasZswap_64;
 
@@ -3981,11 +3981,11 @@ function! {
     pub extern "C" fn cublasZswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)")]
 #[doc(inline)]
 pub use self::cublasZsymm_v2 as cublasZsymm;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)")]
 #[doc(inline)]
 pub use self::cublasZsymm_v2_64 as cublasZsymm_64;
 
@@ -3999,11 +3999,11 @@ function! {
     pub extern "C" fn cublasZsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)")]
 #[doc(inline)]
 pub use self::cublasZsymv_v2 as cublasZsymv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)")]
 #[doc(inline)]
 pub use self::cublasZsymv_v2_64 as cublasZsymv_64;
 
@@ -4017,15 +4017,15 @@ function! {
     pub extern "C" fn cublasZsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)")]
 #[doc(inline)]
 pub use self::cublasZsyr_v2 as cublasZsyr;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)")]
 #[doc(inline)]
 pub use self::cublasZsyr2_v2 as cublasZsyr2;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)")]
 #[doc(inline)]
 pub use self::cublasZsyr2_v2_64 as cublasZsyr2_64;
 
@@ -4039,11 +4039,11 @@ function! {
     pub extern "C" fn cublasZsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)")]
 #[doc(inline)]
 pub use self::cublasZsyr2k_v2 as cublasZsyr2k;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)")]
 #[doc(inline)]
 pub use self::cublasZsyr2k_v2_64 as cublasZsyr2k_64;
 
@@ -4057,7 +4057,7 @@ function! {
     pub extern "C" fn cublasZsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)")]
 #[doc(inline)]
 pub use self::cublasZsyr_v2_64 as cublasZsyr_64;
 
@@ -4071,11 +4071,11 @@ function! {
     pub extern "C" fn cublasZsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)")]
 #[doc(inline)]
 pub use self::cublasZsyrk_v2 as cublasZsyrk;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)")]
 #[doc(inline)]
 pub use self::cublasZsyrk_v2_64 as cublasZsyrk_64;
 
@@ -4099,11 +4099,11 @@ function! {
     pub extern "C" fn cublasZsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)")]
 #[doc(inline)]
 pub use self::cublasZtbmv_v2 as cublasZtbmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)")]
 #[doc(inline)]
 pub use self::cublasZtbmv_v2_64 as cublasZtbmv_64;
 
@@ -4117,11 +4117,11 @@ function! {
     pub extern "C" fn cublasZtbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)")]
 #[doc(inline)]
 pub use self::cublasZtbsv_v2 as cublasZtbsv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)")]
 #[doc(inline)]
 pub use self::cublasZtbsv_v2_64 as cublasZtbsv_64;
 
@@ -4135,11 +4135,11 @@ function! {
     pub extern "C" fn cublasZtbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)")]
 #[doc(inline)]
 pub use self::cublasZtpmv_v2 as cublasZtpmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)")]
 #[doc(inline)]
 pub use self::cublasZtpmv_v2_64 as cublasZtpmv_64;
 
@@ -4153,11 +4153,11 @@ function! {
     pub extern "C" fn cublasZtpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)")]
 #[doc(inline)]
 pub use self::cublasZtpsv_v2 as cublasZtpsv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)")]
 #[doc(inline)]
 pub use self::cublasZtpsv_v2_64 as cublasZtpsv_64;
 
@@ -4176,11 +4176,11 @@ function! {
     pub extern "C" fn cublasZtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const cuDoubleComplex, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)")]
 #[doc(inline)]
 pub use self::cublasZtrmm_v2 as cublasZtrmm;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)")]
 #[doc(inline)]
 pub use self::cublasZtrmm_v2_64 as cublasZtrmm_64;
 
@@ -4194,11 +4194,11 @@ function! {
     pub extern "C" fn cublasZtrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)")]
 #[doc(inline)]
 pub use self::cublasZtrmv_v2 as cublasZtrmv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)")]
 #[doc(inline)]
 pub use self::cublasZtrmv_v2_64 as cublasZtrmv_64;
 
@@ -4212,7 +4212,7 @@ function! {
     pub extern "C" fn cublasZtrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)")]
 #[doc(inline)]
 pub use self::cublasZtrsm_v2 as cublasZtrsm;
 
@@ -4226,7 +4226,7 @@ function! {
     pub extern "C" fn cublasZtrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const *const cuDoubleComplex, lda: i64, B: *const *mut cuDoubleComplex, ldb: i64, batchCount: i64) -> cublasStatus_t;
 }
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)")]
 #[doc(inline)]
 pub use self::cublasZtrsm_v2_64 as cublasZtrsm_64;
 
@@ -4240,11 +4240,11 @@ function! {
     pub extern "C" fn cublasZtrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *mut cuDoubleComplex, ldb: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)")]
 #[doc(inline)]
 pub use self::cublasZtrsv_v2 as cublasZtrsv;
 
-/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
+#[cfg_attr(not(doc), doc = "CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)")]
 #[doc(inline)]
 pub use self::cublasZtrsv_v2_64 as cublasZtrsv_64;
 

@@ -55,7 +55,7 @@ pub type cuDoubleComplex = double2;
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
 pub type cuFloatComplex = float2;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)")]
 #[doc(inline)]
 pub use self::cudaDataType_t as cudaDataType;
 
@@ -559,7 +559,7 @@ function! {
     pub extern "C" fn cudaDriverGetVersion(driverVersion: *mut c_int) -> cudaError_t;
 }
 
-/// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+#[cfg_attr(not(doc), doc = "CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)")]
 #[doc(inline)]
 pub use self::cudaEmulationMantissaControl_t as cudaEmulationMantissaControl;
 
@@ -573,7 +573,7 @@ library_enum! {
     }
 }
 
-/// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+#[cfg_attr(not(doc), doc = "CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)")]
 #[doc(inline)]
 pub use self::cudaEmulationSpecialValuesSupport_t as cudaEmulationSpecialValuesSupport;
 
@@ -592,7 +592,7 @@ library_enum! {
 }
 bit_operators!(cudaEmulationSpecialValuesSupport_t);
 
-/// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+#[cfg_attr(not(doc), doc = "CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)")]
 #[doc(inline)]
 pub use self::cudaEmulationStrategy_t as cudaEmulationStrategy;
 
@@ -893,7 +893,7 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)")]
 #[doc(inline)]
 pub use self::cudaError as cudaError_t;
 
@@ -1449,7 +1449,7 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/index.html)")]
 #[doc(inline)]
 pub use self::libraryPropertyType_t as libraryPropertyType;
 

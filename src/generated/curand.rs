@@ -60,7 +60,7 @@ caller_enum! {
     }
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandDirectionVectorSet_t)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandDirectionVectorSet_t)")]
 #[doc(inline)]
 pub use self::curandDirectionVectorSet as curandDirectionVectorSet_t;
 
@@ -247,7 +247,7 @@ caller_enum! {
     }
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandMethod_t)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandMethod_t)")]
 #[doc(inline)]
 pub use self::curandMethod as curandMethod_t;
 
@@ -270,7 +270,7 @@ caller_enum! {
     }
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandOrdering_t)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandOrdering_t)")]
 #[doc(inline)]
 pub use self::curandOrdering as curandOrdering_t;
 
@@ -305,7 +305,7 @@ caller_enum! {
     }
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandRngType_t)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandRngType_t)")]
 #[doc(inline)]
 pub use self::curandRngType as curandRngType_t;
 
@@ -367,6 +367,6 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandStatus_t)
+#[cfg_attr(not(doc), doc = "CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/group__HOST.html#:~:text=curandStatus_t)")]
 #[doc(inline)]
 pub use self::curandStatus as curandStatus_t;

@@ -1,10 +1,10 @@
 //! The per-user cache of downloads.
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use fs2::FileExt;
 
 pub fn dir() -> Result<PathBuf> {
     let variable =
@@ -18,8 +18,6 @@ pub fn dir() -> Result<PathBuf> {
 
 /// The cache's folder `name`, which `fill` makes if it is missing.
 pub fn entry(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-    let _guard = ONE_AT_A_TIME.lock();
     entry_in(&dir()?, name, fill)
 }
 
@@ -30,10 +28,17 @@ pub fn entry_in(
     fill: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
     let (complete, partial) = (cache.join(name), cache.join(format!("{name}.partial")));
+    if complete.is_dir() {
+        return Ok(complete);
+    }
+    fs::create_dir_all(cache).with_context(|| format!("cannot create {cache:?}"))?;
+    // Without the lock, a second task would take this one's download for an interrupted one.
+    let lock =
+        fs::File::create(cache.join("lock")).and_then(|file| file.lock_exclusive().map(|()| file));
+    let _lock = lock.with_context(|| format!("cannot lock {cache:?}"))?;
     if !complete.is_dir() {
         eprintln!("Installing {name} into {}", cache.display());
         let _ = fs::remove_dir_all(&partial);
-        fs::create_dir_all(cache).with_context(|| format!("cannot create {cache:?}"))?;
         fill(&partial).with_context(|| format!("cannot install {name}"))?;
         fs::rename(&partial, &complete)?;
     }

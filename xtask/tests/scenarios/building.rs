@@ -194,7 +194,16 @@ fn the_package_holds_only_what_users_need() {
     top.sort();
     top.dedup();
     assert_eq!(
-        top,
-        ["LICENSE-APACHE", "LICENSE-MIT", "README.md", "build", "build.rs", "src", "wrapper.h"]
+        top.join(" "),
+        "LICENSE-APACHE LICENSE-MIT README.md build build.rs examples src tests wrapper.h"
     );
+}
+
+#[test]
+fn packaging_misses_no_target_and_no_metadata() {
+    let machine = Machine::new("packaging");
+    let mut package = xtask::process::cargo("package --no-verify --allow-dirty --target-dir");
+    let output = package.arg(machine.path("out")).output().unwrap();
+    let messages = Text(String::from_utf8_lossy(&output.stderr).into_owned());
+    messages.has("Packaged").lacks("warning: ignoring").lacks("warning: manifest");
 }

@@ -49,11 +49,18 @@ pub fn dependency(path: &Path, features: &str) -> String {
     )
 }
 
+/// Packs the working tree into `target_dir/package`, without building it.
+pub fn cargo_package(target_dir: &Path) -> Command {
+    let mut command: Command = cargo("package --no-verify --allow-dirty --target-dir");
+    command.arg(target_dir);
+    command
+}
+
 /// Replaces `dir` with the crate as `cargo package` ships it.
 pub fn unpack_package(dir: &Path) -> Result<()> {
     let output = work_dir("package")?;
     let _ = (fs::remove_dir_all(dir), fs::remove_dir_all(output.join("package")));
-    cargo("package --no-verify --allow-dirty --target-dir").arg(&output).read()?;
+    cargo_package(&output).read()?;
     fs::create_dir_all(dir)?;
     let mut files = fs::read_dir(output.join("package"))?.flatten().map(|file| file.path());
     let archive = files.find(|file| file.extension().is_some_and(|it| it == "crate"));

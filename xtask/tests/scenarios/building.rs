@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use xtask::process::{Run, build_program, root};
-use xtask::project::{Project, dependency};
+use xtask::project::{Project, cargo_package, dependency};
 
 use crate::machine::{Machine, Text};
 
@@ -202,8 +202,7 @@ fn the_package_holds_only_what_users_need() {
 #[test]
 fn packaging_misses_no_target_and_no_metadata() {
     let machine = Machine::new("packaging");
-    let mut package = xtask::process::cargo("package --no-verify --allow-dirty --target-dir");
-    let output = package.arg(machine.path("out")).output().unwrap();
+    let output = cargo_package(&machine.path("out")).output().unwrap();
     let messages = Text(String::from_utf8_lossy(&output.stderr).into_owned());
     messages.has("Packaged").lacks("warning: ignoring").lacks("warning: manifest");
 }

@@ -1,5 +1,7 @@
 //! The tasks behind `cargo xtask`. They are a library so that `tests/` can use them too.
 
+#[path = "../../src/catalog.rs"]
+pub mod catalog;
 #[path = "../../build/generate/mod.rs"]
 pub mod generate;
 #[path = "../../src/locate/mod.rs"]
@@ -11,6 +13,7 @@ pub mod bundle;
 pub mod probe;
 pub mod process;
 pub mod project;
+pub mod reference;
 pub mod regenerate;
 pub mod releases;
 pub mod setup;

@@ -17,11 +17,18 @@ const USAGE: &str = "usage: cargo xtask <task>
   regenerate [--check] write src/generated/ from the releases in xtask/releases.txt
   abi [--quick]        hold every declaration against gcc and clang, on every release
                        (--quick: the last release of each major version)
+  compatibility        hold the public API against the released one, in every link mode
+  opencl               run the OpenCL tests on several drivers and loaders
+  migration            move a program from each peer crate by following docs/migrating.md
   releases             run one binary on CUDA 11, 12 and 13, and link static archives
   features             build every combination of features
   platforms            check and run other targets, with the oldest supported Rust
   stress               race the first call, and load under valgrind
   bench                compare with C and with other crates";
+
+/// The tasks that are test programs in `xtask/tests/`.
+const SUITES: [&str; 7] =
+    ["compatibility", "releases", "opencl", "migration", "features", "platforms", "stress"];
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -47,7 +54,7 @@ fn run(arguments: &[&str]) -> Result<()> {
         ["regenerate", "--check"] => regenerate::regenerate(true),
         ["abi"] => check_abi(&Release::all()),
         ["abi", "--quick"] => check_abi(&Release::last_of_each_major()),
-        [name @ ("releases" | "features" | "platforms" | "stress")] => suite(name),
+        [name] if SUITES.contains(name) => suite(name),
         _ => bail!(USAGE),
     }
 }

@@ -33,8 +33,8 @@ pub fn entry_in(
     }
     fs::create_dir_all(cache).with_context(|| format!("cannot create {cache:?}"))?;
     // Without the lock, a second task would take this one's download for an interrupted one.
-    let lock =
-        fs::File::create(cache.join("lock")).and_then(|file| file.lock_exclusive().map(|()| file));
+    let lock = fs::File::create(cache.join(format!("{name}.lock")))
+        .and_then(|file| file.lock_exclusive().map(|()| file));
     let _lock = lock.with_context(|| format!("cannot lock {cache:?}"))?;
     if !complete.is_dir() {
         eprintln!("Installing {name} into {}", cache.display());

@@ -39,7 +39,7 @@ pub fn oldest_rust(targets: &[&str]) -> Result<PathBuf> {
 }
 
 /// Just these packages: what they depend on is a compiler and a C library, which the system has.
-fn unpack(name: &str, packages: &[String]) -> Result<PathBuf> {
+pub fn unpack(name: &str, packages: &[String]) -> Result<PathBuf> {
     cache::entry(name, |prefix| {
         let mut micromamba = Command::new("micromamba");
         micromamba.args(["create", "--quiet", "--yes", "--no-deps", "--override-channels"]);

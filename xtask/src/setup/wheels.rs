@@ -12,7 +12,7 @@ use crate::process::Run;
 use crate::releases::Release;
 
 const LIBRARIES: [&str; 4] = ["cudart", "curand", "cublas", "cublasLt"];
-const SITE_PACKAGES: &str = "lib/python3/site-packages";
+pub const SITE_PACKAGES: &str = "lib/python3/site-packages";
 
 /// Wheels, laid out as in a virtual environment.
 pub struct Toolkit {
@@ -81,7 +81,7 @@ pub fn toolkit(release: Release) -> Result<Toolkit> {
         "install a CUDA toolkit from NVIDIA and set CUDA_PATH to it"
     );
     let prefix =
-        cache::entry(&format!("cuda-{}", release.0), |prefix| install_toolkit(release, prefix))?;
+        cache::entry(&format!("toolkit-{}", release.0), |prefix| install_toolkit(release, prefix))?;
     Ok(Toolkit { prefix })
 }
 
@@ -131,11 +131,14 @@ pub fn exported_symbols(library: &Path) -> Result<BTreeSet<String>> {
 fn install_toolkit(release: Release, prefix: &Path) -> Result<()> {
     // The `crt/` headers moved to a wheel of their own in CUDA 13.
     let crt = if release.number().0 < 13 { "nvcc" } else { "crt" };
-    pip_install(prefix, &format!("cuda-toolkit[cublas,curand,cudart,cccl,{crt}]=={}", release.0))?
-        .run()
+    pip_install(
+        prefix,
+        &format!("cuda-toolkit[cublas,curand,cudart,nvrtc,cccl,{crt}]=={}", release.0),
+    )?
+    .run()
 }
 
-fn pip_install(prefix: &Path, requirement: &str) -> Result<Command> {
+pub fn pip_install(prefix: &Path, requirement: &str) -> Result<Command> {
     fs::create_dir_all(prefix)?;
     let mut pip = Command::new("python3");
     pip.args(["-m", "pip", "install", "--quiet", "--no-cache-dir", "--no-compile", "--target"]);

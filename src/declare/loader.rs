@@ -1,0 +1,47 @@
+//! Each module's way to its library.
+
+/// Gives a module `load` and `load_from`. `$version` asks the library for its version.
+macro_rules! loader {
+    ($component:ident, $stem:tt, $version:ident) => {
+        #[cfg(feature = "std")]
+        pub use crate::{Library, LoadError};
+
+        #[cfg(feature = "std")]
+        pub(crate) static LOADER: crate::loader::Loader = {
+            use crate::loader::{Linkage, Loader};
+            #[cfg(loaded = $stem)]
+            let linkage = Linkage::Runtime;
+            #[cfg(archived = $stem)]
+            let linkage =
+                Linkage::Static(include_str!(concat!(env!("OUT_DIR"), "/", $stem, ".exports")));
+            #[cfg(not(any(loaded = $stem, archived = $stem)))]
+            let linkage = Linkage::Shared;
+            Loader::new(crate::locate::Component::$component, linkage, $version)
+        };
+
+        /// Finds the library, and opens it if it is not linked.
+        ///
+        /// Functions do this on first use. Call it to learn beforehand whether they will work.
+        ///
+        /// # Errors
+        ///
+        /// The error says what was tried and why each try failed. A later call tries again.
+        #[cfg(feature = "std")]
+        pub fn load() -> Result<&'static Library, LoadError> {
+            LOADER.load()
+        }
+
+        /// Opens the file at `path` as this library, whatever its version.
+        ///
+        /// Opening a library runs its code, so name only a file that you would link to.
+        ///
+        /// # Errors
+        ///
+        /// Fails if the file cannot be opened or is another library, and if a different file is
+        /// already in use. That is always so outside `runtime` mode.
+        #[cfg(feature = "std")]
+        pub fn load_from(path: impl AsRef<std::path::Path>) -> Result<&'static Library, LoadError> {
+            LOADER.load_from(path.as_ref())
+        }
+    };
+}

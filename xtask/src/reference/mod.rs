@@ -1,0 +1,1 @@
+//! What the docs say of each item, from small tables of facts.

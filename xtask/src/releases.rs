@@ -28,6 +28,16 @@ impl Release {
         parse_number(self.0).expect("releases.txt holds versions")
     }
 
+    /// Such as `12.9.1`.
+    pub fn patch_name(self) -> String {
+        self.0.split('.').take(3).collect::<Vec<&str>>().join(".")
+    }
+
+    /// The version of the driver's stub for this minor release, if there is one.
+    pub fn driver_stub(self) -> Option<&'static str> {
+        pins("driver-stub").find(|version| parse_number(version) == Some(self.number()))
+    }
+
     /// Such as `12.9`.
     pub fn name(self) -> String {
         format!("{}.{}", self.number().0, self.number().1)
@@ -40,11 +50,30 @@ pub fn parse_number(version: &str) -> Option<(u32, u32)> {
     Some((numbers.next()??, numbers.next()??))
 }
 
-pub fn opencl_headers() -> &'static str {
-    pins("opencl-headers").last().expect("releases.txt pins the OpenCL headers")
+/// A release of Khronos's headers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OpenClHeaders {
+    pub date: &'static str,
+    /// The wheel that has them, if conda-forge does not.
+    pub wheel: Option<&'static str>,
+}
+
+impl OpenClHeaders {
+    /// Oldest first.
+    pub fn all() -> Vec<OpenClHeaders> {
+        let parse = |pin: &'static str| {
+            let (date, source) = pin.split_once('=').expect("releases.txt names a package");
+            OpenClHeaders { date, wheel: (source != "conda").then_some(source) }
+        };
+        pins("opencl-headers").map(parse).collect()
+    }
+
+    pub fn newest() -> OpenClHeaders {
+        *OpenClHeaders::all().last().expect("releases.txt pins the OpenCL headers")
+    }
 }
 
 fn pins(kind: &str) -> impl Iterator<Item = &'static str> {
     let lines = PINS.lines().filter_map(|line| line.split_once(' '));
-    lines.filter(move |(name, _)| *name == kind).map(|(_, version)| version.trim())
+    lines.filter(move |(name, _)| *name == kind).flat_map(|(_, pins)| pins.split_whitespace())
 }

@@ -7,14 +7,24 @@ use anyhow::{Context, Result};
 
 use super::cache;
 use crate::process::Run;
-use crate::releases;
+use crate::releases::{OpenClHeaders, Release};
 
-/// A folder with `CL/` in it.
+/// The folder with `CL/` of the oldest pinned headers.
 pub fn opencl_headers() -> Result<PathBuf> {
-    let version = releases::opencl_headers();
-    let prefix =
-        unpack(&format!("opencl-headers-{version}"), &[format!("opencl-headers={version}")])?;
+    opencl_headers_of(OpenClHeaders::all()[0].date)
+}
+
+pub(super) fn opencl_headers_of(date: &str) -> Result<PathBuf> {
+    let prefix = unpack(&format!("opencl-headers-{date}"), &[format!("opencl-headers={date}")])?;
     Ok(prefix.join("include"))
+}
+
+/// The `libcuda.so` that exports what the release's driver does, and does nothing.
+pub fn driver_stub(release: Release) -> Result<Option<PathBuf>> {
+    let Some(version) = release.driver_stub() else { return Ok(None) };
+    let package: String = format!("cuda-driver-dev_linux-64={version}");
+    let prefix: PathBuf = unpack(&format!("driver-stub-{version}"), &[package])?;
+    Ok(Some(prefix.join("targets/x86_64-linux/lib/stubs/libcuda.so")))
 }
 
 /// A conda environment with NVIDIA's static archives, which the wheels lack.

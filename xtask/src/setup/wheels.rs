@@ -1,17 +1,17 @@
 //! CUDA from NVIDIA's wheels.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 
-use super::cache;
+use super::{cache, conda};
+use crate::catalog::{Entry, LIBRARIES};
 use crate::process::Run;
-use crate::releases::Release;
+use crate::releases::{OpenClHeaders, Release};
 
-const LIBRARIES: [&str; 4] = ["cudart", "curand", "cublas", "cublasLt"];
 pub const SITE_PACKAGES: &str = "lib/python3/site-packages";
 
 /// Wheels, laid out as in a virtual environment.
@@ -31,7 +31,7 @@ impl Toolkit {
         Ok(self.lib_dir()?.parent().context("the libraries' folder has no parent")?.into())
     }
 
-    /// The folder of all four libraries, from CUDA 13 on.
+    /// The folder of all libraries, from CUDA 13 on.
     pub fn lib_dir(&self) -> Result<PathBuf> {
         Ok(self.library("cudart")?.with_file_name(""))
     }
@@ -61,10 +61,10 @@ impl Interface {
         self.0.join("include")
     }
 
-    /// The symbols of the four libraries.
+    /// The symbols of all libraries but the driver, which no wheel has.
     pub fn exports(&self) -> Result<BTreeSet<String>> {
         let mut symbols = BTreeSet::new();
-        for stem in LIBRARIES {
+        for Entry { stem, .. } in in_wheels() {
             symbols.extend(
                 fs::read_to_string(self.0.join(format!("exports/{stem}.txt")))?
                     .lines()
@@ -109,7 +109,7 @@ pub fn interface(release: Release) -> Result<Interface> {
         for include in toolkit.folders("include")? {
             Command::new("cp").arg("-RT").arg(include).arg(dir.join("include")).run()?;
         }
-        for stem in LIBRARIES {
+        for Entry { stem, .. } in in_wheels() {
             let symbols: Vec<String> =
                 exported_symbols(&toolkit.library(stem)?)?.into_iter().collect();
             fs::write(dir.join(format!("exports/{stem}.txt")), symbols.join("\n"))?;
@@ -119,7 +119,37 @@ pub fn interface(release: Release) -> Result<Interface> {
         }
         Ok(())
     };
-    cache::entry(&format!("cuda-headers-{}", release.0), fill).map(Interface)
+    cache::entry(&format!("interface-{}", release.0), fill).map(Interface)
+}
+
+/// The interfaces of all pinned releases, oldest first.
+pub fn interfaces() -> Result<Vec<Interface>> {
+    let releases: Vec<Release> = Release::all();
+    // Unpacking takes as long as downloading, so a few go at once.
+    thread::scope(|scope| {
+        let fetch = |share: &[Release]| share.iter().try_for_each(|it| interface(*it).map(drop));
+        let shares = releases.chunks(releases.len().div_ceil(3));
+        let threads: Vec<_> = shares.map(|share| scope.spawn(move || fetch(share))).collect();
+        threads.into_iter().try_for_each(|thread| thread.join().expect("downloads don't panic"))
+    })?;
+    releases.into_iter().map(interface).collect()
+}
+
+/// The folder with `CL/` in it.
+pub fn opencl_headers(release: OpenClHeaders) -> Result<PathBuf> {
+    let Some(wheel) = release.wheel else { return conda::opencl_headers_of(release.date) };
+    let kept: PathBuf = cache::entry(&format!("opencl-headers-{}", release.date), |dir| {
+        let download: PathBuf = dir.join("download");
+        pip_install(&download, wheel)?.arg("--no-deps").run()?;
+        fs::create_dir(dir.join("include"))?;
+        fs::rename(download.join(SITE_PACKAGES).join("include/CL"), dir.join("include/CL"))?;
+        Ok(fs::remove_dir_all(download)?)
+    })?;
+    Ok(kept.join("include"))
+}
+
+fn in_wheels() -> impl Iterator<Item = &'static Entry> {
+    LIBRARIES.into_iter().filter(|library| library.wheel.is_some())
 }
 
 pub fn exported_symbols(library: &Path) -> Result<BTreeSet<String>> {
@@ -131,11 +161,9 @@ pub fn exported_symbols(library: &Path) -> Result<BTreeSet<String>> {
 fn install_toolkit(release: Release, prefix: &Path) -> Result<()> {
     // The `crt/` headers moved to a wheel of their own in CUDA 13.
     let crt = if release.number().0 < 13 { "nvcc" } else { "crt" };
-    pip_install(
-        prefix,
-        &format!("cuda-toolkit[cublas,curand,cudart,nvrtc,cccl,{crt}]=={}", release.0),
-    )?
-    .run()
+    let extras: BTreeSet<&str> = in_wheels().filter_map(|library| library.wheel).collect();
+    let extras: String = Vec::from_iter(extras).join(",");
+    pip_install(prefix, &format!("cuda-toolkit[{extras},cccl,{crt}]=={}", release.0))?.run()
 }
 
 pub fn pip_install(prefix: &Path, requirement: &str) -> Result<Command> {

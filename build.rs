@@ -4,6 +4,9 @@
 mod bindings;
 #[path = "build/cargo.rs"]
 mod cargo;
+#[path = "src/catalog.rs"]
+#[allow(dead_code, reason = "the loader and xtask use the rest")]
+mod catalog;
 #[path = "build/config.rs"]
 mod config;
 #[cfg(feature = "bindgen")]

@@ -25,7 +25,7 @@
 
 declarations!("cublas.rs" from "cublas");
 
-loader!(Cublas, "cublas", version_of);
+loader!(CUBLAS, "cublas", version_of);
 
 #[cfg(feature = "std")]
 fn version_of(_: &Library) -> Option<crate::Version> {

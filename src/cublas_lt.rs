@@ -31,7 +31,7 @@ declarations!("cublas_lt.rs" from "cublasLt");
 
 pub use libc::FILE;
 
-loader!(CublasLt, "cublasLt", version_of);
+loader!(CUBLAS_LT, "cublasLt", version_of);
 
 #[cfg(feature = "std")]
 fn version_of(_: &Library) -> Option<crate::Version> {

@@ -26,7 +26,7 @@
 
 declarations!("cudart.rs" from "cudart");
 
-loader!(Cudart, "cudart", version_of);
+loader!(CUDART, "cudart", version_of);
 
 #[cfg(feature = "std")]
 fn version_of(_: &Library) -> Option<crate::Version> {

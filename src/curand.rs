@@ -21,7 +21,7 @@
 
 declarations!("curand.rs" from "curand");
 
-loader!(Curand, "curand", version_of);
+loader!(CURAND, "curand", version_of);
 
 #[cfg(feature = "std")]
 fn version_of(_: &Library) -> Option<crate::Version> {

@@ -33,12 +33,20 @@
 #[cfg(feature = "std")]
 extern crate std;
 
-#[cfg(any(feature = "cudart", feature = "opencl"))]
+#[allow(dead_code, reason = "the build script and xtask use the rest")]
+mod catalog;
+#[cfg(any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl"))]
 #[macro_use]
 mod declare;
-#[cfg(all(feature = "std", any(feature = "cudart", feature = "opencl")))]
+#[cfg(all(
+    feature = "std",
+    any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl")
+))]
 mod loader;
-#[cfg(all(feature = "std", any(feature = "cudart", feature = "opencl")))]
+#[cfg(all(
+    feature = "std",
+    any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl")
+))]
 #[allow(dead_code, reason = "the build script uses the rest")]
 mod locate;
 
@@ -57,7 +65,10 @@ pub mod opencl;
 
 #[cfg(feature = "cudart")]
 pub use declare::enums::UnknownEnumValue;
-#[cfg(all(feature = "std", any(feature = "cudart", feature = "opencl")))]
+#[cfg(all(
+    feature = "std",
+    any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl")
+))]
 pub use loader::{Library, LoadError, Version};
 
 #[cfg(all(doctest, feature = "curand", feature = "std"))]

@@ -51,7 +51,7 @@ pub use version::*;
 
 declarations!("opencl.rs" from "OpenCL");
 
-loader!(OpenCl, "OpenCL", version_of);
+loader!(OPENCL, "OpenCL", version_of);
 
 #[cfg(feature = "std")]
 fn version_of(library: &Library) -> Option<crate::Version> {

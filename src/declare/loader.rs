@@ -2,7 +2,7 @@
 
 /// Gives a module `load` and `load_from`. `$version` asks the library for its version.
 macro_rules! loader {
-    ($component:ident, $stem:tt, $version:ident) => {
+    ($entry:ident, $stem:tt, $version:ident) => {
         #[cfg(feature = "std")]
         pub use crate::{Library, LoadError};
 
@@ -16,7 +16,7 @@ macro_rules! loader {
                 Linkage::Static(include_str!(concat!(env!("OUT_DIR"), "/", $stem, ".exports")));
             #[cfg(not(any(loaded = $stem, archived = $stem)))]
             let linkage = Linkage::Shared;
-            Loader::new(crate::locate::Component::$component, linkage, $version)
+            Loader::new(&crate::catalog::$entry, linkage, $version)
         };
 
         /// Finds the library, and opens it if it is not linked.

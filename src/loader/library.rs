@@ -2,9 +2,11 @@
 
 use core::ffi::c_void;
 use core::fmt;
-use std::format;
+use core::ptr::NonNull;
 use std::path::{Path, PathBuf};
 use std::string::String;
+
+use crate::catalog::Entry;
 
 pub(super) type VersionQuery = fn(&Library) -> Option<Version>;
 
@@ -32,6 +34,7 @@ impl Exports {
 
 /// A library that is in the process, and stays there until it ends.
 pub struct Library {
+    pub(super) entry: &'static Entry,
     pub(super) path: PathBuf,
     pub(super) exports: Exports,
     pub(super) version: VersionQuery,
@@ -56,16 +59,29 @@ impl Library {
     /// Whether this copy has a function, under any name that the bindings give it.
     #[inline]
     pub fn has(&self, function: &str) -> bool {
-        // A lookup also sees the library's dependencies, so `malloc` or `close` would be found.
-        let is_api = ["cl", "cublas", "cuda", "curand"].iter().any(|prefix| {
-            function.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_uppercase))
-        });
-        let (stem, width) =
-            function.strip_suffix("_64").map_or((function, ""), |stem| (stem, "_64"));
-        let has_variant = |suffix: &&str| self.exports.contains(&format!("{stem}{suffix}{width}"));
-        let suffixes: &[&str] =
-            if stem.starts_with("cublas") { &["", "_v2", "_internal"] } else { &[""] };
-        is_api && suffixes.iter().any(has_variant)
+        super::route::has(self, function)
+    }
+
+    /// The address that a call of `symbol` should use. The name may end in a NUL.
+    pub(crate) fn function(&self, symbol: &str) -> Option<NonNull<c_void>> {
+        NonNull::new(self.exports.address(symbol)?)
+    }
+
+    /// Whether the file has `symbol`. This works for archives too.
+    pub(crate) fn exports(&self, symbol: &str) -> bool {
+        self.exports.contains(symbol)
+    }
+
+    #[allow(dead_code, reason = "only routed functions ask")]
+    pub(crate) fn entry(&self) -> &'static Entry {
+        self.entry
+    }
+
+    /// The major version of the CUDA release that the file belongs to.
+    #[allow(dead_code, reason = "only routed functions ask")]
+    pub(crate) fn cuda_major(&self) -> Option<u32> {
+        let (_, version) = self.path.file_name()?.to_str()?.split_once(".so.")?;
+        version.split('.').next()?.parse().ok().filter(|major| *major >= 11)
     }
 }
 

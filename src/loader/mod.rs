@@ -10,6 +10,7 @@ mod library;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
+mod route;
 mod symbol;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, format, fs};
 
+use crate::catalog::Entry;
 use crate::locate::{Component, Environment, Form, Search, Target};
 use library::{Exports, VersionQuery};
 pub use library::{Library, LoadError, Version};
@@ -47,6 +49,7 @@ pub(crate) enum Linkage {
 
 /// The process's one copy of a library.
 pub(crate) struct Loader {
+    entry: &'static Entry,
     component: Component,
     linkage: Linkage,
     version: VersionQuery,
@@ -56,9 +59,14 @@ pub(crate) struct Loader {
 }
 
 impl Loader {
-    pub(crate) const fn new(component: Component, linkage: Linkage, version: VersionQuery) -> Self {
+    pub(crate) const fn new(
+        entry: &'static Entry,
+        linkage: Linkage,
+        version: VersionQuery,
+    ) -> Self {
+        let component = Component::of(entry);
         let has_failed = AtomicBool::new(false);
-        Loader { component, linkage, version, library: OnceLock::new(), has_failed }
+        Loader { entry, component, linkage, version, library: OnceLock::new(), has_failed }
     }
 
     pub(crate) fn load(&self) -> Result<&Library, LoadError> {
@@ -96,7 +104,7 @@ impl Loader {
     }
 
     /// The library for a function's first call.
-    fn for_call(&self) -> Option<&Library> {
+    pub(crate) fn for_call(&self) -> Option<&Library> {
         match self.has_failed.load(Ordering::Relaxed) {
             true => self.library.get(),
             false => self.load().ok(),
@@ -148,7 +156,12 @@ impl Loader {
     }
 
     fn keep(&self, path: PathBuf, exports: Exports) -> &Library {
-        self.library.get_or_init(|| Library { path, exports, version: self.version })
+        self.library.get_or_init(|| Library {
+            entry: self.entry,
+            path,
+            exports,
+            version: self.version,
+        })
     }
 
     fn error(&self, reason: &str) -> LoadError {

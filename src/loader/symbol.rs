@@ -57,7 +57,7 @@ impl Symbol {
     ) -> Result<*mut c_void, Missing> {
         let library = loader.for_call().ok_or(Missing::Library)?;
         if !self.is_absent.load(Ordering::Relaxed) {
-            if let Some(address) = library.exports.address(name) {
+            if let Some(address) = library.function(name).map(|it| it.as_ptr()) {
                 self.address.store(address, Ordering::Release);
                 return Ok(address);
             }

@@ -13,6 +13,8 @@ pub enum Component {
     Cublas,
     CublasLt,
     OpenCl,
+    Nvrtc,
+    Driver,
 }
 
 /// Which of a library's files is sought.
@@ -58,15 +60,29 @@ macro_rules! facts {
     };
 }
 
-static FACTS: [Facts; 5] = [
+static FACTS: [Facts; 7] = [
     facts!("the CUDA runtime", "cudart", "CUDART", "cuda_runtime_api.h", "cudaMalloc"),
     facts!("cuRAND", "curand", "CURAND", "curand.h", "curandGetVersion"),
     facts!("cuBLAS", "cublas", "CUBLAS", "cublas_api.h", "cublasCreate_v2"),
     facts!("cuBLASLt", "cublasLt", "CUBLAS", "cublasLt.h", "cublasLtCreate"),
     facts!("OpenCL", "OpenCL", "OPENCL", "CL/cl.h", "clGetPlatformIDs"),
+    facts!("NVRTC", "nvrtc", "NVRTC", "nvrtc.h", "nvrtcVersion"),
+    facts!("the CUDA driver", "cuda", "CUDA_DRIVER", "cuda.h", "cuInit"),
 ];
 
 impl Component {
+    pub const fn of(entry: &crate::catalog::Entry) -> Component {
+        match entry.stem.as_bytes() {
+            b"cudart" => Self::Cudart,
+            b"curand" => Self::Curand,
+            b"cublas" => Self::Cublas,
+            b"cublasLt" => Self::CublasLt,
+            b"nvrtc" => Self::Nvrtc,
+            b"cuda" => Self::Driver,
+            _ => Self::OpenCl,
+        }
+    }
+
     pub fn facts(self) -> &'static Facts {
         &FACTS[self as usize]
     }
@@ -87,6 +103,10 @@ impl Component {
             (Form::Shared, Self::OpenCl, Os::Windows) => &"OpenCL.dll",
             (Form::Shared, Self::OpenCl, Os::Apple) => return &["libOpenCL.dylib", "OpenCL"],
             (Form::Shared, Self::OpenCl, Os::Elf) => return &["libOpenCL.so.1", "libOpenCL.so"],
+            (Form::Shared, Self::Driver, _) => &"libcuda.so.1",
+            (Form::Shared, Self::Nvrtc, _) => {
+                return &["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"];
+            }
             (Form::Shared, _, Os::Windows) => return DLLS[self as usize],
             (Form::Shared, ..) => return SHARED_OBJECTS[self as usize],
         })

@@ -195,7 +195,7 @@ fn the_package_holds_only_what_users_need() {
     top.dedup();
     assert_eq!(
         top.join(" "),
-        "LICENSE-APACHE LICENSE-MIT README.md build build.rs examples src tests wrapper.h"
+        "LICENSE-APACHE LICENSE-MIT README.md build build.rs docs examples src tests wrapper.h"
     );
 }
 

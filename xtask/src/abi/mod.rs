@@ -6,9 +6,11 @@
 mod checks;
 mod completeness;
 mod cpp;
+pub mod diagnostics;
 mod exceptions;
 mod model;
 mod rustc;
+pub mod rustdoc;
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -21,7 +21,7 @@
 //!
 //! An extension with functions has a table of its name, such as [`cl_khr_semaphore`]. Its `load`
 //! fills it for one platform, and leaves every pointer `None` if the platform lacks the extension
-//! or has an incompatible revision.
+//! or has a revision with other signatures. `try_load` says which.
 //!
 //! ```no_run
 //! # use gpu_compute_sys::opencl::*;
@@ -38,15 +38,32 @@
 //! # Unions
 //!
 //! A vector such as [`cl_float4`] is a struct around the array `s`, aligned as in a kernel; C's
-//! `x`, `lo` and `s0` are views of that array. In [`cl_image_desc`], `buffer` is also C's
-//! `mem_object`.
+//! `x`, `lo` and `s0` are views of that array. It indexes like the array and converts from and to
+//! it. In [`cl_image_desc`], `buffer` is also C's `mem_object`.
 
 #[macro_use]
-mod extension;
+pub(crate) mod extension;
 mod fp_config;
+mod listing;
+mod revisions;
+mod vector;
+mod vendor;
 mod version;
 
+pub use extension::ExtensionError;
 pub use fp_config::{FPConfig, FPConfigSet, ParseFPConfigError};
+// By name, so that they go before the same names from newer installed headers.
+pub use vendor::{
+    CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE,
+    CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE, CL_CONTEXT_OFFLINE_DEVICES_AMD,
+    CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE, CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV,
+    CL_DEVICE_HANDLE_LIST_END_KHR, CL_DEVICE_HANDLE_LIST_KHR, CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT,
+    CL_DEVICE_PCI_BUS_ID_NV, CL_DEVICE_PCI_DOMAIN_ID_NV, CL_DEVICE_PCI_SLOT_ID_NV,
+    CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD, CL_EXTERNAL_MEMORY_HANDLE_D3D11_TEXTURE_KHR,
+    CL_EXTERNAL_MEMORY_HANDLE_D3D11_TEXTURE_KMT_KHR, CL_EXTERNAL_MEMORY_HANDLE_D3D12_HEAP_KHR,
+    CL_EXTERNAL_MEMORY_HANDLE_D3D12_RESOURCE_KHR, CL_INVALID_GL_CONTEXT_APPLE,
+    CL_MEM_USE_PERSISTENT_MEM_AMD,
+};
 pub use version::*;
 
 declarations!("opencl.rs" from "OpenCL");

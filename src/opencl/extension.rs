@@ -1,50 +1,80 @@
 //! Extension tables, and when a platform may fill one.
 
-use core::ffi::c_void;
-use core::ptr::null_mut;
+use core::ffi::{c_char, c_void};
+use core::fmt;
 
+use super::listing::offered_revision;
+use super::revisions::{Revision, Revisions};
 use super::{
-    CL_DEVICE_EXTENSIONS, CL_DEVICE_EXTENSIONS_WITH_VERSION, CL_DEVICE_TYPE_ALL,
-    CL_PLATFORM_EXTENSIONS, CL_PLATFORM_EXTENSIONS_WITH_VERSION, CL_SUCCESS, CL_VERSION_MAJOR,
-    cl_device_id, cl_int, cl_name_version, cl_platform_id, cl_uint, cl_version, clGetDeviceIDs,
-    clGetDeviceInfo, clGetPlatformInfo,
+    cl_platform_id, cl_version, clGetExtensionFunctionAddress,
+    clGetExtensionFunctionAddressForPlatform,
 };
 
 macro_rules! extension {
     (
         revision = $revision:expr;
-        #[$doc:meta]
+        $(#[$doc:meta])*
         pub table $name:ident { $($function:ident: $pointer:ident,)* }
     ) => {
         /// One platform's functions of an extension.
         ///
-        #[$doc]
+        $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default)]
         #[non_exhaustive]
         #[allow(missing_docs)]
         pub struct $name { $(pub $function: $pointer,)* }
 
         impl $name {
-            /// Looks the functions up. All are `None` if neither the platform nor any of its
-            /// devices has the extension, or if one of them has an incompatible revision.
+            /// Looks the functions up. All are `None` where [`try_load`](Self::try_load) fails.
             ///
             /// # Safety
             ///
             /// `platform` must be a valid platform of OpenCL 1.2 or later.
             #[inline]
             pub unsafe fn load(platform: cl_platform_id) -> Self {
-                // SAFETY: the platform is valid, and each name ends in a NUL. The address of a
-                // name is null or a function with the signature that this revision gives it.
+                // SAFETY: the contract is the same.
+                unsafe { Self::try_load(platform) }.unwrap_or_default()
+            }
+
+            /// Looks the functions up. One that the driver lacks is `None`.
+            ///
+            /// # Errors
+            ///
+            /// Fails if neither the platform nor a device lists the extension at a revision with
+            /// these signatures, or if none of the functions is there.
+            ///
+            /// # Safety
+            ///
+            /// `platform` must be a valid platform of OpenCL 1.2 or later.
+            #[inline]
+            pub unsafe fn try_load(
+                platform: cl_platform_id,
+            ) -> Result<Self, crate::opencl::ExtensionError> {
+                let extension = crate::opencl::extension::Extension(stringify!($name));
+                // SAFETY: the platform is valid.
+                let table: Self = unsafe {
+                    extension.check(platform, $revision)?;
+                    Self::load_unchecked(platform)
+                };
+                let has_any: bool = $(table.$function.is_some())||*;
+                if has_any { Ok(table) } else { Err(extension.without_functions()) }
+            }
+
+            /// Looks the functions up without asking what the platform offers.
+            ///
+            /// # Safety
+            ///
+            /// `platform` must be a valid platform of OpenCL 1.2 or later. `Some` proves nothing
+            /// here: call a function only if you know that the driver has it with this signature.
+            #[inline]
+            pub unsafe fn load_unchecked(platform: cl_platform_id) -> Self {
+                let extension = crate::opencl::extension::Extension(stringify!($name));
+                // SAFETY: the platform is valid, each name ends in a NUL, and an address is null
+                // or a function. Its signature is the concern of whoever calls it.
                 unsafe {
-                    if !super::extension::is_usable(platform, stringify!($name), $revision) {
-                        return Self::default();
-                    }
                     Self {$(
-                        $function: core::mem::transmute::<*mut c_void, $pointer>(
-                            clGetExtensionFunctionAddressForPlatform(
-                                platform,
-                                concat!(stringify!($function), "\0").as_ptr().cast(),
-                            ),
+                        $function: core::mem::transmute::<*mut core::ffi::c_void, $pointer>(
+                            extension.address(platform, concat!(stringify!($function), "\0")),
                         ),
                     )*}
                 }
@@ -53,118 +83,113 @@ macro_rules! extension {
     };
 }
 
-/// Whether the platform offers the extension in a form that fits the bound `revision`.
-///
-/// A non-null address is no proof of that: ICD loaders hand out their own entry points for
-/// extensions that the platform lacks, and provisional extensions change their signatures.
-///
-/// # Safety
-///
-/// `platform` must be a valid platform.
-#[inline]
-pub(super) unsafe fn is_usable(platform: cl_platform_id, name: &str, revision: cl_version) -> bool {
-    // The loader provides its own extensions, so no platform lists them.
-    if name.starts_with("cl_loader_") {
-        return true;
-    }
-    // The headers split this one by graphics API, but platforms list it whole.
-    const FORMAT_QUERY: &str = "cl_intel_sharing_format_query";
-    let name = if name.starts_with(FORMAT_QUERY) { FORMAT_QUERY } else { name }.as_bytes();
+/// An extension, by the name of its table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Extension(pub(crate) &'static str);
 
-    let platform_info = |info: cl_uint| {
-        // SAFETY: the platform is valid, and `Reply` passes a buffer of the size that it states.
-        Reply::to(&|size, out, needed| unsafe {
-            clGetPlatformInfo(platform, info, size, out, needed)
-        })
-    };
-    let names = platform_info(CL_PLATFORM_EXTENSIONS);
-    let mut usable =
-        fits(name, revision, &names, &platform_info(CL_PLATFORM_EXTENSIONS_WITH_VERSION));
-
-    let devices = Reply::to(&|size, out, needed| {
-        let (room, mut count) = ((size / size_of::<cl_device_id>()) as cl_uint, 0);
-        // SAFETY: as above.
-        let status =
-            unsafe { clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, out.cast(), &mut count) };
-        *needed = count as usize * size_of::<cl_device_id>();
-        status
-    });
-    // SAFETY: the reply is an array of devices.
-    for &device in unsafe { devices.items::<cl_device_id>() } {
-        let device_info = |info: cl_uint| {
-            // SAFETY: as above, and the platform named this device.
-            Reply::to(&|size, out, needed| unsafe {
-                clGetDeviceInfo(device, info, size, out, needed)
-            })
-        };
-        let names = device_info(CL_DEVICE_EXTENSIONS);
-        if let Some(fits) =
-            fits(name, revision, &names, &device_info(CL_DEVICE_EXTENSIONS_WITH_VERSION))
-        {
-            usable = Some(fits && usable != Some(false));
-        }
-    }
-    usable == Some(true)
-}
-
-/// `None` if `names` lacks the extension, else whether its revision fits the bound one.
-#[inline]
-fn fits(name: &[u8], bound: cl_version, names: &Reply, revisions: &Reply) -> Option<bool> {
-    // SAFETY: any bytes are valid for either type.
-    let (names, revisions) = unsafe { (names.items::<u8>(), revisions.items::<cl_name_version>()) };
-    names.split(|byte| matches!(byte, b' ' | 0)).find(|listed| *listed == name)?;
-    let is_named = |entry: &&cl_name_version| {
-        entry
-            .name
-            .iter()
-            .map(|c| c.to_ne_bytes()[0])
-            .take_while(|byte| *byte != 0)
-            .eq(name.iter().copied())
-    };
-    let offered = revisions.iter().find(is_named).map_or(0, |entry| entry.version);
-    // 0 stands for an extension without revisions, or a platform too old to report them.
-    let is_provisional = |revision: cl_version| revision != 0 && CL_VERSION_MAJOR(revision) == 0;
-    Some(bound == 0 || offered == bound || !(is_provisional(bound) || is_provisional(offered)))
-}
-
-/// The answer to a query, empty if it failed. It lives on C's heap, as `no_std` has no other.
-struct Reply {
-    data: *mut c_void,
-    size: usize,
-}
-
-impl Reply {
-    /// `query` takes a buffer's size, the buffer, and where to put the size that it needs.
+impl Extension {
+    /// Whether the platform offers it with the signatures of revision `bound`.
+    ///
+    /// A non-null address is no proof of that: ICD loaders hand out their own entry points for
+    /// extensions that the platform lacks, and signatures change between revisions.
+    ///
+    /// # Safety
+    ///
+    /// `platform` must be a valid platform.
     #[inline]
-    fn to(query: &dyn Fn(usize, *mut c_void, &mut usize) -> cl_int) -> Reply {
-        let (mut reply, mut size) = (Reply { data: null_mut(), size: 0 }, 0);
-        if query(0, null_mut(), &mut size) == CL_SUCCESS && size > 0 {
-            // SAFETY: `calloc` has no preconditions.
-            reply.data = unsafe { libc::calloc(size, 1) };
-            if !reply.data.is_null() && query(size, reply.data, &mut 0) == CL_SUCCESS {
-                reply.size = size;
-            }
+    pub(crate) unsafe fn check(
+        self,
+        platform: cl_platform_id,
+        bound: cl_version,
+    ) -> Result<(), ExtensionError> {
+        if self.is_the_loaders() {
+            return Ok(());
         }
-        reply
+        let revisions = Revisions::of(self.0, bound);
+        let fits = |revision: cl_version| revisions.contains(revision);
+        // SAFETY: the platform is valid.
+        let offer_of = |name: &str| unsafe { offered_revision(platform, name, &fits) };
+        let reason: Reason = match offer_of(self.0).or_else(|| offer_of(self.implied_by()?)) {
+            Some(offered) if fits(offered) => return Ok(()),
+            Some(offered) => Reason::OtherRevision(offered, revisions),
+            None => Reason::NotListed,
+        };
+        Err(ExtensionError { extension: self, reason })
     }
 
     /// # Safety
     ///
-    /// The bytes must be valid `T`s.
+    /// `platform` must be a valid platform, and `function` must end in a NUL.
     #[inline]
-    unsafe fn items<T>(&self) -> &[T] {
-        match self.size {
-            0 => &[],
-            // SAFETY: `calloc` gave `size` initialised bytes, aligned for any C type.
-            size => unsafe { core::slice::from_raw_parts(self.data.cast(), size / size_of::<T>()) },
+    pub(crate) unsafe fn address(self, platform: cl_platform_id, function: &str) -> *mut c_void {
+        let function: *const c_char = function.as_ptr().cast();
+        // SAFETY: both are the caller's promise.
+        unsafe {
+            if self.is_the_loaders() {
+                // ocl-icd answers for its own functions only when no platform is named.
+                clGetExtensionFunctionAddress(function)
+            } else {
+                clGetExtensionFunctionAddressForPlatform(platform, function)
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn without_functions(self) -> ExtensionError {
+        ExtensionError { extension: self, reason: Reason::NoFunctions }
+    }
+
+    /// No platform lists what the ICD loader itself provides.
+    #[inline]
+    fn is_the_loaders(self) -> bool {
+        self.0.starts_with("cl_loader_")
+    }
+
+    /// An extension that a platform may list in place of this one.
+    #[inline]
+    fn implied_by(self) -> Option<&'static str> {
+        const FORMAT_QUERY: &str = "cl_intel_sharing_format_query";
+        match self.0 {
+            // The one requires the other, and NVIDIA's 550 driver lists only the external one.
+            "cl_khr_semaphore" => Some("cl_khr_external_semaphore"),
+            // The headers split this one by graphics API, but platforms list it whole.
+            name => name.starts_with(FORMAT_QUERY).then_some(FORMAT_QUERY),
         }
     }
 }
 
-impl Drop for Reply {
+/// Why a platform did not fill an extension's table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ExtensionError {
+    extension: Extension,
+    reason: Reason,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Reason {
+    NotListed,
+    OtherRevision(cl_version, Revisions),
+    NoFunctions,
+}
+
+impl fmt::Display for ExtensionError {
     #[inline]
-    fn drop(&mut self) {
-        // SAFETY: `data` is null or came from `calloc`.
-        unsafe { libc::free(self.data) }
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: ", self.extension.0)?;
+        match self.reason {
+            Reason::NotListed => formatter.write_str("not listed by the platform or its devices"),
+            Reason::OtherRevision(0, bound) => {
+                write!(formatter, "offered with no revision, and the bindings are for {bound}")
+            }
+            Reason::OtherRevision(offered, bound) => {
+                let offered = Revision(offered);
+                write!(formatter, "offered at revision {offered}, and the bindings are for {bound}")
+            }
+            Reason::NoFunctions => {
+                formatter.write_str("the loader and the driver give none of its functions")
+            }
+        }
     }
 }
+
+impl core::error::Error for ExtensionError {}

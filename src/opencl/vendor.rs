@@ -1,0 +1,52 @@
+//! Names in use that Khronos's current headers lack. Each group says where its values are from.
+
+use super::{
+    cl_context_properties, cl_device_info, cl_external_memory_handle_type_khr, cl_gl_platform_info,
+    cl_int, cl_mem_flags, cl_properties, cl_uint,
+};
+
+// From `CL/cl_ext.h` in NVIDIA's wheel nvidia-cuda-opencl-cu12 12.9.19.
+
+/// NVIDIA: the number of copy engines, as a `cl_uint`.
+pub const CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV: cl_device_info = 0x4007;
+/// NVIDIA: the PCI bus, as a `cl_uint`.
+pub const CL_DEVICE_PCI_BUS_ID_NV: cl_device_info = 0x4008;
+/// NVIDIA: the PCI slot, as a `cl_uint`.
+pub const CL_DEVICE_PCI_SLOT_ID_NV: cl_device_info = 0x4009;
+/// NVIDIA: the PCI domain, as a `cl_uint`.
+pub const CL_DEVICE_PCI_DOMAIN_ID_NV: cl_device_info = 0x400A;
+/// `cl_khr_external_memory_dx`: a Direct3D 11 texture, by its NT handle.
+pub const CL_EXTERNAL_MEMORY_HANDLE_D3D11_TEXTURE_KHR: cl_external_memory_handle_type_khr = 0x2063;
+/// `cl_khr_external_memory_dx`: a Direct3D 11 texture, by its global share handle.
+pub const CL_EXTERNAL_MEMORY_HANDLE_D3D11_TEXTURE_KMT_KHR: cl_external_memory_handle_type_khr =
+    0x2064;
+/// `cl_khr_external_memory_dx`: a Direct3D 12 heap.
+pub const CL_EXTERNAL_MEMORY_HANDLE_D3D12_HEAP_KHR: cl_external_memory_handle_type_khr = 0x2065;
+/// `cl_khr_external_memory_dx`: a Direct3D 12 resource.
+pub const CL_EXTERNAL_MEMORY_HANDLE_D3D12_RESOURCE_KHR: cl_external_memory_handle_type_khr = 0x2066;
+
+// From `OpenCL/cl_gl_ext.h` in Apple's OpenCL framework.
+
+/// Apple: the context property whose value is a CGL share group.
+pub const CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE: cl_context_properties = 0x1000_0000;
+/// Apple: the device behind a CGL context's current virtual screen.
+pub const CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE: cl_gl_platform_info = 0x1000_0002;
+/// Apple: the devices behind all of a CGL context's virtual screens.
+pub const CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE: cl_gl_platform_info = 0x1000_0003;
+/// Apple: the error for a bad CGL context. Khronos uses the number for its own GL sharing.
+pub const CL_INVALID_GL_CONTEXT_APPLE: cl_int = -1000;
+
+// From `CL/cl_ext.h` in Debian's opencl-c-headers 3.0~2023.02.06.
+
+/// `cl_ext_atomic_counters_32` and `_64`: how many counters a kernel may take, as a `cl_uint`.
+pub const CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT: cl_device_info = 0x4032;
+/// AMD: the context property that includes devices that are not installed.
+pub const CL_CONTEXT_OFFLINE_DEVICES_AMD: cl_context_properties = 0x403F;
+/// AMD: the first `cl_uint` of a `CL_DEVICE_TOPOLOGY_AMD` that describes a PCI Express device.
+pub const CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD: cl_uint = 1;
+/// AMD: puts a buffer in device memory that the host can address.
+pub const CL_MEM_USE_PERSISTENT_MEM_AMD: cl_mem_flags = 1 << 6;
+/// Starts a list of devices, for revision 0.9.0 of semaphores and external memory.
+pub const CL_DEVICE_HANDLE_LIST_KHR: cl_properties = 0x2051;
+/// Ends that list.
+pub const CL_DEVICE_HANDLE_LIST_END_KHR: cl_properties = 0;

@@ -74,7 +74,8 @@ loader!(OPENCL, "OpenCL", version_of);
 fn version_of(library: &Library) -> Option<crate::Version> {
     // Keeps a linked loader in the program even if nothing else refers to it.
     core::hint::black_box(clGetPlatformIDs as *const ());
-    const NEW_IN: [(&str, u32, u32); 7] = [
+    const NEW_IN: [(&str, u32, u32); 8] = [
+        ("clGetKernelSuggestedLocalWorkSize", 3, 1),
         ("clCreateBufferWithProperties", 3, 0),
         ("clSetProgramSpecializationConstant", 2, 2),
         ("clCloneKernel", 2, 1),

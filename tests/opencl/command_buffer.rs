@@ -110,12 +110,12 @@ pub fn a_recorded_command_buffer_runs_twice(session: &Session) -> Outcome {
     Ok(())
 }
 
-pub fn a_recorded_kernel_takes_a_new_argument(session: &Session) -> Outcome {
+pub fn a_recorded_kernel_takes_a_new_size(session: &Session) -> Outcome {
     let device = session.device;
     device.require("cl_khr_command_buffer_mutable_dispatch")?;
     let fields: cl_mutable_dispatch_fields_khr =
         device.info(CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR);
-    require(fields & CL_MUTABLE_DISPATCH_ARGUMENTS_KHR != 0, "arguments that can be changed")?;
+    require(fields & CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR != 0, "a work size that can be changed")?;
     let table = unsafe { cl_khr_command_buffer_mutable_dispatch::try_load(device.platform) }?;
     let recording = Recording::new(session, CL_COMMAND_BUFFER_MUTABLE_KHR)?;
     let (mut numbers, mut command): ([cl_int; COUNT], _) = ([0; COUNT], null_mut());
@@ -124,16 +124,10 @@ pub fn a_recorded_kernel_takes_a_new_argument(session: &Session) -> Outcome {
     recording.finalize();
     recording.run();
 
-    let step: cl_int = 20;
-    let argument = cl_mutable_dispatch_arg_khr {
-        arg_index: 1,
-        arg_size: size_of_val(&step),
-        arg_value: (&raw const step).cast(),
-    };
     let change = cl_mutable_dispatch_config_khr {
         command,
-        num_args: 1,
-        arg_list: &argument,
+        work_dim: 1,
+        global_work_size: &(COUNT / 2),
         ..Default::default()
     };
     let mut changes: [*const c_void; 1] = [(&raw const change).cast()];
@@ -142,6 +136,6 @@ pub fn a_recorded_kernel_takes_a_new_argument(session: &Session) -> Outcome {
     check(unsafe { update(recording.commands, 1, &kind, changes.as_mut_ptr()) });
     recording.run();
     unsafe { session.take(sums, &mut numbers) };
-    assert_eq!(numbers, [21; COUNT]);
+    assert_eq!(numbers[..], [[2; COUNT / 2], [1; COUNT / 2]].concat());
     Ok(())
 }

@@ -89,6 +89,21 @@ pub fn a_program_is_made_from_spir_v(session: &Session) -> Outcome {
     Ok(())
 }
 
+pub fn a_kernel_tells_its_sub_groups(session: &Session) -> Outcome {
+    let (device, local_size) = (session.device, 4usize);
+    device.require("cl_khr_subgroups")?;
+    let ask = unsafe { cl_khr_subgroups::try_load(device.platform) }?.clGetKernelSubGroupInfoKHR;
+    let (kernel, input) = (session.build(TRIPLE).unwrap(), (&raw const local_size).cast());
+    let count = value::<usize>(|size, out, needed| unsafe {
+        let what = CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR;
+        ask.unwrap()(kernel, device.id, what, size_of::<usize>(), input, size, out, needed)
+    });
+    // Khronos's loader has a stand-in for each function that it does not find in PoCL 7.1.
+    require(count != Err(CL_INVALID_OPERATION), "a function that the driver does not give")?;
+    assert!(matches!(count, Ok(1..=4)), "{count:?}");
+    Ok(())
+}
+
 pub fn a_semaphore_is_signalled_and_awaited(session: &Session) -> Outcome {
     session.device.require("cl_khr_semaphore")?;
     let Device { platform, id } = session.device;

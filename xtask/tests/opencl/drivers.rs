@@ -1,0 +1,94 @@
+//! The package's test program `opencl`, on each driver under each loader.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use xtask::process::{Run, build_program, cargo};
+
+use crate::FEATURES;
+use crate::installs::{Driver, Loader};
+
+static TESTS: LazyLock<PathBuf> = LazyLock::new(|| {
+    build_program(&mut cargo(&format!("build --test opencl {FEATURES}"))).unwrap()
+});
+
+/// What a driver must do under any loader, so that a test cannot go quiet by being skipped.
+struct Expected {
+    /// Extensions listed, those of them with a table, and tables filled.
+    counts: (usize, usize, usize),
+    refused: &'static [&'static str],
+    /// A part of the name of each test that it cannot run.
+    skipped: &'static [&'static str],
+}
+
+fn check(driver: &Driver, expected: &Expected) -> Result<()> {
+    for loader in Loader::ALL {
+        let report = loader.command(&TESTS, driver)?.read()?;
+        println!("== {} under {loader:?}\n{report}", driver.name);
+        let (mut refused, mut skipped) = (expected.refused.to_vec(), expected.skipped.to_vec());
+        let ((listed, tables, mut filled), mut version) = (expected.counts, "3.0.0");
+        match loader {
+            Loader::OclIcd => {}
+            // It keeps the functions of `cl_khr_icd` to itself.
+            Loader::Khronos => {
+                refused.push("cl_khr_icd: the loader and the driver give none");
+                skipped.push("icd_table");
+                skipped.extend((driver.name == "pocl-7.1").then_some("sub_groups"));
+                (filled, version) = (filled - 1, "3.1.0");
+            }
+            Loader::Nvidia => skipped.push("the_loader_names_itself"),
+        }
+
+        let first_line = report.lines().next().unwrap();
+        assert!(first_line.contains(&format!("{}/libOpenCL", loader.dir()?.display())));
+        assert!(first_line.ends_with(version));
+        let counts = format!(" {listed} extensions listed, {tables} with tables, {filled} filled");
+        assert!(report.contains(&counts), "expected{counts}");
+        for (marker, parts) in [("  refused ", refused), (" ... skipped: ", skipped)] {
+            let lines: Vec<&str> = report.lines().filter(|line| line.contains(marker)).collect();
+            let is_there = |part: &&str| lines.iter().any(|line| line.contains(part));
+            assert!(lines.len() == parts.len() && parts.iter().all(is_there), "expected {parts:?}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn debians_pocl_is_refused_only_its_old_command_buffers() -> Result<()> {
+    let expected = Expected {
+        counts: (13, 3, 2),
+        refused: &["cl_khr_command_buffer: offered at revision 0.9.0"],
+        skipped: &[
+            "runs_twice",
+            "new_size",
+            "unified_shared",
+            "device_address",
+            "spir_v",
+            "sub_groups",
+            "semaphore",
+            "nvidias",
+        ],
+    };
+    check(&Driver::debians_pocl(), &expected)
+}
+
+#[test]
+fn pocl_7_fills_every_table() -> Result<()> {
+    let skipped = &["semaphore", "nvidias"];
+    check(&Driver::pocl_7()?, &Expected { counts: (34, 10, 10), refused: &[], skipped })
+}
+
+#[test]
+fn intels_runtime_fills_every_table() -> Result<()> {
+    let skipped = &["device_address", "sub_groups", "semaphore", "content_size", "nvidias"];
+    check(&Driver::intel()?, &Expected { counts: (49, 6, 6), refused: &[], skipped })
+}
+
+#[test]
+fn the_tests_fail_without_a_device() -> Result<()> {
+    let mut tests = Loader::OclIcd.command(&TESTS, &Driver::debians_pocl())?;
+    let error = tests.arg("--platform=NVIDIA").read().unwrap_err();
+    assert!(error.to_string().contains("no device on a platform named *NVIDIA*"), "{error}");
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! The OpenCL drivers and ICD loaders that run without a GPU.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use xtask::process::{Run, work_dir};
+use xtask::setup::{cache, conda, wheels};
+
+const INTEL: &str = "2026.2.1";
+const TBB: &str = "2023.2.0";
+const NVIDIAS_LOADER: &str = "12.9.19";
+
+pub struct Driver {
+    pub name: &'static str,
+    library: PathBuf,
+    /// Where the libraries that it needs are, if the system does not have them.
+    needs: Vec<PathBuf>,
+}
+
+impl Driver {
+    pub fn new(name: &'static str, library: impl Into<PathBuf>) -> Driver {
+        Driver { name, library: library.into(), needs: Vec::new() }
+    }
+
+    pub fn debians_pocl() -> Driver {
+        Driver::new("debian-pocl", "libpocl.so.2")
+    }
+
+    pub fn pocl_7() -> Result<Driver> {
+        let packages = "pocl-core=7.1 pocl-cpu=7.1 pocl-cpu-minimal=7.1 libllvm19 libclang-cpp19.1 \
+            libllvmspirv19 llvm-spirv-19 spirv-tools libhwloc libjpeg-turbo libxml2-16 libiconv icu \
+            libzlib zstd libstdcxx libgcc libgomp";
+        let packages: Vec<String> = packages.split(' ').map(String::from).collect();
+        Ok(Driver::new("pocl-7.1", conda::unpack("pocl-7.1", &packages)?.join("lib/libpocl.so.2")))
+    }
+
+    pub fn intel() -> Result<Driver> {
+        let needs = vec![intel_wheel("intel-cmplr-lib-rt", INTEL)?, intel_wheel("tbb", TBB)?];
+        let library = intel_wheel("intel-opencl-rt", INTEL)?.join("libintelocl.so");
+        Ok(Driver { name: "intel", library, needs })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Loader {
+    /// Debian's.
+    OclIcd,
+    /// A build for OpenCL 3.1, which comes with Intel's runtime.
+    Khronos,
+    /// The one of the CUDA toolkit, which has neither layers nor `cl_loader_info`.
+    Nvidia,
+}
+
+impl Loader {
+    pub const ALL: [Loader; 3] = [Loader::OclIcd, Loader::Khronos, Loader::Nvidia];
+
+    pub fn dir(self) -> Result<PathBuf> {
+        match self {
+            Loader::OclIcd => Ok(format!("/usr/lib/{}-linux-gnu", std::env::consts::ARCH).into()),
+            Loader::Khronos => intel_wheel("intel-opencl-rt", INTEL),
+            Loader::Nvidia => {
+                let wheel = format!("nvidia-cuda-opencl-cu12=={NVIDIAS_LOADER}");
+                let prefix = cache::entry(&format!("opencl-loader-{NVIDIAS_LOADER}"), |prefix| {
+                    wheels::pip_install(prefix, &wheel)?.run()
+                })?;
+                Ok(prefix.join(wheels::SITE_PACKAGES).join("nvidia/cuda_opencl/lib"))
+            }
+        }
+    }
+
+    /// A command for `program`, which opens this loader at run time and sees only `driver`.
+    pub fn command(self, program: &Path, driver: &Driver) -> Result<Command> {
+        let vendors = work_dir(&format!("opencl/{}", driver.name))?;
+        fs::write(vendors.join("only.icd"), driver.library.as_os_str().as_encoded_bytes())?;
+        let mut command = Command::new(program);
+        // NVIDIA's loader appends a file's name to the folder's without a slash.
+        command.env("OCL_ICD_VENDORS", vendors.join("")).env("OPENCL_LIB_DIR", self.dir()?);
+        command.env_remove("OCL_ICD_FILENAMES").env_remove("OPENCL_LAYERS");
+        let mut needs: Vec<PathBuf> = driver.needs.clone();
+        if self == Loader::Khronos {
+            needs.push(intel_wheel("intel-cmplr-lib-rt", INTEL)?);
+        }
+        command.env("LD_LIBRARY_PATH", std::env::join_paths(needs)?);
+        Ok(command)
+    }
+}
+
+/// The libraries of one of Intel's wheels, which `pip install --target` would leave out.
+fn intel_wheel(name: &str, version: &str) -> Result<PathBuf> {
+    let unpacked = cache::entry(&format!("{name}-{version}"), |dir| {
+        let mut pip = Command::new("python3");
+        pip.args(["-m", "pip", "download", "--quiet", "--no-cache-dir", "--no-deps", "--dest"]);
+        pip.arg(dir).arg(format!("{name}=={version}")).run()?;
+        for wheel in fs::read_dir(dir)?.collect::<Result<Vec<_>, _>>()? {
+            Command::new("python3")
+                .args(["-m", "zipfile", "-e"])
+                .arg(wheel.path())
+                .arg(dir)
+                .run()?;
+            fs::remove_file(wheel.path())?;
+        }
+        Ok(())
+    })?;
+    Ok(unpacked.join(format!("{}-{version}.data/data/lib", name.replace('-', "_"))))
+}

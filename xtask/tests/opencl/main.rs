@@ -1,0 +1,7 @@
+//! OpenCL on real drivers under real ICD loaders.
+
+mod drivers;
+mod installs;
+
+/// The loader is opened at run time, so that one build serves them all.
+const FEATURES: &str = "--no-default-features --features opencl,dynamic-loading";

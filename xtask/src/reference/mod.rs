@@ -1,1 +1,10 @@
-//! What the docs say of each item, from small tables of facts.
+//! The docs of the generated items, made from the tables in `facts/`.
+//!
+//! The tables are in our own words: NVIDIA's headers and manuals may not be reproduced.
+
+pub mod blas;
+pub mod links;
+pub mod summaries;
+pub mod table;
+pub mod values;
+pub mod warnings;

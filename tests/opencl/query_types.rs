@@ -1,0 +1,170 @@
+//! The type that the docs give for each core query, against the size that the driver answers with.
+
+#[path = "../support/value.rs"]
+mod value;
+
+use std::ffi::{CStr, c_void};
+use std::ptr::{null, null_mut};
+
+use gpu_compute_sys::opencl::*;
+use value::Value;
+
+use crate::Outcome;
+use crate::cl::{Session, check, create};
+
+const SOURCE: &CStr = c"kernel void run(global int *x) { *x = 1; }";
+
+struct Query {
+    function: &'static str,
+    name: &'static str,
+    number: cl_uint,
+    is_text: bool,
+    fits: fn(usize) -> bool,
+}
+
+macro_rules! values {
+    ($($owner:ident { $($name:ident: $ty:ty $(=> $remark:literal)?,)* })*) => {
+        [$($(Query {
+            function: stringify!($owner),
+            name: stringify!($name),
+            number: $name,
+            is_text: stringify!($ty) == "CStr",
+            fits: <$ty>::fits,
+        },)*)*]
+    };
+}
+
+/// A `clGet*Info`, given its last four arguments.
+type Get<'a> = &'a dyn Fn(cl_uint, usize, *mut c_void, *mut usize) -> cl_int;
+
+/// Gives what is wrong with the answers of `function`, and prints which queries it refused.
+fn faults(function: &str, get: Get) -> Vec<String> {
+    let queries = include!("query_types.in");
+    let (mut answered, mut refused, mut faults) = (0, Vec::new(), Vec::new());
+    for query in queries.iter().filter(|query| query.function == function) {
+        let mut size = 0;
+        if get(query.number, 0, null_mut(), &mut size) != CL_SUCCESS {
+            refused.push(query.name);
+            continue;
+        }
+        answered += 1;
+        if !(query.fits)(size) {
+            faults.push(format!("{} takes {size} bytes", query.name));
+        }
+        if query.is_text && size > 0 {
+            let mut text = vec![1u8; size];
+            check(get(query.number, size, text.as_mut_ptr().cast(), null_mut()));
+            if text.last() != Some(&0) {
+                faults.push(format!("{} does not end in NUL", query.name));
+            }
+        }
+    }
+    println!("  {function}: {answered} answered, refused {refused:?}");
+    faults.extend((answered == 0).then(|| format!("{function} answers nothing")));
+    faults
+}
+
+macro_rules! faults {
+    ($function:ident($($object:expr),*)) => {
+        faults(stringify!($function), &|query, size, out, needed| unsafe {
+            $function($($object,)* query, size, out, needed)
+        })
+    };
+}
+
+fn expect_none(faults: &[Vec<String>]) -> Outcome {
+    assert_eq!(faults.concat(), [""; 0]);
+    Ok(())
+}
+
+fn has(session: &Session, feature: cl_device_info) -> bool {
+    let answer = crate::cl::value::<cl_uint>(|size, out, needed| unsafe {
+        clGetDeviceInfo(session.device.id, feature, size, out, needed)
+    });
+    answer.is_ok_and(|it| it != 0)
+}
+
+pub fn queries_have_the_documented_types(session: &Session) -> Outcome {
+    let (device, buffer) = (session.device.id, session.buffer(&[0]));
+    // Intel's runtime forgets a program that only its kernel holds, so `session.build` won't do.
+    let program = create(|status| unsafe {
+        clCreateProgramWithSource(session.context, 1, &mut SOURCE.as_ptr(), null(), status)
+    });
+    let options = c"-cl-kernel-arg-info".as_ptr();
+    check(unsafe { clBuildProgram(program, 1, &device, options, None, null_mut()) });
+    let kernel = create(|status| unsafe { clCreateKernel(program, c"run".as_ptr(), status) });
+    let event = unsafe { session.launch(kernel, &[buffer], 1) };
+    check(unsafe { clFinish(session.queue) });
+    let mut faults = [
+        faults!(clGetPlatformInfo(session.device.platform)),
+        faults!(clGetDeviceInfo(device)),
+        faults!(clGetContextInfo(session.context)),
+        faults!(clGetCommandQueueInfo(session.queue)),
+        faults!(clGetMemObjectInfo(buffer)),
+        faults!(clGetProgramInfo(program)),
+        faults!(clGetProgramBuildInfo(program, device)),
+        faults!(clGetKernelInfo(kernel)),
+        faults!(clGetKernelArgInfo(kernel, 0)),
+        faults!(clGetKernelWorkGroupInfo(kernel, device)),
+        faults!(clGetEventInfo(event)),
+        faults!(clGetEventProfilingInfo(event)),
+    ];
+    unsafe {
+        check(clReleaseEvent(event));
+        check(clReleaseMemObject(buffer));
+        check(clReleaseKernel(kernel));
+        check(clReleaseProgram(program));
+    }
+    if session.device.platform_name() == "Portable Computing Language" {
+        // PoCL's own fault, which the query's docs mention.
+        faults[1].retain(|fault| fault != "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES takes 4 bytes");
+    }
+    expect_none(&faults)
+}
+
+pub fn image_queries_have_the_documented_types(session: &Session) -> Outcome {
+    if !has(session, CL_DEVICE_IMAGE_SUPPORT) {
+        return Err("no images".into());
+    }
+    let context = session.context;
+    let format =
+        cl_image_format { image_channel_order: CL_RGBA, image_channel_data_type: CL_FLOAT };
+    let image = create(|status| unsafe {
+        clCreateImage2D(context, CL_MEM_READ_ONLY, &format, 4, 4, 0, null_mut(), status)
+    });
+    let sampler = create(|status| unsafe {
+        clCreateSampler(context, CL_FALSE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST, status)
+    });
+    let faults = [faults!(clGetImageInfo(image)), faults!(clGetSamplerInfo(sampler))];
+    check(unsafe { clReleaseMemObject(image) });
+    check(unsafe { clReleaseSampler(sampler) });
+    expect_none(&faults)
+}
+
+pub fn pipe_queries_have_the_documented_types(session: &Session) -> Outcome {
+    if !has(session, CL_DEVICE_MAX_PIPE_ARGS) {
+        return Err("no pipes".into());
+    }
+    let pipe = create(|status| unsafe { clCreatePipe(session.context, 0, 4, 16, null(), status) });
+    let faults = [faults!(clGetPipeInfo(pipe))];
+    check(unsafe { clReleaseMemObject(pipe) });
+    expect_none(&faults)
+}
+
+pub fn sub_group_queries_have_the_documented_types(session: &Session) -> Outcome {
+    if !has(session, CL_DEVICE_MAX_NUM_SUB_GROUPS) {
+        return Err("no sub-groups".into());
+    }
+    // It serves as a local size of one dimension, and as a count of sub-groups.
+    let input: usize = 1;
+    let (device, kernel) = (session.device.id, session.build(SOURCE).unwrap());
+    let faults = faults("clGetKernelSubGroupInfo", &|query, _, _, needed| unsafe {
+        // The size of the buffer says how many dimensions are wanted, so there has to be one.
+        let mut value: usize = 0;
+        let (size, out) = (size_of_val(&value), (&raw mut value).cast());
+        let input = (&raw const input).cast();
+        clGetKernelSubGroupInfo(kernel, device, query, size, input, size, out, needed)
+    });
+    check(unsafe { clReleaseKernel(kernel) });
+    expect_none(&[faults])
+}

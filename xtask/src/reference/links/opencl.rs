@@ -1,0 +1,70 @@
+//! Khronos's specification has an anchor for nearly every function, constant and struct, and one
+//! for each of its extensions. Vendors' extensions are files in the registry.
+
+use super::Link;
+use crate::reference::table::Table;
+
+const KHRONOS: &str = "https://registry.khronos.org/OpenCL";
+
+pub const SECTIONS: Table = Table(include_str!("../facts/opencl_sections.txt"));
+
+/// `extension` is `None` for a core item.
+pub fn link(name: &str, extension: Option<&str>, is_struct: bool) -> Link {
+    let Some(extension) = extension else {
+        return match SECTIONS.text(name).filter(|_| !is_struct || name.ends_with(char::is_numeric))
+        {
+            Some(anchor) => Link::Near(specification(anchor)),
+            None => Link::Own(specification(name)),
+        };
+    };
+    let vendor: &str = extension.split('_').nth(1).unwrap_or_default();
+    if let Some(file) = SECTIONS.text(extension) {
+        let file: String =
+            if file.contains('.') { file.to_owned() } else { format!("{extension}.{file}") };
+        return Link::Own(format!("{KHRONOS}/extensions/{vendor}/{file}"));
+    }
+    if !matches!(vendor, "khr" | "ext") {
+        return Link::Near(format!("{KHRONOS}/"));
+    }
+    // A function's pointer types are `*_fn` and `*_t`.
+    let item: &str = name.trim_end_matches("_fn").trim_end_matches("_t");
+    let is_function: bool = item.starts_with("cl") && !item.contains('_');
+    let is_value: bool = item.starts_with("CL_") && !item.contains("_EXTENSION_");
+    let is_described: bool = (is_function || is_value || is_struct) && !UNDESCRIBED.contains(&item);
+    Link::Own(specification(if is_described { item } else { extension }))
+}
+
+const UNDESCRIBED: [&str; 4] = [
+    "clCreateFromGLTexture2D",
+    "clCreateFromGLTexture3D",
+    "CL_ICD2_TAG_KHR",
+    "cl_name_version_khr",
+];
+
+fn specification(anchor: &str) -> String {
+    format!("{KHRONOS}/specs/unified/html/OpenCL_API.html#{anchor}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_item_gets_its_own_anchor_or_the_closest() {
+        let own = |anchor| Link::Own(specification(anchor));
+        assert_eq!(link("clFinish", None, false), own("clFinish"));
+        assert_eq!(link("cl_image_desc", None, true), own("cl_image_desc"));
+        assert_eq!(link("cl_float4", None, true), Link::Near(specification("vector-data-types")));
+        assert_eq!(link("cl_mem_info", None, false).url(), specification("clGetMemObjectInfo"));
+        let semaphore = Some("cl_khr_semaphore");
+        assert_eq!(link("clRetainSemaphoreKHR_fn", semaphore, false), own("clRetainSemaphoreKHR"));
+        assert_eq!(link("cl_semaphore_info_khr", semaphore, false), own("cl_khr_semaphore"));
+    }
+
+    #[test]
+    fn a_vendors_extension_gets_its_file() {
+        let file = |extension| link("X", Some(extension), false).url().replace(KHRONOS, "");
+        assert_eq!(file("cl_arm_printf"), "/extensions/arm/cl_arm_printf.html");
+        assert_eq!(file("cl_arm_get_core_id"), "/extensions/arm/cl_arm_core_id.txt");
+    }
+}

@@ -1,0 +1,188 @@
+//! Where Doxygen puts each declaration of a header: in which group, and under which name.
+
+use std::collections::BTreeMap;
+
+use super::sphinx;
+use crate::generate::api::identifiers;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    /// On its group's page, at an anchor if we can tell which.
+    Group { group: String, anchor: Option<String> },
+    /// On a page of its own, such as `structcudaDeviceProp`.
+    Record(String),
+}
+
+/// `outer` is the group of what the header puts in none. Without one, that is left out.
+pub fn outline(header: &str, outer: Option<&str>) -> BTreeMap<String, Place> {
+    let mut reader = Reader { groups: Vec::from_iter(outer), ..Reader::default() };
+    let mut rest: &str = header;
+    while let Some(first) = rest.chars().next() {
+        let through = |end: &str| rest.find(end).map_or(rest.len(), |at| at + end.len());
+        let length: usize = match first {
+            '/' if rest.starts_with("/*") => through("*/"),
+            '/' if rest.starts_with("//") => through("\n"),
+            '#' => rest.find("/*").unwrap_or(usize::MAX).min(directive_length(rest)),
+            _ => first.len_utf8(),
+        };
+        let (piece, after) = rest.split_at(length);
+        match first {
+            '/' if length > 1 => reader.comment(piece),
+            '#' => reader.directive(piece),
+            _ => reader.code(first),
+        }
+        rest = after;
+    }
+    reader.places
+}
+
+fn directive_length(text: &str) -> usize {
+    let mut ends = text.match_indices('\n').map(|(at, _)| at);
+    ends.find(|at| !text[..*at].ends_with('\\')).unwrap_or(text.len())
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    places: BTreeMap<String, Place>,
+    /// The open groups, innermost last.
+    groups: Vec<&'a str>,
+    is_hidden: bool,
+    /// The declaration so far, and whether a doc comment came before it.
+    statement: String,
+    is_documented: bool,
+    /// `cuMemAlloc` to `cuMemAlloc_v2`.
+    renames: BTreeMap<&'a str, &'a str>,
+}
+
+impl<'a> Reader<'a> {
+    fn comment(&mut self, comment: &'a str) {
+        let words: Vec<&str> = comment.split_whitespace().collect();
+        let opened = words.windows(2).find(|it| matches!(it[0], "\\defgroup" | "\\addtogroup"));
+        if let Some(command) = opened.filter(|_| comment.contains("@{")) {
+            self.groups.push(command[1]);
+        }
+        if comment.contains("@}") {
+            self.groups.pop();
+        }
+        self.is_hidden |= words.contains(&"\\cond");
+        self.is_hidden &= !words.contains(&"\\endcond");
+        let leads: bool = self.statement.trim().is_empty() && !comment.starts_with("/**<");
+        self.is_documented |= leads && comment.starts_with("/**");
+    }
+
+    fn directive(&mut self, line: &'a str) {
+        let words: Vec<&str> = identifiers(line).collect();
+        match words[..] {
+            ["define", name, .., symbol] if symbol.starts_with(&format!("{name}_v")) => {
+                self.renames.insert(name, symbol);
+            }
+            ["define", name, ..] => self.add(&[name], Some(format!("c.{name}"))),
+            _ => {}
+        }
+    }
+
+    fn code(&mut self, character: char) {
+        self.statement.push(character);
+        if !matches!(character, ';' | '{' | '}') {
+            return;
+        }
+        let text: &str = self.statement.trim();
+        let is_closed: bool = text.matches('{').count() == text.matches('}').count();
+        let is_function_body: bool = character == '}' && is_closed && text.starts_with("static");
+        if text == "}" || text.ends_with("extern \"C\" {") || is_function_body {
+            self.statement.clear();
+        } else if character == ';' && is_closed {
+            let statement: String = std::mem::take(&mut self.statement);
+            self.declaration(&statement);
+            self.is_documented = false;
+        }
+    }
+
+    fn declaration(&mut self, text: &str) -> Option<()> {
+        let is_typedef: bool = identifiers(text).any(|word| word == "typedef");
+        if let Some((head, _)) = text.split_once('{') {
+            let kind: &str =
+                identifiers(head).find(|it| matches!(*it, "enum" | "struct" | "union"))?;
+            let tag: &str = identifiers(head).last()?;
+            // The manuals show a type under the name that its `typedef` gives it.
+            let shown: &str = identifiers(text.rsplit('}').next()?).last().unwrap_or(tag);
+            match kind {
+                "enum" => self.add(&[tag, shown], Some(sphinx::type_anchor(shown))),
+                _ if !self.is_documented => self.add(&[tag, shown], None),
+                _ => self.insert(&[tag, shown], Place::Record(format!("{kind}{shown}"))),
+            }
+        } else if is_typedef {
+            let name: &str = identifiers(text.split([')', '[']).next()?).last()?;
+            self.add(&[name], Some(sphinx::type_anchor(name)));
+        } else {
+            let text: String = without_defaults(text);
+            let (head, parameters) = text.rsplit_once(')')?.0.split_once('(')?;
+            let name: &str = identifiers(head).last()?;
+            let symbol: &str = self.renames.get(name).copied().unwrap_or(name);
+            self.add(&[name, symbol], sphinx::function_anchor(name, parameters));
+        }
+        Some(())
+    }
+
+    fn add(&mut self, names: &[&str], anchor: Option<String>) {
+        let group: String = self.groups.last().copied().unwrap_or_default().to_owned();
+        self.insert(names, Place::Group { group, anchor });
+    }
+
+    fn insert(&mut self, names: &[&str], place: Place) {
+        if !self.is_hidden && !self.groups.is_empty() {
+            for name in names {
+                self.places.entry((*name).to_owned()).or_insert_with(|| place.clone());
+            }
+        }
+    }
+}
+
+/// The runtime's header gives default arguments as `__dv(0)`.
+fn without_defaults(text: &str) -> String {
+    let mut parts = text.split("__dv(");
+    let first: Option<&str> = parts.next();
+    first.into_iter().chain(parts.filter_map(|part| Some(part.split_once(')')?.1))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HEADER: &str = r#"
+        #define run PER_THREAD(run_v2)
+        extern "C" {
+        int outside(void);
+        /** \defgroup WORK Work
+         * @{ */
+        #define FLAG 1 /**< One; or
+                            two. */
+        typedef enum mode_enum { A, B } mode;
+        /** A pair. */
+        typedef struct pair_st { union { int a; } u; } pair_v1;
+        struct bare { int a; };
+        typedef void (API *callback)(int a);
+        /** \cond private */
+        typedef int hidden;
+        /** \endcond */
+        extern int API run(const struct pair_st *a, unsigned int b __dv(0));
+        /** @} */
+        }
+    "#;
+
+    #[test]
+    fn each_kind_of_declaration_is_placed() {
+        let places = outline(HEADER, None);
+        let at = |anchor: Option<&str>| Place::Group {
+            group: "WORK".into(),
+            anchor: anchor.map(String::from),
+        };
+        assert_eq!(places["FLAG"], at(Some("c.FLAG")));
+        assert_eq!(places["mode_enum"], at(Some("_CPPv44mode")));
+        assert_eq!(places["pair_st"], Place::Record("structpair_v1".into()));
+        assert_eq!(places["bare"], at(None));
+        assert_eq!(places["callback"], at(Some("_CPPv48callback")));
+        assert_eq!(places["run_v2"], at(Some("_CPPv43runPK7pair_stj")));
+        assert!(!places.contains_key("outside") && !places.contains_key("hidden"));
+    }
+}

@@ -11,6 +11,7 @@ mod command_buffer;
 mod core_api;
 mod extensions;
 mod offers;
+mod query_types;
 mod tables;
 
 use std::panic::catch_unwind;
@@ -43,6 +44,10 @@ const TESTS: &[Test] = tests![
     core_api::a_kernel_reads_an_image,
     core_api::a_kernel_writes_shared_virtual_memory,
     core_api::fp_config_agrees_with_clinfo,
+    query_types::queries_have_the_documented_types,
+    query_types::image_queries_have_the_documented_types,
+    query_types::pipe_queries_have_the_documented_types,
+    query_types::sub_group_queries_have_the_documented_types,
     tables::each_listed_table_is_filled_or_refused_for_a_reason,
     tables::an_unlisted_table_stays_empty,
     command_buffer::a_recorded_command_buffer_runs_twice,

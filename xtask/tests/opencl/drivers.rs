@@ -60,6 +60,8 @@ fn debians_pocl_is_refused_only_its_old_command_buffers() -> Result<()> {
         counts: (13, 3, 2),
         refused: &["cl_khr_command_buffer: offered at revision 0.9.0"],
         skipped: &[
+            "pipe_queries",
+            "sub_group_queries",
             "runs_twice",
             "new_size",
             "unified_shared",
@@ -75,7 +77,7 @@ fn debians_pocl_is_refused_only_its_old_command_buffers() -> Result<()> {
 
 #[test]
 fn pocl_7_fills_every_table() -> Result<()> {
-    let skipped = &["semaphore", "nvidias"];
+    let skipped = &["pipe_queries", "semaphore", "nvidias"];
     check(&Driver::pocl_7()?, &Expected { counts: (34, 10, 10), refused: &[], skipped })
 }
 

@@ -70,7 +70,7 @@ impl Loader {
         }
     }
 
-    /// A command for `program`, which opens this loader at run time and sees only `driver`.
+    /// A command for `program`, which gets this loader and sees only `driver`.
     pub fn command(self, program: &Path, driver: &Driver) -> Result<Command> {
         let vendors = work_dir(&format!("opencl/{}", driver.name))?;
         fs::write(vendors.join("only.icd"), driver.library.as_os_str().as_encoded_bytes())?;
@@ -81,6 +81,11 @@ impl Loader {
         let mut needs: Vec<PathBuf> = driver.needs.clone();
         if self == Loader::Khronos {
             needs.push(intel_wheel("intel-cmplr-lib-rt", INTEL)?);
+        }
+        // A program that links its loader reads only this variable. The system's folder would
+        // hide the libraries that a driver brings along.
+        if self != Loader::OclIcd {
+            needs.push(self.dir()?);
         }
         command.env("LD_LIBRARY_PATH", std::env::join_paths(needs)?);
         Ok(command)

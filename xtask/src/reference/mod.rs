@@ -8,3 +8,6 @@ pub mod summaries;
 pub mod table;
 pub mod values;
 pub mod warnings;
+
+#[cfg(test)]
+mod tests;

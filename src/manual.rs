@@ -1,0 +1,31 @@
+//! The manual. It has no items: its pages are those of `docs/`, and their examples are doctests.
+
+/// The pages link to each other as files, which is right in the repository. In rustdoc each page
+/// is a folder, and the repository's other files are not there.
+macro_rules! mend_links {
+    () => {
+        r#"
+
+<script>
+for (const link of document.querySelectorAll(".docblock a[href]")) {
+    const target = link.getAttribute("href");
+    if (/^\w+\.md/.test(target)) link.href = "../" + target.replace(".md", "/index.html");
+    else if (target.startsWith("../") && !target.includes(".html")) link.removeAttribute("href");
+}
+</script>"#
+    };
+}
+
+macro_rules! pages {
+    ($($page:ident)*) => {$(
+        #[doc = concat!(include_str!(concat!("../docs/", stringify!($page), ".md")), mend_links!())]
+        pub mod $page {}
+    )*};
+}
+
+// The examples use the default features.
+#[cfg(any(
+    not(doctest),
+    all(feature = "curand", feature = "cublas", feature = "opencl", feature = "std")
+))]
+pages!(installing linking safety support migrating benchmarks architecture);

@@ -1,4 +1,4 @@
-/* The headers that bindgen reads. The generator defines one BIND_* macro per library. */
+/* The headers that bindgen reads. The generator defines one BIND_* macro per feature. */
 
 #ifdef BIND_CUDART
 #include <cuComplex.h>
@@ -18,8 +18,16 @@
 #include <cublasXt.h>
 #endif
 
+#ifdef BIND_DRIVER
+#include <cuda.h>
+#endif
+
+#ifdef BIND_NVRTC
+#include <nvrtc.h>
+#endif
+
 #ifdef BIND_OPENCL
-#define CL_TARGET_OPENCL_VERSION 300
+/* With no CL_TARGET_OPENCL_VERSION, the headers declare the highest version that they know. */
 #define CL_ENABLE_BETA_EXTENSIONS
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #include <CL/cl.h>

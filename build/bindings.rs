@@ -1,10 +1,17 @@
-//! Chooses between the checked-in declarations and ones updated from the installed headers.
+//! Fits the checked-in declarations to what is installed.
+
+#[path = "as_linked.rs"]
+mod as_linked;
+
+use std::fs;
+use std::path::Path;
 
 use crate::config::{Bindings, Config};
 use crate::plan::Library;
 
-/// Says which were chosen, in the words of `GPU_COMPUTE_SYS_BINDINGS`.
+/// Says whether the installed headers were read, in the words of `GPU_COMPUTE_SYS_BINDINGS`.
 pub fn prepare(config: &Config, libraries: &[Library]) -> Result<&'static str, String> {
+    write(&config.out_dir.join("as_linked.rs"), &as_linked::source(libraries)?)?;
     match config.bindings {
         _ if config.is_docs_rs || libraries.is_empty() => Ok("checked-in"),
         #[cfg(feature = "bindgen")]
@@ -17,35 +24,46 @@ pub fn prepare(config: &Config, libraries: &[Library]) -> Result<&'static str, S
     }
 }
 
+fn write(file: &Path, text: &str) -> Result<(), String> {
+    let written = fs::create_dir_all(file.with_file_name("")).and_then(|()| fs::write(file, text));
+    written.map_err(|error| format!("cannot write {file:?}: {error}"))
+}
+
 #[cfg(feature = "bindgen")]
 mod with_bindgen {
     use std::fs;
-    use std::path::Path;
+    use std::path::{Path, PathBuf};
 
-    use super::{Bindings, Config, Library};
-    use crate::generate::api::{Api, Family};
-    use crate::generate::{Headers, checked_in, cuda, emit, opencl};
-    use crate::locate::Component;
+    use super::{Bindings, Config, Library, write};
+    use crate::catalog::Entry;
+    use crate::generate::known::Known;
+    use crate::generate::model::{Api, Family};
+    use crate::generate::newer::Additions;
+    use crate::generate::parse::Headers;
+    use crate::generate::{cuda, opencl};
     use crate::{cargo, plan};
 
     pub fn generate(config: &Config, libraries: &[Library]) -> Result<&'static str, String> {
         cargo::variable("LIBCLANG_PATH");
         cargo::variable("BINDGEN_EXTRA_CLANG_ARGS");
-        cargo::watch(Path::new("src/generated"));
-        let folder = config.out_dir.join("generated");
-        let mut outcome = "checked-in";
+        let (mut additions, mut outcome) = (Additions::default(), "checked-in");
+        let folder: PathBuf = config.out_dir.join("newer");
         for (family, title) in [(Family::Cuda, "CUDA"), (Family::OpenCl, "OpenCL")] {
-            let is_member = |library: &&Library| {
-                (library.component == Component::OpenCl) == (family == Family::OpenCl)
-            };
+            let is_member = |library: &&Library| Family::of(library.entry()) == family;
             let members: Vec<&Library> = libraries.iter().filter(is_member).collect();
             if members.is_empty() {
                 continue;
             }
-            let mut api = checked_in::read(Path::new("src/generated"), family)?;
             match read_installed(config, family, &members) {
                 Ok((installed, unsupported)) => {
-                    for note in api.update_from(installed, unsupported) {
+                    let file: PathBuf = Path::new("src/generated").join(family.index_file());
+                    cargo::watch(&file);
+                    let index: String = fs::read_to_string(&file).unwrap_or_default();
+                    let known: Known = Known::read(&index).ok_or(format!(
+                        "{file:?} is missing or damaged; restore it or run `cargo xtask regenerate`"
+                    ))?;
+                    additions.take(&known, installed, &unsupported);
+                    for note in additions.passed_over.drain(..) {
                         cargo::warn(&format!(
                             "not taken from the installed {title} headers: {note}"
                         ));
@@ -61,12 +79,11 @@ mod with_bindgen {
                 )),
             }
             for module in family.modules() {
-                let file = folder.join(format!("{module}.rs"));
-                fs::create_dir_all(&folder)
-                    .and_then(|()| fs::write(&file, emit::module(&api, module)))
-                    .map_err(|error| format!("cannot write {file:?}: {error}"))?;
+                let source: &str = additions.modules.get(module).map_or("", String::as_str);
+                write(&folder.join(format!("{module}.rs")), source)?;
             }
         }
+        write(&folder.join("macros.rs"), &additions.macros())?;
         cargo::directive("rustc-cfg", "generated");
         Ok(outcome)
     }
@@ -79,17 +96,15 @@ mod with_bindgen {
         for library in members {
             library.include_dir.clone()?;
         }
-        let include_dirs = plan::include_dirs(members);
-        let headers =
-            Headers { include_dirs: &include_dirs, scratch: &config.out_dir.join("bindgen") };
-        let names: &[&str] = if family == Family::Cuda { &cuda::HEADERS } else { &opencl::HEADERS };
-        for dir in &include_dirs {
-            names.iter().for_each(|name| cargo::watch(&dir.join(name)));
+        let include_dirs: Vec<PathBuf> = plan::include_dirs(members);
+        let entries: Vec<&Entry> = members.iter().map(|library| library.entry()).collect();
+        for header in entries.iter().flat_map(|entry| entry.modules).flat_map(|it| it.headers) {
+            include_dirs.iter().for_each(|dir| cargo::watch(&dir.join(header)));
         }
-        let stems: Vec<&str> =
-            members.iter().map(|library| library.component.facts().stem).collect();
+        let scratch: PathBuf = config.out_dir.join("bindgen");
+        let headers = Headers { include_dirs: &include_dirs, scratch: &scratch, is_pinned: false };
         match family {
-            Family::Cuda => cuda::read(&headers, &stems),
+            Family::Cuda => cuda::read(&headers, &entries),
             Family::OpenCl => opencl::read(&headers),
         }
     }

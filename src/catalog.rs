@@ -9,6 +9,7 @@ pub struct Entry {
     pub feature: &'static str,
     /// The extra of NVIDIA's `cuda-toolkit` wheel that brings it.
     pub wheel: Option<&'static str>,
+    pub is_routed: bool,
     pub modules: &'static [Module],
     /// `None` for OpenCL, whose statuses are plain integers.
     pub status: Option<Status>,
@@ -19,6 +20,8 @@ pub struct Module {
     pub name: &'static str,
     /// The headers whose items it defines. The first is the one that C programs include.
     pub headers: &'static [&'static str],
+    /// How the names of its items start. The longest match of all modules counts.
+    pub prefixes: &'static [&'static str],
 }
 
 /// The enum that a library's functions return, and its values that this crate gives itself.
@@ -34,10 +37,22 @@ pub static LIBRARIES: [&Entry; 7] =
 pub static CUDART: Entry = Entry {
     title: "the CUDA runtime",
     stem: "cudart",
+    is_routed: true,
     feature: "cudart",
     wheel: Some("cudart"),
     modules: &[Module {
         name: "cudart",
+        prefixes: &[
+            "cuda",
+            "CUDART_",
+            "CUDA_IPC_HANDLE_SIZE",
+            "cuComplex",
+            "cuDoubleComplex",
+            "cuFloatComplex",
+            "libraryPropertyType",
+            "__half",
+            "__nv_bfloat16",
+        ],
         headers: &[
             "cuda_runtime_api.h",
             "driver_types.h",
@@ -56,9 +71,10 @@ pub static CUDART: Entry = Entry {
 pub static CURAND: Entry = Entry {
     title: "cuRAND",
     stem: "curand",
+    is_routed: false,
     feature: "curand",
     wheel: Some("curand"),
-    modules: &[Module { name: "curand", headers: &["curand.h"] }],
+    modules: &[Module { name: "curand", prefixes: &["curand", "CURAND"], headers: &["curand.h"] }],
     status: Some(Status {
         name: "curandStatus",
         library_missing: "CURAND_STATUS_INITIALIZATION_FAILED",
@@ -75,11 +91,16 @@ const CUBLAS_STATUS: Status = Status {
 pub static CUBLAS: Entry = Entry {
     title: "cuBLAS",
     stem: "cublas",
+    is_routed: false,
     feature: "cublas",
     wheel: Some("cublas"),
     modules: &[
-        Module { name: "cublas", headers: &["cublas_v2.h", "cublas_api.h"] },
-        Module { name: "cublas_xt", headers: &["cublasXt.h"] },
+        Module {
+            name: "cublas",
+            prefixes: &["cublas", "CUBLAS"],
+            headers: &["cublas_v2.h", "cublas_api.h"],
+        },
+        Module { name: "cublas_xt", prefixes: &["cublasXt", "CUBLASXT"], headers: &["cublasXt.h"] },
     ],
     status: Some(CUBLAS_STATUS),
 };
@@ -87,18 +108,24 @@ pub static CUBLAS: Entry = Entry {
 pub static CUBLAS_LT: Entry = Entry {
     title: "cuBLASLt",
     stem: "cublasLt",
+    is_routed: false,
     feature: "cublas",
     wheel: Some("cublas"),
-    modules: &[Module { name: "cublas_lt", headers: &["cublasLt.h"] }],
+    modules: &[Module {
+        name: "cublas_lt",
+        prefixes: &["cublasLt", "CUBLASLT"],
+        headers: &["cublasLt.h"],
+    }],
     status: Some(CUBLAS_STATUS),
 };
 
 pub static NVRTC: Entry = Entry {
     title: "NVRTC",
     stem: "nvrtc",
+    is_routed: true,
     feature: "nvrtc",
     wheel: Some("nvrtc"),
-    modules: &[Module { name: "nvrtc", headers: &["nvrtc.h"] }],
+    modules: &[Module { name: "nvrtc", prefixes: &["nvrtc", "NVRTC"], headers: &["nvrtc.h"] }],
     status: Some(Status {
         name: "nvrtcResult",
         library_missing: "NVRTC_ERROR_INTERNAL_ERROR",
@@ -109,9 +136,14 @@ pub static NVRTC: Entry = Entry {
 pub static DRIVER: Entry = Entry {
     title: "the CUDA driver",
     stem: "cuda",
+    is_routed: true,
     feature: "driver",
     wheel: None,
-    modules: &[Module { name: "driver", headers: &["cuda.h"] }],
+    modules: &[Module {
+        name: "driver",
+        prefixes: &["cu", "CU", "cudaError_enum"],
+        headers: &["cuda.h"],
+    }],
     status: Some(Status {
         name: "cudaError_enum",
         library_missing: "CUDA_ERROR_SHARED_OBJECT_INIT_FAILED",
@@ -122,10 +154,12 @@ pub static DRIVER: Entry = Entry {
 pub static OPENCL: Entry = Entry {
     title: "OpenCL",
     stem: "OpenCL",
+    is_routed: false,
     feature: "opencl",
     wheel: None,
     modules: &[Module {
         name: "opencl",
+        prefixes: &["cl", "CL"],
         headers: &[
             "CL/cl.h",
             "CL/cl_platform.h",

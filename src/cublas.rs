@@ -23,7 +23,7 @@
 //! }
 //! ```
 
-declarations!("cublas.rs" from "cublas");
+pub use crate::generated::cublas::*;
 
 loader!(CUBLAS, "cublas", version_of);
 

@@ -27,7 +27,7 @@
 //!
 //! `cublasLtDisableCpuInstructionsSetMask` is left out: no release exports it.
 
-declarations!("cublas_lt.rs" from "cublasLt");
+pub use crate::generated::cublas_lt::*;
 
 pub use libc::FILE;
 

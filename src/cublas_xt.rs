@@ -19,9 +19,7 @@
 //! assert_eq!(c, 11.0);
 //! ```
 
-#[cfg(loaded = "cublas")]
-use crate::cublas::LOADER;
 #[cfg(feature = "std")]
 pub use crate::cublas::{Library, LoadError, load, load_from};
 
-declarations!("cublas_xt.rs" from "cublas");
+pub use crate::generated::cublas_xt::*;

@@ -1,4 +1,4 @@
-//! The CUDA runtime, as far as cuRAND and cuBLAS need it, and the types that they share.
+//! The CUDA runtime, and the types that cuRAND and cuBLAS share.
 //!
 //! ```
 //! use gpu_compute_sys::cudart::*;
@@ -13,18 +13,29 @@
 //! }
 //! ```
 //!
-//! A function is here only if its signature and its structs are the same in every supported
-//! release, because otherwise one binary could not call it on all of them.
+//! # Releases
 //!
-//! | Left out | Call instead |
-//! |---|---|
-//! | `cudaGetDeviceProperties` | [`cudaDeviceGetAttribute`], [`cudaMemGetInfo`], [`cudaDeviceGetPCIBusId`] |
-//! | `cudaPointerGetAttributes` | [`cudaHostGetFlags`] to recognise pinned memory; otherwise track what you allocate |
-//! | `cudaMemPrefetchAsync`, `cudaMemAdvise` | [`cudaStreamAttachMemAsync`], or copy with [`cudaMemcpyAsync`] |
-//! | `cudaGraphInstantiate` | [`cudaGraphInstantiateWithFlags`] |
-//! | `cudaStreamGetCaptureInfo` | [`cudaStreamIsCapturing`] |
+//! Each name has the signature and the structs of CUDA 13, or of its last release if 13 dropped it.
+//! On an older runtime a call goes to the symbol that has that ABI, or through an adapter. Failing
+//! both it gives `cudaErrorSharedObjectSymbolNotFound`, and `Library::has` says false.
+//!
+//! | Adapter | Used on | Gives `cudaErrorNotSupported` for |
+//! |---|---|---|
+//! | [`cudaGetDeviceProperties`] | 11.8 to 12.9 | Nothing. Fields that the release lacks are zero |
+//! | [`cudaMemPrefetchAsync`] | 11.8 to 12.1 | A NUMA location, or flags |
+//! | [`cudaMemAdvise`] | 11.8 to 12.1 | A NUMA location |
+//! | [`cudaGraphInstantiate`] | 11.8 | Nothing |
+//! | [`cudaGraphExecUpdate`] | 11.8 | Nothing. `errorFromNode` is null |
+//! | [`cudaStreamGetCaptureInfo`] | 11.8 to 12.2 | An `edgeData_out` that is not null |
+//! | [`cudaGraphAddDependencies`] | 11.8 to 12.2 | Edge data other than the default |
+//!
+//! A struct that grew at its end has its largest size, and an older runtime leaves the new fields
+//! alone. Start from `Default::default()`, which is all zeros.
 
-declarations!("cudart.rs" from "cudart");
+pub(crate) mod adapters;
+mod complex;
+
+pub use crate::generated::cudart::*;
 
 loader!(CUDART, "cudart", version_of);
 

@@ -19,7 +19,7 @@
 //! `curandGenerateBinomial` and `curandGenerateBinomialMethod` are left out: `curand.h` declares
 //! them, but no release exports them.
 
-declarations!("curand.rs" from "curand");
+pub use crate::generated::curand::*;
 
 loader!(CURAND, "curand", version_of);
 

@@ -37,6 +37,9 @@ extern crate std;
 mod catalog;
 #[cfg(any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl"))]
 #[macro_use]
+mod missing;
+#[cfg(any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl"))]
+#[macro_use]
 mod declare;
 #[cfg(all(
     feature = "std",
@@ -49,6 +52,14 @@ mod loader;
 ))]
 #[allow(dead_code, reason = "the build script uses the rest")]
 mod locate;
+#[cfg(all(
+    feature = "std",
+    any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl")
+))]
+#[allow(dead_code, reason = "the build script uses the rest")]
+mod routes;
+#[cfg(feature = "cudart")]
+mod unknown_value;
 
 #[cfg(feature = "cublas")]
 pub mod cublas;
@@ -60,16 +71,33 @@ pub mod cublas_xt;
 pub mod cudart;
 #[cfg(feature = "curand")]
 pub mod curand;
+#[cfg(feature = "driver")]
+pub mod driver;
+#[cfg(feature = "nvrtc")]
+pub mod nvrtc;
 #[cfg(feature = "opencl")]
+#[macro_use]
 pub mod opencl;
+pub mod status;
 
-#[cfg(feature = "cudart")]
-pub use declare::enums::UnknownEnumValue;
+#[cfg(any(doc, doctest))]
+pub mod manual;
+
+// After the modules whose macros it uses.
+#[rustfmt::skip]
+#[allow(unused_imports, reason = "no module and no link mode needs all of them")]
+#[allow(clashing_extern_declarations, reason = "two names may reach one symbol")]
+#[allow(clippy::missing_safety_doc, reason = "the contracts are the vendors'")]
+#[allow(clippy::approx_constant, clippy::too_many_arguments, reason = "as in C")]
+mod generated;
+
 #[cfg(all(
     feature = "std",
     any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl")
 ))]
 pub use loader::{Library, LoadError, Version};
+#[cfg(feature = "cudart")]
+pub use unknown_value::UnknownEnumValue;
 
 #[cfg(all(doctest, feature = "curand", feature = "std"))]
 #[doc = include_str!("../README.md")]

@@ -66,7 +66,7 @@ pub use vendor::{
 };
 pub use version::*;
 
-declarations!("opencl.rs" from "OpenCL");
+pub use crate::generated::opencl::*;
 
 loader!(OPENCL, "OpenCL", version_of);
 

@@ -1,49 +1,10 @@
 //! What to take from the CUDA headers.
 
-use super::api::{Api, Family, Kind};
-use super::clang::{Headers, Request};
-use super::defines::{Define, integer_literal, join_continued_lines};
-use super::docs;
-use super::translate::{Translation, Value, translate};
-
-/// The runtime's subset. Each has one signature, and reaches the same structs, in every release.
-const RUNTIME_FUNCTIONS: &str = "
-    cudaDriverGetVersion cudaRuntimeGetVersion
-    cudaGetErrorName cudaGetErrorString cudaGetLastError cudaPeekAtLastError
-    cudaGetDevice cudaGetDeviceCount cudaGetDeviceFlags cudaSetDevice cudaSetDeviceFlags
-    cudaDeviceGetAttribute cudaDeviceGetByPCIBusId cudaDeviceGetPCIBusId cudaDeviceGetLimit
-    cudaDeviceSetLimit cudaDeviceReset cudaDeviceSynchronize cudaDeviceCanAccessPeer
-    cudaDeviceDisablePeerAccess cudaDeviceEnablePeerAccess cudaDeviceGetP2PAttribute
-    cudaFree cudaMalloc cudaMallocPitch cudaMemGetInfo
-    cudaFreeHost cudaHostAlloc cudaHostGetDevicePointer cudaHostGetFlags cudaHostRegister
-    cudaHostUnregister cudaMallocHost
-    cudaMallocManaged cudaStreamAttachMemAsync
-    cudaFreeAsync cudaMallocAsync cudaMallocFromPoolAsync cudaDeviceGetDefaultMemPool
-    cudaDeviceGetMemPool cudaDeviceSetMemPool cudaMemPoolGetAttribute cudaMemPoolSetAttribute
-    cudaMemPoolTrimTo
-    cudaMemcpy cudaMemcpyAsync cudaMemcpy2D cudaMemcpy2DAsync cudaMemcpyPeer cudaMemcpyPeerAsync
-    cudaMemset cudaMemsetAsync cudaMemset2D cudaMemset2DAsync
-    cudaDeviceGetStreamPriorityRange cudaStreamCreate cudaStreamCreateWithFlags
-    cudaStreamCreateWithPriority cudaStreamDestroy cudaStreamGetFlags cudaStreamGetPriority
-    cudaStreamQuery cudaStreamSynchronize cudaStreamWaitEvent
-    cudaEventCreate cudaEventCreateWithFlags cudaEventDestroy cudaEventElapsedTime cudaEventQuery
-    cudaEventRecord cudaEventRecordWithFlags cudaEventSynchronize
-    cudaLaunchHostFunc cudaStreamAddCallback
-    cudaStreamBeginCapture cudaStreamEndCapture cudaStreamIsCapturing
-    cudaThreadExchangeStreamCaptureMode
-    cudaGraphDestroy cudaGraphExecDestroy cudaGraphInstantiateWithFlags cudaGraphLaunch
-    cudaGraphUpload";
-
-/// Types that `cudart` defines for the libraries, whether or not a function of its own uses them.
-const SHARED_TYPES: [&str; 7] = [
-    "cuComplex",
-    "cuDoubleComplex",
-    "__half",
-    "__nv_bfloat16",
-    "cudaDataType",
-    "libraryPropertyType",
-    "cudaEmulationStrategy",
-];
+use super::model::{Api, Family, Shape, Value};
+use super::parse::defines::{Define, identifiers, join_continued_lines};
+use super::parse::{Headers, Parsed, Request, parse};
+use super::types::Type;
+use crate::catalog::Entry;
 
 /// Declared, but exported by no release.
 const NEVER_EXPORTED: [&str; 3] = [
@@ -52,88 +13,100 @@ const NEVER_EXPORTED: [&str; 3] = [
     "cublasLtDisableCpuInstructionsSetMask",
 ];
 
-/// The macros to bind, by the start of their names, and their types. The first match counts.
-const MACRO_TYPES: [(&str, &str); 17] = [
+/// The types that a macro may cast its value to.
+const CASTS: [&str; 5] = ["cudaStream_t", "CUstream", "CUdevice", "int", "void"];
+
+/// The types that macros without a cast are used as, by the start of their names. The first match
+/// counts, and the rest are flags.
+const MACRO_TYPES: [(&str, &str); 16] = [
     ("CUBLASLT_NUMERICAL_IMPL_FLAGS_", "cublasLtNumericalImplFlags_t"),
     ("CUBLAS", "c_int"),
     ("CURAND_", "c_int"),
     ("CUDART_VERSION", "c_int"),
-    ("cudaStreamLegacy", "cudaStream_t"),
-    ("cudaStreamPerThread", "cudaStream_t"),
-    ("cudaStreamDefault", "c_uint"),
-    ("cudaStreamNonBlocking", "c_uint"),
-    ("cudaDeviceSchedule", "c_uint"),
-    ("cudaDeviceMapHost", "c_uint"),
-    ("cudaDeviceLmemResizeToMax", "c_uint"),
-    ("cudaDeviceSyncMemops", "c_uint"),
-    ("cudaEvent", "c_uint"),
-    ("cudaHostAlloc", "c_uint"),
-    ("cudaHostRegister", "c_uint"),
-    ("cudaMemAttach", "c_uint"),
-    ("cudaPeerAccessDefault", "c_uint"),
+    ("CUDA_VERSION", "c_int"),
+    ("CU_PARAM_TR_DEFAULT", "c_int"),
+    ("cudaSurfaceType", "c_int"),
+    ("cudaTextureType", "c_int"),
+    ("CUDA_IPC_HANDLE_SIZE", "usize"),
+    ("CU_IPC_HANDLE_SIZE", "usize"),
+    ("CU_TENSOR_MAP_NUM_QWORDS", "usize"),
+    ("cudaGraphKernelNodePort", "c_uchar"),
+    ("CU_GRAPH_KERNEL_NODE_PORT_", "c_uchar"),
+    ("cudaMemPoolCreateUsage", "c_ushort"),
+    ("CU_MEM_POOL_CREATE_USAGE_", "c_ushort"),
+    ("CU_MEM_CREATE_USAGE_", "c_ushort"),
 ];
 
-/// The headers that `wrapper.h` reaches and that hold macros to bind.
-pub const HEADERS: [&str; 7] = [
-    "cuda_runtime_api.h",
-    "driver_types.h",
-    "curand.h",
-    "cublas_api.h",
-    "cublas_v2.h",
-    "cublasLt.h",
-    "cublasXt.h",
-];
-
-/// Reads `libraries` (`cudart`, and any of `curand` and `cublas`) from one release's headers.
-/// Also gives the names that have no Rust form.
-pub fn read(headers: &Headers, libraries: &[&str]) -> Result<(Api, Vec<String>), String> {
-    let texts = HEADERS.map(|header| join_continued_lines(&headers.text(header)));
-    let lines = texts.iter().flat_map(|text| text.lines());
-    let defines: Vec<Define> = lines.filter_map(Define::parse).collect();
-    let mut macros: Vec<&str> = Vec::new();
-    for define in defines.iter().filter(|define| macro_type(define.name).is_some()) {
-        if define.is_value(|word| macros.contains(&word)) && !macros.contains(&define.name) {
-            macros.push(define.name);
+/// Reads `libraries` from one release's headers. Also gives the names that have no Rust form.
+pub fn read(headers: &Headers, libraries: &[&Entry]) -> Result<(Api, Vec<String>), String> {
+    let names = libraries.iter().flat_map(|library| library.modules).flat_map(|it| it.headers);
+    let texts: Vec<String> = names.map(|name| join_continued_lines(&headers.text(name))).collect();
+    let defines = texts.iter().flat_map(|text| text.lines()).filter_map(Define::parse);
+    let (mut values, mut others): (Vec<Define>, Vec<&str>) = (Vec::new(), Vec::new());
+    for define in defines.filter(|define| Family::Cuda.claimant(define.name).is_some()) {
+        let is_value = |word: &str| values.iter().any(|value| value.name == word);
+        if is_value(define.name) || others.contains(&define.name) {
+            continue;
+        }
+        match define.is_value(|word| CASTS.contains(&word) || is_value(word)) {
+            true => values.push(define),
+            false => others.push(define.name),
         }
     }
-    let listed: Vec<&str> = RUNTIME_FUNCTIONS.split_whitespace().chain(SHARED_TYPES).collect();
-    let wanted = |name: &str| {
-        name.starts_with("cublas") || name.starts_with("curand") || listed.contains(&name)
+    let request = Request {
+        libraries,
+        values: values.iter().map(|define| define.name).collect(),
+        value_type: "long long",
+        expansions: others,
     };
-    let request = Request { libraries, macros, macro_type: "long long" };
-    let Translation { mut api, values, unsupported } =
-        translate(&headers.run_bindgen(&request)?, Family::Cuda, &wanted);
+    let Parsed { mut api, values: numbers, expansions, unsupported } =
+        parse(headers, Family::Cuda, &request)?;
 
     for name in NEVER_EXPORTED {
         api.items.remove(name);
     }
-    for (name, value) in values {
-        if let (Some(ty), Value::Integer(value)) = (macro_type(&name), value) {
-            let value = integer_literal(value, ty, api.resolve(ty));
-            api.insert(&name, String::new(), Kind::Constant { ty: ty.to_owned(), value });
+    for define in &values {
+        if let Some(value) = numbers.get(define.name) {
+            api.insert(define.name, Shape::Constant(macro_type(define), value.clone()));
         }
     }
-    for Define { name, body } in defines {
-        if name.starts_with("cublas") && matches!(api.kind(body), Some(Kind::Function(_))) {
-            api.insert(name, String::new(), Kind::Alias(body.to_owned()));
+    for (name, expansion) in expansions.iter().filter(|(name, expansion)| name != expansion) {
+        if let Some(shape) = second_name(&api, expansion) {
+            api.insert(name, shape);
         }
     }
-    api.tidy_enums();
-    let (major, minor) = release(&api).ok_or("cuda_runtime_api.h defines no CUDART_VERSION")?;
-    docs::document_cuda(&mut api, &|_, _| format!("CUDA {major}.{minor}, the installed release"));
+    api.settle_enums();
     Ok((api, unsupported))
 }
 
-/// The toolkit's major and minor version.
-pub fn release(api: &Api) -> Option<(u64, u64)> {
-    api.number("CUDART_VERSION").map(|version| (version / 1000, version % 1000 / 10))
+/// The toolkit's version, such as 12090, if the headers that were read state it.
+pub fn age(api: &Api) -> Option<i128> {
+    api.number("CUDART_VERSION").or(api.number("CUDA_VERSION"))
 }
 
-/// Whether the constant tells which headers were read.
-pub fn is_version_macro(name: &str) -> bool {
-    ["CUBLAS_VER", "CURAND_VER", "CUDART_VER"].iter().any(|start| name.starts_with(start))
+fn macro_type(define: &Define) -> Type {
+    match identifiers(define.body).find(|word| CASTS.contains(word)) {
+        Some("void") => Type::pointer_to(Type::Void),
+        Some("int") => Type::called("c_int"),
+        Some(cast) => Type::called(cast),
+        None => {
+            let listed = MACRO_TYPES.iter().find(|(start, _)| define.name.starts_with(start));
+            Type::called(listed.map_or("c_uint", |(_, ty)| ty))
+        }
+    }
 }
 
-fn macro_type(name: &str) -> Option<&'static str> {
-    MACRO_TYPES.iter().find(|(start, _)| name.starts_with(start)).map(|(_, ty)| *ty)
+/// What a macro is that stands for the name of a function, a type or an enumerator.
+fn second_name(api: &Api, target: &str) -> Option<Shape> {
+    let enumerator = |(name, shape): (&String, &Shape)| match shape {
+        Shape::Enum(all) if all.iter().any(|each| each.name == target) => {
+            Some(Shape::Constant(Type::called(name), Value::Enumerator(target.to_owned())))
+        }
+        _ => None,
+    };
+    match api.shape(target) {
+        Some(Shape::Function(_)) => Some(Shape::Rename(target.to_owned())),
+        Some(_) => Some(Shape::Typedef(Type::called(target))),
+        None => api.items.iter().find_map(enumerator),
+    }
 }

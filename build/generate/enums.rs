@@ -1,9 +1,11 @@
 //! Which Rust form each C enum takes.
 
-use super::api::{Api, Enumerator, Kind};
+use super::model::{Api, Enumerator, Shape};
+use super::types::Type;
+use crate::catalog::{LIBRARIES, Status};
 
-/// Enums that only the caller writes. `verify` proves that of each.
-/// Any enum that is not listed becomes a newtype, which is sound for every value.
+/// The Rust enums. Where a library could write one, [`Api::settle_enums`] puts its integer type.
+/// Any enum that is not listed becomes a newtype, which is sound for every value, so add none.
 const CALLER_WRITTEN: &str = "
     cudaDeviceAttr cudaDeviceP2PAttr cudaLimit cudaMemPoolAttr cudaMemcpyKind libraryPropertyType_t
     curandDirectionVectorSet curandOrdering curandRngType
@@ -15,8 +17,6 @@ const CALLER_WRITTEN: &str = "
 
 /// Caller-written enums that may never grow, because users match on them exhaustively.
 const EXHAUSTIVE: [&str; 3] = ["curandMethod", "cublasSideMode_t", "cublasDiagType_t"];
-
-pub const STATUSES: [&str; 3] = ["cudaError", "curandStatus", "cublasStatus_t"];
 
 /// Sets of flags whose names don't say so.
 const FLAGS: [&str; 4] = [
@@ -41,9 +41,11 @@ impl Form {
             Form::Exhaustive
         } else if CALLER_WRITTEN.split_whitespace().any(|listed| listed == name) {
             Form::NonExhaustive
-        } else if STATUSES.contains(&name) {
+        } else if status(name).is_some() {
             Form::Status
-        } else if FLAGS.contains(&name) || name.contains("Mask") || name.contains("Flags") {
+        } else if FLAGS.contains(&name)
+            || ["Mask", "Flags", "_flags"].iter().any(|it| name.contains(it))
+        {
             Form::Flags
         } else {
             Form::Newtype
@@ -53,6 +55,10 @@ impl Form {
     pub fn is_rust_enum(self) -> bool {
         matches!(self, Form::Exhaustive | Form::NonExhaustive)
     }
+}
+
+pub fn status(name: &str) -> Option<&'static Status> {
+    LIBRARIES.iter().filter_map(|library| library.status.as_ref()).find(|it| it.name == name)
 }
 
 /// The integer type, the same on every target, if one holds all values.
@@ -66,28 +72,66 @@ pub fn repr(enumerators: &[Enumerator]) -> Option<&'static str> {
 
 /// Whether the enumerator counts the others, and so moves between releases.
 pub fn is_sentinel(name: &str) -> bool {
-    name.ends_with("_END") || name == "cudaDevAttrMax"
+    ["_END", "_MAX", "_NUM_OPTIONS", "AttrMax", "AttributeMax", "TypeCount"]
+        .iter()
+        .any(|end| name.ends_with(end))
 }
 
 /// Sorts by value. Of several names for one value the first is the one that `Debug` prints.
 pub fn sort(enumerators: &mut [Enumerator]) {
-    const SECOND_CHOICE: [&str; 6] = ["DFALT", "HERMITAN", "UE4M3", "Reserved", "RESERVED", "_END"];
+    const SECOND_CHOICE: [&str; 5] = ["DFALT", "HERMITAN", "UE4M3", "Reserved", "RESERVED"];
     enumerators.sort_by_cached_key(|each| {
         let second_choice = SECOND_CHOICE.iter().any(|part| each.name.contains(part));
-        (each.value, second_choice, each.name.clone())
+        (each.value, second_choice || is_sentinel(&each.name), each.name.clone())
     });
 }
 
 impl Api {
-    /// Sorts enumerators, and takes sentinels out of Rust enums: they are no valid argument.
-    pub(super) fn tidy_enums(&mut self) {
-        for (name, item) in &mut self.items {
-            if let Kind::Enum(enumerators) = &mut item.kind {
+    /// Sorts enumerators, and makes the Rust enums sound: they lose the counts that move, which are no
+    /// valid argument, and give way to their integer type wherever a library could write them.
+    pub(super) fn settle_enums(&mut self) {
+        for (name, shape) in &mut self.items {
+            if let Shape::Enum(enumerators) = shape {
                 if Form::of(name).is_rust_enum() {
-                    enumerators.retain(|each| !is_sentinel(&each.name));
+                    enumerators.retain(|each| {
+                        !each.name.ends_with("_END") && each.name != "cudaDevAttrMax"
+                    });
                 }
                 sort(enumerators);
             }
         }
+        let integer = |name: &String| Some((name.clone(), self.integer_of_rust_enum(name)?));
+        let integers: Vec<(String, Type)> = self.items.keys().filter_map(integer).collect();
+        let integer = |name: &str| Some(integers.iter().find(|(it, _)| it == name)?.1.clone());
+        for shape in self.items.values_mut() {
+            match shape {
+                Shape::Record(_) => shape.replace_names(&integer),
+                Shape::Typedef(ty) if is_writable(ty) => ty.replace_names(&integer),
+                Shape::Function(signature) => {
+                    signature.result.replace_names(&integer);
+                    let writable = signature.types_mut().filter(|ty| is_writable(ty));
+                    writable.for_each(|ty| ty.replace_names(&integer));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// If the name is that of a Rust enum, or a typedef of one.
+    fn integer_of_rust_enum(&self, name: &str) -> Option<Type> {
+        match self.shape(name)? {
+            Shape::Enum(all) if Form::of(name).is_rust_enum() => repr(all).map(Type::called),
+            Shape::Typedef(Type::Named(target)) => self.integer_of_rust_enum(target),
+            _ => None,
+        }
+    }
+}
+
+/// Whether a library that is given a value of this type can write through it.
+fn is_writable(ty: &Type) -> bool {
+    match ty {
+        Type::Pointer { to, is_const } => !is_const || is_writable(to),
+        Type::Array(..) | Type::Callback(_) => true,
+        _ => false,
     }
 }

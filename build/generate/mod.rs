@@ -1,19 +1,21 @@
-//! Headers in, Rust declarations out.
+//! Headers in, Rust declarations out: `parse` gives a `model`, `verify` checks it, `emit` writes it.
 //!
-//! Reads no Cargo variable, so that the build script and `cargo xtask regenerate` share it.
+//! Reads no Cargo variable, so that the build script and `cargo xtask regenerate` share it. Uniting
+//! releases is xtask's part; the build script only adds what is `newer` than the `known` items.
 
-pub mod api;
-pub mod checked_in;
-mod clang;
+#![allow(dead_code, reason = "the build script and xtask each use a part")]
+
 pub mod cuda;
-mod defines;
-pub mod docs;
 pub mod emit;
-mod enums;
-mod merge;
+pub mod enums;
+pub mod known;
+pub mod layout;
+pub mod model;
+pub mod modules;
+pub mod newer;
 pub mod opencl;
 mod opencl_outline;
-mod translate;
-mod verify;
-
-pub use clang::Headers;
+pub mod parse;
+pub mod spelling;
+pub mod types;
+pub mod verify;

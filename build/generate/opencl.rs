@@ -2,25 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::api::{Api, Family, Kind};
-use super::clang::{Headers, Request};
-use super::defines::{integer_literal, join_continued_lines};
-use super::docs;
-use super::opencl_outline::{Macro, Origin, Outline};
-use super::translate::{Translation, Value, translate};
+use super::model::{Api, Family, Origin, Shape, Value};
+use super::opencl_outline::{Macro, Outline};
+use super::parse::defines::join_continued_lines;
+use super::parse::{Headers, Parsed, Request, parse};
+use super::types::Type;
+use crate::catalog::OPENCL;
 
-/// The headers that `wrapper.h` reaches, each after those it includes.
-pub const HEADERS: [&str; 9] = [
-    "CL/cl_platform.h",
-    "CL/cl.h",
-    "CL/cl_gl.h",
-    "CL/cl_egl.h",
-    "CL/cl_ext.h",
-    "CL/cl_va_api_media_sharing_intel.h",
-    "CL/cl_d3d10.h",
-    "CL/cl_d3d11.h",
-    "CL/cl_dx9_media_sharing.h",
-];
+/// How the words start that a macro's value may hold, besides other macros.
+const OPERANDS: [&str; 5] = ["cl_", "__builtin_", "intptr_t", "SIZE_MAX", "CL_MAKE_VERSION"];
 
 /// Extensions whose functions the ICD loader exports, besides their tables.
 const EXPORTED_EXTENSIONS: [&str; 4] =
@@ -78,80 +68,74 @@ const GROUP_TYPES: [(&str, &str); 4] = [
 
 /// Reads one release of the headers. Also gives the names that have no Rust form.
 pub fn read(headers: &Headers) -> Result<(Api, Vec<String>), String> {
-    let texts = HEADERS.map(|header| join_continued_lines(&headers.text(header)));
+    let mut names: Vec<&str> = OPENCL.modules[0].headers.to_vec();
+    // The outline needs each header after those it includes.
+    names.sort_by_key(|name| *name != "CL/cl_platform.h");
+    let texts: Vec<String> =
+        names.iter().map(|header| join_continued_lines(&headers.text(header))).collect();
     let mut outline = Outline::default();
     for text in &texts {
         outline.scan(text);
     }
     let mut macros: BTreeMap<&str, &Macro> = BTreeMap::new();
     for each in &outline.macros {
-        let name = each.define.name;
-        let is_switch = name.starts_with("CL_HAS_");
-        if name.starts_with("CL_")
-            && !is_switch
-            && each.define.is_value(|word| macros.contains_key(word))
-        {
+        let name: &str = each.define.name;
+        let is_operand = |word: &str| {
+            macros.contains_key(word) || OPERANDS.iter().any(|start| word.starts_with(start))
+        };
+        let is_text: bool =
+            each.define.body.starts_with('"') && each.define.body.matches('"').count() == 2;
+        let is_switch: bool = name.starts_with("CL_HAS_");
+        if name.starts_with("CL_") && !is_switch && (is_text || each.define.is_value(is_operand)) {
             macros.entry(name).or_insert(each);
         }
     }
     let is_number = |each: &&&Macro| !each.define.body.starts_with('"');
     let request = Request {
-        libraries: &["opencl"],
-        macros: macros.values().filter(is_number).map(|each| each.define.name).collect(),
-        macro_type: "auto",
+        libraries: &[&OPENCL],
+        values: macros.values().filter(is_number).map(|each| each.define.name).collect(),
+        value_type: "auto",
+        expansions: Vec::new(),
     };
-    let Translation { mut api, values, unsupported } =
-        translate(&headers.run_bindgen(&request)?, Family::OpenCl, &|name| {
-            name.starts_with("cl") || name.starts_with("CLegl")
-        });
+    let Parsed { mut api, values, unsupported, .. } = parse(headers, Family::OpenCl, &request)?;
 
     for (name, each) in macros {
-        if let Some(kind) = constant(&api, each, values.get(name)) {
-            api.insert(name, String::new(), kind);
+        if let Some(shape) = constant(&api, each, values.get(name)) {
+            api.insert(name, shape);
         }
     }
+    keep_only_the_lanes_of_vectors(&mut api);
     drop_function_typedefs(&mut api);
     move_functions_to_tables(&mut api, &outline);
-    docs::document_opencl(&mut api, &outline.origins);
+    for name in api.items.keys() {
+        let origin: Option<Origin> = outline.origins.get(name.as_str()).cloned();
+        api.origins.insert(name.clone(), origin.unwrap_or(Origin::Core(1, 0)));
+    }
     Ok((api, unsupported))
 }
 
 /// How many extensions the headers name. They carry no version, so this tells their age.
-pub fn extension_count(api: &Api) -> usize {
-    api.items.keys().filter(|name| name.ends_with("_EXTENSION_NAME")).count()
+pub fn age(api: &Api) -> Option<i128> {
+    Some(api.items.keys().filter(|name| name.ends_with("_EXTENSION_NAME")).count() as i128)
 }
 
 /// The constant that holds an extension's revision.
-pub(super) fn revision_constant(extension: &str) -> String {
+pub fn revision_constant(extension: &str) -> String {
     format!("{}_EXTENSION_VERSION", extension.to_uppercase())
 }
 
-fn constant(api: &Api, each: &Macro, value: Option<&Value>) -> Option<Kind> {
-    let (name, body) = (each.define.name, each.define.body);
-    let (ty, value) = match value {
-        None if body.starts_with('"') && body.ends_with('"') => ("&CStr", format!("c{body}")),
-        None => return None,
-        Some(Value::Float(value)) => ("cl_float", float_literal("f32", format!("{value:?}"))),
-        Some(Value::Double(value)) => ("cl_double", float_literal("f64", format!("{value:?}"))),
-        Some(&Value::Integer(value)) => {
-            let ty = integer_type(api, each, value);
-            match name {
-                // The one macro that differs by pointer width: "OPENCL31", or its last four bytes.
-                "CL_ICD2_TAG_KHR" => (ty, format!("{value:#X}_i64 as isize")),
-                _ => (ty, integer_literal(value, ty, api.resolve(ty))),
-            }
+fn constant(api: &Api, each: &Macro, value: Option<&Value>) -> Option<Shape> {
+    let body: &str = each.define.body;
+    let ty: &str = match value {
+        None if body.starts_with('"') && body.ends_with('"') => {
+            return Some(Shape::Constant(Type::Text, Value::Text(body.to_owned())));
         }
+        Some(Value::Float(_)) => "cl_float",
+        Some(Value::Double(_)) => "cl_double",
+        Some(&Value::Integer(value)) => integer_type(api, each, value),
+        _ => return None,
     };
-    Some(Kind::Constant { ty: ty.to_owned(), value })
-}
-
-fn float_literal(ty: &str, printed: String) -> String {
-    match &*printed {
-        "inf" => format!("{ty}::INFINITY"),
-        "-inf" => format!("{ty}::NEG_INFINITY"),
-        "NaN" => format!("{ty}::NAN"),
-        _ => printed,
-    }
+    Some(Shape::Constant(Type::called(ty), value?.clone()))
 }
 
 fn integer_type<'a>(api: &'a Api, each: &Macro<'a>, value: i128) -> &'a str {
@@ -163,7 +147,7 @@ fn integer_type<'a>(api: &'a Api, each: &Macro<'a>, value: i128) -> &'a str {
     } else {
         listed.or(renamed).map(|(_, ty)| *ty).or(each.group)
     };
-    let holds_value = |ty: &&str| match api.resolve(ty) {
+    let holds_value = |ty: &&str| match scalar_name(api, ty) {
         "i8" | "u8" | "i16" | "u16" => listed.is_some(),
         "i32" => i32::try_from(value).is_ok(),
         "u32" => (i128::from(i32::MIN)..=i128::from(u32::MAX)).contains(&value),
@@ -175,33 +159,56 @@ fn integer_type<'a>(api: &'a Api, each: &Macro<'a>, value: i128) -> &'a str {
     named.filter(holds_value).or(Some(by_value).filter(holds_value)).unwrap_or("cl_ulong")
 }
 
+fn scalar_name(api: &Api, ty: &str) -> &'static str {
+    if let Type::Scalar(scalar) = api.resolve(&Type::called(ty)) { scalar.name } else { "" }
+}
+
+/// The array `s` spans a vector's union, and the other members are views of it.
+fn keep_only_the_lanes_of_vectors(api: &mut Api) {
+    let mut views: Vec<String> = Vec::new();
+    for (name, shape) in &mut api.items {
+        match shape {
+            Shape::Record(vector) if vector.is_union && vector.fields[0].name == "s" => {
+                vector.is_union = false;
+                vector.fields.truncate(1);
+                views.push(format!("{name}_anonymous"));
+            }
+            _ => {}
+        }
+    }
+    // `__cl_float4` and its like are the compiler's own vectors, which only those members used.
+    api.items.retain(|name, _| {
+        !name.starts_with("__cl_") && !views.iter().any(|view| name.starts_with(view))
+    });
+}
+
 /// `clFoo_t` is a function type, which Rust lacks. `clFoo_fn`, the pointer to it, stays.
 fn drop_function_typedefs(api: &mut Api) {
     let is_function_type = |name: &str| name.ends_with("_t") && !name.starts_with("cl_");
     let pointers: Vec<String> =
         api.items.keys().filter(|name| name.ends_with("_fn")).cloned().collect();
     for name in pointers {
-        let pointer = Kind::Alias(api.resolve(&name).to_owned());
-        api.insert(&name, String::new(), pointer);
+        let pointer: Type = api.resolve(&Type::called(&name)).clone();
+        api.insert(&name, Shape::Typedef(pointer));
     }
     api.items.retain(|name, _| !is_function_type(name));
 }
 
 fn move_functions_to_tables(api: &mut Api, outline: &Outline) {
     let mut tables: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    for (&name, &origin) in &outline.origins {
+    for (&name, origin) in &outline.origins {
         let Origin::Extension(extension) = origin else { continue };
-        if !matches!(api.kind(name), Some(Kind::Function(_))) {
+        if !matches!(api.shape(name), Some(Shape::Function(_))) {
             continue;
         }
         if api.items.contains_key(&format!("{name}_fn")) {
             tables.entry(extension).or_default().push(name.to_owned());
         }
-        if !EXPORTED_EXTENSIONS.contains(&extension) {
+        if !EXPORTED_EXTENSIONS.contains(&extension.as_str()) {
             api.items.remove(name);
         }
     }
     for (extension, functions) in tables {
-        api.insert(extension, String::new(), Kind::Extension(functions));
+        api.insert(extension, Shape::Extension(functions));
     }
 }

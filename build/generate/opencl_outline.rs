@@ -3,15 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use super::api::identifiers;
-use super::defines::Define;
-
-#[derive(Clone, Copy)]
-pub enum Origin<'a> {
-    /// A version of the core API, spelled `1_2`.
-    Core(&'a str),
-    Extension(&'a str),
-}
+use super::model::Origin;
+use super::parse::defines::{Define, identifiers};
 
 pub struct Macro<'a> {
     pub define: Define<'a>,
@@ -23,19 +16,19 @@ pub struct Macro<'a> {
 pub struct Outline<'a> {
     pub macros: Vec<Macro<'a>>,
     /// Where each name first appears, which is where it is declared.
-    pub origins: BTreeMap<&'a str, Origin<'a>>,
+    pub origins: BTreeMap<&'a str, Origin>,
 }
 
 impl<'a> Outline<'a> {
     pub fn scan(&mut self, header: &'a str) {
-        let mut guards: Vec<Option<&str>> = Vec::new();
+        let mut guards: Vec<Option<(u32, u32)>> = Vec::new();
         let (mut extension, mut group, mut in_comment) = (None, None, false);
         for line in header.lines().map(str::trim) {
             if in_comment || line.starts_with("/*") {
                 group = group_named(line).or(group);
                 in_comment = !line.contains("*/");
             } else if line.starts_with("#if") {
-                guards.push(line.strip_prefix("#ifdef CL_VERSION_"));
+                guards.push(line.strip_prefix("#ifdef CL_VERSION_").and_then(version));
             } else if line.starts_with("#endif") {
                 guards.pop();
             } else {
@@ -46,10 +39,13 @@ impl<'a> Outline<'a> {
                     Some(define) => self.macros.push(Macro { define, group }),
                     None => {}
                 }
-                let version = guards.iter().flatten().max().unwrap_or(&"1_0");
-                let origin = extension.map_or(Origin::Core(version), Origin::Extension);
+                let &(major, minor) = guards.iter().flatten().max().unwrap_or(&(1, 0));
+                let origin = || match extension {
+                    Some(name) => Origin::Extension(name.to_owned()),
+                    None => Origin::Core(major, minor),
+                };
                 for name in identifiers(line.split("/*").next().unwrap_or(line)) {
-                    self.origins.entry(name).or_insert(origin);
+                    self.origins.entry(name).or_insert_with(origin);
                 }
             }
         }
@@ -62,4 +58,10 @@ fn group_named(comment: &str) -> Option<&str> {
         "Error" | "command" => Some("cl_int"),
         word => word.starts_with("cl_").then_some(word),
     }
+}
+
+/// Reads `1_2`.
+fn version(text: &str) -> Option<(u32, u32)> {
+    let (major, minor) = text.split_once('_')?;
+    Some((major.parse().ok()?, minor.parse().ok()?))
 }

@@ -1,83 +1,93 @@
 //! What must hold of every item before it is emitted.
 
-use super::api::{Api, Family, Kind, named_types};
 use super::enums::{self, Form};
+use super::model::{Api, Family, Record, Role, Shape};
+use super::types::{Class, Type};
 
 impl Api {
-    /// Removes the items that would be unsound or fail to compile, and says why for each.
-    pub fn remove_unsound_items(&mut self) -> Vec<String> {
-        let mut removed = Vec::new();
+    /// Removes the items that would be unsound or fail to compile, and gives each with its fault.
+    pub fn remove_unsound_items(&mut self) -> Vec<(String, String)> {
+        let mut removed: Vec<(String, String)> = Vec::new();
         // A removal can take the ground from under other items, hence the loop.
         loop {
-            let faults = self.items.iter().filter_map(|(name, item)| {
-                self.fault(&item.kind).map(|fault| (name.clone(), fault))
-            });
-            let faults: Vec<(String, String)> = faults.collect();
+            let faulty =
+                |(name, shape): (&String, &Shape)| Some((name.clone(), self.fault(shape)?));
+            let faults: Vec<(String, String)> = self.items.iter().filter_map(faulty).collect();
             if faults.is_empty() {
                 return removed;
             }
-            for (name, fault) in faults {
-                self.items.remove(&name);
-                removed.push(format!("{name} {fault}"));
+            for (name, _) in &faults {
+                self.items.remove(name);
             }
+            removed.extend(faults);
         }
     }
 
-    fn fault(&self, kind: &Kind) -> Option<String> {
-        if let Some(name) = kind.dependencies().iter().find(|name| self.kind(name).is_none()) {
-            return Some(format!("needs {name}, which has no Rust form"));
+    fn fault(&self, shape: &Shape) -> Option<String> {
+        let missing = |name: &str| {
+            self.shape(name).is_none().then(|| format!("needs {name}, which has no Rust form"))
+        };
+        if let Some(fault) = shape.dependencies().into_iter().find_map(missing) {
+            return Some(fault);
         }
-        let written = types_the_library_writes(kind).into_iter().flat_map(named_types);
-        if let Some(name) = written.filter_map(|name| self.rust_enum_within(name)).next() {
-            return Some(format!("lets the library write {name}, a Rust enum"));
-        }
-        match kind {
-            Kind::Enum(enumerators) if enums::repr(enumerators).is_none() => {
-                Some("has values that need more than 32 bits".to_owned())
+        let written: Option<&str> = match shape {
+            Shape::Enum(all) if enums::repr(all).is_none() => {
+                return Some("has values that need more than 32 bits".to_owned());
             }
-            Kind::Record(record) if record.size == 0 => Some("has no known layout".to_owned()),
-            Kind::Function(function) => {
-                let result =
-                    function.result.as_deref().filter(|ty| !self.can_report_failure(ty))?;
-                Some(format!("returns {result}, which cannot say that the call was not made"))
+            Shape::Extension(functions) => {
+                return functions.iter().find_map(|name| missing(&format!("{name}_fn")));
             }
-            Kind::Extension(functions) => {
-                let name =
-                    functions.iter().find(|name| self.kind(&format!("{name}_fn")).is_none())?;
-                Some(format!("needs {name}_fn, which has no Rust form"))
+            Shape::Record(record) if record.size == 0 || !self.has_integer_bit_fields(record) => {
+                return Some("has no known layout".to_owned());
             }
+            Shape::Function(function) if !self.can_report_failure(&function.result) => {
+                let result: &Type = &function.result;
+                return Some(format!(
+                    "returns {result}, which cannot say that the call was not made"
+                ));
+            }
+            Shape::Record(record) => {
+                record.fields.iter().find_map(|field| self.written_rust_enum(&field.ty, true))
+            }
+            Shape::Function(function) => {
+                function.types().find_map(|ty| self.written_rust_enum(ty, false))
+            }
+            Shape::Typedef(ty) => self.written_rust_enum(ty, false),
             _ => None,
-        }
+        };
+        written.map(|name| format!("lets the library write {name}, a Rust enum"))
     }
 
-    fn rust_enum_within<'a>(&'a self, name: &'a str) -> Option<&'a str> {
-        match self.kind(name)? {
-            Kind::Enum(_) => Form::of(name).is_rust_enum().then_some(name),
-            Kind::Alias(ty) => {
-                named_types(ty).into_iter().find_map(|name| self.rust_enum_within(name))
-            }
-            _ => None,
-        }
-    }
-
-    /// Whether `src/loader/fallback.rs` has a value of this type.
-    fn can_report_failure(&self, ty: &str) -> bool {
+    /// `is_written` says whether the library may write a value of `ty` itself.
+    fn written_rust_enum<'a>(&'a self, ty: &'a Type, is_written: bool) -> Option<&'a str> {
         match self.resolve(ty) {
-            "usize" | "c_uint" | "u32" | "*const c_char" => true,
-            "i32" => self.family == Family::OpenCl,
-            ty => ty.starts_with("*mut ") || enums::STATUSES.contains(&ty),
+            Type::Named(name) => (is_written && Form::of(name).is_rust_enum()).then_some(name),
+            Type::Pointer { to, is_const } => self.written_rust_enum(to, is_written || !is_const),
+            Type::Array(element, _) => self.written_rust_enum(element, is_written),
+            Type::Callback(callback) => {
+                callback.types().find_map(|ty| self.written_rust_enum(ty, true))
+            }
+            _ => None,
         }
     }
-}
 
-/// Results, fields, callbacks and whatever lies behind `*mut`.
-fn types_the_library_writes(kind: &Kind) -> Vec<&str> {
-    let mut types = kind.types();
-    if !matches!(kind, Kind::Record(_)) {
-        types.retain(|ty| ty.contains("*mut ") || ty.contains(" fn("));
+    fn has_integer_bit_fields(&self, record: &Record) -> bool {
+        let is_integer = |ty: &Type| matches!(self.resolve(ty), Type::Scalar(it) if it.class != Class::Float && it.name != "bool");
+        record.fields.iter().all(|field| match &field.role {
+            Role::Bits(fields) => !record.is_union && fields.iter().all(|it| is_integer(&it.ty)),
+            _ => true,
+        })
     }
-    if let Kind::Function(function) = kind {
-        types.extend(function.result.as_deref());
+
+    /// Whether `src/missing.rs` has a value of this type.
+    fn can_report_failure(&self, ty: &Type) -> bool {
+        match self.resolve(ty) {
+            Type::Void | Type::Pointer { is_const: false, .. } => true,
+            Type::Pointer { to, .. } => **to == Type::called("c_char"),
+            Type::Scalar(scalar) if scalar.name == "i32" => self.family == Family::OpenCl,
+            Type::Scalar(scalar) => matches!(scalar.name, "usize" | "c_uint" | "u32"),
+            Type::Named(name) => enums::status(name).is_some() || name == "cudaChannelFormatDesc",
+            _ => false,
+        }
     }
-    types
 }

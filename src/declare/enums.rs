@@ -4,14 +4,17 @@ use core::fmt;
 
 /// An enum that only the caller writes, so it never holds an undeclared value.
 macro_rules! caller_enum {
+    ($(#[$attribute:meta])* pub enum $name:ident: $repr:ident $variants:tt) => {
+        with_newer! { $name, caller_enum! { $(#[$attribute])* $name: $repr } $variants }
+    };
     (
         $(#[$attribute:meta])*
-        pub enum $name:ident: $repr:ident { $(#[$doc:meta] $variant:ident = $value:literal,)* }
+        $name:ident: $repr:ident { $($(#[$doc:meta])* $variant:ident = $value:literal,)* }
     ) => {
         $(#[$attribute])*
         #[repr($repr)]
         #[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum $name { $(#[$doc] $variant = $value,)* }
+        pub enum $name { $($(#[$doc])* $variant = $value,)* }
 
         impl TryFrom<$repr> for $name {
             type Error = crate::UnknownEnumValue;
@@ -29,22 +32,51 @@ macro_rules! caller_enum {
 
 /// An enum that a library may fill with any value.
 macro_rules! library_enum {
+    ($(#[$attribute:meta])* pub enum $name:ident: $repr:ident $constants:tt) => {
+        with_newer! { $name, library_enum! { $(#[$attribute])* $name: $repr } $constants }
+    };
     (
         $(#[$attribute:meta])*
-        pub enum $name:ident: $repr:ident { $(#[$doc:meta] $constant:ident = $value:literal,)* }
+        $name:ident: $repr:ident { $($(#[$doc:meta])* $constant:ident = $value:expr,)* }
     ) => {
         $(#[$attribute])*
         #[repr(transparent)]
-        #[derive(Clone, Copy, Hash, PartialEq, Eq)]
+        #[derive(Clone, Copy, Hash, PartialEq, Eq, PartialOrd, Ord)]
         pub struct $name(pub $repr);
 
-        impl $name { $(#[$doc] pub const $constant: Self = Self($value);)* }
+        impl $name { $($(#[$doc])* pub const $constant: Self = Self($value);)* }
 
         impl core::fmt::Debug for $name {
             #[inline]
             fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 let names = concat!($(stringify!($constant), " "),*);
                 crate::declare::enums::write_name(self.0 as i64, &[$($value),*], names, formatter)
+            }
+        }
+    };
+}
+
+/// Makes an enum a library's status. Zero is success in each.
+macro_rules! status {
+    ($name:ident: $library_missing:ident, $function_missing:ident) => {
+        fallback!($name: Self::$library_missing, Self::$function_missing);
+
+        /// The C name, or the number if it has none.
+        impl core::fmt::Display for $name {
+            #[inline]
+            fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                core::fmt::Debug::fmt(self, formatter)
+            }
+        }
+
+        impl core::error::Error for $name {}
+
+        impl crate::status::sealed::Sealed for $name {}
+
+        impl crate::status::Check for $name {
+            #[inline]
+            fn result(self) -> Result<(), Self> {
+                if self.0 == 0 { Ok(()) } else { Err(self) }
             }
         }
     };
@@ -98,24 +130,3 @@ pub(crate) fn write_name(
         None => fmt::Debug::fmt(&value, formatter),
     }
 }
-
-/// The error of converting a number to an enum that has no such value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct UnknownEnumValue {
-    name: &'static str,
-    value: i64,
-}
-
-impl UnknownEnumValue {
-    pub(crate) fn new(name: &'static str, value: i64) -> Self {
-        UnknownEnumValue { name, value }
-    }
-}
-
-impl fmt::Display for UnknownEnumValue {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} is not a value of {}", self.value, self.name)
-    }
-}
-
-impl core::error::Error for UnknownEnumValue {}

@@ -1,15 +1,35 @@
 //! One list of functions, expanded for linking or for loading. All forms have the same types.
+//!
+//! A declaration may end in `=> |missing| result`, for what it gives when the call cannot be made.
 
-#![allow(unused_macros, reason = "the link mode picks one")]
+/// Picks the forms of a generated module's functions, whose library is `$stem`.
+///
+/// `routed_function!` is for those that differ between releases. They ask the loader even if the
+/// library is linked, since the program may start with another release than it was built with.
+macro_rules! functions_from {
+    ($stem:tt in $module:ident) => {
+        #[cfg(not(loaded = $stem))]
+        use crate::declare::functions::linked_function as function;
+        #[cfg(loaded = $stem)]
+        use crate::declare::functions::loaded_function as function;
+        #[cfg(any(not(feature = "std"), archived = $stem))]
+        use crate::declare::functions::preselected_function as routed_function;
+        #[cfg(all(feature = "std", not(archived = $stem)))]
+        use crate::{
+            declare::functions::loaded_function as routed_function, loader::Symbol, $module::LOADER,
+        };
+        use {core::mem::transmute, libc::FILE};
+    };
+}
 
 macro_rules! linked_function {
     (
-        #[$doc:meta]
+        $(#[$attribute:meta])*
         pub extern $abi:literal fn $name:ident($($argument:ident: $ty:ty),*) $(-> $result:ty)?
-            $(=> $report:ident($out:ident))?;
+            $(=> |$missing:ident| $otherwise:expr)?;
     ) => {
         unsafe extern $abi {
-            #[$doc]
+            $(#[$attribute])*
             pub fn $name($($argument: $ty),*) $(-> $result)?;
         }
     };
@@ -17,23 +37,25 @@ macro_rules! linked_function {
 
 /// Calls through a pointer that starts out at a stub, which looks the symbol up. So a call costs
 /// one load and no branch, and a function that is never called leaves no trace in the program.
-#[cfg(not(debug_assertions))]
 macro_rules! loaded_function {
     (
-        #[$doc:meta]
+        $(#[$attribute:meta])*
         pub extern $abi:literal fn $name:ident($($argument:ident: $ty:ty),*) $(-> $result:ty)?
-            $(=> $report:ident($out:ident))?;
+            $(=> |$missing:ident| $otherwise:expr)?;
     ) => {
-        #[$doc]
+        $(#[$attribute])*
         #[inline]
         pub unsafe extern $abi fn $name($($argument: $ty),*) $(-> $result)? {
             type Pointer = unsafe extern $abi fn($($ty),*) $(-> $result)?;
             static SYMBOL: Symbol = Symbol::new(stub as *mut c_void);
             unsafe extern $abi fn stub($($argument: $ty),*) $(-> $result)? {
-                call_or_fall_back!(
-                    SYMBOL.resolve(&LOADER, concat!(stringify!($name), "\0")),
-                    Pointer, ($($argument),*) $(, $report($out))?
-                )
+                // SAFETY: the symbol has this signature. The rest is the caller's promise.
+                unsafe {
+                    match SYMBOL.resolve(&LOADER, stringify!($name)) {
+                        Ok(address) => transmute::<*mut c_void, Pointer>(address)($($argument),*),
+                        Err(missing) => fall_back!(missing $(, $missing, $otherwise)?),
+                    }
+                }
             }
             // SAFETY: the address is that of `stub` or of the symbol, and both have this
             // signature. The rest is the caller's promise.
@@ -42,44 +64,42 @@ macro_rules! loaded_function {
     };
 }
 
-/// Stubs and statics are compiled whether or not they are used, which takes a third of this
-/// crate's build time. So debug builds look the function up in a table instead.
-#[cfg(debug_assertions)]
-macro_rules! loaded_function {
+/// A function that the linked library lacks.
+macro_rules! absent_function {
     (
-        #[$doc:meta]
+        $(#[$attribute:meta])*
         pub extern $abi:literal fn $name:ident($($argument:ident: $ty:ty),*) $(-> $result:ty)?
-            $(=> $report:ident($out:ident))?;
+            $(=> |$missing:ident| $otherwise:expr)?;
     ) => {
-        #[$doc]
+        $(#[$attribute])*
         #[inline]
+        #[allow(unused_variables, unused_unsafe, reason = "only an adapter does anything")]
         pub unsafe extern $abi fn $name($($argument: $ty),*) $(-> $result)? {
-            call_or_fall_back!(
-                Symbol::look_up(&LOADER, concat!(stringify!($name), "\0")),
-                unsafe extern $abi fn($($ty),*) $(-> $result)?, ($($argument),*) $(, $report($out))?
-            )
+            // SAFETY: an adapter has the function's own contract.
+            unsafe { fall_back!(crate::missing::Missing::Function $(, $missing, $otherwise)?) }
         }
     };
 }
 
-macro_rules! call_or_fall_back {
-    ($lookup:expr, $pointer:ty, $arguments:tt) => {
-        match $lookup {
-            // SAFETY: the symbol has this signature. The rest is the caller's promise.
-            Ok(address) => unsafe { transmute::<*mut c_void, $pointer>(address) $arguments },
-            Err(missing) => Fallback::for_missing(missing),
-        }
-    };
-    ($lookup:expr, $pointer:ty, $arguments:tt, $report:ident($out:ident)) => {
-        // SAFETY: as above, and the caller passes null or a pointer that C may write to.
-        unsafe {
-            match $lookup {
-                Ok(address) => transmute::<*mut c_void, $pointer>(address) $arguments,
-                Err(missing) => crate::loader::fallback::$report(missing, $out),
-            }
-        }
+// `as_linked!`, which the build script writes from the linked libraries' exports. It passes each
+// declaration on to `linked_function!`, with the symbol's name, or to `absent_function!`.
+include!(concat!(env!("OUT_DIR"), "/as_linked.rs"));
+
+macro_rules! preselected_function {
+    ($(#[$attribute:meta])* pub extern $abi:literal fn $name:ident $($rest:tt)*) => {
+        as_linked! { $name: $(#[$attribute])* pub extern $abi fn $name $($rest)* }
     };
 }
 
-#[allow(unused_imports, reason = "the link mode picks one")]
-pub(crate) use {linked_function, loaded_function};
+macro_rules! fall_back {
+    ($reason:expr) => {
+        crate::missing::Fallback::for_missing($reason)
+    };
+    ($reason:expr, $missing:ident, $otherwise:expr) => {{
+        let $missing: crate::missing::Missing = $reason;
+        $otherwise
+    }};
+}
+
+#[allow(unused_imports, reason = "the link mode picks some")]
+pub(crate) use {linked_function, loaded_function, preselected_function};

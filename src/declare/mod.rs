@@ -1,6 +1,8 @@
 //! The macros that turn the generator's declarations into Rust items.
 
-#[cfg(feature = "cudart")]
+#![allow(unused_macros, reason = "the features and the link mode pick some")]
+
+#[cfg(any(feature = "cudart", feature = "driver", feature = "nvrtc"))]
 #[macro_use]
 pub(crate) mod enums;
 #[macro_use]
@@ -8,32 +10,24 @@ pub(crate) mod functions;
 #[macro_use]
 mod loader;
 #[macro_use]
-mod structs;
+pub(crate) mod structs;
 
-/// Includes a module's declarations, whose functions come from the library `$stem`.
-macro_rules! declarations {
-    ($file:literal from $stem:tt) => {
-        #[allow(clippy::missing_safety_doc, reason = "the contracts are the vendors'")]
-        #[allow(clippy::approx_constant, clippy::too_many_arguments, reason = "as in C")]
-        mod declarations {
-            #[allow(unused_imports, reason = "no module needs all of them")]
-            use {core::ffi::*, libc::FILE};
+// The two macros below, with an arm for each item that the installed headers change.
+#[cfg(generated)]
+include!(concat!(env!("OUT_DIR"), "/newer/macros.rs"));
 
-            #[cfg(not(loaded = $stem))]
-            use crate::declare::functions::linked_function as function;
-            #[cfg(loaded = $stem)]
-            use {
-                super::LOADER,
-                crate::declare::functions::loaded_function as function,
-                crate::loader::{Symbol, fallback::Fallback},
-                core::mem::transmute,
-            };
+/// A number that the installed headers may replace, such as a version.
+#[cfg(not(generated))]
+macro_rules! installed {
+    ($name:ident, $known:expr) => {
+        $known
+    };
+}
 
-            #[cfg(generated)]
-            include!(concat!(env!("OUT_DIR"), "/generated/", $file));
-            #[cfg(not(generated))]
-            include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/generated/", $file));
-        }
-        pub use declarations::*;
+/// Calls `$define!`, with the members that newer installed headers give `$name` added.
+#[cfg(not(generated))]
+macro_rules! with_newer {
+    ($name:ident, $define:ident! { $($head:tt)* } $members:tt) => {
+        $define! { $($head)* $members }
     };
 }

@@ -1,9 +1,9 @@
-//! C structs.
+//! C structs and unions.
 
 /// A struct that C never shows, only points to.
 macro_rules! opaque {
-    (#[$doc:meta] pub struct $name:ident;) => {
-        #[$doc]
+    ($(#[$doc:meta])* pub struct $name:ident;) => {
+        $(#[$doc])*
         #[repr(C)]
         pub struct $name {
             _unknown: [u8; 0],
@@ -13,17 +13,17 @@ macro_rules! opaque {
     };
 }
 
-/// A struct with public fields, and the layout that clang gave it on 64-bit Linux.
+/// A struct or a union with public fields, and the layout that clang gave it on 64-bit Linux.
 macro_rules! record {
     (
-        size = $size:literal, align = $align:literal;
+        size = $size:expr, align = $align:literal;
         $(#[$attribute:meta])*
-        pub struct $name:ident { $(pub $field:ident: $ty:ty,)* }
+        pub $keyword:ident $name:ident $fields:tt
     ) => {
         $(#[$attribute])*
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy)]
         #[allow(missing_docs)]
-        pub struct $name { $(pub $field: $ty,)* }
+        pub $keyword $name $fields
 
         impl Default for $name {
             /// All zeros.
@@ -35,7 +35,81 @@ macro_rules! record {
             }
         }
 
+        debug_if_union!($keyword $name);
+
         #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
         const _: [[(); $size]; $align] = [[(); size_of::<$name>()]; align_of::<$name>()];
+    };
+}
+
+macro_rules! debug_if_union {
+    (struct $name:ident) => {};
+    (union $name:ident) => {
+        /// Shows no member, as a union does not say which one it holds.
+        impl core::fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                formatter.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+
+/// Another member of the anonymous union that `$field` stands for.
+macro_rules! view {
+    ($record:ident.$field:ident as $name:ident, $name_mut:ident: $ty:ty) => {
+        impl $record {
+            #[doc = concat!("C's `", stringify!($name), "`, which shares the place of `", stringify!($field), "`.")]
+            #[inline]
+            pub fn $name(&self) -> &$ty {
+                // SAFETY: the field spans the union, and the generator allows only members that
+                // have no padding and no invalid value.
+                unsafe { &*(&raw const self.$field).cast() }
+            }
+
+            /// The same, to write to.
+            #[inline]
+            pub fn $name_mut(&mut self) -> &mut $ty {
+                // SAFETY: as above.
+                unsafe { &mut *(&raw mut self.$field).cast() }
+            }
+        }
+    };
+}
+
+/// The `$width` bits from bit `$offset` of `$bytes` on, as a little-endian C compiler packs them.
+macro_rules! bit_field {
+    ($record:ident.$bytes:ident[$offset:literal; $width:literal] as $name:ident, $set:ident: $ty:ty) => {
+        impl $record {
+            #[doc = concat!("The bit-field of ", stringify!($width), " bits.")]
+            #[inline]
+            pub fn $name(&self) -> $ty {
+                let bit = |at: usize| <$ty>::from(self.$bytes[at / 8] >> (at % 8) & 1 == 1);
+                let value: $ty = (0..$width).fold(0, |value, n| value | bit($offset + n) << n);
+                // This extends the sign of a signed type.
+                value << (<$ty>::BITS - $width) >> (<$ty>::BITS - $width)
+            }
+
+            /// Stores as many of the value's low bits as the bit-field has.
+            #[inline]
+            pub fn $set(&mut self, value: $ty) {
+                for (n, at) in ($offset..$offset + $width).enumerate() {
+                    self.$bytes[at / 8] &= !(1 << (at % 8));
+                    self.$bytes[at / 8] |= u8::from(value >> n & 1 == 1) << (at % 8);
+                }
+            }
+        }
+    };
+}
+
+/// Turns an older release's struct into the bound one: these fields, and zeros for the rest.
+macro_rules! copy_fields {
+    ($old:ident => $new:ident: $($field:ident,)*) => {
+        impl $old {
+            #[inline]
+            pub fn as_bound(&self) -> $new {
+                $new { $($field: self.$field,)* ..$new::default() }
+            }
+        }
     };
 }

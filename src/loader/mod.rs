@@ -5,7 +5,6 @@
     allow(dead_code, unused_imports, reason = "linked functions need no symbols or fallbacks")
 )]
 
-pub(crate) mod fallback;
 mod library;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]

@@ -1,17 +1,33 @@
-//! Which symbol a function's name reaches.
+//! Follows a function's name to a library's symbol.
 
+use core::ffi::c_void;
+use core::ptr::NonNull;
 use std::format;
 
 use super::Library;
+use crate::routes::{route, symbols};
+
+/// Where a call of the function goes.
+pub(super) fn address(library: &Library, function: &str) -> Option<NonNull<c_void>> {
+    symbols(library.entry().stem, function, library.cuda_major())
+        .find_map(|it| library.function(it))
+}
 
 pub(super) fn has(library: &Library, function: &str) -> bool {
     // A lookup also sees the library's dependencies, so `malloc` or `close` would be found.
-    let is_api = ["cl", "cublas", "cuda", "curand"].iter().any(|prefix| {
+    let is_api = ["cl", "cu", "cublas", "cuda", "curand", "nvrtc"].iter().any(|prefix| {
         function.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_uppercase))
     });
-    let (stem, width) = function.strip_suffix("_64").map_or((function, ""), |stem| (stem, "_64"));
-    let has_variant = |suffix: &&str| library.exports(&format!("{stem}{suffix}{width}"));
-    let suffixes: &[&str] =
-        if stem.starts_with("cublas") { &["", "_v2", "_internal"] } else { &[""] };
-    is_api && suffixes.iter().any(has_variant)
+    if function.starts_with("cublas") {
+        // `cublas_v2.h` renames by rule, and each `*Init` calls its `*Init_internal`.
+        let (stem, width) =
+            function.strip_suffix("_64").map_or((function, ""), |stem| (stem, "_64"));
+        let has_variant = |suffix: &&str| library.exports(&format!("{stem}{suffix}{width}"));
+        return is_api && ["", "_v2", "_internal"].iter().any(has_variant);
+    }
+    let stem: &str = library.entry().stem;
+    let reaches =
+        |name: &str| symbols(stem, name, library.cuda_major()).any(|it| library.exports(it));
+    let adapter_calls: &[&str] = route(stem, function).map_or(&[], |route| route.adapter_calls);
+    is_api && (reaches(function) || adapter_calls.iter().any(|call| reaches(call)))
 }

@@ -3,6 +3,7 @@
 //! The tables are in our own words: NVIDIA's headers and manuals may not be reproduced.
 
 pub mod blas;
+pub mod document;
 pub mod links;
 pub mod summaries;
 pub mod table;

@@ -4,7 +4,6 @@
 mod building;
 mod downloads;
 mod finding;
-mod generator;
 mod loading;
 mod machine;
 mod odd_input;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::sphinx;
-use crate::generate::api::identifiers;
+use crate::generate::parse::defines::identifiers;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Place {

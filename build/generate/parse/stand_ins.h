@@ -13,6 +13,8 @@ typedef __UINT8_TYPE__ uint8_t;
 typedef __UINT16_TYPE__ uint16_t;
 typedef __UINT32_TYPE__ uint32_t;
 typedef __UINT64_TYPE__ uint64_t;
+#define QUOTED(...) #__VA_ARGS__
+#define EXPANDED(...) QUOTED(__VA_ARGS__)
 #define NULL 0
 #define INT_MAX __INT_MAX__
 #define UINT_MAX __UINT32_MAX__

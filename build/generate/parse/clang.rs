@@ -6,27 +6,34 @@ use std::path::{Path, PathBuf};
 
 use bindgen::callbacks::{MacroParsingBehavior, ParseCallbacks};
 
+use crate::catalog::Entry;
+
 /// Headers that `stand_ins.h` replaces. Each becomes an empty file.
 const REPLACED: &str = "assert.h float.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h \
-    stdlib.h string.h cuda_bf16.h cuda_fp16.h d3d9.h d3d10.h d3d11.h va/va.h";
+    stdlib.h string.h cstdlib cuda_bf16.h cuda_fp16.h d3d9.h d3d10.h d3d11.h va/va.h";
 
-/// Marks the variables through which clang evaluates macros.
+/// Mark the variables through which clang evaluates and expands macros.
 pub const VALUE_PREFIX: &str = "value_of_";
+pub const EXPANSION_PREFIX: &str = "expansion_of_";
 
 /// One release's headers.
 pub struct Headers<'a> {
     pub include_dirs: &'a [PathBuf],
     /// A folder that the generator may write to.
     pub scratch: &'a Path,
+    /// Whether the files never change, so that bindgen's last answer in `scratch` still holds.
+    pub is_pinned: bool,
 }
 
 /// What to ask of bindgen.
 pub struct Request<'a> {
     /// The libraries to switch on in `wrapper.h`.
-    pub libraries: &'a [&'a str],
+    pub libraries: &'a [&'a Entry],
     /// The macros to evaluate, and the C++ type to hold them in.
-    pub macros: Vec<&'a str>,
-    pub macro_type: &'a str,
+    pub values: Vec<&'a str>,
+    pub value_type: &'a str,
+    /// The macros to expand.
+    pub expansions: Vec<&'a str>,
 }
 
 /// bindgen's own macro evaluation drops casts and guesses types, so clang does it instead.
@@ -41,23 +48,47 @@ impl ParseCallbacks for SkipMacros {
 
 impl Headers<'_> {
     /// The text of a header, or nothing if this release lacks it.
-    pub(super) fn text(&self, header: &str) -> String {
+    pub fn text(&self, header: &str) -> String {
         let mut paths = self.include_dirs.iter().map(|dir| dir.join(header));
         let bytes = paths.find_map(|path| fs::read(path).ok()).unwrap_or_default();
         String::from_utf8_lossy(&bytes).into_owned()
     }
 
     pub(super) fn run_bindgen(&self, request: &Request) -> Result<syn::File, String> {
-        let source = self
-            .write_source(request)
-            .map_err(|error| format!("cannot write to {:?}: {error}", self.scratch))?;
+        let source: String = request.source();
+        let (question, answer) =
+            (self.scratch.join("wrapper.hpp"), self.scratch.join("bindgen.rs"));
+        let is_known =
+            self.is_pinned && fs::read_to_string(&question).is_ok_and(|old| old == source);
+        let output: String = match fs::read_to_string(&answer) {
+            Ok(output) if is_known => output,
+            _ => {
+                let cannot_write = |error| format!("cannot write to {:?}: {error}", self.scratch);
+                self.clear_scratch()
+                    .and_then(|()| fs::write(&question, source))
+                    .map_err(cannot_write)?;
+                let output: String = self.ask_bindgen(&question)?;
+                fs::write(&answer, &output).map_err(cannot_write)?;
+                output
+            }
+        };
+        syn::parse_str(&output).map_err(|error| format!("bindgen's output is not Rust: {error}"))
+    }
+
+    fn clear_scratch(&self) -> std::io::Result<()> {
+        let _ = fs::remove_dir_all(self.scratch);
+        fs::create_dir_all(self.scratch.join("va"))?;
+        REPLACED.split_whitespace().try_for_each(|header| fs::write(self.scratch.join(header), ""))
+    }
+
+    fn ask_bindgen(&self, source: &Path) -> Result<String, String> {
         // C++, because cuBLAS declares its half-precision functions for C++ only. One fixed
         // target will do: the output names C's types and leaves their widths to rustc.
         let mut builder = bindgen::builder()
             .clang_args(["-xc++", "-std=c++14", "--target=x86_64-unknown-linux-gnu"])
             .clang_args(["-nostdinc", "-w", "-U__MMX__", "-U__SSE__", "-U__SSE2__"])
             .clang_arg(format!("-I{}", utf8(self.scratch)?))
-            .header(utf8(&source)?)
+            .header(utf8(source)?)
             .detect_include_paths(false)
             .parse_callbacks(Box::new(SkipMacros))
             .default_enum_style(bindgen::EnumVariation::NewType {
@@ -67,38 +98,38 @@ impl Headers<'_> {
             .rust_target(bindgen::RustTarget::stable(85, 0).map_err(|error| error.to_string())?)
             .rust_edition(bindgen::RustEdition::Edition2024)
             .ignore_methods()
+            .generate_cstr(true)
             .derive_debug(false)
             .generate_comments(false)
             .formatter(bindgen::Formatter::None);
         for dir in self.include_dirs {
             builder = builder.clang_arg(format!("-I{}", utf8(dir)?));
         }
-        let output = catching_panics(|| builder.generate().map(|bindings| bindings.to_string()))?
-            .map_err(|error| format!("libclang cannot parse the headers: {error}"))?;
-        syn::parse_str(&output).map_err(|error| format!("bindgen's output is not Rust: {error}"))
+        catching_panics(|| builder.generate().map(|bindings| bindings.to_string()))?
+            .map_err(|error| format!("libclang cannot parse the headers: {error}"))
     }
+}
 
-    fn write_source(&self, request: &Request) -> std::io::Result<PathBuf> {
-        fs::create_dir_all(self.scratch.join("va"))?;
-        for header in REPLACED.split_whitespace() {
-            fs::write(self.scratch.join(header), "")?;
-        }
+impl Request<'_> {
+    fn source(&self) -> String {
         let mut source = String::new();
-        for library in request.libraries {
-            source += &format!("#define BIND_{}\n", library.to_uppercase());
+        for library in self.libraries {
+            source += &format!("#define BIND_{}\n", library.feature.to_uppercase());
         }
         source += include_str!("stand_ins.h");
-        source += include_str!("../../wrapper.h");
-        let ty = request.macro_type;
-        let cast = if ty == "auto" { String::new() } else { format!("({ty})") };
-        for name in &request.macros {
-            source += &format!(
-                "#ifdef {name}\nstatic const {ty} {VALUE_PREFIX}{name} = {cast}({name});\n#endif\n"
-            );
+        source += include_str!("../../../wrapper.h");
+        let ty: &str = self.value_type;
+        let cast: String = if ty == "auto" { String::new() } else { format!("({ty})") };
+        let mut probe = |name: &str, declaration: String| {
+            source += &format!("#ifdef {name}\nstatic const {declaration};\n#endif\n");
+        };
+        for name in &self.values {
+            probe(name, format!("{ty} {VALUE_PREFIX}{name} = {cast}({name})"));
         }
-        let path = self.scratch.join("wrapper.hpp");
-        fs::write(&path, source)?;
-        Ok(path)
+        for name in &self.expansions {
+            probe(name, format!("char {EXPANSION_PREFIX}{name}[] = EXPANDED({name})"));
+        }
+        source
     }
 }
 

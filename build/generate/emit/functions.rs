@@ -1,0 +1,60 @@
+//! Functions.
+
+use super::{Emitter, Form};
+use crate::generate::types::{Parameter, Signature, Type};
+
+impl Emitter<'_> {
+    pub(super) fn function(&self, name: &str, signature: &Signature) -> String {
+        let form: Form = (self.form)(name);
+        let last: Option<&Parameter> = signature.parameters.last();
+        // What a call gives that cannot be made, if that is more than the result type's default.
+        let otherwise: String = match (form, last) {
+            (Form::Adapted(adapter), _) => format!(
+                "\n        => |missing| missing.or_adapt(|| adapters::{adapter}({}))",
+                arguments(signature).join(", ")
+            ),
+            (_, Some(Parameter { name, ty }))
+                if name == "errcode_ret" && *ty == Type::pointer_to(Type::called("cl_int")) =>
+            {
+                "\n        => |missing| missing.report_error(errcode_ret)".to_owned()
+            }
+            (_, Some(count)) if name == "clGetPlatformIDs" => {
+                format!("\n        => |missing| missing.report_no_platforms({})", count.name)
+            }
+            _ => String::new(),
+        };
+        let declaration =
+            format!("    pub extern {:?} fn {name}{signature}{otherwise};\n", signature.abi);
+        let macro_name: &str = if form == Form::Plain { "function" } else { "routed_function" };
+        self.call(macro_name, "", name, &declaration)
+            + &self.initializer(name, signature).unwrap_or_default()
+    }
+
+    /// Each `cublasLt*Init_internal` has a `static inline` twin that fills in the descriptor's size.
+    fn initializer(&self, internal: &str, signature: &Signature) -> Option<String> {
+        let name: &str =
+            internal.strip_suffix("_internal").filter(|name| name.ends_with("Init"))?;
+        let [descriptor, size, ..] = &*signature.parameters else { return None };
+        let Type::Pointer { to: opaque, .. } = self.api.resolve(&descriptor.ty) else {
+            return None;
+        };
+        if size.ty != Type::called("usize") || self.api.shape(name).is_some() {
+            return None;
+        }
+        let mut twin: Signature = signature.clone();
+        twin.parameters.remove(1);
+        let mut arguments: Vec<String> = arguments(&twin);
+        arguments.insert(1, format!("size_of::<{opaque}>()"));
+        Some(format!(
+            "\n{}#[inline]\npub unsafe extern \"C\" fn {name}{twin} {{\n    \
+             // SAFETY: the caller upholds the C function's contract, and the size is the descriptor's.\n    \
+             unsafe {{ {internal}({}) }}\n}}\n",
+            self.doc("", name, None),
+            arguments.join(", "),
+        ))
+    }
+}
+
+fn arguments(signature: &Signature) -> Vec<String> {
+    signature.parameters.iter().map(|parameter| parameter.name.clone()).collect()
+}

@@ -1,0 +1,72 @@
+//! Structs and unions.
+
+use super::Emitter;
+use crate::generate::known;
+use crate::generate::model::{BitField, Field, Record, Role, Shape};
+use crate::generate::types::Type;
+
+/// Structs that are only an identity, and so can key a map.
+const KEYS: [&str; 2] = ["cublasLtMatmulAlgo_t", "CUuuid_st"];
+
+impl Emitter<'_> {
+    pub(super) fn record(&self, name: &str, record: &Record) -> String {
+        let Record { size, align, .. } = record;
+        let length: Option<i128> = known::moving_number(name, &self.api.items[name]);
+        let (mut fields, mut accessors) = (String::new(), String::new());
+        for field in &record.fields {
+            let ty: String = match (&field.ty, length) {
+                (Type::Array(element, _), Some(length)) => {
+                    format!("[{element}; installed!({name}, {length})]")
+                }
+                (ty, _) => ty.to_string(),
+            };
+            fields += &format!("        pub {}: {ty},\n", field.name);
+            accessors += &accessors_of(name, field);
+        }
+        let size: String = match length {
+            Some(length) => format!("{} * installed!({name}, {length})", *size as i128 / length),
+            None => size.to_string(),
+        };
+        let derives: &str = if record.is_union {
+            ""
+        } else if KEYS.contains(&name) {
+            "    #[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]\n"
+        } else if record.fields.iter().all(|field| self.can_compare(&field.ty)) {
+            "    #[derive(Debug, PartialEq)]\n"
+        } else {
+            "    #[derive(Debug)]\n"
+        };
+        let repr: String =
+            if record.is_over_aligned { format!("C, align({align})") } else { "C".into() };
+        let keyword: &str = if record.is_union { "union" } else { "struct" };
+        let declaration =
+            format!("{derives}    #[repr({repr})]\n    pub {keyword} {name} {{\n{fields}    }}\n");
+        let layout: String = format!("    size = {size}, align = {align};\n");
+        self.call("record", &layout, name, &declaration) + &accessors
+    }
+
+    /// A union does not say which member it holds, and equal functions may differ in address.
+    fn can_compare(&self, ty: &Type) -> bool {
+        match (self.api.resolve(ty), self.api.definition(ty)) {
+            (_, Some((_, Shape::Record(record)))) => {
+                !record.is_union && record.fields.iter().all(|field| self.can_compare(&field.ty))
+            }
+            (Type::Array(element, _), _) => self.can_compare(element),
+            (ty, _) => !matches!(ty, Type::Callback(_)),
+        }
+    }
+}
+
+fn accessors_of(record: &str, field: &Field) -> String {
+    let place: String = format!("{record}.{}", field.name);
+    let view =
+        |Field { name, ty, .. }: &Field| format!("view!({place} as {name}, {name}_mut: {ty});\n");
+    let bit_field = |BitField { name, ty, offset, width }: &BitField| {
+        format!("bit_field!({place}[{offset}; {width}] as {name}, set_{name}: {ty});\n")
+    };
+    match &field.role {
+        Role::Plain | Role::Anonymous => String::new(),
+        Role::Spanning(views) => views.iter().map(view).collect(),
+        Role::Bits(fields) => fields.iter().map(bit_field).collect(),
+    }
+}

@@ -1,0 +1,116 @@
+//! The index of the checked-in items, by which a build tells what installed headers add.
+//!
+//! Its first line is the age of the newest pinned headers. Each other line is a name and a digest,
+//! then an item's module. A member's name is `Parent::member`, and has no module.
+
+use std::collections::HashMap;
+
+use super::model::{Api, Family, Shape, Value};
+use super::modules::Placement;
+use super::types::Type;
+use super::{cuda, opencl};
+
+pub struct Known<'a> {
+    pub age: Option<i128>,
+    entries: HashMap<&'a str, (i128, &'a str)>,
+}
+
+impl Family {
+    /// The index's name in `src/generated/`.
+    pub fn index_file(self) -> &'static str {
+        if self == Family::Cuda { "cuda.index" } else { "opencl.index" }
+    }
+}
+
+/// A number that grows from one release of the headers to the next.
+pub fn age(api: &Api) -> Option<i128> {
+    if api.family == Family::Cuda { cuda::age(api) } else { opencl::age(api) }
+}
+
+/// Whether the constant tells which headers were read.
+pub fn is_version_macro(name: &str) -> bool {
+    ["CUBLAS_VER", "CURAND_VER", "CUDART_VER", "CUDA_VERSION"].iter().any(|it| name.starts_with(it))
+}
+
+/// The number in an item that installed headers may change: a version macro's value, or the
+/// length of the array in a cuBLASLt `*Opaque_t`.
+pub fn moving_number(name: &str, shape: &Shape) -> Option<i128> {
+    match shape {
+        Shape::Constant(_, Value::Integer(value)) if is_version_macro(name) => Some(*value),
+        Shape::Record(record) if name.ends_with("Opaque_t") => match &record.fields[..] {
+            [field] => {
+                if let Type::Array(_, length) = field.ty {
+                    Some(length as i128)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Differs, short of a collision, if the declaration does.
+pub fn digest(name: &str, shape: &Shape) -> i128 {
+    // FNV-1a, as std's hashers may differ from one compiler to the next.
+    let mix = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    moving_number(name, shape)
+        .unwrap_or_else(|| shape.to_string().bytes().fold(0x811C_9DC5, mix).into())
+}
+
+/// The enumerators or the table's functions, each with its digest.
+pub fn members(shape: &Shape) -> Vec<(&str, i128)> {
+    match shape {
+        Shape::Enum(all) => {
+            all.iter().map(|each| (each.name.as_str(), each.value.into())).collect()
+        }
+        Shape::Extension(functions) => functions.iter().map(|name| (name.as_str(), 0)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// The index of `bound`, whose newest headers declare `newest`.
+pub fn index(bound: &Api, newest: &Api) -> String {
+    let placement = Placement::of(bound);
+    let mut text: String = format!("{}\n", age(newest).unwrap_or_default());
+    for (name, shape) in &bound.items {
+        // Headers are compared with headers: a renamed function may be bound as one of its own.
+        let declared = newest.shape(name).filter(|_| matches!(shape, Shape::Function(_)));
+        let digest: i128 = digest(name, declared.unwrap_or(shape));
+        text += &format!("{name} {digest} {}\n", placement.module(name));
+        for (member, digest) in members(shape) {
+            text += &format!("{name}::{member} {digest}\n");
+        }
+    }
+    text
+}
+
+impl<'a> Known<'a> {
+    /// `None` if the text is no index.
+    pub fn read(index: &'a str) -> Option<Known<'a>> {
+        let mut lines = index.lines();
+        let mut known = Known { age: Some(lines.next()?.parse().ok()?), entries: HashMap::new() };
+        for line in lines {
+            let (name, rest) = line.split_once(' ')?;
+            let (digest, module) = rest.split_once(' ').unwrap_or((rest, ""));
+            known.entries.insert(name, (digest.parse().ok()?, module));
+        }
+        Some(known)
+    }
+
+    pub fn digest(&self, name: &str) -> Option<i128> {
+        self.entries.get(name).map(|(digest, _)| *digest)
+    }
+
+    pub fn module(&self, name: &str) -> Option<&'a str> {
+        self.entries.get(name).map(|(_, module)| *module)
+    }
+
+    /// The digests of the item's members.
+    pub fn member_digests(&self, parent: &str) -> Vec<i128> {
+        let start: String = format!("{parent}::");
+        let members = self.entries.iter().filter(|(name, _)| name.starts_with(&start));
+        members.map(|(_, (digest, _))| *digest).collect()
+    }
+}

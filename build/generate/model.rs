@@ -1,0 +1,212 @@
+//! One set of declarations: those of a release, or the ones that are bound.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::types::{Signature, Type};
+
+/// A set of headers that is parsed, versioned and united as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Cuda,
+    OpenCl,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Api {
+    pub family: Family,
+    pub items: BTreeMap<String, Shape>,
+    /// What brought each name into OpenCL.
+    pub origins: BTreeMap<String, Origin>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    /// The major and minor version of the core API.
+    Core(u32, u32),
+    Extension(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Constant(Type, Value),
+    Typedef(Type),
+    /// A macro that gives a function another name.
+    Rename(String),
+    /// A struct that C never shows, only points to.
+    Opaque,
+    Record(Record),
+    Enum(Vec<Enumerator>),
+    /// Its name is its symbol.
+    Function(Signature),
+    /// An OpenCL extension's table, by the names of its functions.
+    Extension(Vec<String>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Integer(i128),
+    Float(f32),
+    Double(f64),
+    /// As a C literal spells it, with the quotes.
+    Text(String),
+    /// One of the constant's own enum.
+    Enumerator(String),
+}
+
+/// A struct or a union.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    pub is_union: bool,
+    pub fields: Vec<Field>,
+    /// Size and alignment on 64-bit Linux, as clang computed them.
+    pub size: usize,
+    pub align: usize,
+    /// Whether it needs more alignment than its fields give it.
+    pub is_over_aligned: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: String,
+    pub ty: Type,
+    pub role: Role,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Role {
+    Plain,
+    /// A struct or union without a name, whose members C shows as the parent's.
+    Anonymous,
+    /// The member that spans an anonymous union. The others are views of it.
+    Spanning(Vec<Field>),
+    /// The bytes that hold these bit-fields.
+    Bits(Vec<BitField>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct BitField {
+    pub name: String,
+    pub ty: Type,
+    /// In bits, from the start of the bytes that hold it.
+    pub offset: usize,
+    pub width: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Enumerator {
+    pub name: String,
+    pub value: i64,
+}
+
+impl Api {
+    pub fn new(family: Family) -> Api {
+        Api { family, items: BTreeMap::new(), origins: BTreeMap::new() }
+    }
+
+    pub fn insert(&mut self, name: &str, shape: Shape) {
+        self.items.insert(name.to_owned(), shape);
+    }
+
+    pub fn shape(&self, name: &str) -> Option<&Shape> {
+        self.items.get(name)
+    }
+
+    /// Follows typedefs to a definition's name, or to a compound or scalar type.
+    pub fn resolve<'a>(&'a self, mut ty: &'a Type) -> &'a Type {
+        while let Some(Shape::Typedef(target)) = ty.name().and_then(|name| self.shape(name)) {
+            ty = target;
+        }
+        ty
+    }
+
+    /// The struct, union or enum that a type is, with its own name.
+    pub fn definition<'a>(&'a self, ty: &'a Type) -> Option<(&'a str, &'a Shape)> {
+        let name: &str = self.resolve(ty).name()?;
+        Some((name, self.shape(name)?))
+    }
+
+    /// The symbol that a C program reaches by this name, and its signature.
+    pub fn function<'a>(&'a self, name: &'a str) -> Option<(&'a str, &'a Signature)> {
+        match self.shape(name)? {
+            Shape::Function(signature) => Some((name, signature)),
+            Shape::Rename(target) => self.function(target),
+            _ => None,
+        }
+    }
+
+    /// The value of an integer constant.
+    pub fn number(&self, name: &str) -> Option<i128> {
+        match self.shape(name)? {
+            Shape::Constant(_, Value::Integer(value)) => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// `names`, and all that they need in turn.
+    pub fn reached_from<'a>(&'a self, mut names: Vec<&'a str>) -> BTreeSet<&'a str> {
+        let mut reached: BTreeSet<&str> = BTreeSet::new();
+        while let Some(name) = names.pop() {
+            if let Some(shape) = self.shape(name).filter(|_| reached.insert(name)) {
+                names.extend(shape.dependencies());
+            }
+        }
+        reached
+    }
+}
+
+impl Shape {
+    /// The other items that this one needs.
+    pub fn dependencies(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = Vec::new();
+        match self {
+            Shape::Constant(ty, _) | Shape::Typedef(ty) => ty.collect_names(&mut names),
+            Shape::Rename(target) => names.push(target),
+            Shape::Record(record) => {
+                record.fields.iter().for_each(|it| it.collect_names(&mut names))
+            }
+            Shape::Function(signature) => {
+                signature.types().for_each(|ty| ty.collect_names(&mut names));
+            }
+            Shape::Opaque | Shape::Enum(_) | Shape::Extension(_) => {}
+        }
+        names
+    }
+
+    /// See [`Type::replace_names`].
+    pub fn replace_names(&mut self, replacement: &dyn Fn(&str) -> Option<Type>) {
+        match self {
+            Shape::Constant(ty, _) | Shape::Typedef(ty) => ty.replace_names(replacement),
+            Shape::Record(record) => {
+                record.fields.iter_mut().for_each(|field| field.replace_names(replacement));
+            }
+            Shape::Function(signature) => {
+                signature.types_mut().for_each(|ty| ty.replace_names(replacement));
+            }
+            Shape::Rename(_) | Shape::Opaque | Shape::Enum(_) | Shape::Extension(_) => {}
+        }
+    }
+}
+
+impl Field {
+    pub fn plain(name: &str, ty: Type) -> Field {
+        Field { name: name.to_owned(), ty, role: Role::Plain }
+    }
+
+    fn collect_names<'a>(&'a self, names: &mut Vec<&'a str>) {
+        self.ty.collect_names(names);
+        match &self.role {
+            Role::Spanning(views) => views.iter().for_each(|view| view.collect_names(names)),
+            Role::Bits(fields) => fields.iter().for_each(|field| field.ty.collect_names(names)),
+            Role::Plain | Role::Anonymous => {}
+        }
+    }
+
+    fn replace_names(&mut self, replacement: &dyn Fn(&str) -> Option<Type>) {
+        self.ty.replace_names(replacement);
+        match &mut self.role {
+            Role::Spanning(views) => views.iter_mut().for_each(|it| it.replace_names(replacement)),
+            Role::Bits(fields) => fields.iter_mut().for_each(|it| it.ty.replace_names(replacement)),
+            Role::Plain | Role::Anonymous => {}
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Headers in, an [`Api`] out. bindgen parses them, and `translate` reads what it made.
+
+mod clang;
+pub mod defines;
+mod records;
+mod syntax;
+mod translate;
+
+use std::collections::BTreeMap;
+
+use super::model::{Api, Family, Value};
+pub use clang::{Headers, Request};
+
+pub struct Parsed {
+    pub api: Api,
+    /// What clang made of the macros of [`Request::values`].
+    pub values: BTreeMap<String, Value>,
+    /// What the macros of [`Request::expansions`] stand for, if they are defined.
+    pub expansions: BTreeMap<String, String>,
+    /// Declarations that have no Rust form here, such as variadic functions.
+    pub unsupported: Vec<String>,
+}
+
+/// Keeps the items of the requested libraries, and all that they need.
+pub fn parse(headers: &Headers, family: Family, request: &Request) -> Result<Parsed, String> {
+    let mut parsed: Parsed = translate::translate(&headers.run_bindgen(request)?, family);
+    // bindgen's allowlist would do the same, but its regular expressions are slow unoptimised.
+    let is_wanted = |name: &str| {
+        let claimant = family.claimant(name).map(|(library, _)| library.stem);
+        request.libraries.iter().any(|library| Some(library.stem) == claimant)
+    };
+    let wanted = parsed.api.items.keys().map(String::as_str).filter(|name| is_wanted(name));
+    let reached = parsed.api.reached_from(wanted.collect());
+    let unused = parsed.api.items.keys().filter(|name| !reached.contains(name.as_str()));
+    for name in unused.cloned().collect::<Vec<String>>() {
+        parsed.api.items.remove(&name);
+    }
+    parsed.unsupported.retain(|name| is_wanted(name));
+    Ok(parsed)
+}

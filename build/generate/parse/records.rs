@@ -1,0 +1,149 @@
+//! Structs and unions, with their nested types, anonymous members and bit-fields.
+
+use std::collections::BTreeMap;
+
+use syn::Expr;
+
+use super::syntax;
+use crate::generate::model::{Api, BitField, Field, Record, Role, Shape};
+use crate::generate::types::Type;
+
+/// What bindgen puts in the names of types that C does not name.
+pub const UNNAMED: &str = "__bindgen_ty_";
+
+pub fn read(
+    attributes: &[syn::Attribute],
+    members: &syn::FieldsNamed,
+    is_union: bool,
+    abi: &'static str,
+) -> Option<Shape> {
+    let lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
+    let repr: String = lists.map(|list| list.tokens.to_string()).collect();
+    let mut record =
+        Record { is_union, is_over_aligned: repr.contains("align"), ..Record::default() };
+    for member in &members.named {
+        let (name, ty) = (member.ident.as_ref()?.to_string(), syntax::ty(&member.ty, abi)?);
+        let field: Field = if name == "_unused" {
+            return Some(Shape::Opaque);
+        } else if name == "_bindgen_align" {
+            record.is_over_aligned = true;
+            continue;
+        } else if let Some(number) = name.strip_prefix("__bindgen_anon_") {
+            Field { name: numbered("anonymous", number), ty, role: Role::Anonymous }
+        } else if let Some(number) = name.strip_prefix("_bitfield_") {
+            Field { name: numbered("bit_fields", number), ty, role: Role::Bits(Vec::new()) }
+        } else if let Some(number) = name.strip_prefix("__bindgen_padding_") {
+            Field::plain(&format!("padding_{number}"), ty)
+        } else if name.contains("_bindgen") {
+            return None;
+        } else {
+            Field::plain(&name, ty)
+        };
+        record.fields.push(field);
+    }
+    (!repr.contains("packed")).then_some(Shape::Record(record))
+}
+
+/// The first of a kind has no number.
+fn numbered(name: &str, number: &str) -> String {
+    if number == "1" { name.to_owned() } else { format!("{name}_{number}") }
+}
+
+/// Takes a bit-field's place from bindgen's getter, if the method is one.
+pub fn read_bit_field(record: &mut Record, method: &syn::ImplItemFn) -> Option<()> {
+    let call: &syn::ExprMethodCall = call_within(&method.block)?;
+    let Expr::Field(syn::ExprField { member: syn::Member::Named(unit), .. }) = &*call.receiver
+    else {
+        return None;
+    };
+    let number = |index: usize| match call.turbofish.as_ref()?.args.get(index)? {
+        syn::GenericArgument::Const(expr) => syntax::count(expr),
+        _ => None,
+    };
+    let (name, ty) = (method.sig.ident.to_string(), syntax::result(&method.sig.output, "C")?);
+    let bit_field = BitField { name, ty, offset: number(0)?, width: number(1)? };
+    let unit: String = numbered("bit_fields", unit.to_string().strip_prefix("_bitfield_")?);
+    if let Role::Bits(fields) = &mut record.fields.iter_mut().find(|it| it.name == unit)?.role {
+        fields.push(bit_field);
+    }
+    Some(())
+}
+
+/// The call in `unsafe { transmute(self.unit.get_const::<offset, width>() as u32) }`.
+fn call_within(block: &syn::Block) -> Option<&syn::ExprMethodCall> {
+    let [syn::Stmt::Expr(expr, None)] = &*block.stmts else { return None };
+    let mut expr: &Expr = expr;
+    loop {
+        expr = match expr {
+            Expr::Unsafe(inner) => return call_within(&inner.block),
+            Expr::Call(call) => call.args.first()?,
+            Expr::Cast(cast) => &cast.expr,
+            Expr::MethodCall(call) => return (call.method == "get_const").then_some(call),
+            _ => return None,
+        };
+    }
+}
+
+/// Makes a field of the member that spans an anonymous union, where the others can be views of it.
+/// NVIDIA wraps old fields in such unions, and this way they keep their Rust spelling.
+pub fn flatten_anonymous_unions(api: &mut Api) {
+    let mut flattened: Vec<(String, usize, Field)> = Vec::new();
+    for (name, shape) in &api.items {
+        let Shape::Record(record) = shape else { continue };
+        for (index, field) in record.fields.iter().enumerate() {
+            flattened
+                .extend(spanning_member(api, field).map(|member| (name.clone(), index, member)));
+        }
+    }
+    for (name, index, member) in flattened {
+        if let Some(Shape::Record(record)) = api.items.get_mut(&name) {
+            let union: Field = std::mem::replace(&mut record.fields[index], member);
+            api.items.remove(union.ty.name().unwrap_or_default());
+        }
+    }
+}
+
+fn spanning_member(api: &Api, field: &Field) -> Option<Field> {
+    let (_, Shape::Record(union)) = api.definition(&field.ty)? else { return None };
+    let is_viewable = |member: &Field| member.role == Role::Plain && api.is_plain_bytes(&member.ty);
+    if field.role != Role::Anonymous || !union.is_union || !union.fields.iter().all(is_viewable) {
+        return None;
+    }
+    // Only one word: a larger member may not be the largest on another target.
+    let spans = |member: &Field| api.layout(&member.ty) == api.layout(&field.ty) && union.size <= 8;
+    let mut views: Vec<Field> = union.fields.clone();
+    let member: Field = views.remove(views.iter().position(spans)?);
+    Some(Field { role: Role::Spanning(views), ..member })
+}
+
+/// Names each nested type after its parent and its field. bindgen's numbers shift between releases.
+pub fn name_nested_types(api: &mut Api) {
+    let mut names: BTreeMap<String, String> = BTreeMap::new();
+    let mut parents: Vec<(&str, String)> = Vec::new();
+    for name in api.items.keys().filter(|name| !name.contains(UNNAMED)) {
+        parents.push((name, name.clone()));
+    }
+    while let Some((parent, new_name)) = parents.pop() {
+        let Some(Shape::Record(record)) = api.shape(parent) else { continue };
+        for field in &record.fields {
+            let views: &[Field] = if let Role::Spanning(views) = &field.role { views } else { &[] };
+            for member in [field].into_iter().chain(views) {
+                let mut nested: Vec<&str> = Vec::new();
+                member.ty.collect_names(&mut nested);
+                for child in nested.into_iter().filter(|child| child.contains(UNNAMED)) {
+                    let name: String = format!("{new_name}_{}", member.name.trim_end_matches('_'));
+                    parents.push((child, names.entry(child.to_owned()).or_insert(name).clone()));
+                }
+            }
+        }
+    }
+    for (old, new) in &names {
+        if let Some(shape) = api.items.remove(old) {
+            api.insert(new, shape);
+        }
+    }
+    api.items.retain(|name, _| !name.contains(UNNAMED));
+    for shape in api.items.values_mut().filter(|shape| matches!(shape, Shape::Record(_))) {
+        shape.replace_names(&|name| names.get(name).cloned().map(Type::Named));
+    }
+}

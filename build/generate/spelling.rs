@@ -1,0 +1,119 @@
+//! Types and values as Rust spells them. With `{:#}`, parameters have no names.
+
+use std::fmt::{Display, Formatter, Result};
+
+use super::model::{Api, Field, Role, Shape, Value};
+use super::types::{Class, Signature, Type};
+
+impl Display for Type {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        match self {
+            Type::Void => out.write_str("c_void"),
+            Type::Scalar(scalar) => out.write_str(scalar.name),
+            Type::Named(name) => out.write_str(name),
+            Type::File => out.write_str("FILE"),
+            Type::Text => out.write_str("&CStr"),
+            Type::Pointer { to, is_const } => {
+                out.write_str(if *is_const { "*const " } else { "*mut " })?;
+                to.fmt(out)
+            }
+            Type::Array(element, length) => {
+                out.write_str("[")?;
+                element.fmt(out)?;
+                write!(out, "; {length}]")
+            }
+            Type::Callback(signature) => {
+                write!(out, "Option<unsafe extern {:?} fn", signature.abi)?;
+                signature.fmt(out)?;
+                out.write_str(">")
+            }
+        }
+    }
+}
+
+/// The parameters and the result.
+impl Display for Signature {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        out.write_str("(")?;
+        for (index, parameter) in self.parameters.iter().enumerate() {
+            out.write_str(if index == 0 { "" } else { ", " })?;
+            if !out.alternate() {
+                write!(out, "{}: ", parameter.name)?;
+            }
+            parameter.ty.fmt(out)?;
+        }
+        if self.result == Type::Void {
+            return out.write_str(")");
+        }
+        out.write_str(") -> ")?;
+        self.result.fmt(out)
+    }
+}
+
+/// All that a program can tell of a declaration, for comparisons and messages.
+impl Display for Shape {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        match self {
+            Shape::Constant(ty, value) => write!(out, "{ty:#} = {value:?}"),
+            Shape::Typedef(ty) => write!(out, "{ty:#}"),
+            Shape::Rename(target) => out.write_str(target),
+            Shape::Function(signature) => write!(out, "fn{signature:#}"),
+            Shape::Opaque => out.write_str("an opaque struct"),
+            Shape::Enum(_) => out.write_str("an enum"),
+            Shape::Extension(_) => out.write_str("an extension"),
+            Shape::Record(record) => {
+                let keyword: &str = if record.is_union { "union" } else { "struct" };
+                write!(out, "a {keyword} of {} bytes, aligned to {}", record.size, record.align)?;
+                record.fields.iter().try_for_each(|field| write!(out, ", {field}"))
+            }
+        }
+    }
+}
+
+impl Display for Field {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        write!(out, "{}: {:#}", self.name, self.ty)?;
+        match &self.role {
+            Role::Plain | Role::Anonymous => Ok(()),
+            Role::Spanning(views) => views.iter().try_for_each(|view| write!(out, " or {view}")),
+            Role::Bits(fields) => fields.iter().try_for_each(|field| {
+                write!(out, " with {} bits of {} at {}", field.width, field.name, field.offset)
+            }),
+        }
+    }
+}
+
+/// A constant's value as an expression of its type.
+pub fn literal(api: &Api, ty: &Type, value: &Value) -> String {
+    match value {
+        Value::Integer(value) => integer(api, ty, *value),
+        Value::Float(value) => float("f32", format!("{value:?}")),
+        Value::Double(value) => float("f64", format!("{value:?}")),
+        Value::Text(quoted) => format!("c{quoted}"),
+        Value::Enumerator(name) => format!("{ty}::{name}"),
+    }
+}
+
+/// Converts as C would.
+fn integer(api: &Api, ty: &Type, value: i128) -> String {
+    let Type::Scalar(scalar) = api.resolve(ty) else {
+        return format!("core::ptr::without_provenance_mut({value})");
+    };
+    let unsigned: u64 = value as u64 & (u64::MAX >> (64 - 8 * scalar.size));
+    match (scalar.name, scalar.class) {
+        // These two differ by pointer width.
+        ("usize", _) if unsigned == u64::MAX => "usize::MAX".to_owned(),
+        ("isize", _) if i32::try_from(value).is_err() => format!("{value:#X}_i64 as isize"),
+        (_, Class::Unsigned) if unsigned >= 10 => format!("{unsigned:#X}"),
+        _ => value.to_string(),
+    }
+}
+
+fn float(ty: &str, printed: String) -> String {
+    match &*printed {
+        "inf" => format!("{ty}::INFINITY"),
+        "-inf" => format!("{ty}::NEG_INFINITY"),
+        "NaN" => format!("{ty}::NAN"),
+        _ => printed,
+    }
+}

@@ -1,0 +1,92 @@
+//! What a function returns when the call cannot be made.
+
+#![allow(dead_code, reason = "a function that is always linked needs none of this")]
+
+use core::ffi::c_char;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Missing {
+    Library,
+    Function,
+}
+
+/// The generator leaves out any function whose result type has no impl.
+pub(crate) trait Fallback {
+    fn for_missing(missing: Missing) -> Self;
+}
+
+macro_rules! fallback {
+    ($ty:ty: $library:expr, $function:expr) => {
+        impl crate::missing::Fallback for $ty {
+            fn for_missing(missing: crate::missing::Missing) -> Self {
+                match missing {
+                    crate::missing::Missing::Library => $library,
+                    crate::missing::Missing::Function => $function,
+                }
+            }
+        }
+    };
+}
+
+fallback!((): (), ());
+fallback!(u32: 0, 0);
+fallback!(usize: 0, 0);
+fallback!(*const c_char:
+    c"the library could not be loaded".as_ptr(),
+    c"the loaded library lacks this function".as_ptr());
+#[cfg(feature = "cudart")]
+fallback!(crate::cudart::cudaChannelFormatDesc: Self::default(), Self::default());
+
+impl<T> Fallback for *mut T {
+    fn for_missing(_: Missing) -> Self {
+        core::ptr::null_mut()
+    }
+}
+
+impl Missing {
+    /// Lets an adapter do the job of a function that the library lacks.
+    #[inline]
+    pub(crate) fn or_adapt<T: Fallback>(self, adapter: impl FnOnce() -> T) -> T {
+        match self {
+            Missing::Library => T::for_missing(self),
+            Missing::Function => adapter(),
+        }
+    }
+}
+
+#[cfg(feature = "opencl")]
+mod opencl {
+    use super::{Fallback, Missing};
+    use crate::opencl::{CL_INVALID_OPERATION, CL_PLATFORM_NOT_FOUND_KHR, cl_int, cl_uint};
+
+    fallback!(cl_int: CL_INVALID_OPERATION, CL_INVALID_OPERATION);
+
+    impl Missing {
+        /// # Safety
+        ///
+        /// `errcode_ret` must be null or valid for a write.
+        pub(crate) unsafe fn report_error<T: Fallback>(self, errcode_ret: *mut cl_int) -> T {
+            if !errcode_ret.is_null() {
+                // SAFETY: the caller's promise.
+                unsafe { errcode_ret.write(cl_int::for_missing(self)) };
+            }
+            T::for_missing(self)
+        }
+
+        /// Answers as an ICD loader does when no driver is installed.
+        ///
+        /// # Safety
+        ///
+        /// `count` must be null or valid for a write.
+        pub(crate) unsafe fn report_no_platforms(self, count: *mut cl_uint) -> cl_int {
+            if !count.is_null() {
+                // SAFETY: the caller's promise.
+                unsafe { count.write(0) };
+            }
+            match self {
+                Missing::Library => CL_PLATFORM_NOT_FOUND_KHR,
+                Missing::Function => CL_INVALID_OPERATION,
+            }
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! NVRTC: compiles CUDA C++ to PTX or a cubin while the program runs. It needs no GPU.
+//!
+//! ```
+//! use gpu_compute_sys::{nvrtc::*, status::Check};
+//! use std::ptr::{null, null_mut};
+//!
+//! let source = cr#"extern "C" __global__ void twice(float *x) { x[threadIdx.x] *= 2; }"#;
+//! let (mut program, mut size) = (null_mut(), 0);
+//! unsafe {
+//!     nvrtcCreateProgram(&mut program, source.as_ptr(), null(), 0, null(), null()).result()?;
+//!     nvrtcCompileProgram(program, 1, &c"-arch=sm_80".as_ptr()).result()?;
+//!     nvrtcGetCUBINSize(program, &mut size).result()?;
+//!     let mut cubin = vec![0u8; size];
+//!     nvrtcGetCUBIN(program, cubin.as_mut_ptr().cast()).result()?;
+//!     nvrtcDestroyProgram(&mut program).result()?;
+//!     assert!(cubin.starts_with(b"\x7FELF"));
+//! }
+//! # Ok::<(), nvrtcResult>(())
+//! ```
+//!
+//! A driver refuses PTX from an NVRTC that is newer than itself, so prefer a cubin for the device's
+//! own architecture.
+//!
+//! A call that cannot be made gives `NVRTC_ERROR_INTERNAL_ERROR`, whether the library or the
+//! function is missing. `load` and `Library::has` tell which.
+
+pub use crate::generated::nvrtc::*;
+
+loader!(NVRTC, "nvrtc", version_of);
+
+#[cfg(feature = "std")]
+fn version_of(_: &Library) -> Option<crate::Version> {
+    let (mut major, mut minor): (core::ffi::c_int, core::ffi::c_int) = (0, 0);
+    // SAFETY: each is valid for its one write.
+    let status: nvrtcResult = unsafe { nvrtcVersion(&mut major, &mut minor) };
+    let version = crate::Version { major: major as u32, minor: minor as u32, patch: 0 };
+    (status == nvrtcResult::NVRTC_SUCCESS).then_some(version)
+}

@@ -1,0 +1,24 @@
+//! The error of each Rust enum's `try_from`.
+
+use core::fmt;
+
+/// The error of converting a number to an enum that has no such value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UnknownEnumValue {
+    name: &'static str,
+    value: i64,
+}
+
+impl UnknownEnumValue {
+    pub(crate) fn new(name: &'static str, value: i64) -> Self {
+        UnknownEnumValue { name, value }
+    }
+}
+
+impl fmt::Display for UnknownEnumValue {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} is not a value of {}", self.value, self.name)
+    }
+}
+
+impl core::error::Error for UnknownEnumValue {}

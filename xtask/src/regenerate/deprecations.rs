@@ -1,0 +1,39 @@
+//! The functions whose declarations carry a vendor's deprecation macro. bindgen drops that.
+
+use std::collections::BTreeSet;
+
+use crate::generate::model::Api;
+use crate::generate::parse::Headers;
+use crate::generate::parse::defines::{identifiers, join_continued_lines};
+
+/// Under each name that reaches them.
+pub fn find(headers: &Headers, api: &Api) -> BTreeSet<String> {
+    let mut deprecated: BTreeSet<String> = BTreeSet::new();
+    let modules = api.family.libraries().into_iter().flat_map(|library| library.modules);
+    for header in modules.flat_map(|module| module.headers) {
+        let code: String = without_comments(&join_continued_lines(&headers.text(header)));
+        let code: Vec<&str> =
+            code.lines().filter(|line| !line.trim_start().starts_with('#')).collect();
+        for statement in
+            code.join("\n").split([';', '{', '}']).filter(|it| it.contains("_DEPRECATED"))
+        {
+            let declared =
+                identifiers(statement).find_map(|name| Some([name, api.function(name)?.0]));
+            deprecated.extend(declared.into_iter().flatten().map(String::from));
+        }
+    }
+    deprecated
+}
+
+fn without_comments(mut text: &str) -> String {
+    let mut code = String::new();
+    while let Some((before, after)) = text.split_once('/') {
+        code += before;
+        text = match after.as_bytes().first() {
+            Some(b'*') => after[1..].split_once("*/").map_or("", |(_, rest)| rest),
+            Some(b'/') => after.find('\n').map_or("", |end| &after[end..]),
+            _ => after,
+        };
+    }
+    code + text
+}

@@ -1,0 +1,131 @@
+//! Whether a release's declaration can be called with a bound signature.
+
+use std::collections::BTreeSet;
+
+use crate::generate::model::{Api, Field, Record, Role, Shape};
+use crate::generate::types::{Class, Signature, Type};
+
+/// Compares the types of `ours` with those of `theirs`.
+pub struct Comparison<'a> {
+    ours: &'a Api,
+    theirs: &'a Api,
+    /// Our structs that are reached through a pointer, and are longer than theirs.
+    pub grown: BTreeSet<&'a str>,
+    /// Pairs of structs that are being compared, since one may point to itself.
+    open: Vec<(&'a str, &'a str)>,
+}
+
+/// A member that is no struct or union itself.
+struct Leaf<'a> {
+    /// As C spells it, such as `res.linear.devPtr`.
+    path: String,
+    offset: usize,
+    field: &'a Field,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(ours: &'a Api, theirs: &'a Api) -> Comparison<'a> {
+        Comparison { ours, theirs, grown: BTreeSet::new(), open: Vec::new() }
+    }
+
+    pub fn signatures(&mut self, ours: &'a Signature, theirs: &'a Signature) -> bool {
+        ours.parameters.len() == theirs.parameters.len()
+            && ours
+                .types()
+                .zip(theirs.types())
+                .all(|(ours, theirs)| self.types(ours, theirs, false))
+    }
+
+    /// `may_grow` is for what a pointer points to. Anything else must have one size.
+    pub fn types(&mut self, ours: &'a Type, theirs: &'a Type, may_grow: bool) -> bool {
+        match (self.ours.definition(ours), self.theirs.definition(theirs)) {
+            (Some((name, Shape::Record(ours))), Some((other, Shape::Record(theirs)))) => {
+                if ours.size > theirs.size {
+                    self.grown.insert(name);
+                }
+                let is_long_enough =
+                    ours.size == theirs.size || (may_grow && ours.size > theirs.size);
+                return is_long_enough && self.records((name, other), ours, theirs);
+            }
+            (Some((ours, Shape::Opaque)), Some((theirs, Shape::Opaque))) => return ours == theirs,
+            (Some((ours, Shape::Enum(_))), Some((theirs, Shape::Enum(_)))) => {
+                return ours == theirs;
+            }
+            // An enum may take the place of an integer.
+            (Some((_, Shape::Enum(_))), None) => return is_word(self.theirs.resolve(theirs)),
+            (None, Some((_, Shape::Enum(_)))) => return is_word(self.ours.resolve(ours)),
+            _ => {}
+        }
+        match (self.ours.resolve(ours), self.theirs.resolve(theirs)) {
+            (Type::Pointer { to: ours, .. }, Type::Pointer { to: theirs, .. }) => {
+                self.types(ours, theirs, true)
+            }
+            (Type::Array(ours, length), Type::Array(theirs, other)) => {
+                length >= other && self.types(ours, theirs, false)
+            }
+            (Type::Callback(ours), Type::Callback(theirs)) => self.signatures(ours, theirs),
+            (Type::Named(_), _) => false,
+            (ours, theirs) => ours == theirs,
+        }
+    }
+
+    /// Each member of theirs is ours too, in the same place.
+    fn records(&mut self, names: (&'a str, &'a str), ours: &'a Record, theirs: &'a Record) -> bool {
+        if self.open.contains(&names) {
+            return true;
+        }
+        self.open.push(names);
+        let our_leaves: Vec<Leaf> = leaves(self.ours, ours);
+        let fits: bool = ours.align >= theirs.align
+            && leaves(self.theirs, theirs).iter().filter(|leaf| !is_reserved(&leaf.path)).all(
+                |theirs| {
+                    our_leaves.iter().find(|ours| ours.path == theirs.path).is_some_and(|ours| {
+                        let has_their_bits = match (&ours.field.role, &theirs.field.role) {
+                            (Role::Bits(ours), Role::Bits(theirs)) => {
+                                theirs.iter().all(|it| is_reserved(&it.name) || ours.contains(it))
+                            }
+                            _ => true,
+                        };
+                        ours.offset == theirs.offset
+                            && has_their_bits
+                            && self.types(&ours.field.ty, &theirs.field.ty, false)
+                    })
+                },
+            );
+        self.open.pop();
+        fits
+    }
+}
+
+/// Whether a member is only room for later ones.
+pub fn is_reserved(path: &str) -> bool {
+    ["reserved", "pad", "_oversize", "unused"].iter().any(|word| path.contains(word))
+}
+
+fn is_word(ty: &Type) -> bool {
+    matches!(ty, Type::Scalar(scalar) if scalar.size == 4 && scalar.class != Class::Float)
+}
+
+fn leaves<'a>(api: &'a Api, record: &'a Record) -> Vec<Leaf<'a>> {
+    let mut all: Vec<Leaf> = Vec::new();
+    for (offset, field) in api.offsets(record) {
+        let views: &[Field] = if let Role::Spanning(views) = &field.role { views } else { &[] };
+        for field in [field].into_iter().chain(views) {
+            let Some((_, Shape::Record(inner))) = api.definition(&field.ty) else {
+                all.push(Leaf { path: field.name.clone(), offset, field });
+                continue;
+            };
+            let prefix: String = if field.role == Role::Anonymous {
+                String::new()
+            } else {
+                format!("{}.", field.name)
+            };
+            all.extend(leaves(api, inner).into_iter().map(|leaf| Leaf {
+                path: format!("{prefix}{}", leaf.path),
+                offset: offset + leaf.offset,
+                ..leaf
+            }));
+        }
+    }
+    all
+}

@@ -1,0 +1,46 @@
+//! Writes `src/generated/`: the union of all pinned releases.
+
+mod adapters;
+mod deprecations;
+pub mod editions;
+mod files;
+mod fit;
+mod routes;
+#[cfg(test)]
+mod tests;
+pub mod union;
+mod unite;
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use anyhow::{Result, ensure};
+
+use crate::process::root;
+use crate::reference::document::Reference;
+use crate::setup::system;
+use union::Union;
+
+/// With `check`, writes nothing and fails if anything would change.
+pub fn regenerate(check: bool) -> Result<()> {
+    system::install(&system::BASE)?;
+    let mut files: BTreeMap<String, String> = BTreeMap::from([files::module_list()]);
+    let cuda: Union = unite::unite(editions::cuda()?, adapters::ADAPTERS)?;
+    let opencl: Union = unite::unite(editions::opencl()?, &[])?;
+    files.extend([files::route_table(&cuda)]);
+    for union in [&cuda, &opencl] {
+        let reference = Reference::of(union)?;
+        files.extend(files::of(union, &|name, member| reference.lines(name, member)));
+    }
+    for (name, source) in files {
+        let file: String = format!("src/generated/{name}");
+        if !fs::read_to_string(root().join(&file)).is_ok_and(|old| old == source) {
+            ensure!(!check, "{file} is out of date; run `cargo xtask regenerate`");
+            fs::write(root().join(&file), source)?;
+            eprintln!("Wrote {file}");
+        }
+    }
+    let (cuda, opencl) = (cuda.editions.len(), opencl.editions.len());
+    eprintln!("src/generated/ holds the union of {cuda} CUDA and {opencl} OpenCL releases");
+    Ok(())
+}

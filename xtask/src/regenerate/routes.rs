@@ -1,0 +1,221 @@
+//! Which symbol each function's name reaches in each release.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::adapters::{Adapter, Call, c_name};
+use super::editions::Edition;
+use super::fit::Comparison;
+use super::union::{Candidate, Reach, Route, Union};
+use crate::catalog::{DRIVER, Entry};
+use crate::generate::model::{Api, Shape};
+use crate::generate::types::Signature;
+
+/// Structs that grew at their end, and that no function takes an array of. An older library reads
+/// or writes just their start.
+const GROWN: [&str; 11] = [
+    "CUDA_KERNEL_NODE_PARAMS_v2_st",
+    "cudaExternalMemoryBufferDesc",
+    "cudaExternalMemoryHandleDesc",
+    "cudaExternalMemoryMipmappedArrayDesc",
+    "cudaExternalSemaphoreHandleDesc",
+    "cudaFuncAttributes",
+    "cudaPointerAttributes",
+    "cudaResourceDesc",
+    "cudaResourceViewDesc",
+    "cudaTextureDesc",
+    "cudaTextureDesc_v2",
+];
+
+/// How well a release's symbol suits a bound signature, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    /// With the number of our structs that are longer than the release's.
+    Right(usize),
+    Wrong,
+}
+
+/// One function that needs a route.
+struct Search<'a> {
+    /// The bound and the legacy items.
+    api: &'a Api,
+    editions: &'a [Edition],
+    library: &'a Entry,
+    name: &'a str,
+    /// The symbol whose declaration was bound.
+    own: &'a str,
+    signature: &'a Signature,
+    faults: &'a mut Vec<String>,
+}
+
+/// Fills in `union.routes`, and gives what keeps a function from being called safely.
+pub fn route_all(union: &mut Union, adapters: &[Adapter]) -> Vec<String> {
+    let mut api: Api = union.bound.clone();
+    api.items.extend(union.legacy.clone());
+    let (mut routes, mut faults): (BTreeMap<String, Route>, Vec<String>) = Default::default();
+    for name in api.items.keys() {
+        let Some((own, signature)) = api.function(name) else { continue };
+        let (library, editions) = (api.family.owner(name).0, &*union.editions);
+        let mut search = Search {
+            api: &api,
+            editions,
+            library,
+            name,
+            own: c_name(own),
+            signature,
+            faults: &mut faults,
+        };
+        routes.insert(name.clone(), search.route());
+    }
+    for adapter in adapters {
+        adapt(&mut routes, adapter, &union.editions, &mut faults);
+    }
+    for (name, route) in &routes {
+        if route.reaches.iter().all(Option::is_none) {
+            faults.push(format!("{name} fits no release"));
+        }
+        // A second name that goes its own way needs its own declaration.
+        if let Some((_, signature)) =
+            api.function(name).filter(|(symbol, _)| route != &routes[*symbol])
+        {
+            union.bound.insert(name, Shape::Function(signature.clone()));
+        }
+    }
+    union.routes = routes;
+    faults.sort();
+    faults.dedup();
+    faults
+}
+
+fn adapt(
+    routes: &mut BTreeMap<String, Route>,
+    adapter: &Adapter,
+    editions: &[Edition],
+    faults: &mut Vec<String>,
+) {
+    let calls: Vec<String> = adapter.calls.iter().map(Call::name).collect();
+    let works_in = |index: usize| calls.iter().any(|call| routes[call].reaches[index].is_some());
+    let works: Vec<bool> = (0..editions.len()).map(works_in).collect();
+    for name in adapter.serves {
+        let route: &mut Route = routes.get_mut(*name).expect("adapters serve bound functions");
+        route.adapter = Some((adapter.serves[0], calls.clone()));
+        for (index, reach) in route.reaches.iter_mut().enumerate().filter(|(_, it)| it.is_none()) {
+            *reach = Some(Reach::Adapter);
+            if !works[index] {
+                faults.push(format!(
+                    "{name}'s adapter has nothing to call in {}",
+                    editions[index].name
+                ));
+            }
+        }
+    }
+}
+
+impl Search<'_> {
+    fn route(&mut self) -> Route {
+        let mut symbols: Vec<String> =
+            self.editions.iter().filter_map(|it| self.best_symbol(it)).collect();
+        // What the name meant before is the last resort on a driver that lacks a newer symbol.
+        for edition in self.editions {
+            let meaning: Option<&str> = edition.api.function(self.name).map(|(symbol, _)| symbol);
+            let fits =
+                |symbol: &&str| self.is_driver() && self.fit(symbol, edition) != Some(Fit::Wrong);
+            symbols.extend(meaning.filter(fits).map(String::from));
+        }
+        symbols.sort_by_key(|symbol| (Reverse(split_version(symbol).1), symbol.clone()));
+        symbols.dedup();
+        let candidates: Vec<Candidate> = symbols.into_iter().map(|it| self.candidate(it)).collect();
+        let mut reaches: Vec<Option<Reach>> = Vec::new();
+        for (index, edition) in self.editions.iter().enumerate() {
+            let is_usable = |candidate: &&Candidate| {
+                self.is_exported(&candidate.symbol, index)
+                    && candidate.majors.as_ref().is_none_or(|it| it.contains(&edition.major()))
+            };
+            let reach =
+                candidates.iter().find(is_usable).map(|it| Reach::Symbol(it.symbol.clone()));
+            if let (None, Some(symbol)) = (&reach, self.best_symbol(edition)) {
+                self.faults
+                    .push(format!("{symbol} changes its ABI within CUDA {}", edition.major()));
+            }
+            reaches.push(reach);
+        }
+        Route { candidates, adapter: None, reaches }
+    }
+
+    /// The symbol that the name should reach in this release, if one fits.
+    fn best_symbol(&mut self, edition: &Edition) -> Option<String> {
+        let (base, version) = split_version(self.name);
+        let is_legacy: bool = c_name(self.name) != self.name;
+        let mut symbols: Vec<&str> = vec![self.own];
+        // The driver's versioned names each stand for one symbol.
+        if self.library.is_routed && !is_legacy && !(self.is_driver() && version > 1) {
+            symbols.extend(edition.api.function(self.name).map(|(symbol, _)| symbol));
+            let family = edition.api.items.range(base.to_owned()..format!("{base}_w"));
+            symbols.extend(
+                family.map(|(name, _)| name.as_str()).filter(|it| split_version(it).0 == base),
+            );
+        }
+        let fitting =
+            symbols.into_iter().filter_map(|symbol| Some((self.fit(symbol, edition)?, symbol)));
+        let best = fitting.min_by_key(|(fit, _)| *fit);
+        if !self.library.is_routed && best.is_some_and(|(fit, _)| fit == Fit::Wrong) {
+            self.faults.push(format!("{} has another ABI in {}", self.name, edition.name));
+        }
+        best.filter(|(fit, _)| *fit != Fit::Wrong).map(|(_, symbol)| symbol.to_owned())
+    }
+
+    fn candidate(&mut self, symbol: String) -> Candidate {
+        let (mut right, mut wrong): (Vec<u32>, Vec<u32>) = Default::default();
+        for edition in self.editions {
+            match self.fit(&symbol, edition) {
+                Some(Fit::Wrong) => wrong.push(edition.major()),
+                Some(_) => right.push(edition.major()),
+                // The runtime keeps old symbols that its header hides behind a rename.
+                None if matches!(edition.api.shape(&symbol), Some(Shape::Rename(_)))
+                    && !self.is_driver() =>
+                {
+                    wrong.push(edition.major());
+                }
+                None => {}
+            }
+        }
+        if self.is_driver() && !wrong.is_empty() {
+            self.faults.push(format!("the driver's {symbol} changes its ABI"));
+        }
+        right.retain(|major| !wrong.contains(major));
+        right.dedup();
+        Candidate { symbol, majors: (!wrong.is_empty()).then_some(right) }
+    }
+
+    /// `None` if the release does not declare the symbol.
+    fn fit(&mut self, symbol: &str, edition: &Edition) -> Option<Fit> {
+        let Shape::Function(theirs) = edition.api.shape(symbol)? else { return None };
+        let mut comparison = Comparison::new(self.api, &edition.api);
+        if !comparison.signatures(self.signature, theirs) {
+            return Some(Fit::Wrong);
+        }
+        for name in
+            comparison.grown.iter().filter(|it| !GROWN.contains(it) && !it.ends_with("Opaque_t"))
+        {
+            self.faults
+                .push(format!("{name} grew; list it in GROWN unless it is passed in arrays"));
+        }
+        Some(Fit::Right(comparison.grown.len()))
+    }
+
+    /// A driver keeps the symbols of all earlier ones.
+    fn is_exported(&self, symbol: &str, index: usize) -> bool {
+        let first: usize = if self.is_driver() { 0 } else { index };
+        self.editions[first..=index].iter().any(|edition| edition.exports.contains(symbol))
+    }
+
+    fn is_driver(&self) -> bool {
+        self.library.stem == DRIVER.stem
+    }
+}
+
+/// `cuCtxCreate_v2` is version 2 of `cuCtxCreate`, which is version 1 of itself.
+fn split_version(name: &str) -> (&str, u32) {
+    let split = || name.rsplit_once("_v").and_then(|(base, it)| Some((base, it.parse().ok()?)));
+    split().unwrap_or((name, 1))
+}

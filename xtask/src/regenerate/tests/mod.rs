@@ -1,0 +1,75 @@
+//! The generator's stages, on made-up releases of a few lines of C.
+
+mod emitting;
+mod newer;
+mod parsing;
+mod uniting;
+mod verifying;
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::adapters::Adapter;
+use super::editions::Edition;
+use super::union::Union;
+use crate::generate::cuda;
+use crate::generate::model::{Api, Family, Shape};
+use crate::generate::parse::Headers;
+use crate::process::work_dir;
+
+const STATUSES: &str =
+    "enum cudaError { cudaSuccess }; enum curandStatus { CURAND_STATUS_SUCCESS };
+    typedef enum cudaError_enum { CUDA_SUCCESS } CUresult;";
+
+/// A folder of this test's own.
+fn folder() -> PathBuf {
+    work_dir(&format!("generator/{}", std::thread::current().name().unwrap().replace("::", "-")))
+        .unwrap()
+}
+
+/// Calls `read` with headers of the release, such as `12.9.0`, that hold just `source`.
+fn with_headers<T>(release: &str, source: &str, read: impl FnOnce(&Headers) -> T) -> T {
+    let dir = folder().join(release);
+    fs::create_dir_all(&dir).unwrap();
+    let modules = Family::Cuda.libraries().into_iter().flat_map(|library| library.modules);
+    for header in modules.flat_map(|module| module.headers).chain(&["cuComplex.h"]) {
+        fs::write(dir.join(header), "").unwrap();
+    }
+    let (major, minor) = crate::releases::parse_number(release).unwrap();
+    let version = major * 1000 + minor * 10;
+    let text =
+        format!("#define CUDART_VERSION {version}\nextern \"C\" {{\n{STATUSES}\n{source}\n}}\n");
+    fs::write(dir.join("cuda_runtime_api.h"), text).unwrap();
+    read(&Headers {
+        include_dirs: std::slice::from_ref(&dir),
+        scratch: &dir.join("out"),
+        is_pinned: false,
+    })
+}
+
+fn parse(release: &str, source: &str) -> (Api, Vec<String>) {
+    with_headers(release, source, |headers| cuda::read(headers, &Family::Cuda.libraries()).unwrap())
+}
+
+/// A release whose libraries export what it declares.
+fn edition(release: &str, source: &str) -> Edition {
+    let mut items = parse(release, source).0.items;
+    items.retain(|_, shape| matches!(shape, Shape::Function(_)));
+    with_headers(release, source, |headers| {
+        Edition::read(release, Family::Cuda, headers, items.into_keys().collect()).unwrap()
+    })
+}
+
+fn unite_with(adapters: &[Adapter], releases: &[(&str, &str)]) -> Result<Union, String> {
+    let editions = releases.iter().map(|(release, source)| edition(release, source)).collect();
+    super::unite::unite(editions, adapters).map_err(|error| error.to_string())
+}
+
+fn unite(old: &str, new: &str) -> Result<Union, String> {
+    unite_with(&[], &[("12.0.0", old), ("13.0.0", new)])
+}
+
+/// An item as the generator describes it in messages.
+fn show(api: &Api, name: &str) -> String {
+    api.shape(name).unwrap_or_else(|| panic!("no {name} in {:?}", api.items.keys())).to_string()
+}

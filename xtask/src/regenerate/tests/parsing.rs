@@ -1,0 +1,95 @@
+use super::{edition, parse, show};
+
+#[test]
+fn a_function_has_typed_parameters() {
+    let (api, _) = parse(
+        "13.0.0",
+        "cudaError cudaF(const float *const *in, int (*out)[3], void (*done)(size_t n));",
+    );
+    let expected = r#"fn(*const *const f32, *mut [c_int; 3], Option<unsafe extern "C" fn(usize)>) -> cudaError"#;
+    assert_eq!(show(&api, "cudaF"), expected);
+    let names: Vec<&str> =
+        api.function("cudaF").unwrap().1.parameters.iter().map(|it| &*it.name).collect();
+    assert_eq!(names, ["in_", "out", "done"]);
+}
+
+#[test]
+fn nested_types_are_named_after_their_fields() {
+    let (api, _) = parse(
+        "13.0.0",
+        "struct cudaS { union { struct { int x; } flat; double d; } res; union { int a[4]; float b; }; };",
+    );
+    assert_eq!(
+        show(&api, "cudaS"),
+        "a struct of 24 bytes, aligned to 8, res: cudaS_res, anonymous: cudaS_anonymous"
+    );
+    assert_eq!(
+        show(&api, "cudaS_res"),
+        "a union of 8 bytes, aligned to 8, flat: cudaS_res_flat, d: f64"
+    );
+    assert!(api.items.keys().all(|name| !name.contains("bindgen")));
+}
+
+#[test]
+fn the_member_that_spans_an_anonymous_union_is_a_field() {
+    let (api, _) = parse(
+        "13.0.0",
+        "struct cudaA { union { short narrow; int wide; }; };
+         struct cudaB { union { int wide; struct { char c; short s; } padded; }; };",
+    );
+    assert!(show(&api, "cudaA").ends_with(", wide: c_int or narrow: c_short"));
+    assert!(show(&api, "cudaB").ends_with(", anonymous: cudaB_anonymous"));
+}
+
+#[test]
+fn bit_fields_keep_their_places() {
+    let (api, _) = parse("13.0.0", "struct cudaS { unsigned a : 3; int b : 7; char after; };");
+    let expected = "bit_fields: [u8; 2] with 3 bits of a at 0 with 7 bits of b at 3, after: c_char";
+    assert!(show(&api, "cudaS").ends_with(expected), "{}", show(&api, "cudaS"));
+}
+
+#[test]
+fn a_macro_is_a_value_or_a_second_name() {
+    let (api, _) = parse(
+        "13.0.0",
+        "typedef struct CUstream_st *CUstream; enum cudaKind { cudaFirst = 4 };
+         #define WRAP(name) name
+         #define cuF WRAP(cuF_v2)
+         CUresult cuF(int);
+         #define CU_FLAG (1 << 4)
+         #define CU_STREAM ((CUstream)0x2)
+         #define cudaOtherKind cudaKind
+         #define cudaOtherFirst cudaFirst
+         #if 0
+         #define cudaNever 1
+         #endif",
+    );
+    assert_eq!(api.function("cuF").unwrap().0, "cuF_v2");
+    assert_eq!(show(&api, "CU_FLAG"), "c_uint = Integer(16)");
+    assert_eq!(show(&api, "CU_STREAM"), "CUstream = Integer(2)");
+    assert_eq!(show(&api, "cudaOtherKind"), "cudaKind");
+    assert_eq!(show(&api, "cudaOtherFirst"), r#"cudaKind = Enumerator("cudaFirst")"#);
+    assert_eq!(api.shape("cudaNever"), None);
+}
+
+#[test]
+fn what_has_no_rust_form_is_named() {
+    let (api, unsupported) = parse(
+        "13.0.0",
+        "cudaError cudaPrint(int, ...); extern int cudaVariable; int unrelated(int, ...);",
+    );
+    assert_eq!(unsupported, ["cudaPrint", "cudaVariable"]);
+    assert_eq!(api.shape("cudaPrint"), None);
+}
+
+#[test]
+fn deprecation_comes_from_the_declaration_and_not_from_a_comment() {
+    let edition = edition(
+        "13.0.0",
+        "#define __CUDA_DEPRECATED __attribute__((deprecated))
+         /* __CUDA_DEPRECATED */ cudaError cudaKept(); // __CUDA_DEPRECATED
+         cudaError cudaAlsoKept();
+         __CUDA_DEPRECATED cudaError cudaOld();",
+    );
+    assert_eq!(Vec::from_iter(edition.deprecated), ["cudaOld"]);
+}

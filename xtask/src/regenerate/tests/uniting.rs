@@ -1,0 +1,122 @@
+use super::super::adapters::{Adapter, Call};
+use super::super::union::{Reach, Union};
+use super::{show, unite, unite_with};
+
+/// Where the name goes in each release.
+fn reaches<'a>(union: &'a Union, name: &str) -> Vec<&'a str> {
+    let word = |reach: &'a Option<Reach>| match reach {
+        Some(Reach::Symbol(symbol)) => symbol.as_str(),
+        Some(Reach::Adapter) => "adapter",
+        None => "-",
+    };
+    union.routes[name].reaches.iter().map(word).collect()
+}
+
+#[test]
+fn an_item_knows_its_shape_and_deprecation_in_each_release() {
+    let union = unite_with(
+        &[],
+        &[
+            ("13.0.0", "cudaError cudaGone(); enum cudaE { A };"),
+            ("13.0.2", "#define X_DEPRECATED\nX_DEPRECATED cudaError cudaGone(); cudaError cudaNew(); enum cudaE { A, B };"),
+            ("13.1.0", "cudaError cudaNew(); enum cudaE { A, B };"),
+        ],
+    )
+    .unwrap();
+    let gone = union.item("cudaGone").unwrap().releases;
+    let facts: Vec<_> = gone.iter().map(|it| (it.shape.is_some(), it.is_deprecated)).collect();
+    assert_eq!(facts, [(true, false), (true, true), (false, false)]);
+    assert_eq!(union.item("cudaNew").unwrap().availability(None), [false, true, true]);
+    assert_eq!(union.item("cudaE").unwrap().availability(Some("B")), [false, true, true]);
+}
+
+#[test]
+fn releases_that_disagree_stop_the_generator() {
+    for (name, old, new) in [
+        ("curandF", "curandStatus curandF(int);", "curandStatus curandF(long long);"),
+        ("curandF", "curandStatus curandF(int *);", "curandStatus curandF(const int *);"),
+        ("CURAND_N", "#define CURAND_N 1", "#define CURAND_N 2"),
+        ("cudaFlag", "#define cudaFlag 1", "#define cudaFlag 2"),
+        ("curandE::A", "enum curandE { A = 1 };", "enum curandE { A = 2 };"),
+        ("curandS", "struct curandS { int a; };", "struct curandS { int a, b; };"),
+        ("curandMethod::B", "enum curandMethod { A, B };", "enum curandMethod { A };"),
+    ] {
+        let error = unite(old, new).err().unwrap();
+        assert!(error.contains("releases disagree") && error.contains(name), "{error}");
+    }
+}
+
+#[test]
+fn sentinels_and_opaque_structs_take_the_largest() {
+    let union = unite(
+        "enum curandE { A, B, E_END }; struct curandOpaque_t { int data[8]; };",
+        "enum curandE { A, E_END }; struct curandOpaque_t { int data[4]; };",
+    )
+    .unwrap();
+    let members = crate::generate::known::members(&union.bound.items["curandE"]);
+    assert_eq!(members, [("A", 0), ("B", 1), ("E_END", 2)]);
+    assert!(show(&union.bound, "curandOpaque_t").ends_with("[c_int; 8]"));
+}
+
+#[test]
+fn a_name_reaches_the_symbol_with_its_abi_or_nothing() {
+    let union = unite(
+        "cudaError cudaF(int), cudaF_v2(int, float), cudaG(int), cudaH(int *);",
+        "cudaError cudaF(int, float), cudaG(long long), cudaH(const int *);",
+    )
+    .unwrap();
+    assert_eq!(reaches(&union, "cudaF"), ["cudaF_v2", "cudaF"]);
+    assert_eq!(reaches(&union, "cudaF_v2"), ["cudaF_v2", "cudaF"]);
+    assert_eq!(reaches(&union, "cudaG"), ["-", "cudaG"]);
+    assert_eq!(reaches(&union, "cudaH"), ["cudaH", "cudaH"]);
+}
+
+#[test]
+fn a_struct_fits_if_the_old_members_keep_their_places() {
+    for (name, old, new, fits) in [
+        ("cudaS", "int a, reserved[2];", "int a, b, reserved;", true),
+        ("cudaS", "int a;", "union { int a; short b; };", true),
+        ("cudaS", "int a, b;", "int b, a;", false),
+        ("cudaS", "int a, b;", "int a;", false),
+        ("cudaS", "int a;", "float a;", false),
+        ("cudaFuncAttributes", "int a;", "int a, b;", true),
+    ] {
+        let header = |members| {
+            format!(
+                "struct {name} {{ {members} }}; cudaError cudaF({name} *), cudaByValue({name});"
+            )
+        };
+        let union = unite(&header(old), &header(new)).unwrap();
+        assert_eq!(reaches(&union, "cudaF")[0] != "-", fits, "{old} to {new}");
+        assert_eq!(reaches(&union, "cudaByValue")[0] != "-", fits && name == "cudaS");
+    }
+}
+
+#[test]
+fn what_a_route_cannot_express_stops_the_generator() {
+    let header = |members| format!("struct cudaS {{ {members} }}; cudaError cudaF(cudaS *);");
+    assert!(unite(&header("int a;"), &header("int a, b;")).err().unwrap().contains("cudaS grew"));
+    let within = [("13.0.0", "cudaError cudaF(int);"), ("13.1.0", "cudaError cudaF(float);")];
+    assert!(unite_with(&[], &within).err().unwrap().contains("changes its ABI within CUDA 13"));
+}
+
+#[test]
+fn a_drivers_versioned_name_is_its_own_symbol_and_is_never_dropped() {
+    let union =
+        unite("#define cuF cuF_v2\nCUresult cuF(int);", "#define cuF cuF_v3\nCUresult cuF(int);")
+            .unwrap();
+    assert_eq!(reaches(&union, "cuF"), ["cuF_v2", "cuF_v3"]);
+    assert_eq!(reaches(&union, "cuF_v2"), ["cuF_v2", "cuF_v2"]);
+    assert_eq!(reaches(&union, "cuF_v3"), ["-", "cuF_v3"]);
+}
+
+#[test]
+fn an_adapter_gets_the_old_declaration_with_its_own_struct() {
+    let header = |members| format!("struct cudaS {{ {members} }}; cudaError cudaF(cudaS *);");
+    let adapter = Adapter { serves: &["cudaF"], calls: &[Call::Legacy("cudaF", 12)] };
+    let releases = [("12.0.0", &*header("int gone, kept;")), ("13.0.0", &*header("int kept;"))];
+    let union = unite_with(&[adapter], &releases).unwrap();
+    assert_eq!(reaches(&union, "cudaF"), ["adapter", "cudaF"]);
+    assert_eq!(reaches(&union, "cudaF_of_12"), ["cudaF", "-"]);
+    assert_eq!(union.legacy["cudaF_of_12"].to_string(), "fn(*mut cudaS_of_12) -> cudaError");
+}

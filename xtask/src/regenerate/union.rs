@@ -1,0 +1,89 @@
+//! The bound items, and what each release makes of them.
+
+use std::collections::BTreeMap;
+
+use super::editions::Edition;
+use crate::generate::model::{Api, Shape};
+
+pub struct Union {
+    /// Oldest first.
+    pub editions: Vec<Edition>,
+    /// Each name in the one shape that the crate gives it.
+    pub bound: Api,
+    /// The older declarations that adapters call, which stay private.
+    pub legacy: BTreeMap<String, Shape>,
+    /// For each function of `bound` and `legacy`.
+    pub routes: BTreeMap<String, Route>,
+}
+
+/// How a function's name reaches a library.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Route {
+    /// The first that the library exports is called.
+    pub candidates: Vec<Candidate>,
+    /// Failing those, the written function of this name, and the functions that it calls.
+    pub adapter: Option<(&'static str, Vec<String>)>,
+    /// What all that comes to, for each edition.
+    pub reaches: Vec<Option<Reach>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Candidate {
+    pub symbol: String,
+    /// The major versions in which it has the right ABI. `None` if it has in all that export it.
+    pub majors: Option<Vec<u32>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reach {
+    Symbol(String),
+    Adapter,
+}
+
+pub struct Item<'a> {
+    pub shape: &'a Shape,
+    /// One for each edition.
+    pub releases: Vec<InRelease<'a>>,
+}
+
+pub struct InRelease<'a> {
+    pub edition: &'a Edition,
+    /// What the release's headers declare under the name.
+    pub shape: Option<&'a Shape>,
+    /// Where a call of the function goes.
+    pub reach: Option<&'a Reach>,
+    pub is_deprecated: bool,
+}
+
+impl Union {
+    pub fn item(&self, name: &str) -> Option<Item<'_>> {
+        let route: Option<&Route> = self.routes.get(name);
+        let releases = self.editions.iter().enumerate().map(|(index, edition)| InRelease {
+            edition,
+            shape: edition.api.shape(name),
+            reach: route.and_then(|route| route.reaches[index].as_ref()),
+            is_deprecated: edition.deprecated.contains(name),
+        });
+        Some(Item { shape: self.bound.shape(name)?, releases: releases.collect() })
+    }
+}
+
+impl Item<'_> {
+    /// For each edition, whether a function can be called there, or anything else is declared.
+    pub fn availability(&self, member: Option<&str>) -> Vec<bool> {
+        let has = |release: &InRelease| match (self.shape, release.shape, member) {
+            (Shape::Function(_) | Shape::Rename(_), ..) => release.reach.is_some(),
+            (_, Some(Shape::Enum(all)), Some(member)) => all.iter().any(|each| each.name == member),
+            (_, shape, _) => shape.is_some(),
+        };
+        self.releases.iter().map(has).collect()
+    }
+}
+
+impl Route {
+    /// Whether it is just the symbol `name`, wherever that is exported.
+    pub fn is_only(&self, name: &str) -> bool {
+        self.adapter.is_none()
+            && self.candidates == [Candidate { symbol: name.to_owned(), majors: None }]
+    }
+}

@@ -1,0 +1,118 @@
+//! One shape for each name.
+//!
+//! A name has the shape of the newest release that declares it. An older release may differ only
+//! in the ways that `settle` allows; any other difference stops the generator.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+
+use super::adapters::{self, Adapter};
+use super::editions::Edition;
+use super::routes;
+use super::union::Union;
+use crate::generate::enums::{self, Form};
+use crate::generate::known;
+use crate::generate::model::{Api, Enumerator, Family, Shape};
+
+/// Values that NVIDIA has changed. They have the newest release's.
+const MOVED: [&str; 5] = [
+    // Masks of all known flags.
+    "cudaDeviceMask",
+    "CU_CTX_FLAGS_MASK",
+    "CU_COREDUMP_LIGHTWEIGHT_FLAGS",
+    // 11.8 calls these two values `_V2`, and CUDA 12 calls its old ones `_V1`.
+    "CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS",
+    "CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR",
+];
+
+/// `editions` go from the oldest to the newest.
+pub fn unite(editions: Vec<Edition>, adapters: &[Adapter]) -> Result<Union> {
+    let mut bound: Api = Api::new(editions[0].api.family);
+    let mut conflicts: BTreeMap<String, &str> = BTreeMap::new();
+    for edition in editions.iter().rev() {
+        for (name, older) in &edition.api.items {
+            match bound.items.get_mut(name) {
+                Some(newer) if newer == older => {}
+                Some(newer) => {
+                    for conflict in settle(bound.family, name, newer, older) {
+                        conflicts.entry(conflict).or_insert(&edition.name);
+                    }
+                }
+                None => bound.insert(name, older.clone()),
+            }
+        }
+        for (name, origin) in &edition.api.origins {
+            bound.origins.entry(name.clone()).or_insert_with(|| origin.clone());
+        }
+    }
+    let conflicts =
+        conflicts.iter().map(|(conflict, release)| format!("{conflict}, as in {release}"));
+    stop_at("releases disagree", &conflicts.collect::<Vec<String>>())?;
+    let faults =
+        bound.remove_unsound_items().into_iter().map(|(name, fault)| format!("{name} {fault}"));
+    stop_at("items break the generator's rules", &faults.collect::<Vec<String>>())?;
+
+    let legacy: BTreeMap<String, Shape> = adapters::legacy_items(adapters, &bound, &editions)?;
+    let mut union = Union { editions, bound, legacy, routes: BTreeMap::new() };
+    let faults: Vec<String> = routes::route_all(&mut union, adapters);
+    stop_at("functions cannot be called safely", &faults)?;
+    Ok(union)
+}
+
+/// Folds `older` into `newer`, and gives the differences that no rule allows.
+fn settle(family: Family, name: &str, newer: &mut Shape, older: &Shape) -> Vec<String> {
+    let is_revision: bool = known::is_version_macro(name) || name.ends_with("_EXTENSION_VERSION");
+    match (&mut *newer, older) {
+        _ if is_revision || MOVED.contains(&name) => {}
+        (Shape::Enum(newer), Shape::Enum(older)) => return settle_enumerators(name, newer, older),
+        (Shape::Extension(newer), Shape::Extension(older)) => {
+            newer.extend(older.iter().cloned());
+            newer.sort();
+            newer.dedup();
+        }
+        // Every release accepts the largest.
+        (Shape::Record(newer), Shape::Record(older)) if name.ends_with("Opaque_t") => {
+            if older.size > newer.size {
+                newer.clone_from(older);
+            }
+        }
+        // `routes` sees to it that no call reaches a release where the difference matters.
+        (Shape::Function(_) | Shape::Rename(_) | Shape::Record(_) | Shape::Typedef(_), _)
+            if family.owner(name).0.is_routed => {}
+        (newer, older) if newer.to_string() == older.to_string() => {}
+        (newer, older) => return vec![format!("{name} is both `{newer}` and `{older}`")],
+    }
+    Vec::new()
+}
+
+fn settle_enumerators(
+    name: &str,
+    newer: &mut Vec<Enumerator>,
+    older: &[Enumerator],
+) -> Vec<String> {
+    let mut conflicts: Vec<String> = Vec::new();
+    for old in older {
+        let path: String = format!("{name}::{}", old.name);
+        match newer.iter_mut().find(|new| new.name == old.name) {
+            Some(new) if enums::is_sentinel(&new.name) => new.value = new.value.max(old.value),
+            Some(new) if new.value == old.value || MOVED.contains(&new.name.as_str()) => {}
+            Some(new) => conflicts.push(format!("{path} is both {} and {}", new.value, old.value)),
+            None if Form::of(name) == Form::Exhaustive => {
+                conflicts.push(format!("{path} would grow an exhaustive enum"));
+            }
+            None => newer.push(old.clone()),
+        }
+    }
+    enums::sort(newer);
+    conflicts
+}
+
+fn stop_at(problem: &str, details: &[String]) -> Result<()> {
+    ensure!(
+        details.is_empty(),
+        "{problem}:\n  {}\nAdd a rule in xtask/src/regenerate/ or build/generate/.",
+        details.join("\n  ")
+    );
+    Ok(())
+}

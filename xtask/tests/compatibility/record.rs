@@ -14,6 +14,10 @@ use crate::spelling::Spelling;
 /// The compiler's own, which no stable program can name.
 const UNSTABLE_TRAITS: [&str; 4] = ["Freeze", "StructuralPartialEq", "TrivialClone", "UnsafeUnpin"];
 
+/// The ends of the constants that say which headers were read. They may rise, but never fall.
+const RISING: [&str; 4] =
+    ["_EXTENSION_VERSION", "::CUDART_VERSION", "::CUBLAS_VERSION", "::CURAND_VERSION"];
+
 /// Each line goes under the sets of features that have it. `all` has them all.
 pub fn listing(crate_dir: &Path, feature_sets: &[&str], all: &str) -> String {
     let mut sets_of: BTreeMap<String, Vec<&str>> = BTreeMap::new();
@@ -217,6 +221,7 @@ fn constant(spelling: &Spelling, path: &str, ty: &Value, is_enum: bool) -> Strin
         }
         ("raw_pointer", _) => format!("address `{path} as usize`"),
         ("borrowed_ref", _) => format!("text `{path}`"),
+        _ if RISING.iter().any(|end| path.ends_with(end)) => format!("at_least `{path}`"),
         _ => format!("pattern `{path}`"),
     };
     format!("constant!({path}: {} = {value});", spelling.of(ty))

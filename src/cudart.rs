@@ -31,6 +31,8 @@
 //!
 //! A struct that grew at its end has its largest size, and an older runtime leaves the new fields
 //! alone. Start from `Default::default()`, which is all zeros.
+//!
+#![cfg_attr(doc, doc = include_str!("generated/cudart.md"))]
 
 pub(crate) mod adapters;
 mod complex;

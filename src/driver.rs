@@ -34,6 +34,8 @@
 //! | [`cuCtxCreate`] | 11.8 to 12.4 | `cigParams` |
 //! | [`cuMemPrefetchAsync`] | 11.8 to 12.1 | A NUMA location, or flags |
 //! | [`cuMemAdvise`] | 11.8 to 12.1 | A NUMA location |
+//!
+#![cfg_attr(doc, doc = include_str!("generated/driver.md"))]
 
 pub(crate) mod adapters;
 

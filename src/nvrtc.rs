@@ -23,6 +23,8 @@
 //!
 //! A call that cannot be made gives `NVRTC_ERROR_INTERNAL_ERROR`, whether the library or the
 //! function is missing. `load` and `Library::has` tell which.
+//!
+#![cfg_attr(doc, doc = include_str!("generated/nvrtc.md"))]
 
 pub use crate::generated::nvrtc::*;
 

@@ -22,33 +22,37 @@ pub use super::cudart::float2;
 pub use super::cudart::libraryPropertyType;
 pub use super::cudart::libraryPropertyType_t;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
 pub const CUBLAS_VERSION: c_int = installed!(CUBLAS_VERSION, 131100);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
 pub const CUBLAS_VER_BUILD: c_int = installed!(CUBLAS_VER_BUILD, 59);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
 pub const CUBLAS_VER_MAJOR: c_int = installed!(CUBLAS_VER_MAJOR, 13);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
 pub const CUBLAS_VER_MINOR: c_int = installed!(CUBLAS_VER_MINOR, 11);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
 pub const CUBLAS_VER_PATCH: c_int = installed!(CUBLAS_VER_PATCH, 0);
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sum of magnitudes in the types that you name: `result = Σ (|re(x[i])| + |im(x[i])|)`.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `resultType` for `result`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasAsumEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, result: *mut c_void, resultType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Sum of magnitudes in the types that you name: `result = Σ (|re(x[i])| + |im(x[i])|)`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `resultType` for `result`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasAsumEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut c_void, resultType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasatomicsmode-t)
     pub enum cublasAtomicsMode_t: u32 {
         /// CUDA 11.8 and later.
         CUBLAS_ATOMICS_NOT_ALLOWED = 0,
@@ -58,12 +62,16 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Scaled vector sum in the types that you name: `y = α x + y`.
+    ///
+    /// The type behind each `void *` is `alphaType` for `alpha`, `xType` for `x`, `yType` for `y`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasaxpyex)
     pub extern "C" fn cublasAxpyEx(handle: cublasHandle_t, n: c_int, alpha: *const c_void, alphaType: cudaDataType, x: *const c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int, executiontype: cudaDataType) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Scaled vector sum in the types that you name: `y = α x + y`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `alphaType` for `alpha`, `xType` for `x`, `yType` for `y`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasaxpyex)
     pub extern "C" fn cublasAxpyEx_64(handle: cublasHandle_t, n: i64, alpha: *const c_void, alphaType: cudaDataType, x: *const c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64, executiontype: cudaDataType) -> cublasStatus_t;
 }
 
@@ -74,12 +82,16 @@ pub use self::cublasCaxpy_v2 as cublasCaxpy;
 pub use self::cublasCaxpy_v2_64 as cublasCaxpy_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Scaled vector sum in complex `f32`: `y = α x + y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
     pub extern "C" fn cublasCaxpy_v2(handle: cublasHandle_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Scaled vector sum in complex `f32`: `y = α x + y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
     pub extern "C" fn cublasCaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
@@ -90,22 +102,30 @@ pub use self::cublasCcopy_v2 as cublasCcopy;
 pub use self::cublasCcopy_v2_64 as cublasCcopy_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector copy in complex `f32`: `y = x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
     pub extern "C" fn cublasCcopy_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector copy in complex `f32`: `y = x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
     pub extern "C" fn cublasCcopy_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Diagonal scaling in complex `f32`: `C = diag(x) A`, or `A diag(x)` with `x` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
     pub extern "C" fn cublasCdgmm(handle: cublasHandle_t, mode: cublasSideMode_t, m: c_int, n: c_int, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Diagonal scaling in complex `f32`: `C = diag(x) A`, or `A diag(x)` with `x` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
     pub extern "C" fn cublasCdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -116,12 +136,16 @@ pub use self::cublasCdotc_v2 as cublasCdotc;
 pub use self::cublasCdotc_v2_64 as cublasCdotc_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Conjugated dot product in complex `f32`: `result = Σ conj(x[i]) y[i]`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasCdotc_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, result: *mut cuComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Conjugated dot product in complex `f32`: `result = Σ conj(x[i]) y[i]`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasCdotc_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, result: *mut cuComplex) -> cublasStatus_t;
 }
 
@@ -132,12 +156,16 @@ pub use self::cublasCdotu_v2 as cublasCdotu;
 pub use self::cublasCdotu_v2_64 as cublasCdotu_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Dot product in complex `f32`: `result = Σ x[i] y[i]`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasCdotu_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, result: *mut cuComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Dot product in complex `f32`: `result = Σ x[i] y[i]`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasCdotu_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, result: *mut cuComplex) -> cublasStatus_t;
 }
 
@@ -148,27 +176,37 @@ pub use self::cublasCgbmv_v2 as cublasCgbmv;
 pub use self::cublasCgbmv_v2_64 as cublasCgbmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded matrix-vector product in complex `f32`: `y = α op(A) x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
     pub extern "C" fn cublasCgbmv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, kl: c_int, ku: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded matrix-vector product in complex `f32`: `y = α op(A) x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
     pub extern "C" fn cublasCgbmv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, kl: i64, ku: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix sum in complex `f32`: `C = α op(A) + β op(B)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
     pub extern "C" fn cublasCgeam(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, beta: *const cuComplex, B: *const cuComplex, ldb: c_int, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix sum in complex `f32`: `C = α op(A) + β op(B)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
     pub extern "C" fn cublasCgeam_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, beta: *const cuComplex, B: *const cuComplex, ldb: i64, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Least squares in complex `f32`: the `X` with the least `‖A X − C‖` overwrites `C`, for `m ≥ n`, and `A` is overwritten too. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gelsbatched)
     pub extern "C" fn cublasCgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut cuComplex, lda: c_int, Carray: *const *mut cuComplex, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
@@ -176,72 +214,100 @@ function! {
 pub use self::cublasCgemm_v2 as cublasCgemm;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. Takes three real products for each complex one, not four.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3m)
     pub extern "C" fn cublasCgemm3m(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory. Takes three real products for each complex one, not four.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
     pub extern "C" fn cublasCgemm3mBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: c_int, Barray: *const *const cuComplex, ldb: c_int, beta: *const cuComplex, Carray: *const *mut cuComplex, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory. Takes three real products for each complex one, not four. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
     pub extern "C" fn cublasCgemm3mBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: i64, Barray: *const *const cuComplex, ldb: i64, beta: *const cuComplex, Carray: *const *mut cuComplex, ldc: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. Takes three real products for each complex one, not four.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Btype` for `B`, `Ctype` for `C`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmex)
     pub extern "C" fn cublasCgemm3mEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: c_int, B: *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. Takes three real products for each complex one, not four. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Btype` for `B`, `Ctype` for `C`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmex)
     pub extern "C" fn cublasCgemm3mEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: i64, B: *const c_void, Btype: cudaDataType, ldb: i64, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart. Takes three real products for each complex one, not four.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
     pub extern "C" fn cublasCgemm3mStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, strideA: c_longlong, B: *const cuComplex, ldb: c_int, strideB: c_longlong, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart. Takes three real products for each complex one, not four. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
     pub extern "C" fn cublasCgemm3mStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, strideA: c_longlong, B: *const cuComplex, ldb: i64, strideB: c_longlong, beta: *const cuComplex, C: *mut cuComplex, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. Takes three real products for each complex one, not four. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3m)
     pub extern "C" fn cublasCgemm3m_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
     pub extern "C" fn cublasCgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: c_int, Barray: *const *const cuComplex, ldb: c_int, beta: *const cuComplex, Carray: *const *mut cuComplex, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
     pub extern "C" fn cublasCgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: i64, Barray: *const *const cuComplex, ldb: i64, beta: *const cuComplex, Carray: *const *mut cuComplex, ldc: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Btype` for `B`, `Ctype` for `C`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmex)
     pub extern "C" fn cublasCgemmEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: c_int, B: *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Btype` for `B`, `Ctype` for `C`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmex)
     pub extern "C" fn cublasCgemmEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: i64, B: *const c_void, Btype: cudaDataType, ldb: i64, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
     pub extern "C" fn cublasCgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, strideA: c_longlong, B: *const cuComplex, ldb: c_int, strideB: c_longlong, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
     pub extern "C" fn cublasCgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, strideA: c_longlong, B: *const cuComplex, ldb: i64, strideB: c_longlong, beta: *const cuComplex, C: *mut cuComplex, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -249,12 +315,16 @@ function! {
 pub use self::cublasCgemm_v2_64 as cublasCgemm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
     pub extern "C" fn cublasCgemm_v2(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
     pub extern "C" fn cublasCgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -262,22 +332,30 @@ function! {
 pub use self::cublasCgemv_v2 as cublasCgemv;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in complex `f32`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasCgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: c_int, xarray: *const *const cuComplex, incx: c_int, beta: *const cuComplex, yarray: *const *mut cuComplex, incy: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in complex `f32`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasCgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuComplex, Aarray: *const *const cuComplex, lda: i64, xarray: *const *const cuComplex, incx: i64, beta: *const cuComplex, yarray: *const *mut cuComplex, incy: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in complex `f32`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasCgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, strideA: c_longlong, x: *const cuComplex, incx: c_int, stridex: c_longlong, beta: *const cuComplex, y: *mut cuComplex, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in complex `f32`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasCgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, strideA: c_longlong, x: *const cuComplex, incx: i64, stridex: c_longlong, beta: *const cuComplex, y: *mut cuComplex, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -285,17 +363,23 @@ function! {
 pub use self::cublasCgemv_v2_64 as cublasCgemv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in complex `f32`: `y = α op(A) x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
     pub extern "C" fn cublasCgemv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in complex `f32`: `y = α op(A) x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
     pub extern "C" fn cublasCgemv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// QR factorization in complex `f32`: `A = Q R`, in place, with `Q` kept as Householder vectors and their factors `Tau`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geqrfbatched)
     pub extern "C" fn cublasCgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut cuComplex, lda: c_int, TauArray: *const *mut cuComplex, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
@@ -306,12 +390,16 @@ pub use self::cublasCgerc_v2 as cublasCgerc;
 pub use self::cublasCgerc_v2_64 as cublasCgerc_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Conjugated rank-1 update in complex `f32`: `A = α x yᴴ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasCgerc_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Conjugated rank-1 update in complex `f32`: `A = α x yᴴ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasCgerc_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
 }
 
@@ -322,27 +410,37 @@ pub use self::cublasCgeru_v2 as cublasCgeru;
 pub use self::cublasCgeru_v2_64 as cublasCgeru_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-1 update in complex `f32`: `A = α x yᵀ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasCgeru_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Rank-1 update in complex `f32`: `A = α x yᵀ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasCgeru_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// LU factorization in complex `f32`: `P A = L U`, in place, with pivot rows counted from 1. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrfbatched)
     pub extern "C" fn cublasCgetrfBatched(handle: cublasHandle_t, n: c_int, A: *const *mut cuComplex, lda: c_int, P: *mut c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Inversion after `getrf` in complex `f32`: `C = A⁻¹`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getribatched)
     pub extern "C" fn cublasCgetriBatched(handle: cublasHandle_t, n: c_int, A: *const *const cuComplex, lda: c_int, P: *const c_int, C: *const *mut cuComplex, ldc: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Solve after `getrf` in complex `f32`: `B = op(A)⁻¹ B`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrsbatched)
     pub extern "C" fn cublasCgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const cuComplex, lda: c_int, devIpiv: *const c_int, Barray: *const *mut cuComplex, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
@@ -353,12 +451,16 @@ pub use self::cublasChbmv_v2 as cublasChbmv;
 pub use self::cublasChbmv_v2_64 as cublasChbmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded Hermitian matrix-vector product in complex `f32`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
     pub extern "C" fn cublasChbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded Hermitian matrix-vector product in complex `f32`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
     pub extern "C" fn cublasChbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
@@ -369,12 +471,16 @@ pub use self::cublasChemm_v2 as cublasChemm;
 pub use self::cublasChemm_v2_64 as cublasChemm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian matrix product in complex `f32`: `C = α A B + β C`, or `α B A + β C` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
     pub extern "C" fn cublasChemm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian matrix product in complex `f32`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
     pub extern "C" fn cublasChemm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -385,12 +491,16 @@ pub use self::cublasChemv_v2 as cublasChemv;
 pub use self::cublasChemv_v2_64 as cublasChemv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian matrix-vector product in complex `f32`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
     pub extern "C" fn cublasChemv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian matrix-vector product in complex `f32`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
     pub extern "C" fn cublasChemv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
@@ -404,12 +514,16 @@ pub use self::cublasCher2_v2 as cublasCher2;
 pub use self::cublasCher2_v2_64 as cublasCher2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-2 update in complex `f32`: `A = α x yᴴ + conj(α) y xᴴ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
     pub extern "C" fn cublasCher2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian rank-2 update in complex `f32`: `A = α x yᴴ + conj(α) y xᴴ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
     pub extern "C" fn cublasCher2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
 }
 
@@ -420,12 +534,16 @@ pub use self::cublasCher2k_v2 as cublasCher2k;
 pub use self::cublasCher2k_v2_64 as cublasCher2k_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-2k update in complex `f32`: `C = α op(A) op(B)ᴴ + conj(α) op(B) op(A)ᴴ + β C`, with real `β`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
     pub extern "C" fn cublasCher2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const f32, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian rank-2k update in complex `f32`: `C = α op(A) op(B)ᴴ + conj(α) op(B) op(A)ᴴ + β C`, with real `β`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
     pub extern "C" fn cublasCher2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const f32, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -433,12 +551,16 @@ function! {
 pub use self::cublasCher_v2_64 as cublasCher_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-1 update in complex `f32`: `A = α x xᴴ + A`, with real `α`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
     pub extern "C" fn cublasCher_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const cuComplex, incx: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian rank-1 update in complex `f32`: `A = α x xᴴ + A`, with real `α`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
     pub extern "C" fn cublasCher_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const cuComplex, incx: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
 }
 
@@ -446,22 +568,30 @@ function! {
 pub use self::cublasCherk_v2 as cublasCherk;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-k update in complex `f32`: `C = α op(A) op(A)ᴴ + β C`, with real `α` and `β`. Takes three real products for each complex one, not four.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Ctype` for `C`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascherk3mex)
     pub extern "C" fn cublasCherk3mEx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: c_int, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian rank-k update in complex `f32`: `C = α op(A) op(A)ᴴ + β C`, with real `α` and `β`. Takes three real products for each complex one, not four. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Ctype` for `C`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascherk3mex)
     pub extern "C" fn cublasCherk3mEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-k update in complex `f32`: `C = α op(A) op(A)ᴴ + β C`, with real `α` and `β`.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Ctype` for `C`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascherkex)
     pub extern "C" fn cublasCherkEx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: c_int, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian rank-k update in complex `f32`: `C = α op(A) op(A)ᴴ + β C`, with real `α` and `β`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Ctype` for `C`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascherkex)
     pub extern "C" fn cublasCherkEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
 }
 
@@ -469,22 +599,30 @@ function! {
 pub use self::cublasCherk_v2_64 as cublasCherk_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-k update in complex `f32`: `C = α op(A) op(A)ᴴ + β C`, with real `α` and `β`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
     pub extern "C" fn cublasCherk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const cuComplex, lda: c_int, beta: *const f32, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian rank-k update in complex `f32`: `C = α op(A) op(A)ᴴ + β C`, with real `α` and `β`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
     pub extern "C" fn cublasCherk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const cuComplex, lda: i64, beta: *const f32, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-k update known to be Hermitian in complex `f32`: `C = α op(A) op(B)ᴴ + β C`, with real `β`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
     pub extern "C" fn cublasCherkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const f32, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Rank-k update known to be Hermitian in complex `f32`: `C = α op(A) op(B)ᴴ + β C`, with real `β`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
     pub extern "C" fn cublasCherkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const f32, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -495,12 +633,16 @@ pub use self::cublasChpmv_v2 as cublasChpmv;
 pub use self::cublasChpmv_v2_64 as cublasChpmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed Hermitian matrix-vector product in complex `f32`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
     pub extern "C" fn cublasChpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, AP: *const cuComplex, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed Hermitian matrix-vector product in complex `f32`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
     pub extern "C" fn cublasChpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, AP: *const cuComplex, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
@@ -514,12 +656,16 @@ pub use self::cublasChpr2_v2 as cublasChpr2;
 pub use self::cublasChpr2_v2_64 as cublasChpr2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed Hermitian rank-2 update in complex `f32`: `A = α x yᴴ + conj(α) y xᴴ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
     pub extern "C" fn cublasChpr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, AP: *mut cuComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed Hermitian rank-2 update in complex `f32`: `A = α x yᴴ + conj(α) y xᴴ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
     pub extern "C" fn cublasChpr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, AP: *mut cuComplex) -> cublasStatus_t;
 }
 
@@ -527,22 +673,28 @@ function! {
 pub use self::cublasChpr_v2_64 as cublasChpr_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed Hermitian rank-1 update in complex `f32`: `A = α x xᴴ + A`, with real `α`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
     pub extern "C" fn cublasChpr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const cuComplex, incx: c_int, AP: *mut cuComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed Hermitian rank-1 update in complex `f32`: `A = α x xᴴ + A`, with real `α`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
     pub extern "C" fn cublasChpr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const cuComplex, incx: i64, AP: *mut cuComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Inversion in complex `f32`: `Ainv = A⁻¹`, for `n ≤ 32`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-matinvbatched)
     pub extern "C" fn cublasCmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const cuComplex, lda: c_int, Ainv: *const *mut cuComplex, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascomputetype-t)
     #[non_exhaustive]
     pub enum cublasComputeType_t: u32 {
         /// CUDA 11.8 and later.
@@ -575,17 +727,21 @@ caller_enum! {
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublashandle-t)
     pub struct cublasContext;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector copy in the types that you name: `y = x`.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `yType` for `y`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
     pub extern "C" fn cublasCopyEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector copy in the types that you name: `y = x`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `yType` for `y`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
     pub extern "C" fn cublasCopyEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64) -> cublasStatus_t;
 }
 
@@ -593,7 +749,9 @@ function! {
 pub use self::cublasCreate_v2 as cublasCreate;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a handle for the current device, which every routine takes.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascreate)
     pub extern "C" fn cublasCreate_v2(handle: *mut cublasHandle_t) -> cublasStatus_t;
 }
 
@@ -604,12 +762,16 @@ pub use self::cublasCrot_v2 as cublasCrot;
 pub use self::cublasCrot_v2_64 as cublasCrot_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Plane rotation in complex `f32`: `(x, y) = (c x + s y, c y − conj(s) x)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasCrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int, c: *const f32, s: *const cuComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Plane rotation in complex `f32`: `(x, y) = (c x + s y, c y − conj(s) x)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasCrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuComplex, incx: i64, y: *mut cuComplex, incy: i64, c: *const f32, s: *const cuComplex) -> cublasStatus_t;
 }
 
@@ -617,7 +779,9 @@ function! {
 pub use self::cublasCrotg_v2 as cublasCrotg;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Givens rotation set-up in complex `f32`: finds the `c` and `s` that turn `(a, b)` into `(r, 0)`, and puts `r` in `a`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
     pub extern "C" fn cublasCrotg_v2(handle: cublasHandle_t, a: *mut cuComplex, b: *mut cuComplex, c: *mut f32, s: *mut cuComplex) -> cublasStatus_t;
 }
 
@@ -628,12 +792,16 @@ pub use self::cublasCscal_v2 as cublasCscal;
 pub use self::cublasCscal_v2_64 as cublasCscal_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector scaling in complex `f32`: `x = α x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasCscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const cuComplex, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector scaling in complex `f32`: `x = α x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasCscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuComplex, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -644,12 +812,16 @@ pub use self::cublasCsrot_v2 as cublasCsrot;
 pub use self::cublasCsrot_v2_64 as cublasCsrot_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Plane rotation in complex `f32`, by real scalars: `(x, y) = (c x + s y, c y − conj(s) x)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasCsrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int, c: *const f32, s: *const f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Plane rotation in complex `f32`, by real scalars: `(x, y) = (c x + s y, c y − conj(s) x)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasCsrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuComplex, incx: i64, y: *mut cuComplex, incy: i64, c: *const f32, s: *const f32) -> cublasStatus_t;
 }
 
@@ -660,12 +832,16 @@ pub use self::cublasCsscal_v2 as cublasCsscal;
 pub use self::cublasCsscal_v2_64 as cublasCsscal_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector scaling in complex `f32`, by real scalars: `x = α x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasCsscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f32, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector scaling in complex `f32`, by real scalars: `x = α x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasCsscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f32, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -676,12 +852,16 @@ pub use self::cublasCswap_v2 as cublasCswap;
 pub use self::cublasCswap_v2_64 as cublasCswap_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector exchange in complex `f32`: `(x, y) = (y, x)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
     pub extern "C" fn cublasCswap_v2(handle: cublasHandle_t, n: c_int, x: *mut cuComplex, incx: c_int, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector exchange in complex `f32`: `(x, y) = (y, x)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
     pub extern "C" fn cublasCswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuComplex, incx: i64, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
@@ -692,12 +872,16 @@ pub use self::cublasCsymm_v2 as cublasCsymm;
 pub use self::cublasCsymm_v2_64 as cublasCsymm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric matrix product in complex `f32`: `C = α A B + β C`, or `α B A + β C` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
     pub extern "C" fn cublasCsymm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric matrix product in complex `f32`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
     pub extern "C" fn cublasCsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -708,12 +892,16 @@ pub use self::cublasCsymv_v2 as cublasCsymv;
 pub use self::cublasCsymv_v2_64 as cublasCsymv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric matrix-vector product in complex `f32`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
     pub extern "C" fn cublasCsymv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, x: *const cuComplex, incx: c_int, beta: *const cuComplex, y: *mut cuComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric matrix-vector product in complex `f32`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
     pub extern "C" fn cublasCsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, x: *const cuComplex, incx: i64, beta: *const cuComplex, y: *mut cuComplex, incy: i64) -> cublasStatus_t;
 }
 
@@ -727,12 +915,16 @@ pub use self::cublasCsyr2_v2 as cublasCsyr2;
 pub use self::cublasCsyr2_v2_64 as cublasCsyr2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-2 update in complex `f32`: `A = α (x yᵀ + y xᵀ) + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
     pub extern "C" fn cublasCsyr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, y: *const cuComplex, incy: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-2 update in complex `f32`: `A = α (x yᵀ + y xᵀ) + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
     pub extern "C" fn cublasCsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, y: *const cuComplex, incy: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
 }
 
@@ -743,12 +935,16 @@ pub use self::cublasCsyr2k_v2 as cublasCsyr2k;
 pub use self::cublasCsyr2k_v2_64 as cublasCsyr2k_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-2k update in complex `f32`: `C = α (op(A) op(B)ᵀ + op(B) op(A)ᵀ) + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
     pub extern "C" fn cublasCsyr2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-2k update in complex `f32`: `C = α (op(A) op(B)ᵀ + op(B) op(A)ᵀ) + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
     pub extern "C" fn cublasCsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -756,12 +952,16 @@ function! {
 pub use self::cublasCsyr_v2_64 as cublasCsyr_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-1 update in complex `f32`: `A = α x xᵀ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
     pub extern "C" fn cublasCsyr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuComplex, x: *const cuComplex, incx: c_int, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-1 update in complex `f32`: `A = α x xᵀ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
     pub extern "C" fn cublasCsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuComplex, x: *const cuComplex, incx: i64, A: *mut cuComplex, lda: i64) -> cublasStatus_t;
 }
 
@@ -769,22 +969,30 @@ function! {
 pub use self::cublasCsyrk_v2 as cublasCsyrk;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-k update in complex `f32`: `C = α op(A) op(A)ᵀ + β C`. Takes three real products for each complex one, not four.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Ctype` for `C`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascsyrk3mex)
     pub extern "C" fn cublasCsyrk3mEx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: c_int, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-k update in complex `f32`: `C = α op(A) op(A)ᵀ + β C`. Takes three real products for each complex one, not four. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Ctype` for `C`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascsyrk3mex)
     pub extern "C" fn cublasCsyrk3mEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-k update in complex `f32`: `C = α op(A) op(A)ᵀ + β C`.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Ctype` for `C`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascsyrkex)
     pub extern "C" fn cublasCsyrkEx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: c_int, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-k update in complex `f32`: `C = α op(A) op(A)ᵀ + β C`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Ctype` for `C`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublascsyrkex)
     pub extern "C" fn cublasCsyrkEx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const c_void, Atype: cudaDataType, lda: i64, beta: *const cuComplex, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
 }
 
@@ -792,22 +1000,30 @@ function! {
 pub use self::cublasCsyrk_v2_64 as cublasCsyrk_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-k update in complex `f32`: `C = α op(A) op(A)ᵀ + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
     pub extern "C" fn cublasCsyrk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-k update in complex `f32`: `C = α op(A) op(A)ᵀ + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
     pub extern "C" fn cublasCsyrk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-k update known to be symmetric in complex `f32`: `C = α op(A) op(B)ᵀ + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasCsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Rank-k update known to be symmetric in complex `f32`: `C = α op(A) op(B)ᵀ + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasCsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -818,12 +1034,16 @@ pub use self::cublasCtbmv_v2 as cublasCtbmv;
 pub use self::cublasCtbmv_v2_64 as cublasCtbmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded triangular matrix-vector product in complex `f32`: `x = op(A) x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
     pub extern "C" fn cublasCtbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const cuComplex, lda: c_int, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded triangular matrix-vector product in complex `f32`: `x = op(A) x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
     pub extern "C" fn cublasCtbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -834,12 +1054,16 @@ pub use self::cublasCtbsv_v2 as cublasCtbsv;
 pub use self::cublasCtbsv_v2_64 as cublasCtbsv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded triangular solve in complex `f32`: `x = op(A)⁻¹ x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
     pub extern "C" fn cublasCtbsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const cuComplex, lda: c_int, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded triangular solve in complex `f32`: `x = op(A)⁻¹ x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
     pub extern "C" fn cublasCtbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -850,12 +1074,16 @@ pub use self::cublasCtpmv_v2 as cublasCtpmv;
 pub use self::cublasCtpmv_v2_64 as cublasCtpmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed triangular matrix-vector product in complex `f32`: `x = op(A) x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
     pub extern "C" fn cublasCtpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const cuComplex, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed triangular matrix-vector product in complex `f32`: `x = op(A) x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
     pub extern "C" fn cublasCtpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuComplex, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -866,17 +1094,23 @@ pub use self::cublasCtpsv_v2 as cublasCtpsv;
 pub use self::cublasCtpsv_v2_64 as cublasCtpsv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed triangular solve in complex `f32`: `x = op(A)⁻¹ x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
     pub extern "C" fn cublasCtpsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const cuComplex, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed triangular solve in complex `f32`: `x = op(A)⁻¹ x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
     pub extern "C" fn cublasCtpsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuComplex, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangle unpacking in complex `f32`: copies the packed `AP` into one triangle of `A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpttr)
     pub extern "C" fn cublasCtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const cuComplex, A: *mut cuComplex, lda: c_int) -> cublasStatus_t;
 }
 
@@ -887,12 +1121,16 @@ pub use self::cublasCtrmm_v2 as cublasCtrmm;
 pub use self::cublasCtrmm_v2_64 as cublasCtrmm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular matrix product in complex `f32`: `C = α op(A) B`, or `α B op(A)` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
     pub extern "C" fn cublasCtrmm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular matrix product in complex `f32`: `C = α op(A) B`, or `α B op(A)` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
     pub extern "C" fn cublasCtrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -903,12 +1141,16 @@ pub use self::cublasCtrmv_v2 as cublasCtrmv;
 pub use self::cublasCtrmv_v2_64 as cublasCtrmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular matrix-vector product in complex `f32`: `x = op(A) x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
     pub extern "C" fn cublasCtrmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const cuComplex, lda: c_int, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular matrix-vector product in complex `f32`: `x = op(A) x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
     pub extern "C" fn cublasCtrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -916,12 +1158,16 @@ function! {
 pub use self::cublasCtrsm_v2 as cublasCtrsm;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve for a matrix in complex `f32`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
     pub extern "C" fn cublasCtrsmBatched(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const *const cuComplex, lda: c_int, B: *const *mut cuComplex, ldb: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular solve for a matrix in complex `f32`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
     pub extern "C" fn cublasCtrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuComplex, A: *const *const cuComplex, lda: i64, B: *const *mut cuComplex, ldb: i64, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -929,12 +1175,16 @@ function! {
 pub use self::cublasCtrsm_v2_64 as cublasCtrsm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve for a matrix in complex `f32`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
     pub extern "C" fn cublasCtrsm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *mut cuComplex, ldb: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular solve for a matrix in complex `f32`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
     pub extern "C" fn cublasCtrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *mut cuComplex, ldb: i64) -> cublasStatus_t;
 }
 
@@ -945,17 +1195,23 @@ pub use self::cublasCtrsv_v2 as cublasCtrsv;
 pub use self::cublasCtrsv_v2_64 as cublasCtrsv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve in complex `f32`: `x = op(A)⁻¹ x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
     pub extern "C" fn cublasCtrsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const cuComplex, lda: c_int, x: *mut cuComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular solve in complex `f32`: `x = op(A)⁻¹ x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
     pub extern "C" fn cublasCtrsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuComplex, lda: i64, x: *mut cuComplex, incx: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangle packing in complex `f32`: copies one triangle of `A` into the packed `AP`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trttp)
     pub extern "C" fn cublasCtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const cuComplex, lda: c_int, AP: *mut cuComplex) -> cublasStatus_t;
 }
 
@@ -966,12 +1222,16 @@ pub use self::cublasDasum_v2 as cublasDasum;
 pub use self::cublasDasum_v2_64 as cublasDasum_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sum of magnitudes in `f64`: `result = Σ |x[i]|`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasDasum_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Sum of magnitudes in `f64`: `result = Σ |x[i]|`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasDasum_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut f64) -> cublasStatus_t;
 }
 
@@ -985,12 +1245,16 @@ pub use self::cublasDaxpy_v2 as cublasDaxpy;
 pub use self::cublasDaxpy_v2_64 as cublasDaxpy_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Scaled vector sum in `f64`: `y = α x + y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
     pub extern "C" fn cublasDaxpy_v2(handle: cublasHandle_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, y: *mut f64, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Scaled vector sum in `f64`: `y = α x + y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
     pub extern "C" fn cublasDaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *mut f64, incy: i64) -> cublasStatus_t;
 }
 
@@ -1001,22 +1265,30 @@ pub use self::cublasDcopy_v2 as cublasDcopy;
 pub use self::cublasDcopy_v2_64 as cublasDcopy_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector copy in `f64`: `y = x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
     pub extern "C" fn cublasDcopy_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, y: *mut f64, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector copy in `f64`: `y = x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
     pub extern "C" fn cublasDcopy_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, y: *mut f64, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Diagonal scaling in `f64`: `C = diag(x) A`, or `A diag(x)` with `x` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
     pub extern "C" fn cublasDdgmm(handle: cublasHandle_t, mode: cublasSideMode_t, m: c_int, n: c_int, A: *const f64, lda: c_int, x: *const f64, incx: c_int, C: *mut f64, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Diagonal scaling in `f64`: `C = diag(x) A`, or `A diag(x)` with `x` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
     pub extern "C" fn cublasDdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const f64, lda: i64, x: *const f64, incx: i64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
@@ -1027,12 +1299,16 @@ pub use self::cublasDdot_v2 as cublasDdot;
 pub use self::cublasDdot_v2_64 as cublasDdot_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Dot product in `f64`: `result = Σ x[i] y[i]`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasDdot_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, y: *const f64, incy: c_int, result: *mut f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Dot product in `f64`: `result = Σ x[i] y[i]`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasDdot_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, y: *const f64, incy: i64, result: *mut f64) -> cublasStatus_t;
 }
 
@@ -1040,7 +1316,9 @@ function! {
 pub use self::cublasDestroy_v2 as cublasDestroy;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a handle, after waiting for the device.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdestroy)
     pub extern "C" fn cublasDestroy_v2(handle: cublasHandle_t) -> cublasStatus_t;
 }
 
@@ -1051,27 +1329,37 @@ pub use self::cublasDgbmv_v2 as cublasDgbmv;
 pub use self::cublasDgbmv_v2_64 as cublasDgbmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded matrix-vector product in `f64`: `y = α op(A) x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
     pub extern "C" fn cublasDgbmv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, kl: c_int, ku: c_int, alpha: *const f64, A: *const f64, lda: c_int, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded matrix-vector product in `f64`: `y = α op(A) x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
     pub extern "C" fn cublasDgbmv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, kl: i64, ku: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix sum in `f64`: `C = α op(A) + β op(B)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
     pub extern "C" fn cublasDgeam(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, beta: *const f64, B: *const f64, ldb: c_int, C: *mut f64, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix sum in `f64`: `C = α op(A) + β op(B)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
     pub extern "C" fn cublasDgeam_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, beta: *const f64, B: *const f64, ldb: i64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Least squares in `f64`: the `X` with the least `‖A X − C‖` overwrites `C`, for `m ≥ n`, and `A` is overwritten too. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gelsbatched)
     pub extern "C" fn cublasDgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut f64, lda: c_int, Carray: *const *mut f64, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
@@ -1079,32 +1367,44 @@ function! {
 pub use self::cublasDgemm_v2 as cublasDgemm;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in `f64`: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
     pub extern "C" fn cublasDgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f64, Aarray: *const *const f64, lda: c_int, Barray: *const *const f64, ldb: c_int, beta: *const f64, Carray: *const *mut f64, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in `f64`: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
     pub extern "C" fn cublasDgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f64, Aarray: *const *const f64, lda: i64, Barray: *const *const f64, ldb: i64, beta: *const f64, Carray: *const *mut f64, ldc: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.4 and later.
+    /// Matrix product in `f64`: `C = α op(A) op(B) + β C`. For groups of batches, each group with its own sizes and scalars.
+    ///
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmgroupedbatched)
     pub extern "C" fn cublasDgemmGroupedBatched(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const c_int, n_array: *const c_int, k_array: *const c_int, alpha_array: *const f64, Aarray: *const *const f64, lda_array: *const c_int, Barray: *const *const f64, ldb_array: *const c_int, beta_array: *const f64, Carray: *const *mut f64, ldc_array: *const c_int, group_count: c_int, group_size: *const c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.4 and later.
+    /// Matrix product in `f64`: `C = α op(A) op(B) + β C`. For groups of batches, each group with its own sizes and scalars. Sizes are 64-bit.
+    ///
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmgroupedbatched)
     pub extern "C" fn cublasDgemmGroupedBatched_64(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const i64, n_array: *const i64, k_array: *const i64, alpha_array: *const f64, Aarray: *const *const f64, lda_array: *const i64, Barray: *const *const f64, ldb_array: *const i64, beta_array: *const f64, Carray: *const *mut f64, ldc_array: *const i64, group_count: i64, group_size: *const i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in `f64`: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
     pub extern "C" fn cublasDgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, strideA: c_longlong, B: *const f64, ldb: c_int, strideB: c_longlong, beta: *const f64, C: *mut f64, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in `f64`: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
     pub extern "C" fn cublasDgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, strideA: c_longlong, B: *const f64, ldb: i64, strideB: c_longlong, beta: *const f64, C: *mut f64, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -1112,12 +1412,16 @@ function! {
 pub use self::cublasDgemm_v2_64 as cublasDgemm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in `f64`: `C = α op(A) op(B) + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
     pub extern "C" fn cublasDgemm_v2(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in `f64`: `C = α op(A) op(B) + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
     pub extern "C" fn cublasDgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
@@ -1125,22 +1429,30 @@ function! {
 pub use self::cublasDgemv_v2 as cublasDgemv;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f64`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasDgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f64, Aarray: *const *const f64, lda: c_int, xarray: *const *const f64, incx: c_int, beta: *const f64, yarray: *const *mut f64, incy: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f64`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasDgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f64, Aarray: *const *const f64, lda: i64, xarray: *const *const f64, incx: i64, beta: *const f64, yarray: *const *mut f64, incy: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f64`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasDgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, strideA: c_longlong, x: *const f64, incx: c_int, stridex: c_longlong, beta: *const f64, y: *mut f64, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f64`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasDgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, strideA: c_longlong, x: *const f64, incx: i64, stridex: c_longlong, beta: *const f64, y: *mut f64, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -1148,17 +1460,23 @@ function! {
 pub use self::cublasDgemv_v2_64 as cublasDgemv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f64`: `y = α op(A) x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
     pub extern "C" fn cublasDgemv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f64`: `y = α op(A) x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
     pub extern "C" fn cublasDgemv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// QR factorization in `f64`: `A = Q R`, in place, with `Q` kept as Householder vectors and their factors `Tau`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geqrfbatched)
     pub extern "C" fn cublasDgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut f64, lda: c_int, TauArray: *const *mut f64, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
@@ -1169,32 +1487,42 @@ pub use self::cublasDger_v2 as cublasDger;
 pub use self::cublasDger_v2_64 as cublasDger_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-1 update in `f64`: `A = α x yᵀ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasDger_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, y: *const f64, incy: c_int, A: *mut f64, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Rank-1 update in `f64`: `A = α x yᵀ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasDger_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *const f64, incy: i64, A: *mut f64, lda: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// LU factorization in `f64`: `P A = L U`, in place, with pivot rows counted from 1. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrfbatched)
     pub extern "C" fn cublasDgetrfBatched(handle: cublasHandle_t, n: c_int, A: *const *mut f64, lda: c_int, P: *mut c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Inversion after `getrf` in `f64`: `C = A⁻¹`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getribatched)
     pub extern "C" fn cublasDgetriBatched(handle: cublasHandle_t, n: c_int, A: *const *const f64, lda: c_int, P: *const c_int, C: *const *mut f64, ldc: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Solve after `getrf` in `f64`: `B = op(A)⁻¹ B`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrsbatched)
     pub extern "C" fn cublasDgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const f64, lda: c_int, devIpiv: *const c_int, Barray: *const *mut f64, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdiagtype-t)
     pub enum cublasDiagType_t: u32 {
         /// CUDA 11.8 and later.
         CUBLAS_DIAG_NON_UNIT = 0,
@@ -1204,7 +1532,9 @@ caller_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Inversion in `f64`: `Ainv = A⁻¹`, for `n ≤ 32`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-matinvbatched)
     pub extern "C" fn cublasDmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const f64, lda: c_int, Ainv: *const *mut f64, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
@@ -1215,32 +1545,44 @@ pub use self::cublasDnrm2_v2 as cublasDnrm2;
 pub use self::cublasDnrm2_v2_64 as cublasDnrm2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Euclidean norm in `f64`: `result = √(Σ |x[i]|²)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
     pub extern "C" fn cublasDnrm2_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Euclidean norm in `f64`: `result = √(Σ |x[i]|²)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
     pub extern "C" fn cublasDnrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Dot product in the types that you name: `result = Σ x[i] y[i]`.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `yType` for `y`, `resultType` for `result`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdotex)
     pub extern "C" fn cublasDotEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, y: *const c_void, yType: cudaDataType, incy: c_int, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Dot product in the types that you name: `result = Σ x[i] y[i]`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `yType` for `y`, `resultType` for `result`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdotex)
     pub extern "C" fn cublasDotEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, y: *const c_void, yType: cudaDataType, incy: i64, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Conjugated dot product in the types that you name: `result = Σ conj(x[i]) y[i]`.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `yType` for `y`, `resultType` for `result`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdotex)
     pub extern "C" fn cublasDotcEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, y: *const c_void, yType: cudaDataType, incy: c_int, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Conjugated dot product in the types that you name: `result = Σ conj(x[i]) y[i]`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `yType` for `y`, `resultType` for `result`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasdotex)
     pub extern "C" fn cublasDotcEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, y: *const c_void, yType: cudaDataType, incy: i64, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
 }
 
@@ -1251,12 +1593,16 @@ pub use self::cublasDrot_v2 as cublasDrot;
 pub use self::cublasDrot_v2_64 as cublasDrot_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Plane rotation in `f64`: `(x, y) = (c x + s y, c y − s x)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasDrot_v2(handle: cublasHandle_t, n: c_int, x: *mut f64, incx: c_int, y: *mut f64, incy: c_int, c: *const f64, s: *const f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Plane rotation in `f64`: `(x, y) = (c x + s y, c y − s x)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasDrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut f64, incx: i64, y: *mut f64, incy: i64, c: *const f64, s: *const f64) -> cublasStatus_t;
 }
 
@@ -1264,7 +1610,9 @@ function! {
 pub use self::cublasDrotg_v2 as cublasDrotg;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Givens rotation set-up in `f64`: finds the `c` and `s` that turn `(a, b)` into `(r, 0)`, and puts `r` in `a`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
     pub extern "C" fn cublasDrotg_v2(handle: cublasHandle_t, a: *mut f64, b: *mut f64, c: *mut f64, s: *mut f64) -> cublasStatus_t;
 }
 
@@ -1275,12 +1623,16 @@ pub use self::cublasDrotm_v2 as cublasDrotm;
 pub use self::cublasDrotm_v2_64 as cublasDrotm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Modified plane rotation in `f64`: `(x[i], y[i]) = H (x[i], y[i])`, with the 2×2 `H` encoded in `param`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
     pub extern "C" fn cublasDrotm_v2(handle: cublasHandle_t, n: c_int, x: *mut f64, incx: c_int, y: *mut f64, incy: c_int, param: *const f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Modified plane rotation in `f64`: `(x[i], y[i]) = H (x[i], y[i])`, with the 2×2 `H` encoded in `param`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
     pub extern "C" fn cublasDrotm_v2_64(handle: cublasHandle_t, n: i64, x: *mut f64, incx: i64, y: *mut f64, incy: i64, param: *const f64) -> cublasStatus_t;
 }
 
@@ -1288,7 +1640,9 @@ function! {
 pub use self::cublasDrotmg_v2 as cublasDrotmg;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Modified Givens rotation set-up in `f64`: puts in `param` the `H` that zeroes the second element of `(√d1 x1, √d2 y1)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotmg)
     pub extern "C" fn cublasDrotmg_v2(handle: cublasHandle_t, d1: *mut f64, d2: *mut f64, x1: *mut f64, y1: *const f64, param: *mut f64) -> cublasStatus_t;
 }
 
@@ -1299,12 +1653,16 @@ pub use self::cublasDsbmv_v2 as cublasDsbmv;
 pub use self::cublasDsbmv_v2_64 as cublasDsbmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded symmetric matrix-vector product in `f64`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
     pub extern "C" fn cublasDsbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded symmetric matrix-vector product in `f64`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
     pub extern "C" fn cublasDsbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
 }
 
@@ -1315,12 +1673,16 @@ pub use self::cublasDscal_v2 as cublasDscal;
 pub use self::cublasDscal_v2_64 as cublasDscal_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector scaling in `f64`: `x = α x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasDscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f64, x: *mut f64, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector scaling in `f64`: `x = α x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasDscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f64, x: *mut f64, incx: i64) -> cublasStatus_t;
 }
 
@@ -1331,12 +1693,16 @@ pub use self::cublasDspmv_v2 as cublasDspmv;
 pub use self::cublasDspmv_v2_64 as cublasDspmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed symmetric matrix-vector product in `f64`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
     pub extern "C" fn cublasDspmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, AP: *const f64, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed symmetric matrix-vector product in `f64`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
     pub extern "C" fn cublasDspmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, AP: *const f64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
 }
 
@@ -1350,12 +1716,16 @@ pub use self::cublasDspr2_v2 as cublasDspr2;
 pub use self::cublasDspr2_v2_64 as cublasDspr2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed symmetric rank-2 update in `f64`: `A = α (x yᵀ + y xᵀ) + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
     pub extern "C" fn cublasDspr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, y: *const f64, incy: c_int, AP: *mut f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed symmetric rank-2 update in `f64`: `A = α (x yᵀ + y xᵀ) + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
     pub extern "C" fn cublasDspr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *const f64, incy: i64, AP: *mut f64) -> cublasStatus_t;
 }
 
@@ -1363,12 +1733,16 @@ function! {
 pub use self::cublasDspr_v2_64 as cublasDspr_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed symmetric rank-1 update in `f64`: `A = α x xᵀ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
     pub extern "C" fn cublasDspr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, AP: *mut f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed symmetric rank-1 update in `f64`: `A = α x xᵀ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
     pub extern "C" fn cublasDspr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, AP: *mut f64) -> cublasStatus_t;
 }
 
@@ -1379,12 +1753,16 @@ pub use self::cublasDswap_v2 as cublasDswap;
 pub use self::cublasDswap_v2_64 as cublasDswap_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector exchange in `f64`: `(x, y) = (y, x)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
     pub extern "C" fn cublasDswap_v2(handle: cublasHandle_t, n: c_int, x: *mut f64, incx: c_int, y: *mut f64, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector exchange in `f64`: `(x, y) = (y, x)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
     pub extern "C" fn cublasDswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut f64, incx: i64, y: *mut f64, incy: i64) -> cublasStatus_t;
 }
 
@@ -1395,12 +1773,16 @@ pub use self::cublasDsymm_v2 as cublasDsymm;
 pub use self::cublasDsymm_v2_64 as cublasDsymm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric matrix product in `f64`: `C = α A B + β C`, or `α B A + β C` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
     pub extern "C" fn cublasDsymm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric matrix product in `f64`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
     pub extern "C" fn cublasDsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
@@ -1411,12 +1793,16 @@ pub use self::cublasDsymv_v2 as cublasDsymv;
 pub use self::cublasDsymv_v2_64 as cublasDsymv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric matrix-vector product in `f64`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
     pub extern "C" fn cublasDsymv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, x: *const f64, incx: c_int, beta: *const f64, y: *mut f64, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric matrix-vector product in `f64`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
     pub extern "C" fn cublasDsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, A: *const f64, lda: i64, x: *const f64, incx: i64, beta: *const f64, y: *mut f64, incy: i64) -> cublasStatus_t;
 }
 
@@ -1430,12 +1816,16 @@ pub use self::cublasDsyr2_v2 as cublasDsyr2;
 pub use self::cublasDsyr2_v2_64 as cublasDsyr2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-2 update in `f64`: `A = α (x yᵀ + y xᵀ) + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
     pub extern "C" fn cublasDsyr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, y: *const f64, incy: c_int, A: *mut f64, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-2 update in `f64`: `A = α (x yᵀ + y xᵀ) + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
     pub extern "C" fn cublasDsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, y: *const f64, incy: i64, A: *mut f64, lda: i64) -> cublasStatus_t;
 }
 
@@ -1446,12 +1836,16 @@ pub use self::cublasDsyr2k_v2 as cublasDsyr2k;
 pub use self::cublasDsyr2k_v2_64 as cublasDsyr2k_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-2k update in `f64`: `C = α (op(A) op(B)ᵀ + op(B) op(A)ᵀ) + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
     pub extern "C" fn cublasDsyr2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-2k update in `f64`: `C = α (op(A) op(B)ᵀ + op(B) op(A)ᵀ) + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
     pub extern "C" fn cublasDsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
@@ -1459,12 +1853,16 @@ function! {
 pub use self::cublasDsyr_v2_64 as cublasDsyr_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-1 update in `f64`: `A = α x xᵀ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
     pub extern "C" fn cublasDsyr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const f64, incx: c_int, A: *mut f64, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-1 update in `f64`: `A = α x xᵀ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
     pub extern "C" fn cublasDsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const f64, incx: i64, A: *mut f64, lda: i64) -> cublasStatus_t;
 }
 
@@ -1475,22 +1873,30 @@ pub use self::cublasDsyrk_v2 as cublasDsyrk;
 pub use self::cublasDsyrk_v2_64 as cublasDsyrk_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-k update in `f64`: `C = α op(A) op(A)ᵀ + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
     pub extern "C" fn cublasDsyrk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-k update in `f64`: `C = α op(A) op(A)ᵀ + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
     pub extern "C" fn cublasDsyrk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-k update known to be symmetric in `f64`: `C = α op(A) op(B)ᵀ + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasDsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Rank-k update known to be symmetric in `f64`: `C = α op(A) op(B)ᵀ + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasDsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
@@ -1501,12 +1907,16 @@ pub use self::cublasDtbmv_v2 as cublasDtbmv;
 pub use self::cublasDtbmv_v2_64 as cublasDtbmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded triangular matrix-vector product in `f64`: `x = op(A) x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
     pub extern "C" fn cublasDtbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const f64, lda: c_int, x: *mut f64, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded triangular matrix-vector product in `f64`: `x = op(A) x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
     pub extern "C" fn cublasDtbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
 }
 
@@ -1517,12 +1927,16 @@ pub use self::cublasDtbsv_v2 as cublasDtbsv;
 pub use self::cublasDtbsv_v2_64 as cublasDtbsv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded triangular solve in `f64`: `x = op(A)⁻¹ x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
     pub extern "C" fn cublasDtbsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const f64, lda: c_int, x: *mut f64, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded triangular solve in `f64`: `x = op(A)⁻¹ x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
     pub extern "C" fn cublasDtbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
 }
 
@@ -1533,12 +1947,16 @@ pub use self::cublasDtpmv_v2 as cublasDtpmv;
 pub use self::cublasDtpmv_v2_64 as cublasDtpmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed triangular matrix-vector product in `f64`: `x = op(A) x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
     pub extern "C" fn cublasDtpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const f64, x: *mut f64, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed triangular matrix-vector product in `f64`: `x = op(A) x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
     pub extern "C" fn cublasDtpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f64, x: *mut f64, incx: i64) -> cublasStatus_t;
 }
 
@@ -1549,17 +1967,23 @@ pub use self::cublasDtpsv_v2 as cublasDtpsv;
 pub use self::cublasDtpsv_v2_64 as cublasDtpsv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed triangular solve in `f64`: `x = op(A)⁻¹ x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
     pub extern "C" fn cublasDtpsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const f64, x: *mut f64, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed triangular solve in `f64`: `x = op(A)⁻¹ x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
     pub extern "C" fn cublasDtpsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f64, x: *mut f64, incx: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangle unpacking in `f64`: copies the packed `AP` into one triangle of `A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpttr)
     pub extern "C" fn cublasDtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const f64, A: *mut f64, lda: c_int) -> cublasStatus_t;
 }
 
@@ -1570,12 +1994,16 @@ pub use self::cublasDtrmm_v2 as cublasDtrmm;
 pub use self::cublasDtrmm_v2_64 as cublasDtrmm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular matrix product in `f64`: `C = α op(A) B`, or `α B op(A)` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
     pub extern "C" fn cublasDtrmm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, C: *mut f64, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular matrix product in `f64`: `C = α op(A) B`, or `α B op(A)` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
     pub extern "C" fn cublasDtrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, C: *mut f64, ldc: i64) -> cublasStatus_t;
 }
 
@@ -1586,12 +2014,16 @@ pub use self::cublasDtrmv_v2 as cublasDtrmv;
 pub use self::cublasDtrmv_v2_64 as cublasDtrmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular matrix-vector product in `f64`: `x = op(A) x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
     pub extern "C" fn cublasDtrmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const f64, lda: c_int, x: *mut f64, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular matrix-vector product in `f64`: `x = op(A) x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
     pub extern "C" fn cublasDtrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
 }
 
@@ -1599,12 +2031,16 @@ function! {
 pub use self::cublasDtrsm_v2 as cublasDtrsm;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve for a matrix in `f64`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
     pub extern "C" fn cublasDtrsmBatched(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f64, A: *const *const f64, lda: c_int, B: *const *mut f64, ldb: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular solve for a matrix in `f64`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
     pub extern "C" fn cublasDtrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f64, A: *const *const f64, lda: i64, B: *const *mut f64, ldb: i64, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -1612,12 +2048,16 @@ function! {
 pub use self::cublasDtrsm_v2_64 as cublasDtrsm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve for a matrix in `f64`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
     pub extern "C" fn cublasDtrsm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *mut f64, ldb: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular solve for a matrix in `f64`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
     pub extern "C" fn cublasDtrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f64, A: *const f64, lda: i64, B: *mut f64, ldb: i64) -> cublasStatus_t;
 }
 
@@ -1628,17 +2068,23 @@ pub use self::cublasDtrsv_v2 as cublasDtrsv;
 pub use self::cublasDtrsv_v2_64 as cublasDtrsv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve in `f64`: `x = op(A)⁻¹ x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
     pub extern "C" fn cublasDtrsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const f64, lda: c_int, x: *mut f64, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular solve in `f64`: `x = op(A)⁻¹ x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
     pub extern "C" fn cublasDtrsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f64, lda: i64, x: *mut f64, incx: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangle packing in `f64`: copies one triangle of `A` into the packed `AP`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trttp)
     pub extern "C" fn cublasDtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const f64, lda: c_int, AP: *mut f64) -> cublasStatus_t;
 }
 
@@ -1649,12 +2095,16 @@ pub use self::cublasDzasum_v2 as cublasDzasum;
 pub use self::cublasDzasum_v2_64 as cublasDzasum_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sum of magnitudes in complex `f64`: `result = Σ (|re(x[i])| + |im(x[i])|)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasDzasum_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Sum of magnitudes in complex `f64`: `result = Σ (|re(x[i])| + |im(x[i])|)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasDzasum_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut f64) -> cublasStatus_t;
 }
 
@@ -1665,17 +2115,21 @@ pub use self::cublasDznrm2_v2 as cublasDznrm2;
 pub use self::cublasDznrm2_v2_64 as cublasDznrm2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Euclidean norm in complex `f64`: `result = √(Σ |x[i]|²)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
     pub extern "C" fn cublasDznrm2_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Euclidean norm in complex `f64`: `result = √(Σ |x[i]|²)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
     pub extern "C" fn cublasDznrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut f64) -> cublasStatus_t;
 }
 
 library_enum! {
-    /// CUDA 12.9 and later.
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasemulationstrategy-t)
     pub enum cublasEmulationStrategy_t: u32 {
         /// CUDA 12.9 and later.
         CUBLAS_EMULATION_STRATEGY_DEFAULT = 0,
@@ -1687,7 +2141,7 @@ library_enum! {
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasfillmode-t)
     #[non_exhaustive]
     pub enum cublasFillMode_t: u32 {
         /// CUDA 11.8 and later.
@@ -1700,7 +2154,7 @@ caller_enum! {
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmalgo-t)
     #[non_exhaustive]
     pub enum cublasGemmAlgo_t: i32 {
         /// CUDA 11.8 and later.
@@ -1753,39 +2207,39 @@ caller_enum! {
         CUBLAS_GEMM_ALGO22 = 22,
         /// CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO23 = 23,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_DEFAULT_TENSOR_OP = 99,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO0_TENSOR_OP = 100,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO1_TENSOR_OP = 101,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO2_TENSOR_OP = 102,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO3_TENSOR_OP = 103,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO4_TENSOR_OP = 104,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO5_TENSOR_OP = 105,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO6_TENSOR_OP = 106,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO7_TENSOR_OP = 107,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO8_TENSOR_OP = 108,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO9_TENSOR_OP = 109,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO10_TENSOR_OP = 110,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO11_TENSOR_OP = 111,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO12_TENSOR_OP = 112,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO13_TENSOR_OP = 113,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO14_TENSOR_OP = 114,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
         CUBLAS_GEMM_ALGO15_TENSOR_OP = 115,
         /// CUDA 13.0 and later.
         CUBLAS_GEMM_AUTOTUNE = 999,
@@ -1794,117 +2248,161 @@ caller_enum! {
 impl cublasGemmAlgo_t {
     /// CUDA 11.8 and later.
     pub const CUBLAS_GEMM_DFALT: Self = Self::CUBLAS_GEMM_DEFAULT;
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `CUBLAS_GEMM_DEFAULT`, and choose the precision by the compute type. CUDA 11.8 and later.
     pub const CUBLAS_GEMM_DFALT_TENSOR_OP: Self = Self::CUBLAS_GEMM_DEFAULT_TENSOR_OP;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in the types that you name: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// The type behind each `void *` is `Atype` for `Aarray`, `Btype` for `Barray`, `Ctype` for `Carray`. For `alpha` and `beta` it follows `computeType`, not the matrices: `f16` for `16F`, `i32` for `32I`, `f32` for every `32F` and `f64` for every `64F`, and complex if `Ctype` is. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmbatchedex)
     pub extern "C" fn cublasGemmBatchedEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const c_void, Aarray: *const *const c_void, Atype: cudaDataType, lda: c_int, Barray: *const *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const c_void, Carray: *const *mut c_void, Ctype: cudaDataType, ldc: c_int, batchCount: c_int, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in the types that you name: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `Atype` for `Aarray`, `Btype` for `Barray`, `Ctype` for `Carray`. For `alpha` and `beta` it follows `computeType`, not the matrices: `f16` for `16F`, `i32` for `32I`, `f32` for every `32F` and `f64` for every `64F`, and complex if `Ctype` is. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmbatchedex)
     pub extern "C" fn cublasGemmBatchedEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const c_void, Aarray: *const *const c_void, Atype: cudaDataType, lda: i64, Barray: *const *const c_void, Btype: cudaDataType, ldb: i64, beta: *const c_void, Carray: *const *mut c_void, Ctype: cudaDataType, ldc: i64, batchCount: i64, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in the types that you name: `C = α op(A) op(B) + β C`.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Btype` for `B`, `Ctype` for `C`. For `alpha` and `beta` it follows `computeType`, not the matrices: `f16` for `16F`, `i32` for `32I`, `f32` for every `32F` and `f64` for every `64F`, and complex if `Ctype` is. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmex)
     pub extern "C" fn cublasGemmEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const c_void, A: *const c_void, Atype: cudaDataType, lda: c_int, B: *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const c_void, C: *mut c_void, Ctype: cudaDataType, ldc: c_int, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in the types that you name: `C = α op(A) op(B) + β C`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Btype` for `B`, `Ctype` for `C`. For `alpha` and `beta` it follows `computeType`, not the matrices: `f16` for `16F`, `i32` for `32I`, `f32` for every `32F` and `f64` for every `64F`, and complex if `Ctype` is. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmex)
     pub extern "C" fn cublasGemmEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const c_void, A: *const c_void, Atype: cudaDataType, lda: i64, B: *const c_void, Btype: cudaDataType, ldb: i64, beta: *const c_void, C: *mut c_void, Ctype: cudaDataType, ldc: i64, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.5 and later.
+    /// Matrix product in the types that you name: `C = α op(A) op(B) + β C`. For groups of batches, each group with its own sizes and scalars.
+    ///
+    /// The type behind each `void *` is `Atype` for `Aarray`, `Btype` for `Barray`, `Ctype` for `Carray`. For `alpha_array` and `beta_array` it follows `computeType`, not the matrices: `f16` for `16F`, `i32` for `32I`, `f32` for every `32F` and `f64` for every `64F`, and complex if `Ctype` is. CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmgroupedbatchedex)
     pub extern "C" fn cublasGemmGroupedBatchedEx(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const c_int, n_array: *const c_int, k_array: *const c_int, alpha_array: *const c_void, Aarray: *const *const c_void, Atype: cudaDataType_t, lda_array: *const c_int, Barray: *const *const c_void, Btype: cudaDataType_t, ldb_array: *const c_int, beta_array: *const c_void, Carray: *const *mut c_void, Ctype: cudaDataType_t, ldc_array: *const c_int, group_count: c_int, group_size: *const c_int, computeType: cublasComputeType_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.5 and later.
+    /// Matrix product in the types that you name: `C = α op(A) op(B) + β C`. For groups of batches, each group with its own sizes and scalars. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `Atype` for `Aarray`, `Btype` for `Barray`, `Ctype` for `Carray`. For `alpha_array` and `beta_array` it follows `computeType`, not the matrices: `f16` for `16F`, `i32` for `32I`, `f32` for every `32F` and `f64` for every `64F`, and complex if `Ctype` is. CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmgroupedbatchedex)
     pub extern "C" fn cublasGemmGroupedBatchedEx_64(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const i64, n_array: *const i64, k_array: *const i64, alpha_array: *const c_void, Aarray: *const *const c_void, Atype: cudaDataType_t, lda_array: *const i64, Barray: *const *const c_void, Btype: cudaDataType_t, ldb_array: *const i64, beta_array: *const c_void, Carray: *const *mut c_void, Ctype: cudaDataType_t, ldc_array: *const i64, group_count: i64, group_size: *const i64, computeType: cublasComputeType_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in the types that you name: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Btype` for `B`, `Ctype` for `C`. For `alpha` and `beta` it follows `computeType`, not the matrices: `f16` for `16F`, `i32` for `32I`, `f32` for every `32F` and `f64` for every `64F`, and complex if `Ctype` is. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmstridedbatchedex)
     pub extern "C" fn cublasGemmStridedBatchedEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const c_void, A: *const c_void, Atype: cudaDataType, lda: c_int, strideA: c_longlong, B: *const c_void, Btype: cudaDataType, ldb: c_int, strideB: c_longlong, beta: *const c_void, C: *mut c_void, Ctype: cudaDataType, ldc: c_int, strideC: c_longlong, batchCount: c_int, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in the types that you name: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Btype` for `B`, `Ctype` for `C`. For `alpha` and `beta` it follows `computeType`, not the matrices: `f16` for `16F`, `i32` for `32I`, `f32` for every `32F` and `f64` for every `64F`, and complex if `Ctype` is. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgemmstridedbatchedex)
     pub extern "C" fn cublasGemmStridedBatchedEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const c_void, A: *const c_void, Atype: cudaDataType, lda: i64, strideA: c_longlong, B: *const c_void, Btype: cudaDataType, ldb: i64, strideB: c_longlong, beta: *const c_void, C: *mut c_void, Ctype: cudaDataType, ldc: i64, strideC: c_longlong, batchCount: i64, computeType: cublasComputeType_t, algo: cublasGemmAlgo_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Tells whether kernels whose rounding varies from run to run are allowed.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetatomicsmode)
     pub extern "C" fn cublasGetAtomicsMode(handle: cublasHandle_t, mode: *mut cublasAtomicsMode_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the version of the CUDA runtime that is built into the library.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-helper-function-reference)
     pub extern "C" fn cublasGetCudartVersion() -> usize;
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Gives the mask from `cublasSetEmulationSpecialValuesSupport`.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetemulationspecialvaluessupport)
     pub extern "C" fn cublasGetEmulationSpecialValuesSupport(handle: cublasHandle_t, mask: *mut cudaEmulationSpecialValuesSupport) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.9 and later.
+    /// Gives the choice from `cublasSetEmulationStrategy`.
+    ///
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetemulationstrategy)
     pub extern "C" fn cublasGetEmulationStrategy(handle: cublasHandle_t, emulationStrategy: *mut cublasEmulationStrategy_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Gives the device address where emulation reports how many mantissa bits it kept.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmantissabitcountpointer)
     pub extern "C" fn cublasGetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t, mantissaBitCount: *mut *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Gives what is added to the number of mantissa bits that emulation picks from the data.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmantissabitoffset)
     pub extern "C" fn cublasGetFixedPointEmulationMantissaBitOffset(handle: cublasHandle_t, mantissaBitOffset: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Tells whether fixed-point emulation keeps a set number of mantissa bits, or picks it from the data.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmantissacontrol)
     pub extern "C" fn cublasGetFixedPointEmulationMantissaControl(handle: cublasHandle_t, mantissaControl: *mut cudaEmulationMantissaControl) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Gives the limit on the mantissa bits of fixed-point emulation.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmaxmantissabitcount)
     pub extern "C" fn cublasGetFixedPointEmulationMaxMantissaBitCount(handle: cublasHandle_t, maxMantissaBitCount: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the function from `cublasSetLoggerCallback`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetloggercallback)
     pub extern "C" fn cublasGetLoggerCallback(userCallback: *mut cublasLogCallback) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the handle's math mode, which may be several values joined by `|`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmathmode)
     pub extern "C" fn cublasGetMathMode(handle: cublasHandle_t, mode: *mut cublasMath_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies a column-major block, with elements of `elemSize` bytes, from device to host.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmatrix)
     pub extern "C" fn cublasGetMatrix(rows: c_int, cols: c_int, elemSize: c_int, A: *const c_void, lda: c_int, B: *mut c_void, ldb: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a copy of a column-major block, with elements of `elemSize` bytes, from device to host.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmatrixasync)
     pub extern "C" fn cublasGetMatrixAsync(rows: c_int, cols: c_int, elemSize: c_int, A: *const c_void, lda: c_int, B: *mut c_void, ldb: c_int, stream: cudaStream_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Queues a copy of a column-major block, with elements of `elemSize` bytes, from device to host. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmatrixasync)
     pub extern "C" fn cublasGetMatrixAsync_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64, stream: cudaStream_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Copies a column-major block, with elements of `elemSize` bytes, from device to host. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmatrix)
     pub extern "C" fn cublasGetMatrix_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64) -> cublasStatus_t;
 }
 
@@ -1912,27 +2410,37 @@ function! {
 pub use self::cublasGetPointerMode_v2 as cublasGetPointerMode;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Tells whether scalars such as `alpha` and `result` are in host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetpointermode)
     pub extern "C" fn cublasGetPointerMode_v2(handle: cublasHandle_t, mode: *mut cublasPointerMode_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the major, minor or patch number of the loaded cuBLAS.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetproperty)
     pub extern "C" fn cublasGetProperty(type_: libraryPropertyType, value: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the number from `cublasSetSmCountTarget`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetsmcounttarget)
     pub extern "C" fn cublasGetSmCountTarget(handle: cublasHandle_t, smCountTarget: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives a status's identifier, as a C string that the library owns.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstatusname)
     pub extern "C" fn cublasGetStatusName(status: cublasStatus_t) -> *const c_char;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives a status's meaning, as a C string that the library owns.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstatusstring)
     pub extern "C" fn cublasGetStatusString(status: cublasStatus_t) -> *const c_char;
 }
 
@@ -1940,27 +2448,37 @@ function! {
 pub use self::cublasGetStream_v2 as cublasGetStream;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the stream on which the handle queues its work.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstream)
     pub extern "C" fn cublasGetStream_v2(handle: cublasHandle_t, streamId: *mut cudaStream_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies `n` strided elements of `elemSize` bytes from device to host.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetvector)
     pub extern "C" fn cublasGetVector(n: c_int, elemSize: c_int, x: *const c_void, incx: c_int, y: *mut c_void, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a copy of `n` strided elements of `elemSize` bytes from device to host.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetvectorasync)
     pub extern "C" fn cublasGetVectorAsync(n: c_int, elemSize: c_int, devicePtr: *const c_void, incx: c_int, hostPtr: *mut c_void, incy: c_int, stream: cudaStream_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Queues a copy of `n` strided elements of `elemSize` bytes from device to host. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetvectorasync)
     pub extern "C" fn cublasGetVectorAsync_64(n: i64, elemSize: i64, devicePtr: *const c_void, incx: i64, hostPtr: *mut c_void, incy: i64, stream: cudaStream_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Copies `n` strided elements of `elemSize` bytes from device to host. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetvector)
     pub extern "C" fn cublasGetVector_64(n: i64, elemSize: i64, x: *const c_void, incx: i64, y: *mut c_void, incy: i64) -> cublasStatus_t;
 }
 
@@ -1968,100 +2486,138 @@ function! {
 pub use self::cublasGetVersion_v2 as cublasGetVersion;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the loaded cuBLAS's version as one number, to compare with `CUBLAS_VERSION`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
     pub extern "C" fn cublasGetVersion_v2(handle: cublasHandle_t, version: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f32`, from and to `f16`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasHSHgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __half, lda: c_int, xarray: *const *const __half, incx: c_int, beta: *const f32, yarray: *const *mut __half, incy: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f32`, from and to `f16`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasHSHgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __half, lda: i64, xarray: *const *const __half, incx: i64, beta: *const f32, yarray: *const *mut __half, incy: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f32`, from and to `f16`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasHSHgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __half, lda: c_int, strideA: c_longlong, x: *const __half, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut __half, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f32`, from and to `f16`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasHSHgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __half, lda: i64, strideA: c_longlong, x: *const __half, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut __half, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f32`, from `f16`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasHSSgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __half, lda: c_int, xarray: *const *const __half, incx: c_int, beta: *const f32, yarray: *const *mut f32, incy: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f32`, from `f16`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasHSSgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __half, lda: i64, xarray: *const *const __half, incx: i64, beta: *const f32, yarray: *const *mut f32, incy: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f32`, from `f16`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasHSSgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __half, lda: c_int, strideA: c_longlong, x: *const __half, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f32`, from `f16`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasHSSgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __half, lda: i64, strideA: c_longlong, x: *const __half, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublashandle-t)
 pub type cublasHandle_t = *mut cublasContext;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in `f16`: `C = α op(A) op(B) + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
     pub extern "C" fn cublasHgemm(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const __half, A: *const __half, lda: c_int, B: *const __half, ldb: c_int, beta: *const __half, C: *mut __half, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in `f16`: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
     pub extern "C" fn cublasHgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const __half, Aarray: *const *const __half, lda: c_int, Barray: *const *const __half, ldb: c_int, beta: *const __half, Carray: *const *mut __half, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in `f16`: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
     pub extern "C" fn cublasHgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const __half, Aarray: *const *const __half, lda: i64, Barray: *const *const __half, ldb: i64, beta: *const __half, Carray: *const *mut __half, ldc: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in `f16`: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
     pub extern "C" fn cublasHgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const __half, A: *const __half, lda: c_int, strideA: c_longlong, B: *const __half, ldb: c_int, strideB: c_longlong, beta: *const __half, C: *mut __half, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in `f16`: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
     pub extern "C" fn cublasHgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const __half, A: *const __half, lda: i64, strideA: c_longlong, B: *const __half, ldb: i64, strideB: c_longlong, beta: *const __half, C: *mut __half, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in `f16`: `C = α op(A) op(B) + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
     pub extern "C" fn cublasHgemm_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const __half, A: *const __half, lda: i64, B: *const __half, ldb: i64, beta: *const __half, C: *mut __half, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Index of the largest element in the types that you name: the first `i` with the largest `|re(x[i])| + |im(x[i])|`, counted from 1.
+    ///
+    /// The type behind each `void *` is `xType` for `x`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIamaxEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Index of the largest element in the types that you name: the first `i` with the largest `|re(x[i])| + |im(x[i])|`, counted from 1. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `xType` for `x`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIamaxEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Index of the smallest element in the types that you name: the first `i` with the smallest `|re(x[i])| + |im(x[i])|`, counted from 1.
+    ///
+    /// The type behind each `void *` is `xType` for `x`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIaminEx(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Index of the smallest element in the types that you name: the first `i` with the smallest `|re(x[i])| + |im(x[i])|`, counted from 1. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `xType` for `x`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIaminEx_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
@@ -2072,12 +2628,16 @@ pub use self::cublasIcamax_v2 as cublasIcamax;
 pub use self::cublasIcamax_v2_64 as cublasIcamax_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Index of the largest element in complex `f32`: the first `i` with the largest `|re(x[i])| + |im(x[i])|`, counted from 1.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIcamax_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Index of the largest element in complex `f32`: the first `i` with the largest `|re(x[i])| + |im(x[i])|`, counted from 1. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIcamax_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
@@ -2088,12 +2648,16 @@ pub use self::cublasIcamin_v2 as cublasIcamin;
 pub use self::cublasIcamin_v2_64 as cublasIcamin_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Index of the smallest element in complex `f32`: the first `i` with the smallest `|re(x[i])| + |im(x[i])|`, counted from 1.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIcamin_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Index of the smallest element in complex `f32`: the first `i` with the smallest `|re(x[i])| + |im(x[i])|`, counted from 1. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIcamin_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
@@ -2104,12 +2668,16 @@ pub use self::cublasIdamax_v2 as cublasIdamax;
 pub use self::cublasIdamax_v2_64 as cublasIdamax_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Index of the largest element in `f64`: the first `i` with the largest `|x[i]|`, counted from 1.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIdamax_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Index of the largest element in `f64`: the first `i` with the largest `|x[i]|`, counted from 1. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIdamax_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
@@ -2120,12 +2688,16 @@ pub use self::cublasIdamin_v2 as cublasIdamin;
 pub use self::cublasIdamin_v2_64 as cublasIdamin_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Index of the smallest element in `f64`: the first `i` with the smallest `|x[i]|`, counted from 1.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIdamin_v2(handle: cublasHandle_t, n: c_int, x: *const f64, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Index of the smallest element in `f64`: the first `i` with the smallest `|x[i]|`, counted from 1. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIdamin_v2_64(handle: cublasHandle_t, n: i64, x: *const f64, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
@@ -2136,12 +2708,16 @@ pub use self::cublasIsamax_v2 as cublasIsamax;
 pub use self::cublasIsamax_v2_64 as cublasIsamax_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Index of the largest element in `f32`: the first `i` with the largest `|x[i]|`, counted from 1.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIsamax_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Index of the largest element in `f32`: the first `i` with the largest `|x[i]|`, counted from 1. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIsamax_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
@@ -2152,12 +2728,16 @@ pub use self::cublasIsamin_v2 as cublasIsamin;
 pub use self::cublasIsamin_v2_64 as cublasIsamin_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Index of the smallest element in `f32`: the first `i` with the smallest `|x[i]|`, counted from 1.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIsamin_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Index of the smallest element in `f32`: the first `i` with the smallest `|x[i]|`, counted from 1. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIsamin_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
@@ -2168,12 +2748,16 @@ pub use self::cublasIzamax_v2 as cublasIzamax;
 pub use self::cublasIzamax_v2_64 as cublasIzamax_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Index of the largest element in complex `f64`: the first `i` with the largest `|re(x[i])| + |im(x[i])|`, counted from 1.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIzamax_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Index of the largest element in complex `f64`: the first `i` with the largest `|re(x[i])| + |im(x[i])|`, counted from 1. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amax)
     pub extern "C" fn cublasIzamax_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
@@ -2184,29 +2768,35 @@ pub use self::cublasIzamin_v2 as cublasIzamin;
 pub use self::cublasIzamin_v2_64 as cublasIzamin_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Index of the smallest element in complex `f64`: the first `i` with the smallest `|re(x[i])| + |im(x[i])|`, counted from 1.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIzamin_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, result: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Index of the smallest element in complex `f64`: the first `i` with the smallest `|re(x[i])| + |im(x[i])|`, counted from 1. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasi-t-amin)
     pub extern "C" fn cublasIzamin_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, result: *mut i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetloggercallback)
 pub type cublasLogCallback = Option<unsafe extern "C" fn(msg: *const c_char)>;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Turns the log of calls on or off, and sends it to stdout, stderr or a file.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasloggerconfigure)
     pub extern "C" fn cublasLoggerConfigure(logIsOn: c_int, logToStdOut: c_int, logToStdErr: c_int, logFileName: *const c_char) -> cublasStatus_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasmath-t)
     pub enum cublasMath_t: u32 {
         /// CUDA 11.8 and later.
         CUBLAS_DEFAULT_MATH = 0,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use the compute type `CUBLAS_COMPUTE_32F_FAST_16F`. CUDA 11.8 and later.
         CUBLAS_TENSOR_OP_MATH = 1,
         /// CUDA 11.8 and later.
         CUBLAS_PEDANTIC_MATH = 2,
@@ -2223,17 +2813,21 @@ library_enum! {
 bit_operators!(cublasMath_t);
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Euclidean norm in the types that you name: `result = √(Σ |x[i]|²)`.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `resultType` for `result`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasnrm2ex)
     pub extern "C" fn cublasNrm2Ex(handle: cublasHandle_t, n: c_int, x: *const c_void, xType: cudaDataType, incx: c_int, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Euclidean norm in the types that you name: `result = √(Σ |x[i]|²)`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `resultType` for `result`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasnrm2ex)
     pub extern "C" fn cublasNrm2Ex_64(handle: cublasHandle_t, n: i64, x: *const c_void, xType: cudaDataType, incx: i64, result: *mut c_void, resultType: cudaDataType, executionType: cudaDataType) -> cublasStatus_t;
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasoperation-t)
     #[non_exhaustive]
     pub enum cublasOperation_t: u32 {
         /// CUDA 11.8 and later.
@@ -2252,7 +2846,7 @@ impl cublasOperation_t {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaspointermode-t)
     pub enum cublasPointerMode_t: u32 {
         /// CUDA 11.8 and later.
         CUBLAS_POINTER_MODE_HOST = 0,
@@ -2262,32 +2856,44 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Plane rotation in the types that you name: `(x, y) = (c x + s y, c y − conj(s) x)`.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `yType` for `y`, `csType` for `c` and `s`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotex)
     pub extern "C" fn cublasRotEx(handle: cublasHandle_t, n: c_int, x: *mut c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int, c: *const c_void, s: *const c_void, csType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Plane rotation in the types that you name: `(x, y) = (c x + s y, c y − conj(s) x)`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `yType` for `y`, `csType` for `c` and `s`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasrotex)
     pub extern "C" fn cublasRotEx_64(handle: cublasHandle_t, n: i64, x: *mut c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64, c: *const c_void, s: *const c_void, csType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Givens rotation set-up in the types that you name: finds the `c` and `s` that turn `(a, b)` into `(r, 0)`, and puts `r` in `a`.
+    ///
+    /// The type behind each `void *` is `abType` for `a` and `b`, `csType` for `c` and `s`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
     pub extern "C" fn cublasRotgEx(handle: cublasHandle_t, a: *mut c_void, b: *mut c_void, abType: cudaDataType, c: *mut c_void, s: *mut c_void, csType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Modified plane rotation in the types that you name: `(x[i], y[i]) = H (x[i], y[i])`, with the 2×2 `H` encoded in `param`.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `yType` for `y`, `paramType` for `param`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
     pub extern "C" fn cublasRotmEx(handle: cublasHandle_t, n: c_int, x: *mut c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int, param: *const c_void, paramType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Modified plane rotation in the types that you name: `(x[i], y[i]) = H (x[i], y[i])`, with the 2×2 `H` encoded in `param`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `yType` for `y`, `paramType` for `param`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
     pub extern "C" fn cublasRotmEx_64(handle: cublasHandle_t, n: i64, x: *mut c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64, param: *const c_void, paramType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Modified Givens rotation set-up in the types that you name: puts in `param` the `H` that zeroes the second element of `(√d1 x1, √d2 y1)`.
+    ///
+    /// The type behind each `void *` is `d1Type` for `d1`, `d2Type` for `d2`, `x1Type` for `x1`, `y1Type` for `y1`, `paramType` for `param`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotmg)
     pub extern "C" fn cublasRotmgEx(handle: cublasHandle_t, d1: *mut c_void, d1Type: cudaDataType, d2: *mut c_void, d2Type: cudaDataType, x1: *mut c_void, x1Type: cudaDataType, y1: *const c_void, y1Type: cudaDataType, param: *mut c_void, paramType: cudaDataType, executiontype: cudaDataType) -> cublasStatus_t;
 }
 
@@ -2298,12 +2904,16 @@ pub use self::cublasSasum_v2 as cublasSasum;
 pub use self::cublasSasum_v2_64 as cublasSasum_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sum of magnitudes in `f32`: `result = Σ |x[i]|`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasSasum_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Sum of magnitudes in `f32`: `result = Σ |x[i]|`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasSasum_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut f32) -> cublasStatus_t;
 }
 
@@ -2314,22 +2924,30 @@ pub use self::cublasSaxpy_v2 as cublasSaxpy;
 pub use self::cublasSaxpy_v2_64 as cublasSaxpy_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Scaled vector sum in `f32`: `y = α x + y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
     pub extern "C" fn cublasSaxpy_v2(handle: cublasHandle_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, y: *mut f32, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Scaled vector sum in `f32`: `y = α x + y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
     pub extern "C" fn cublasSaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *mut f32, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector scaling in the types that you name: `x = α x`.
+    ///
+    /// The type behind each `void *` is `alphaType` for `alpha`, `xType` for `x`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasscalex)
     pub extern "C" fn cublasScalEx(handle: cublasHandle_t, n: c_int, alpha: *const c_void, alphaType: cudaDataType, x: *mut c_void, xType: cudaDataType, incx: c_int, executionType: cudaDataType) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector scaling in the types that you name: `x = α x`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `alphaType` for `alpha`, `xType` for `x`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasscalex)
     pub extern "C" fn cublasScalEx_64(handle: cublasHandle_t, n: i64, alpha: *const c_void, alphaType: cudaDataType, x: *mut c_void, xType: cudaDataType, incx: i64, executionType: cudaDataType) -> cublasStatus_t;
 }
 
@@ -2340,12 +2958,16 @@ pub use self::cublasScasum_v2 as cublasScasum;
 pub use self::cublasScasum_v2_64 as cublasScasum_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sum of magnitudes in complex `f32`: `result = Σ (|re(x[i])| + |im(x[i])|)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasScasum_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Sum of magnitudes in complex `f32`: `result = Σ (|re(x[i])| + |im(x[i])|)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-asum)
     pub extern "C" fn cublasScasum_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut f32) -> cublasStatus_t;
 }
 
@@ -2356,12 +2978,16 @@ pub use self::cublasScnrm2_v2 as cublasScnrm2;
 pub use self::cublasScnrm2_v2_64 as cublasScnrm2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Euclidean norm in complex `f32`: `result = √(Σ |x[i]|²)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
     pub extern "C" fn cublasScnrm2_v2(handle: cublasHandle_t, n: c_int, x: *const cuComplex, incx: c_int, result: *mut f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Euclidean norm in complex `f32`: `result = √(Σ |x[i]|²)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
     pub extern "C" fn cublasScnrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const cuComplex, incx: i64, result: *mut f32) -> cublasStatus_t;
 }
 
@@ -2372,22 +2998,30 @@ pub use self::cublasScopy_v2 as cublasScopy;
 pub use self::cublasScopy_v2_64 as cublasScopy_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector copy in `f32`: `y = x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
     pub extern "C" fn cublasScopy_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, y: *mut f32, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector copy in `f32`: `y = x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
     pub extern "C" fn cublasScopy_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, y: *mut f32, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Diagonal scaling in `f32`: `C = diag(x) A`, or `A diag(x)` with `x` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
     pub extern "C" fn cublasSdgmm(handle: cublasHandle_t, mode: cublasSideMode_t, m: c_int, n: c_int, A: *const f32, lda: c_int, x: *const f32, incx: c_int, C: *mut f32, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Diagonal scaling in `f32`: `C = diag(x) A`, or `A diag(x)` with `x` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
     pub extern "C" fn cublasSdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const f32, lda: i64, x: *const f32, incx: i64, C: *mut f32, ldc: i64) -> cublasStatus_t;
 }
 
@@ -2398,77 +3032,107 @@ pub use self::cublasSdot_v2 as cublasSdot;
 pub use self::cublasSdot_v2_64 as cublasSdot_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Dot product in `f32`: `result = Σ x[i] y[i]`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasSdot_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, y: *const f32, incy: c_int, result: *mut f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Dot product in `f32`: `result = Σ x[i] y[i]`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasSdot_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, y: *const f32, incy: i64, result: *mut f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allows or forbids faster kernels whose rounding varies from run to run.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetatomicsmode)
     pub extern "C" fn cublasSetAtomicsMode(handle: cublasHandle_t, mode: cublasAtomicsMode_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Chooses whether emulated arithmetic must carry infinities and NaNs through.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetemulationspecialvaluessupport)
     pub extern "C" fn cublasSetEmulationSpecialValuesSupport(handle: cublasHandle_t, mask: cudaEmulationSpecialValuesSupport) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.9 and later.
+    /// Chooses whether allowed emulation of floats is used wherever it can be, or only where it is faster.
+    ///
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetemulationstrategy)
     pub extern "C" fn cublasSetEmulationStrategy(handle: cublasHandle_t, emulationStrategy: cublasEmulationStrategy_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Names an `i32` in device memory, where emulation reports how many mantissa bits it kept.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetfixedpointemulationmantissabitcountpointer)
     pub extern "C" fn cublasSetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t, mantissaBitCount: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Sets what is added to the number of mantissa bits that emulation picks from the data.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetfixedpointemulationmantissabitoffset)
     pub extern "C" fn cublasSetFixedPointEmulationMantissaBitOffset(handle: cublasHandle_t, mantissaBitOffset: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Chooses whether fixed-point emulation keeps a set number of mantissa bits, or picks it from the data.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetfixedpointemulationmantissacontrol)
     pub extern "C" fn cublasSetFixedPointEmulationMantissaControl(handle: cublasHandle_t, mantissaControl: cudaEmulationMantissaControl) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Limits the mantissa bits of fixed-point emulation.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetfixedpointemulationmaxmantissabitcount)
     pub extern "C" fn cublasSetFixedPointEmulationMaxMantissaBitCount(handle: cublasHandle_t, maxMantissaBitCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Installs a function that receives each line of the log.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetloggercallback)
     pub extern "C" fn cublasSetLoggerCallback(userCallback: cublasLogCallback) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Chooses what precision the routines may trade for speed, such as TF32 for `f32`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmathmode)
     pub extern "C" fn cublasSetMathMode(handle: cublasHandle_t, mode: cublasMath_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies a column-major block, with elements of `elemSize` bytes, from host to device.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmatrix)
     pub extern "C" fn cublasSetMatrix(rows: c_int, cols: c_int, elemSize: c_int, A: *const c_void, lda: c_int, B: *mut c_void, ldb: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a copy of a column-major block, with elements of `elemSize` bytes, from host to device.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmatrixasync)
     pub extern "C" fn cublasSetMatrixAsync(rows: c_int, cols: c_int, elemSize: c_int, A: *const c_void, lda: c_int, B: *mut c_void, ldb: c_int, stream: cudaStream_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Queues a copy of a column-major block, with elements of `elemSize` bytes, from host to device. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmatrixasync)
     pub extern "C" fn cublasSetMatrixAsync_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64, stream: cudaStream_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Copies a column-major block, with elements of `elemSize` bytes, from host to device. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetmatrix)
     pub extern "C" fn cublasSetMatrix_64(rows: i64, cols: i64, elemSize: i64, A: *const c_void, lda: i64, B: *mut c_void, ldb: i64) -> cublasStatus_t;
 }
 
@@ -2476,12 +3140,16 @@ function! {
 pub use self::cublasSetPointerMode_v2 as cublasSetPointerMode;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Chooses whether scalars such as `alpha` and `result` are in host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetpointermode)
     pub extern "C" fn cublasSetPointerMode_v2(handle: cublasHandle_t, mode: cublasPointerMode_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Has kernels chosen as if the device had this many multiprocessors. 0 means all of them.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetsmcounttarget)
     pub extern "C" fn cublasSetSmCountTarget(handle: cublasHandle_t, smCountTarget: c_int) -> cublasStatus_t;
 }
 
@@ -2489,27 +3157,37 @@ function! {
 pub use self::cublasSetStream_v2 as cublasSetStream;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Chooses the stream on which the handle queues its work. It also undoes `cublasSetWorkspace`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetstream)
     pub extern "C" fn cublasSetStream_v2(handle: cublasHandle_t, streamId: cudaStream_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies `n` strided elements of `elemSize` bytes from host to device.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetvector)
     pub extern "C" fn cublasSetVector(n: c_int, elemSize: c_int, x: *const c_void, incx: c_int, devicePtr: *mut c_void, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a copy of `n` strided elements of `elemSize` bytes from host to device.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetvectorasync)
     pub extern "C" fn cublasSetVectorAsync(n: c_int, elemSize: c_int, hostPtr: *const c_void, incx: c_int, devicePtr: *mut c_void, incy: c_int, stream: cudaStream_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Queues a copy of `n` strided elements of `elemSize` bytes from host to device. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetvectorasync)
     pub extern "C" fn cublasSetVectorAsync_64(n: i64, elemSize: i64, hostPtr: *const c_void, incx: i64, devicePtr: *mut c_void, incy: i64, stream: cudaStream_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Copies `n` strided elements of `elemSize` bytes from host to device. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetvector)
     pub extern "C" fn cublasSetVector_64(n: i64, elemSize: i64, x: *const c_void, incx: i64, devicePtr: *mut c_void, incy: i64) -> cublasStatus_t;
 }
 
@@ -2517,7 +3195,9 @@ function! {
 pub use self::cublasSetWorkspace_v2 as cublasSetWorkspace;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Lends the handle scratch memory on the device, aligned to 256 bytes. Call it after `cublasSetStream`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassetworkspace)
     pub extern "C" fn cublasSetWorkspace_v2(handle: cublasHandle_t, workspace: *mut c_void, workspaceSizeInBytes: usize) -> cublasStatus_t;
 }
 
@@ -2528,27 +3208,37 @@ pub use self::cublasSgbmv_v2 as cublasSgbmv;
 pub use self::cublasSgbmv_v2_64 as cublasSgbmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded matrix-vector product in `f32`: `y = α op(A) x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
     pub extern "C" fn cublasSgbmv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, kl: c_int, ku: c_int, alpha: *const f32, A: *const f32, lda: c_int, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded matrix-vector product in `f32`: `y = α op(A) x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
     pub extern "C" fn cublasSgbmv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, kl: i64, ku: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix sum in `f32`: `C = α op(A) + β op(B)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
     pub extern "C" fn cublasSgeam(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, beta: *const f32, B: *const f32, ldb: c_int, C: *mut f32, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix sum in `f32`: `C = α op(A) + β op(B)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
     pub extern "C" fn cublasSgeam_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, beta: *const f32, B: *const f32, ldb: i64, C: *mut f32, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Least squares in `f32`: the `X` with the least `‖A X − C‖` overwrites `C`, for `m ≥ n`, and `A` is overwritten too. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gelsbatched)
     pub extern "C" fn cublasSgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut f32, lda: c_int, Carray: *const *mut f32, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
@@ -2556,42 +3246,58 @@ function! {
 pub use self::cublasSgemm_v2 as cublasSgemm;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in `f32`: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
     pub extern "C" fn cublasSgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f32, Aarray: *const *const f32, lda: c_int, Barray: *const *const f32, ldb: c_int, beta: *const f32, Carray: *const *mut f32, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in `f32`: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
     pub extern "C" fn cublasSgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, Aarray: *const *const f32, lda: i64, Barray: *const *const f32, ldb: i64, beta: *const f32, Carray: *const *mut f32, ldc: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in `f32`: `C = α op(A) op(B) + β C`.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Btype` for `B`, `Ctype` for `C`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmex)
     pub extern "C" fn cublasSgemmEx(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: c_int, B: *const c_void, Btype: cudaDataType, ldb: c_int, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in `f32`: `C = α op(A) op(B) + β C`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `Atype` for `A`, `Btype` for `B`, `Ctype` for `C`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmex)
     pub extern "C" fn cublasSgemmEx_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, A: *const c_void, Atype: cudaDataType, lda: i64, B: *const c_void, Btype: cudaDataType, ldb: i64, beta: *const f32, C: *mut c_void, Ctype: cudaDataType, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.4 and later.
+    /// Matrix product in `f32`: `C = α op(A) op(B) + β C`. For groups of batches, each group with its own sizes and scalars.
+    ///
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmgroupedbatched)
     pub extern "C" fn cublasSgemmGroupedBatched(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const c_int, n_array: *const c_int, k_array: *const c_int, alpha_array: *const f32, Aarray: *const *const f32, lda_array: *const c_int, Barray: *const *const f32, ldb_array: *const c_int, beta_array: *const f32, Carray: *const *mut f32, ldc_array: *const c_int, group_count: c_int, group_size: *const c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.4 and later.
+    /// Matrix product in `f32`: `C = α op(A) op(B) + β C`. For groups of batches, each group with its own sizes and scalars. Sizes are 64-bit.
+    ///
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmgroupedbatched)
     pub extern "C" fn cublasSgemmGroupedBatched_64(handle: cublasHandle_t, transa_array: *const cublasOperation_t, transb_array: *const cublasOperation_t, m_array: *const i64, n_array: *const i64, k_array: *const i64, alpha_array: *const f32, Aarray: *const *const f32, lda_array: *const i64, Barray: *const *const f32, ldb_array: *const i64, beta_array: *const f32, Carray: *const *mut f32, ldc_array: *const i64, group_count: i64, group_size: *const i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in `f32`: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
     pub extern "C" fn cublasSgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, strideA: c_longlong, B: *const f32, ldb: c_int, strideB: c_longlong, beta: *const f32, C: *mut f32, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in `f32`: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
     pub extern "C" fn cublasSgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, strideA: c_longlong, B: *const f32, ldb: i64, strideB: c_longlong, beta: *const f32, C: *mut f32, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -2599,12 +3305,16 @@ function! {
 pub use self::cublasSgemm_v2_64 as cublasSgemm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in `f32`: `C = α op(A) op(B) + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
     pub extern "C" fn cublasSgemm_v2(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in `f32`: `C = α op(A) op(B) + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
     pub extern "C" fn cublasSgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
 }
 
@@ -2612,22 +3322,30 @@ function! {
 pub use self::cublasSgemv_v2 as cublasSgemv;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f32`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasSgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const f32, lda: c_int, xarray: *const *const f32, incx: c_int, beta: *const f32, yarray: *const *mut f32, incy: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f32`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasSgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const f32, lda: i64, xarray: *const *const f32, incx: i64, beta: *const f32, yarray: *const *mut f32, incy: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f32`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasSgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, strideA: c_longlong, x: *const f32, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f32`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasSgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, strideA: c_longlong, x: *const f32, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -2635,17 +3353,23 @@ function! {
 pub use self::cublasSgemv_v2_64 as cublasSgemv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f32`: `y = α op(A) x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
     pub extern "C" fn cublasSgemv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f32`: `y = α op(A) x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
     pub extern "C" fn cublasSgemv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// QR factorization in `f32`: `A = Q R`, in place, with `Q` kept as Householder vectors and their factors `Tau`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geqrfbatched)
     pub extern "C" fn cublasSgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut f32, lda: c_int, TauArray: *const *mut f32, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
@@ -2656,32 +3380,42 @@ pub use self::cublasSger_v2 as cublasSger;
 pub use self::cublasSger_v2_64 as cublasSger_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-1 update in `f32`: `A = α x yᵀ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasSger_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, y: *const f32, incy: c_int, A: *mut f32, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Rank-1 update in `f32`: `A = α x yᵀ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasSger_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *const f32, incy: i64, A: *mut f32, lda: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// LU factorization in `f32`: `P A = L U`, in place, with pivot rows counted from 1. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrfbatched)
     pub extern "C" fn cublasSgetrfBatched(handle: cublasHandle_t, n: c_int, A: *const *mut f32, lda: c_int, P: *mut c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Inversion after `getrf` in `f32`: `C = A⁻¹`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getribatched)
     pub extern "C" fn cublasSgetriBatched(handle: cublasHandle_t, n: c_int, A: *const *const f32, lda: c_int, P: *const c_int, C: *const *mut f32, ldc: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Solve after `getrf` in `f32`: `B = op(A)⁻¹ B`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrsbatched)
     pub extern "C" fn cublasSgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const f32, lda: c_int, devIpiv: *const c_int, Barray: *const *mut f32, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublassidemode-t)
     pub enum cublasSideMode_t: u32 {
         /// CUDA 11.8 and later.
         CUBLAS_SIDE_LEFT = 0,
@@ -2691,7 +3425,9 @@ caller_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Inversion in `f32`: `Ainv = A⁻¹`, for `n ≤ 32`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-matinvbatched)
     pub extern "C" fn cublasSmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const f32, lda: c_int, Ainv: *const *mut f32, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
@@ -2702,12 +3438,16 @@ pub use self::cublasSnrm2_v2 as cublasSnrm2;
 pub use self::cublasSnrm2_v2_64 as cublasSnrm2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Euclidean norm in `f32`: `result = √(Σ |x[i]|²)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
     pub extern "C" fn cublasSnrm2_v2(handle: cublasHandle_t, n: c_int, x: *const f32, incx: c_int, result: *mut f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Euclidean norm in `f32`: `result = √(Σ |x[i]|²)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-nrm2)
     pub extern "C" fn cublasSnrm2_v2_64(handle: cublasHandle_t, n: i64, x: *const f32, incx: i64, result: *mut f32) -> cublasStatus_t;
 }
 
@@ -2718,12 +3458,16 @@ pub use self::cublasSrot_v2 as cublasSrot;
 pub use self::cublasSrot_v2_64 as cublasSrot_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Plane rotation in `f32`: `(x, y) = (c x + s y, c y − s x)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasSrot_v2(handle: cublasHandle_t, n: c_int, x: *mut f32, incx: c_int, y: *mut f32, incy: c_int, c: *const f32, s: *const f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Plane rotation in `f32`: `(x, y) = (c x + s y, c y − s x)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasSrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut f32, incx: i64, y: *mut f32, incy: i64, c: *const f32, s: *const f32) -> cublasStatus_t;
 }
 
@@ -2731,7 +3475,9 @@ function! {
 pub use self::cublasSrotg_v2 as cublasSrotg;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Givens rotation set-up in `f32`: finds the `c` and `s` that turn `(a, b)` into `(r, 0)`, and puts `r` in `a`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
     pub extern "C" fn cublasSrotg_v2(handle: cublasHandle_t, a: *mut f32, b: *mut f32, c: *mut f32, s: *mut f32) -> cublasStatus_t;
 }
 
@@ -2742,12 +3488,16 @@ pub use self::cublasSrotm_v2 as cublasSrotm;
 pub use self::cublasSrotm_v2_64 as cublasSrotm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Modified plane rotation in `f32`: `(x[i], y[i]) = H (x[i], y[i])`, with the 2×2 `H` encoded in `param`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
     pub extern "C" fn cublasSrotm_v2(handle: cublasHandle_t, n: c_int, x: *mut f32, incx: c_int, y: *mut f32, incy: c_int, param: *const f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Modified plane rotation in `f32`: `(x[i], y[i]) = H (x[i], y[i])`, with the 2×2 `H` encoded in `param`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotm)
     pub extern "C" fn cublasSrotm_v2_64(handle: cublasHandle_t, n: i64, x: *mut f32, incx: i64, y: *mut f32, incy: i64, param: *const f32) -> cublasStatus_t;
 }
 
@@ -2755,7 +3505,9 @@ function! {
 pub use self::cublasSrotmg_v2 as cublasSrotmg;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Modified Givens rotation set-up in `f32`: puts in `param` the `H` that zeroes the second element of `(√d1 x1, √d2 y1)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotmg)
     pub extern "C" fn cublasSrotmg_v2(handle: cublasHandle_t, d1: *mut f32, d2: *mut f32, x1: *mut f32, y1: *const f32, param: *mut f32) -> cublasStatus_t;
 }
 
@@ -2766,12 +3518,16 @@ pub use self::cublasSsbmv_v2 as cublasSsbmv;
 pub use self::cublasSsbmv_v2_64 as cublasSsbmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded symmetric matrix-vector product in `f32`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
     pub extern "C" fn cublasSsbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded symmetric matrix-vector product in `f32`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-sbmv)
     pub extern "C" fn cublasSsbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
 }
 
@@ -2782,12 +3538,16 @@ pub use self::cublasSscal_v2 as cublasSscal;
 pub use self::cublasSscal_v2_64 as cublasSscal_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector scaling in `f32`: `x = α x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasSscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f32, x: *mut f32, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector scaling in `f32`: `x = α x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasSscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f32, x: *mut f32, incx: i64) -> cublasStatus_t;
 }
 
@@ -2798,12 +3558,16 @@ pub use self::cublasSspmv_v2 as cublasSspmv;
 pub use self::cublasSspmv_v2_64 as cublasSspmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed symmetric matrix-vector product in `f32`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
     pub extern "C" fn cublasSspmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, AP: *const f32, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed symmetric matrix-vector product in `f32`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spmv)
     pub extern "C" fn cublasSspmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, AP: *const f32, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
 }
 
@@ -2817,12 +3581,16 @@ pub use self::cublasSspr2_v2 as cublasSspr2;
 pub use self::cublasSspr2_v2_64 as cublasSspr2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed symmetric rank-2 update in `f32`: `A = α (x yᵀ + y xᵀ) + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
     pub extern "C" fn cublasSspr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, y: *const f32, incy: c_int, AP: *mut f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed symmetric rank-2 update in `f32`: `A = α (x yᵀ + y xᵀ) + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr2)
     pub extern "C" fn cublasSspr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *const f32, incy: i64, AP: *mut f32) -> cublasStatus_t;
 }
 
@@ -2830,12 +3598,16 @@ function! {
 pub use self::cublasSspr_v2_64 as cublasSspr_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed symmetric rank-1 update in `f32`: `A = α x xᵀ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
     pub extern "C" fn cublasSspr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, AP: *mut f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed symmetric rank-1 update in `f32`: `A = α x xᵀ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-spr)
     pub extern "C" fn cublasSspr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, AP: *mut f32) -> cublasStatus_t;
 }
 
@@ -2846,12 +3618,16 @@ pub use self::cublasSswap_v2 as cublasSswap;
 pub use self::cublasSswap_v2_64 as cublasSswap_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector exchange in `f32`: `(x, y) = (y, x)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
     pub extern "C" fn cublasSswap_v2(handle: cublasHandle_t, n: c_int, x: *mut f32, incx: c_int, y: *mut f32, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector exchange in `f32`: `(x, y) = (y, x)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
     pub extern "C" fn cublasSswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut f32, incx: i64, y: *mut f32, incy: i64) -> cublasStatus_t;
 }
 
@@ -2862,12 +3638,16 @@ pub use self::cublasSsymm_v2 as cublasSsymm;
 pub use self::cublasSsymm_v2_64 as cublasSsymm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric matrix product in `f32`: `C = α A B + β C`, or `α B A + β C` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
     pub extern "C" fn cublasSsymm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric matrix product in `f32`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
     pub extern "C" fn cublasSsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
 }
 
@@ -2878,12 +3658,16 @@ pub use self::cublasSsymv_v2 as cublasSsymv;
 pub use self::cublasSsymv_v2_64 as cublasSsymv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric matrix-vector product in `f32`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
     pub extern "C" fn cublasSsymv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, x: *const f32, incx: c_int, beta: *const f32, y: *mut f32, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric matrix-vector product in `f32`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
     pub extern "C" fn cublasSsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, A: *const f32, lda: i64, x: *const f32, incx: i64, beta: *const f32, y: *mut f32, incy: i64) -> cublasStatus_t;
 }
 
@@ -2897,12 +3681,16 @@ pub use self::cublasSsyr2_v2 as cublasSsyr2;
 pub use self::cublasSsyr2_v2_64 as cublasSsyr2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-2 update in `f32`: `A = α (x yᵀ + y xᵀ) + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
     pub extern "C" fn cublasSsyr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, y: *const f32, incy: c_int, A: *mut f32, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-2 update in `f32`: `A = α (x yᵀ + y xᵀ) + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
     pub extern "C" fn cublasSsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, y: *const f32, incy: i64, A: *mut f32, lda: i64) -> cublasStatus_t;
 }
 
@@ -2913,12 +3701,16 @@ pub use self::cublasSsyr2k_v2 as cublasSsyr2k;
 pub use self::cublasSsyr2k_v2_64 as cublasSsyr2k_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-2k update in `f32`: `C = α (op(A) op(B)ᵀ + op(B) op(A)ᵀ) + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
     pub extern "C" fn cublasSsyr2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-2k update in `f32`: `C = α (op(A) op(B)ᵀ + op(B) op(A)ᵀ) + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
     pub extern "C" fn cublasSsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
 }
 
@@ -2926,12 +3718,16 @@ function! {
 pub use self::cublasSsyr_v2_64 as cublasSsyr_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-1 update in `f32`: `A = α x xᵀ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
     pub extern "C" fn cublasSsyr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f32, x: *const f32, incx: c_int, A: *mut f32, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-1 update in `f32`: `A = α x xᵀ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
     pub extern "C" fn cublasSsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f32, x: *const f32, incx: i64, A: *mut f32, lda: i64) -> cublasStatus_t;
 }
 
@@ -2942,27 +3738,35 @@ pub use self::cublasSsyrk_v2 as cublasSsyrk;
 pub use self::cublasSsyrk_v2_64 as cublasSsyrk_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-k update in `f32`: `C = α op(A) op(A)ᵀ + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
     pub extern "C" fn cublasSsyrk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-k update in `f32`: `C = α op(A) op(A)ᵀ + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
     pub extern "C" fn cublasSsyrk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-k update known to be symmetric in `f32`: `C = α op(A) op(B)ᵀ + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasSsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Rank-k update known to be symmetric in `f32`: `C = α op(A) op(B)ᵀ + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasSsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasstatus-t)
     #[must_use]
     pub enum cublasStatus_t: u32 {
         /// CUDA 11.8 and later.
@@ -2996,12 +3800,16 @@ pub use self::cublasStbmv_v2 as cublasStbmv;
 pub use self::cublasStbmv_v2_64 as cublasStbmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded triangular matrix-vector product in `f32`: `x = op(A) x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
     pub extern "C" fn cublasStbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const f32, lda: c_int, x: *mut f32, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded triangular matrix-vector product in `f32`: `x = op(A) x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
     pub extern "C" fn cublasStbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
 }
 
@@ -3012,12 +3820,16 @@ pub use self::cublasStbsv_v2 as cublasStbsv;
 pub use self::cublasStbsv_v2_64 as cublasStbsv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded triangular solve in `f32`: `x = op(A)⁻¹ x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
     pub extern "C" fn cublasStbsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const f32, lda: c_int, x: *mut f32, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded triangular solve in `f32`: `x = op(A)⁻¹ x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
     pub extern "C" fn cublasStbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
 }
 
@@ -3028,12 +3840,16 @@ pub use self::cublasStpmv_v2 as cublasStpmv;
 pub use self::cublasStpmv_v2_64 as cublasStpmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed triangular matrix-vector product in `f32`: `x = op(A) x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
     pub extern "C" fn cublasStpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const f32, x: *mut f32, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed triangular matrix-vector product in `f32`: `x = op(A) x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
     pub extern "C" fn cublasStpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f32, x: *mut f32, incx: i64) -> cublasStatus_t;
 }
 
@@ -3044,17 +3860,23 @@ pub use self::cublasStpsv_v2 as cublasStpsv;
 pub use self::cublasStpsv_v2_64 as cublasStpsv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed triangular solve in `f32`: `x = op(A)⁻¹ x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
     pub extern "C" fn cublasStpsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const f32, x: *mut f32, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed triangular solve in `f32`: `x = op(A)⁻¹ x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
     pub extern "C" fn cublasStpsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const f32, x: *mut f32, incx: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangle unpacking in `f32`: copies the packed `AP` into one triangle of `A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpttr)
     pub extern "C" fn cublasStpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const f32, A: *mut f32, lda: c_int) -> cublasStatus_t;
 }
 
@@ -3065,12 +3887,16 @@ pub use self::cublasStrmm_v2 as cublasStrmm;
 pub use self::cublasStrmm_v2_64 as cublasStrmm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular matrix product in `f32`: `C = α op(A) B`, or `α B op(A)` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
     pub extern "C" fn cublasStrmm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, C: *mut f32, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular matrix product in `f32`: `C = α op(A) B`, or `α B op(A)` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
     pub extern "C" fn cublasStrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, C: *mut f32, ldc: i64) -> cublasStatus_t;
 }
 
@@ -3081,12 +3907,16 @@ pub use self::cublasStrmv_v2 as cublasStrmv;
 pub use self::cublasStrmv_v2_64 as cublasStrmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular matrix-vector product in `f32`: `x = op(A) x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
     pub extern "C" fn cublasStrmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const f32, lda: c_int, x: *mut f32, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular matrix-vector product in `f32`: `x = op(A) x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
     pub extern "C" fn cublasStrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
 }
 
@@ -3094,12 +3924,16 @@ function! {
 pub use self::cublasStrsm_v2 as cublasStrsm;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve for a matrix in `f32`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
     pub extern "C" fn cublasStrsmBatched(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f32, A: *const *const f32, lda: c_int, B: *const *mut f32, ldb: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular solve for a matrix in `f32`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
     pub extern "C" fn cublasStrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f32, A: *const *const f32, lda: i64, B: *const *mut f32, ldb: i64, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -3107,12 +3941,16 @@ function! {
 pub use self::cublasStrsm_v2_64 as cublasStrsm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve for a matrix in `f32`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
     pub extern "C" fn cublasStrsm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *mut f32, ldb: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular solve for a matrix in `f32`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
     pub extern "C" fn cublasStrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const f32, A: *const f32, lda: i64, B: *mut f32, ldb: i64) -> cublasStatus_t;
 }
 
@@ -3123,77 +3961,107 @@ pub use self::cublasStrsv_v2 as cublasStrsv;
 pub use self::cublasStrsv_v2_64 as cublasStrsv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve in `f32`: `x = op(A)⁻¹ x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
     pub extern "C" fn cublasStrsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const f32, lda: c_int, x: *mut f32, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular solve in `f32`: `x = op(A)⁻¹ x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
     pub extern "C" fn cublasStrsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const f32, lda: i64, x: *mut f32, incx: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangle packing in `f32`: copies one triangle of `A` into the packed `AP`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trttp)
     pub extern "C" fn cublasStrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const f32, lda: c_int, AP: *mut f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector exchange in the types that you name: `(x, y) = (y, x)`.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `yType` for `y`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
     pub extern "C" fn cublasSwapEx(handle: cublasHandle_t, n: c_int, x: *mut c_void, xType: cudaDataType, incx: c_int, y: *mut c_void, yType: cudaDataType, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector exchange in the types that you name: `(x, y) = (y, x)`. Sizes are 64-bit.
+    ///
+    /// The type behind each `void *` is `xType` for `x`, `yType` for `y`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
     pub extern "C" fn cublasSwapEx_64(handle: cublasHandle_t, n: i64, x: *mut c_void, xType: cudaDataType, incx: i64, y: *mut c_void, yType: cudaDataType, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f32`, from `bf16`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasTSSgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: c_int, xarray: *const *const __nv_bfloat16, incx: c_int, beta: *const f32, yarray: *const *mut f32, incy: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f32`, from `bf16`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasTSSgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: i64, xarray: *const *const __nv_bfloat16, incx: i64, beta: *const f32, yarray: *const *mut f32, incy: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f32`, from `bf16`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasTSSgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __nv_bfloat16, lda: c_int, strideA: c_longlong, x: *const __nv_bfloat16, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f32`, from `bf16`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasTSSgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __nv_bfloat16, lda: i64, strideA: c_longlong, x: *const __nv_bfloat16, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut f32, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f32`, from and to `bf16`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasTSTgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: c_int, xarray: *const *const __nv_bfloat16, incx: c_int, beta: *const f32, yarray: *const *mut __nv_bfloat16, incy: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f32`, from and to `bf16`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasTSTgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, Aarray: *const *const __nv_bfloat16, lda: i64, xarray: *const *const __nv_bfloat16, incx: i64, beta: *const f32, yarray: *const *mut __nv_bfloat16, incy: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in `f32`, from and to `bf16`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasTSTgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const f32, A: *const __nv_bfloat16, lda: c_int, strideA: c_longlong, x: *const __nv_bfloat16, incx: c_int, stridex: c_longlong, beta: *const f32, y: *mut __nv_bfloat16, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in `f32`, from and to `bf16`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasTSTgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const f32, A: *const __nv_bfloat16, lda: i64, strideA: c_longlong, x: *const __nv_bfloat16, incx: i64, stridex: c_longlong, beta: *const f32, y: *mut __nv_bfloat16, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in `u8`, with a bias for each matrix, and a multiplier and a shift for the result.
+    ///
+    /// **Deprecated** since CUDA 11.8 or before: use `cublasGemmEx` on `i8`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension)
     pub extern "C" fn cublasUint8gemmBias(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, transc: cublasOperation_t, m: c_int, n: c_int, k: c_int, A: *const c_uchar, A_bias: c_int, lda: c_int, B: *const c_uchar, B_bias: c_int, ldb: c_int, C: *mut c_uchar, C_bias: c_int, ldc: c_int, C_mult: c_int, C_shift: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Reports that argument number `info` of the routine `srName` is invalid, as Fortran BLAS does.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-helper-function-reference)
     pub extern "C" fn cublasXerbla(srName: *const c_char, info: c_int);
 }
 
@@ -3204,12 +4072,16 @@ pub use self::cublasZaxpy_v2 as cublasZaxpy;
 pub use self::cublasZaxpy_v2_64 as cublasZaxpy_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Scaled vector sum in complex `f64`: `y = α x + y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
     pub extern "C" fn cublasZaxpy_v2(handle: cublasHandle_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Scaled vector sum in complex `f64`: `y = α x + y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-axpy)
     pub extern "C" fn cublasZaxpy_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
@@ -3220,22 +4092,30 @@ pub use self::cublasZcopy_v2 as cublasZcopy;
 pub use self::cublasZcopy_v2_64 as cublasZcopy_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector copy in complex `f64`: `y = x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
     pub extern "C" fn cublasZcopy_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector copy in complex `f64`: `y = x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-copy)
     pub extern "C" fn cublasZcopy_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Diagonal scaling in complex `f64`: `C = diag(x) A`, or `A diag(x)` with `x` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
     pub extern "C" fn cublasZdgmm(handle: cublasHandle_t, mode: cublasSideMode_t, m: c_int, n: c_int, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Diagonal scaling in complex `f64`: `C = diag(x) A`, or `A diag(x)` with `x` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dgmm)
     pub extern "C" fn cublasZdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t, m: i64, n: i64, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -3246,12 +4126,16 @@ pub use self::cublasZdotc_v2 as cublasZdotc;
 pub use self::cublasZdotc_v2_64 as cublasZdotc_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Conjugated dot product in complex `f64`: `result = Σ conj(x[i]) y[i]`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasZdotc_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, result: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Conjugated dot product in complex `f64`: `result = Σ conj(x[i]) y[i]`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasZdotc_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, result: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
@@ -3262,12 +4146,16 @@ pub use self::cublasZdotu_v2 as cublasZdotu;
 pub use self::cublasZdotu_v2_64 as cublasZdotu_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Dot product in complex `f64`: `result = Σ x[i] y[i]`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasZdotu_v2(handle: cublasHandle_t, n: c_int, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, result: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Dot product in complex `f64`: `result = Σ x[i] y[i]`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-dot)
     pub extern "C" fn cublasZdotu_v2_64(handle: cublasHandle_t, n: i64, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, result: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
@@ -3278,12 +4166,16 @@ pub use self::cublasZdrot_v2 as cublasZdrot;
 pub use self::cublasZdrot_v2_64 as cublasZdrot_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Plane rotation in complex `f64`, by real scalars: `(x, y) = (c x + s y, c y − conj(s) x)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasZdrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int, c: *const f64, s: *const f64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Plane rotation in complex `f64`, by real scalars: `(x, y) = (c x + s y, c y − conj(s) x)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasZdrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64, c: *const f64, s: *const f64) -> cublasStatus_t;
 }
 
@@ -3294,12 +4186,16 @@ pub use self::cublasZdscal_v2 as cublasZdscal;
 pub use self::cublasZdscal_v2_64 as cublasZdscal_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector scaling in complex `f64`, by real scalars: `x = α x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasZdscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const f64, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector scaling in complex `f64`, by real scalars: `x = α x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasZdscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const f64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -3310,27 +4206,37 @@ pub use self::cublasZgbmv_v2 as cublasZgbmv;
 pub use self::cublasZgbmv_v2_64 as cublasZgbmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded matrix-vector product in complex `f64`: `y = α op(A) x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
     pub extern "C" fn cublasZgbmv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, kl: c_int, ku: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded matrix-vector product in complex `f64`: `y = α op(A) x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gbmv)
     pub extern "C" fn cublasZgbmv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, kl: i64, ku: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix sum in complex `f64`: `C = α op(A) + β op(B)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
     pub extern "C" fn cublasZgeam(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, beta: *const cuDoubleComplex, B: *const cuDoubleComplex, ldb: c_int, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix sum in complex `f64`: `C = α op(A) + β op(B)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geam)
     pub extern "C" fn cublasZgeam_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, beta: *const cuDoubleComplex, B: *const cuDoubleComplex, ldb: i64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Least squares in complex `f64`: the `X` with the least `‖A X − C‖` overwrites `C`, for `m ≥ n`, and `A` is overwritten too. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gelsbatched)
     pub extern "C" fn cublasZgelsBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, nrhs: c_int, Aarray: *const *mut cuDoubleComplex, lda: c_int, Carray: *const *mut cuDoubleComplex, ldc: c_int, info: *mut c_int, devInfoArray: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
@@ -3338,32 +4244,44 @@ function! {
 pub use self::cublasZgemm_v2 as cublasZgemm;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f64`: `C = α op(A) op(B) + β C`. Takes three real products for each complex one, not four.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3m)
     pub extern "C" fn cublasZgemm3m(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in complex `f64`: `C = α op(A) op(B) + β C`. Takes three real products for each complex one, not four. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm3m)
     pub extern "C" fn cublasZgemm3m_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f64`: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
     pub extern "C" fn cublasZgemmBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuDoubleComplex, Aarray: *const *const cuDoubleComplex, lda: c_int, Barray: *const *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, Carray: *const *mut cuDoubleComplex, ldc: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in complex `f64`: `C = α op(A) op(B) + β C`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmbatched)
     pub extern "C" fn cublasZgemmBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, Aarray: *const *const cuDoubleComplex, lda: i64, Barray: *const *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, Carray: *const *mut cuDoubleComplex, ldc: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f64`: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
     pub extern "C" fn cublasZgemmStridedBatched(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, strideA: c_longlong, B: *const cuDoubleComplex, ldb: c_int, strideB: c_longlong, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int, strideC: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in complex `f64`: `C = α op(A) op(B) + β C`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemmstridedbatched)
     pub extern "C" fn cublasZgemmStridedBatched_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, strideA: c_longlong, B: *const cuDoubleComplex, ldb: i64, strideB: c_longlong, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64, strideC: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -3371,12 +4289,16 @@ function! {
 pub use self::cublasZgemm_v2_64 as cublasZgemm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f64`: `C = α op(A) op(B) + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
     pub extern "C" fn cublasZgemm_v2(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: c_int, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix product in complex `f64`: `C = α op(A) op(B) + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemm)
     pub extern "C" fn cublasZgemm_v2_64(handle: cublasHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: i64, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -3384,22 +4306,30 @@ function! {
 pub use self::cublasZgemv_v2 as cublasZgemv;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in complex `f64`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasZgemvBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, Aarray: *const *const cuDoubleComplex, lda: c_int, xarray: *const *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, yarray: *const *mut cuDoubleComplex, incy: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in complex `f64`: `y = α op(A) x + β y`. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvbatched)
     pub extern "C" fn cublasZgemvBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuDoubleComplex, Aarray: *const *const cuDoubleComplex, lda: i64, xarray: *const *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, yarray: *const *mut cuDoubleComplex, incy: i64, batchCount: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in complex `f64`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasZgemvStridedBatched(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, strideA: c_longlong, x: *const cuDoubleComplex, incx: c_int, stridex: c_longlong, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int, stridey: c_longlong, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in complex `f64`: `y = α op(A) x + β y`. For a batch whose members lie a fixed stride apart. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemvstridedbatched)
     pub extern "C" fn cublasZgemvStridedBatched_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, strideA: c_longlong, x: *const cuDoubleComplex, incx: i64, stridex: c_longlong, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64, stridey: c_longlong, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -3407,17 +4337,23 @@ function! {
 pub use self::cublasZgemv_v2_64 as cublasZgemv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix-vector product in complex `f64`: `y = α op(A) x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
     pub extern "C" fn cublasZgemv_v2(handle: cublasHandle_t, trans: cublasOperation_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Matrix-vector product in complex `f64`: `y = α op(A) x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-gemv)
     pub extern "C" fn cublasZgemv_v2_64(handle: cublasHandle_t, trans: cublasOperation_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// QR factorization in complex `f64`: `A = Q R`, in place, with `Q` kept as Householder vectors and their factors `Tau`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-geqrfbatched)
     pub extern "C" fn cublasZgeqrfBatched(handle: cublasHandle_t, m: c_int, n: c_int, Aarray: *const *mut cuDoubleComplex, lda: c_int, TauArray: *const *mut cuDoubleComplex, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
@@ -3428,12 +4364,16 @@ pub use self::cublasZgerc_v2 as cublasZgerc;
 pub use self::cublasZgerc_v2_64 as cublasZgerc_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Conjugated rank-1 update in complex `f64`: `A = α x yᴴ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasZgerc_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Conjugated rank-1 update in complex `f64`: `A = α x yᴴ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasZgerc_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
 }
 
@@ -3444,27 +4384,37 @@ pub use self::cublasZgeru_v2 as cublasZgeru;
 pub use self::cublasZgeru_v2_64 as cublasZgeru_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-1 update in complex `f64`: `A = α x yᵀ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasZgeru_v2(handle: cublasHandle_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Rank-1 update in complex `f64`: `A = α x yᵀ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-ger)
     pub extern "C" fn cublasZgeru_v2_64(handle: cublasHandle_t, m: i64, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// LU factorization in complex `f64`: `P A = L U`, in place, with pivot rows counted from 1. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrfbatched)
     pub extern "C" fn cublasZgetrfBatched(handle: cublasHandle_t, n: c_int, A: *const *mut cuDoubleComplex, lda: c_int, P: *mut c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Inversion after `getrf` in complex `f64`: `C = A⁻¹`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getribatched)
     pub extern "C" fn cublasZgetriBatched(handle: cublasHandle_t, n: c_int, A: *const *const cuDoubleComplex, lda: c_int, P: *const c_int, C: *const *mut cuDoubleComplex, ldc: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Solve after `getrf` in complex `f64`: `B = op(A)⁻¹ B`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-getrsbatched)
     pub extern "C" fn cublasZgetrsBatched(handle: cublasHandle_t, trans: cublasOperation_t, n: c_int, nrhs: c_int, Aarray: *const *const cuDoubleComplex, lda: c_int, devIpiv: *const c_int, Barray: *const *mut cuDoubleComplex, ldb: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
@@ -3475,12 +4425,16 @@ pub use self::cublasZhbmv_v2 as cublasZhbmv;
 pub use self::cublasZhbmv_v2_64 as cublasZhbmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded Hermitian matrix-vector product in complex `f64`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
     pub extern "C" fn cublasZhbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded Hermitian matrix-vector product in complex `f64`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hbmv)
     pub extern "C" fn cublasZhbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
@@ -3491,12 +4445,16 @@ pub use self::cublasZhemm_v2 as cublasZhemm;
 pub use self::cublasZhemm_v2_64 as cublasZhemm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian matrix product in complex `f64`: `C = α A B + β C`, or `α B A + β C` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
     pub extern "C" fn cublasZhemm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian matrix product in complex `f64`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemm)
     pub extern "C" fn cublasZhemm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -3507,12 +4465,16 @@ pub use self::cublasZhemv_v2 as cublasZhemv;
 pub use self::cublasZhemv_v2_64 as cublasZhemv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian matrix-vector product in complex `f64`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
     pub extern "C" fn cublasZhemv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian matrix-vector product in complex `f64`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hemv)
     pub extern "C" fn cublasZhemv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
@@ -3526,12 +4488,16 @@ pub use self::cublasZher2_v2 as cublasZher2;
 pub use self::cublasZher2_v2_64 as cublasZher2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-2 update in complex `f64`: `A = α x yᴴ + conj(α) y xᴴ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
     pub extern "C" fn cublasZher2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian rank-2 update in complex `f64`: `A = α x yᴴ + conj(α) y xᴴ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2)
     pub extern "C" fn cublasZher2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
 }
 
@@ -3542,12 +4508,16 @@ pub use self::cublasZher2k_v2 as cublasZher2k;
 pub use self::cublasZher2k_v2_64 as cublasZher2k_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-2k update in complex `f64`: `C = α op(A) op(B)ᴴ + conj(α) op(B) op(A)ᴴ + β C`, with real `β`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
     pub extern "C" fn cublasZher2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const f64, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian rank-2k update in complex `f64`: `C = α op(A) op(B)ᴴ + conj(α) op(B) op(A)ᴴ + β C`, with real `β`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her2k)
     pub extern "C" fn cublasZher2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const f64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -3555,12 +4525,16 @@ function! {
 pub use self::cublasZher_v2_64 as cublasZher_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-1 update in complex `f64`: `A = α x xᴴ + A`, with real `α`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
     pub extern "C" fn cublasZher_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const cuDoubleComplex, incx: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian rank-1 update in complex `f64`: `A = α x xᴴ + A`, with real `α`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-her)
     pub extern "C" fn cublasZher_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const cuDoubleComplex, incx: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
 }
 
@@ -3571,22 +4545,30 @@ pub use self::cublasZherk_v2 as cublasZherk;
 pub use self::cublasZherk_v2_64 as cublasZherk_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-k update in complex `f64`: `C = α op(A) op(A)ᴴ + β C`, with real `α` and `β`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
     pub extern "C" fn cublasZherk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f64, A: *const cuDoubleComplex, lda: c_int, beta: *const f64, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Hermitian rank-k update in complex `f64`: `C = α op(A) op(A)ᴴ + β C`, with real `α` and `β`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herk)
     pub extern "C" fn cublasZherk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const cuDoubleComplex, lda: i64, beta: *const f64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-k update known to be Hermitian in complex `f64`: `C = α op(A) op(B)ᴴ + β C`, with real `β`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
     pub extern "C" fn cublasZherkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const f64, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Rank-k update known to be Hermitian in complex `f64`: `C = α op(A) op(B)ᴴ + β C`, with real `β`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
     pub extern "C" fn cublasZherkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const f64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -3597,12 +4579,16 @@ pub use self::cublasZhpmv_v2 as cublasZhpmv;
 pub use self::cublasZhpmv_v2_64 as cublasZhpmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed Hermitian matrix-vector product in complex `f64`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
     pub extern "C" fn cublasZhpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, AP: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed Hermitian matrix-vector product in complex `f64`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpmv)
     pub extern "C" fn cublasZhpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, AP: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
@@ -3616,12 +4602,16 @@ pub use self::cublasZhpr2_v2 as cublasZhpr2;
 pub use self::cublasZhpr2_v2_64 as cublasZhpr2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed Hermitian rank-2 update in complex `f64`: `A = α x yᴴ + conj(α) y xᴴ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
     pub extern "C" fn cublasZhpr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, AP: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed Hermitian rank-2 update in complex `f64`: `A = α x yᴴ + conj(α) y xᴴ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr2)
     pub extern "C" fn cublasZhpr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, AP: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
@@ -3629,17 +4619,23 @@ function! {
 pub use self::cublasZhpr_v2_64 as cublasZhpr_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed Hermitian rank-1 update in complex `f64`: `A = α x xᴴ + A`, with real `α`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
     pub extern "C" fn cublasZhpr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const f64, x: *const cuDoubleComplex, incx: c_int, AP: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed Hermitian rank-1 update in complex `f64`: `A = α x xᴴ + A`, with real `α`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-hpr)
     pub extern "C" fn cublasZhpr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const f64, x: *const cuDoubleComplex, incx: i64, AP: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Inversion in complex `f64`: `Ainv = A⁻¹`, for `n ≤ 32`. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-matinvbatched)
     pub extern "C" fn cublasZmatinvBatched(handle: cublasHandle_t, n: c_int, A: *const *const cuDoubleComplex, lda: c_int, Ainv: *const *mut cuDoubleComplex, lda_inv: c_int, info: *mut c_int, batchSize: c_int) -> cublasStatus_t;
 }
 
@@ -3650,12 +4646,16 @@ pub use self::cublasZrot_v2 as cublasZrot;
 pub use self::cublasZrot_v2_64 as cublasZrot_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Plane rotation in complex `f64`: `(x, y) = (c x + s y, c y − conj(s) x)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasZrot_v2(handle: cublasHandle_t, n: c_int, x: *mut cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int, c: *const f64, s: *const cuDoubleComplex) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Plane rotation in complex `f64`: `(x, y) = (c x + s y, c y − conj(s) x)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rot)
     pub extern "C" fn cublasZrot_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64, c: *const f64, s: *const cuDoubleComplex) -> cublasStatus_t;
 }
 
@@ -3663,7 +4663,9 @@ function! {
 pub use self::cublasZrotg_v2 as cublasZrotg;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Givens rotation set-up in complex `f64`: finds the `c` and `s` that turn `(a, b)` into `(r, 0)`, and puts `r` in `a`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-rotg)
     pub extern "C" fn cublasZrotg_v2(handle: cublasHandle_t, a: *mut cuDoubleComplex, b: *mut cuDoubleComplex, c: *mut f64, s: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 
@@ -3674,12 +4676,16 @@ pub use self::cublasZscal_v2 as cublasZscal;
 pub use self::cublasZscal_v2_64 as cublasZscal_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector scaling in complex `f64`: `x = α x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasZscal_v2(handle: cublasHandle_t, n: c_int, alpha: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector scaling in complex `f64`: `x = α x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-scal)
     pub extern "C" fn cublasZscal_v2_64(handle: cublasHandle_t, n: i64, alpha: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -3690,12 +4696,16 @@ pub use self::cublasZswap_v2 as cublasZswap;
 pub use self::cublasZswap_v2_64 as cublasZswap_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Vector exchange in complex `f64`: `(x, y) = (y, x)`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
     pub extern "C" fn cublasZswap_v2(handle: cublasHandle_t, n: c_int, x: *mut cuDoubleComplex, incx: c_int, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Vector exchange in complex `f64`: `(x, y) = (y, x)`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-swap)
     pub extern "C" fn cublasZswap_v2_64(handle: cublasHandle_t, n: i64, x: *mut cuDoubleComplex, incx: i64, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
@@ -3706,12 +4716,16 @@ pub use self::cublasZsymm_v2 as cublasZsymm;
 pub use self::cublasZsymm_v2_64 as cublasZsymm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric matrix product in complex `f64`: `C = α A B + β C`, or `α B A + β C` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
     pub extern "C" fn cublasZsymm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric matrix product in complex `f64`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symm)
     pub extern "C" fn cublasZsymm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -3722,12 +4736,16 @@ pub use self::cublasZsymv_v2 as cublasZsymv;
 pub use self::cublasZsymv_v2_64 as cublasZsymv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric matrix-vector product in complex `f64`: `y = α A x + β y`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
     pub extern "C" fn cublasZsymv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, x: *const cuDoubleComplex, incx: c_int, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric matrix-vector product in complex `f64`: `y = α A x + β y`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-symv)
     pub extern "C" fn cublasZsymv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, x: *const cuDoubleComplex, incx: i64, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex, incy: i64) -> cublasStatus_t;
 }
 
@@ -3741,12 +4759,16 @@ pub use self::cublasZsyr2_v2 as cublasZsyr2;
 pub use self::cublasZsyr2_v2_64 as cublasZsyr2_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-2 update in complex `f64`: `A = α (x yᵀ + y xᵀ) + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
     pub extern "C" fn cublasZsyr2_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, y: *const cuDoubleComplex, incy: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-2 update in complex `f64`: `A = α (x yᵀ + y xᵀ) + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2)
     pub extern "C" fn cublasZsyr2_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, y: *const cuDoubleComplex, incy: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
 }
 
@@ -3757,12 +4779,16 @@ pub use self::cublasZsyr2k_v2 as cublasZsyr2k;
 pub use self::cublasZsyr2k_v2_64 as cublasZsyr2k_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-2k update in complex `f64`: `C = α (op(A) op(B)ᵀ + op(B) op(A)ᵀ) + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
     pub extern "C" fn cublasZsyr2k_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-2k update in complex `f64`: `C = α (op(A) op(B)ᵀ + op(B) op(A)ᵀ) + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr2k)
     pub extern "C" fn cublasZsyr2k_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -3770,12 +4796,16 @@ function! {
 pub use self::cublasZsyr_v2_64 as cublasZsyr_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-1 update in complex `f64`: `A = α x xᵀ + A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
     pub extern "C" fn cublasZsyr_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: c_int, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-1 update in complex `f64`: `A = α x xᵀ + A`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syr)
     pub extern "C" fn cublasZsyr_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, n: i64, alpha: *const cuDoubleComplex, x: *const cuDoubleComplex, incx: i64, A: *mut cuDoubleComplex, lda: i64) -> cublasStatus_t;
 }
 
@@ -3786,22 +4816,30 @@ pub use self::cublasZsyrk_v2 as cublasZsyrk;
 pub use self::cublasZsyrk_v2_64 as cublasZsyrk_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-k update in complex `f64`: `C = α op(A) op(A)ᵀ + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
     pub extern "C" fn cublasZsyrk_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Symmetric rank-k update in complex `f64`: `C = α op(A) op(A)ᵀ + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrk)
     pub extern "C" fn cublasZsyrk_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-k update known to be symmetric in complex `f64`: `C = α op(A) op(B)ᵀ + β C`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasZsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Rank-k update known to be symmetric in complex `f64`: `C = α op(A) op(B)ᵀ + β C`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasZsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -3812,12 +4850,16 @@ pub use self::cublasZtbmv_v2 as cublasZtbmv;
 pub use self::cublasZtbmv_v2_64 as cublasZtbmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded triangular matrix-vector product in complex `f64`: `x = op(A) x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
     pub extern "C" fn cublasZtbmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const cuDoubleComplex, lda: c_int, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded triangular matrix-vector product in complex `f64`: `x = op(A) x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbmv)
     pub extern "C" fn cublasZtbmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -3828,12 +4870,16 @@ pub use self::cublasZtbsv_v2 as cublasZtbsv;
 pub use self::cublasZtbsv_v2_64 as cublasZtbsv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Banded triangular solve in complex `f64`: `x = op(A)⁻¹ x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
     pub extern "C" fn cublasZtbsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, k: c_int, A: *const cuDoubleComplex, lda: c_int, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Banded triangular solve in complex `f64`: `x = op(A)⁻¹ x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tbsv)
     pub extern "C" fn cublasZtbsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, k: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -3844,12 +4890,16 @@ pub use self::cublasZtpmv_v2 as cublasZtpmv;
 pub use self::cublasZtpmv_v2_64 as cublasZtpmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed triangular matrix-vector product in complex `f64`: `x = op(A) x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
     pub extern "C" fn cublasZtpmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed triangular matrix-vector product in complex `f64`: `x = op(A) x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpmv)
     pub extern "C" fn cublasZtpmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -3860,17 +4910,23 @@ pub use self::cublasZtpsv_v2 as cublasZtpsv;
 pub use self::cublasZtpsv_v2_64 as cublasZtpsv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed triangular solve in complex `f64`: `x = op(A)⁻¹ x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
     pub extern "C" fn cublasZtpsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, AP: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Packed triangular solve in complex `f64`: `x = op(A)⁻¹ x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpsv)
     pub extern "C" fn cublasZtpsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, AP: *const cuDoubleComplex, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangle unpacking in complex `f64`: copies the packed `AP` into one triangle of `A`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-tpttr)
     pub extern "C" fn cublasZtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, AP: *const cuDoubleComplex, A: *mut cuDoubleComplex, lda: c_int) -> cublasStatus_t;
 }
 
@@ -3881,12 +4937,16 @@ pub use self::cublasZtrmm_v2 as cublasZtrmm;
 pub use self::cublasZtrmm_v2_64 as cublasZtrmm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular matrix product in complex `f64`: `C = α op(A) B`, or `α B op(A)` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
     pub extern "C" fn cublasZtrmm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular matrix product in complex `f64`: `C = α op(A) B`, or `α B op(A)` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmm)
     pub extern "C" fn cublasZtrmm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
 }
 
@@ -3897,12 +4957,16 @@ pub use self::cublasZtrmv_v2 as cublasZtrmv;
 pub use self::cublasZtrmv_v2_64 as cublasZtrmv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular matrix-vector product in complex `f64`: `x = op(A) x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
     pub extern "C" fn cublasZtrmv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const cuDoubleComplex, lda: c_int, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular matrix-vector product in complex `f64`: `x = op(A) x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trmv)
     pub extern "C" fn cublasZtrmv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
@@ -3910,12 +4974,16 @@ function! {
 pub use self::cublasZtrsm_v2 as cublasZtrsm;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve for a matrix in complex `f64`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. For a batch given as arrays of pointers in device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
     pub extern "C" fn cublasZtrsmBatched(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const *const cuDoubleComplex, lda: c_int, B: *const *mut cuDoubleComplex, ldb: c_int, batchCount: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular solve for a matrix in complex `f64`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. For a batch given as arrays of pointers in device memory. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsmbatched)
     pub extern "C" fn cublasZtrsmBatched_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const *const cuDoubleComplex, lda: i64, B: *const *mut cuDoubleComplex, ldb: i64, batchCount: i64) -> cublasStatus_t;
 }
 
@@ -3923,12 +4991,16 @@ function! {
 pub use self::cublasZtrsm_v2_64 as cublasZtrsm_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve for a matrix in complex `f64`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
     pub extern "C" fn cublasZtrsm_v2(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: c_int, n: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *mut cuDoubleComplex, ldb: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular solve for a matrix in complex `f64`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsm)
     pub extern "C" fn cublasZtrsm_v2_64(handle: cublasHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: i64, n: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *mut cuDoubleComplex, ldb: i64) -> cublasStatus_t;
 }
 
@@ -3939,17 +5011,23 @@ pub use self::cublasZtrsv_v2 as cublasZtrsv;
 pub use self::cublasZtrsv_v2_64 as cublasZtrsv_64;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve in complex `f64`: `x = op(A)⁻¹ x`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
     pub extern "C" fn cublasZtrsv_v2(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: c_int, A: *const cuDoubleComplex, lda: c_int, x: *mut cuDoubleComplex, incx: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 12.0 and later.
+    /// Triangular solve in complex `f64`: `x = op(A)⁻¹ x`. Sizes are 64-bit.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trsv)
     pub extern "C" fn cublasZtrsv_v2_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, n: i64, A: *const cuDoubleComplex, lda: i64, x: *mut cuDoubleComplex, incx: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangle packing in complex `f64`: copies one triangle of `A` into the packed `AP`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-trttp)
     pub extern "C" fn cublasZtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t, n: c_int, A: *const cuDoubleComplex, lda: c_int, AP: *mut cuDoubleComplex) -> cublasStatus_t;
 }
 

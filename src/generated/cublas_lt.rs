@@ -25,71 +25,71 @@ pub use super::cudart::cudaStream_t;
 pub use super::cudart::libraryPropertyType;
 pub use super::cudart::libraryPropertyType_t;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_16F: cublasLtNumericalImplFlags_t = 0x100;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32F: cublasLtNumericalImplFlags_t = 0x200;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32I: cublasLtNumericalImplFlags_t = 0x800;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_64F: cublasLtNumericalImplFlags_t = 0x400;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_TYPE_MASK: cublasLtNumericalImplFlags_t = 0xFF00;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_DMMA: cublasLtNumericalImplFlags_t = 8;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA: cublasLtNumericalImplFlags_t = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_GAUSSIAN: cublasLtNumericalImplFlags_t = 0x100000000;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_HMMA: cublasLtNumericalImplFlags_t = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_IMMA: cublasLtNumericalImplFlags_t = 4;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16BF: cublasLtNumericalImplFlags_t = 0x20000;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16F: cublasLtNumericalImplFlags_t = 0x10000;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_32F: cublasLtNumericalImplFlags_t = 0x80000;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_64F: cublasLtNumericalImplFlags_t = 0x100000;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8F_E4M3: cublasLtNumericalImplFlags_t = 0x400000;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8F_E5M2: cublasLtNumericalImplFlags_t = 0x800000;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8I: cublasLtNumericalImplFlags_t = 0x200000;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32: cublasLtNumericalImplFlags_t = 0x40000;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_INPUT_TYPE_MASK: cublasLtNumericalImplFlags_t = 0xFF0000;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_TYPE_MASK: cublasLtNumericalImplFlags_t = 0xFF;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub const CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK: cublasLtNumericalImplFlags_t = 0xFE;
 
 library_enum! {
-    /// CUDA 11.8.
+    /// CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaslt-datatypes-reference)
     pub enum cublasLt3mMode_t: u32 {
         /// CUDA 11.8.
         CUBLASLT_3M_MODE_DISALLOWED = 0,
@@ -99,7 +99,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 12.9 and later.
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltbatchmode-t)
     pub enum cublasLtBatchMode_t: u32 {
         /// CUDA 12.9 and later.
         CUBLASLT_BATCH_MODE_STRIDED = 0,
@@ -111,7 +111,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltclustershape-t)
     pub enum cublasLtClusterShape_t: u32 {
         /// CUDA 11.8 and later.
         CUBLASLT_CLUSTER_SHAPE_AUTO = 0,
@@ -221,60 +221,74 @@ library_enum! {
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaslthandle-t)
     pub struct cublasLtContext;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a handle for the current device.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltcreate)
     pub extern "C" fn cublasLtCreate(lightHandle: *mut cublasLtHandle_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a handle, after waiting for the device.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltdestroy)
     pub extern "C" fn cublasLtDestroy(lightHandle: cublasLtHandle_t) -> cublasStatus_t;
 }
 
 caller_enum! {
-    /// CUDA 13.0.2 and later.
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescattributes-t)
     #[non_exhaustive]
     pub enum cublasLtEmulationDescAttributes_t: u32 {
-        /// CUDA 13.0.2 and later.
+        /// Value: `cublasEmulationStrategy_t`. CUDA 13.0.2 and later.
         CUBLASLT_EMULATION_DESC_STRATEGY = 0,
-        /// CUDA 13.0.2 and later.
+        /// Value: `cudaEmulationSpecialValuesSupport`. CUDA 13.0.2 and later.
         CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT = 1,
-        /// CUDA 13.0.2 and later.
+        /// Value: `cudaEmulationMantissaControl`. CUDA 13.0.2 and later.
         CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL = 2,
-        /// CUDA 13.0.2 and later.
+        /// Value: `i32`. CUDA 13.0.2 and later.
         CUBLASLT_EMULATION_DESC_FIXEDPOINT_MAX_MANTISSA_BIT_COUNT = 3,
-        /// CUDA 13.0.2 and later.
+        /// Value: `i32`. CUDA 13.0.2 and later.
         CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_OFFSET = 4,
-        /// CUDA 13.0.2 and later.
+        /// Value: `*mut i32`, a device address, which `buf` points to. CUDA 13.0.2 and later.
         CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER = 5,
     }
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Allocates the settings for emulating floats in a product.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdesccreate)
     pub extern "C" fn cublasLtEmulationDescCreate(emulationDesc: *mut cublasLtEmulationDesc_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Frees a descriptor that came from `Create`. One from `Init` must not be passed.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescdestroy)
     pub extern "C" fn cublasLtEmulationDescDestroy(emulationDesc: cublasLtEmulationDesc_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Reads an attribute of a descriptor. Each `attr` names the type behind `buf`.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescgetattribute)
     pub extern "C" fn cublasLtEmulationDescGetAttribute(emulationDesc: cublasLtEmulationDesc_t, attr: cublasLtEmulationDescAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// The export behind the `Init` function of this name, which passes it the descriptor's `size`.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescinit)
     pub extern "C" fn cublasLtEmulationDescInit_internal(emulationDesc: cublasLtEmulationDesc_t, size: usize) -> cublasStatus_t;
 }
 
-/// CUDA 13.0.2 and later.
+/// Like `cublasLtEmulationDescCreate`, in memory that you own.
+///
+/// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescinit)
 #[inline]
 pub unsafe extern "C" fn cublasLtEmulationDescInit(emulationDesc: cublasLtEmulationDesc_t) -> cublasStatus_t {
     // SAFETY: the caller upholds the C function's contract, and the size is the descriptor's.
@@ -283,7 +297,9 @@ pub unsafe extern "C" fn cublasLtEmulationDescInit(emulationDesc: cublasLtEmulat
 
 record! {
     size = 8 * installed!(cublasLtEmulationDescOpaque_t, 8), align = 8;
-    /// CUDA 13.0.2 and later.
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdesc-t)
+    ///
+    /// **Don't copy one out of a descriptor from `Create`.** This type has the largest size of any release, and the loaded library may have allocated less, so the copy reads past the end. For a descriptor that you own, start from `default()` and call `Init`.
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cublasLtEmulationDescOpaque_t {
@@ -292,15 +308,19 @@ record! {
 }
 
 function! {
-    /// CUDA 13.0.2 and later.
+    /// Changes an attribute of a descriptor. Each `attr` names the type behind `buf`.
+    ///
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdescsetattribute)
     pub extern "C" fn cublasLtEmulationDescSetAttribute(emulationDesc: cublasLtEmulationDesc_t, attr: cublasLtEmulationDescAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
 }
 
-/// CUDA 13.0.2 and later.
+/// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltemulationdesc-t)
+///
+/// **Don't dereference one that came from `Create`.** The loaded library may have allocated less than the size of our `Opaque_t`.
 pub type cublasLtEmulationDesc_t = *mut cublasLtEmulationDescOpaque_t;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltepilogue-t)
     pub enum cublasLtEpilogue_t: u32 {
         /// CUDA 11.8 and later.
         CUBLASLT_EPILOGUE_DEFAULT = 1,
@@ -339,62 +359,82 @@ library_enum! {
 bit_operators!(cublasLtEpilogue_t);
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the version of the CUDA runtime that is built into the library.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetcudartversion)
     pub extern "C" fn cublasLtGetCudartVersion() -> usize;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the major, minor or patch number of the loaded cuBLASLt.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetproperty)
     pub extern "C" fn cublasLtGetProperty(type_: libraryPropertyType, value: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives a status's identifier, as a C string that the library owns.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetstatusname)
     pub extern "C" fn cublasLtGetStatusName(status: cublasStatus_t) -> *const c_char;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives a status's meaning, as a C string that the library owns.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetstatusstring)
     pub extern "C" fn cublasLtGetStatusString(status: cublasStatus_t) -> *const c_char;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the loaded cuBLASLt's version as one number.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetversion)
     pub extern "C" fn cublasLtGetVersion() -> usize;
 }
 
 function! {
-    /// CUDA 13.1 and later.
+    /// Allocates the description of matrices that differ in shape. The arrays are on the device, of `i32` unless an `INTEGER_WIDTH` attribute says `i64`.
+    ///
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgroupedmatrixlayoutcreate)
     pub extern "C" fn cublasLtGroupedMatrixLayoutCreate(matLayout: *mut cublasLtMatrixLayout_t, type_: cudaDataType, groupCount: c_int, rows_array: *const c_void, cols_array: *const c_void, ld_array: *const c_void) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.1 and later.
+    /// The export behind the `Init` function of this name, which passes it the descriptor's `size`.
+    ///
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgroupedmatrixlayoutinit)
     pub extern "C" fn cublasLtGroupedMatrixLayoutInit_internal(matLayout: cublasLtMatrixLayout_t, size: usize, type_: cudaDataType, groupCount: c_int, rows_array: *const c_void, cols_array: *const c_void, ld_array: *const c_void) -> cublasStatus_t;
 }
 
-/// CUDA 13.1 and later.
+/// Like `cublasLtGroupedMatrixLayoutCreate`, in memory that you own.
+///
+/// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgroupedmatrixlayoutinit)
 #[inline]
 pub unsafe extern "C" fn cublasLtGroupedMatrixLayoutInit(matLayout: cublasLtMatrixLayout_t, type_: cudaDataType, groupCount: c_int, rows_array: *const c_void, cols_array: *const c_void, ld_array: *const c_void) -> cublasStatus_t {
     // SAFETY: the caller upholds the C function's contract, and the size is the descriptor's.
     unsafe { cublasLtGroupedMatrixLayoutInit_internal(matLayout, size_of::<cublasLtMatrixLayoutOpaque_t>(), type_, groupCount, rows_array, cols_array, ld_array) }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublaslthandle-t)
 pub type cublasLtHandle_t = *mut cublasLtContext;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives how many proposals of algorithms can be remembered.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltheuristicscachegetcapacity)
     pub extern "C" fn cublasLtHeuristicsCacheGetCapacity(capacity: *mut usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets how many proposals of algorithms are remembered. 0 turns that off.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltheuristicscachesetcapacity)
     pub extern "C" fn cublasLtHeuristicsCacheSetCapacity(capacity: usize) -> cublasStatus_t;
 }
 
 library_enum! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltintegerwidth-t)
     pub enum cublasLtIntegerWidth_t: u32 {
         /// CUDA 13.1 and later.
         CUBLASLT_INTEGER_WIDTH_32 = 0,
@@ -403,172 +443,204 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggercallback-t)
 pub type cublasLtLoggerCallback_t = Option<unsafe extern "C" fn(logLevel: c_int, functionName: *const c_char, message: *const c_char)>;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Turns the log off for the rest of the process.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggerforcedisable)
     pub extern "C" fn cublasLtLoggerForceDisable() -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sends the log to the file of this name.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggeropenfile)
     pub extern "C" fn cublasLtLoggerOpenFile(logFile: *const c_char) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Installs a function that receives each message of the log.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggersetcallback)
     pub extern "C" fn cublasLtLoggerSetCallback(callback: cublasLtLoggerCallback_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sends the log to an open C stream, which must stay open.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggersetfile)
     pub extern "C" fn cublasLtLoggerSetFile(file: *mut FILE) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets how much is logged, from 0 for nothing to 5 for every call.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggersetlevel)
     pub extern "C" fn cublasLtLoggerSetLevel(level: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Chooses the kinds of message to log, one bit for each level.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltloggersetmask)
     pub extern "C" fn cublasLtLoggerSetMask(mask: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues `D = epilogue(α op(A) op(B) + β C)`. Each matrix has its layout's type, and `alpha` and `beta` have the descriptor's scale type.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmul)
     pub extern "C" fn cublasLtMatmul(lightHandle: cublasLtHandle_t, computeDesc: cublasLtMatmulDesc_t, alpha: *const c_void, A: *const c_void, Adesc: cublasLtMatrixLayout_t, B: *const c_void, Bdesc: cublasLtMatrixLayout_t, beta: *const c_void, C: *const c_void, Cdesc: cublasLtMatrixLayout_t, D: *mut c_void, Ddesc: cublasLtMatrixLayout_t, algo: *const cublasLtMatmulAlgo_t, workspace: *mut c_void, workspaceSizeInBytes: usize, stream: cudaStream_t) -> cublasStatus_t;
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgocapattributes-t)
     #[non_exhaustive]
     pub enum cublasLtMatmulAlgoCapAttributes_t: u32 {
-        /// CUDA 11.8 and later.
+        /// Value: `i32`, not 0 for yes. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_SPLITK_SUPPORT = 0,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`, a mask of `cublasLtReductionScheme_t`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK = 1,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT = 2,
-        /// CUDA 11.8 and later.
+        /// Value: `i32`, not 0 for yes. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_STRIDED_BATCH_SUPPORT = 3,
-        /// CUDA 11.8 and later.
+        /// Value: `i32`, not 0 for yes. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT = 4,
-        /// CUDA 11.8 and later.
+        /// Value: `i32`, not 0 for yes. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_UPLO_SUPPORT = 5,
-        /// CUDA 11.8 and later.
+        /// Value: `[cublasLtMatmulTile_t]`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_TILE_IDS = 6,
-        /// CUDA 11.8 and later.
+        /// Value: `i32`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_CUSTOM_OPTION_MAX = 7,
-        /// CUDA 11.8.
+        /// Value: `i32`, not 0 for yes. **Deprecated** since CUDA 11.8 or before: use `CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS`. CUDA 11.8.
         CUBLASLT_ALGO_CAP_MATHMODE_IMPL = 8,
-        /// CUDA 11.8.
+        /// Value: `i32`, not 0 for yes. **Deprecated** since CUDA 11.8 or before: use `CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS`. CUDA 11.8.
         CUBLASLT_ALGO_CAP_GAUSSIAN_IMPL = 9,
-        /// CUDA 11.8 and later.
+        /// Value: `i32`, not 0 for yes. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_CUSTOM_MEMORY_ORDER = 10,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`, a mask of `cublasLtPointerModeMask_t`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_POINTER_MODE_MASK = 11,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`, a mask of `cublasLtEpilogue_t`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_EPILOGUE_MASK = 12,
-        /// CUDA 11.8 and later.
+        /// Value: `[cublasLtMatmulStages_t]`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_STAGES_IDS = 13,
-        /// CUDA 11.8 and later.
+        /// Value: `i32`, not 0 for yes. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_LD_NEGATIVE = 14,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasLtNumericalImplFlags_t`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS = 15,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES = 16,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_B_BYTES = 17,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_C_BYTES = 18,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES = 19,
-        /// CUDA 12.2.2 to 12.9.
+        /// Value: `i32`, not 0 for yes. CUDA 12.2.2 to 12.9.
         CUBLASLT_ALGO_CAP_ATOMIC_SYNC = 20,
-        /// CUDA 12.9 and later.
+        /// Value: `i32`, not 0 for yes. CUDA 12.9 and later.
         CUBLASLT_ALGO_CAP_POINTER_ARRAY_BATCH_SUPPORT = 21,
-        /// CUDA 12.9 and later.
+        /// Value: `i32`, not 0 for yes. CUDA 12.9 and later.
         CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT = 22,
-        /// CUDA 13.1 and later.
+        /// Value: `i32`, not 0 for yes. CUDA 13.1 and later.
         CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT = 23,
     }
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Reads what an algorithm can do. Each `attr` names the type behind `buf`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgocapgetattribute)
     pub extern "C" fn cublasLtMatmulAlgoCapGetAttribute(algo: *const cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoCapAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Tells whether an algorithm suits a product on this device, and how much workspace it needs.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgocheck)
     pub extern "C" fn cublasLtMatmulAlgoCheck(lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t, Adesc: cublasLtMatrixLayout_t, Bdesc: cublasLtMatrixLayout_t, Cdesc: cublasLtMatrixLayout_t, Ddesc: cublasLtMatrixLayout_t, algo: *const cublasLtMatmulAlgo_t, result: *mut cublasLtMatmulHeuristicResult_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.3 and later.
+    /// Like `cublasLtMatmulAlgoCheck`, for the share of the GPU that `stream` runs on.
+    ///
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgocheck)
     pub extern "C" fn cublasLtMatmulAlgoCheckForStream(lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t, Adesc: cublasLtMatrixLayout_t, Bdesc: cublasLtMatrixLayout_t, Cdesc: cublasLtMatrixLayout_t, Ddesc: cublasLtMatrixLayout_t, algo: *const cublasLtMatmulAlgo_t, result: *mut cublasLtMatmulHeuristicResult_t, stream: cudaStream_t) -> cublasStatus_t;
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgoconfigattributes-t)
     #[non_exhaustive]
     pub enum cublasLtMatmulAlgoConfigAttributes_t: u32 {
-        /// CUDA 11.8 and later.
+        /// Value: `i32`, which can only be read. CUDA 11.8 and later.
         CUBLASLT_ALGO_CONFIG_ID = 0,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasLtMatmulTile_t`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CONFIG_TILE_ID = 1,
-        /// CUDA 11.8 and later.
+        /// Value: `i32`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CONFIG_SPLITK_NUM = 2,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasLtReductionScheme_t`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME = 3,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CONFIG_CTA_SWIZZLING = 4,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION = 5,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasLtMatmulStages_t`. CUDA 11.8 and later.
         CUBLASLT_ALGO_CONFIG_STAGES_ID = 6,
-        /// CUDA 11.8 and later.
+        /// Value: `u16`, a `cublasLtMatmulInnerShape_t` cut to two bytes. CUDA 11.8 and later.
         CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID = 7,
-        /// CUDA 11.8 and later.
+        /// Value: `u16`, a `cublasLtClusterShape_t` cut to two bytes. CUDA 11.8 and later.
         CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID = 8,
     }
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Reads a setting of an algorithm. Each `attr` names the type behind `buf`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgoconfiggetattribute)
     pub extern "C" fn cublasLtMatmulAlgoConfigGetAttribute(algo: *const cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoConfigAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Changes a setting of an algorithm. Each `attr` names the type behind `buf`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgoconfigsetattribute)
     pub extern "C" fn cublasLtMatmulAlgoConfigSetAttribute(algo: *mut cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoConfigAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Proposes algorithms for a product, the likely fastest first.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgogetheuristic)
     pub extern "C" fn cublasLtMatmulAlgoGetHeuristic(lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t, Adesc: cublasLtMatrixLayout_t, Bdesc: cublasLtMatrixLayout_t, Cdesc: cublasLtMatrixLayout_t, Ddesc: cublasLtMatrixLayout_t, preference: cublasLtMatmulPreference_t, requestedAlgoCount: c_int, heuristicResultsArray: *mut cublasLtMatmulHeuristicResult_t, returnAlgoCount: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 13.3 and later.
+    /// Proposes algorithms for a product, for the share of the GPU that `stream` runs on.
+    ///
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgogetheuristic)
     pub extern "C" fn cublasLtMatmulAlgoGetHeuristicForStream(lightHandle: cublasLtHandle_t, operationDesc: cublasLtMatmulDesc_t, Adesc: cublasLtMatrixLayout_t, Bdesc: cublasLtMatrixLayout_t, Cdesc: cublasLtMatrixLayout_t, Ddesc: cublasLtMatrixLayout_t, preference: cublasLtMatmulPreference_t, requestedAlgoCount: c_int, heuristicResultsArray: *mut cublasLtMatmulHeuristicResult_t, returnAlgoCount: *mut c_int, stream: cudaStream_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Lists the numbers of the algorithms that may handle these types.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgogetids)
     pub extern "C" fn cublasLtMatmulAlgoGetIds(lightHandle: cublasLtHandle_t, computeType: cublasComputeType_t, scaleType: cudaDataType_t, Atype: cudaDataType_t, Btype: cudaDataType_t, Ctype: cudaDataType_t, Dtype: cudaDataType_t, requestedAlgoCount: c_int, algoIdsArray: *mut c_int, returnAlgoCount: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Fills `algo` with the default configuration of algorithm `algoId`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgoinit)
     pub extern "C" fn cublasLtMatmulAlgoInit(lightHandle: cublasLtHandle_t, computeType: cublasComputeType_t, scaleType: cudaDataType_t, Atype: cudaDataType_t, Btype: cudaDataType_t, Ctype: cudaDataType_t, Dtype: cudaDataType_t, algoId: c_int, algo: *mut cublasLtMatmulAlgo_t) -> cublasStatus_t;
 }
 
 record! {
     size = 64, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulalgo-t)
     #[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
     #[repr(C)]
     pub struct cublasLtMatmulAlgo_t {
@@ -577,7 +649,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 13.4.2 and later.
+    /// CUDA 13.4.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescattributes-t)
     pub enum cublasLtMatmulBatchInvarianceFlags_t: u32 {
         /// CUDA 13.4.2 and later.
         CUBLASLT_BATCH_INVARIANCE_DISABLED = 0,
@@ -598,113 +670,125 @@ library_enum! {
 bit_operators!(cublasLtMatmulBatchInvarianceFlags_t);
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescattributes-t)
     #[non_exhaustive]
     pub enum cublasLtMatmulDescAttributes_t: u32 {
-        /// CUDA 11.8 and later.
+        /// Value: `cublasComputeType_t`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_COMPUTE_TYPE = 0,
-        /// CUDA 11.8 and later.
+        /// Value: `cudaDataType`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_SCALE_TYPE = 1,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasLtPointerMode_t`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_POINTER_MODE = 2,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasOperation_t`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_TRANSA = 3,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasOperation_t`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_TRANSB = 4,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasOperation_t`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_TRANSC = 5,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasFillMode_t`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_FILL_MODE = 6,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasLtEpilogue_t`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_EPILOGUE = 7,
-        /// CUDA 11.8 and later.
+        /// Value: `*mut c_void`, a device address, which `buf` points to. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_BIAS_POINTER = 8,
-        /// CUDA 11.8 and later.
+        /// Value: `i64`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE = 10,
-        /// CUDA 11.8 and later.
+        /// Value: `*mut c_void`, a device address, which `buf` points to. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER = 11,
-        /// CUDA 11.8 and later.
+        /// Value: `i64`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD = 12,
-        /// CUDA 11.8 and later.
+        /// Value: `i64`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE = 13,
-        /// CUDA 11.8 and later.
+        /// Value: `i64`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_ALPHA_VECTOR_BATCH_STRIDE = 14,
-        /// CUDA 11.8 and later.
+        /// Value: `i32`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET = 15,
-        /// CUDA 11.8 and later.
+        /// Value: `*const c_void`, a device address, which `buf` points to. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_A_SCALE_POINTER = 17,
-        /// CUDA 11.8 and later.
+        /// Value: `*const c_void`, a device address, which `buf` points to. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_B_SCALE_POINTER = 18,
-        /// CUDA 11.8 and later.
+        /// Value: `*const c_void`, a device address, which `buf` points to. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_C_SCALE_POINTER = 19,
-        /// CUDA 11.8 and later.
+        /// Value: `*const c_void`, a device address, which `buf` points to. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_D_SCALE_POINTER = 20,
-        /// CUDA 11.8 and later.
+        /// Value: `*mut c_void`, a device address, which `buf` points to. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_AMAX_D_POINTER = 21,
-        /// CUDA 11.8 and later.
+        /// Value: `i32`, a `cudaDataType`, or -1 for the default. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE = 22,
-        /// CUDA 11.8 and later.
+        /// Value: `*const c_void`, a device address, which `buf` points to. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER = 23,
-        /// CUDA 11.8 and later.
+        /// Value: `*mut c_void`, a device address, which `buf` points to. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER = 24,
-        /// CUDA 11.8 and later.
+        /// Value: `i8`, 0 or 1. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_FAST_ACCUM = 25,
-        /// CUDA 11.8 and later.
+        /// Value: `i32`, a `cudaDataType`, or -1 for the default. CUDA 11.8 and later.
         CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE = 26,
-        /// CUDA 12.2.2 to 12.9.
+        /// Value: `i32`. **Deprecated** since CUDA 12.8: nothing replaces it. CUDA 12.2.2 to 12.9.
         CUBLASLT_MATMUL_DESC_ATOMIC_SYNC_NUM_CHUNKS_D_ROWS = 27,
-        /// CUDA 12.2.2 to 12.9.
+        /// Value: `i32`. **Deprecated** since CUDA 12.8: nothing replaces it. CUDA 12.2.2 to 12.9.
         CUBLASLT_MATMUL_DESC_ATOMIC_SYNC_NUM_CHUNKS_D_COLS = 28,
-        /// CUDA 12.2.2 to 12.9.
+        /// Value: `*mut i32`, a device address, which `buf` points to. CUDA 12.2.2 to 12.9.
         CUBLASLT_MATMUL_DESC_ATOMIC_SYNC_IN_COUNTERS_POINTER = 29,
-        /// CUDA 12.2.2 to 12.9.
+        /// Value: `*mut i32`, a device address, which `buf` points to. CUDA 12.2.2 to 12.9.
         CUBLASLT_MATMUL_DESC_ATOMIC_SYNC_OUT_COUNTERS_POINTER = 30,
-        /// CUDA 12.8 and later.
+        /// Value: `cublasLtMatmulMatrixScale_t`. CUDA 12.8 and later.
         CUBLASLT_MATMUL_DESC_A_SCALE_MODE = 31,
-        /// CUDA 12.8 and later.
+        /// Value: `cublasLtMatmulMatrixScale_t`. CUDA 12.8 and later.
         CUBLASLT_MATMUL_DESC_B_SCALE_MODE = 32,
-        /// CUDA 12.8 and later.
+        /// Value: `cublasLtMatmulMatrixScale_t`. CUDA 12.8 and later.
         CUBLASLT_MATMUL_DESC_C_SCALE_MODE = 33,
-        /// CUDA 12.8 and later.
+        /// Value: `cublasLtMatmulMatrixScale_t`. CUDA 12.8 and later.
         CUBLASLT_MATMUL_DESC_D_SCALE_MODE = 34,
-        /// CUDA 12.8 and later.
+        /// Value: `cublasLtMatmulMatrixScale_t`. CUDA 12.8 and later.
         CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_MODE = 35,
-        /// CUDA 12.8 and later.
+        /// Value: `*mut c_void`, a device address, which `buf` points to. CUDA 12.8 and later.
         CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER = 36,
-        /// CUDA 12.8 and later.
+        /// Value: `cublasLtMatmulMatrixScale_t`. CUDA 12.8 and later.
         CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE = 37,
-        /// CUDA 13.0.2 and later.
+        /// Value: `cublasLtEmulationDesc_t`. CUDA 13.0.2 and later.
+        ///
+        /// **CUDA 12.9 uses this value for an undeclared attribute of four bytes.**
         CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR = 38,
-        /// CUDA 13.1 and later.
+        /// Value: `i64`. CUDA 13.1 and later.
         CUBLASLT_MATMUL_DESC_ALPHA_BATCH_STRIDE = 39,
-        /// CUDA 13.1 and later.
+        /// Value: `i64`. CUDA 13.1 and later.
         CUBLASLT_MATMUL_DESC_BETA_BATCH_STRIDE = 40,
-        /// CUDA 13.4.2 and later.
+        /// Value: `cublasLtMatmulBatchInvarianceFlags_t`. CUDA 13.4.2 and later.
         CUBLASLT_MATMUL_DESC_BATCH_INVARIANCE_FLAGS = 41,
     }
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates the description of a product: its precision, transposes, scales and epilogue.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldesccreate)
     pub extern "C" fn cublasLtMatmulDescCreate(matmulDesc: *mut cublasLtMatmulDesc_t, computeType: cublasComputeType_t, scaleType: cudaDataType_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a descriptor that came from `Create`. One from `Init` must not be passed.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescdestroy)
     pub extern "C" fn cublasLtMatmulDescDestroy(matmulDesc: cublasLtMatmulDesc_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Reads an attribute of a descriptor. Each `attr` names the type behind `buf`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescgetattribute)
     pub extern "C" fn cublasLtMatmulDescGetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cublasLtMatmulDescAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// The export behind the `Init` function of this name, which passes it the descriptor's `size`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescinit)
     pub extern "C" fn cublasLtMatmulDescInit_internal(matmulDesc: cublasLtMatmulDesc_t, size: usize, computeType: cublasComputeType_t, scaleType: cudaDataType_t) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later.
+/// Like `cublasLtMatmulDescCreate`, in memory that you own.
+///
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescinit)
 #[inline]
 pub unsafe extern "C" fn cublasLtMatmulDescInit(matmulDesc: cublasLtMatmulDesc_t, computeType: cublasComputeType_t, scaleType: cudaDataType_t) -> cublasStatus_t {
     // SAFETY: the caller upholds the C function's contract, and the size is the descriptor's.
@@ -713,7 +797,9 @@ pub unsafe extern "C" fn cublasLtMatmulDescInit(matmulDesc: cublasLtMatmulDesc_t
 
 record! {
     size = 8 * installed!(cublasLtMatmulDescOpaque_t, 32), align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldesc-t)
+    ///
+    /// **Don't copy one out of a descriptor from `Create`.** This type has the largest size of any release, and the loaded library may have allocated less, so the copy reads past the end. For a descriptor that you own, start from `default()` and call `Init`.
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cublasLtMatmulDescOpaque_t {
@@ -722,16 +808,20 @@ record! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Changes an attribute of a descriptor. Each `attr` names the type behind `buf`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldescsetattribute)
     pub extern "C" fn cublasLtMatmulDescSetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cublasLtMatmulDescAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmuldesc-t)
+///
+/// **Don't dereference one that came from `Create`.** The loaded library may have allocated less than the size of our `Opaque_t`.
 pub type cublasLtMatmulDesc_t = *mut cublasLtMatmulDescOpaque_t;
 
 record! {
     size = 96, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulheuristicresult-t)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cublasLtMatmulHeuristicResult_t {
@@ -744,7 +834,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulinnershape-t)
     pub enum cublasLtMatmulInnerShape_t: u32 {
         /// CUDA 11.8 and later.
         CUBLASLT_MATMUL_INNER_SHAPE_UNDEFINED = 0,
@@ -762,7 +852,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulmatrixscale-t)
     pub enum cublasLtMatmulMatrixScale_t: u32 {
         /// CUDA 12.8 and later.
         CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F = 0,
@@ -792,71 +882,87 @@ library_enum! {
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferenceattributes-t)
+    ///
+    /// **Value 13 has two meanings.** It is `SM_COUNT_TARGET`, of four bytes, in CUDA 11.8 and `GROUPED_AVERAGE_REDUCTION_DIM`, of eight, from 13.1 on. Only the size tells the library which you meant, so check its version before you use either.
     #[non_exhaustive]
     pub enum cublasLtMatmulPreferenceAttributes_t: u32 {
-        /// CUDA 11.8 and later.
+        /// Value: `cublasLtMatmulSearch_t`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_PREF_SEARCH_MODE = 0,
-        /// CUDA 11.8 and later.
+        /// Value: `u64`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES = 1,
-        /// CUDA 11.8.
+        /// Value: `u32`, a mask of `cublasMath_t`. **Deprecated** since CUDA 11.8 or before: use `CUBLASLT_MATMUL_PREF_IMPL_MASK`. CUDA 11.8.
         CUBLASLT_MATMUL_PREF_MATH_MODE_MASK = 2,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`, a mask of `cublasLtReductionScheme_t`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK = 3,
-        /// CUDA 11.8.
+        /// Value: `u32`, a mask of `cublasLt3mMode_t`. **Deprecated** since CUDA 11.8 or before: use `CUBLASLT_MATMUL_PREF_IMPL_MASK`. CUDA 11.8.
         CUBLASLT_MATMUL_PREF_GAUSSIAN_MODE_MASK = 4,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES = 5,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES = 6,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES = 7,
-        /// CUDA 11.8 and later.
+        /// Value: `u32`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES = 8,
-        /// CUDA 11.8 and later.
+        /// Value: `f32`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_PREF_MAX_WAVES_COUNT = 9,
-        /// CUDA 11.8.
+        /// Value: `u32`, a mask of `cublasLtPointerModeMask_t`. CUDA 11.8.
         CUBLASLT_MATMUL_PREF_POINTER_MODE_MASK = 10,
-        /// CUDA 11.8.
+        /// Value: `u32`, a mask of `cublasLtEpilogue_t`. CUDA 11.8.
         CUBLASLT_MATMUL_PREF_EPILOGUE_MASK = 11,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasLtNumericalImplFlags_t`. CUDA 11.8 and later.
         CUBLASLT_MATMUL_PREF_IMPL_MASK = 12,
-        /// CUDA 13.1 and later.
+        /// Value: `u64`, though NVIDIA's header says `uint32_t`. CUDA 13.1 and later.
+        ///
+        /// **On CUDA 11.8, this value means `SM_COUNT_TARGET` instead.**
         CUBLASLT_MATMUL_PREF_GROUPED_AVERAGE_REDUCTION_DIM = 13,
-        /// CUDA 13.1 and later.
+        /// Value: `u64`, though NVIDIA's header says `uint32_t`. CUDA 13.1 and later.
         CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_ROWS = 14,
-        /// CUDA 13.1 and later.
+        /// Value: `u64`, though NVIDIA's header says `uint32_t`. CUDA 13.1 and later.
         CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_COLS = 15,
-        /// CUDA 13.5.1 and later.
+        /// Value: `i32`, not 0 for yes. CUDA 13.5.1 and later.
         CUBLASLT_MATMUL_PREF_A_EQUALS_B = 16,
     }
 }
 impl cublasLtMatmulPreferenceAttributes_t {
-    /// CUDA 11.8.
+    /// Value: `i32`. **Deprecated** since CUDA 11.8 or before: use `CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET`. CUDA 11.8.
+    ///
+    /// **From CUDA 13.1 on, this value means `GROUPED_AVERAGE_REDUCTION_DIM` instead.**
     pub const CUBLASLT_MATMUL_PREF_SM_COUNT_TARGET: Self = Self::CUBLASLT_MATMUL_PREF_GROUPED_AVERAGE_REDUCTION_DIM;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates the limits for a search for algorithms, such as the size of the workspace.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferencecreate)
     pub extern "C" fn cublasLtMatmulPreferenceCreate(pref: *mut cublasLtMatmulPreference_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a descriptor that came from `Create`. One from `Init` must not be passed.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferencedestroy)
     pub extern "C" fn cublasLtMatmulPreferenceDestroy(pref: cublasLtMatmulPreference_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Reads an attribute of a descriptor. Each `attr` names the type behind `buf`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferencegetattribute)
     pub extern "C" fn cublasLtMatmulPreferenceGetAttribute(pref: cublasLtMatmulPreference_t, attr: cublasLtMatmulPreferenceAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// The export behind the `Init` function of this name, which passes it the descriptor's `size`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferenceinit)
     pub extern "C" fn cublasLtMatmulPreferenceInit_internal(pref: cublasLtMatmulPreference_t, size: usize) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later.
+/// Like `cublasLtMatmulPreferenceCreate`, in memory that you own.
+///
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferenceinit)
 #[inline]
 pub unsafe extern "C" fn cublasLtMatmulPreferenceInit(pref: cublasLtMatmulPreference_t) -> cublasStatus_t {
     // SAFETY: the caller upholds the C function's contract, and the size is the descriptor's.
@@ -865,7 +971,9 @@ pub unsafe extern "C" fn cublasLtMatmulPreferenceInit(pref: cublasLtMatmulPrefer
 
 record! {
     size = 8 * installed!(cublasLtMatmulPreferenceOpaque_t, 12), align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreference-t)
+    ///
+    /// **Don't copy one out of a descriptor from `Create`.** This type has the largest size of any release, and the loaded library may have allocated less, so the copy reads past the end. For a descriptor that you own, start from `default()` and call `Init`.
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cublasLtMatmulPreferenceOpaque_t {
@@ -874,15 +982,19 @@ record! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Changes an attribute of a descriptor. Each `attr` names the type behind `buf`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreferencesetattribute)
     pub extern "C" fn cublasLtMatmulPreferenceSetAttribute(pref: cublasLtMatmulPreference_t, attr: cublasLtMatmulPreferenceAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulpreference-t)
+///
+/// **Don't dereference one that came from `Create`.** The loaded library may have allocated less than the size of our `Opaque_t`.
 pub type cublasLtMatmulPreference_t = *mut cublasLtMatmulPreferenceOpaque_t;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulsearch-t)
     pub enum cublasLtMatmulSearch_t: u32 {
         /// CUDA 11.8 and later.
         CUBLASLT_SEARCH_BEST_FIT = 0,
@@ -908,7 +1020,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmulstages-t)
     pub enum cublasLtMatmulStages_t: u32 {
         /// CUDA 11.8 and later.
         CUBLASLT_MATMUL_STAGES_UNDEFINED = 0,
@@ -994,7 +1106,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatmultile-t)
     pub enum cublasLtMatmulTile_t: u32 {
         /// CUDA 11.8 and later.
         CUBLASLT_MATMUL_TILE_UNDEFINED = 0,
@@ -2294,61 +2406,71 @@ library_enum! {
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutattribute-t)
     #[non_exhaustive]
     pub enum cublasLtMatrixLayoutAttribute_t: u32 {
-        /// CUDA 11.8 and later.
+        /// Value: `cudaDataType`. CUDA 11.8 and later.
         CUBLASLT_MATRIX_LAYOUT_TYPE = 0,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasLtOrder_t`. CUDA 11.8 and later.
         CUBLASLT_MATRIX_LAYOUT_ORDER = 1,
-        /// CUDA 11.8 and later.
+        /// Value: `u64`. CUDA 11.8 and later.
         CUBLASLT_MATRIX_LAYOUT_ROWS = 2,
-        /// CUDA 11.8 and later.
+        /// Value: `u64`. CUDA 11.8 and later.
         CUBLASLT_MATRIX_LAYOUT_COLS = 3,
-        /// CUDA 11.8 and later.
+        /// Value: `i64`, in elements. CUDA 11.8 and later.
         CUBLASLT_MATRIX_LAYOUT_LD = 4,
-        /// CUDA 11.8 and later.
+        /// Value: `i32`. CUDA 11.8 and later.
         CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT = 5,
-        /// CUDA 11.8 and later.
+        /// Value: `i64`, in elements. CUDA 11.8 and later.
         CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET = 6,
-        /// CUDA 11.8 and later.
+        /// Value: `i64`, in bytes. CUDA 11.8 and later.
         CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET = 7,
-        /// CUDA 12.9 and later.
+        /// Value: `cublasLtBatchMode_t`. CUDA 12.9 and later.
         CUBLASLT_MATRIX_LAYOUT_BATCH_MODE = 8,
-        /// CUDA 13.1 and later.
+        /// Value: `*const c_void`, a device address. CUDA 13.1 and later.
         CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY = 9,
-        /// CUDA 13.1 and later.
+        /// Value: `*const c_void`, a device address. CUDA 13.1 and later.
         CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY = 10,
-        /// CUDA 13.1 and later.
+        /// Value: `*const c_void`, a device address. CUDA 13.1 and later.
         CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY = 11,
-        /// CUDA 13.1 and later.
+        /// Value: `cublasLtIntegerWidth_t`. CUDA 13.1 and later.
         CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_COLS_ARRAY_INTEGER_WIDTH = 12,
-        /// CUDA 13.1 and later.
+        /// Value: `cublasLtIntegerWidth_t`. CUDA 13.1 and later.
         CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY_INTEGER_WIDTH = 13,
     }
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates the description of a matrix: its type, shape and order in memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutcreate)
     pub extern "C" fn cublasLtMatrixLayoutCreate(matLayout: *mut cublasLtMatrixLayout_t, type_: cudaDataType, rows: u64, cols: u64, ld: i64) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a descriptor that came from `Create`. One from `Init` must not be passed.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutdestroy)
     pub extern "C" fn cublasLtMatrixLayoutDestroy(matLayout: cublasLtMatrixLayout_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Reads an attribute of a descriptor. Each `attr` names the type behind `buf`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutgetattribute)
     pub extern "C" fn cublasLtMatrixLayoutGetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cublasLtMatrixLayoutAttribute_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// The export behind the `Init` function of this name, which passes it the descriptor's `size`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutinit)
     pub extern "C" fn cublasLtMatrixLayoutInit_internal(matLayout: cublasLtMatrixLayout_t, size: usize, type_: cudaDataType, rows: u64, cols: u64, ld: i64) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later.
+/// Like `cublasLtMatrixLayoutCreate`, in memory that you own.
+///
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutinit)
 #[inline]
 pub unsafe extern "C" fn cublasLtMatrixLayoutInit(matLayout: cublasLtMatrixLayout_t, type_: cudaDataType, rows: u64, cols: u64, ld: i64) -> cublasStatus_t {
     // SAFETY: the caller upholds the C function's contract, and the size is the descriptor's.
@@ -2357,7 +2479,9 @@ pub unsafe extern "C" fn cublasLtMatrixLayoutInit(matLayout: cublasLtMatrixLayou
 
 record! {
     size = 8 * installed!(cublasLtMatrixLayoutOpaque_t, 14), align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayout-t)
+    ///
+    /// **Don't copy one out of a descriptor from `Create`.** This type has the largest size of any release, and the loaded library may have allocated less, so the copy reads past the end. For a descriptor that you own, start from `default()` and call `Init`.
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cublasLtMatrixLayoutOpaque_t {
@@ -2366,54 +2490,70 @@ record! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Changes an attribute of a descriptor. Each `attr` names the type behind `buf`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayoutsetattribute)
     pub extern "C" fn cublasLtMatrixLayoutSetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cublasLtMatrixLayoutAttribute_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixlayout-t)
+///
+/// **Don't dereference one that came from `Create`.** The loaded library may have allocated less than the size of our `Opaque_t`.
 pub type cublasLtMatrixLayout_t = *mut cublasLtMatrixLayoutOpaque_t;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues `C = α op(A) + β op(B)`, which also converts order and type. Each matrix has its layout's type, and `alpha` and `beta` have the descriptor's scale type.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransform)
     pub extern "C" fn cublasLtMatrixTransform(lightHandle: cublasLtHandle_t, transformDesc: cublasLtMatrixTransformDesc_t, alpha: *const c_void, A: *const c_void, Adesc: cublasLtMatrixLayout_t, beta: *const c_void, B: *const c_void, Bdesc: cublasLtMatrixLayout_t, C: *mut c_void, Cdesc: cublasLtMatrixLayout_t, stream: cudaStream_t) -> cublasStatus_t;
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescattributes-t)
     #[non_exhaustive]
     pub enum cublasLtMatrixTransformDescAttributes_t: u32 {
-        /// CUDA 11.8 and later.
+        /// Value: `cudaDataType`. CUDA 11.8 and later.
         CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE = 0,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasLtPointerMode_t`. CUDA 11.8 and later.
         CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE = 1,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasOperation_t`. CUDA 11.8 and later.
         CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA = 2,
-        /// CUDA 11.8 and later.
+        /// Value: `cublasOperation_t`. CUDA 11.8 and later.
         CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB = 3,
     }
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates the description of a `cublasLtMatrixTransform`: its scale type and transposes.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdesccreate)
     pub extern "C" fn cublasLtMatrixTransformDescCreate(transformDesc: *mut cublasLtMatrixTransformDesc_t, scaleType: cudaDataType) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a descriptor that came from `Create`. One from `Init` must not be passed.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescdestroy)
     pub extern "C" fn cublasLtMatrixTransformDescDestroy(transformDesc: cublasLtMatrixTransformDesc_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Reads an attribute of a descriptor. Each `attr` names the type behind `buf`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescgetattribute)
     pub extern "C" fn cublasLtMatrixTransformDescGetAttribute(transformDesc: cublasLtMatrixTransformDesc_t, attr: cublasLtMatrixTransformDescAttributes_t, buf: *mut c_void, sizeInBytes: usize, sizeWritten: *mut usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// The export behind the `Init` function of this name, which passes it the descriptor's `size`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescinit)
     pub extern "C" fn cublasLtMatrixTransformDescInit_internal(transformDesc: cublasLtMatrixTransformDesc_t, size: usize, scaleType: cudaDataType) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later.
+/// Like `cublasLtMatrixTransformDescCreate`, in memory that you own.
+///
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescinit)
 #[inline]
 pub unsafe extern "C" fn cublasLtMatrixTransformDescInit(transformDesc: cublasLtMatrixTransformDesc_t, scaleType: cudaDataType) -> cublasStatus_t {
     // SAFETY: the caller upholds the C function's contract, and the size is the descriptor's.
@@ -2422,7 +2562,9 @@ pub unsafe extern "C" fn cublasLtMatrixTransformDescInit(transformDesc: cublasLt
 
 record! {
     size = 8 * installed!(cublasLtMatrixTransformDescOpaque_t, 8), align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdesc-t)
+    ///
+    /// **Don't copy one out of a descriptor from `Create`.** This type has the largest size of any release, and the loaded library may have allocated less, so the copy reads past the end. For a descriptor that you own, start from `default()` and call `Init`.
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cublasLtMatrixTransformDescOpaque_t {
@@ -2431,18 +2573,22 @@ record! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Changes an attribute of a descriptor. Each `attr` names the type behind `buf`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdescsetattribute)
     pub extern "C" fn cublasLtMatrixTransformDescSetAttribute(transformDesc: cublasLtMatrixTransformDesc_t, attr: cublasLtMatrixTransformDescAttributes_t, buf: *const c_void, sizeInBytes: usize) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltmatrixtransformdesc-t)
+///
+/// **Don't dereference one that came from `Create`.** The loaded library may have allocated less than the size of our `Opaque_t`.
 pub type cublasLtMatrixTransformDesc_t = *mut cublasLtMatrixTransformDescOpaque_t;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltnumericalimplflags-t)
 pub type cublasLtNumericalImplFlags_t = u64;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltorder-t)
     pub enum cublasLtOrder_t: u32 {
         /// CUDA 11.8 and later.
         CUBLASLT_ORDER_COL = 0,
@@ -2458,7 +2604,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltpointermodemask-t)
     pub enum cublasLtPointerModeMask_t: u32 {
         /// CUDA 11.8.
         CUBLASLT_POINTER_MODE_MASK_NO_FILTERING = 0,
@@ -2477,7 +2623,7 @@ library_enum! {
 bit_operators!(cublasLtPointerModeMask_t);
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltpointermode-t)
     pub enum cublasLtPointerMode_t: u32 {
         /// CUDA 11.8 and later.
         CUBLASLT_POINTER_MODE_HOST = 0,
@@ -2493,7 +2639,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltreductionscheme-t)
     pub enum cublasLtReductionScheme_t: u32 {
         /// CUDA 11.8 and later.
         CUBLASLT_REDUCTION_SCHEME_NONE = 0,

@@ -16,7 +16,7 @@ pub use super::cudart::double2;
 pub use super::cudart::float2;
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtblasop-t)
     #[non_exhaustive]
     pub enum cublasXtBlasOp_t: u32 {
         /// CUDA 11.8 and later.
@@ -49,150 +49,204 @@ caller_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f32`: `C = α op(A) op(B) + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-gemm)
     pub extern "C" fn cublasXtCgemm(handle: cublasXtHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: usize, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian matrix product in complex `f32`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-hemm)
     pub extern "C" fn cublasXtChemm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-2k update in complex `f32`: `C = α op(A) op(B)ᴴ + conj(α) op(B) op(A)ᴴ + β C`, with real `β`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-her2k)
     pub extern "C" fn cublasXtCher2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const f32, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-k update in complex `f32`: `C = α op(A) op(A)ᴴ + β C`, with real `α` and `β`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-herk)
     pub extern "C" fn cublasXtCherk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f32, A: *const cuComplex, lda: usize, beta: *const f32, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-k update known to be Hermitian in complex `f32`: `C = α op(A) op(B)ᴴ + β C`, with real `β`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-herkx)
     pub extern "C" fn cublasXtCherkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const f32, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxthandle-t)
     pub struct cublasXtContext;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a handle for work on several GPUs. Call `cublasXtDeviceSelect` next.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtcreate)
     pub extern "C" fn cublasXtCreate(handle: *mut cublasXtHandle_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed symmetric matrix product in complex `f32`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-spmm)
     pub extern "C" fn cublasXtCspmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuComplex, AP: *const cuComplex, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric matrix product in complex `f32`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-symm)
     pub extern "C" fn cublasXtCsymm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-2k update in complex `f32`: `C = α (op(A) op(B)ᵀ + op(B) op(A)ᵀ) + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syr2k)
     pub extern "C" fn cublasXtCsyr2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-k update in complex `f32`: `C = α op(A) op(A)ᵀ + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrk)
     pub extern "C" fn cublasXtCsyrk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-k update known to be symmetric in complex `f32`: `C = α op(A) op(B)ᵀ + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
     pub extern "C" fn cublasXtCsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular matrix product in complex `f32`: `C = α op(A) B`, or `α B op(A)` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trmm)
     pub extern "C" fn cublasXtCtrmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve for a matrix in complex `f32`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trsm)
     pub extern "C" fn cublasXtCtrsm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *mut cuComplex, ldb: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a handle, with what it holds on each GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtdestroy)
     pub extern "C" fn cublasXtDestroy(handle: cublasXtHandle_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Chooses the GPUs that share the handle's work.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtdeviceselect)
     pub extern "C" fn cublasXtDeviceSelect(handle: cublasXtHandle_t, nbDevices: c_int, deviceId: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in `f64`: `C = α op(A) op(B) + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-gemm)
     pub extern "C" fn cublasXtDgemm(handle: cublasXtHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: usize, n: usize, k: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed symmetric matrix product in `f64`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-spmm)
     pub extern "C" fn cublasXtDspmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const f64, AP: *const f64, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric matrix product in `f64`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-symm)
     pub extern "C" fn cublasXtDsymm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-2k update in `f64`: `C = α (op(A) op(B)ᵀ + op(B) op(A)ᵀ) + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syr2k)
     pub extern "C" fn cublasXtDsyr2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-k update in `f64`: `C = α op(A) op(A)ᵀ + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrk)
     pub extern "C" fn cublasXtDsyrk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f64, A: *const f64, lda: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-k update known to be symmetric in `f64`: `C = α op(A) op(B)ᵀ + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
     pub extern "C" fn cublasXtDsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular matrix product in `f64`: `C = α op(A) B`, or `α B op(A)` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trmm)
     pub extern "C" fn cublasXtDtrmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, C: *mut f64, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve for a matrix in `f64`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trsm)
     pub extern "C" fn cublasXtDtrsm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const f64, A: *const f64, lda: usize, B: *mut f64, ldb: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the side of the square tiles into which matrices are cut.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtgetblockdim)
     pub extern "C" fn cublasXtGetBlockDim(handle: cublasXtHandle_t, blockDim: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Counts the boards that these devices are on.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtdeviceselect)
     pub extern "C" fn cublasXtGetNumBoards(nbDevices: c_int, deviceId: *mut c_int, nbBoards: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Tells whether each call pins the host's matrices while it runs.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtgetpinningmemmode)
     pub extern "C" fn cublasXtGetPinningMemMode(handle: cublasXtHandle_t, mode: *mut cublasXtPinnedMemMode_t) -> cublasStatus_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxthandle-t)
 pub type cublasXtHandle_t = *mut cublasXtContext;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the most boards that a handle can use.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtdeviceselect)
     pub extern "C" fn cublasXtMaxBoards(nbGpuBoards: *mut c_int) -> cublasStatus_t;
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtoptype-t)
     #[non_exhaustive]
     pub enum cublasXtOpType_t: u32 {
         /// CUDA 11.8 and later.
@@ -207,7 +261,7 @@ caller_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtpinningmemmode-t)
     pub enum cublasXtPinnedMemMode_t: u32 {
         /// CUDA 11.8 and later.
         CUBLASXT_PINNING_DISABLED = 0,
@@ -217,122 +271,170 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets the side of the square tiles into which matrices are cut.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtsetblockdim)
     pub extern "C" fn cublasXtSetBlockDim(handle: cublasXtHandle_t, blockDim: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets the CPU's share of a routine's work.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtsetcpuratio)
     pub extern "C" fn cublasXtSetCpuRatio(handle: cublasXtHandle_t, blasOp: cublasXtBlasOp_t, type_: cublasXtOpType_t, ratio: f32) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Names a function, with Fortran BLAS's signature, for the CPU's share of a routine.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtsetcpuroutine)
     pub extern "C" fn cublasXtSetCpuRoutine(handle: cublasXtHandle_t, blasOp: cublasXtBlasOp_t, type_: cublasXtOpType_t, blasFunctor: *mut c_void) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Chooses whether each call pins the host's matrices while it runs.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtsetpinningmemmode)
     pub extern "C" fn cublasXtSetPinningMemMode(handle: cublasXtHandle_t, mode: cublasXtPinnedMemMode_t) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in `f32`: `C = α op(A) op(B) + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-gemm)
     pub extern "C" fn cublasXtSgemm(handle: cublasXtHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: usize, n: usize, k: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed symmetric matrix product in `f32`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-spmm)
     pub extern "C" fn cublasXtSspmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const f32, AP: *const f32, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric matrix product in `f32`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-symm)
     pub extern "C" fn cublasXtSsymm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-2k update in `f32`: `C = α (op(A) op(B)ᵀ + op(B) op(A)ᵀ) + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syr2k)
     pub extern "C" fn cublasXtSsyr2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-k update in `f32`: `C = α op(A) op(A)ᵀ + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrk)
     pub extern "C" fn cublasXtSsyrk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f32, A: *const f32, lda: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-k update known to be symmetric in `f32`: `C = α op(A) op(B)ᵀ + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
     pub extern "C" fn cublasXtSsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular matrix product in `f32`: `C = α op(A) B`, or `α B op(A)` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trmm)
     pub extern "C" fn cublasXtStrmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, C: *mut f32, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve for a matrix in `f32`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trsm)
     pub extern "C" fn cublasXtStrsm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const f32, A: *const f32, lda: usize, B: *mut f32, ldb: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Matrix product in complex `f64`: `C = α op(A) op(B) + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-gemm)
     pub extern "C" fn cublasXtZgemm(handle: cublasXtHandle_t, transa: cublasOperation_t, transb: cublasOperation_t, m: usize, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian matrix product in complex `f64`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-hemm)
     pub extern "C" fn cublasXtZhemm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-2k update in complex `f64`: `C = α op(A) op(B)ᴴ + conj(α) op(B) op(A)ᴴ + β C`, with real `β`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-her2k)
     pub extern "C" fn cublasXtZher2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const f64, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Hermitian rank-k update in complex `f64`: `C = α op(A) op(A)ᴴ + β C`, with real `α` and `β`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-herk)
     pub extern "C" fn cublasXtZherk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f64, A: *const cuDoubleComplex, lda: usize, beta: *const f64, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-k update known to be Hermitian in complex `f64`: `C = α op(A) op(B)ᴴ + β C`, with real `β`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-herkx)
     pub extern "C" fn cublasXtZherkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const f64, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Packed symmetric matrix product in complex `f64`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-spmm)
     pub extern "C" fn cublasXtZspmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuDoubleComplex, AP: *const cuDoubleComplex, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric matrix product in complex `f64`: `C = α A B + β C`, or `α B A + β C` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-symm)
     pub extern "C" fn cublasXtZsymm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, m: usize, n: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-2k update in complex `f64`: `C = α (op(A) op(B)ᵀ + op(B) op(A)ᵀ) + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syr2k)
     pub extern "C" fn cublasXtZsyr2k(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Symmetric rank-k update in complex `f64`: `C = α op(A) op(A)ᵀ + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrk)
     pub extern "C" fn cublasXtZsyrk(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Rank-k update known to be symmetric in complex `f64`: `C = α op(A) op(B)ᵀ + β C`. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
     pub extern "C" fn cublasXtZsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular matrix product in complex `f64`: `C = α op(A) B`, or `α B op(A)` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trmm)
     pub extern "C" fn cublasXtZtrmm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Triangular solve for a matrix in complex `f64`: `B = α op(A)⁻¹ B`, or `α B op(A)⁻¹` with `A` on the right. Spread over the chosen GPUs, from host or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-trsm)
     pub extern "C" fn cublasXtZtrsm(handle: cublasXtHandle_t, side: cublasSideMode_t, uplo: cublasFillMode_t, trans: cublasOperation_t, diag: cublasDiagType_t, m: usize, n: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *mut cuDoubleComplex, ldb: usize) -> cublasStatus_t;
 }
 

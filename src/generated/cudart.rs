@@ -22,15 +22,15 @@ pub use super::shared::CUstream_st;
 pub use super::shared::CUuserObject_st;
 pub use super::shared::CUuuid_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
 pub const CUDART_VERSION: c_int = installed!(CUDART_VERSION, 13050);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.CUDA_IPC_HANDLE_SIZE)
 pub const CUDA_IPC_HANDLE_SIZE: usize = 0x40;
 
 record! {
     size = 2, align = 2;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-math-api/cuda_math_api/struct____half.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct __half {
@@ -40,7 +40,7 @@ record! {
 
 record! {
     size = 2, align = 2;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-math-api/cuda_math_api/struct____nv__bfloat16.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct __nv_bfloat16 {
@@ -48,18 +48,18 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cuda-datatypes-reference)
 pub type cuComplex = cuFloatComplex;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cuda-datatypes-reference)
 pub type cuDoubleComplex = double2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cuda-datatypes-reference)
 pub type cuFloatComplex = float2;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaAccessPolicyWindow.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaAccessPolicyWindow {
@@ -72,7 +72,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv418cudaAccessProperty)
     pub enum cudaAccessProperty: u32 {
         /// CUDA 11.8 and later.
         cudaAccessPropertyNormal = 0,
@@ -84,48 +84,50 @@ library_enum! {
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
     pub struct cudaArray;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaArrayColorAttachment)
 pub const cudaArrayColorAttachment: c_uint = 0x20;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaArrayCubemap)
 pub const cudaArrayCubemap: c_uint = 4;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaArrayDefault)
 pub const cudaArrayDefault: c_uint = 0;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaArrayDeferredMapping)
 pub const cudaArrayDeferredMapping: c_uint = 0x80;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives an array's texel, extent and flags.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv416cudaArrayGetInfoP21cudaChannelFormatDescP10cudaExtentPj11cudaArray_t)
     pub extern "C" fn cudaArrayGetInfo(desc: *mut cudaChannelFormatDesc, extent: *mut cudaExtent, flags: *mut c_uint, array: cudaArray_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv430cudaArrayGetMemoryRequirementsP27cudaArrayMemoryRequirements11cudaArray_ti)
     pub extern "C" fn cudaArrayGetMemoryRequirements(memoryRequirements: *mut cudaArrayMemoryRequirements, array: cudaArray_t, device: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv417cudaArrayGetPlaneP11cudaArray_t11cudaArray_tj)
     pub extern "C" fn cudaArrayGetPlane(pPlaneArray: *mut cudaArray_t, hArray: cudaArray_t, planeIdx: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv428cudaArrayGetSparsePropertiesP25cudaArraySparseProperties11cudaArray_t)
     pub extern "C" fn cudaArrayGetSparseProperties(sparseProperties: *mut cudaArraySparseProperties, array: cudaArray_t) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaArrayLayered)
 pub const cudaArrayLayered: c_uint = 1;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaArrayMemoryRequirements.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaArrayMemoryRequirements {
@@ -135,12 +137,12 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaArraySparse)
 pub const cudaArraySparse: c_uint = 0x40;
 
 record! {
     size = 48, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaArraySparseProperties.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaArraySparseProperties {
@@ -152,12 +154,12 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaArraySparsePropertiesSingleMipTail)
 pub const cudaArraySparsePropertiesSingleMipTail: c_uint = 1;
 
 record! {
     size = 12, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaArraySparseProperties.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaArraySparseProperties_tileExtent {
@@ -167,32 +169,32 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaArraySurfaceLoadStore)
 pub const cudaArraySurfaceLoadStore: c_uint = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaArrayTextureGather)
 pub const cudaArrayTextureGather: c_uint = 8;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv417cudaArray_const_t)
 pub type cudaArray_const_t = *const cudaArray;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv411cudaArray_t)
 pub type cudaArray_t = *mut cudaArray;
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv417cudaAsyncCallback)
 pub type cudaAsyncCallback = Option<unsafe extern "C" fn(arg1: *mut cudaAsyncNotificationInfo_t, arg2: *mut c_void, arg3: cudaAsyncCallbackHandle_t)>;
 
 opaque! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
     pub struct cudaAsyncCallbackEntry;
 }
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv425cudaAsyncCallbackHandle_t)
 pub type cudaAsyncCallbackHandle_t = *mut cudaAsyncCallbackEntry;
 
 record! {
     size = 16, align = 8;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaAsyncNotificationInfo__t.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaAsyncNotificationInfo {
@@ -203,7 +205,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaAsyncNotificationInfo__t.html)
     #[repr(C)]
     pub union cudaAsyncNotificationInfo_info {
         pub overBudget: cudaAsyncNotificationInfo_info_overBudget,
@@ -212,7 +214,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaAsyncNotificationInfo__t.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaAsyncNotificationInfo_info_overBudget {
@@ -220,14 +222,14 @@ record! {
     }
 }
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaAsyncNotificationInfo__t.html)
 pub type cudaAsyncNotificationInfo_t = cudaAsyncNotificationInfo;
 
 #[doc(inline)]
 pub use self::cudaAsyncNotificationType_enum as cudaAsyncNotificationType;
 
 library_enum! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv425cudaAsyncNotificationType)
     pub enum cudaAsyncNotificationType_enum: u32 {
         /// CUDA 12.4 and later.
         cudaAsyncNotificationTypeOverBudget = 1,
@@ -235,7 +237,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv419cudaAtomicOperation)
     pub enum cudaAtomicOperation: u32 {
         /// CUDA 13.0 and later.
         cudaAtomicOperationIntegerAdd = 0,
@@ -267,7 +269,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv429cudaAtomicOperationCapability)
     pub enum cudaAtomicOperationCapability: u32 {
         /// CUDA 13.0 and later.
         cudaAtomicCapabilitySigned = 1,
@@ -287,32 +289,32 @@ library_enum! {
 }
 
 routed_function! {
-    /// CUDA 11.8.
+    /// **Deprecated** since CUDA 11.8 or before: use a surface object, from `cudaCreateSurfaceObject`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__SURFACE.html#:~:text=cudaBindSurfaceToArray)
     pub extern "C" fn cudaBindSurfaceToArray(surfref: *const surfaceReference, array: cudaArray_const_t, desc: *const cudaChannelFormatDesc) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cudaCreateTextureObject`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__TEXTURE.html#:~:text=cudaBindTexture)
     pub extern "C" fn cudaBindTexture(offset: *mut usize, texref: *const textureReference, devPtr: *const c_void, desc: *const cudaChannelFormatDesc, size: usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cudaCreateTextureObject`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__TEXTURE.html#:~:text=cudaBindTexture2D)
     pub extern "C" fn cudaBindTexture2D(offset: *mut usize, texref: *const textureReference, devPtr: *const c_void, desc: *const cudaChannelFormatDesc, width: usize, height: usize, pitch: usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cudaCreateTextureObject`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__TEXTURE.html#:~:text=cudaBindTextureToArray)
     pub extern "C" fn cudaBindTextureToArray(texref: *const textureReference, array: cudaArray_const_t, desc: *const cudaChannelFormatDesc) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cudaCreateTextureObject`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__TEXTURE.html#:~:text=cudaBindTextureToMipmappedArray)
     pub extern "C" fn cudaBindTextureToMipmappedArray(texref: *const textureReference, mipmappedArray: cudaMipmappedArray_const_t, desc: *const cudaChannelFormatDesc) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv411cudaCGScope)
     pub enum cudaCGScope: u32 {
         /// CUDA 11.8 and later.
         cudaCGScopeInvalid = 0,
@@ -329,7 +331,7 @@ impl cudaCGScope {
 
 record! {
     size = 20, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaChannelFormatDesc.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaChannelFormatDesc {
@@ -342,7 +344,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv421cudaChannelFormatKind)
     pub enum cudaChannelFormatKind: u32 {
         /// CUDA 11.8 and later.
         cudaChannelFormatKindSigned = 0,
@@ -441,7 +443,7 @@ library_enum! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaChildGraphNodeParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaChildGraphNodeParams {
@@ -451,12 +453,14 @@ record! {
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// Gives the GPU that comes closest to the given properties.
+    ///
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv416cudaChooseDevicePiPK14cudaDeviceProp)
     pub extern "C" fn cudaChooseDevice(device: *mut c_int, prop: *const cudaDeviceProp) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv427cudaClusterSchedulingPolicy)
     pub enum cudaClusterSchedulingPolicy: u32 {
         /// CUDA 11.8 and later.
         cudaClusterSchedulingPolicyDefault = 0,
@@ -470,7 +474,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv415cudaComputeMode)
     pub enum cudaComputeMode: u32 {
         /// CUDA 11.8 and later.
         cudaComputeModeDefault = 0,
@@ -485,7 +489,7 @@ library_enum! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaConditionalNodeParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaConditionalNodeParams {
@@ -497,37 +501,45 @@ record! {
     }
 }
 
-/// CUDA 11.8 to 12.9.
+/// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__TYPES.html#:~:text=cudaCooperativeLaunchMultiDeviceNoPostSync)
 pub const cudaCooperativeLaunchMultiDeviceNoPostSync: c_uint = 2;
 
-/// CUDA 11.8 to 12.9.
+/// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__TYPES.html#:~:text=cudaCooperativeLaunchMultiDeviceNoPreSync)
 pub const cudaCooperativeLaunchMultiDeviceNoPreSync: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaCpuDeviceId)
 pub const cudaCpuDeviceId: c_int = -1;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Describes a texel by the bits of its four channels and their kind.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#_CPPv421cudaCreateChannelDesciiii21cudaChannelFormatKind)
     pub extern "C" fn cudaCreateChannelDesc(x: c_int, y: c_int, z: c_int, w: c_int, f: cudaChannelFormatKind) -> cudaChannelFormatDesc;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a handle through which kernels read and write an array.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__SURFACE__OBJECT.html#_CPPv423cudaCreateSurfaceObjectP19cudaSurfaceObject_tPK16cudaResourceDesc)
     pub extern "C" fn cudaCreateSurfaceObject(pSurfObject: *mut cudaSurfaceObject_t, pResDesc: *const cudaResourceDesc) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Makes a handle through which kernels sample an array or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#_CPPv423cudaCreateTextureObjectP19cudaTextureObject_tPK16cudaResourceDescPK15cudaTextureDescPK20cudaResourceViewDesc)
     pub extern "C" fn cudaCreateTextureObject(pTexObject: *mut cudaTextureObject_t, pResDesc: *const cudaResourceDesc, pTexDesc: *const cudaTextureDesc, pResViewDesc: *const cudaResourceViewDesc) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Makes a handle through which kernels sample an array or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html#:~:text=cudaCreateTextureObject)
     pub extern "C" fn cudaCreateTextureObject_v2(pTexObject: *mut cudaTextureObject_t, pResDesc: *const cudaResourceDesc, pTexDesc: *const cudaTextureDesc_v2, pResViewDesc: *const cudaResourceViewDesc) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv429cudaCtxResetPersistingL2Cachev)
     pub extern "C" fn cudaCtxResetPersistingL2Cache() -> cudaError_t;
 }
 
@@ -535,7 +547,7 @@ function! {
 pub use self::cudaDataType_t as cudaDataType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cudadatatype-t)
     pub enum cudaDataType_t: u32 {
         /// CUDA 11.8 and later.
         CUDA_R_32F = 0,
@@ -615,38 +627,42 @@ impl cudaDataType_t {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXTRES__INTEROP.html#_CPPv425cudaDestroyExternalMemory20cudaExternalMemory_t)
     pub extern "C" fn cudaDestroyExternalMemory(extMem: cudaExternalMemory_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXTRES__INTEROP.html#_CPPv428cudaDestroyExternalSemaphore23cudaExternalSemaphore_t)
     pub extern "C" fn cudaDestroyExternalSemaphore(extSem: cudaExternalSemaphore_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a surface, but not its array.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__SURFACE__OBJECT.html#_CPPv424cudaDestroySurfaceObject19cudaSurfaceObject_t)
     pub extern "C" fn cudaDestroySurfaceObject(surfObject: cudaSurfaceObject_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a texture, but not its memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#_CPPv424cudaDestroyTextureObject19cudaTextureObject_t)
     pub extern "C" fn cudaDestroyTextureObject(texObject: cudaTextureObject_t) -> cudaError_t;
 }
 
-/// CUDA 13.1 and later.
+/// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaDevResource.html)
 pub type cudaDevResource = cudaDevResource_st;
 
-/// CUDA 13.1 and later.
+/// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv421cudaDevResourceDesc_t)
 pub type cudaDevResourceDesc_t = *mut CUdevResourceDesc_st;
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv427cudaDevResourceGenerateDescP21cudaDevResourceDesc_tP15cudaDevResourcej)
     pub extern "C" fn cudaDevResourceGenerateDesc(phDesc: *mut cudaDevResourceDesc_t, resources: *mut cudaDevResource, nbResources: c_uint) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv419cudaDevResourceType)
     pub enum cudaDevResourceType: u32 {
         /// CUDA 13.1 and later.
         cudaDevResourceTypeInvalid = 0,
@@ -661,7 +677,7 @@ library_enum! {
 
 record! {
     size = 144, align = 8;
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaDevResource.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaDevResource_st {
@@ -674,7 +690,7 @@ record! {
 
 record! {
     size = 40, align = 4;
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaDevResource.html)
     #[repr(C)]
     pub union cudaDevResource_st_anonymous {
         pub sm: cudaDevSmResource,
@@ -686,7 +702,7 @@ record! {
 
 record! {
     size = 20, align = 4;
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaDevSmResource.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaDevSmResource {
@@ -698,15 +714,15 @@ record! {
     }
 }
 
-/// CUDA 13.5 and later.
+/// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDevSmResourceGroupLocalityDomainIdAny)
 pub const cudaDevSmResourceGroupLocalityDomainIdAny: c_uint = 0xFFFFFFFF;
 
-/// CUDA 13.1 and later.
+/// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaDevSmResourceGroupParams.html)
 pub type cudaDevSmResourceGroupParams = cudaDevSmResourceGroupParams_st;
 
 record! {
     size = 64, align = 4;
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaDevSmResourceGroupParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaDevSmResourceGroupParams_st {
@@ -720,7 +736,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv428cudaDevSmResourceGroup_flags)
     pub enum cudaDevSmResourceGroup_flags: u32 {
         /// CUDA 13.1 and later.
         cudaDevSmResourceGroupDefault = 0,
@@ -735,17 +751,17 @@ library_enum! {
 bit_operators!(cudaDevSmResourceGroup_flags);
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv422cudaDevSmResourceSplitP15cudaDevResourcejPK15cudaDevResourceP15cudaDevResourcejP28cudaDevSmResourceGroupParams)
     pub extern "C" fn cudaDevSmResourceSplit(result: *mut cudaDevResource, nbGroups: c_uint, input: *const cudaDevResource, remainder: *mut cudaDevResource, flags: c_uint, groupParams: *mut cudaDevSmResourceGroupParams) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv429cudaDevSmResourceSplitByCountP15cudaDevResourcePjPK15cudaDevResourceP15cudaDevResourcejj)
     pub extern "C" fn cudaDevSmResourceSplitByCount(result: *mut cudaDevResource, nbGroups: *mut c_uint, input: *const cudaDevResource, remaining: *mut cudaDevResource, flags: c_uint, minCount: c_uint) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv435cudaDevSmResourceSplitByCount_flags)
     pub enum cudaDevSmResourceSplitByCount_flags: u32 {
         /// CUDA 13.1 and later.
         cudaDevSmResourceSplitIgnoreSmCoscheduling = 1,
@@ -757,7 +773,7 @@ bit_operators!(cudaDevSmResourceSplitByCount_flags);
 
 record! {
     size = 12, align = 4;
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaDevWorkqueueConfigResource.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaDevWorkqueueConfigResource {
@@ -768,7 +784,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv427cudaDevWorkqueueConfigScope)
     pub enum cudaDevWorkqueueConfigScope: u32 {
         /// CUDA 13.1 and later.
         cudaDevWorkqueueConfigScopeDeviceCtx = 0,
@@ -779,7 +795,7 @@ library_enum! {
 
 record! {
     size = 40, align = 1;
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaDevWorkqueueResource.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaDevWorkqueueResource {
@@ -788,7 +804,7 @@ record! {
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv414cudaDeviceAttr)
     #[non_exhaustive]
     pub enum cudaDeviceAttr: u32 {
         /// CUDA 11.8 and later.
@@ -979,7 +995,7 @@ caller_enum! {
         cudaDevAttrReserved94 = 94,
         /// CUDA 11.8 and later.
         cudaDevAttrCooperativeLaunch = 95,
-        /// CUDA 11.8 to 12.9.
+        /// **Deprecated** since CUDA 11.8 or before: nothing replaces it. CUDA 11.8 to 12.9.
         cudaDevAttrCooperativeMultiDeviceLaunch = 96,
         /// CUDA 11.8 and later.
         cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
@@ -1003,7 +1019,7 @@ caller_enum! {
         cudaDevAttrSparseCudaArraySupported = 112,
         /// CUDA 11.8 and later.
         cudaDevAttrHostRegisterReadOnlySupported = 113,
-        /// CUDA 11.8 to 12.9.
+        /// **Deprecated** since CUDA 11.8 or before: use `cudaDevAttrTimelineSemaphoreInteropSupported`. CUDA 11.8 to 12.9.
         cudaDevAttrMaxTimelineSemaphoreInteropSupported = 114,
         /// CUDA 11.8 and later.
         cudaDevAttrMemoryPoolsSupported = 115,
@@ -1086,130 +1102,152 @@ impl cudaDeviceAttr {
     pub const cudaDevAttrTimelineSemaphoreInteropSupported: Self = Self::cudaDevAttrMaxTimelineSemaphoreInteropSupported;
 }
 
-/// CUDA 11.8 and later.
+/// **Deprecated** since CUDA 4.0: use `cudaDeviceScheduleBlockingSync`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDeviceBlockingSync)
 pub const cudaDeviceBlockingSync: c_uint = 4;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Tells whether one GPU can reach another's memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__PEER.html#_CPPv423cudaDeviceCanAccessPeerPiii)
     pub extern "C" fn cudaDeviceCanAccessPeer(canAccessPeer: *mut c_int, device: c_int, peerDevice: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Undoes `cudaDeviceEnablePeerAccess`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__PEER.html#_CPPv427cudaDeviceDisablePeerAccessi)
     pub extern "C" fn cudaDeviceDisablePeerAccess(peerDevice: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Lets this thread's GPU reach another's memory, in that direction only.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__PEER.html#_CPPv426cudaDeviceEnablePeerAccessij)
     pub extern "C" fn cudaDeviceEnablePeerAccess(peerDevice: c_int, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv434cudaDeviceFlushGPUDirectRDMAWrites34cudaFlushGPUDirectRDMAWritesTarget33cudaFlushGPUDirectRDMAWritesScope)
     pub extern "C" fn cudaDeviceFlushGPUDirectRDMAWrites(target: cudaFlushGPUDirectRDMAWritesTarget, scope: cudaFlushGPUDirectRDMAWritesScope) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives one number about a GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv422cudaDeviceGetAttributePi14cudaDeviceAttri)
     pub extern "C" fn cudaDeviceGetAttribute(value: *mut c_int, attr: cudaDeviceAttr, device: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the number of the GPU at a PCI address.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv423cudaDeviceGetByPCIBusIdPiPKc)
     pub extern "C" fn cudaDeviceGetByPCIBusId(device: *mut c_int, pciBusId: *const c_char) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv424cudaDeviceGetCacheConfigP13cudaFuncCache)
     pub extern "C" fn cudaDeviceGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the pool that a device starts with.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv427cudaDeviceGetDefaultMemPoolP13cudaMemPool_ti)
     pub extern "C" fn cudaDeviceGetDefaultMemPool(memPool: *mut cudaMemPool_t, device: c_int) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv424cudaDeviceGetDevResourceiP15cudaDevResource19cudaDevResourceType)
     pub extern "C" fn cudaDeviceGetDevResource(device: c_int, resource: *mut cudaDevResource, type_: cudaDevResourceType) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv425cudaDeviceGetExecutionCtxP22cudaExecutionContext_ti)
     pub extern "C" fn cudaDeviceGetExecutionCtx(ctx: *mut cudaExecutionContext_t, device: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv430cudaDeviceGetGraphMemAttributei25cudaGraphMemAttributeTypePv)
     pub extern "C" fn cudaDeviceGetGraphMemAttribute(device: c_int, attr: cudaGraphMemAttributeType, value: *mut c_void) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv435cudaDeviceGetHostAtomicCapabilitiesPjPK19cudaAtomicOperationji)
     pub extern "C" fn cudaDeviceGetHostAtomicCapabilities(capabilities: *mut c_uint, operations: *const cudaAtomicOperation, count: c_uint, device: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives a limit of this thread's GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv418cudaDeviceGetLimitP6size_t9cudaLimit)
     pub extern "C" fn cudaDeviceGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the pool that `cudaMallocAsync` uses on a device.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv420cudaDeviceGetMemPoolP13cudaMemPool_ti)
     pub extern "C" fn cudaDeviceGetMemPool(memPool: *mut cudaMemPool_t, device: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv432cudaDeviceGetNvSciSyncAttributesPvii)
     pub extern "C" fn cudaDeviceGetNvSciSyncAttributes(nvSciSyncAttrList: *mut c_void, device: c_int, flags: c_int) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv434cudaDeviceGetP2PAtomicCapabilitiesPjPK19cudaAtomicOperationjii)
     pub extern "C" fn cudaDeviceGetP2PAtomicCapabilities(capabilities: *mut c_uint, operations: *const cudaAtomicOperation, count: c_uint, srcDevice: c_int, dstDevice: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives one number about the link between two GPUs.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv425cudaDeviceGetP2PAttributePi17cudaDeviceP2PAttrii)
     pub extern "C" fn cudaDeviceGetP2PAttribute(value: *mut c_int, attr: cudaDeviceP2PAttr, srcDevice: c_int, dstDevice: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Writes a GPU's PCI address as a C string.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv421cudaDeviceGetPCIBusIdPcii)
     pub extern "C" fn cudaDeviceGetPCIBusId(pciBusId: *mut c_char, len: c_int, device: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 12.4: nothing replaces it. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE__DEPRECATED.html#_CPPv428cudaDeviceGetSharedMemConfigP19cudaSharedMemConfig)
     pub extern "C" fn cudaDeviceGetSharedMemConfig(pConfig: *mut cudaSharedMemConfig) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the numbers of the least and the most urgent priority.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv432cudaDeviceGetStreamPriorityRangePiPi)
     pub extern "C" fn cudaDeviceGetStreamPriorityRange(leastPriority: *mut c_int, greatestPriority: *mut c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv436cudaDeviceGetTexture1DLinearMaxWidthP6size_tPK21cudaChannelFormatDesci)
     pub extern "C" fn cudaDeviceGetTexture1DLinearMaxWidth(maxWidthInElements: *mut usize, fmtDesc: *const cudaChannelFormatDesc, device: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv422cudaDeviceGraphMemTrimi)
     pub extern "C" fn cudaDeviceGraphMemTrim(device: c_int) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDeviceLmemResizeToMax)
 pub const cudaDeviceLmemResizeToMax: c_uint = 0x10;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDeviceMapHost)
 pub const cudaDeviceMapHost: c_uint = 8;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDeviceMask)
 pub const cudaDeviceMask: c_uint = 0xFF;
 
 library_enum! {
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv420cudaDeviceNumaConfig)
     pub enum cudaDeviceNumaConfig: u32 {
         /// CUDA 12.2 and later.
         cudaDeviceNumaConfigNone = 0,
@@ -1219,7 +1257,7 @@ library_enum! {
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv417cudaDeviceP2PAttr)
     #[non_exhaustive]
     pub enum cudaDeviceP2PAttr: u32 {
         /// CUDA 11.8 and later.
@@ -1237,7 +1275,7 @@ caller_enum! {
 
 record! {
     size = 1008, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaDeviceProp.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaDeviceProp {
@@ -1338,70 +1376,78 @@ record! {
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv435cudaDeviceRegisterAsyncNotificationi17cudaAsyncCallbackPvP25cudaAsyncCallbackHandle_t)
     pub extern "C" fn cudaDeviceRegisterAsyncNotification(device: c_int, callbackFunc: cudaAsyncCallback, userData: *mut c_void, callback: *mut cudaAsyncCallbackHandle_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Destroys all that the process has on this thread's GPU, what other libraries made too.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv415cudaDeviceResetv)
     pub extern "C" fn cudaDeviceReset() -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDeviceScheduleAuto)
 pub const cudaDeviceScheduleAuto: c_uint = 0;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDeviceScheduleBlockingSync)
 pub const cudaDeviceScheduleBlockingSync: c_uint = 4;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDeviceScheduleMask)
 pub const cudaDeviceScheduleMask: c_uint = 7;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDeviceScheduleSpin)
 pub const cudaDeviceScheduleSpin: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDeviceScheduleYield)
 pub const cudaDeviceScheduleYield: c_uint = 2;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv424cudaDeviceSetCacheConfig13cudaFuncCache)
     pub extern "C" fn cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv430cudaDeviceSetGraphMemAttributei25cudaGraphMemAttributeTypePv)
     pub extern "C" fn cudaDeviceSetGraphMemAttribute(device: c_int, attr: cudaGraphMemAttributeType, value: *mut c_void) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets a limit of this thread's GPU, such as the size of a kernel's stack or heap.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv418cudaDeviceSetLimit9cudaLimit6size_t)
     pub extern "C" fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Chooses the pool that `cudaMallocAsync` uses on a device.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv420cudaDeviceSetMemPooli13cudaMemPool_t)
     pub extern "C" fn cudaDeviceSetMemPool(device: c_int, memPool: cudaMemPool_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 12.4: nothing replaces it. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE__DEPRECATED.html#_CPPv428cudaDeviceSetSharedMemConfig19cudaSharedMemConfig)
     pub extern "C" fn cudaDeviceSetSharedMemConfig(config: cudaSharedMemConfig) -> cudaError_t;
 }
 
-/// CUDA 12.1 and later.
+/// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDeviceSyncMemops)
 pub const cudaDeviceSyncMemops: c_uint = 0x80;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Waits for all work on this thread's GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv421cudaDeviceSynchronizev)
     pub extern "C" fn cudaDeviceSynchronize() -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv437cudaDeviceUnregisterAsyncNotificationi25cudaAsyncCallbackHandle_t)
     pub extern "C" fn cudaDeviceUnregisterAsyncNotification(device: c_int, callback: cudaAsyncCallbackHandle_t) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv431cudaDriverEntryPointQueryResult)
     pub enum cudaDriverEntryPointQueryResult: u32 {
         /// CUDA 12.0 and later.
         cudaDriverEntryPointSuccess = 0,
@@ -1413,7 +1459,9 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the newest CUDA that the driver runs, as `1000 × major + 10 × minor`, or 0 with no driver.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART____VERSION.html#_CPPv420cudaDriverGetVersionPi)
     pub extern "C" fn cudaDriverGetVersion(driverVersion: *mut c_int) -> cudaError_t;
 }
 
@@ -1421,7 +1469,7 @@ function! {
 pub use self::cudaEmulationMantissaControl_t as cudaEmulationMantissaControl;
 
 library_enum! {
-    /// CUDA 13.0.2 and later.
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cudaemulationmantissacontrol-t)
     pub enum cudaEmulationMantissaControl_t: u32 {
         /// CUDA 13.0.2 and later.
         CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC = 0,
@@ -1434,7 +1482,7 @@ library_enum! {
 pub use self::cudaEmulationSpecialValuesSupport_t as cudaEmulationSpecialValuesSupport;
 
 library_enum! {
-    /// CUDA 13.0.2 and later.
+    /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cudaemulationspecialvaluessupport-t)
     pub enum cudaEmulationSpecialValuesSupport_t: u32 {
         /// CUDA 13.0.2 and later.
         CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE = 0,
@@ -1452,7 +1500,7 @@ bit_operators!(cudaEmulationSpecialValuesSupport_t);
 pub use self::cudaEmulationStrategy_t as cudaEmulationStrategy;
 
 library_enum! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cudaemulationstrategy-t)
     pub enum cudaEmulationStrategy_t: u32 {
         /// CUDA 13.0 and later.
         CUDA_EMULATION_STRATEGY_DEFAULT = 0,
@@ -1464,7 +1512,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv49cudaError)
     #[must_use]
     pub enum cudaError: u32 {
         /// CUDA 11.8 and later.
@@ -1479,11 +1527,11 @@ library_enum! {
         cudaErrorCudartUnloading = 4,
         /// CUDA 11.8 and later.
         cudaErrorProfilerDisabled = 5,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 5.0: that is no longer an error. CUDA 11.8 and later.
         cudaErrorProfilerNotInitialized = 6,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 5.0: that is no longer an error. CUDA 11.8 and later.
         cudaErrorProfilerAlreadyStarted = 7,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 5.0: that is no longer an error. CUDA 11.8 and later.
         cudaErrorProfilerAlreadyStopped = 8,
         /// CUDA 11.8 and later.
         cudaErrorInvalidConfiguration = 9,
@@ -1493,9 +1541,9 @@ library_enum! {
         cudaErrorInvalidPitchValue = 12,
         /// CUDA 11.8 and later.
         cudaErrorInvalidSymbol = 13,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 10.1: nothing replaces it. CUDA 11.8 and later.
         cudaErrorInvalidHostPointer = 16,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 10.1: nothing replaces it. CUDA 11.8 and later.
         cudaErrorInvalidDevicePointer = 17,
         /// CUDA 11.8 and later.
         cudaErrorInvalidTexture = 18,
@@ -1505,23 +1553,23 @@ library_enum! {
         cudaErrorInvalidChannelDescriptor = 20,
         /// CUDA 11.8 and later.
         cudaErrorInvalidMemcpyDirection = 21,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 3.1: nothing replaces it. CUDA 11.8 and later.
         cudaErrorAddressOfConstant = 22,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 3.1: nothing replaces it. CUDA 11.8 and later.
         cudaErrorTextureFetchFailed = 23,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 3.1: nothing replaces it. CUDA 11.8 and later.
         cudaErrorTextureNotBound = 24,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 3.1: nothing replaces it. CUDA 11.8 and later.
         cudaErrorSynchronizationError = 25,
         /// CUDA 11.8 and later.
         cudaErrorInvalidFilterSetting = 26,
         /// CUDA 11.8 and later.
         cudaErrorInvalidNormSetting = 27,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 3.1: nothing replaces it. CUDA 11.8 and later.
         cudaErrorMixedDeviceExecution = 28,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 4.1: nothing replaces it. CUDA 11.8 and later.
         cudaErrorNotYetImplemented = 31,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 3.1: nothing replaces it. CUDA 11.8 and later.
         cudaErrorMemoryValueTooLarge = 32,
         /// CUDA 11.8 and later.
         cudaErrorStubLibrary = 34,
@@ -1543,7 +1591,7 @@ library_enum! {
         cudaErrorIncompatibleDriverContext = 49,
         /// CUDA 11.8 and later.
         cudaErrorMissingConfiguration = 52,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 3.1: nothing replaces it. CUDA 11.8 and later.
         cudaErrorPriorLaunchFailure = 53,
         /// CUDA 11.8 and later.
         cudaErrorLaunchMaxDepthExceeded = 65,
@@ -1743,7 +1791,7 @@ library_enum! {
         cudaErrorFabricNotReady = 919,
         /// CUDA 11.8 and later.
         cudaErrorUnknown = 999,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 4.1: nothing replaces it. CUDA 11.8 and later.
         cudaErrorApiFailureBase = 10000,
     }
 }
@@ -1752,62 +1800,76 @@ status!(cudaError: cudaErrorSharedObjectInitFailed, cudaErrorSharedObjectSymbolN
 #[doc(inline)]
 pub use self::cudaError as cudaError_t;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaEventBlockingSync)
 pub const cudaEventBlockingSync: c_uint = 1;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes an event that keeps time.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EVENT.html#_CPPv415cudaEventCreateP11cudaEvent_t)
     pub extern "C" fn cudaEventCreate(event: *mut cudaEvent_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes an event with flags, such as `cudaEventDisableTiming` for one that only orders work.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EVENT.html#_CPPv424cudaEventCreateWithFlagsP11cudaEvent_tj)
     pub extern "C" fn cudaEventCreateWithFlags(event: *mut cudaEvent_t, flags: c_uint) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaEventDefault)
 pub const cudaEventDefault: c_uint = 0;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees an event, without waiting for it.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EVENT.html#_CPPv416cudaEventDestroy11cudaEvent_t)
     pub extern "C" fn cudaEventDestroy(event: cudaEvent_t) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaEventDisableTiming)
 pub const cudaEventDisableTiming: c_uint = 2;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the milliseconds between two events that have been reached.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EVENT.html#_CPPv420cudaEventElapsedTimePf11cudaEvent_t11cudaEvent_t)
     pub extern "C" fn cudaEventElapsedTime(ms: *mut f32, start: cudaEvent_t, end: cudaEvent_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Gives the milliseconds between two events that have been reached.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__EVENT.html#:~:text=cudaEventElapsedTime)
     pub extern "C" fn cudaEventElapsedTime_v2(ms: *mut f32, start: cudaEvent_t, end: cudaEvent_t) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaEventInterprocess)
 pub const cudaEventInterprocess: c_uint = 4;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives success if an event has been reached, and `cudaErrorNotReady` if not.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EVENT.html#_CPPv414cudaEventQuery11cudaEvent_t)
     pub extern "C" fn cudaEventQuery(event: cudaEvent_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Places an event after the work queued so far on a stream.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EVENT.html#_CPPv415cudaEventRecord11cudaEvent_t12cudaStream_t)
     pub extern "C" fn cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaEventRecordDefault)
 pub const cudaEventRecordDefault: c_uint = 0;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaEventRecordExternal)
 pub const cudaEventRecordExternal: c_uint = 1;
 
 record! {
     size = 16, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaEventRecordNodeParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaEventRecordNodeParams {
@@ -1817,24 +1879,28 @@ record! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Like `cudaEventRecord`, and can make the event a node of a captured graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EVENT.html#_CPPv424cudaEventRecordWithFlags11cudaEvent_t12cudaStream_tj)
     pub extern "C" fn cudaEventRecordWithFlags(event: cudaEvent_t, stream: cudaStream_t, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Waits until an event is reached.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EVENT.html#_CPPv420cudaEventSynchronize11cudaEvent_t)
     pub extern "C" fn cudaEventSynchronize(event: cudaEvent_t) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaEventWaitDefault)
 pub const cudaEventWaitDefault: c_uint = 0;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaEventWaitExternal)
 pub const cudaEventWaitExternal: c_uint = 1;
 
 record! {
     size = 8, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaEventWaitNodeParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaEventWaitNodeParams {
@@ -1842,60 +1908,60 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv411cudaEvent_t)
 pub type cudaEvent_t = *mut CUevent_st;
 
 opaque! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv422cudaExecutionContext_t)
     pub struct cudaExecutionContext_st;
 }
 
-/// CUDA 13.1 and later.
+/// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv422cudaExecutionContext_t)
 pub type cudaExecutionContext_t = *mut cudaExecutionContext_st;
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv423cudaExecutionCtxDestroy22cudaExecutionContext_t)
     pub extern "C" fn cudaExecutionCtxDestroy(ctx: cudaExecutionContext_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv430cudaExecutionCtxGetDevResource22cudaExecutionContext_tP15cudaDevResource19cudaDevResourceType)
     pub extern "C" fn cudaExecutionCtxGetDevResource(ctx: cudaExecutionContext_t, resource: *mut cudaDevResource, type_: cudaDevResourceType) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv425cudaExecutionCtxGetDevicePi22cudaExecutionContext_t)
     pub extern "C" fn cudaExecutionCtxGetDevice(device: *mut c_int, ctx: cudaExecutionContext_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv421cudaExecutionCtxGetId22cudaExecutionContext_tPy)
     pub extern "C" fn cudaExecutionCtxGetId(ctx: cudaExecutionContext_t, ctxId: *mut c_ulonglong) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv427cudaExecutionCtxRecordEvent22cudaExecutionContext_t11cudaEvent_t)
     pub extern "C" fn cudaExecutionCtxRecordEvent(ctx: cudaExecutionContext_t, event: cudaEvent_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv428cudaExecutionCtxStreamCreateP12cudaStream_t22cudaExecutionContext_tji)
     pub extern "C" fn cudaExecutionCtxStreamCreate(phStream: *mut cudaStream_t, ctx: cudaExecutionContext_t, flags: c_uint, priority: c_int) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv427cudaExecutionCtxSynchronize22cudaExecutionContext_t)
     pub extern "C" fn cudaExecutionCtxSynchronize(ctx: cudaExecutionContext_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv425cudaExecutionCtxWaitEvent22cudaExecutionContext_t11cudaEvent_t)
     pub extern "C" fn cudaExecutionCtxWaitEvent(ctx: cudaExecutionContext_t, event: cudaEvent_t) -> cudaError_t;
 }
 
 record! {
     size = 24, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExtent.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExtent {
@@ -1907,7 +1973,7 @@ record! {
 
 record! {
     size = 88, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalMemoryBufferDesc.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalMemoryBufferDesc {
@@ -1918,22 +1984,22 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaExternalMemoryDedicated)
 pub const cudaExternalMemoryDedicated: c_uint = 1;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXTRES__INTEROP.html#_CPPv433cudaExternalMemoryGetMappedBufferPPv20cudaExternalMemory_tPK28cudaExternalMemoryBufferDesc)
     pub extern "C" fn cudaExternalMemoryGetMappedBuffer(devPtr: *mut *mut c_void, extMem: cudaExternalMemory_t, bufferDesc: *const cudaExternalMemoryBufferDesc) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXTRES__INTEROP.html#_CPPv441cudaExternalMemoryGetMappedMipmappedArrayP20cudaMipmappedArray_t20cudaExternalMemory_tPK36cudaExternalMemoryMipmappedArrayDesc)
     pub extern "C" fn cudaExternalMemoryGetMappedMipmappedArray(mipmap: *mut cudaMipmappedArray_t, extMem: cudaExternalMemory_t, mipmapDesc: *const cudaExternalMemoryMipmappedArrayDesc) -> cudaError_t;
 }
 
 record! {
     size = 104, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalMemoryHandleDesc.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaExternalMemoryHandleDesc {
@@ -1947,7 +2013,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalMemoryHandleDesc.html)
     #[repr(C)]
     pub union cudaExternalMemoryHandleDesc_handle {
         pub fd: c_int,
@@ -1958,7 +2024,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalMemoryHandleDesc.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalMemoryHandleDesc_handle_win32 {
@@ -1968,7 +2034,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv428cudaExternalMemoryHandleType)
     pub enum cudaExternalMemoryHandleType: u32 {
         /// CUDA 11.8 and later.
         cudaExternalMemoryHandleTypeOpaqueFd = 1,
@@ -1991,7 +2057,7 @@ library_enum! {
 
 record! {
     size = 128, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalMemoryMipmappedArrayDesc.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalMemoryMipmappedArrayDesc {
@@ -2004,12 +2070,12 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv420cudaExternalMemory_t)
 pub type cudaExternalMemory_t = *mut CUexternalMemory_st;
 
 record! {
     size = 96, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreHandleDesc.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreHandleDesc {
@@ -2022,7 +2088,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreHandleDesc.html)
     #[repr(C)]
     pub union cudaExternalSemaphoreHandleDesc_handle {
         pub fd: c_int,
@@ -2033,7 +2099,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreHandleDesc.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreHandleDesc_handle_win32 {
@@ -2043,7 +2109,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv431cudaExternalSemaphoreHandleType)
     pub enum cudaExternalSemaphoreHandleType: u32 {
         /// CUDA 11.8 and later.
         cudaExternalSemaphoreHandleTypeOpaqueFd = 1,
@@ -2070,7 +2136,7 @@ library_enum! {
 
 record! {
     size = 24, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreSignalNodeParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreSignalNodeParams {
@@ -2082,7 +2148,7 @@ record! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreSignalNodeParamsV2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
@@ -2095,7 +2161,7 @@ record! {
 
 record! {
     size = 144, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreSignalParams.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreSignalParams {
@@ -2107,7 +2173,7 @@ record! {
 
 record! {
     size = 72, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreSignalParams.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreSignalParams_params {
@@ -2120,7 +2186,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreSignalParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreSignalParams_params_fence {
@@ -2130,7 +2196,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreSignalParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreSignalParams_params_keyedMutex {
@@ -2140,7 +2206,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreSignalParams.html)
     #[repr(C)]
     pub union cudaExternalSemaphoreSignalParams_params_nvSciSync {
         pub fence: *mut c_void,
@@ -2150,7 +2216,7 @@ record! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 11.8 to 12.9.
+    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/structcudaExternalSemaphoreSignalParams__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreSignalParams_v1 {
@@ -2161,7 +2227,7 @@ record! {
 
 record! {
     size = 24, align = 8;
-    /// CUDA 11.8 to 12.9.
+    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/structcudaExternalSemaphoreSignalParams__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreSignalParams_v1_params {
@@ -2173,7 +2239,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 to 12.9.
+    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/structcudaExternalSemaphoreSignalParams__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreSignalParams_v1_params_fence {
@@ -2183,7 +2249,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 to 12.9.
+    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/structcudaExternalSemaphoreSignalParams__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreSignalParams_v1_params_keyedMutex {
@@ -2193,7 +2259,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 to 12.9.
+    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/structcudaExternalSemaphoreSignalParams__v1.html)
     #[repr(C)]
     pub union cudaExternalSemaphoreSignalParams_v1_params_nvSciSync {
         pub fence: *mut c_void,
@@ -2201,12 +2267,12 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaExternalSemaphoreSignalSkipNvSciBufMemSync)
 pub const cudaExternalSemaphoreSignalSkipNvSciBufMemSync: c_uint = 1;
 
 record! {
     size = 24, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreWaitNodeParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreWaitNodeParams {
@@ -2218,7 +2284,7 @@ record! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreWaitNodeParamsV2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
@@ -2231,7 +2297,7 @@ record! {
 
 record! {
     size = 144, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreWaitParams.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreWaitParams {
@@ -2243,7 +2309,7 @@ record! {
 
 record! {
     size = 72, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreWaitParams.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreWaitParams_params {
@@ -2256,7 +2322,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreWaitParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreWaitParams_params_fence {
@@ -2266,7 +2332,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreWaitParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreWaitParams_params_keyedMutex {
@@ -2277,7 +2343,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaExternalSemaphoreWaitParams.html)
     #[repr(C)]
     pub union cudaExternalSemaphoreWaitParams_params_nvSciSync {
         pub fence: *mut c_void,
@@ -2287,7 +2353,7 @@ record! {
 
 record! {
     size = 40, align = 8;
-    /// CUDA 11.8 to 12.9.
+    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/structcudaExternalSemaphoreWaitParams__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreWaitParams_v1 {
@@ -2298,7 +2364,7 @@ record! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 11.8 to 12.9.
+    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/structcudaExternalSemaphoreWaitParams__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreWaitParams_v1_params {
@@ -2310,7 +2376,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 to 12.9.
+    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/structcudaExternalSemaphoreWaitParams__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreWaitParams_v1_params_fence {
@@ -2320,7 +2386,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 to 12.9.
+    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/structcudaExternalSemaphoreWaitParams__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaExternalSemaphoreWaitParams_v1_params_keyedMutex {
@@ -2331,7 +2397,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 to 12.9.
+    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/structcudaExternalSemaphoreWaitParams__v1.html)
     #[repr(C)]
     pub union cudaExternalSemaphoreWaitParams_v1_params_nvSciSync {
         pub fence: *mut c_void,
@@ -2339,14 +2405,14 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaExternalSemaphoreWaitSkipNvSciBufMemSync)
 pub const cudaExternalSemaphoreWaitSkipNvSciBufMemSync: c_uint = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv423cudaExternalSemaphore_t)
 pub type cudaExternalSemaphore_t = *mut CUexternalSemaphore_st;
 
 library_enum! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv422cudaFabricOpStatusInfo)
     pub enum cudaFabricOpStatusInfo: u32 {
         /// CUDA 13.3 and later.
         cudaFabricOpStatusInfoLast = 0,
@@ -2360,7 +2426,7 @@ impl cudaFabricOpStatusInfo {
 }
 
 library_enum! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv424cudaFabricOpStatusSource)
     pub enum cudaFabricOpStatusSource: u32 {
         /// CUDA 13.3 and later.
         cudaFabricOpStatusSourceMbarrierV1 = 0,
@@ -2370,7 +2436,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv435cudaFlushGPUDirectRDMAWritesOptions)
     pub enum cudaFlushGPUDirectRDMAWritesOptions: u32 {
         /// CUDA 11.8 and later.
         cudaFlushGPUDirectRDMAWritesOptionHost = 1,
@@ -2380,7 +2446,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv433cudaFlushGPUDirectRDMAWritesScope)
     pub enum cudaFlushGPUDirectRDMAWritesScope: u32 {
         /// CUDA 11.8 and later.
         cudaFlushGPUDirectRDMAWritesToOwner = 100,
@@ -2390,7 +2456,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv434cudaFlushGPUDirectRDMAWritesTarget)
     pub enum cudaFlushGPUDirectRDMAWritesTarget: u32 {
         /// CUDA 11.8 and later.
         cudaFlushGPUDirectRDMAWritesTargetCurrentDevice = 0,
@@ -2398,32 +2464,40 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees device or managed memory. It may wait for the device.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv48cudaFreePv)
     pub extern "C" fn cudaFree(devPtr: *mut c_void) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees an array.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv413cudaFreeArray11cudaArray_t)
     pub extern "C" fn cudaFreeArray(array: cudaArray_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues giving memory back to its pool.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv413cudaFreeAsyncPv12cudaStream_t)
     pub extern "C" fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees memory from `cudaMallocHost` or `cudaHostAlloc`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv412cudaFreeHostPv)
     pub extern "C" fn cudaFreeHost(ptr: *mut c_void) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv422cudaFreeMipmappedArray20cudaMipmappedArray_t)
     pub extern "C" fn cudaFreeMipmappedArray(mipmappedArray: cudaMipmappedArray_t) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv417cudaFuncAttribute)
     pub enum cudaFuncAttribute: u32 {
         /// CUDA 11.8 and later.
         cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
@@ -2450,7 +2524,7 @@ library_enum! {
 
 record! {
     size = 144, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaFuncAttributes.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaFuncAttributes {
@@ -2477,7 +2551,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv413cudaFuncCache)
     pub enum cudaFuncCache: u32 {
         /// CUDA 11.8 and later.
         cudaFuncCachePreferNone = 0,
@@ -2491,45 +2565,49 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives a kernel's use of registers and memory, and its largest block.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#_CPPv421cudaFuncGetAttributesP18cudaFuncAttributesPKv)
     pub extern "C" fn cudaFuncGetAttributes(attr: *mut cudaFuncAttributes, func: *const c_void) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#_CPPv415cudaFuncGetNamePPKcPKv)
     pub extern "C" fn cudaFuncGetName(name: *mut *const c_char, func: *const c_void) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#_CPPv421cudaFuncGetParamCountPKvP6size_t)
     pub extern "C" fn cudaFuncGetParamCount(func: *const c_void, paramCount: *mut usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#_CPPv420cudaFuncGetParamInfoPKv6size_tP6size_tP6size_t)
     pub extern "C" fn cudaFuncGetParamInfo(func: *const c_void, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Changes a setting of a kernel, such as its limit of dynamic shared memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#_CPPv420cudaFuncSetAttributePKv17cudaFuncAttributei)
     pub extern "C" fn cudaFuncSetAttribute(func: *const c_void, attr: cudaFuncAttribute, value: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#_CPPv422cudaFuncSetCacheConfigPKv13cudaFuncCache)
     pub extern "C" fn cudaFuncSetCacheConfig(func: *const c_void, cacheConfig: cudaFuncCache) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 12.4: nothing replaces it. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__DEPRECATED.html#_CPPv426cudaFuncSetSharedMemConfigPKv19cudaSharedMemConfig)
     pub extern "C" fn cudaFuncSetSharedMemConfig(func: *const c_void, config: cudaSharedMemConfig) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv414cudaFunction_t)
 pub type cudaFunction_t = *mut CUfunc_st;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv431cudaGPUDirectRDMAWritesOrdering)
     pub enum cudaGPUDirectRDMAWritesOrdering: u32 {
         /// CUDA 11.8 and later.
         cudaGPUDirectRDMAWritesOrderingNone = 0,
@@ -2541,49 +2619,59 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#_CPPv418cudaGetChannelDescP21cudaChannelFormatDesc17cudaArray_const_t)
     pub extern "C" fn cudaGetChannelDesc(desc: *mut cudaChannelFormatDesc, array: cudaArray_const_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the number of this thread's GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv413cudaGetDevicePi)
     pub extern "C" fn cudaGetDevice(device: *mut c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Counts the GPUs that this process can use.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv418cudaGetDeviceCountPi)
     pub extern "C" fn cudaGetDeviceCount(count: *mut c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the flags of this thread's GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv418cudaGetDeviceFlagsPj)
     pub extern "C" fn cudaGetDeviceFlags(flags: *mut c_uint) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Fills in a GPU's name, sizes and abilities.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.9 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv423cudaGetDevicePropertiesP14cudaDevicePropi)
     pub extern "C" fn cudaGetDeviceProperties(prop: *mut cudaDeviceProp, device: c_int) -> cudaError_t
         => |missing| missing.or_adapt(|| adapters::cudaGetDeviceProperties(prop, device));
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Fills in a GPU's name, sizes and abilities.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.9 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__DEVICE.html#:~:text=cudaGetDeviceProperties)
     pub extern "C" fn cudaGetDeviceProperties_v2(prop: *mut cudaDeviceProp, device: c_int) -> cudaError_t
         => |missing| missing.or_adapt(|| adapters::cudaGetDeviceProperties(prop, device));
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// **Deprecated** since CUDA 13.0: use `cudaGetDriverEntryPointByVersion`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DRIVER__ENTRY__POINT.html#_CPPv423cudaGetDriverEntryPointPKcPPvyP31cudaDriverEntryPointQueryResult)
     pub extern "C" fn cudaGetDriverEntryPoint(symbol: *const c_char, funcPtr: *mut *mut c_void, flags: c_ulonglong, driverStatus: *mut cudaDriverEntryPointQueryResult) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.5 and later.
+    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DRIVER__ENTRY__POINT.html#_CPPv432cudaGetDriverEntryPointByVersionPKcPPvjyP31cudaDriverEntryPointQueryResult)
     pub extern "C" fn cudaGetDriverEntryPointByVersion(symbol: *const c_char, funcPtr: *mut *mut c_void, cudaVersion: c_uint, flags: c_ulonglong, driverStatus: *mut cudaDriverEntryPointQueryResult) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv428cudaGetDriverEntryPointFlags)
     pub enum cudaGetDriverEntryPointFlags: u32 {
         /// CUDA 11.8 and later.
         cudaEnableDefault = 0,
@@ -2596,193 +2684,223 @@ library_enum! {
 bit_operators!(cudaGetDriverEntryPointFlags);
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives an error's identifier, as a C string that the library owns.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__ERROR.html#_CPPv416cudaGetErrorName11cudaError_t)
     pub extern "C" fn cudaGetErrorName(error: cudaError_t) -> *const c_char;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives an error's meaning, as a C string that the library owns.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__ERROR.html#_CPPv418cudaGetErrorString11cudaError_t)
     pub extern "C" fn cudaGetErrorString(error: cudaError_t) -> *const c_char;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
     pub extern "C" fn cudaGetExportTable(ppExportTable: *mut *const c_void, pExportTableId: *const cudaUUID_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DRIVER.html#_CPPv419cudaGetFuncBySymbolP14cudaFunction_tPKv)
     pub extern "C" fn cudaGetFuncBySymbol(functionPtr: *mut cudaFunction_t, symbolPtr: *const c_void) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DRIVER.html#_CPPv413cudaGetKernelP12cudaKernel_tPKv)
     pub extern "C" fn cudaGetKernel(kernelPtr: *mut cudaKernel_t, entryFuncAddr: *const c_void) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives this thread's last error, and clears it.
+    ///
+    /// **Each copy of the runtime in a process has its own last error.** cuBLAS and cuRAND carry their own, and `nvcc` links one statically by default. So after a `<<<…>>>` launch in such code, this can report success though the launch failed: check in that code, or build it with `-cudart shared`. Code that shares our copy, as PyTorch may, reports an error that you leave set as its own. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__ERROR.html#_CPPv416cudaGetLastErrorv)
     pub extern "C" fn cudaGetLastError() -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv426cudaGetMipmappedArrayLevelP11cudaArray_t26cudaMipmappedArray_const_tj)
     pub extern "C" fn cudaGetMipmappedArrayLevel(levelArray: *mut cudaArray_t, mipmappedArray: cudaMipmappedArray_const_t, level: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__SURFACE__OBJECT.html#_CPPv432cudaGetSurfaceObjectResourceDescP16cudaResourceDesc19cudaSurfaceObject_t)
     pub extern "C" fn cudaGetSurfaceObjectResourceDesc(pResDesc: *mut cudaResourceDesc, surfObject: cudaSurfaceObject_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8.
+    /// **Deprecated** since CUDA 11.8 or before: use a surface object, from `cudaCreateSurfaceObject`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__SURFACE.html#:~:text=cudaGetSurfaceReference)
     pub extern "C" fn cudaGetSurfaceReference(surfref: *mut *const surfaceReference, symbol: *const c_void) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv420cudaGetSymbolAddressPPvPKv)
     pub extern "C" fn cudaGetSymbolAddress(devPtr: *mut *mut c_void, symbol: *const c_void) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv417cudaGetSymbolSizeP6size_tPKv)
     pub extern "C" fn cudaGetSymbolSize(size: *mut usize, symbol: *const c_void) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cudaCreateTextureObject`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__TEXTURE.html#:~:text=cudaGetTextureAlignmentOffset)
     pub extern "C" fn cudaGetTextureAlignmentOffset(offset: *mut usize, texref: *const textureReference) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Tells what memory a texture reads.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#_CPPv432cudaGetTextureObjectResourceDescP16cudaResourceDesc19cudaTextureObject_t)
     pub extern "C" fn cudaGetTextureObjectResourceDesc(pResDesc: *mut cudaResourceDesc, texObject: cudaTextureObject_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#_CPPv436cudaGetTextureObjectResourceViewDescP20cudaResourceViewDesc19cudaTextureObject_t)
     pub extern "C" fn cudaGetTextureObjectResourceViewDesc(pResViewDesc: *mut cudaResourceViewDesc, texObject: cudaTextureObject_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Tells how a texture addresses and filters.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#_CPPv431cudaGetTextureObjectTextureDescP15cudaTextureDesc19cudaTextureObject_t)
     pub extern "C" fn cudaGetTextureObjectTextureDesc(pTexDesc: *mut cudaTextureDesc, texObject: cudaTextureObject_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Tells how a texture addresses and filters.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html#:~:text=cudaGetTextureObjectTextureDesc)
     pub extern "C" fn cudaGetTextureObjectTextureDesc_v2(pTexDesc: *mut cudaTextureDesc_v2, texObject: cudaTextureObject_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cudaCreateTextureObject`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__TEXTURE.html#:~:text=cudaGetTextureReference)
     pub extern "C" fn cudaGetTextureReference(texref: *mut *const textureReference, symbol: *const c_void) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Adds a copy of another graph as one node.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv426cudaGraphAddChildGraphNodeP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_t11cudaGraph_t)
     pub extern "C" fn cudaGraphAddChildGraphNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, childGraph: cudaGraph_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Makes each node of `to` wait for the node of `from` at the same index.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv424cudaGraphAddDependencies11cudaGraph_tPK15cudaGraphNode_tPK15cudaGraphNode_tPK17cudaGraphEdgeData6size_t)
     pub extern "C" fn cudaGraphAddDependencies(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t
         => |missing| missing.or_adapt(|| adapters::cudaGraphAddDependencies(graph, from, to, edgeData, numDependencies));
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// Makes each node of `to` wait for the node of `from` at the same index.
+    ///
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphAddDependencies)
     pub extern "C" fn cudaGraphAddDependencies_v2(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Adds a node that does nothing but join dependencies.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv421cudaGraphAddEmptyNodeP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_t)
     pub extern "C" fn cudaGraphAddEmptyNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv427cudaGraphAddEventRecordNodeP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_t11cudaEvent_t)
     pub extern "C" fn cudaGraphAddEventRecordNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, event: cudaEvent_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv425cudaGraphAddEventWaitNodeP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_t11cudaEvent_t)
     pub extern "C" fn cudaGraphAddEventWaitNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, event: cudaEvent_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv440cudaGraphAddExternalSemaphoresSignalNodeP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_tPK37cudaExternalSemaphoreSignalNodeParams)
     pub extern "C" fn cudaGraphAddExternalSemaphoresSignalNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, nodeParams: *const cudaExternalSemaphoreSignalNodeParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv438cudaGraphAddExternalSemaphoresWaitNodeP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_tPK35cudaExternalSemaphoreWaitNodeParams)
     pub extern "C" fn cudaGraphAddExternalSemaphoresWaitNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, nodeParams: *const cudaExternalSemaphoreWaitNodeParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Adds a host function to a graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv420cudaGraphAddHostNodeP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_tPK18cudaHostNodeParams)
     pub extern "C" fn cudaGraphAddHostNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, pNodeParams: *const cudaHostNodeParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Adds a kernel launch to a graph. The arguments' values are copied now.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv422cudaGraphAddKernelNodeP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_tPK20cudaKernelNodeParams)
     pub extern "C" fn cudaGraphAddKernelNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, pNodeParams: *const cudaKernelNodeParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv424cudaGraphAddMemAllocNodeP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_tP22cudaMemAllocNodeParams)
     pub extern "C" fn cudaGraphAddMemAllocNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, nodeParams: *mut cudaMemAllocNodeParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv423cudaGraphAddMemFreeNodeP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_tPv)
     pub extern "C" fn cudaGraphAddMemFreeNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, dptr: *mut c_void) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Adds a copy of a box to a graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv422cudaGraphAddMemcpyNodeP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_tPK17cudaMemcpy3DParms)
     pub extern "C" fn cudaGraphAddMemcpyNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, pCopyParams: *const cudaMemcpy3DParms) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Adds a copy of bytes to a graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv424cudaGraphAddMemcpyNode1DP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_tPvPKv6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaGraphAddMemcpyNode1D(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv432cudaGraphAddMemcpyNodeFromSymbolP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_tPvPKv6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaGraphAddMemcpyNodeFromSymbol(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv430cudaGraphAddMemcpyNodeToSymbolP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_tPKvPKv6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaGraphAddMemcpyNodeToSymbol(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, symbol: *const c_void, src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Adds a fill of device memory to a graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv422cudaGraphAddMemsetNodeP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_t6size_tPK16cudaMemsetParams)
     pub extern "C" fn cudaGraphAddMemsetNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, pMemsetParams: *const cudaMemsetParams) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv416cudaGraphAddNodeP15cudaGraphNode_t11cudaGraph_tPK15cudaGraphNode_tPK17cudaGraphEdgeData6size_tP19cudaGraphNodeParams)
     pub extern "C" fn cudaGraphAddNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, nodeParams: *mut cudaGraphNodeParams) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphAddNode)
     pub extern "C" fn cudaGraphAddNode_v2(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, nodeParams: *mut cudaGraphNodeParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv431cudaGraphChildGraphNodeGetGraph15cudaGraphNode_tP11cudaGraph_t)
     pub extern "C" fn cudaGraphChildGraphNodeGetGraph(node: cudaGraphNode_t, pGraph: *mut cudaGraph_t) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 12.9 and later.
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv432cudaGraphChildGraphNodeOwnership)
     pub enum cudaGraphChildGraphNodeOwnership: i32 {
         /// CUDA 13.2 and later.
         cudaGraphChildGraphOwnershipInvalid = -1,
@@ -2794,25 +2912,27 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies a graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv414cudaGraphCloneP11cudaGraph_t11cudaGraph_t)
     pub extern "C" fn cudaGraphClone(pGraphClone: *mut cudaGraph_t, originalGraph: cudaGraph_t) -> cudaError_t;
 }
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv426cudaGraphConditionalHandle)
 pub type cudaGraphConditionalHandle = c_ulonglong;
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv432cudaGraphConditionalHandleCreateP26cudaGraphConditionalHandle11cudaGraph_tjj)
     pub extern "C" fn cudaGraphConditionalHandleCreate(pHandle_out: *mut cudaGraphConditionalHandle, graph: cudaGraph_t, defaultLaunchValue: c_uint, flags: c_uint) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv435cudaGraphConditionalHandleCreate_v2P26cudaGraphConditionalHandle11cudaGraph_t22cudaExecutionContext_tjj)
     pub extern "C" fn cudaGraphConditionalHandleCreate_v2(pHandle_out: *mut cudaGraphConditionalHandle, graph: cudaGraph_t, ctx: cudaExecutionContext_t, defaultLaunchValue: c_uint, flags: c_uint) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv431cudaGraphConditionalHandleFlags)
     pub enum cudaGraphConditionalHandleFlags: u32 {
         /// CUDA 12.3 and later.
         cudaGraphCondAssignDefault = 1,
@@ -2821,7 +2941,7 @@ library_enum! {
 bit_operators!(cudaGraphConditionalHandleFlags);
 
 library_enum! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv428cudaGraphConditionalNodeType)
     pub enum cudaGraphConditionalNodeType: u32 {
         /// CUDA 12.3 and later.
         cudaGraphCondTypeIf = 0,
@@ -2833,12 +2953,14 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes an empty graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv415cudaGraphCreateP11cudaGraph_tj)
     pub extern "C" fn cudaGraphCreate(pGraph: *mut cudaGraph_t, flags: c_uint) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv422cudaGraphDebugDotFlags)
     pub enum cudaGraphDebugDotFlags: u32 {
         /// CUDA 11.8 and later.
         cudaGraphDebugDotFlagsVerbose = 1,
@@ -2869,7 +2991,7 @@ library_enum! {
 bit_operators!(cudaGraphDebugDotFlags);
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv422cudaGraphDebugDotPrint11cudaGraph_tPKcj)
     pub extern "C" fn cudaGraphDebugDotPrint(graph: cudaGraph_t, path: *const c_char, flags: c_uint) -> cudaError_t;
 }
 
@@ -2877,7 +2999,7 @@ function! {
 pub use self::cudaGraphDependencyType_enum as cudaGraphDependencyType;
 
 library_enum! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv423cudaGraphDependencyType)
     pub enum cudaGraphDependencyType_enum: u32 {
         /// CUDA 12.3 and later.
         cudaGraphDependencyTypeDefault = 0,
@@ -2887,24 +3009,26 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a graph. What was instantiated from it stays valid.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv416cudaGraphDestroy11cudaGraph_t)
     pub extern "C" fn cudaGraphDestroy(graph: cudaGraph_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv420cudaGraphDestroyNode15cudaGraphNode_t)
     pub extern "C" fn cudaGraphDestroyNode(node: cudaGraphNode_t) -> cudaError_t;
 }
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv421cudaGraphDeviceNode_t)
 pub type cudaGraphDeviceNode_t = *mut CUgraphDeviceUpdatableNode_st;
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaGraphEdgeData.html)
 pub type cudaGraphEdgeData = cudaGraphEdgeData_st;
 
 record! {
     size = 8, align = 1;
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaGraphEdgeData.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaGraphEdgeData_st {
@@ -2916,113 +3040,119 @@ record! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv432cudaGraphEventRecordNodeGetEvent15cudaGraphNode_tP11cudaEvent_t)
     pub extern "C" fn cudaGraphEventRecordNodeGetEvent(node: cudaGraphNode_t, event_out: *mut cudaEvent_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv432cudaGraphEventRecordNodeSetEvent15cudaGraphNode_t11cudaEvent_t)
     pub extern "C" fn cudaGraphEventRecordNodeSetEvent(node: cudaGraphNode_t, event: cudaEvent_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv430cudaGraphEventWaitNodeGetEvent15cudaGraphNode_tP11cudaEvent_t)
     pub extern "C" fn cudaGraphEventWaitNodeGetEvent(node: cudaGraphNode_t, event_out: *mut cudaEvent_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv430cudaGraphEventWaitNodeSetEvent15cudaGraphNode_t11cudaEvent_t)
     pub extern "C" fn cudaGraphEventWaitNodeSetEvent(node: cudaGraphNode_t, event: cudaEvent_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv436cudaGraphExecChildGraphNodeSetParams15cudaGraphExec_t15cudaGraphNode_t11cudaGraph_t)
     pub extern "C" fn cudaGraphExecChildGraphNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, childGraph: cudaGraph_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees an instantiated graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv420cudaGraphExecDestroy15cudaGraphExec_t)
     pub extern "C" fn cudaGraphExecDestroy(graphExec: cudaGraphExec_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv436cudaGraphExecEventRecordNodeSetEvent15cudaGraphExec_t15cudaGraphNode_t11cudaEvent_t)
     pub extern "C" fn cudaGraphExecEventRecordNodeSetEvent(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, event: cudaEvent_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv434cudaGraphExecEventWaitNodeSetEvent15cudaGraphExec_t15cudaGraphNode_t11cudaEvent_t)
     pub extern "C" fn cudaGraphExecEventWaitNodeSetEvent(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, event: cudaEvent_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv450cudaGraphExecExternalSemaphoresSignalNodeSetParams15cudaGraphExec_t15cudaGraphNode_tPK37cudaExternalSemaphoreSignalNodeParams)
     pub extern "C" fn cudaGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, nodeParams: *const cudaExternalSemaphoreSignalNodeParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv448cudaGraphExecExternalSemaphoresWaitNodeSetParams15cudaGraphExec_t15cudaGraphNode_tPK35cudaExternalSemaphoreWaitNodeParams)
     pub extern "C" fn cudaGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, nodeParams: *const cudaExternalSemaphoreWaitNodeParams) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv421cudaGraphExecGetFlags15cudaGraphExec_tPy)
     pub extern "C" fn cudaGraphExecGetFlags(graphExec: cudaGraphExec_t, flags: *mut c_ulonglong) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv418cudaGraphExecGetId15cudaGraphExec_tPj)
     pub extern "C" fn cudaGraphExecGetId(hGraphExec: cudaGraphExec_t, graphID: *mut c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv430cudaGraphExecHostNodeSetParams15cudaGraphExec_t15cudaGraphNode_tPK18cudaHostNodeParams)
     pub extern "C" fn cudaGraphExecHostNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: *const cudaHostNodeParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Changes one kernel's launch in an instantiated graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv432cudaGraphExecKernelNodeSetParams15cudaGraphExec_t15cudaGraphNode_tPK20cudaKernelNodeParams)
     pub extern "C" fn cudaGraphExecKernelNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: *const cudaKernelNodeParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv432cudaGraphExecMemcpyNodeSetParams15cudaGraphExec_t15cudaGraphNode_tPK17cudaMemcpy3DParms)
     pub extern "C" fn cudaGraphExecMemcpyNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: *const cudaMemcpy3DParms) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv434cudaGraphExecMemcpyNodeSetParams1D15cudaGraphExec_t15cudaGraphNode_tPvPKv6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaGraphExecMemcpyNodeSetParams1D(hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv442cudaGraphExecMemcpyNodeSetParamsFromSymbol15cudaGraphExec_t15cudaGraphNode_tPvPKv6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaGraphExecMemcpyNodeSetParamsFromSymbol(hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv440cudaGraphExecMemcpyNodeSetParamsToSymbol15cudaGraphExec_t15cudaGraphNode_tPKvPKv6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaGraphExecMemcpyNodeSetParamsToSymbol(hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, symbol: *const c_void, src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv432cudaGraphExecMemsetNodeSetParams15cudaGraphExec_t15cudaGraphNode_tPK16cudaMemsetParams)
     pub extern "C" fn cudaGraphExecMemsetNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGraphNode_t, pNodeParams: *const cudaMemsetParams) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv426cudaGraphExecNodeSetParams15cudaGraphExec_t15cudaGraphNode_tP19cudaGraphNodeParams)
     pub extern "C" fn cudaGraphExecNodeSetParams(graphExec: cudaGraphExec_t, node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Gives an instantiated graph the parameters of a graph of the same shape, or says why it cannot.
+    ///
+    /// CUDA 11.8 and later; on 11.8 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv419cudaGraphExecUpdate15cudaGraphExec_t11cudaGraph_tP29cudaGraphExecUpdateResultInfo)
     pub extern "C" fn cudaGraphExecUpdate(hGraphExec: cudaGraphExec_t, hGraph: cudaGraph_t, resultInfo: *mut cudaGraphExecUpdateResultInfo) -> cudaError_t
         => |missing| missing.or_adapt(|| adapters::cudaGraphExecUpdate(hGraphExec, hGraph, resultInfo));
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv425cudaGraphExecUpdateResult)
     pub enum cudaGraphExecUpdateResult: u32 {
         /// CUDA 11.8 and later.
         cudaGraphExecUpdateSuccess = 0,
@@ -3045,12 +3175,12 @@ library_enum! {
     }
 }
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaGraphExecUpdateResultInfo.html)
 pub type cudaGraphExecUpdateResultInfo = cudaGraphExecUpdateResultInfo_st;
 
 record! {
     size = 24, align = 8;
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaGraphExecUpdateResultInfo.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaGraphExecUpdateResultInfo_st {
@@ -3060,72 +3190,82 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv415cudaGraphExec_t)
 pub type cudaGraphExec_t = *mut CUgraphExec_st;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv446cudaGraphExternalSemaphoresSignalNodeGetParams15cudaGraphNode_tP37cudaExternalSemaphoreSignalNodeParams)
     pub extern "C" fn cudaGraphExternalSemaphoresSignalNodeGetParams(hNode: cudaGraphNode_t, params_out: *mut cudaExternalSemaphoreSignalNodeParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv446cudaGraphExternalSemaphoresSignalNodeSetParams15cudaGraphNode_tPK37cudaExternalSemaphoreSignalNodeParams)
     pub extern "C" fn cudaGraphExternalSemaphoresSignalNodeSetParams(hNode: cudaGraphNode_t, nodeParams: *const cudaExternalSemaphoreSignalNodeParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv444cudaGraphExternalSemaphoresWaitNodeGetParams15cudaGraphNode_tP35cudaExternalSemaphoreWaitNodeParams)
     pub extern "C" fn cudaGraphExternalSemaphoresWaitNodeGetParams(hNode: cudaGraphNode_t, params_out: *mut cudaExternalSemaphoreWaitNodeParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv444cudaGraphExternalSemaphoresWaitNodeSetParams15cudaGraphNode_tPK35cudaExternalSemaphoreWaitNodeParams)
     pub extern "C" fn cudaGraphExternalSemaphoresWaitNodeSetParams(hNode: cudaGraphNode_t, nodeParams: *const cudaExternalSemaphoreWaitNodeParams) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// Lists a graph's edges, or counts them if the arrays are null.
+    ///
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv417cudaGraphGetEdges11cudaGraph_tP15cudaGraphNode_tP15cudaGraphNode_tP17cudaGraphEdgeDataP6size_t)
     pub extern "C" fn cudaGraphGetEdges(graph: cudaGraph_t, from: *mut cudaGraphNode_t, to: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, numEdges: *mut usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// Lists a graph's edges, or counts them if the arrays are null.
+    ///
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphGetEdges)
     pub extern "C" fn cudaGraphGetEdges_v2(graph: cudaGraph_t, from: *mut cudaGraphNode_t, to: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, numEdges: *mut usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv414cudaGraphGetId11cudaGraph_tPj)
     pub extern "C" fn cudaGraphGetId(hGraph: cudaGraph_t, graphID: *mut c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Lists a graph's nodes, or counts them if the array is null.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv417cudaGraphGetNodes11cudaGraph_tP15cudaGraphNode_tP6size_t)
     pub extern "C" fn cudaGraphGetNodes(graph: cudaGraph_t, nodes: *mut cudaGraphNode_t, numNodes: *mut usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Lists the nodes that wait for none, or counts them if the array is null.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv421cudaGraphGetRootNodes11cudaGraph_tP15cudaGraphNode_tP6size_t)
     pub extern "C" fn cudaGraphGetRootNodes(graph: cudaGraph_t, pRootNodes: *mut cudaGraphNode_t, pNumRootNodes: *mut usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv426cudaGraphHostNodeGetParams15cudaGraphNode_tP18cudaHostNodeParams)
     pub extern "C" fn cudaGraphHostNodeGetParams(node: cudaGraphNode_t, pNodeParams: *mut cudaHostNodeParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv426cudaGraphHostNodeSetParams15cudaGraphNode_tPK18cudaHostNodeParams)
     pub extern "C" fn cudaGraphHostNodeSetParams(node: cudaGraphNode_t, pNodeParams: *const cudaHostNodeParams) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Makes a snapshot of a graph that can be launched.
+    ///
+    /// CUDA 11.8 and later; on 11.8 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv420cudaGraphInstantiateP15cudaGraphExec_t11cudaGraph_ty)
     pub extern "C" fn cudaGraphInstantiate(pGraphExec: *mut cudaGraphExec_t, graph: cudaGraph_t, flags: c_ulonglong) -> cudaError_t
         => |missing| missing.or_adapt(|| adapters::cudaGraphInstantiate(pGraphExec, graph, flags));
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv425cudaGraphInstantiateFlags)
     pub enum cudaGraphInstantiateFlags: u32 {
         /// CUDA 11.8 and later.
         cudaGraphInstantiateFlagAutoFreeOnLaunch = 1,
@@ -3139,12 +3279,12 @@ library_enum! {
 }
 bit_operators!(cudaGraphInstantiateFlags);
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaGraphInstantiateParams.html)
 pub type cudaGraphInstantiateParams = cudaGraphInstantiateParams_st;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaGraphInstantiateParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaGraphInstantiateParams_st {
@@ -3156,7 +3296,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv426cudaGraphInstantiateResult)
     pub enum cudaGraphInstantiateResult: u32 {
         /// CUDA 12.0 and later.
         cudaGraphInstantiateSuccess = 0,
@@ -3174,22 +3314,24 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a snapshot of a graph that can be launched.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv429cudaGraphInstantiateWithFlagsP15cudaGraphExec_t11cudaGraph_ty)
     pub extern "C" fn cudaGraphInstantiateWithFlags(pGraphExec: *mut cudaGraphExec_t, graph: cudaGraph_t, flags: c_ulonglong) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv430cudaGraphInstantiateWithParamsP15cudaGraphExec_t11cudaGraph_tP26cudaGraphInstantiateParams)
     pub extern "C" fn cudaGraphInstantiateWithParams(pGraphExec: *mut cudaGraphExec_t, graph: cudaGraph_t, instantiateParams: *mut cudaGraphInstantiateParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv433cudaGraphKernelNodeCopyAttributes15cudaGraphNode_t15cudaGraphNode_t)
     pub extern "C" fn cudaGraphKernelNodeCopyAttributes(hDst: cudaGraphNode_t, hSrc: cudaGraphNode_t) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv424cudaGraphKernelNodeField)
     pub enum cudaGraphKernelNodeField: u32 {
         /// CUDA 12.4 and later.
         cudaGraphKernelNodeFieldInvalid = 0,
@@ -3203,37 +3345,39 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv431cudaGraphKernelNodeGetAttribute15cudaGraphNode_t20cudaKernelNodeAttrIDP23cudaKernelNodeAttrValue)
     pub extern "C" fn cudaGraphKernelNodeGetAttribute(hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID, value_out: *mut cudaLaunchAttributeValue) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv428cudaGraphKernelNodeGetParams15cudaGraphNode_tP20cudaKernelNodeParams)
     pub extern "C" fn cudaGraphKernelNodeGetParams(node: cudaGraphNode_t, pNodeParams: *mut cudaKernelNodeParams) -> cudaError_t;
 }
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaGraphKernelNodePortDefault)
 pub const cudaGraphKernelNodePortDefault: c_uchar = 0;
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaGraphKernelNodePortLaunchCompletion)
 pub const cudaGraphKernelNodePortLaunchCompletion: c_uchar = 2;
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaGraphKernelNodePortProgrammatic)
 pub const cudaGraphKernelNodePortProgrammatic: c_uchar = 1;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv431cudaGraphKernelNodeSetAttribute15cudaGraphNode_t20cudaKernelNodeAttrIDPK23cudaKernelNodeAttrValue)
     pub extern "C" fn cudaGraphKernelNodeSetAttribute(hNode: cudaGraphNode_t, attr: cudaLaunchAttributeID, value: *const cudaLaunchAttributeValue) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Changes a kernel node's launch.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv428cudaGraphKernelNodeSetParams15cudaGraphNode_tPK20cudaKernelNodeParams)
     pub extern "C" fn cudaGraphKernelNodeSetParams(node: cudaGraphNode_t, pNodeParams: *const cudaKernelNodeParams) -> cudaError_t;
 }
 
 record! {
     size = 40, align = 8;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaGraphKernelNodeUpdate.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaGraphKernelNodeUpdate {
@@ -3245,7 +3389,7 @@ record! {
 
 record! {
     size = 24, align = 8;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaGraphKernelNodeUpdate.html)
     #[repr(C)]
     pub union cudaGraphKernelNodeUpdate_updateData {
         pub gridDim: dim3,
@@ -3256,7 +3400,7 @@ record! {
 
 record! {
     size = 24, align = 8;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaGraphKernelNodeUpdate.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaGraphKernelNodeUpdate_updateData_param {
@@ -3267,17 +3411,19 @@ record! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues one run of an instantiated graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv415cudaGraphLaunch15cudaGraphExec_t12cudaStream_t)
     pub extern "C" fn cudaGraphLaunch(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv430cudaGraphMemAllocNodeGetParams15cudaGraphNode_tP22cudaMemAllocNodeParams)
     pub extern "C" fn cudaGraphMemAllocNodeGetParams(node: cudaGraphNode_t, params_out: *mut cudaMemAllocNodeParams) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv425cudaGraphMemAttributeType)
     pub enum cudaGraphMemAttributeType: u32 {
         /// CUDA 11.8 and later.
         cudaGraphMemAttrUsedMemCurrent = 0,
@@ -3291,103 +3437,109 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv429cudaGraphMemFreeNodeGetParams15cudaGraphNode_tPv)
     pub extern "C" fn cudaGraphMemFreeNodeGetParams(node: cudaGraphNode_t, dptr_out: *mut c_void) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives what a copy node copies.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv428cudaGraphMemcpyNodeGetParams15cudaGraphNode_tP17cudaMemcpy3DParms)
     pub extern "C" fn cudaGraphMemcpyNodeGetParams(node: cudaGraphNode_t, pNodeParams: *mut cudaMemcpy3DParms) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv428cudaGraphMemcpyNodeSetParams15cudaGraphNode_tPK17cudaMemcpy3DParms)
     pub extern "C" fn cudaGraphMemcpyNodeSetParams(node: cudaGraphNode_t, pNodeParams: *const cudaMemcpy3DParms) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv430cudaGraphMemcpyNodeSetParams1D15cudaGraphNode_tPvPKv6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaGraphMemcpyNodeSetParams1D(node: cudaGraphNode_t, dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv438cudaGraphMemcpyNodeSetParamsFromSymbol15cudaGraphNode_tPvPKv6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaGraphMemcpyNodeSetParamsFromSymbol(node: cudaGraphNode_t, dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv436cudaGraphMemcpyNodeSetParamsToSymbol15cudaGraphNode_tPKvPKv6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaGraphMemcpyNodeSetParamsToSymbol(node: cudaGraphNode_t, symbol: *const c_void, src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv428cudaGraphMemsetNodeGetParams15cudaGraphNode_tP16cudaMemsetParams)
     pub extern "C" fn cudaGraphMemsetNodeGetParams(node: cudaGraphNode_t, pNodeParams: *mut cudaMemsetParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Changes a fill node.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv428cudaGraphMemsetNodeSetParams15cudaGraphNode_tPK16cudaMemsetParams)
     pub extern "C" fn cudaGraphMemsetNodeSetParams(node: cudaGraphNode_t, pNodeParams: *const cudaMemsetParams) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv424cudaGraphNodeFindInCloneP15cudaGraphNode_t15cudaGraphNode_t11cudaGraph_t)
     pub extern "C" fn cudaGraphNodeFindInClone(pNode: *mut cudaGraphNode_t, originalNode: cudaGraphNode_t, clonedGraph: cudaGraph_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv431cudaGraphNodeGetContainingGraph15cudaGraphNode_tP11cudaGraph_t)
     pub extern "C" fn cudaGraphNodeGetContainingGraph(hNode: cudaGraphNode_t, phGraph: *mut cudaGraph_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv428cudaGraphNodeGetDependencies15cudaGraphNode_tP15cudaGraphNode_tP17cudaGraphEdgeDataP6size_t)
     pub extern "C" fn cudaGraphNodeGetDependencies(node: cudaGraphNode_t, pDependencies: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependencies: *mut usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependencies)
     pub extern "C" fn cudaGraphNodeGetDependencies_v2(node: cudaGraphNode_t, pDependencies: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependencies: *mut usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv430cudaGraphNodeGetDependentNodes15cudaGraphNode_tP15cudaGraphNode_tP17cudaGraphEdgeDataP6size_t)
     pub extern "C" fn cudaGraphNodeGetDependentNodes(node: cudaGraphNode_t, pDependentNodes: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependentNodes: *mut usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependentNodes)
     pub extern "C" fn cudaGraphNodeGetDependentNodes_v2(node: cudaGraphNode_t, pDependentNodes: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependentNodes: *mut usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv423cudaGraphNodeGetEnabled15cudaGraphExec_t15cudaGraphNode_tPj)
     pub extern "C" fn cudaGraphNodeGetEnabled(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, isEnabled: *mut c_uint) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv423cudaGraphNodeGetLocalId15cudaGraphNode_tPj)
     pub extern "C" fn cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t, nodeId: *mut c_uint) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv422cudaGraphNodeGetParams15cudaGraphNode_tP19cudaGraphNodeParams)
     pub extern "C" fn cudaGraphNodeGetParams(node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv423cudaGraphNodeGetToolsId15cudaGraphNode_tPy)
     pub extern "C" fn cudaGraphNodeGetToolsId(hNode: cudaGraphNode_t, toolsNodeId: *mut c_ulonglong) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Tells what kind of work a node is.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv420cudaGraphNodeGetType15cudaGraphNode_tP17cudaGraphNodeType)
     pub extern "C" fn cudaGraphNodeGetType(node: cudaGraphNode_t, pType: *mut cudaGraphNodeType) -> cudaError_t;
 }
 
 record! {
     size = 256, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaGraphNodeParams.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaGraphNodeParams {
@@ -3400,7 +3552,7 @@ record! {
 
 record! {
     size = 232, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaGraphNodeParams.html)
     #[repr(C)]
     pub union cudaGraphNodeParams_anonymous {
         pub reserved1: [c_longlong; 29],
@@ -3421,17 +3573,17 @@ record! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv423cudaGraphNodeSetEnabled15cudaGraphExec_t15cudaGraphNode_tj)
     pub extern "C" fn cudaGraphNodeSetEnabled(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t, isEnabled: c_uint) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv422cudaGraphNodeSetParams15cudaGraphNode_tP19cudaGraphNodeParams)
     pub extern "C" fn cudaGraphNodeSetParams(node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv417cudaGraphNodeType)
     pub enum cudaGraphNodeType: u32 {
         /// CUDA 11.8 and later.
         cudaGraphNodeTypeKernel = 0,
@@ -3470,12 +3622,12 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv415cudaGraphNode_t)
 pub type cudaGraphNode_t = *mut CUgraphNode_st;
 
 record! {
     size = 16, align = 8;
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaGraphRecaptureCallbackData.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaGraphRecaptureCallbackData {
@@ -3484,11 +3636,11 @@ record! {
     }
 }
 
-/// CUDA 13.3 and later.
+/// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv428cudaGraphRecaptureCallback_t)
 pub type cudaGraphRecaptureCallback_t = Option<unsafe extern "C" fn(data: *mut c_void, node: cudaGraphNode_t, originalParams: *const cudaGraphNodeParams, recaptureParams: *const cudaGraphNodeParams, status: cudaGraphRecaptureStatus) -> cudaError_t>;
 
 library_enum! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv424cudaGraphRecaptureStatus)
     pub enum cudaGraphRecaptureStatus: u32 {
         /// CUDA 13.3 and later.
         cudaGraphRecaptureEligibleForUpdate = 0,
@@ -3500,35 +3652,41 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv426cudaGraphReleaseUserObject11cudaGraph_t16cudaUserObject_tj)
     pub extern "C" fn cudaGraphReleaseUserObject(graph: cudaGraph_t, object: cudaUserObject_t, count: c_uint) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// Removes edges from a graph.
+    ///
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv427cudaGraphRemoveDependencies11cudaGraph_tPK15cudaGraphNode_tPK15cudaGraphNode_tPK17cudaGraphEdgeData6size_t)
     pub extern "C" fn cudaGraphRemoveDependencies(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// Removes edges from a graph.
+    ///
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphRemoveDependencies)
     pub extern "C" fn cudaGraphRemoveDependencies_v2(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv425cudaGraphRetainUserObject11cudaGraph_t16cudaUserObject_tjj)
     pub extern "C" fn cudaGraphRetainUserObject(graph: cudaGraph_t, object: cudaUserObject_t, count: c_uint, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues sending an instantiated graph to the device, so that its first launch is quicker.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv415cudaGraphUpload15cudaGraphExec_t12cudaStream_t)
     pub extern "C" fn cudaGraphUpload(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv411cudaGraph_t)
 pub type cudaGraph_t = *mut CUgraph_st;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv420cudaGraphicsCubeFace)
     pub enum cudaGraphicsCubeFace: u32 {
         /// CUDA 11.8 and later.
         cudaGraphicsCubeFacePositiveX = 0,
@@ -3546,7 +3704,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv420cudaGraphicsMapFlags)
     pub enum cudaGraphicsMapFlags: u32 {
         /// CUDA 11.8 and later.
         cudaGraphicsMapFlagsNone = 0,
@@ -3559,12 +3717,12 @@ library_enum! {
 bit_operators!(cudaGraphicsMapFlags);
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__INTEROP.html#_CPPv424cudaGraphicsMapResourcesiP22cudaGraphicsResource_t12cudaStream_t)
     pub extern "C" fn cudaGraphicsMapResources(count: c_int, resources: *mut cudaGraphicsResource_t, stream: cudaStream_t) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv425cudaGraphicsRegisterFlags)
     pub enum cudaGraphicsRegisterFlags: u32 {
         /// CUDA 11.8 and later.
         cudaGraphicsRegisterFlagsNone = 0,
@@ -3581,81 +3739,87 @@ library_enum! {
 bit_operators!(cudaGraphicsRegisterFlags);
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
     pub struct cudaGraphicsResource;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__INTEROP.html#_CPPv443cudaGraphicsResourceGetMappedMipmappedArrayP20cudaMipmappedArray_t22cudaGraphicsResource_t)
     pub extern "C" fn cudaGraphicsResourceGetMappedMipmappedArray(mipmappedArray: *mut cudaMipmappedArray_t, resource: cudaGraphicsResource_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__INTEROP.html#_CPPv436cudaGraphicsResourceGetMappedPointerPPvP6size_t22cudaGraphicsResource_t)
     pub extern "C" fn cudaGraphicsResourceGetMappedPointer(devPtr: *mut *mut c_void, size: *mut usize, resource: cudaGraphicsResource_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__INTEROP.html#_CPPv431cudaGraphicsResourceSetMapFlags22cudaGraphicsResource_tj)
     pub extern "C" fn cudaGraphicsResourceSetMapFlags(resource: cudaGraphicsResource_t, flags: c_uint) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv422cudaGraphicsResource_t)
 pub type cudaGraphicsResource_t = *mut cudaGraphicsResource;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__INTEROP.html#_CPPv437cudaGraphicsSubResourceGetMappedArrayP11cudaArray_t22cudaGraphicsResource_tjj)
     pub extern "C" fn cudaGraphicsSubResourceGetMappedArray(array: *mut cudaArray_t, resource: cudaGraphicsResource_t, arrayIndex: c_uint, mipLevel: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__INTEROP.html#_CPPv426cudaGraphicsUnmapResourcesiP22cudaGraphicsResource_t12cudaStream_t)
     pub extern "C" fn cudaGraphicsUnmapResources(count: c_int, resources: *mut cudaGraphicsResource_t, stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__INTEROP.html#_CPPv430cudaGraphicsUnregisterResource22cudaGraphicsResource_t)
     pub extern "C" fn cudaGraphicsUnregisterResource(resource: cudaGraphicsResource_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv418cudaGreenCtxCreateP22cudaExecutionContext_t21cudaDevResourceDesc_tij)
     pub extern "C" fn cudaGreenCtxCreate(phCtx: *mut cudaExecutionContext_t, desc: cudaDevResourceDesc_t, device: c_int, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates pinned host memory, with flags.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv413cudaHostAllocPPv6size_tj)
     pub extern "C" fn cudaHostAlloc(pHost: *mut *mut c_void, size: usize, flags: c_uint) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaHostAllocDefault)
 pub const cudaHostAllocDefault: c_uint = 0;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaHostAllocMapped)
 pub const cudaHostAllocMapped: c_uint = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaHostAllocPortable)
 pub const cudaHostAllocPortable: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaHostAllocWriteCombined)
 pub const cudaHostAllocWriteCombined: c_uint = 4;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv412cudaHostFn_t)
 pub type cudaHostFn_t = Option<unsafe extern "C" fn(userData: *mut c_void)>;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the address at which kernels reach mapped host memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv424cudaHostGetDevicePointerPPvPvj)
     pub extern "C" fn cudaHostGetDevicePointer(pDevice: *mut *mut c_void, pHost: *mut c_void, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the flags of pinned memory. On other memory it fails and sets the last error, so ask `cudaPointerGetAttributes` what an address is.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv416cudaHostGetFlagsPjPv)
     pub extern "C" fn cudaHostGetFlags(pFlags: *mut c_uint, pHost: *mut c_void) -> cudaError_t;
 }
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaHostNodeParams.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaHostNodeParams {
@@ -3666,7 +3830,7 @@ record! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaHostNodeParamsV2.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaHostNodeParamsV2 {
@@ -3678,27 +3842,29 @@ record! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Pins host memory that you already have.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv416cudaHostRegisterPv6size_tj)
     pub extern "C" fn cudaHostRegister(ptr: *mut c_void, size: usize, flags: c_uint) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaHostRegisterDefault)
 pub const cudaHostRegisterDefault: c_uint = 0;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaHostRegisterIoMemory)
 pub const cudaHostRegisterIoMemory: c_uint = 4;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaHostRegisterMapped)
 pub const cudaHostRegisterMapped: c_uint = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaHostRegisterPortable)
 pub const cudaHostRegisterPortable: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaHostRegisterReadOnly)
 pub const cudaHostRegisterReadOnly: c_uint = 8;
 
 library_enum! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv420cudaHostTaskSyncMode)
     pub enum cudaHostTaskSyncMode: u32 {
         /// CUDA 13.2 and later.
         cudaHostTaskBlocking = 0,
@@ -3708,39 +3874,45 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Undoes `cudaHostRegister`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv418cudaHostUnregisterPv)
     pub extern "C" fn cudaHostUnregister(ptr: *mut c_void) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXTRES__INTEROP.html#_CPPv424cudaImportExternalMemoryP20cudaExternalMemory_tPK28cudaExternalMemoryHandleDesc)
     pub extern "C" fn cudaImportExternalMemory(extMem_out: *mut cudaExternalMemory_t, memHandleDesc: *const cudaExternalMemoryHandleDesc) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXTRES__INTEROP.html#_CPPv427cudaImportExternalSemaphoreP23cudaExternalSemaphore_tPK31cudaExternalSemaphoreHandleDesc)
     pub extern "C" fn cudaImportExternalSemaphore(extSem_out: *mut cudaExternalSemaphore_t, semHandleDesc: *const cudaExternalSemaphoreHandleDesc) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// Sets a GPU up for use, without choosing it for this thread.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv414cudaInitDeviceijj)
     pub extern "C" fn cudaInitDevice(device: c_int, deviceFlags: c_uint, flags: c_uint) -> cudaError_t;
 }
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaInitDeviceFlagsAreValid)
 pub const cudaInitDeviceFlagsAreValid: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaInvalidDeviceId)
 pub const cudaInvalidDeviceId: c_int = -2;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Unmaps another process's allocation. Do so before its owner frees it.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv421cudaIpcCloseMemHandlePv)
     pub extern "C" fn cudaIpcCloseMemHandle(devPtr: *mut c_void) -> cudaError_t;
 }
 
 record! {
     size = 64, align = 1;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaIpcEventHandle__t.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaIpcEventHandle_st {
@@ -3748,22 +3920,26 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaIpcEventHandle__t.html)
 pub type cudaIpcEventHandle_t = cudaIpcEventHandle_st;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives bytes by which another process can open an event made with `cudaEventInterprocess`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv421cudaIpcGetEventHandleP20cudaIpcEventHandle_t11cudaEvent_t)
     pub extern "C" fn cudaIpcGetEventHandle(handle: *mut cudaIpcEventHandle_t, event: cudaEvent_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives bytes by which another process can open an allocation from `cudaMalloc`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv419cudaIpcGetMemHandleP18cudaIpcMemHandle_tPv)
     pub extern "C" fn cudaIpcGetMemHandle(handle: *mut cudaIpcMemHandle_t, devPtr: *mut c_void) -> cudaError_t;
 }
 
 record! {
     size = 64, align = 1;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaIpcMemHandle__t.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaIpcMemHandle_st {
@@ -3771,24 +3947,28 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaIpcMemHandle__t.html)
 pub type cudaIpcMemHandle_t = cudaIpcMemHandle_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaIpcMemLazyEnablePeerAccess)
 pub const cudaIpcMemLazyEnablePeerAccess: c_uint = 1;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Opens another process's event.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv422cudaIpcOpenEventHandleP11cudaEvent_t20cudaIpcEventHandle_t)
     pub extern "C" fn cudaIpcOpenEventHandle(event: *mut cudaEvent_t, handle: cudaIpcEventHandle_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Maps another process's allocation, and gives its address here.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv420cudaIpcOpenMemHandlePPv18cudaIpcMemHandle_tj)
     pub extern "C" fn cudaIpcOpenMemHandle(devPtr: *mut *mut c_void, handle: cudaIpcMemHandle_t, flags: c_uint) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv413cudaJitOption)
     pub enum cudaJitOption: u32 {
         /// CUDA 12.8 and later.
         cudaJitMaxRegisters = 0,
@@ -3828,7 +4008,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv417cudaJit_CacheMode)
     pub enum cudaJit_CacheMode: u32 {
         /// CUDA 12.8 and later.
         cudaJitCacheOptionNone = 0,
@@ -3840,7 +4020,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv416cudaJit_Fallback)
     pub enum cudaJit_Fallback: u32 {
         /// CUDA 12.8 and later.
         cudaPreferPtx = 0,
@@ -3850,7 +4030,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv422cudaKernelFunctionType)
     pub enum cudaKernelFunctionType: u32 {
         /// CUDA 13.2 and later.
         cudaKernelFunctionTypeUnspecified = 0,
@@ -3866,42 +4046,42 @@ library_enum! {
 #[doc(inline)]
 pub use self::cudaLaunchAttributeID as cudaKernelNodeAttrID;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaKernelNodeAttrValue)
 pub type cudaKernelNodeAttrValue = cudaLaunchAttributeValue;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaKernelNodeAttributeAccessPolicyWindow)
 pub const cudaKernelNodeAttributeAccessPolicyWindow: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributeAccessPolicyWindow;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaKernelNodeAttributeClusterDimension)
 pub const cudaKernelNodeAttributeClusterDimension: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributeClusterDimension;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaKernelNodeAttributeClusterSchedulingPolicyPreference)
 pub const cudaKernelNodeAttributeClusterSchedulingPolicyPreference: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributeClusterSchedulingPolicyPreference;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaKernelNodeAttributeCooperative)
 pub const cudaKernelNodeAttributeCooperative: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributeCooperative;
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaKernelNodeAttributeDeviceUpdatableKernelNode)
 pub const cudaKernelNodeAttributeDeviceUpdatableKernelNode: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributeDeviceUpdatableKernelNode;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaKernelNodeAttributeMemSyncDomain)
 pub const cudaKernelNodeAttributeMemSyncDomain: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributeMemSyncDomain;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaKernelNodeAttributeMemSyncDomainMap)
 pub const cudaKernelNodeAttributeMemSyncDomainMap: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributeMemSyncDomainMap;
 
-/// CUDA 13.0 and later.
+/// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaKernelNodeAttributeNvlinkUtilCentricScheduling)
 pub const cudaKernelNodeAttributeNvlinkUtilCentricScheduling: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributeNvlinkUtilCentricScheduling;
 
-/// CUDA 12.5 and later.
+/// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaKernelNodeAttributePreferredSharedMemoryCarveout)
 pub const cudaKernelNodeAttributePreferredSharedMemoryCarveout: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributePreferredSharedMemoryCarveout;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaKernelNodeAttributePriority)
 pub const cudaKernelNodeAttributePriority: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributePriority;
 
 record! {
     size = 56, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaKernelNodeParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaKernelNodeParams {
@@ -3916,7 +4096,7 @@ record! {
 
 record! {
     size = 72, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaKernelNodeParamsV2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaKernelNodeParamsV2 {
@@ -3934,18 +4114,18 @@ view!(cudaKernelNodeParamsV2.func as kern, kern_mut: cudaKernel_t);
 view!(cudaKernelNodeParamsV2.func as cuFunc, cuFunc_mut: cudaFunction_t);
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LIBRARY.html#_CPPv431cudaKernelSetAttributeForDevice12cudaKernel_t17cudaFuncAttributeii)
     pub extern "C" fn cudaKernelSetAttributeForDevice(kernel: cudaKernel_t, attr: cudaFuncAttribute, value: c_int, device: c_int) -> cudaError_t;
 }
 
-/// CUDA 12.1 and later.
+/// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv412cudaKernel_t)
 pub type cudaKernel_t = *mut CUkern_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaLaunchAttribute.html)
 pub type cudaLaunchAttribute = cudaLaunchAttribute_st;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv421cudaLaunchAttributeID)
     pub enum cudaLaunchAttributeID: u32 {
         /// CUDA 11.8 and later.
         cudaLaunchAttributeIgnore = 0,
@@ -3987,7 +4167,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv438cudaLaunchAttributePortableClusterMode)
     pub enum cudaLaunchAttributePortableClusterMode: u32 {
         /// CUDA 13.2 and later.
         cudaLaunchPortableClusterModeDefault = 0,
@@ -4000,7 +4180,7 @@ library_enum! {
 
 record! {
     size = 64, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/unioncudaLaunchAttributeValue.html)
     #[repr(C)]
     pub union cudaLaunchAttributeValue {
         pub pad: [c_char; 64],
@@ -4026,7 +4206,7 @@ record! {
 
 record! {
     size = 12, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/unioncudaLaunchAttributeValue.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaLaunchAttributeValue_clusterDim {
@@ -4038,7 +4218,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/unioncudaLaunchAttributeValue.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaLaunchAttributeValue_deviceUpdatableKernelNode {
@@ -4049,7 +4229,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/unioncudaLaunchAttributeValue.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaLaunchAttributeValue_launchCompletionEvent {
@@ -4060,7 +4240,7 @@ record! {
 
 record! {
     size = 12, align = 4;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/unioncudaLaunchAttributeValue.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaLaunchAttributeValue_preferredClusterDim {
@@ -4072,7 +4252,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/unioncudaLaunchAttributeValue.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaLaunchAttributeValue_programmaticEvent {
@@ -4084,7 +4264,7 @@ record! {
 
 record! {
     size = 72, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaLaunchAttribute.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaLaunchAttribute_st {
@@ -4096,7 +4276,7 @@ record! {
 
 record! {
     size = 56, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaLaunchConfig__t.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaLaunchConfig_st {
@@ -4109,41 +4289,51 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaLaunchConfig__t.html)
 pub type cudaLaunchConfig_t = cudaLaunchConfig_st;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a kernel whose blocks all run at once, and so can wait for each other.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#_CPPv427cudaLaunchCooperativeKernelPKv4dim34dim3PPv6size_t12cudaStream_t)
     pub extern "C" fn cudaLaunchCooperativeKernel(func: *const c_void, gridDim: dim3, blockDim: dim3, args: *mut *mut c_void, sharedMem: usize, stream: cudaStream_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 to 12.9.
+    /// **Deprecated** since CUDA 11.3: launch on each device by itself. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__EXECUTION.html#:~:text=cudaLaunchCooperativeKernelMultiDevice)
     pub extern "C" fn cudaLaunchCooperativeKernelMultiDevice(launchParamsList: *mut cudaLaunchParams, numDevices: c_uint, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a host function, which must make no CUDA call.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#_CPPv418cudaLaunchHostFunc12cudaStream_t12cudaHostFn_tPv)
     pub extern "C" fn cudaLaunchHostFunc(stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// Queues a host function, which must make no CUDA call.
+    ///
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#_CPPv421cudaLaunchHostFunc_v212cudaStream_t12cudaHostFn_tPvj)
     pub extern "C" fn cudaLaunchHostFunc_v2(stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void, syncMode: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a kernel on a grid of blocks. `args` holds one pointer to each argument's value.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#_CPPv416cudaLaunchKernelPKv4dim34dim3PPv6size_t12cudaStream_t)
     pub extern "C" fn cudaLaunchKernel(func: *const c_void, gridDim: dim3, blockDim: dim3, args: *mut *mut c_void, sharedMem: usize, stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a kernel with attributes, such as a cluster size. `args` holds one pointer to each argument's value.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#_CPPv419cudaLaunchKernelExCPK18cudaLaunchConfig_tPKvPPv)
     pub extern "C" fn cudaLaunchKernelExC(config: *const cudaLaunchConfig_t, func: *const c_void, args: *mut *mut c_void) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv423cudaLaunchMemSyncDomain)
     pub enum cudaLaunchMemSyncDomain: u32 {
         /// CUDA 12.0 and later.
         cudaLaunchMemSyncDomainDefault = 0,
@@ -4152,12 +4342,12 @@ library_enum! {
     }
 }
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaLaunchMemSyncDomainMap.html)
 pub type cudaLaunchMemSyncDomainMap = cudaLaunchMemSyncDomainMap_st;
 
 record! {
     size = 2, align = 1;
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaLaunchMemSyncDomainMap.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaLaunchMemSyncDomainMap_st {
@@ -4168,7 +4358,7 @@ record! {
 
 record! {
     size = 56, align = 8;
-    /// CUDA 11.8 to 12.9.
+    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/structcudaLaunchParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaLaunchParams {
@@ -4182,47 +4372,55 @@ record! {
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LIBRARY.html#_CPPv427cudaLibraryEnumerateKernelsP12cudaKernel_tj13cudaLibrary_t)
     pub extern "C" fn cudaLibraryEnumerateKernels(kernels: *mut cudaKernel_t, numKernels: c_uint, lib: cudaLibrary_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// Gives the device address and size of a library's variable.
+    ///
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LIBRARY.html#_CPPv420cudaLibraryGetGlobalPPvP6size_t13cudaLibrary_tPKc)
     pub extern "C" fn cudaLibraryGetGlobal(dptr: *mut *mut c_void, bytes: *mut usize, library: cudaLibrary_t, name: *const c_char) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// Finds a kernel by its symbol. The launch calls take the result as `func`.
+    ///
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LIBRARY.html#_CPPv420cudaLibraryGetKernelP12cudaKernel_t13cudaLibrary_tPKc)
     pub extern "C" fn cudaLibraryGetKernel(pKernel: *mut cudaKernel_t, library: cudaLibrary_t, name: *const c_char) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LIBRARY.html#_CPPv425cudaLibraryGetKernelCountPj13cudaLibrary_t)
     pub extern "C" fn cudaLibraryGetKernelCount(count: *mut c_uint, lib: cudaLibrary_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LIBRARY.html#_CPPv421cudaLibraryGetManagedPPvP6size_t13cudaLibrary_tPKc)
     pub extern "C" fn cudaLibraryGetManaged(dptr: *mut *mut c_void, bytes: *mut usize, library: cudaLibrary_t, name: *const c_char) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LIBRARY.html#_CPPv429cudaLibraryGetUnifiedFunctionPPv13cudaLibrary_tPKc)
     pub extern "C" fn cudaLibraryGetUnifiedFunction(fptr: *mut *mut c_void, library: cudaLibrary_t, symbol: *const c_char) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// Loads PTX, a cubin or a fatbin from memory.
+    ///
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LIBRARY.html#_CPPv419cudaLibraryLoadDataP13cudaLibrary_tPKvP13cudaJitOptionPPvjP17cudaLibraryOptionPPvj)
     pub extern "C" fn cudaLibraryLoadData(library: *mut cudaLibrary_t, code: *const c_void, jitOptions: *mut cudaJitOption, jitOptionsValues: *mut *mut c_void, numJitOptions: c_uint, libraryOptions: *mut cudaLibraryOption, libraryOptionValues: *mut *mut c_void, numLibraryOptions: c_uint) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// Loads PTX, a cubin or a fatbin from a file.
+    ///
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LIBRARY.html#_CPPv423cudaLibraryLoadFromFileP13cudaLibrary_tPKcP13cudaJitOptionPPvjP17cudaLibraryOptionPPvj)
     pub extern "C" fn cudaLibraryLoadFromFile(library: *mut cudaLibrary_t, fileName: *const c_char, jitOptions: *mut cudaJitOption, jitOptionsValues: *mut *mut c_void, numJitOptions: c_uint, libraryOptions: *mut cudaLibraryOption, libraryOptionValues: *mut *mut c_void, numLibraryOptions: c_uint) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv417cudaLibraryOption)
     pub enum cudaLibraryOption: u32 {
         /// CUDA 12.8 and later.
         cudaLibraryHostUniversalFunctionAndDataTable = 0,
@@ -4232,15 +4430,17 @@ library_enum! {
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// Unloads a library, whose kernels then are invalid.
+    ///
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LIBRARY.html#_CPPv417cudaLibraryUnload13cudaLibrary_t)
     pub extern "C" fn cudaLibraryUnload(library: cudaLibrary_t) -> cudaError_t;
 }
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv413cudaLibrary_t)
 pub type cudaLibrary_t = *mut CUlib_st;
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv49cudaLimit)
     #[non_exhaustive]
     pub enum cudaLimit: u32 {
         /// CUDA 11.8 and later.
@@ -4262,96 +4462,114 @@ caller_enum! {
     }
 }
 
-/// CUDA 13.0 and later.
+/// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv415cudaLogIterator)
 pub type cudaLogIterator = c_uint;
 
 #[doc(inline)]
 pub use self::CUDAlogLevel_enum as cudaLogLevel;
 
-/// CUDA 13.0 and later.
+/// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv422cudaLogsCallbackHandle)
 pub type cudaLogsCallbackHandle = *mut CUlogsCallbackEntry_st;
 
-/// CUDA 13.0 and later.
+/// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LOGS.html#_CPPv418cudaLogsCallback_t)
 pub type cudaLogsCallback_t = Option<unsafe extern "C" fn(data: *mut c_void, logLevel: cudaLogLevel, message: *mut c_char, length: usize)>;
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LOGS.html#_CPPv415cudaLogsCurrentP15cudaLogIteratorj)
     pub extern "C" fn cudaLogsCurrent(iterator_out: *mut cudaLogIterator, flags: c_uint) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LOGS.html#_CPPv418cudaLogsDumpToFileP15cudaLogIteratorPKcj)
     pub extern "C" fn cudaLogsDumpToFile(iterator: *mut cudaLogIterator, pathToFile: *const c_char, flags: c_uint) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LOGS.html#_CPPv420cudaLogsDumpToMemoryP15cudaLogIteratorPcP6size_tj)
     pub extern "C" fn cudaLogsDumpToMemory(iterator: *mut cudaLogIterator, buffer: *mut c_char, size: *mut usize, flags: c_uint) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LOGS.html#_CPPv424cudaLogsRegisterCallback18cudaLogsCallback_tPvP22cudaLogsCallbackHandle)
     pub extern "C" fn cudaLogsRegisterCallback(callbackFunc: cudaLogsCallback_t, userData: *mut c_void, callback_out: *mut cudaLogsCallbackHandle) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LOGS.html#_CPPv426cudaLogsUnregisterCallback22cudaLogsCallbackHandle)
     pub extern "C" fn cudaLogsUnregisterCallback(callback: cudaLogsCallbackHandle) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates `size` bytes on the device, not cleared.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv410cudaMallocPPv6size_t)
     pub extern "C" fn cudaMalloc(devPtr: *mut *mut c_void, size: usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates a volume of padded rows on the device. The extent's width is in bytes.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv412cudaMalloc3DP14cudaPitchedPtr10cudaExtent)
     pub extern "C" fn cudaMalloc3D(pitchedDevPtr: *mut cudaPitchedPtr, extent: cudaExtent) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates an array of up to three dimensions, laid out for textures.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv417cudaMalloc3DArrayP11cudaArray_tPK21cudaChannelFormatDesc10cudaExtentj)
     pub extern "C" fn cudaMalloc3DArray(array: *mut cudaArray_t, desc: *const cudaChannelFormatDesc, extent: cudaExtent, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates an array of one or two dimensions, laid out for textures.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv415cudaMallocArrayP11cudaArray_tPK21cudaChannelFormatDesc6size_t6size_tj)
     pub extern "C" fn cudaMallocArray(array: *mut cudaArray_t, desc: *const cudaChannelFormatDesc, width: usize, height: usize, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates from the device's current pool, for work queued after this on the stream.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv415cudaMallocAsyncPPv6size_t12cudaStream_t)
     pub extern "C" fn cudaMallocAsync(devPtr: *mut *mut c_void, size: usize, hStream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates from a given pool, for work queued after this on the stream.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv423cudaMallocFromPoolAsyncPPv6size_t13cudaMemPool_t12cudaStream_t)
     pub extern "C" fn cudaMallocFromPoolAsync(ptr: *mut *mut c_void, size: usize, memPool: cudaMemPool_t, stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates pinned host memory, which copies can use without blocking.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv414cudaMallocHostPPv6size_t)
     pub extern "C" fn cudaMallocHost(ptr: *mut *mut c_void, size: usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates memory that moves between host and devices as they touch it.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv417cudaMallocManagedPPv6size_tj)
     pub extern "C" fn cudaMallocManaged(devPtr: *mut *mut c_void, size: usize, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv424cudaMallocMipmappedArrayP20cudaMipmappedArray_tPK21cudaChannelFormatDesc10cudaExtentjj)
     pub extern "C" fn cudaMallocMipmappedArray(mipmappedArray: *mut cudaMipmappedArray_t, desc: *const cudaChannelFormatDesc, extent: cudaExtent, numLevels: c_uint, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates padded rows on the device, and gives the bytes from one row to the next.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv415cudaMallocPitchPPvP6size_t6size_t6size_t)
     pub extern "C" fn cudaMallocPitch(devPtr: *mut *mut c_void, pitch: *mut usize, width: usize, height: usize) -> cudaError_t;
 }
 
 record! {
     size = 12, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemAccessDesc.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemAccessDesc {
@@ -4361,7 +4579,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv418cudaMemAccessFlags)
     pub enum cudaMemAccessFlags: u32 {
         /// CUDA 11.8 and later.
         cudaMemAccessFlagsProtNone = 0,
@@ -4374,19 +4592,23 @@ library_enum! {
 bit_operators!(cudaMemAccessFlags);
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Hints how a range of managed memory will be used.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.1 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv413cudaMemAdvisePKv6size_t16cudaMemoryAdvise15cudaMemLocation)
     pub extern "C" fn cudaMemAdvise(devPtr: *const c_void, count: usize, advice: cudaMemoryAdvise, location: cudaMemLocation) -> cudaError_t
         => |missing| missing.or_adapt(|| adapters::cudaMemAdvise(devPtr, count, advice, location));
 }
 
 routed_function! {
-    /// CUDA 12.2 and later.
+    /// Hints how a range of managed memory will be used.
+    ///
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__MEMORY.html#:~:text=cudaMemAdvise)
     pub extern "C" fn cudaMemAdvise_v2(devPtr: *const c_void, count: usize, advice: cudaMemoryAdvise, location: cudaMemLocation) -> cudaError_t;
 }
 
 record! {
     size = 120, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemAllocNodeParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemAllocNodeParams {
@@ -4400,7 +4622,7 @@ record! {
 
 record! {
     size = 120, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemAllocNodeParamsV2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemAllocNodeParamsV2 {
@@ -4413,7 +4635,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv427cudaMemAllocationHandleType)
     pub enum cudaMemAllocationHandleType: u32 {
         /// CUDA 11.8 and later.
         cudaMemHandleTypeNone = 0,
@@ -4429,7 +4651,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv421cudaMemAllocationType)
     pub enum cudaMemAllocationType: u32 {
         /// CUDA 11.8 and later.
         cudaMemAllocationTypeInvalid = 0,
@@ -4442,28 +4664,28 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaMemAttachGlobal)
 pub const cudaMemAttachGlobal: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaMemAttachHost)
 pub const cudaMemAttachHost: c_uint = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaMemAttachSingle)
 pub const cudaMemAttachSingle: c_uint = 4;
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv435cudaMemDiscardAndPrefetchBatchAsyncPPvP6size_t6size_tP15cudaMemLocationP6size_t6size_ty12cudaStream_t)
     pub extern "C" fn cudaMemDiscardAndPrefetchBatchAsync(dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation, prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, stream: cudaStream_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv424cudaMemDiscardBatchAsyncPPvP6size_t6size_ty12cudaStream_t)
     pub extern "C" fn cudaMemDiscardBatchAsync(dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, flags: c_ulonglong, stream: cudaStream_t) -> cudaError_t;
 }
 
 record! {
     size = 64, align = 1;
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#:~:text=cudaMemFabricHandle_st)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemFabricHandle_st {
@@ -4471,12 +4693,12 @@ record! {
     }
 }
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#:~:text=cudaMemFabricHandle_t)
 pub type cudaMemFabricHandle_t = cudaMemFabricHandle_st;
 
 record! {
     size = 8, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemFreeNodeParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemFreeNodeParams {
@@ -4485,28 +4707,30 @@ record! {
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv424cudaMemGetDefaultMemPoolP13cudaMemPool_tP15cudaMemLocation21cudaMemAllocationType)
     pub extern "C" fn cudaMemGetDefaultMemPool(memPool: *mut cudaMemPool_t, location: *mut cudaMemLocation, type_: cudaMemAllocationType) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the free and total bytes of this thread's GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv414cudaMemGetInfoP6size_tP6size_t)
     pub extern "C" fn cudaMemGetInfo(free: *mut usize, total: *mut usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv422cudaMemGetLocationInfoPv6size_t6size_t6size_tP15cudaMemLocation)
     pub extern "C" fn cudaMemGetLocationInfo(devPtr: *mut c_void, size: usize, summaryGranularity: usize, samplingGranularity: usize, location_out: *mut cudaMemLocation) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv417cudaMemGetMemPoolP13cudaMemPool_tP15cudaMemLocation21cudaMemAllocationType)
     pub extern "C" fn cudaMemGetMemPool(memPool: *mut cudaMemPool_t, location: *mut cudaMemLocation, type_: cudaMemAllocationType) -> cudaError_t;
 }
 
 record! {
     size = 8, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemLocation.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemLocation {
@@ -4517,7 +4741,7 @@ record! {
 view!(cudaMemLocation.id as localized, localized_mut: cudaMemLocation_localized);
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv419cudaMemLocationType)
     pub enum cudaMemLocationType: u32 {
         /// CUDA 11.8 and later.
         cudaMemLocationTypeInvalid = 0,
@@ -4542,7 +4766,7 @@ impl cudaMemLocationType {
 
 record! {
     size = 2, align = 1;
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemLocation.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemLocation_localized {
@@ -4552,7 +4776,7 @@ record! {
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv415cudaMemPoolAttr)
     #[non_exhaustive]
     pub enum cudaMemPoolAttr: u32 {
         /// CUDA 11.8 and later.
@@ -4589,51 +4813,57 @@ caller_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a memory pool.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv417cudaMemPoolCreateP13cudaMemPool_tPK16cudaMemPoolProps)
     pub extern "C" fn cudaMemPoolCreate(memPool: *mut cudaMemPool_t, poolProps: *const cudaMemPoolProps) -> cudaError_t;
 }
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaMemPoolCreateUsageHwDecompress)
 pub const cudaMemPoolCreateUsageHwDecompress: c_ushort = 2;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a pool, once all of its memory has come back.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv418cudaMemPoolDestroy13cudaMemPool_t)
     pub extern "C" fn cudaMemPoolDestroy(memPool: cudaMemPool_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv424cudaMemPoolExportPointerP24cudaMemPoolPtrExportDataPv)
     pub extern "C" fn cudaMemPoolExportPointer(exportData: *mut cudaMemPoolPtrExportData, ptr: *mut c_void) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv434cudaMemPoolExportToShareableHandlePv13cudaMemPool_t27cudaMemAllocationHandleTypej)
     pub extern "C" fn cudaMemPoolExportToShareableHandle(shareableHandle: *mut c_void, memPool: cudaMemPool_t, handleType: cudaMemAllocationHandleType, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv420cudaMemPoolGetAccessP18cudaMemAccessFlags13cudaMemPool_tP15cudaMemLocation)
     pub extern "C" fn cudaMemPoolGetAccess(flags: *mut cudaMemAccessFlags, memPool: cudaMemPool_t, location: *mut cudaMemLocation) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Reads a setting or count of a pool. `value` points to an `i32` for a reuse policy, and to a `u64` for bytes.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv423cudaMemPoolGetAttribute13cudaMemPool_t15cudaMemPoolAttrPv)
     pub extern "C" fn cudaMemPoolGetAttribute(memPool: cudaMemPool_t, attr: cudaMemPoolAttr, value: *mut c_void) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv436cudaMemPoolImportFromShareableHandleP13cudaMemPool_tPv27cudaMemAllocationHandleTypej)
     pub extern "C" fn cudaMemPoolImportFromShareableHandle(memPool: *mut cudaMemPool_t, shareableHandle: *mut c_void, handleType: cudaMemAllocationHandleType, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv424cudaMemPoolImportPointerPPv13cudaMemPool_tP24cudaMemPoolPtrExportData)
     pub extern "C" fn cudaMemPoolImportPointer(ptr: *mut *mut c_void, memPool: cudaMemPool_t, exportData: *mut cudaMemPoolPtrExportData) -> cudaError_t;
 }
 
 record! {
     size = 88, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemPoolProps.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemPoolProps {
@@ -4650,7 +4880,7 @@ record! {
 
 record! {
     size = 64, align = 1;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemPoolPtrExportData.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemPoolPtrExportData {
@@ -4659,41 +4889,51 @@ record! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets which devices may use a pool's memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv420cudaMemPoolSetAccess13cudaMemPool_tPK17cudaMemAccessDesc6size_t)
     pub extern "C" fn cudaMemPoolSetAccess(memPool: cudaMemPool_t, descList: *const cudaMemAccessDesc, count: usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Changes a setting of a pool. `value` points to an `i32` for a reuse policy, and to a `u64` for bytes.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv423cudaMemPoolSetAttribute13cudaMemPool_t15cudaMemPoolAttrPv)
     pub extern "C" fn cudaMemPoolSetAttribute(memPool: cudaMemPool_t, attr: cudaMemPoolAttr, value: *mut c_void) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives a pool's unused memory back to the system, down to a size.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv417cudaMemPoolTrimTo13cudaMemPool_t6size_t)
     pub extern "C" fn cudaMemPoolTrimTo(memPool: cudaMemPool_t, minBytesToKeep: usize) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv413cudaMemPool_t)
 pub type cudaMemPool_t = *mut CUmemPoolHandle_st;
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Queues moving managed memory to a device or the host, ahead of its use.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.1 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv420cudaMemPrefetchAsyncPKv6size_t15cudaMemLocationj12cudaStream_t)
     pub extern "C" fn cudaMemPrefetchAsync(devPtr: *const c_void, count: usize, location: cudaMemLocation, flags: c_uint, stream: cudaStream_t) -> cudaError_t
         => |missing| missing.or_adapt(|| adapters::cudaMemPrefetchAsync(devPtr, count, location, flags, stream));
 }
 
 routed_function! {
-    /// CUDA 12.2 and later.
+    /// Queues moving managed memory to a device or the host, ahead of its use.
+    ///
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__MEMORY.html#:~:text=cudaMemPrefetchAsync)
     pub extern "C" fn cudaMemPrefetchAsync_v2(devPtr: *const c_void, count: usize, location: cudaMemLocation, flags: c_uint, stream: cudaStream_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv425cudaMemPrefetchBatchAsyncPPvP6size_t6size_tP15cudaMemLocationP6size_t6size_ty12cudaStream_t)
     pub extern "C" fn cudaMemPrefetchBatchAsync(dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation, prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, stream: cudaStream_t) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv421cudaMemRangeAttribute)
     pub enum cudaMemRangeAttribute: u32 {
         /// CUDA 11.8 and later.
         cudaMemRangeAttributeReadMostly = 1,
@@ -4715,78 +4955,94 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Reads the advice on a range of managed memory, or where it was last prefetched to.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv424cudaMemRangeGetAttributePv6size_t21cudaMemRangeAttributePKv6size_t)
     pub extern "C" fn cudaMemRangeGetAttribute(data: *mut c_void, dataSize: usize, attribute: cudaMemRangeAttribute, devPtr: *const c_void, count: usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv425cudaMemRangeGetAttributesPPvP6size_tP21cudaMemRangeAttribute6size_tPKv6size_t)
     pub extern "C" fn cudaMemRangeGetAttributes(data: *mut *mut c_void, dataSizes: *mut usize, attributes: *mut cudaMemRangeAttribute, numAttributes: usize, devPtr: *const c_void, count: usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#_CPPv417cudaMemSetMemPoolP15cudaMemLocation21cudaMemAllocationType13cudaMemPool_t)
     pub extern "C" fn cudaMemSetMemPool(location: *mut cudaMemLocation, type_: cudaMemAllocationType, memPool: cudaMemPool_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies `count` bytes, in order with the default stream. A copy to the host has ended when it returns.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv410cudaMemcpyPvPKv6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaMemcpy(dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies `height` rows of `width` bytes, with a pitch for each side.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv412cudaMemcpy2DPv6size_tPKv6size_t6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaMemcpy2D(dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv424cudaMemcpy2DArrayToArray11cudaArray_t6size_t6size_t17cudaArray_const_t6size_t6size_t6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaMemcpy2DArrayToArray(dst: cudaArray_t, wOffsetDst: usize, hOffsetDst: usize, src: cudaArray_const_t, wOffsetSrc: usize, hOffsetSrc: usize, width: usize, height: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a copy of `height` rows of `width` bytes, with a pitch for each side.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv417cudaMemcpy2DAsyncPv6size_tPKv6size_t6size_t6size_t14cudaMemcpyKind12cudaStream_t)
     pub extern "C" fn cudaMemcpy2DAsync(dst: *mut c_void, dpitch: usize, src: *const c_void, spitch: usize, width: usize, height: usize, kind: cudaMemcpyKind, stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies rows of `width` bytes out of an array.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv421cudaMemcpy2DFromArrayPv6size_t17cudaArray_const_t6size_t6size_t6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaMemcpy2DFromArray(dst: *mut c_void, dpitch: usize, src: cudaArray_const_t, wOffset: usize, hOffset: usize, width: usize, height: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv426cudaMemcpy2DFromArrayAsyncPv6size_t17cudaArray_const_t6size_t6size_t6size_t6size_t14cudaMemcpyKind12cudaStream_t)
     pub extern "C" fn cudaMemcpy2DFromArrayAsync(dst: *mut c_void, dpitch: usize, src: cudaArray_const_t, wOffset: usize, hOffset: usize, width: usize, height: usize, kind: cudaMemcpyKind, stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies rows of `width` bytes into an array.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv419cudaMemcpy2DToArray11cudaArray_t6size_t6size_tPKv6size_t6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaMemcpy2DToArray(dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, spitch: usize, width: usize, height: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv424cudaMemcpy2DToArrayAsync11cudaArray_t6size_t6size_tPKv6size_t6size_t6size_t14cudaMemcpyKind12cudaStream_t)
     pub extern "C" fn cudaMemcpy2DToArrayAsync(dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, spitch: usize, width: usize, height: usize, kind: cudaMemcpyKind, stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies a box between pitched memory or arrays. Its width is in elements if an array takes part, and otherwise in bytes.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv412cudaMemcpy3DPK17cudaMemcpy3DParms)
     pub extern "C" fn cudaMemcpy3D(p: *const cudaMemcpy3DParms) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a `cudaMemcpy3D`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv417cudaMemcpy3DAsyncPK17cudaMemcpy3DParms12cudaStream_t)
     pub extern "C" fn cudaMemcpy3DAsync(p: *const cudaMemcpy3DParms, stream: cudaStream_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv422cudaMemcpy3DBatchAsync6size_tP19cudaMemcpy3DBatchOpy12cudaStream_t)
     pub extern "C" fn cudaMemcpy3DBatchAsync(numOps: usize, opList: *mut cudaMemcpy3DBatchOp, flags: c_ulonglong, stream: cudaStream_t) -> cudaError_t;
 }
 
 record! {
     size = 112, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#:~:text=cudaMemcpy3DBatchOp)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaMemcpy3DBatchOp {
@@ -4800,7 +5056,7 @@ record! {
 
 record! {
     size = 40, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemcpy3DOperand.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaMemcpy3DOperand {
@@ -4810,7 +5066,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv423cudaMemcpy3DOperandType)
     pub enum cudaMemcpy3DOperandType: u32 {
         /// CUDA 12.8 and later.
         cudaMemcpyOperandTypePointer = 1,
@@ -4823,7 +5079,7 @@ library_enum! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemcpy3DOperand.html)
     #[repr(C)]
     pub union cudaMemcpy3DOperand_op {
         pub ptr: cudaMemcpy3DOperand_op_ptr,
@@ -4833,7 +5089,7 @@ record! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemcpy3DOperand.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemcpy3DOperand_op_array {
@@ -4844,7 +5100,7 @@ record! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemcpy3DOperand.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemcpy3DOperand_op_ptr {
@@ -4857,7 +5113,7 @@ record! {
 
 record! {
     size = 160, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemcpy3DParms.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemcpy3DParms {
@@ -4873,18 +5129,18 @@ record! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv416cudaMemcpy3DPeerPK21cudaMemcpy3DPeerParms)
     pub extern "C" fn cudaMemcpy3DPeer(p: *const cudaMemcpy3DPeerParms) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv421cudaMemcpy3DPeerAsyncPK21cudaMemcpy3DPeerParms12cudaStream_t)
     pub extern "C" fn cudaMemcpy3DPeerAsync(p: *const cudaMemcpy3DPeerParms, stream: cudaStream_t) -> cudaError_t;
 }
 
 record! {
     size = 168, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemcpy3DPeerParms.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemcpy3DPeerParms {
@@ -4901,23 +5157,25 @@ record! {
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv431cudaMemcpy3DWithAttributesAsyncP19cudaMemcpy3DBatchOpy12cudaStream_t)
     pub extern "C" fn cudaMemcpy3DWithAttributesAsync(op: *mut cudaMemcpy3DBatchOp, flags: c_ulonglong, stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cudaMemcpy2DArrayToArray`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__DEPRECATED.html#_CPPv422cudaMemcpyArrayToArray11cudaArray_t6size_t6size_t17cudaArray_const_t6size_t6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaMemcpyArrayToArray(dst: cudaArray_t, wOffsetDst: usize, hOffsetDst: usize, src: cudaArray_const_t, wOffsetSrc: usize, hOffsetSrc: usize, count: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a copy of `count` bytes. Both sides must stay valid until it has run.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv415cudaMemcpyAsyncPvPKv6size_t14cudaMemcpyKind12cudaStream_t)
     pub extern "C" fn cudaMemcpyAsync(dst: *mut c_void, src: *const c_void, count: usize, kind: cudaMemcpyKind, stream: cudaStream_t) -> cudaError_t;
 }
 
 record! {
     size = 24, align = 4;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemcpyAttributes.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemcpyAttributes {
@@ -4929,13 +5187,13 @@ record! {
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv420cudaMemcpyBatchAsyncPPCvPPCKvPK6size_t6size_tP20cudaMemcpyAttributesP6size_t6size_t12cudaStream_t)
     pub extern "C" fn cudaMemcpyBatchAsync(dsts: *const *mut c_void, srcs: *const *const c_void, sizes: *const usize, count: usize, attrs: *mut cudaMemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, stream: cudaStream_t) -> cudaError_t;
 }
 
 record! {
     size = 64, align = 8;
-    /// CUDA 13.5 and later.
+    /// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemcpyBatchNodeParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemcpyBatchNodeParams {
@@ -4951,7 +5209,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv415cudaMemcpyFlags)
     pub enum cudaMemcpyFlags: u32 {
         /// CUDA 12.8 and later.
         cudaMemcpyFlagDefault = 0,
@@ -4962,27 +5220,27 @@ library_enum! {
 bit_operators!(cudaMemcpyFlags);
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cudaMemcpy2DFromArray`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__DEPRECATED.html#_CPPv419cudaMemcpyFromArrayPv17cudaArray_const_t6size_t6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaMemcpyFromArray(dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize, count: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cudaMemcpy2DFromArrayAsync`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__DEPRECATED.html#_CPPv424cudaMemcpyFromArrayAsyncPv17cudaArray_const_t6size_t6size_t6size_t14cudaMemcpyKind12cudaStream_t)
     pub extern "C" fn cudaMemcpyFromArrayAsync(dst: *mut c_void, src: cudaArray_const_t, wOffset: usize, hOffset: usize, count: usize, kind: cudaMemcpyKind, stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv420cudaMemcpyFromSymbolPvPKv6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaMemcpyFromSymbol(dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv425cudaMemcpyFromSymbolAsyncPvPKv6size_t6size_t14cudaMemcpyKind12cudaStream_t)
     pub extern "C" fn cudaMemcpyFromSymbolAsync(dst: *mut c_void, symbol: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind, stream: cudaStream_t) -> cudaError_t;
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv414cudaMemcpyKind)
     #[non_exhaustive]
     pub enum cudaMemcpyKind: u32 {
         /// CUDA 11.8 and later.
@@ -5000,7 +5258,7 @@ caller_enum! {
 
 record! {
     size = 176, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemcpyNodeParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemcpyNodeParams {
@@ -5012,17 +5270,21 @@ record! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies bytes from one GPU to another.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv414cudaMemcpyPeerPviPKvi6size_t)
     pub extern "C" fn cudaMemcpyPeer(dst: *mut c_void, dstDevice: c_int, src: *const c_void, srcDevice: c_int, count: usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a copy of bytes from one GPU to another.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv419cudaMemcpyPeerAsyncPviPKvi6size_t12cudaStream_t)
     pub extern "C" fn cudaMemcpyPeerAsync(dst: *mut c_void, dstDevice: c_int, src: *const c_void, srcDevice: c_int, count: usize, stream: cudaStream_t) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv424cudaMemcpySrcAccessOrder)
     pub enum cudaMemcpySrcAccessOrder: u32 {
         /// CUDA 12.8 and later.
         cudaMemcpySrcAccessOrderInvalid = 0,
@@ -5038,32 +5300,32 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cudaMemcpy2DToArray`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__DEPRECATED.html#_CPPv417cudaMemcpyToArray11cudaArray_t6size_t6size_tPKv6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaMemcpyToArray(dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, count: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cudaMemcpy2DToArrayAsync`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__DEPRECATED.html#_CPPv422cudaMemcpyToArrayAsync11cudaArray_t6size_t6size_tPKv6size_t14cudaMemcpyKind12cudaStream_t)
     pub extern "C" fn cudaMemcpyToArrayAsync(dst: cudaArray_t, wOffset: usize, hOffset: usize, src: *const c_void, count: usize, kind: cudaMemcpyKind, stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv418cudaMemcpyToSymbolPKvPKv6size_t6size_t14cudaMemcpyKind)
     pub extern "C" fn cudaMemcpyToSymbol(symbol: *const c_void, src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv423cudaMemcpyToSymbolAsyncPKvPKv6size_t6size_t14cudaMemcpyKind12cudaStream_t)
     pub extern "C" fn cudaMemcpyToSymbolAsync(symbol: *const c_void, src: *const c_void, count: usize, offset: usize, kind: cudaMemcpyKind, stream: cudaStream_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv429cudaMemcpyWithAttributesAsyncPvPKv6size_tP20cudaMemcpyAttributes12cudaStream_t)
     pub extern "C" fn cudaMemcpyWithAttributesAsync(dst: *mut c_void, src: *const c_void, size: usize, attr: *mut cudaMemcpyAttributes, stream: cudaStream_t) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv416cudaMemoryAdvise)
     pub enum cudaMemoryAdvise: u32 {
         /// CUDA 11.8 and later.
         cudaMemAdviseSetReadMostly = 1,
@@ -5081,7 +5343,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv414cudaMemoryType)
     pub enum cudaMemoryType: u32 {
         /// CUDA 11.8 and later.
         cudaMemoryTypeUnregistered = 0,
@@ -5095,38 +5357,48 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets `count` bytes of device memory to the low byte of `value`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv410cudaMemsetPvi6size_t)
     pub extern "C" fn cudaMemset(devPtr: *mut c_void, value: c_int, count: usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets `height` rows of `width` bytes to the low byte of `value`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv412cudaMemset2DPv6size_ti6size_t6size_t)
     pub extern "C" fn cudaMemset2D(devPtr: *mut c_void, pitch: usize, value: c_int, width: usize, height: usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues setting `height` rows of `width` bytes to the low byte of `value`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv417cudaMemset2DAsyncPv6size_ti6size_t6size_t12cudaStream_t)
     pub extern "C" fn cudaMemset2DAsync(devPtr: *mut c_void, pitch: usize, value: c_int, width: usize, height: usize, stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets a box of pitched memory to the low byte of `value`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv412cudaMemset3D14cudaPitchedPtri10cudaExtent)
     pub extern "C" fn cudaMemset3D(pitchedDevPtr: cudaPitchedPtr, value: c_int, extent: cudaExtent) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv417cudaMemset3DAsync14cudaPitchedPtri10cudaExtent12cudaStream_t)
     pub extern "C" fn cudaMemset3DAsync(pitchedDevPtr: cudaPitchedPtr, value: c_int, extent: cudaExtent, stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues setting `count` bytes of device memory to the low byte of `value`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv415cudaMemsetAsyncPvi6size_t12cudaStream_t)
     pub extern "C" fn cudaMemsetAsync(devPtr: *mut c_void, value: c_int, count: usize, stream: cudaStream_t) -> cudaError_t;
 }
 
 record! {
     size = 40, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemsetParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemsetParams {
@@ -5141,7 +5413,7 @@ record! {
 
 record! {
     size = 48, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaMemsetParamsV2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaMemsetParamsV2 {
@@ -5156,66 +5428,68 @@ record! {
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
     pub struct cudaMipmappedArray;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv439cudaMipmappedArrayGetMemoryRequirementsP27cudaArrayMemoryRequirements20cudaMipmappedArray_ti)
     pub extern "C" fn cudaMipmappedArrayGetMemoryRequirements(memoryRequirements: *mut cudaArrayMemoryRequirements, mipmap: cudaMipmappedArray_t, device: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#_CPPv437cudaMipmappedArrayGetSparsePropertiesP25cudaArraySparseProperties20cudaMipmappedArray_t)
     pub extern "C" fn cudaMipmappedArrayGetSparseProperties(sparseProperties: *mut cudaArraySparseProperties, mipmap: cudaMipmappedArray_t) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv426cudaMipmappedArray_const_t)
 pub type cudaMipmappedArray_const_t = *const cudaMipmappedArray;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv420cudaMipmappedArray_t)
 pub type cudaMipmappedArray_t = *mut cudaMipmappedArray;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaNvSciSyncAttrSignal)
 pub const cudaNvSciSyncAttrSignal: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaNvSciSyncAttrWait)
 pub const cudaNvSciSyncAttrWait: c_uint = 2;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__OCCUPANCY.html#_CPPv441cudaOccupancyAvailableDynamicSMemPerBlockP6size_tPKvii)
     pub extern "C" fn cudaOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize: *mut usize, func: *const c_void, numBlocks: c_int, blockSize: c_int) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaOccupancyDefault)
 pub const cudaOccupancyDefault: c_uint = 0;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaOccupancyDisableCachingOverride)
 pub const cudaOccupancyDisableCachingOverride: c_uint = 1;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives how many blocks of a kernel fit on one multiprocessor.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__OCCUPANCY.html#_CPPv445cudaOccupancyMaxActiveBlocksPerMultiprocessorPiPKvi6size_t)
     pub extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks: *mut c_int, func: *const c_void, blockSize: c_int, dynamicSMemSize: usize) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__OCCUPANCY.html#_CPPv454cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlagsPiPKvi6size_tj)
     pub extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(numBlocks: *mut c_int, func: *const c_void, blockSize: c_int, dynamicSMemSize: usize, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__OCCUPANCY.html#_CPPv430cudaOccupancyMaxActiveClustersPiPKvPK18cudaLaunchConfig_t)
     pub extern "C" fn cudaOccupancyMaxActiveClusters(numClusters: *mut c_int, func: *const c_void, launchConfig: *const cudaLaunchConfig_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__OCCUPANCY.html#_CPPv436cudaOccupancyMaxPotentialClusterSizePiPKvPK18cudaLaunchConfig_t)
     pub extern "C" fn cudaOccupancyMaxPotentialClusterSize(clusterSize: *mut c_int, func: *const c_void, launchConfig: *const cudaLaunchConfig_t) -> cudaError_t;
 }
 
 record! {
     size = 24, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaOffset3D.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaOffset3D {
@@ -5226,7 +5500,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 11.8.
+    /// CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__TYPES.html#:~:text=cudaOutputMode)
     pub enum cudaOutputMode: u32 {
         /// CUDA 11.8.
         cudaKeyValuePair = 0,
@@ -5239,16 +5513,18 @@ library_enum! {
 pub use self::cudaOutputMode as cudaOutputMode_t;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives this thread's last error, and leaves it set.
+    ///
+    /// **Each copy of the runtime in a process has its own last error.** cuBLAS and cuRAND carry their own, and `nvcc` links one statically by default. So after a `<<<…>>>` launch in such code, this can report success though the launch failed: check in that code, or build it with `-cudart shared`. Code that shares our copy, as PyTorch may, reports an error that you leave set as its own. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__ERROR.html#_CPPv419cudaPeekAtLastErrorv)
     pub extern "C" fn cudaPeekAtLastError() -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaPeerAccessDefault)
 pub const cudaPeerAccessDefault: c_uint = 0;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaPitchedPtr.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaPitchedPtr {
@@ -5261,7 +5537,7 @@ record! {
 
 record! {
     size = 88, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaPointerAttributes.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaPointerAttributes {
@@ -5276,13 +5552,15 @@ record! {
 view!(cudaPointerAttributes.unused as localityDomainOrdinal, localityDomainOrdinal_mut: c_int);
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Tells whether an address is of device, managed, pinned or ordinary memory, and of which GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__UNIFIED.html#_CPPv424cudaPointerGetAttributesP21cudaPointerAttributesPKv)
     pub extern "C" fn cudaPointerGetAttributes(attributes: *mut cudaPointerAttributes, ptr: *const c_void) -> cudaError_t;
 }
 
 record! {
     size = 24, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaPos.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaPos {
@@ -5294,7 +5572,7 @@ record! {
 
 record! {
     size = 144, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaResourceDesc.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct cudaResourceDesc {
@@ -5306,7 +5584,7 @@ record! {
 
 record! {
     size = 128, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaResourceDesc.html)
     #[repr(C)]
     pub union cudaResourceDesc_res {
         pub array: cudaResourceDesc_res_array,
@@ -5319,7 +5597,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaResourceDesc.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaResourceDesc_res_array {
@@ -5329,7 +5607,7 @@ record! {
 
 record! {
     size = 40, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaResourceDesc.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaResourceDesc_res_linear {
@@ -5341,7 +5619,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaResourceDesc.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaResourceDesc_res_mipmap {
@@ -5351,7 +5629,7 @@ record! {
 
 record! {
     size = 56, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaResourceDesc.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaResourceDesc_res_pitch2D {
@@ -5365,7 +5643,7 @@ record! {
 
 record! {
     size = 128, align = 4;
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaResourceDesc.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaResourceDesc_res_reserved {
@@ -5374,7 +5652,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv416cudaResourceType)
     pub enum cudaResourceType: u32 {
         /// CUDA 11.8 and later.
         cudaResourceTypeArray = 0,
@@ -5389,7 +5667,7 @@ library_enum! {
 
 record! {
     size = 112, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaResourceViewDesc.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaResourceViewDesc {
@@ -5406,7 +5684,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv422cudaResourceViewFormat)
     pub enum cudaResourceViewFormat: u32 {
         /// CUDA 11.8 and later.
         cudaResViewFormatNone = 0,
@@ -5482,7 +5760,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
     pub enum cudaRoundMode: u32 {
         /// CUDA 11.8 and later.
         cudaRoundNearest = 0,
@@ -5496,37 +5774,43 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the loaded runtime's version, as `1000 × major + 10 × minor`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART____VERSION.html#_CPPv421cudaRuntimeGetVersionPi)
     pub extern "C" fn cudaRuntimeGetVersion(runtimeVersion: *mut c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Chooses the GPU for this thread's later calls.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv413cudaSetDevicei)
     pub extern "C" fn cudaSetDevice(device: c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets how this thread's GPU is used, such as whether waiting spins or sleeps.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv418cudaSetDeviceFlagsj)
     pub extern "C" fn cudaSetDeviceFlags(flags: c_uint) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 to 12.9.
+    /// **Deprecated** since CUDA 7.5: pass the `f64` as it is. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__EXECUTION.html#:~:text=cudaSetDoubleForDevice)
     pub extern "C" fn cudaSetDoubleForDevice(d: *mut f64) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 to 12.9.
+    /// **Deprecated** since CUDA 7.5: pass the `f64` as it is. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__EXECUTION.html#:~:text=cudaSetDoubleForHost)
     pub extern "C" fn cudaSetDoubleForHost(d: *mut f64) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#_CPPv419cudaSetValidDevicesPii)
     pub extern "C" fn cudaSetValidDevices(device_arr: *mut c_int, len: c_int) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv418cudaSharedCarveout)
     pub enum cudaSharedCarveout: i32 {
         /// CUDA 11.8 and later.
         cudaSharedmemCarveoutDefault = -1,
@@ -5538,7 +5822,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 12.4: nothing replaces it. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv419cudaSharedMemConfig)
     pub enum cudaSharedMemConfig: u32 {
         /// CUDA 11.8 and later.
         cudaSharedMemBankSizeDefault = 0,
@@ -5550,7 +5834,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv420cudaSharedMemoryMode)
     pub enum cudaSharedMemoryMode: u32 {
         /// CUDA 13.2 and later.
         cudaSharedMemoryModeDefault = 0,
@@ -5566,66 +5850,72 @@ library_enum! {
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXTRES__INTEROP.html#_CPPv433cudaSignalExternalSemaphoresAsyncPK23cudaExternalSemaphore_tPK33cudaExternalSemaphoreSignalParamsj12cudaStream_t)
     pub extern "C" fn cudaSignalExternalSemaphoresAsync(extSemArray: *const cudaExternalSemaphore_t, paramsArray: *const cudaExternalSemaphoreSignalParams, numExtSems: c_uint, stream: cudaStream_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html#:~:text=cudaSignalExternalSemaphoresAsync)
     pub extern "C" fn cudaSignalExternalSemaphoresAsync_v2(extSemArray: *const cudaExternalSemaphore_t, paramsArray: *const cudaExternalSemaphoreSignalParams, numExtSems: c_uint, stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a host function that also gets the stream's status. It must make no CUDA call, and cannot be captured.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv421cudaStreamAddCallback12cudaStream_t20cudaStreamCallback_tPvj)
     pub extern "C" fn cudaStreamAddCallback(stream: cudaStream_t, callback: cudaStreamCallback_t, userData: *mut c_void, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues tying managed memory to one stream, to the host or to all streams.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv424cudaStreamAttachMemAsync12cudaStream_tPv6size_tj)
     pub extern "C" fn cudaStreamAttachMemAsync(stream: cudaStream_t, devPtr: *mut c_void, length: usize, flags: c_uint) -> cudaError_t;
 }
 
 #[doc(inline)]
 pub use self::cudaLaunchAttributeID as cudaStreamAttrID;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaStreamAttrValue)
 pub type cudaStreamAttrValue = cudaLaunchAttributeValue;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaStreamAttributeAccessPolicyWindow)
 pub const cudaStreamAttributeAccessPolicyWindow: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributeAccessPolicyWindow;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaStreamAttributeMemSyncDomain)
 pub const cudaStreamAttributeMemSyncDomain: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributeMemSyncDomain;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaStreamAttributeMemSyncDomainMap)
 pub const cudaStreamAttributeMemSyncDomainMap: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributeMemSyncDomainMap;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaStreamAttributePriority)
 pub const cudaStreamAttributePriority: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributePriority;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaStreamAttributeSynchronizationPolicy)
 pub const cudaStreamAttributeSynchronizationPolicy: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributeSynchronizationPolicy;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Starts recording a stream's work into a graph, in place of running it.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv422cudaStreamBeginCapture12cudaStream_t21cudaStreamCaptureMode)
     pub extern "C" fn cudaStreamBeginCapture(stream: cudaStream_t, mode: cudaStreamCaptureMode) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv429cudaStreamBeginCaptureToGraph12cudaStream_t11cudaGraph_tPK15cudaGraphNode_tPK17cudaGraphEdgeData6size_t21cudaStreamCaptureMode)
     pub extern "C" fn cudaStreamBeginCaptureToGraph(stream: cudaStream_t, graph: cudaGraph_t, dependencies: *const cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, mode: cudaStreamCaptureMode) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv431cudaStreamBeginRecaptureToGraph12cudaStream_t21cudaStreamCaptureMode11cudaGraph_tP30cudaGraphRecaptureCallbackData)
     pub extern "C" fn cudaStreamBeginRecaptureToGraph(stream: cudaStream_t, mode: cudaStreamCaptureMode, graph: cudaGraph_t, callbackData: *mut cudaGraphRecaptureCallbackData) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv420cudaStreamCallback_t)
 pub type cudaStreamCallback_t = Option<unsafe extern "C" fn(stream: cudaStream_t, status: cudaError_t, userData: *mut c_void)>;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv421cudaStreamCaptureMode)
     pub enum cudaStreamCaptureMode: u32 {
         /// CUDA 11.8 and later.
         cudaStreamCaptureModeGlobal = 0,
@@ -5637,7 +5927,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv423cudaStreamCaptureStatus)
     pub enum cudaStreamCaptureStatus: u32 {
         /// CUDA 11.8 and later.
         cudaStreamCaptureStatusNone = 0,
@@ -5649,120 +5939,146 @@ library_enum! {
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv424cudaStreamCopyAttributes12cudaStream_t12cudaStream_t)
     pub extern "C" fn cudaStreamCopyAttributes(dst: cudaStream_t, src: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a stream that waits for the default stream, and is waited for by it.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv416cudaStreamCreateP12cudaStream_t)
     pub extern "C" fn cudaStreamCreate(pStream: *mut cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a stream, which `cudaStreamNonBlocking` frees from the default stream.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv425cudaStreamCreateWithFlagsP12cudaStream_tj)
     pub extern "C" fn cudaStreamCreateWithFlags(pStream: *mut cudaStream_t, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a stream with a priority. A lower number goes first.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv428cudaStreamCreateWithPriorityP12cudaStream_tji)
     pub extern "C" fn cudaStreamCreateWithPriority(pStream: *mut cudaStream_t, flags: c_uint, priority: c_int) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaStreamDefault)
 pub const cudaStreamDefault: c_uint = 0;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a stream once its work has ended, without waiting for that.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv417cudaStreamDestroy12cudaStream_t)
     pub extern "C" fn cudaStreamDestroy(stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Stops recording a stream, and gives the graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv420cudaStreamEndCapture12cudaStream_tP11cudaGraph_t)
     pub extern "C" fn cudaStreamEndCapture(stream: cudaStream_t, pGraph: *mut cudaGraph_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv422cudaStreamGetAttribute12cudaStream_t16cudaStreamAttrIDP19cudaStreamAttrValue)
     pub extern "C" fn cudaStreamGetAttribute(hStream: cudaStream_t, attr: cudaLaunchAttributeID, value_out: *mut cudaLaunchAttributeValue) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Gives a recording's state, its graph so far, and the nodes that the next one will follow.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv424cudaStreamGetCaptureInfo12cudaStream_tP23cudaStreamCaptureStatusPyP11cudaGraph_tPPK15cudaGraphNode_tPPK17cudaGraphEdgeDataP6size_t)
     pub extern "C" fn cudaStreamGetCaptureInfo(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, edgeData_out: *mut *const cudaGraphEdgeData, numDependencies_out: *mut usize) -> cudaError_t
         => |missing| missing.or_adapt(|| adapters::cudaStreamGetCaptureInfo(stream, captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out));
 }
 
 routed_function! {
-    /// CUDA 11.8 to 12.9.
+    /// Gives a recording's state, its graph so far, and the nodes that the next one will follow.
+    ///
+    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__STREAM.html#:~:text=cudaStreamGetCaptureInfo)
     pub extern "C" fn cudaStreamGetCaptureInfo_v2(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, numDependencies_out: *mut usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// Gives a recording's state, its graph so far, and the nodes that the next one will follow.
+    ///
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__STREAM.html#:~:text=cudaStreamGetCaptureInfo)
     pub extern "C" fn cudaStreamGetCaptureInfo_v3(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, edgeData_out: *mut *const cudaGraphEdgeData, numDependencies_out: *mut usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#_CPPv424cudaStreamGetDevResource12cudaStream_tP15cudaDevResource19cudaDevResourceType)
     pub extern "C" fn cudaStreamGetDevResource(hStream: cudaStream_t, resource: *mut cudaDevResource, type_: cudaDevResourceType) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv419cudaStreamGetDevice12cudaStream_tPi)
     pub extern "C" fn cudaStreamGetDevice(hStream: cudaStream_t, device: *mut c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the flags that a stream was made with.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv418cudaStreamGetFlags12cudaStream_tPj)
     pub extern "C" fn cudaStreamGetFlags(hStream: cudaStream_t, flags: *mut c_uint) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv415cudaStreamGetId12cudaStream_tPy)
     pub extern "C" fn cudaStreamGetId(hStream: cudaStream_t, streamId: *mut c_ulonglong) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives a stream's priority.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv421cudaStreamGetPriority12cudaStream_tPi)
     pub extern "C" fn cudaStreamGetPriority(hStream: cudaStream_t, priority: *mut c_int) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Tells whether a stream is being recorded.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv421cudaStreamIsCapturing12cudaStream_tP23cudaStreamCaptureStatus)
     pub extern "C" fn cudaStreamIsCapturing(stream: cudaStream_t, pCaptureStatus: *mut cudaStreamCaptureStatus) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaStreamLegacy)
 pub const cudaStreamLegacy: cudaStream_t = core::ptr::without_provenance_mut(1);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaStreamNonBlocking)
 pub const cudaStreamNonBlocking: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaStreamPerThread)
 pub const cudaStreamPerThread: cudaStream_t = core::ptr::without_provenance_mut(2);
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives success if a stream is idle, and `cudaErrorNotReady` if it is busy.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv415cudaStreamQuery12cudaStream_t)
     pub extern "C" fn cudaStreamQuery(stream: cudaStream_t) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv422cudaStreamSetAttribute12cudaStream_t16cudaStreamAttrIDPK19cudaStreamAttrValue)
     pub extern "C" fn cudaStreamSetAttribute(hStream: cudaStream_t, attr: cudaLaunchAttributeID, value: *const cudaLaunchAttributeValue) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Waits for all work on a stream.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv421cudaStreamSynchronize12cudaStream_t)
     pub extern "C" fn cudaStreamSynchronize(stream: cudaStream_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv435cudaStreamUpdateCaptureDependencies12cudaStream_tP15cudaGraphNode_tPK17cudaGraphEdgeData6size_tj)
     pub extern "C" fn cudaStreamUpdateCaptureDependencies(stream: cudaStream_t, dependencies: *mut cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, flags: c_uint) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv440cudaStreamUpdateCaptureDependenciesFlags)
     pub enum cudaStreamUpdateCaptureDependenciesFlags: u32 {
         /// CUDA 11.8 and later.
         cudaStreamAddCaptureDependencies = 0,
@@ -5773,20 +6089,22 @@ library_enum! {
 bit_operators!(cudaStreamUpdateCaptureDependenciesFlags);
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__STREAM.html#:~:text=cudaStreamUpdateCaptureDependencies)
     pub extern "C" fn cudaStreamUpdateCaptureDependencies_v2(stream: cudaStream_t, dependencies: *mut cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Holds a stream's later work until an event's latest recording is reached.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv419cudaStreamWaitEvent12cudaStream_t11cudaEvent_tj)
     pub extern "C" fn cudaStreamWaitEvent(stream: cudaStream_t, event: cudaEvent_t, flags: c_uint) -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv412cudaStream_t)
 pub type cudaStream_t = *mut CUstream_st;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv423cudaSurfaceBoundaryMode)
     pub enum cudaSurfaceBoundaryMode: u32 {
         /// CUDA 11.8 and later.
         cudaBoundaryModeZero = 0,
@@ -5798,7 +6116,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv421cudaSurfaceFormatMode)
     pub enum cudaSurfaceFormatMode: u32 {
         /// CUDA 11.8 and later.
         cudaFormatModeForced = 0,
@@ -5807,32 +6125,32 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv419cudaSurfaceObject_t)
 pub type cudaSurfaceObject_t = c_ulonglong;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaSurfaceType1D)
 pub const cudaSurfaceType1D: c_int = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaSurfaceType1DLayered)
 pub const cudaSurfaceType1DLayered: c_int = 241;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaSurfaceType2D)
 pub const cudaSurfaceType2D: c_int = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaSurfaceType2DLayered)
 pub const cudaSurfaceType2DLayered: c_int = 242;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaSurfaceType3D)
 pub const cudaSurfaceType3D: c_int = 3;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaSurfaceTypeCubemap)
 pub const cudaSurfaceTypeCubemap: c_int = 12;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaSurfaceTypeCubemapLayered)
 pub const cudaSurfaceTypeCubemapLayered: c_int = 252;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv425cudaSynchronizationPolicy)
     pub enum cudaSynchronizationPolicy: u32 {
         /// CUDA 11.8 and later.
         cudaSyncPolicyAuto = 1,
@@ -5846,7 +6164,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv422cudaTextureAddressMode)
     pub enum cudaTextureAddressMode: u32 {
         /// CUDA 11.8 and later.
         cudaAddressModeWrap = 0,
@@ -5861,7 +6179,7 @@ library_enum! {
 
 record! {
     size = 72, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaTextureDesc.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaTextureDesc {
@@ -5883,7 +6201,7 @@ record! {
 
 record! {
     size = 72, align = 4;
-    /// CUDA 11.8.
+    /// CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__TYPES.html#:~:text=cudaTextureDesc)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaTextureDesc_v2 {
@@ -5904,7 +6222,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv421cudaTextureFilterMode)
     pub enum cudaTextureFilterMode: u32 {
         /// CUDA 11.8 and later.
         cudaFilterModePoint = 0,
@@ -5913,11 +6231,11 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv419cudaTextureObject_t)
 pub type cudaTextureObject_t = c_ulonglong;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv419cudaTextureReadMode)
     pub enum cudaTextureReadMode: u32 {
         /// CUDA 11.8 and later.
         cudaReadModeElementType = 0,
@@ -5926,77 +6244,79 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaTextureType1D)
 pub const cudaTextureType1D: c_int = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaTextureType1DLayered)
 pub const cudaTextureType1DLayered: c_int = 241;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaTextureType2D)
 pub const cudaTextureType2D: c_int = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaTextureType2DLayered)
 pub const cudaTextureType2DLayered: c_int = 242;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaTextureType3D)
 pub const cudaTextureType3D: c_int = 3;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaTextureTypeCubemap)
 pub const cudaTextureTypeCubemap: c_int = 12;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaTextureTypeCubemapLayered)
 pub const cudaTextureTypeCubemapLayered: c_int = 252;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Swaps this thread's rule on which calls are refused during a recording.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#_CPPv435cudaThreadExchangeStreamCaptureModeP21cudaStreamCaptureMode)
     pub extern "C" fn cudaThreadExchangeStreamCaptureMode(mode: *mut cudaStreamCaptureMode) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 to 12.9.
+    /// **Deprecated** since CUDA 11.8 or before: use `cudaDeviceReset`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__THREAD__DEPRECATED.html#:~:text=cudaThreadExit)
     pub extern "C" fn cudaThreadExit() -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 to 12.9.
+    /// **Deprecated** since CUDA 11.8 or before: use `cudaDeviceGetCacheConfig`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__THREAD__DEPRECATED.html#:~:text=cudaThreadGetCacheConfig)
     pub extern "C" fn cudaThreadGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 to 12.9.
+    /// **Deprecated** since CUDA 11.8 or before: use `cudaDeviceGetLimit`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__THREAD__DEPRECATED.html#:~:text=cudaThreadGetLimit)
     pub extern "C" fn cudaThreadGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 to 12.9.
+    /// **Deprecated** since CUDA 11.8 or before: use `cudaDeviceSetCacheConfig`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__THREAD__DEPRECATED.html#:~:text=cudaThreadSetCacheConfig)
     pub extern "C" fn cudaThreadSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 to 12.9.
+    /// **Deprecated** since CUDA 11.8 or before: use `cudaDeviceSetLimit`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__THREAD__DEPRECATED.html#:~:text=cudaThreadSetLimit)
     pub extern "C" fn cudaThreadSetLimit(limit: cudaLimit, value: usize) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 to 12.9.
+    /// **Deprecated** since CUDA 11.8 or before: use `cudaDeviceSynchronize`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__THREAD__DEPRECATED.html#:~:text=cudaThreadSynchronize)
     pub extern "C" fn cudaThreadSynchronize() -> cudaError_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv410cudaUUID_t)
 pub type cudaUUID_t = CUuuid_st;
 
 routed_function! {
-    /// CUDA 11.8.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cudaCreateTextureObject`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__TEXTURE.html#:~:text=cudaUnbindTexture)
     pub extern "C" fn cudaUnbindTexture(texref: *const textureReference) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv420cudaUserObjectCreateP16cudaUserObject_tPv12cudaHostFn_tjj)
     pub extern "C" fn cudaUserObjectCreate(object_out: *mut cudaUserObject_t, ptr: *mut c_void, destroy: cudaHostFn_t, initialRefcount: c_uint, flags: c_uint) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv419cudaUserObjectFlags)
     pub enum cudaUserObjectFlags: u32 {
         /// CUDA 11.8 and later.
         cudaUserObjectNoDestructorSync = 1,
@@ -6005,17 +6325,17 @@ library_enum! {
 bit_operators!(cudaUserObjectFlags);
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv421cudaUserObjectRelease16cudaUserObject_tj)
     pub extern "C" fn cudaUserObjectRelease(object: cudaUserObject_t, count: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#_CPPv420cudaUserObjectRetain16cudaUserObject_tj)
     pub extern "C" fn cudaUserObjectRetain(object: cudaUserObject_t, count: c_uint) -> cudaError_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv425cudaUserObjectRetainFlags)
     pub enum cudaUserObjectRetainFlags: u32 {
         /// CUDA 11.8 and later.
         cudaGraphUserObjectMove = 1,
@@ -6023,22 +6343,22 @@ library_enum! {
 }
 bit_operators!(cudaUserObjectRetainFlags);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv416cudaUserObject_t)
 pub type cudaUserObject_t = *mut CUuserObject_st;
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXTRES__INTEROP.html#_CPPv431cudaWaitExternalSemaphoresAsyncPK23cudaExternalSemaphore_tPK31cudaExternalSemaphoreWaitParamsj12cudaStream_t)
     pub extern "C" fn cudaWaitExternalSemaphoresAsync(extSemArray: *const cudaExternalSemaphore_t, paramsArray: *const cudaExternalSemaphoreWaitParams, numExtSems: c_uint, stream: cudaStream_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html#:~:text=cudaWaitExternalSemaphoresAsync)
     pub extern "C" fn cudaWaitExternalSemaphoresAsync_v2(extSemArray: *const cudaExternalSemaphore_t, paramsArray: *const cudaExternalSemaphoreWaitParams, numExtSems: c_uint, stream: cudaStream_t) -> cudaError_t;
 }
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#:~:text=cudalibraryHostUniversalFunctionAndDataTable)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudalibraryHostUniversalFunctionAndDataTable {
@@ -6051,7 +6371,7 @@ record! {
 
 record! {
     size = 12, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct dim3 {
@@ -6063,7 +6383,7 @@ record! {
 
 record! {
     size = 16, align = 16;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(16))]
     pub struct double2 {
@@ -6074,7 +6394,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(8))]
     pub struct float2 {
@@ -6087,7 +6407,7 @@ record! {
 pub use self::libraryPropertyType_t as libraryPropertyType;
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#librarypropertytype-t)
     #[non_exhaustive]
     pub enum libraryPropertyType_t: u32 {
         /// CUDA 11.8 and later.
@@ -6101,7 +6421,7 @@ caller_enum! {
 
 record! {
     size = 20, align = 4;
-    /// CUDA 11.8.
+    /// CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/structsurfaceReference.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct surfaceReference {
@@ -6111,7 +6431,7 @@ record! {
 
 record! {
     size = 124, align = 4;
-    /// CUDA 11.8.
+    /// CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/structtextureReference.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct textureReference {

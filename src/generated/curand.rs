@@ -9,48 +9,58 @@ pub use super::cudart::cudaStream_t;
 pub use super::cudart::libraryPropertyType;
 pub use super::cudart::libraryPropertyType_t;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VERSION)
 pub const CURAND_VERSION: c_int = installed!(CURAND_VERSION, 10405);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VER_BUILD)
 pub const CURAND_VER_BUILD: c_int = installed!(CURAND_VER_BUILD, 76);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VER_MAJOR)
 pub const CURAND_VER_MAJOR: c_int = installed!(CURAND_VER_MAJOR, 10);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VER_MINOR)
 pub const CURAND_VER_MINOR: c_int = installed!(CURAND_VER_MINOR, 4);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VER_PATCH)
 pub const CURAND_VER_PATCH: c_int = installed!(CURAND_VER_PATCH, 5);
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a generator that runs on the GPU and writes to device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv421curandCreateGeneratorP17curandGenerator_t15curandRngType_t)
     pub extern "C" fn curandCreateGenerator(generator: *mut curandGenerator_t, rng_type: curandRngType_t) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a generator that runs on the CPU and writes to host memory. It needs no GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv425curandCreateGeneratorHostP17curandGenerator_t15curandRngType_t)
     pub extern "C" fn curandCreateGeneratorHost(generator: *mut curandGenerator_t, rng_type: curandRngType_t) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Builds the table from which a kernel's `curand_discrete` draws Poisson numbers of mean `lambda`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv431curandCreatePoissonDistributiondP28curandDiscreteDistribution_t)
     pub extern "C" fn curandCreatePoissonDistribution(lambda: f64, discrete_distribution: *mut curandDiscreteDistribution_t) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a table from `curandCreatePoissonDistribution`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv425curandDestroyDistribution28curandDiscreteDistribution_t)
     pub extern "C" fn curandDestroyDistribution(discrete_distribution: curandDiscreteDistribution_t) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a generator and its state.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv422curandDestroyGenerator17curandGenerator_t)
     pub extern "C" fn curandDestroyGenerator(generator: curandGenerator_t) -> curandStatus_t;
 }
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv424curandDirectionVectorSet)
     #[non_exhaustive]
     pub enum curandDirectionVectorSet: u32 {
         /// CUDA 11.8 and later.
@@ -67,157 +77,191 @@ caller_enum! {
 #[doc(inline)]
 pub use self::curandDirectionVectorSet as curandDirectionVectorSet_t;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
 pub type curandDirectionVectors32_t = [c_uint; 32];
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
 pub type curandDirectionVectors64_t = [c_ulonglong; 64];
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
     pub struct curandDiscreteDistribution_st;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
 pub type curandDiscreteDistribution_t = *mut curandDiscreteDistribution_st;
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
     pub struct curandDistributionM2Shift_st;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
 pub type curandDistributionM2Shift_t = *mut curandDistributionM2Shift_st;
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
     pub struct curandDistributionShift_st;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
 pub type curandDistributionShift_t = *mut curandDistributionShift_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
 pub type curandDistribution_st = f64;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
 pub type curandDistribution_t = *mut curandDistribution_st;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Writes `num` random `u32`s, from any generator but the 64-bit Sobol ones.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv414curandGenerate17curandGenerator_tPj6size_t)
     pub extern "C" fn curandGenerate(generator: curandGenerator_t, outputPtr: *mut c_uint, num: usize) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Writes `n` `f32`s whose logarithm is normal with `mean` and `stddev`. A pseudorandom generator needs an even `n`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv423curandGenerateLogNormal17curandGenerator_tPf6size_tff)
     pub extern "C" fn curandGenerateLogNormal(generator: curandGenerator_t, outputPtr: *mut f32, n: usize, mean: f32, stddev: f32) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Writes `n` `f64`s whose logarithm is normal with `mean` and `stddev`. A pseudorandom generator needs an even `n`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv429curandGenerateLogNormalDouble17curandGenerator_tPd6size_tdd)
     pub extern "C" fn curandGenerateLogNormalDouble(generator: curandGenerator_t, outputPtr: *mut f64, n: usize, mean: f64, stddev: f64) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Writes `num` random `u64`s, from a 64-bit Sobol generator.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv422curandGenerateLongLong17curandGenerator_tPy6size_t)
     pub extern "C" fn curandGenerateLongLong(generator: curandGenerator_t, outputPtr: *mut c_ulonglong, num: usize) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Writes `n` normal `f32`s. A pseudorandom generator needs an even `n`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv420curandGenerateNormal17curandGenerator_tPf6size_tff)
     pub extern "C" fn curandGenerateNormal(generator: curandGenerator_t, outputPtr: *mut f32, n: usize, mean: f32, stddev: f32) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Writes `n` normal `f64`s. A pseudorandom generator needs an even `n`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv426curandGenerateNormalDouble17curandGenerator_tPd6size_tdd)
     pub extern "C" fn curandGenerateNormalDouble(generator: curandGenerator_t, outputPtr: *mut f64, n: usize, mean: f64, stddev: f64) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Writes `n` Poisson `u32`s of mean `lambda`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv421curandGeneratePoisson17curandGenerator_tPj6size_td)
     pub extern "C" fn curandGeneratePoisson(generator: curandGenerator_t, outputPtr: *mut c_uint, n: usize, lambda: f64) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Like `curandGeneratePoisson`, by a chosen algorithm. NVIDIA means it for its own use.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv427curandGeneratePoissonMethod17curandGenerator_tPj6size_td14curandMethod_t)
     pub extern "C" fn curandGeneratePoissonMethod(generator: curandGenerator_t, outputPtr: *mut c_uint, n: usize, lambda: f64, method: curandMethod_t) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets up the generator's state now, which its first draw would otherwise do.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv419curandGenerateSeeds17curandGenerator_t)
     pub extern "C" fn curandGenerateSeeds(generator: curandGenerator_t) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Writes `num` uniform `f32`s from `(0, 1]`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv421curandGenerateUniform17curandGenerator_tPf6size_t)
     pub extern "C" fn curandGenerateUniform(generator: curandGenerator_t, outputPtr: *mut f32, num: usize) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Writes `num` uniform `f64`s from `(0, 1]`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv427curandGenerateUniformDouble17curandGenerator_tPd6size_t)
     pub extern "C" fn curandGenerateUniformDouble(generator: curandGenerator_t, outputPtr: *mut f64, num: usize) -> curandStatus_t;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
     pub struct curandGenerator_st;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
 pub type curandGenerator_t = *mut curandGenerator_st;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Points `vectors` at the library's host table of 32-bit Sobol directions, 32 for each dimension.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#:~:text=curandGetDirectionVectors32)
     pub extern "C" fn curandGetDirectionVectors32(vectors: *mut *mut curandDirectionVectors32_t, set: curandDirectionVectorSet_t) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Points `vectors` at the library's host table of 64-bit Sobol directions, 64 for each dimension.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#:~:text=curandGetDirectionVectors64)
     pub extern "C" fn curandGetDirectionVectors64(vectors: *mut *mut curandDirectionVectors64_t, set: curandDirectionVectorSet_t) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the major, minor or patch number of the loaded cuRAND.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv417curandGetProperty19libraryPropertyTypePi)
     pub extern "C" fn curandGetProperty(type_: libraryPropertyType, value: *mut c_int) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Points `constants` at the library's host table for scrambled 32-bit Sobol, one for each dimension.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv428curandGetScrambleConstants32PPj)
     pub extern "C" fn curandGetScrambleConstants32(constants: *mut *mut c_uint) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Points `constants` at the library's host table for scrambled 64-bit Sobol, one for each dimension.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv428curandGetScrambleConstants64PPy)
     pub extern "C" fn curandGetScrambleConstants64(constants: *mut *mut c_ulonglong) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the loaded cuRAND's version as one number, to compare with `CURAND_VERSION`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv416curandGetVersionPi)
     pub extern "C" fn curandGetVersion(version: *mut c_int) -> curandStatus_t;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
 pub type curandHistogramM2K_st = c_uint;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
 pub type curandHistogramM2K_t = *mut curandHistogramM2K_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
 pub type curandHistogramM2V_st = curandDistribution_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
 pub type curandHistogramM2V_t = *mut curandHistogramM2V_st;
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
     pub struct curandHistogramM2_st;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
 pub type curandHistogramM2_t = *mut curandHistogramM2_st;
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html)
     pub enum curandMethod: u32 {
         /// CUDA 11.8 and later.
         CURAND_CHOOSE_BEST = 0,
@@ -254,7 +298,7 @@ caller_enum! {
 pub use self::curandMethod as curandMethod_t;
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv414curandOrdering)
     #[non_exhaustive]
     pub enum curandOrdering: u32 {
         /// CUDA 11.8 and later.
@@ -276,7 +320,7 @@ caller_enum! {
 pub use self::curandOrdering as curandOrdering_t;
 
 caller_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv413curandRngType)
     #[non_exhaustive]
     pub enum curandRngType: u32 {
         /// CUDA 11.8 and later.
@@ -310,32 +354,42 @@ caller_enum! {
 pub use self::curandRngType as curandRngType_t;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes the generator start at position `offset` of its sequence.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv424curandSetGeneratorOffset17curandGenerator_ty)
     pub extern "C" fn curandSetGeneratorOffset(generator: curandGenerator_t, offset: c_ulonglong) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Chooses how the parallel subsequences are arranged in the output.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv426curandSetGeneratorOrdering17curandGenerator_t16curandOrdering_t)
     pub extern "C" fn curandSetGeneratorOrdering(generator: curandGenerator_t, order: curandOrdering_t) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Chooses a pseudorandom generator's sequence.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv434curandSetPseudoRandomGeneratorSeed17curandGenerator_ty)
     pub extern "C" fn curandSetPseudoRandomGeneratorSeed(generator: curandGenerator_t, seed: c_ulonglong) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets how many coordinates each quasirandom point has. The count of every draw must be a multiple of it.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv439curandSetQuasiRandomGeneratorDimensions17curandGenerator_tj)
     pub extern "C" fn curandSetQuasiRandomGeneratorDimensions(generator: curandGenerator_t, num_dimensions: c_uint) -> curandStatus_t;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Chooses the stream on which the generator queues its work.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv415curandSetStream17curandGenerator_t12cudaStream_t)
     pub extern "C" fn curandSetStream(generator: curandGenerator_t, stream: cudaStream_t) -> curandStatus_t;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv412curandStatus)
     #[must_use]
     pub enum curandStatus: u32 {
         /// CUDA 11.8 and later.

@@ -20,7 +20,7 @@ pub use super::shared::CUuserObject_st;
 pub use super::shared::CUuuid_st;
 
 library_enum! {
-    /// CUDA 12.5 and later.
+    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__COREDUMP.html#_CPPv425CUCoredumpGenerationFlags)
     pub enum CUCoredumpGenerationFlags: i32 {
         /// CUDA 13.3 and later.
         CU_COREDUMP_LOG_ONLY = -2147483648,
@@ -52,27 +52,27 @@ library_enum! {
 }
 bit_operators!(CUCoredumpGenerationFlags);
 
-/// CUDA 11.8 and later.
+/// **Deprecated** since CUDA 11.8 or before: use `CUDA_ARRAY3D_LAYERED`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_ARRAY3D_2DARRAY)
 pub const CUDA_ARRAY3D_2DARRAY: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_ARRAY3D_COLOR_ATTACHMENT)
 pub const CUDA_ARRAY3D_COLOR_ATTACHMENT: c_uint = 0x20;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_ARRAY3D_CUBEMAP)
 pub const CUDA_ARRAY3D_CUBEMAP: c_uint = 4;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_ARRAY3D_DEFERRED_MAPPING)
 pub const CUDA_ARRAY3D_DEFERRED_MAPPING: c_uint = 0x80;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_ARRAY3D_DEPTH_TEXTURE)
 pub const CUDA_ARRAY3D_DEPTH_TEXTURE: c_uint = 0x10;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv423CUDA_ARRAY3D_DESCRIPTOR)
 pub type CUDA_ARRAY3D_DESCRIPTOR = CUDA_ARRAY3D_DESCRIPTOR_v2;
 
 record! {
     size = 40, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__ARRAY3D__DESCRIPTOR__v2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_ARRAY3D_DESCRIPTOR_st {
@@ -85,30 +85,30 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__ARRAY3D__DESCRIPTOR__v2.html)
 pub type CUDA_ARRAY3D_DESCRIPTOR_v2 = CUDA_ARRAY3D_DESCRIPTOR_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_ARRAY3D_LAYERED)
 pub const CUDA_ARRAY3D_LAYERED: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_ARRAY3D_SPARSE)
 pub const CUDA_ARRAY3D_SPARSE: c_uint = 0x40;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_ARRAY3D_SURFACE_LDST)
 pub const CUDA_ARRAY3D_SURFACE_LDST: c_uint = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_ARRAY3D_TEXTURE_GATHER)
 pub const CUDA_ARRAY3D_TEXTURE_GATHER: c_uint = 8;
 
-/// CUDA 12.5 and later.
+/// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_ARRAY3D_VIDEO_ENCODE_DECODE)
 pub const CUDA_ARRAY3D_VIDEO_ENCODE_DECODE: c_uint = 0x100;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUDA_ARRAY_DESCRIPTOR)
 pub type CUDA_ARRAY_DESCRIPTOR = CUDA_ARRAY_DESCRIPTOR_v2;
 
 record! {
     size = 24, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__ARRAY__DESCRIPTOR__v2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_ARRAY_DESCRIPTOR_st {
@@ -119,15 +119,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__ARRAY__DESCRIPTOR__v2.html)
 pub type CUDA_ARRAY_DESCRIPTOR_v2 = CUDA_ARRAY_DESCRIPTOR_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv430CUDA_ARRAY_MEMORY_REQUIREMENTS)
 pub type CUDA_ARRAY_MEMORY_REQUIREMENTS = CUDA_ARRAY_MEMORY_REQUIREMENTS_v1;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__ARRAY__MEMORY__REQUIREMENTS__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_ARRAY_MEMORY_REQUIREMENTS_st {
@@ -137,15 +137,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__ARRAY__MEMORY__REQUIREMENTS__v1.html)
 pub type CUDA_ARRAY_MEMORY_REQUIREMENTS_v1 = CUDA_ARRAY_MEMORY_REQUIREMENTS_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv428CUDA_ARRAY_SPARSE_PROPERTIES)
 pub type CUDA_ARRAY_SPARSE_PROPERTIES = CUDA_ARRAY_SPARSE_PROPERTIES_v1;
 
 record! {
     size = 48, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__ARRAY__SPARSE__PROPERTIES__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_ARRAY_SPARSE_PROPERTIES_st {
@@ -159,7 +159,7 @@ record! {
 
 record! {
     size = 12, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__ARRAY__SPARSE__PROPERTIES__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_ARRAY_SPARSE_PROPERTIES_st_tileExtent {
@@ -169,15 +169,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__ARRAY__SPARSE__PROPERTIES__v1.html)
 pub type CUDA_ARRAY_SPARSE_PROPERTIES_v1 = CUDA_ARRAY_SPARSE_PROPERTIES_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv429CUDA_BATCH_MEM_OP_NODE_PARAMS)
 pub type CUDA_BATCH_MEM_OP_NODE_PARAMS = CUDA_BATCH_MEM_OP_NODE_PARAMS_v1;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 11.8 to 12.1.
+    /// CUDA 11.8 to 12.1. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-driver-api/group__CUDA__TYPES.html#:~:text=CUDA_BATCH_MEM_OP_NODE_PARAMS_st)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_st {
@@ -188,12 +188,12 @@ record! {
     }
 }
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__BATCH__MEM__OP__NODE__PARAMS__v1.html)
 pub type CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 = CUDA_BATCH_MEM_OP_NODE_PARAMS_v1_st;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__BATCH__MEM__OP__NODE__PARAMS__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1_st {
@@ -204,12 +204,12 @@ record! {
     }
 }
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__BATCH__MEM__OP__NODE__PARAMS__v2.html)
 pub type CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 = CUDA_BATCH_MEM_OP_NODE_PARAMS_v2_st;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__BATCH__MEM__OP__NODE__PARAMS__v2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2_st {
@@ -220,12 +220,12 @@ record! {
     }
 }
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__CHILD__GRAPH__NODE__PARAMS.html)
 pub type CUDA_CHILD_GRAPH_NODE_PARAMS = CUDA_CHILD_GRAPH_NODE_PARAMS_st;
 
 record! {
     size = 16, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__CHILD__GRAPH__NODE__PARAMS.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_CHILD_GRAPH_NODE_PARAMS_st {
@@ -236,7 +236,7 @@ record! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__CONDITIONAL__NODE__PARAMS.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_CONDITIONAL_NODE_PARAMS {
@@ -248,18 +248,18 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC)
 pub const CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC: c_uint = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC)
 pub const CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC: c_uint = 1;
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EVENT__RECORD__NODE__PARAMS.html)
 pub type CUDA_EVENT_RECORD_NODE_PARAMS = CUDA_EVENT_RECORD_NODE_PARAMS_st;
 
 record! {
     size = 16, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EVENT__RECORD__NODE__PARAMS.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EVENT_RECORD_NODE_PARAMS_st {
@@ -269,12 +269,12 @@ record! {
 }
 view!(CUDA_EVENT_RECORD_NODE_PARAMS_st.ctx as gCtx, gCtx_mut: CUgreenCtx);
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EVENT__WAIT__NODE__PARAMS.html)
 pub type CUDA_EVENT_WAIT_NODE_PARAMS = CUDA_EVENT_WAIT_NODE_PARAMS_st;
 
 record! {
     size = 8, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EVENT__WAIT__NODE__PARAMS.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EVENT_WAIT_NODE_PARAMS_st {
@@ -282,12 +282,12 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv432CUDA_EXTERNAL_MEMORY_BUFFER_DESC)
 pub type CUDA_EXTERNAL_MEMORY_BUFFER_DESC = CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1;
 
 record! {
     size = 88, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__MEMORY__BUFFER__DESC__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_MEMORY_BUFFER_DESC_st {
@@ -298,18 +298,18 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__MEMORY__BUFFER__DESC__v1.html)
 pub type CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1 = CUDA_EXTERNAL_MEMORY_BUFFER_DESC_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_EXTERNAL_MEMORY_DEDICATED)
 pub const CUDA_EXTERNAL_MEMORY_DEDICATED: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv432CUDA_EXTERNAL_MEMORY_HANDLE_DESC)
 pub type CUDA_EXTERNAL_MEMORY_HANDLE_DESC = CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1;
 
 record! {
     size = 104, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__MEMORY__HANDLE__DESC__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_st {
@@ -323,7 +323,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__MEMORY__HANDLE__DESC__v1.html)
     #[repr(C)]
     pub union CUDA_EXTERNAL_MEMORY_HANDLE_DESC_st_handle {
         pub fd: c_int,
@@ -334,7 +334,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__MEMORY__HANDLE__DESC__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_st_handle_win32 {
@@ -343,15 +343,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__MEMORY__HANDLE__DESC__v1.html)
 pub type CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 = CUDA_EXTERNAL_MEMORY_HANDLE_DESC_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv441CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC)
 pub type CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC = CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1;
 
 record! {
     size = 120, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__MEMORY__MIPMAPPED__ARRAY__DESC__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_st {
@@ -362,15 +362,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__MEMORY__MIPMAPPED__ARRAY__DESC__v1.html)
 pub type CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1 = CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv435CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC)
 pub type CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC = CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1;
 
 record! {
     size = 96, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__HANDLE__DESC__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_st {
@@ -383,7 +383,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__HANDLE__DESC__v1.html)
     #[repr(C)]
     pub union CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_st_handle {
         pub fd: c_int,
@@ -394,7 +394,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__HANDLE__DESC__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_st_handle_win32 {
@@ -403,15 +403,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__HANDLE__DESC__v1.html)
 pub type CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1 = CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv437CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS)
 pub type CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS = CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1;
 
 record! {
     size = 144, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__SIGNAL__PARAMS__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_st {
@@ -423,7 +423,7 @@ record! {
 
 record! {
     size = 72, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__SIGNAL__PARAMS__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_st_params {
@@ -436,7 +436,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__SIGNAL__PARAMS__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_st_params_fence {
@@ -446,7 +446,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__SIGNAL__PARAMS__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_st_params_keyedMutex {
@@ -456,7 +456,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__SIGNAL__PARAMS__v1.html)
     #[repr(C)]
     pub union CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_st_params_nvSciSync {
         pub fence: *mut c_void,
@@ -464,18 +464,18 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__SIGNAL__PARAMS__v1.html)
 pub type CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1 = CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC)
 pub const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv435CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS)
 pub type CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS = CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1;
 
 record! {
     size = 144, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__WAIT__PARAMS__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_st {
@@ -487,7 +487,7 @@ record! {
 
 record! {
     size = 72, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__WAIT__PARAMS__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_st_params {
@@ -500,7 +500,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__WAIT__PARAMS__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_st_params_fence {
@@ -510,7 +510,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__WAIT__PARAMS__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_st_params_keyedMutex {
@@ -521,7 +521,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__WAIT__PARAMS__v1.html)
     #[repr(C)]
     pub union CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_st_params_nvSciSync {
         pub fence: *mut c_void,
@@ -529,18 +529,18 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXTERNAL__SEMAPHORE__WAIT__PARAMS__v1.html)
 pub type CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1 = CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC)
 pub const CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC: c_uint = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv431CUDA_EXT_SEM_SIGNAL_NODE_PARAMS)
 pub type CUDA_EXT_SEM_SIGNAL_NODE_PARAMS = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1;
 
 record! {
     size = 24, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXT__SEM__SIGNAL__NODE__PARAMS__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_st {
@@ -550,15 +550,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXT__SEM__SIGNAL__NODE__PARAMS__v1.html)
 pub type CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_st;
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXT__SEM__SIGNAL__NODE__PARAMS__v2.html)
 pub type CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_st;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXT__SEM__SIGNAL__NODE__PARAMS__v2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_st {
@@ -570,12 +570,12 @@ record! {
 }
 view!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_st.ctx as gCtx, gCtx_mut: CUgreenCtx);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv429CUDA_EXT_SEM_WAIT_NODE_PARAMS)
 pub type CUDA_EXT_SEM_WAIT_NODE_PARAMS = CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1;
 
 record! {
     size = 24, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXT__SEM__WAIT__NODE__PARAMS__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_st {
@@ -585,15 +585,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXT__SEM__WAIT__NODE__PARAMS__v1.html)
 pub type CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 = CUDA_EXT_SEM_WAIT_NODE_PARAMS_st;
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXT__SEM__WAIT__NODE__PARAMS__v2.html)
 pub type CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 = CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_st;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__EXT__SEM__WAIT__NODE__PARAMS__v2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_st {
@@ -605,12 +605,12 @@ record! {
 }
 view!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_st.ctx as gCtx, gCtx_mut: CUgreenCtx);
 
-/// CUDA 13.5 and later.
+/// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv425CUDA_FABRIC_COPY_BATCH_OP)
 pub type CUDA_FABRIC_COPY_BATCH_OP = CUDA_FABRIC_COPY_BATCH_OP_v1;
 
 record! {
     size = 64, align = 8;
-    /// CUDA 13.5 and later.
+    /// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__FABRIC__COPY__BATCH__OP__st.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUDA_FABRIC_COPY_BATCH_OP_st {
@@ -621,18 +621,18 @@ record! {
     }
 }
 
-/// CUDA 13.5 and later.
+/// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv428CUDA_FABRIC_COPY_BATCH_OP_v1)
 pub type CUDA_FABRIC_COPY_BATCH_OP_v1 = CUDA_FABRIC_COPY_BATCH_OP_st;
 
-/// CUDA 13.5 and later.
+/// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv433CUDA_FABRIC_CPY_BATCH_NODE_PARAMS)
 pub type CUDA_FABRIC_CPY_BATCH_NODE_PARAMS = CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1;
 
-/// CUDA 13.5 and later.
+/// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__FABRIC__CPY__BATCH__NODE__PARAMS__V1.html)
 pub type CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 = CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_st;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 13.5 and later.
+    /// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__FABRIC__CPY__BATCH__NODE__PARAMS__V1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_st {
@@ -644,12 +644,12 @@ record! {
 }
 view!(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_st.ctx as gCtx, gCtx_mut: CUgreenCtx);
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__GRAPH__INSTANTIATE__PARAMS.html)
 pub type CUDA_GRAPH_INSTANTIATE_PARAMS = CUDA_GRAPH_INSTANTIATE_PARAMS_st;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__GRAPH__INSTANTIATE__PARAMS.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_GRAPH_INSTANTIATE_PARAMS_st {
@@ -660,12 +660,12 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUDA_HOST_NODE_PARAMS)
 pub type CUDA_HOST_NODE_PARAMS = CUDA_HOST_NODE_PARAMS_v1;
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__HOST__NODE__PARAMS__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUDA_HOST_NODE_PARAMS_st {
@@ -674,15 +674,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__HOST__NODE__PARAMS__v1.html)
 pub type CUDA_HOST_NODE_PARAMS_v1 = CUDA_HOST_NODE_PARAMS_st;
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__HOST__NODE__PARAMS__v2.html)
 pub type CUDA_HOST_NODE_PARAMS_v2 = CUDA_HOST_NODE_PARAMS_v2_st;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__HOST__NODE__PARAMS__v2.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUDA_HOST_NODE_PARAMS_v2_st {
@@ -694,12 +694,12 @@ record! {
 }
 view!(CUDA_HOST_NODE_PARAMS_v2_st.ctx as gCtx, gCtx_mut: CUgreenCtx);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv423CUDA_KERNEL_NODE_PARAMS)
 pub type CUDA_KERNEL_NODE_PARAMS = CUDA_KERNEL_NODE_PARAMS_v2;
 
 record! {
     size = 56, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__KERNEL__NODE__PARAMS__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_KERNEL_NODE_PARAMS_st {
@@ -716,15 +716,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__KERNEL__NODE__PARAMS__v1.html)
 pub type CUDA_KERNEL_NODE_PARAMS_v1 = CUDA_KERNEL_NODE_PARAMS_st;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__KERNEL__NODE__PARAMS__v2.html)
 pub type CUDA_KERNEL_NODE_PARAMS_v2 = CUDA_KERNEL_NODE_PARAMS_v2_st;
 
 record! {
     size = 72, align = 8;
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__KERNEL__NODE__PARAMS__v2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_KERNEL_NODE_PARAMS_v2_st {
@@ -743,12 +743,12 @@ record! {
     }
 }
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__KERNEL__NODE__PARAMS__v3.html)
 pub type CUDA_KERNEL_NODE_PARAMS_v3 = CUDA_KERNEL_NODE_PARAMS_v3_st;
 
 record! {
     size = 72, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__KERNEL__NODE__PARAMS__v3.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_KERNEL_NODE_PARAMS_v3_st {
@@ -767,12 +767,12 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUDA_LAUNCH_PARAMS)
 pub type CUDA_LAUNCH_PARAMS = CUDA_LAUNCH_PARAMS_v1;
 
 record! {
     size = 56, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__LAUNCH__PARAMS__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_LAUNCH_PARAMS_st {
@@ -789,15 +789,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__LAUNCH__PARAMS__v1.html)
 pub type CUDA_LAUNCH_PARAMS_v1 = CUDA_LAUNCH_PARAMS_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv413CUDA_MEMCPY2D)
 pub type CUDA_MEMCPY2D = CUDA_MEMCPY2D_v2;
 
 record! {
     size = 128, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMCPY2D__v2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_MEMCPY2D_st {
@@ -820,18 +820,18 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMCPY2D__v2.html)
 pub type CUDA_MEMCPY2D_v2 = CUDA_MEMCPY2D_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv413CUDA_MEMCPY3D)
 pub type CUDA_MEMCPY3D = CUDA_MEMCPY3D_v2;
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv422CUDA_MEMCPY3D_BATCH_OP)
 pub type CUDA_MEMCPY3D_BATCH_OP = CUDA_MEMCPY3D_BATCH_OP_v1;
 
 record! {
     size = 112, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#:~:text=CUDA_MEMCPY3D_BATCH_OP_st)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUDA_MEMCPY3D_BATCH_OP_st {
@@ -843,15 +843,15 @@ record! {
     }
 }
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#:~:text=CUDA_MEMCPY3D_BATCH_OP)
 pub type CUDA_MEMCPY3D_BATCH_OP_v1 = CUDA_MEMCPY3D_BATCH_OP_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUDA_MEMCPY3D_PEER)
 pub type CUDA_MEMCPY3D_PEER = CUDA_MEMCPY3D_PEER_v1;
 
 record! {
     size = 200, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMCPY3D__PEER__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_MEMCPY3D_PEER_st {
@@ -883,12 +883,12 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMCPY3D__PEER__v1.html)
 pub type CUDA_MEMCPY3D_PEER_v1 = CUDA_MEMCPY3D_PEER_st;
 
 record! {
     size = 200, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMCPY3D__v2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_MEMCPY3D_st {
@@ -920,18 +920,18 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMCPY3D__v2.html)
 pub type CUDA_MEMCPY3D_v2 = CUDA_MEMCPY3D_st;
 
-/// CUDA 13.5 and later.
+/// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv429CUDA_MEMCPY_BATCH_NODE_PARAMS)
 pub type CUDA_MEMCPY_BATCH_NODE_PARAMS = CUDA_MEMCPY_BATCH_NODE_PARAMS_V1;
 
-/// CUDA 13.5 and later.
+/// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMCPY__BATCH__NODE__PARAMS__V1.html)
 pub type CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 = CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_st;
 
 record! {
     size = 64, align = 8;
-    /// CUDA 13.5 and later.
+    /// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMCPY__BATCH__NODE__PARAMS__V1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_st {
@@ -947,12 +947,12 @@ record! {
 }
 view!(CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_st.ctx as gCtx, gCtx_mut: CUgreenCtx);
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMCPY__NODE__PARAMS.html)
 pub type CUDA_MEMCPY_NODE_PARAMS = CUDA_MEMCPY_NODE_PARAMS_st;
 
 record! {
     size = 216, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMCPY__NODE__PARAMS.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_MEMCPY_NODE_PARAMS_st {
@@ -963,12 +963,12 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv423CUDA_MEMSET_NODE_PARAMS)
 pub type CUDA_MEMSET_NODE_PARAMS = CUDA_MEMSET_NODE_PARAMS_v1;
 
 record! {
     size = 40, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMSET__NODE__PARAMS__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_MEMSET_NODE_PARAMS_st {
@@ -981,15 +981,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMSET__NODE__PARAMS__v1.html)
 pub type CUDA_MEMSET_NODE_PARAMS_v1 = CUDA_MEMSET_NODE_PARAMS_st;
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMSET__NODE__PARAMS__v2.html)
 pub type CUDA_MEMSET_NODE_PARAMS_v2 = CUDA_MEMSET_NODE_PARAMS_v2_st;
 
 record! {
     size = 48, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEMSET__NODE__PARAMS__v2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_MEMSET_NODE_PARAMS_v2_st {
@@ -1003,12 +1003,12 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv426CUDA_MEM_ALLOC_NODE_PARAMS)
 pub type CUDA_MEM_ALLOC_NODE_PARAMS = CUDA_MEM_ALLOC_NODE_PARAMS_v1;
 
 record! {
     size = 120, align = 8;
-    /// CUDA 11.8 to 12.1.
+    /// CUDA 11.8 to 12.1. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-driver-api/structCUDA__MEM__ALLOC__NODE__PARAMS.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_MEM_ALLOC_NODE_PARAMS_st {
@@ -1020,12 +1020,12 @@ record! {
     }
 }
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEM__ALLOC__NODE__PARAMS__v1.html)
 pub type CUDA_MEM_ALLOC_NODE_PARAMS_v1 = CUDA_MEM_ALLOC_NODE_PARAMS_v1_st;
 
 record! {
     size = 120, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEM__ALLOC__NODE__PARAMS__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1_st {
@@ -1037,12 +1037,12 @@ record! {
     }
 }
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEM__ALLOC__NODE__PARAMS__v2.html)
 pub type CUDA_MEM_ALLOC_NODE_PARAMS_v2 = CUDA_MEM_ALLOC_NODE_PARAMS_v2_st;
 
 record! {
     size = 120, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEM__ALLOC__NODE__PARAMS__v2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2_st {
@@ -1054,12 +1054,12 @@ record! {
     }
 }
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEM__FREE__NODE__PARAMS.html)
 pub type CUDA_MEM_FREE_NODE_PARAMS = CUDA_MEM_FREE_NODE_PARAMS_st;
 
 record! {
     size = 8, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__MEM__FREE__NODE__PARAMS.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_MEM_FREE_NODE_PARAMS_st {
@@ -1067,17 +1067,17 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_NVSCISYNC_ATTR_SIGNAL)
 pub const CUDA_NVSCISYNC_ATTR_SIGNAL: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_NVSCISYNC_ATTR_WAIT)
 pub const CUDA_NVSCISYNC_ATTR_WAIT: c_uint = 2;
 
 #[doc(inline)]
 pub use self::CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS_enum as CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv435CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS)
     pub enum CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS_enum: u32 {
         /// CUDA 11.8 and later.
         CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE = 0,
@@ -1088,12 +1088,12 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv433CUDA_POINTER_ATTRIBUTE_P2P_TOKENS)
 pub type CUDA_POINTER_ATTRIBUTE_P2P_TOKENS = CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1;
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__POINTER__ATTRIBUTE__P2P__TOKENS__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_st {
@@ -1102,15 +1102,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__POINTER__ATTRIBUTE__P2P__TOKENS__v1.html)
 pub type CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1 = CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUDA_RESOURCE_DESC)
 pub type CUDA_RESOURCE_DESC = CUDA_RESOURCE_DESC_v1;
 
 record! {
     size = 144, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__RESOURCE__DESC__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUDA_RESOURCE_DESC_st {
@@ -1122,7 +1122,7 @@ record! {
 
 record! {
     size = 128, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__RESOURCE__DESC__v1.html)
     #[repr(C)]
     pub union CUDA_RESOURCE_DESC_st_res {
         pub array: CUDA_RESOURCE_DESC_st_res_array,
@@ -1135,7 +1135,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__RESOURCE__DESC__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_RESOURCE_DESC_st_res_array {
@@ -1145,7 +1145,7 @@ record! {
 
 record! {
     size = 24, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__RESOURCE__DESC__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_RESOURCE_DESC_st_res_linear {
@@ -1158,7 +1158,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__RESOURCE__DESC__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_RESOURCE_DESC_st_res_mipmap {
@@ -1168,7 +1168,7 @@ record! {
 
 record! {
     size = 40, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__RESOURCE__DESC__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_RESOURCE_DESC_st_res_pitch2D {
@@ -1183,7 +1183,7 @@ record! {
 
 record! {
     size = 128, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__RESOURCE__DESC__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_RESOURCE_DESC_st_res_reserved {
@@ -1191,15 +1191,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__RESOURCE__DESC__v1.html)
 pub type CUDA_RESOURCE_DESC_v1 = CUDA_RESOURCE_DESC_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv423CUDA_RESOURCE_VIEW_DESC)
 pub type CUDA_RESOURCE_VIEW_DESC = CUDA_RESOURCE_VIEW_DESC_v1;
 
 record! {
     size = 112, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__RESOURCE__VIEW__DESC__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_RESOURCE_VIEW_DESC_st {
@@ -1215,15 +1215,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__RESOURCE__VIEW__DESC__v1.html)
 pub type CUDA_RESOURCE_VIEW_DESC_v1 = CUDA_RESOURCE_VIEW_DESC_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv417CUDA_TEXTURE_DESC)
 pub type CUDA_TEXTURE_DESC = CUDA_TEXTURE_DESC_v1;
 
 record! {
     size = 104, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__TEXTURE__DESC__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUDA_TEXTURE_DESC_st {
@@ -1240,17 +1240,17 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__TEXTURE__DESC__v1.html)
 pub type CUDA_TEXTURE_DESC_v1 = CUDA_TEXTURE_DESC_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_VERSION)
 pub const CUDA_VERSION: c_int = installed!(CUDA_VERSION, 13050);
 
 #[doc(inline)]
 pub use self::CUGPUDirectRDMAWritesOrdering_enum as CUGPUDirectRDMAWritesOrdering;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv429CUGPUDirectRDMAWritesOrdering)
     pub enum CUGPUDirectRDMAWritesOrdering_enum: u32 {
         /// CUDA 11.8 and later.
         CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE = 0,
@@ -1262,34 +1262,34 @@ library_enum! {
 }
 
 opaque! {
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub struct CUIcheckpointOperation_st;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL)
 pub const CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL: c_uint = 1;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_COMPUTE_ACCELERATED_TARGET_BASE)
 pub const CU_COMPUTE_ACCELERATED_TARGET_BASE: c_uint = 0x10000;
 
-/// CUDA 12.9 and later.
+/// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_COMPUTE_FAMILY_TARGET_BASE)
 pub const CU_COMPUTE_FAMILY_TARGET_BASE: c_uint = 0x20000;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_DEVICE_CPU)
 pub const CU_DEVICE_CPU: CUdevice = -1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_DEVICE_INVALID)
 pub const CU_DEVICE_INVALID: CUdevice = -2;
 
-/// CUDA 13.5 and later.
+/// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#c.CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID_ANY)
 pub const CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID_ANY: c_uint = 0xFFFFFFFF;
 
-/// CUDA 13.1 and later.
+/// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=CU_DEV_SM_RESOURCE_GROUP_PARAMS)
 pub type CU_DEV_SM_RESOURCE_GROUP_PARAMS = CU_DEV_SM_RESOURCE_GROUP_PARAMS_st;
 
 record! {
     size = 64, align = 4;
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=CU_DEV_SM_RESOURCE_GROUP_PARAMS_st)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CU_DEV_SM_RESOURCE_GROUP_PARAMS_st {
@@ -1302,156 +1302,156 @@ record! {
     }
 }
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_GRAPH_COND_ASSIGN_DEFAULT)
 pub const CU_GRAPH_COND_ASSIGN_DEFAULT: c_uint = 1;
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_GRAPH_KERNEL_NODE_PORT_DEFAULT)
 pub const CU_GRAPH_KERNEL_NODE_PORT_DEFAULT: c_uchar = 0;
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER)
 pub const CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER: c_uchar = 2;
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC)
 pub const CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC: c_uchar = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_IPC_HANDLE_SIZE)
 pub const CU_IPC_HANDLE_SIZE: usize = 0x40;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW)
 pub const CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION)
 pub const CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE)
 pub const CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE)
 pub const CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE)
 pub const CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN)
 pub const CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP)
 pub const CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP;
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION)
 pub const CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION;
 
-/// CUDA 12.5 and later.
+/// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
 pub const CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_KERNEL_NODE_ATTRIBUTE_PRIORITY)
 pub const CU_KERNEL_NODE_ATTRIBUTE_PRIORITY: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_PRIORITY;
 
-/// CUDA 12.9 and later.
+/// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_LAUNCH_KERNEL_REQUIRED_BLOCK_DIM)
 pub const CU_LAUNCH_KERNEL_REQUIRED_BLOCK_DIM: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_LAUNCH_PARAM_BUFFER_POINTER)
 pub const CU_LAUNCH_PARAM_BUFFER_POINTER: *mut c_void = core::ptr::without_provenance_mut(1);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT)
 pub const CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_LAUNCH_PARAM_BUFFER_SIZE)
 pub const CU_LAUNCH_PARAM_BUFFER_SIZE: *mut c_void = core::ptr::without_provenance_mut(2);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT)
 pub const CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT: c_uint = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_LAUNCH_PARAM_END)
 pub const CU_LAUNCH_PARAM_END: *mut c_void = core::ptr::without_provenance_mut(0);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_LAUNCH_PARAM_END_AS_INT)
 pub const CU_LAUNCH_PARAM_END_AS_INT: c_uint = 0;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_MEMHOSTALLOC_DEVICEMAP)
 pub const CU_MEMHOSTALLOC_DEVICEMAP: c_uint = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_MEMHOSTALLOC_PORTABLE)
 pub const CU_MEMHOSTALLOC_PORTABLE: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_MEMHOSTALLOC_WRITECOMBINED)
 pub const CU_MEMHOSTALLOC_WRITECOMBINED: c_uint = 4;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_MEMHOSTREGISTER_DEVICEMAP)
 pub const CU_MEMHOSTREGISTER_DEVICEMAP: c_uint = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_MEMHOSTREGISTER_IOMEMORY)
 pub const CU_MEMHOSTREGISTER_IOMEMORY: c_uint = 4;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_MEMHOSTREGISTER_PORTABLE)
 pub const CU_MEMHOSTREGISTER_PORTABLE: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_MEMHOSTREGISTER_READ_ONLY)
 pub const CU_MEMHOSTREGISTER_READ_ONLY: c_uint = 8;
 
-/// CUDA 13.4 and later.
+/// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE)
 pub const CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE: c_ushort = 4;
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_MEM_CREATE_USAGE_HW_DECOMPRESS)
 pub const CU_MEM_CREATE_USAGE_HW_DECOMPRESS: c_ushort = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_MEM_CREATE_USAGE_TILE_POOL)
 pub const CU_MEM_CREATE_USAGE_TILE_POOL: c_ushort = 1;
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS)
 pub const CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS: c_ushort = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_PARAM_TR_DEFAULT)
 pub const CU_PARAM_TR_DEFAULT: c_int = -1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW)
 pub const CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN)
 pub const CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP)
 pub const CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_STREAM_ATTRIBUTE_PRIORITY)
 pub const CU_STREAM_ATTRIBUTE_PRIORITY: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_PRIORITY;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY)
 pub const CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY: CUlaunchAttributeID_enum = CUlaunchAttributeID_enum::CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_STREAM_LEGACY)
 pub const CU_STREAM_LEGACY: CUstream = core::ptr::without_provenance_mut(1);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_STREAM_PER_THREAD)
 pub const CU_STREAM_PER_THREAD: CUstream = core::ptr::without_provenance_mut(2);
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_TENSOR_MAP_NUM_QWORDS)
 pub const CU_TENSOR_MAP_NUM_QWORDS: usize = 0x10;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_TRSA_OVERRIDE_FORMAT)
 pub const CU_TRSA_OVERRIDE_FORMAT: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION)
 pub const CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION: c_uint = 0x20;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_TRSF_NORMALIZED_COORDINATES)
 pub const CU_TRSF_NORMALIZED_COORDINATES: c_uint = 2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_TRSF_READ_AS_INTEGER)
 pub const CU_TRSF_READ_AS_INTEGER: c_uint = 1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_TRSF_SEAMLESS_CUBEMAP)
 pub const CU_TRSF_SEAMLESS_CUBEMAP: c_uint = 0x40;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CU_TRSF_SRGB)
 pub const CU_TRSF_SRGB: c_uint = 0x10;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv420CUaccessPolicyWindow)
 pub type CUaccessPolicyWindow = CUaccessPolicyWindow_v1;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUaccessPolicyWindow__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUaccessPolicyWindow_st {
@@ -1463,14 +1463,14 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUaccessPolicyWindow__v1.html)
 pub type CUaccessPolicyWindow_v1 = CUaccessPolicyWindow_st;
 
 #[doc(inline)]
 pub use self::CUaccessProperty_enum as CUaccessProperty;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv416CUaccessProperty)
     pub enum CUaccessProperty_enum: u32 {
         /// CUDA 11.8 and later.
         CU_ACCESS_PROPERTY_NORMAL = 0,
@@ -1485,7 +1485,7 @@ library_enum! {
 pub use self::CUaddress_mode_enum as CUaddress_mode;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUaddress_mode)
     pub enum CUaddress_mode_enum: u32 {
         /// CUDA 11.8 and later.
         CU_TR_ADDRESS_MODE_WRAP = 0,
@@ -1498,15 +1498,15 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv47CUarray)
 pub type CUarray = *mut CUarray_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUarrayMapInfo)
 pub type CUarrayMapInfo = CUarrayMapInfo_v1;
 
 record! {
     size = 96, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUarrayMapInfo__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUarrayMapInfo_st {
@@ -1526,7 +1526,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUarrayMapInfo__v1.html)
     #[repr(C)]
     pub union CUarrayMapInfo_st_memHandle {
         pub memHandle: CUmemGenericAllocationHandle,
@@ -1535,7 +1535,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUarrayMapInfo__v1.html)
     #[repr(C)]
     pub union CUarrayMapInfo_st_resource {
         pub mipmap: CUmipmappedArray,
@@ -1545,7 +1545,7 @@ record! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUarrayMapInfo__v1.html)
     #[repr(C)]
     pub union CUarrayMapInfo_st_subresource {
         pub sparseLevel: CUarrayMapInfo_st_subresource_sparseLevel,
@@ -1555,7 +1555,7 @@ record! {
 
 record! {
     size = 24, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUarrayMapInfo__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUarrayMapInfo_st_subresource_miptail {
@@ -1567,7 +1567,7 @@ record! {
 
 record! {
     size = 32, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUarrayMapInfo__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUarrayMapInfo_st_subresource_sparseLevel {
@@ -1582,14 +1582,14 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUarrayMapInfo__v1.html)
 pub type CUarrayMapInfo_v1 = CUarrayMapInfo_st;
 
 #[doc(inline)]
 pub use self::CUarraySparseSubresourceType_enum as CUarraySparseSubresourceType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv428CUarraySparseSubresourceType)
     pub enum CUarraySparseSubresourceType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL = 0,
@@ -1602,7 +1602,7 @@ library_enum! {
 pub use self::CUarray_cubemap_face_enum as CUarray_cubemap_face;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv420CUarray_cubemap_face)
     pub enum CUarray_cubemap_face_enum: u32 {
         /// CUDA 11.8 and later.
         CU_CUBEMAP_FACE_POSITIVE_X = 0,
@@ -1623,7 +1623,7 @@ library_enum! {
 pub use self::CUarray_format_enum as CUarray_format;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUarray_format)
     pub enum CUarray_format_enum: u32 {
         /// CUDA 11.8 and later.
         CU_AD_FORMAT_UNSIGNED_INT8 = 1,
@@ -1761,27 +1761,27 @@ library_enum! {
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv47CUarray)
     pub struct CUarray_st;
 }
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv415CUasyncCallback)
 pub type CUasyncCallback = Option<unsafe extern "C" fn(info: *mut CUasyncNotificationInfo, userData: *mut c_void, callback: CUasyncCallbackHandle)>;
 
 opaque! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub struct CUasyncCallbackEntry_st;
 }
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUasyncCallbackHandle)
 pub type CUasyncCallbackHandle = *mut CUasyncCallbackEntry_st;
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUasyncNotificationInfo.html)
 pub type CUasyncNotificationInfo = CUasyncNotificationInfo_st;
 
 record! {
     size = 16, align = 8;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUasyncNotificationInfo.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUasyncNotificationInfo_st {
@@ -1792,7 +1792,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUasyncNotificationInfo.html)
     #[repr(C)]
     pub union CUasyncNotificationInfo_st_info {
         pub overBudget: CUasyncNotificationInfo_st_info_overBudget,
@@ -1801,7 +1801,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUasyncNotificationInfo.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUasyncNotificationInfo_st_info_overBudget {
@@ -1813,7 +1813,7 @@ record! {
 pub use self::CUasyncNotificationType_enum as CUasyncNotificationType;
 
 library_enum! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv423CUasyncNotificationType)
     pub enum CUasyncNotificationType_enum: u32 {
         /// CUDA 12.4 and later.
         CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET = 1,
@@ -1827,7 +1827,7 @@ pub use self::CUatomicOperation_enum as CUatomicOperation;
 pub use self::CUatomicOperationCapability_enum as CUatomicOperationCapability;
 
 library_enum! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv427CUatomicOperationCapability)
     pub enum CUatomicOperationCapability_enum: u32 {
         /// CUDA 13.0 and later.
         CU_ATOMIC_CAPABILITY_SIGNED = 1,
@@ -1847,7 +1847,7 @@ library_enum! {
 }
 
 library_enum! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv417CUatomicOperation)
     pub enum CUatomicOperation_enum: u32 {
         /// CUDA 13.0 and later.
         CU_ATOMIC_OPERATION_INTEGER_ADD = 0,
@@ -1880,12 +1880,12 @@ library_enum! {
     }
 }
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointCheckpointArgs.html)
 pub type CUcheckpointCheckpointArgs = CUcheckpointCheckpointArgs_st;
 
 record! {
     size = 64, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointCheckpointArgs.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUcheckpointCheckpointArgs_st {
@@ -1894,12 +1894,12 @@ record! {
     }
 }
 
-/// CUDA 13.4 and later.
+/// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointCustomStorageInfo.html)
 pub type CUcheckpointCustomStorageInfo = CUcheckpointCustomStorageInfo_st;
 
 record! {
     size = 24, align = 8;
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointCustomStorageInfo.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUcheckpointCustomStorageInfo_st {
@@ -1909,12 +1909,12 @@ record! {
     }
 }
 
-/// CUDA 13.4 and later.
+/// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointCustomStoragePerDeviceData.html)
 pub type CUcheckpointCustomStoragePerDeviceData = CUcheckpointCustomStoragePerDeviceData_st;
 
 record! {
     size = 24, align = 8;
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointCustomStoragePerDeviceData.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUcheckpointCustomStoragePerDeviceData_st {
@@ -1924,12 +1924,12 @@ record! {
     }
 }
 
-/// CUDA 13.0 and later.
+/// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointGpuPair.html)
 pub type CUcheckpointGpuPair = CUcheckpointGpuPair_st;
 
 record! {
     size = 32, align = 1;
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointGpuPair.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUcheckpointGpuPair_st {
@@ -1938,12 +1938,12 @@ record! {
     }
 }
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointLockArgs.html)
 pub type CUcheckpointLockArgs = CUcheckpointLockArgs_st;
 
 record! {
     size = 64, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointLockArgs.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUcheckpointLockArgs_st {
@@ -1953,15 +1953,15 @@ record! {
     }
 }
 
-/// CUDA 13.4 and later.
+/// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv427CUcheckpointOperationHandle)
 pub type CUcheckpointOperationHandle = *mut CUIcheckpointOperation_st;
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointRestoreArgs.html)
 pub type CUcheckpointRestoreArgs = CUcheckpointRestoreArgs_st;
 
 record! {
     size = 64, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointRestoreArgs.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUcheckpointRestoreArgs_st {
@@ -1973,12 +1973,12 @@ record! {
     }
 }
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointUnlockArgs.html)
 pub type CUcheckpointUnlockArgs = CUcheckpointUnlockArgs_st;
 
 record! {
     size = 64, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcheckpointUnlockArgs.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUcheckpointUnlockArgs_st {
@@ -1990,7 +1990,7 @@ record! {
 pub use self::CUcigDataType_enum as CUcigDataType;
 
 library_enum! {
-    /// CUDA 12.5 and later.
+    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv413CUcigDataType)
     pub enum CUcigDataType_enum: u32 {
         /// CUDA 12.5 and later.
         CIG_DATA_TYPE_D3D12_COMMAND_QUEUE = 1,
@@ -1999,12 +1999,12 @@ library_enum! {
     }
 }
 
-/// CUDA 13.4 and later.
+/// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcliqueInfo.html)
 pub type CUcliqueInfo = CUcliqueInfo_st;
 
 record! {
     size = 8, align = 4;
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUcliqueInfo.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUcliqueInfo_st {
@@ -2017,7 +2017,7 @@ record! {
 pub use self::CUcliqueType_enum as CUcliqueType;
 
 library_enum! {
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CLIQUE.html#_CPPv412CUcliqueType)
     pub enum CUcliqueType_enum: u32 {
         /// CUDA 13.4 and later.
         CU_CLIQUE_TYPE_UNICAST_POINTER = 0,
@@ -2034,7 +2034,7 @@ library_enum! {
 pub use self::CUclusterSchedulingPolicy_enum as CUclusterSchedulingPolicy;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv425CUclusterSchedulingPolicy)
     pub enum CUclusterSchedulingPolicy_enum: u32 {
         /// CUDA 11.8 and later.
         CU_CLUSTER_SCHEDULING_POLICY_DEFAULT = 0,
@@ -2051,7 +2051,7 @@ library_enum! {
 pub use self::CUcomputemode_enum as CUcomputemode;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv413CUcomputemode)
     pub enum CUcomputemode_enum: u32 {
         /// CUDA 11.8 and later.
         CU_COMPUTEMODE_DEFAULT = 0,
@@ -2062,22 +2062,22 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv49CUcontext)
 pub type CUcontext = *mut CUctx_st;
 
 opaque! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub struct CUcoredumpCallbackEntry_st;
 }
 
-/// CUDA 13.2 and later.
+/// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__COREDUMP.html#_CPPv424CUcoredumpCallbackHandle)
 pub type CUcoredumpCallbackHandle = *mut CUcoredumpCallbackEntry_st;
 
 #[doc(inline)]
 pub use self::CUcoredumpSettings_enum as CUcoredumpSettings;
 
 library_enum! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__COREDUMP.html#_CPPv418CUcoredumpSettings)
     pub enum CUcoredumpSettings_enum: u32 {
         /// CUDA 12.1 and later.
         CU_COREDUMP_ENABLE_ON_EXCEPTION = 1,
@@ -2098,15 +2098,15 @@ library_enum! {
     }
 }
 
-/// CUDA 13.2 and later.
+/// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__COREDUMP.html#_CPPv424CUcoredumpStatusCallback)
 pub type CUcoredumpStatusCallback = Option<unsafe extern "C" fn(userData: *mut c_void, pid: c_int, dev: CUdevice)>;
 
-/// CUDA 12.5 and later.
+/// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUctxCigParam.html)
 pub type CUctxCigParam = CUctxCigParam_st;
 
 record! {
     size = 16, align = 8;
-    /// CUDA 12.5 and later.
+    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUctxCigParam.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUctxCigParam_st {
@@ -2115,12 +2115,12 @@ record! {
     }
 }
 
-/// CUDA 12.5 and later.
+/// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUctxCreateParams.html)
 pub type CUctxCreateParams = CUctxCreateParams_st;
 
 record! {
     size = 24, align = 8;
-    /// CUDA 12.5 and later.
+    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUctxCreateParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUctxCreateParams_st {
@@ -2134,7 +2134,7 @@ record! {
 pub use self::CUctx_flags_enum as CUctx_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv411CUctx_flags)
     pub enum CUctx_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_CTX_SCHED_AUTO = 0,
@@ -2142,11 +2142,11 @@ library_enum! {
         CU_CTX_SCHED_SPIN = 1,
         /// CUDA 11.8 and later.
         CU_CTX_SCHED_YIELD = 2,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 4.0: use `CU_CTX_SCHED_BLOCKING_SYNC`. CUDA 11.8 and later.
         CU_CTX_BLOCKING_SYNC = 4,
         /// CUDA 11.8 and later.
         CU_CTX_SCHED_MASK = 7,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.0: every context maps host memory. CUDA 11.8 and later.
         CU_CTX_MAP_HOST = 8,
         /// CUDA 11.8 and later.
         CU_CTX_LMEM_RESIZE_TO_MAX = installed!(CU_CTX_LMEM_RESIZE_TO_MAX, 16),
@@ -2167,18 +2167,18 @@ impl CUctx_flags_enum {
 bit_operators!(CUctx_flags_enum);
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub struct CUctx_st;
 }
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
 pub type CUdevResource = CUdevResource_v1;
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv417CUdevResourceDesc)
 pub type CUdevResourceDesc = *mut CUdevResourceDesc_st;
 
 library_enum! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv417CUdevResourceType)
     pub enum CUdevResourceType: u32 {
         /// CUDA 12.4 and later.
         CU_DEV_RESOURCE_TYPE_INVALID = 0,
@@ -2193,7 +2193,7 @@ library_enum! {
 
 record! {
     size = 144, align = 8;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=CUdevResource_st)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUdevResource_st {
@@ -2206,7 +2206,7 @@ record! {
 
 record! {
     size = 40, align = 4;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=CUdevResource_st)
     #[repr(C)]
     pub union CUdevResource_st_anonymous {
         pub sm: CUdevSmResource,
@@ -2216,14 +2216,14 @@ record! {
     }
 }
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
 pub type CUdevResource_v1 = CUdevResource_st;
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=CUdevSmResource)
 pub type CUdevSmResource = CUdevSmResource_st;
 
 library_enum! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv426CUdevSmResourceGroup_flags)
     pub enum CUdevSmResourceGroup_flags: u32 {
         /// CUDA 13.1 and later.
         CU_DEV_SM_RESOURCE_GROUP_DEFAULT = 0,
@@ -2238,7 +2238,7 @@ library_enum! {
 bit_operators!(CUdevSmResourceGroup_flags);
 
 library_enum! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv433CUdevSmResourceSplitByCount_flags)
     pub enum CUdevSmResourceSplitByCount_flags: u32 {
         /// CUDA 13.1 and later.
         CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING = 1,
@@ -2249,7 +2249,7 @@ library_enum! {
 bit_operators!(CUdevSmResourceSplitByCount_flags);
 
 library_enum! {
-    /// CUDA 12.5 to 13.0.
+    /// CUDA 12.5 to 13.0. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html#:~:text=CUdevSmResourceSplit_flags)
     pub enum CUdevSmResourceSplit_flags: u32 {
         /// CUDA 12.5 to 13.0.
         CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING = 1,
@@ -2261,7 +2261,7 @@ bit_operators!(CUdevSmResourceSplit_flags);
 
 record! {
     size = 20, align = 4;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=CUdevSmResource_st)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUdevSmResource_st {
@@ -2273,12 +2273,12 @@ record! {
     }
 }
 
-/// CUDA 13.1 and later.
+/// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=CUdevWorkqueueConfigResource)
 pub type CUdevWorkqueueConfigResource = CUdevWorkqueueConfigResource_st;
 
 record! {
     size = 12, align = 4;
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=CUdevWorkqueueConfigResource_st)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUdevWorkqueueConfigResource_st {
@@ -2289,7 +2289,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv425CUdevWorkqueueConfigScope)
     pub enum CUdevWorkqueueConfigScope: u32 {
         /// CUDA 13.1 and later.
         CU_WORKQUEUE_SCOPE_DEVICE_CTX = 0,
@@ -2298,12 +2298,12 @@ library_enum! {
     }
 }
 
-/// CUDA 13.1 and later.
+/// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=CUdevWorkqueueResource)
 pub type CUdevWorkqueueResource = CUdevWorkqueueResource_st;
 
 record! {
     size = 40, align = 1;
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=CUdevWorkqueueResource_st)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUdevWorkqueueResource_st {
@@ -2311,14 +2311,14 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv48CUdevice)
 pub type CUdevice = CUdevice_v1;
 
 #[doc(inline)]
 pub use self::CUdeviceNumaConfig_enum as CUdeviceNumaConfig;
 
 library_enum! {
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUdeviceNumaConfig)
     pub enum CUdeviceNumaConfig_enum: u32 {
         /// CUDA 12.2 and later.
         CU_DEVICE_NUMA_CONFIG_NONE = 0,
@@ -2331,7 +2331,7 @@ library_enum! {
 pub use self::CUdevice_P2PAttribute_enum as CUdevice_P2PAttribute;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUdevice_P2PAttribute)
     pub enum CUdevice_P2PAttribute_enum: u32 {
         /// CUDA 11.8 and later.
         CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK = 1,
@@ -2339,7 +2339,7 @@ library_enum! {
         CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED = 2,
         /// CUDA 11.8 and later.
         CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED = 3,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED`. CUDA 11.8 and later.
         CU_DEVICE_P2P_ATTRIBUTE_ACCESS_ACCESS_SUPPORTED = 4,
         /// CUDA 13.0 and later.
         CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED = 5,
@@ -2354,7 +2354,7 @@ impl CUdevice_P2PAttribute_enum {
 pub use self::CUdevice_attribute_enum as CUdevice_attribute;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUdevice_attribute)
     pub enum CUdevice_attribute_enum: u32 {
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,
@@ -2384,7 +2384,7 @@ library_enum! {
         CU_DEVICE_ATTRIBUTE_CLOCK_RATE = 13,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT = 14,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT`. CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_GPU_OVERLAP = 15,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
@@ -2408,11 +2408,11 @@ library_enum! {
         CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT = 25,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH = 26,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_*`. CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH = 27,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_*`. CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT = 28,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_*`. CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES = 29,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT = 30,
@@ -2442,7 +2442,7 @@ library_enum! {
         CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH = 42,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS = 43,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: nothing replaces it. CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER = 44,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH = 45,
@@ -2492,7 +2492,7 @@ library_enum! {
         CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH = 67,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS = 68,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `cuDeviceGetTexture1DLinearMaxWidth`. CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH = 69,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH = 70,
@@ -2540,13 +2540,13 @@ library_enum! {
         CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM = 91,
         /// CUDA 11.8.
         CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS = 92,
-        /// CUDA 12.0 and later.
+        /// **Deprecated** since CUDA 12.0: use the attribute without `_V1`. CUDA 12.0 and later.
         CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V1 = 93,
-        /// CUDA 12.0 and later.
+        /// **Deprecated** since CUDA 12.0: use the attribute without `_V1`. CUDA 12.0 and later.
         CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V1 = 94,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH = 95,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: nothing replaces it. CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH = 96,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
@@ -2558,7 +2558,7 @@ library_enum! {
         CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES = 100,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_DIRECT_MANAGED_MEM_ACCESS_FROM_HOST = 101,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED`. CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED = 102,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED = 103,
@@ -2683,9 +2683,9 @@ library_enum! {
     }
 }
 impl CUdevice_attribute_enum {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK`. CUDA 11.8 and later.
     pub const CU_DEVICE_ATTRIBUTE_SHARED_MEMORY_PER_BLOCK: Self = Self::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK;
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK`. CUDA 11.8 and later.
     pub const CU_DEVICE_ATTRIBUTE_REGISTERS_PER_BLOCK: Self = Self::CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK;
     /// CUDA 11.8 and later.
     pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH: Self = Self::CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH;
@@ -2693,7 +2693,7 @@ impl CUdevice_attribute_enum {
     pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT: Self = Self::CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT;
     /// CUDA 11.8 and later.
     pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS: Self = Self::CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES;
-    /// CUDA 12.0 and later.
+    /// **Deprecated** since CUDA 12.0: nothing replaces it. CUDA 12.0 and later.
     pub const CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1: Self = Self::CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS;
     /// CUDA 11.8 and later.
     pub const CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: Self = Self::CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED;
@@ -2703,21 +2703,21 @@ impl CUdevice_attribute_enum {
     pub const CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V2: Self = Self::CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv411CUdevice_v1)
 pub type CUdevice_v1 = c_int;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv411CUdeviceptr)
 pub type CUdeviceptr = CUdeviceptr_v2;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUdeviceptr_v2)
 pub type CUdeviceptr_v2 = c_ulonglong;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv49CUdevprop)
 pub type CUdevprop = CUdevprop_v1;
 
 record! {
     size = 56, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUdevprop__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUdevprop_st {
@@ -2734,14 +2734,14 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUdevprop__v1.html)
 pub type CUdevprop_v1 = CUdevprop_st;
 
 #[doc(inline)]
 pub use self::CUdriverProcAddressQueryResult_enum as CUdriverProcAddressQueryResult;
 
 library_enum! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv430CUdriverProcAddressQueryResult)
     pub enum CUdriverProcAddressQueryResult_enum: u32 {
         /// CUDA 12.0 and later.
         CU_GET_PROC_ADDRESS_SUCCESS = 0,
@@ -2756,7 +2756,7 @@ library_enum! {
 pub use self::CUdriverProcAddress_flags_enum as CUdriverProcAddress_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv425CUdriverProcAddress_flags)
     pub enum CUdriverProcAddress_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_GET_PROC_ADDRESS_DEFAULT = 0,
@@ -2768,14 +2768,14 @@ library_enum! {
 }
 bit_operators!(CUdriverProcAddress_flags_enum);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv47CUevent)
 pub type CUevent = *mut CUevent_st;
 
 #[doc(inline)]
 pub use self::CUevent_flags_enum as CUevent_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv413CUevent_flags)
     pub enum CUevent_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_EVENT_DEFAULT = 0,
@@ -2793,7 +2793,7 @@ bit_operators!(CUevent_flags_enum);
 pub use self::CUevent_record_flags_enum as CUevent_record_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv420CUevent_record_flags)
     pub enum CUevent_record_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_EVENT_RECORD_DEFAULT = 0,
@@ -2807,7 +2807,7 @@ bit_operators!(CUevent_record_flags_enum);
 pub use self::CUevent_sched_flags_enum as CUevent_sched_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUevent_sched_flags)
     pub enum CUevent_sched_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_EVENT_SCHED_AUTO = 0,
@@ -2825,7 +2825,7 @@ bit_operators!(CUevent_sched_flags_enum);
 pub use self::CUevent_wait_flags_enum as CUevent_wait_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUevent_wait_flags)
     pub enum CUevent_wait_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_EVENT_WAIT_DEFAULT = 0,
@@ -2835,12 +2835,12 @@ library_enum! {
 }
 bit_operators!(CUevent_wait_flags_enum);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUexecAffinityParam)
 pub type CUexecAffinityParam = CUexecAffinityParam_v1;
 
 record! {
     size = 8, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUexecAffinityParam__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUexecAffinityParam_st {
@@ -2851,22 +2851,22 @@ record! {
 
 record! {
     size = 4, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUexecAffinityParam__v1.html)
     #[repr(C)]
     pub union CUexecAffinityParam_st_param {
         pub smCount: CUexecAffinitySmCount,
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUexecAffinityParam__v1.html)
 pub type CUexecAffinityParam_v1 = CUexecAffinityParam_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUexecAffinitySmCount)
 pub type CUexecAffinitySmCount = CUexecAffinitySmCount_v1;
 
 record! {
     size = 4, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUexecAffinitySmCount__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUexecAffinitySmCount_st {
@@ -2874,14 +2874,14 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUexecAffinitySmCount__v1.html)
 pub type CUexecAffinitySmCount_v1 = CUexecAffinitySmCount_st;
 
 #[doc(inline)]
 pub use self::CUexecAffinityType_enum as CUexecAffinityType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUexecAffinityType)
     pub enum CUexecAffinityType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_EXEC_AFFINITY_TYPE_SM_COUNT = 0,
@@ -2891,21 +2891,21 @@ library_enum! {
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub struct CUextMemory_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub struct CUextSemaphore_st;
 }
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv410CUextent3D)
 pub type CUextent3D = CUextent3D_v1;
 
 record! {
     size = 24, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUextent3D__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUextent3D_st {
@@ -2915,17 +2915,17 @@ record! {
     }
 }
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUextent3D__v1.html)
 pub type CUextent3D_v1 = CUextent3D_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv416CUexternalMemory)
 pub type CUexternalMemory = *mut CUextMemory_st;
 
 #[doc(inline)]
 pub use self::CUexternalMemoryHandleType_enum as CUexternalMemoryHandleType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv426CUexternalMemoryHandleType)
     pub enum CUexternalMemoryHandleType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD = 1,
@@ -2948,14 +2948,14 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUexternalSemaphore)
 pub type CUexternalSemaphore = *mut CUextSemaphore_st;
 
 #[doc(inline)]
 pub use self::CUexternalSemaphoreHandleType_enum as CUexternalSemaphoreHandleType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv429CUexternalSemaphoreHandleType)
     pub enum CUexternalSemaphoreHandleType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD = 1,
@@ -2980,14 +2980,14 @@ library_enum! {
     }
 }
 
-/// CUDA 13.5 and later.
+/// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUfabricCpyOperand.html)
 pub type CUfabricCpyOperand = CUfabricCpyOperand_st;
 
 #[doc(inline)]
 pub use self::CUfabricCpyOperandType_enum as CUfabricCpyOperandType;
 
 library_enum! {
-    /// CUDA 13.5 and later.
+    /// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__FABRIC__COPY.html#_CPPv422CUfabricCpyOperandType)
     pub enum CUfabricCpyOperandType_enum: u32 {
         /// CUDA 13.5 and later.
         CU_FABRIC_COPY_OPERAND_TYPE_POINTER = 1,
@@ -3000,7 +3000,7 @@ library_enum! {
 
 record! {
     size = 24, align = 8;
-    /// CUDA 13.5 and later.
+    /// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUfabricCpyOperand.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUfabricCpyOperand_st {
@@ -3011,7 +3011,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 13.5 and later.
+    /// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUfabricCpyOperand.html)
     #[repr(C)]
     pub union CUfabricCpyOperand_st_op {
         pub ptr: CUfabricCpyOperand_st_op_ptr,
@@ -3021,7 +3021,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 13.5 and later.
+    /// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUfabricCpyOperand.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUfabricCpyOperand_st_op_le {
@@ -3032,7 +3032,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 13.5 and later.
+    /// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUfabricCpyOperand.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUfabricCpyOperand_st_op_ptr {
@@ -3045,7 +3045,7 @@ record! {
 pub use self::CUfilter_mode_enum as CUfilter_mode;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv413CUfilter_mode)
     pub enum CUfilter_mode_enum: u32 {
         /// CUDA 11.8 and later.
         CU_TR_FILTER_MODE_POINT = 0,
@@ -3058,7 +3058,7 @@ library_enum! {
 pub use self::CUflushGPUDirectRDMAWritesOptions_enum as CUflushGPUDirectRDMAWritesOptions;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv433CUflushGPUDirectRDMAWritesOptions)
     pub enum CUflushGPUDirectRDMAWritesOptions_enum: u32 {
         /// CUDA 11.8 and later.
         CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST = 1,
@@ -3071,7 +3071,7 @@ library_enum! {
 pub use self::CUflushGPUDirectRDMAWritesScope_enum as CUflushGPUDirectRDMAWritesScope;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv431CUflushGPUDirectRDMAWritesScope)
     pub enum CUflushGPUDirectRDMAWritesScope_enum: u32 {
         /// CUDA 11.8 and later.
         CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER = 100,
@@ -3084,7 +3084,7 @@ library_enum! {
 pub use self::CUflushGPUDirectRDMAWritesTarget_enum as CUflushGPUDirectRDMAWritesTarget;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv432CUflushGPUDirectRDMAWritesTarget)
     pub enum CUflushGPUDirectRDMAWritesTarget_enum: u32 {
         /// CUDA 11.8 and later.
         CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX = 0,
@@ -3095,7 +3095,7 @@ library_enum! {
 pub use self::CUfunc_cache_enum as CUfunc_cache;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv412CUfunc_cache)
     pub enum CUfunc_cache_enum: u32 {
         /// CUDA 11.8 and later.
         CU_FUNC_CACHE_PREFER_NONE = 0,
@@ -3108,14 +3108,14 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv410CUfunction)
 pub type CUfunction = *mut CUfunc_st;
 
 #[doc(inline)]
 pub use self::CUfunctionLoadingState_enum as CUfunctionLoadingState;
 
 library_enum! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv422CUfunctionLoadingState)
     pub enum CUfunctionLoadingState_enum: u32 {
         /// CUDA 12.4 and later.
         CU_FUNCTION_LOADING_STATE_UNLOADED = 0,
@@ -3130,7 +3130,7 @@ library_enum! {
 pub use self::CUfunction_attribute_enum as CUfunction_attribute;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv420CUfunction_attribute)
     pub enum CUfunction_attribute_enum: u32 {
         /// CUDA 11.8 and later.
         CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0,
@@ -3173,14 +3173,14 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv47CUgraph)
 pub type CUgraph = *mut CUgraph_st;
 
 #[doc(inline)]
 pub use self::CUgraphChildGraphNodeOwnership_enum as CUgraphChildGraphNodeOwnership;
 
 library_enum! {
-    /// CUDA 12.9 and later.
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv430CUgraphChildGraphNodeOwnership)
     pub enum CUgraphChildGraphNodeOwnership_enum: i32 {
         /// CUDA 13.2 and later.
         CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID = -1,
@@ -3191,14 +3191,14 @@ library_enum! {
     }
 }
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv424CUgraphConditionalHandle)
 pub type CUgraphConditionalHandle = cuuint64_t;
 
 #[doc(inline)]
 pub use self::CUgraphConditionalNodeType_enum as CUgraphConditionalNodeType;
 
 library_enum! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv426CUgraphConditionalNodeType)
     pub enum CUgraphConditionalNodeType_enum: u32 {
         /// CUDA 12.3 and later.
         CU_GRAPH_COND_TYPE_IF = 0,
@@ -3213,7 +3213,7 @@ library_enum! {
 pub use self::CUgraphDebugDot_flags_enum as CUgraphDebugDot_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUgraphDebugDot_flags)
     pub enum CUgraphDebugDot_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE = 1,
@@ -3259,7 +3259,7 @@ bit_operators!(CUgraphDebugDot_flags_enum);
 pub use self::CUgraphDependencyType_enum as CUgraphDependencyType;
 
 library_enum! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUgraphDependencyType)
     pub enum CUgraphDependencyType_enum: u32 {
         /// CUDA 12.3 and later.
         CU_GRAPH_DEPENDENCY_TYPE_DEFAULT = 0,
@@ -3268,15 +3268,15 @@ library_enum! {
     }
 }
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv417CUgraphDeviceNode)
 pub type CUgraphDeviceNode = *mut CUgraphDeviceUpdatableNode_st;
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUgraphEdgeData.html)
 pub type CUgraphEdgeData = CUgraphEdgeData_st;
 
 record! {
     size = 8, align = 1;
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUgraphEdgeData.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUgraphEdgeData_st {
@@ -3287,18 +3287,18 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv411CUgraphExec)
 pub type CUgraphExec = *mut CUgraphExec_st;
 
 #[doc(inline)]
 pub use self::CUgraphExecUpdateResult_enum as CUgraphExecUpdateResult;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv427CUgraphExecUpdateResultInfo)
 pub type CUgraphExecUpdateResultInfo = CUgraphExecUpdateResultInfo_v1;
 
 record! {
     size = 24, align = 8;
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUgraphExecUpdateResultInfo__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUgraphExecUpdateResultInfo_st {
@@ -3308,11 +3308,11 @@ record! {
     }
 }
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUgraphExecUpdateResultInfo__v1.html)
 pub type CUgraphExecUpdateResultInfo_v1 = CUgraphExecUpdateResultInfo_st;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv423CUgraphExecUpdateResult)
     pub enum CUgraphExecUpdateResult_enum: u32 {
         /// CUDA 11.8 and later.
         CU_GRAPH_EXEC_UPDATE_SUCCESS = 0,
@@ -3339,7 +3339,7 @@ library_enum! {
 pub use self::CUgraphInstantiateResult_enum as CUgraphInstantiateResult;
 
 library_enum! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv424CUgraphInstantiateResult)
     pub enum CUgraphInstantiateResult_enum: u32 {
         /// CUDA 12.0 and later.
         CUDA_GRAPH_INSTANTIATE_SUCCESS = 0,
@@ -3360,7 +3360,7 @@ library_enum! {
 pub use self::CUgraphInstantiate_flags_enum as CUgraphInstantiate_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv424CUgraphInstantiate_flags)
     pub enum CUgraphInstantiate_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH = 1,
@@ -3378,7 +3378,7 @@ bit_operators!(CUgraphInstantiate_flags_enum);
 pub use self::CUgraphMem_attribute_enum as CUgraphMem_attribute;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv420CUgraphMem_attribute)
     pub enum CUgraphMem_attribute_enum: u32 {
         /// CUDA 11.8 and later.
         CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT = 0,
@@ -3391,15 +3391,15 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv411CUgraphNode)
 pub type CUgraphNode = *mut CUgraphNode_st;
 
-/// CUDA 12.2 and later.
+/// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUgraphNodeParams.html)
 pub type CUgraphNodeParams = CUgraphNodeParams_st;
 
 record! {
     size = 256, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUgraphNodeParams.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUgraphNodeParams_st {
@@ -3412,7 +3412,7 @@ record! {
 
 record! {
     size = 232, align = 8;
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUgraphNodeParams.html)
     #[repr(C)]
     pub union CUgraphNodeParams_st_anonymous {
         pub reserved1: [c_longlong; 29],
@@ -3439,7 +3439,7 @@ record! {
 pub use self::CUgraphNodeType_enum as CUgraphNodeType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv415CUgraphNodeType)
     pub enum CUgraphNodeType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_GRAPH_NODE_TYPE_KERNEL = 0,
@@ -3480,14 +3480,14 @@ library_enum! {
     }
 }
 
-/// CUDA 13.3 and later.
+/// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv424CUgraphRecaptureCallback)
 pub type CUgraphRecaptureCallback = Option<unsafe extern "C" fn(data: *mut c_void, node: CUgraphNode, originalParams: *const CUgraphNodeParams, recaptureParams: *const CUgraphNodeParams, status: CUgraphRecaptureStatus) -> CUresult>;
 
 #[doc(inline)]
 pub use self::CUgraphRecaptureStatus_enum as CUgraphRecaptureStatus;
 
 library_enum! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv422CUgraphRecaptureStatus)
     pub enum CUgraphRecaptureStatus_enum: u32 {
         /// CUDA 13.3 and later.
         CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE = 0,
@@ -3502,7 +3502,7 @@ library_enum! {
 pub use self::CUgraphicsMapResourceFlags_enum as CUgraphicsMapResourceFlags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv426CUgraphicsMapResourceFlags)
     pub enum CUgraphicsMapResourceFlags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE = 0,
@@ -3518,7 +3518,7 @@ bit_operators!(CUgraphicsMapResourceFlags_enum);
 pub use self::CUgraphicsRegisterFlags_enum as CUgraphicsRegisterFlags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv423CUgraphicsRegisterFlags)
     pub enum CUgraphicsRegisterFlags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_GRAPHICS_REGISTER_FLAGS_NONE = 0,
@@ -3534,19 +3534,19 @@ library_enum! {
 }
 bit_operators!(CUgraphicsRegisterFlags_enum);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUgraphicsResource)
 pub type CUgraphicsResource = *mut CUgraphicsResource_st;
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUgraphicsResource)
     pub struct CUgraphicsResource_st;
 }
 
-/// CUDA 12.4 and later.
+/// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv410CUgreenCtx)
 pub type CUgreenCtx = *mut CUgreenCtx_st;
 
 library_enum! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv422CUgreenCtxCreate_flags)
     pub enum CUgreenCtxCreate_flags: u32 {
         /// CUDA 13.3 and later.
         CU_GREEN_CTX_NONE = 0,
@@ -3557,18 +3557,18 @@ library_enum! {
 bit_operators!(CUgreenCtxCreate_flags);
 
 opaque! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv410CUgreenCtx)
     pub struct CUgreenCtx_st;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv48CUhostFn)
 pub type CUhostFn = Option<unsafe extern "C" fn(userData: *mut c_void)>;
 
 #[doc(inline)]
 pub use self::CUhostTaskSyncMode_enum as CUhostTaskSyncMode;
 
 library_enum! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUhostTaskSyncMode)
     pub enum CUhostTaskSyncMode_enum: u32 {
         /// CUDA 13.2 and later.
         CU_HOST_TASK_BLOCKING = 0,
@@ -3577,12 +3577,12 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv416CUipcEventHandle)
 pub type CUipcEventHandle = CUipcEventHandle_v1;
 
 record! {
     size = 64, align = 1;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUipcEventHandle__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUipcEventHandle_st {
@@ -3590,15 +3590,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUipcEventHandle__v1.html)
 pub type CUipcEventHandle_v1 = CUipcEventHandle_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUipcMemHandle)
 pub type CUipcMemHandle = CUipcMemHandle_v1;
 
 record! {
     size = 64, align = 1;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUipcMemHandle__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUipcMemHandle_st {
@@ -3606,14 +3606,14 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUipcMemHandle__v1.html)
 pub type CUipcMemHandle_v1 = CUipcMemHandle_st;
 
 #[doc(inline)]
 pub use self::CUipcMem_flags_enum as CUipcMem_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUipcMem_flags)
     pub enum CUipcMem_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1,
@@ -3625,7 +3625,7 @@ bit_operators!(CUipcMem_flags_enum);
 pub use self::CUjitInputType_enum as CUjitInputType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUjitInputType)
     pub enum CUjitInputType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_JIT_INPUT_CUBIN = 0,
@@ -3637,7 +3637,7 @@ library_enum! {
         CU_JIT_INPUT_OBJECT = 3,
         /// CUDA 11.8 and later.
         CU_JIT_INPUT_LIBRARY = 4,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 12.0: link-time optimization has moved to NVIDIA's nvJitLink. CUDA 11.8 and later.
         CU_JIT_INPUT_NVVM = 5,
         /// CUDA 11.8 and later.
         CU_JIT_NUM_INPUT_TYPES = 6,
@@ -3648,7 +3648,7 @@ library_enum! {
 pub use self::CUjit_cacheMode_enum as CUjit_cacheMode;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv415CUjit_cacheMode)
     pub enum CUjit_cacheMode_enum: u32 {
         /// CUDA 11.8 and later.
         CU_JIT_CACHE_OPTION_NONE = 0,
@@ -3663,7 +3663,7 @@ library_enum! {
 pub use self::CUjit_fallback_enum as CUjit_fallback;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUjit_fallback)
     pub enum CUjit_fallback_enum: u32 {
         /// CUDA 11.8 and later.
         CU_PREFER_PTX = 0,
@@ -3676,7 +3676,7 @@ library_enum! {
 pub use self::CUjit_option_enum as CUjit_option;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv412CUjit_option)
     pub enum CUjit_option_enum: u32 {
         /// CUDA 11.8 and later.
         CU_JIT_MAX_REGISTERS = 0,
@@ -3708,7 +3708,7 @@ library_enum! {
         CU_JIT_GENERATE_LINE_INFO = 13,
         /// CUDA 11.8 and later.
         CU_JIT_CACHE_MODE = 14,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 11.8 or before: nothing replaces it. CUDA 11.8 and later.
         CU_JIT_NEW_SM3X_OPT = 15,
         /// CUDA 11.8 and later.
         CU_JIT_FAST_COMPILE = 16,
@@ -3718,27 +3718,27 @@ library_enum! {
         CU_JIT_GLOBAL_SYMBOL_ADDRESSES = 18,
         /// CUDA 11.8 and later.
         CU_JIT_GLOBAL_SYMBOL_COUNT = 19,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 12.0: link-time optimization has moved to NVIDIA's nvJitLink. CUDA 11.8 and later.
         CU_JIT_LTO = 20,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 12.0: link-time optimization has moved to NVIDIA's nvJitLink. CUDA 11.8 and later.
         CU_JIT_FTZ = 21,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 12.0: link-time optimization has moved to NVIDIA's nvJitLink. CUDA 11.8 and later.
         CU_JIT_PREC_DIV = 22,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 12.0: link-time optimization has moved to NVIDIA's nvJitLink. CUDA 11.8 and later.
         CU_JIT_PREC_SQRT = 23,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 12.0: link-time optimization has moved to NVIDIA's nvJitLink. CUDA 11.8 and later.
         CU_JIT_FMA = 24,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 12.0: link-time optimization has moved to NVIDIA's nvJitLink. CUDA 11.8 and later.
         CU_JIT_REFERENCED_KERNEL_NAMES = 25,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 12.0: link-time optimization has moved to NVIDIA's nvJitLink. CUDA 11.8 and later.
         CU_JIT_REFERENCED_KERNEL_COUNT = 26,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 12.0: link-time optimization has moved to NVIDIA's nvJitLink. CUDA 11.8 and later.
         CU_JIT_REFERENCED_VARIABLE_NAMES = 27,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 12.0: link-time optimization has moved to NVIDIA's nvJitLink. CUDA 11.8 and later.
         CU_JIT_REFERENCED_VARIABLE_COUNT = 28,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 12.0: link-time optimization has moved to NVIDIA's nvJitLink. CUDA 11.8 and later.
         CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES = 29,
-        /// CUDA 12.0 and later.
+        /// **Deprecated** since CUDA 13.5: it has no effect. CUDA 12.0 and later.
         CU_JIT_POSITION_INDEPENDENT_CODE = 30,
         /// CUDA 12.3 and later.
         CU_JIT_MIN_CTA_PER_SM = 31,
@@ -3759,7 +3759,7 @@ library_enum! {
 pub use self::CUjit_target_enum as CUjit_target;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv412CUjit_target)
     pub enum CUjit_target_enum: u32 {
         /// CUDA 11.8.
         CU_TARGET_COMPUTE_20 = 20,
@@ -3848,26 +3848,26 @@ library_enum! {
     }
 }
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv48CUkernel)
 pub type CUkernel = *mut CUkern_st;
 
 #[doc(inline)]
 pub use self::CUlaunchAttributeID as CUkernelNodeAttrID;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUkernelNodeAttrValue)
 pub type CUkernelNodeAttrValue = CUkernelNodeAttrValue_v1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv424CUkernelNodeAttrValue_v1)
 pub type CUkernelNodeAttrValue_v1 = CUlaunchAttributeValue;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUlaunchAttribute.html)
 pub type CUlaunchAttribute = CUlaunchAttribute_st;
 
 #[doc(inline)]
 pub use self::CUlaunchAttributeID_enum as CUlaunchAttributeID;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUlaunchAttributeID)
     pub enum CUlaunchAttributeID_enum: u32 {
         /// CUDA 11.8 and later.
         CU_LAUNCH_ATTRIBUTE_IGNORE = 0,
@@ -3912,7 +3912,7 @@ library_enum! {
 pub use self::CUlaunchAttributePortableClusterMode_enum as CUlaunchAttributePortableClusterMode;
 
 library_enum! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv436CUlaunchAttributePortableClusterMode)
     pub enum CUlaunchAttributePortableClusterMode_enum: u32 {
         /// CUDA 13.2 and later.
         CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT = 0,
@@ -3923,12 +3923,12 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUlaunchAttributeValue.html)
 pub type CUlaunchAttributeValue = CUlaunchAttributeValue_union;
 
 record! {
     size = 64, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUlaunchAttributeValue.html)
     #[repr(C)]
     pub union CUlaunchAttributeValue_union {
         pub pad: [c_char; 64],
@@ -3954,7 +3954,7 @@ record! {
 
 record! {
     size = 12, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUlaunchAttributeValue.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUlaunchAttributeValue_union_clusterDim {
@@ -3966,7 +3966,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUlaunchAttributeValue.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUlaunchAttributeValue_union_deviceUpdatableKernelNode {
@@ -3977,7 +3977,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUlaunchAttributeValue.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUlaunchAttributeValue_union_launchCompletionEvent {
@@ -3988,7 +3988,7 @@ record! {
 
 record! {
     size = 12, align = 4;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUlaunchAttributeValue.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUlaunchAttributeValue_union_preferredClusterDim {
@@ -4000,7 +4000,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUlaunchAttributeValue.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUlaunchAttributeValue_union_programmaticEvent {
@@ -4012,7 +4012,7 @@ record! {
 
 record! {
     size = 72, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUlaunchAttribute.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUlaunchAttribute_st {
@@ -4022,12 +4022,12 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUlaunchConfig.html)
 pub type CUlaunchConfig = CUlaunchConfig_st;
 
 record! {
     size = 56, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUlaunchConfig.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUlaunchConfig_st {
@@ -4047,12 +4047,12 @@ record! {
 #[doc(inline)]
 pub use self::CUlaunchMemSyncDomain_enum as CUlaunchMemSyncDomain;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUlaunchMemSyncDomainMap.html)
 pub type CUlaunchMemSyncDomainMap = CUlaunchMemSyncDomainMap_st;
 
 record! {
     size = 2, align = 1;
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUlaunchMemSyncDomainMap.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUlaunchMemSyncDomainMap_st {
@@ -4062,7 +4062,7 @@ record! {
 }
 
 library_enum! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUlaunchMemSyncDomain)
     pub enum CUlaunchMemSyncDomain_enum: u32 {
         /// CUDA 12.0 and later.
         CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT = 0,
@@ -4071,15 +4071,15 @@ library_enum! {
     }
 }
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv49CUlibrary)
 pub type CUlibrary = *mut CUlib_st;
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#:~:text=CUlibraryHostUniversalFunctionAndDataTable)
 pub type CUlibraryHostUniversalFunctionAndDataTable = CUlibraryHostUniversalFunctionAndDataTable_st;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#:~:text=CUlibraryHostUniversalFunctionAndDataTable_st)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUlibraryHostUniversalFunctionAndDataTable_st {
@@ -4094,7 +4094,7 @@ record! {
 pub use self::CUlibraryOption_enum as CUlibraryOption;
 
 library_enum! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv415CUlibraryOption)
     pub enum CUlibraryOption_enum: u32 {
         /// CUDA 12.0 and later.
         CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE = 0,
@@ -4109,7 +4109,7 @@ library_enum! {
 pub use self::CUlimit_enum as CUlimit;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv47CUlimit)
     pub enum CUlimit_enum: u32 {
         /// CUDA 11.8 and later.
         CU_LIMIT_STACK_SIZE = 0,
@@ -4138,22 +4138,22 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv411CUlinkState)
 pub type CUlinkState = *mut CUlinkState_st;
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv411CUlinkState)
     pub struct CUlinkState_st;
 }
 
-/// CUDA 12.9 and later.
+/// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGS.html#_CPPv413CUlogIterator)
 pub type CUlogIterator = c_uint;
 
 #[doc(inline)]
 pub use self::CUlogLevel_enum as CUlogLevel;
 
 library_enum! {
-    /// CUDA 12.9 and later.
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGS.html#_CPPv410CUlogLevel)
     pub enum CUlogLevel_enum: u32 {
         /// CUDA 12.9 and later.
         CU_LOG_LEVEL_ERROR = 0,
@@ -4162,12 +4162,12 @@ library_enum! {
     }
 }
 
-/// CUDA 13.3 and later.
+/// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUlogicalEndpointFabricHandle.html)
 pub type CUlogicalEndpointFabricHandle = CUlogicalEndpointFabricHandle_st;
 
 record! {
     size = 64, align = 1;
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUlogicalEndpointFabricHandle.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUlogicalEndpointFabricHandle_st {
@@ -4179,7 +4179,7 @@ record! {
 pub use self::CUlogicalEndpointFlag_enum as CUlogicalEndpointFlag;
 
 library_enum! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv421CUlogicalEndpointFlag)
     pub enum CUlogicalEndpointFlag_enum: u32 {
         /// CUDA 13.3 and later.
         CU_LOGICAL_ENDPOINT_FLAG_NONE = 0,
@@ -4188,14 +4188,14 @@ library_enum! {
     }
 }
 
-/// CUDA 13.3 and later.
+/// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv419CUlogicalEndpointId)
 pub type CUlogicalEndpointId = cuuint32_t;
 
 #[doc(inline)]
 pub use self::CUlogicalEndpointIpcHandleType_enum as CUlogicalEndpointIpcHandleType;
 
 library_enum! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv430CUlogicalEndpointIpcHandleType)
     pub enum CUlogicalEndpointIpcHandleType_enum: u32 {
         /// CUDA 13.3 and later.
         CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE = 0,
@@ -4204,12 +4204,12 @@ library_enum! {
     }
 }
 
-/// CUDA 13.3 and later.
+/// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUlogicalEndpointProp.html)
 pub type CUlogicalEndpointProp = CUlogicalEndpointProp_struct;
 
 record! {
     size = 24, align = 8;
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUlogicalEndpointProp.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUlogicalEndpointProp_struct {
@@ -4224,7 +4224,7 @@ view!(CUlogicalEndpointProp_struct.unicast as multicast, multicast_mut: CUlogica
 
 record! {
     size = 4, align = 4;
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUlogicalEndpointProp.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUlogicalEndpointProp_struct_multicast {
@@ -4234,7 +4234,7 @@ record! {
 
 record! {
     size = 4, align = 4;
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUlogicalEndpointProp.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUlogicalEndpointProp_struct_unicast {
@@ -4246,7 +4246,7 @@ record! {
 pub use self::CUlogicalEndpointType_enum as CUlogicalEndpointType;
 
 library_enum! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv421CUlogicalEndpointType)
     pub enum CUlogicalEndpointType_enum: u32 {
         /// CUDA 13.3 and later.
         CU_LOGICAL_ENDPOINT_TYPE_INVALID = 0,
@@ -4257,18 +4257,18 @@ library_enum! {
     }
 }
 
-/// CUDA 12.9 and later.
+/// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGS.html#_CPPv414CUlogsCallback)
 pub type CUlogsCallback = Option<unsafe extern "C" fn(data: *mut c_void, logLevel: CUlogLevel, message: *mut c_char, length: usize)>;
 
-/// CUDA 12.9 and later.
+/// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGS.html#_CPPv420CUlogsCallbackHandle)
 pub type CUlogsCallbackHandle = *mut CUlogsCallbackEntry_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv415CUmemAccessDesc)
 pub type CUmemAccessDesc = CUmemAccessDesc_v1;
 
 record! {
     size = 12, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemAccessDesc__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUmemAccessDesc_st {
@@ -4277,14 +4277,14 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemAccessDesc__v1.html)
 pub type CUmemAccessDesc_v1 = CUmemAccessDesc_st;
 
 #[doc(inline)]
 pub use self::CUmemAccess_flags_enum as CUmemAccess_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv417CUmemAccess_flags)
     pub enum CUmemAccess_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEM_ACCESS_FLAGS_PROT_NONE = 0,
@@ -4302,7 +4302,7 @@ bit_operators!(CUmemAccess_flags_enum);
 pub use self::CUmemAllocationCompType_enum as CUmemAllocationCompType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv423CUmemAllocationCompType)
     pub enum CUmemAllocationCompType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEM_ALLOCATION_COMP_NONE = 0,
@@ -4315,7 +4315,7 @@ library_enum! {
 pub use self::CUmemAllocationGranularity_flags_enum as CUmemAllocationGranularity_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv432CUmemAllocationGranularity_flags)
     pub enum CUmemAllocationGranularity_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEM_ALLOC_GRANULARITY_MINIMUM = 0,
@@ -4329,7 +4329,7 @@ bit_operators!(CUmemAllocationGranularity_flags_enum);
 pub use self::CUmemAllocationHandleType_enum as CUmemAllocationHandleType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv425CUmemAllocationHandleType)
     pub enum CUmemAllocationHandleType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEM_HANDLE_TYPE_NONE = 0,
@@ -4346,12 +4346,12 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUmemAllocationProp)
 pub type CUmemAllocationProp = CUmemAllocationProp_v1;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemAllocationProp__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUmemAllocationProp_st {
@@ -4365,7 +4365,7 @@ record! {
 
 record! {
     size = 8, align = 2;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemAllocationProp__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUmemAllocationProp_st_allocFlags {
@@ -4376,14 +4376,14 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemAllocationProp__v1.html)
 pub type CUmemAllocationProp_v1 = CUmemAllocationProp_st;
 
 #[doc(inline)]
 pub use self::CUmemAllocationType_enum as CUmemAllocationType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUmemAllocationType)
     pub enum CUmemAllocationType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEM_ALLOCATION_TYPE_INVALID = 0,
@@ -4400,7 +4400,7 @@ library_enum! {
 pub use self::CUmemAttach_flags_enum as CUmemAttach_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv417CUmemAttach_flags)
     pub enum CUmemAttach_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEM_ATTACH_GLOBAL = 1,
@@ -4416,7 +4416,7 @@ bit_operators!(CUmemAttach_flags_enum);
 pub use self::CUmemDecompressAlgorithm_enum as CUmemDecompressAlgorithm;
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv424CUmemDecompressAlgorithm)
     pub enum CUmemDecompressAlgorithm_enum: u32 {
         /// CUDA 12.8 and later.
         CU_MEM_DECOMPRESS_UNSUPPORTED = 0,
@@ -4429,12 +4429,12 @@ library_enum! {
     }
 }
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemDecompressParams.html)
 pub type CUmemDecompressParams = CUmemDecompressParams_st;
 
 record! {
     size = 64, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemDecompressParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUmemDecompressParams_st {
@@ -4448,12 +4448,12 @@ record! {
     }
 }
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv417CUmemFabricHandle)
 pub type CUmemFabricHandle = CUmemFabricHandle_v1;
 
 record! {
     size = 64, align = 1;
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemFabricHandle__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUmemFabricHandle_st {
@@ -4461,34 +4461,34 @@ record! {
     }
 }
 
-/// CUDA 12.3 and later.
+/// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemFabricHandle__v1.html)
 pub type CUmemFabricHandle_v1 = CUmemFabricHandle_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv428CUmemGenericAllocationHandle)
 pub type CUmemGenericAllocationHandle = CUmemGenericAllocationHandle_v1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv431CUmemGenericAllocationHandle_v1)
 pub type CUmemGenericAllocationHandle_v1 = c_ulonglong;
 
 #[doc(inline)]
 pub use self::CUmemHandleType_enum as CUmemHandleType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv415CUmemHandleType)
     pub enum CUmemHandleType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEM_HANDLE_TYPE_GENERIC = 0,
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv413CUmemLocation)
 pub type CUmemLocation = CUmemLocation_v1;
 
 #[doc(inline)]
 pub use self::CUmemLocationType_enum as CUmemLocationType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv417CUmemLocationType)
     pub enum CUmemLocationType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEM_LOCATION_TYPE_INVALID = 0,
@@ -4515,7 +4515,7 @@ impl CUmemLocationType_enum {
 
 record! {
     size = 8, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemLocation__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUmemLocation_st {
@@ -4527,7 +4527,7 @@ view!(CUmemLocation_st.id as localized, localized_mut: CUmemLocation_st_localize
 
 record! {
     size = 2, align = 1;
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemLocation__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUmemLocation_st_localized {
@@ -4536,14 +4536,14 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemLocation__v1.html)
 pub type CUmemLocation_v1 = CUmemLocation_st;
 
 #[doc(inline)]
 pub use self::CUmemOperationType_enum as CUmemOperationType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUmemOperationType)
     pub enum CUmemOperationType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEM_OPERATION_TYPE_MAP = 1,
@@ -4552,12 +4552,12 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUmemPoolProps)
 pub type CUmemPoolProps = CUmemPoolProps_v1;
 
 record! {
     size = 88, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemPoolProps__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUmemPoolProps_st {
@@ -4572,15 +4572,15 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemPoolProps__v1.html)
 pub type CUmemPoolProps_v1 = CUmemPoolProps_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv422CUmemPoolPtrExportData)
 pub type CUmemPoolPtrExportData = CUmemPoolPtrExportData_v1;
 
 record! {
     size = 64, align = 1;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemPoolPtrExportData__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUmemPoolPtrExportData_st {
@@ -4588,14 +4588,14 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemPoolPtrExportData__v1.html)
 pub type CUmemPoolPtrExportData_v1 = CUmemPoolPtrExportData_st;
 
 #[doc(inline)]
 pub use self::CUmemPool_attribute_enum as CUmemPool_attribute;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUmemPool_attribute)
     pub enum CUmemPool_attribute_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES = 1,
@@ -4634,7 +4634,7 @@ library_enum! {
 pub use self::CUmemRangeFlags_enum as CUmemRangeFlags;
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv415CUmemRangeFlags)
     pub enum CUmemRangeFlags_enum: u32 {
         /// CUDA 12.8 and later.
         CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE = 1,
@@ -4646,7 +4646,7 @@ bit_operators!(CUmemRangeFlags_enum);
 pub use self::CUmemRangeHandleType_enum as CUmemRangeHandleType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv420CUmemRangeHandleType)
     pub enum CUmemRangeHandleType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD = 1,
@@ -4659,7 +4659,7 @@ library_enum! {
 pub use self::CUmem_advise_enum as CUmem_advise;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv412CUmem_advise)
     pub enum CUmem_advise_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEM_ADVISE_SET_READ_MOSTLY = 1,
@@ -4680,7 +4680,7 @@ library_enum! {
 pub use self::CUmem_range_attribute_enum as CUmem_range_attribute;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUmem_range_attribute)
     pub enum CUmem_range_attribute_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY = 1,
@@ -4701,14 +4701,14 @@ library_enum! {
     }
 }
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv417CUmemcpy3DOperand)
 pub type CUmemcpy3DOperand = CUmemcpy3DOperand_v1;
 
 #[doc(inline)]
 pub use self::CUmemcpy3DOperandType_enum as CUmemcpy3DOperandType;
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUmemcpy3DOperandType)
     pub enum CUmemcpy3DOperandType_enum: u32 {
         /// CUDA 12.8 and later.
         CU_MEMCPY_OPERAND_TYPE_POINTER = 1,
@@ -4721,7 +4721,7 @@ library_enum! {
 
 record! {
     size = 40, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemcpy3DOperand__v1.html)
     #[derive(Debug)]
     #[repr(C)]
     pub struct CUmemcpy3DOperand_st {
@@ -4732,7 +4732,7 @@ record! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemcpy3DOperand__v1.html)
     #[repr(C)]
     pub union CUmemcpy3DOperand_st_op {
         pub ptr: CUmemcpy3DOperand_st_op_ptr,
@@ -4742,7 +4742,7 @@ record! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemcpy3DOperand__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUmemcpy3DOperand_st_op_array {
@@ -4753,7 +4753,7 @@ record! {
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemcpy3DOperand__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUmemcpy3DOperand_st_op_ptr {
@@ -4764,15 +4764,15 @@ record! {
     }
 }
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemcpy3DOperand__v1.html)
 pub type CUmemcpy3DOperand_v1 = CUmemcpy3DOperand_st;
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUmemcpyAttributes)
 pub type CUmemcpyAttributes = CUmemcpyAttributes_v1;
 
 record! {
     size = 24, align = 4;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemcpyAttributes__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUmemcpyAttributes_st {
@@ -4783,14 +4783,14 @@ record! {
     }
 }
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmemcpyAttributes__v1.html)
 pub type CUmemcpyAttributes_v1 = CUmemcpyAttributes_st;
 
 #[doc(inline)]
 pub use self::CUmemcpyFlags_enum as CUmemcpyFlags;
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv413CUmemcpyFlags)
     pub enum CUmemcpyFlags_enum: u32 {
         /// CUDA 12.8 and later.
         CU_MEMCPY_FLAG_DEFAULT = 0,
@@ -4804,7 +4804,7 @@ bit_operators!(CUmemcpyFlags_enum);
 pub use self::CUmemcpySrcAccessOrder_enum as CUmemcpySrcAccessOrder;
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv422CUmemcpySrcAccessOrder)
     pub enum CUmemcpySrcAccessOrder_enum: u32 {
         /// CUDA 12.8 and later.
         CU_MEMCPY_SRC_ACCESS_ORDER_INVALID = 0,
@@ -4819,14 +4819,14 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv412CUmemoryPool)
 pub type CUmemoryPool = *mut CUmemPoolHandle_st;
 
 #[doc(inline)]
 pub use self::CUmemorytype_enum as CUmemorytype;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv412CUmemorytype)
     pub enum CUmemorytype_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MEMORYTYPE_HOST = 1,
@@ -4839,27 +4839,27 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv416CUmipmappedArray)
 pub type CUmipmappedArray = *mut CUmipmappedArray_st;
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv416CUmipmappedArray)
     pub struct CUmipmappedArray_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub struct CUmod_st;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv48CUmodule)
 pub type CUmodule = *mut CUmod_st;
 
 #[doc(inline)]
 pub use self::CUmoduleLoadingMode_enum as CUmoduleLoadingMode;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv419CUmoduleLoadingMode)
     pub enum CUmoduleLoadingMode_enum: u32 {
         /// CUDA 11.8 and later.
         CU_MODULE_EAGER_LOADING = 1,
@@ -4872,7 +4872,7 @@ library_enum! {
 pub use self::CUmulticastGranularity_flags_enum as CUmulticastGranularity_flags;
 
 library_enum! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv428CUmulticastGranularity_flags)
     pub enum CUmulticastGranularity_flags_enum: u32 {
         /// CUDA 12.1 and later.
         CU_MULTICAST_GRANULARITY_MINIMUM = 0,
@@ -4882,12 +4882,12 @@ library_enum! {
 }
 bit_operators!(CUmulticastGranularity_flags_enum);
 
-/// CUDA 12.1 and later.
+/// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUmulticastObjectProp)
 pub type CUmulticastObjectProp = CUmulticastObjectProp_v1;
 
 record! {
     size = 32, align = 8;
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmulticastObjectProp__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUmulticastObjectProp_st {
@@ -4898,17 +4898,17 @@ record! {
     }
 }
 
-/// CUDA 12.1 and later.
+/// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUmulticastObjectProp__v1.html)
 pub type CUmulticastObjectProp_v1 = CUmulticastObjectProp_st;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUoccupancyB2DSize)
 pub type CUoccupancyB2DSize = Option<unsafe extern "C" fn(blockSize: c_int) -> usize>;
 
 #[doc(inline)]
 pub use self::CUoccupancy_flags_enum as CUoccupancy_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv417CUoccupancy_flags)
     pub enum CUoccupancy_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_OCCUPANCY_DEFAULT = 0,
@@ -4918,12 +4918,12 @@ library_enum! {
 }
 bit_operators!(CUoccupancy_flags_enum);
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv410CUoffset3D)
 pub type CUoffset3D = CUoffset3D_v1;
 
 record! {
     size = 24, align = 8;
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUoffset3D__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUoffset3D_st {
@@ -4933,14 +4933,14 @@ record! {
     }
 }
 
-/// CUDA 12.8 and later.
+/// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUoffset3D__v1.html)
 pub type CUoffset3D_v1 = CUoffset3D_st;
 
 #[doc(inline)]
 pub use self::CUpointer_attribute_enum as CUpointer_attribute;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUpointer_attribute)
     pub enum CUpointer_attribute_enum: u32 {
         /// CUDA 11.8 and later.
         CU_POINTER_ATTRIBUTE_CONTEXT = 1,
@@ -4993,7 +4993,7 @@ library_enum! {
 pub use self::CUprocessState_enum as CUprocessState;
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUprocessState)
     pub enum CUprocessState_enum: u32 {
         /// CUDA 12.8 and later.
         CU_PROCESS_STATE_RUNNING = 0,
@@ -5014,7 +5014,7 @@ library_enum! {
 pub use self::CUresourceViewFormat_enum as CUresourceViewFormat;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv420CUresourceViewFormat)
     pub enum CUresourceViewFormat_enum: u32 {
         /// CUDA 11.8 and later.
         CU_RES_VIEW_FORMAT_NONE = 0,
@@ -5093,7 +5093,7 @@ library_enum! {
 pub use self::CUresourcetype_enum as CUresourcetype;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUresourcetype)
     pub enum CUresourcetype_enum: u32 {
         /// CUDA 11.8 and later.
         CU_RESOURCE_TYPE_ARRAY = 0,
@@ -5113,7 +5113,7 @@ pub use self::cudaError_enum as CUresult;
 pub use self::CUsharedMemoryMode_enum as CUsharedMemoryMode;
 
 library_enum! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUsharedMemoryMode)
     pub enum CUsharedMemoryMode_enum: u32 {
         /// CUDA 13.2 and later.
         CU_SHARED_MEMORY_MODE_DEFAULT = 0,
@@ -5132,7 +5132,7 @@ library_enum! {
 pub use self::CUshared_carveout_enum as CUshared_carveout;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv417CUshared_carveout)
     pub enum CUshared_carveout_enum: i32 {
         /// CUDA 11.8 and later.
         CU_SHAREDMEM_CARVEOUT_DEFAULT = -1,
@@ -5147,7 +5147,7 @@ library_enum! {
 pub use self::CUsharedconfig_enum as CUsharedconfig;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 12.4: nothing replaces it. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUsharedconfig)
     pub enum CUsharedconfig_enum: u32 {
         /// CUDA 11.8 and later.
         CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE = 0,
@@ -5158,14 +5158,14 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv48CUstream)
 pub type CUstream = *mut CUstream_st;
 
 #[doc(inline)]
 pub use self::CUstreamAtomicReductionDataType_enum as CUstreamAtomicReductionDataType;
 
 library_enum! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv431CUstreamAtomicReductionDataType)
     pub enum CUstreamAtomicReductionDataType_enum: u32 {
         /// CUDA 13.1 and later.
         CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32 = 14,
@@ -5178,7 +5178,7 @@ library_enum! {
 pub use self::CUstreamAtomicReductionOpType_enum as CUstreamAtomicReductionOpType;
 
 library_enum! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv429CUstreamAtomicReductionOpType)
     pub enum CUstreamAtomicReductionOpType_enum: u32 {
         /// CUDA 13.1 and later.
         CU_STREAM_ATOMIC_REDUCTION_OP_ADD = 0,
@@ -5192,18 +5192,18 @@ library_enum! {
 #[doc(inline)]
 pub use self::CUlaunchAttributeID as CUstreamAttrID;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv417CUstreamAttrValue)
 pub type CUstreamAttrValue = CUstreamAttrValue_v1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv420CUstreamAttrValue_v1)
 pub type CUstreamAttrValue_v1 = CUlaunchAttributeValue;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv424CUstreamBatchMemOpParams)
 pub type CUstreamBatchMemOpParams = CUstreamBatchMemOpParams_v1;
 
 record! {
     size = 48, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUstreamBatchMemOpParams__v1.html)
     #[repr(C)]
     pub union CUstreamBatchMemOpParams_union {
         pub operation: CUstreamBatchMemOpType,
@@ -5218,7 +5218,7 @@ record! {
 
 record! {
     size = 40, align = 8;
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUstreamBatchMemOpParams__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUstreamBatchMemOpParams_union_CUstreamMemOpAtomicReductionParams_st {
@@ -5234,7 +5234,7 @@ record! {
 
 record! {
     size = 8, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUstreamBatchMemOpParams__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUstreamBatchMemOpParams_union_CUstreamMemOpFlushRemoteWritesParams_st {
@@ -5245,7 +5245,7 @@ record! {
 
 record! {
     size = 8, align = 4;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUstreamBatchMemOpParams__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUstreamBatchMemOpParams_union_CUstreamMemOpMemoryBarrierParams_st {
@@ -5256,7 +5256,7 @@ record! {
 
 record! {
     size = 40, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUstreamBatchMemOpParams__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUstreamBatchMemOpParams_union_CUstreamMemOpWaitValueParams_st {
@@ -5271,7 +5271,7 @@ view!(CUstreamBatchMemOpParams_union_CUstreamMemOpWaitValueParams_st.value64 as 
 
 record! {
     size = 40, align = 8;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUstreamBatchMemOpParams__v1.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUstreamBatchMemOpParams_union_CUstreamMemOpWriteValueParams_st {
@@ -5284,14 +5284,14 @@ record! {
 }
 view!(CUstreamBatchMemOpParams_union_CUstreamMemOpWriteValueParams_st.value64 as value, value_mut: cuuint32_t);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/unionCUstreamBatchMemOpParams__v1.html)
 pub type CUstreamBatchMemOpParams_v1 = CUstreamBatchMemOpParams_union;
 
 #[doc(inline)]
 pub use self::CUstreamBatchMemOpType_enum as CUstreamBatchMemOpType;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv422CUstreamBatchMemOpType)
     pub enum CUstreamBatchMemOpType_enum: u32 {
         /// CUDA 11.8 and later.
         CU_STREAM_MEM_OP_WAIT_VALUE_32 = 1,
@@ -5310,14 +5310,14 @@ library_enum! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv416CUstreamCallback)
 pub type CUstreamCallback = Option<unsafe extern "C" fn(hStream: CUstream, status: CUresult, userData: *mut c_void)>;
 
 #[doc(inline)]
 pub use self::CUstreamCaptureMode_enum as CUstreamCaptureMode;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUstreamCaptureMode)
     pub enum CUstreamCaptureMode_enum: u32 {
         /// CUDA 11.8 and later.
         CU_STREAM_CAPTURE_MODE_GLOBAL = 0,
@@ -5332,7 +5332,7 @@ library_enum! {
 pub use self::CUstreamCaptureStatus_enum as CUstreamCaptureStatus;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUstreamCaptureStatus)
     pub enum CUstreamCaptureStatus_enum: u32 {
         /// CUDA 11.8 and later.
         CU_STREAM_CAPTURE_STATUS_NONE = 0,
@@ -5343,12 +5343,12 @@ library_enum! {
     }
 }
 
-/// CUDA 13.2 and later.
+/// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUstreamCigCaptureParams.html)
 pub type CUstreamCigCaptureParams = CUstreamCigCaptureParams_st;
 
 record! {
     size = 8, align = 8;
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUstreamCigCaptureParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUstreamCigCaptureParams_st {
@@ -5360,7 +5360,7 @@ record! {
 pub use self::CUstreamCigDataType_enum as CUstreamCigDataType;
 
 library_enum! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUstreamCigDataType)
     pub enum CUstreamCigDataType_enum: u32 {
         /// CUDA 13.2 and later.
         STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST = 1,
@@ -5369,12 +5369,12 @@ library_enum! {
     }
 }
 
-/// CUDA 13.2 and later.
+/// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUstreamCigParam.html)
 pub type CUstreamCigParam = CUstreamCigParam_st;
 
 record! {
     size = 16, align = 8;
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUstreamCigParam.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUstreamCigParam_st {
@@ -5387,7 +5387,7 @@ record! {
 pub use self::CUstreamMemoryBarrier_flags_enum as CUstreamMemoryBarrier_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv427CUstreamMemoryBarrier_flags)
     pub enum CUstreamMemoryBarrier_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_STREAM_MEMORY_BARRIER_TYPE_SYS = 0,
@@ -5401,7 +5401,7 @@ bit_operators!(CUstreamMemoryBarrier_flags_enum);
 pub use self::CUstreamUpdateCaptureDependencies_flags_enum as CUstreamUpdateCaptureDependencies_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv439CUstreamUpdateCaptureDependencies_flags)
     pub enum CUstreamUpdateCaptureDependencies_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_STREAM_ADD_CAPTURE_DEPENDENCIES = 0,
@@ -5415,7 +5415,7 @@ bit_operators!(CUstreamUpdateCaptureDependencies_flags_enum);
 pub use self::CUstreamWaitValue_flags_enum as CUstreamWaitValue_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv423CUstreamWaitValue_flags)
     pub enum CUstreamWaitValue_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_STREAM_WAIT_VALUE_GEQ = 0,
@@ -5435,7 +5435,7 @@ bit_operators!(CUstreamWaitValue_flags_enum);
 pub use self::CUstreamWriteValue_flags_enum as CUstreamWriteValue_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv424CUstreamWriteValue_flags)
     pub enum CUstreamWriteValue_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_STREAM_WRITE_VALUE_DEFAULT = 0,
@@ -5449,7 +5449,7 @@ bit_operators!(CUstreamWriteValue_flags_enum);
 pub use self::CUstream_flags_enum as CUstream_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUstream_flags)
     pub enum CUstream_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_STREAM_DEFAULT = 0,
@@ -5459,17 +5459,17 @@ library_enum! {
 }
 bit_operators!(CUstream_flags_enum);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv412CUsurfObject)
 pub type CUsurfObject = CUsurfObject_v1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv415CUsurfObject_v1)
 pub type CUsurfObject_v1 = c_ulonglong;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv49CUsurfref)
 pub type CUsurfref = *mut CUsurfref_st;
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv49CUsurfref)
     pub struct CUsurfref_st;
 }
 
@@ -5477,7 +5477,7 @@ opaque! {
 pub use self::CUsynchronizationPolicy_enum as CUsynchronizationPolicy;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv423CUsynchronizationPolicy)
     pub enum CUsynchronizationPolicy_enum: u32 {
         /// CUDA 11.8 and later.
         CU_SYNC_POLICY_AUTO = 1,
@@ -5490,14 +5490,14 @@ library_enum! {
     }
 }
 
-/// CUDA 12.0 and later.
+/// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUtensorMap.html)
 pub type CUtensorMap = CUtensorMap_st;
 
 #[doc(inline)]
 pub use self::CUtensorMapAllocClass_enum as CUtensorMapAllocClass;
 
 library_enum! {
-    /// CUDA 13.5 and later.
+    /// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUtensorMapAllocClass)
     pub enum CUtensorMapAllocClass_enum: u32 {
         /// CUDA 13.5 and later.
         CU_TENSOR_MAP_ALLOC_CLASS_AUTO = 0,
@@ -5512,7 +5512,7 @@ library_enum! {
 pub use self::CUtensorMapDataType_enum as CUtensorMapDataType;
 
 library_enum! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUtensorMapDataType)
     pub enum CUtensorMapDataType_enum: u32 {
         /// CUDA 12.0 and later.
         CU_TENSOR_MAP_DATA_TYPE_UINT8 = 0,
@@ -5553,7 +5553,7 @@ library_enum! {
 pub use self::CUtensorMapFloatOOBfill_enum as CUtensorMapFloatOOBfill;
 
 library_enum! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv423CUtensorMapFloatOOBfill)
     pub enum CUtensorMapFloatOOBfill_enum: u32 {
         /// CUDA 12.0 and later.
         CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE = 0,
@@ -5566,7 +5566,7 @@ library_enum! {
 pub use self::CUtensorMapIm2ColWideMode_enum as CUtensorMapIm2ColWideMode;
 
 library_enum! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv425CUtensorMapIm2ColWideMode)
     pub enum CUtensorMapIm2ColWideMode_enum: u32 {
         /// CUDA 12.8 and later.
         CU_TENSOR_MAP_IM2COL_WIDE_MODE_W = 0,
@@ -5579,7 +5579,7 @@ library_enum! {
 pub use self::CUtensorMapInterleave_enum as CUtensorMapInterleave;
 
 library_enum! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUtensorMapInterleave)
     pub enum CUtensorMapInterleave_enum: u32 {
         /// CUDA 12.0 and later.
         CU_TENSOR_MAP_INTERLEAVE_NONE = 0,
@@ -5594,7 +5594,7 @@ library_enum! {
 pub use self::CUtensorMapL2promotion_enum as CUtensorMapL2promotion;
 
 library_enum! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv422CUtensorMapL2promotion)
     pub enum CUtensorMapL2promotion_enum: u32 {
         /// CUDA 12.0 and later.
         CU_TENSOR_MAP_L2_PROMOTION_NONE = 0,
@@ -5611,7 +5611,7 @@ library_enum! {
 pub use self::CUtensorMapSwizzle_enum as CUtensorMapSwizzle;
 
 library_enum! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUtensorMapSwizzle)
     pub enum CUtensorMapSwizzle_enum: u32 {
         /// CUDA 12.0 and later.
         CU_TENSOR_MAP_SWIZZLE_NONE = 0,
@@ -5632,7 +5632,7 @@ library_enum! {
 
 record! {
     size = 128, align = 128;
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUtensorMap.html)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(128))]
     pub struct CUtensorMap_st {
@@ -5640,28 +5640,28 @@ record! {
     }
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv411CUtexObject)
 pub type CUtexObject = CUtexObject_v1;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414CUtexObject_v1)
 pub type CUtexObject_v1 = c_ulonglong;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv48CUtexref)
 pub type CUtexref = *mut CUtexref_st;
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv48CUtexref)
     pub struct CUtexref_st;
 }
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv412CUuserObject)
 pub type CUuserObject = *mut CUuserObject_st;
 
 #[doc(inline)]
 pub use self::CUuserObjectRetain_flags_enum as CUuserObjectRetain_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv424CUuserObjectRetain_flags)
     pub enum CUuserObjectRetain_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_GRAPH_USER_OBJECT_MOVE = 1,
@@ -5673,7 +5673,7 @@ bit_operators!(CUuserObjectRetain_flags_enum);
 pub use self::CUuserObject_flags_enum as CUuserObject_flags;
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv418CUuserObject_flags)
     pub enum CUuserObject_flags_enum: u32 {
         /// CUDA 11.8 and later.
         CU_USER_OBJECT_NO_DESTRUCTOR_SYNC = 1,
@@ -5681,14 +5681,16 @@ library_enum! {
 }
 bit_operators!(CUuserObject_flags_enum);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv46CUuuid)
 pub type CUuuid = CUuuid_st;
 
 #[doc(inline)]
 pub use self::cuArray3DCreate_v2 as cuArray3DCreate;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates an array of up to three dimensions, laid out for textures.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv415cuArray3DCreateP7CUarrayPK23CUDA_ARRAY3D_DESCRIPTOR)
     pub extern "C" fn cuArray3DCreate_v2(pHandle: *mut CUarray, pAllocateArray: *const CUDA_ARRAY3D_DESCRIPTOR) -> CUresult;
 }
 
@@ -5696,7 +5698,7 @@ function! {
 pub use self::cuArray3DGetDescriptor_v2 as cuArray3DGetDescriptor;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv422cuArray3DGetDescriptorP23CUDA_ARRAY3D_DESCRIPTOR7CUarray)
     pub extern "C" fn cuArray3DGetDescriptor_v2(pArrayDescriptor: *mut CUDA_ARRAY3D_DESCRIPTOR, hArray: CUarray) -> CUresult;
 }
 
@@ -5704,12 +5706,16 @@ function! {
 pub use self::cuArrayCreate_v2 as cuArrayCreate;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates an array of one or two dimensions, laid out for textures.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv413cuArrayCreateP7CUarrayPK21CUDA_ARRAY_DESCRIPTOR)
     pub extern "C" fn cuArrayCreate_v2(pHandle: *mut CUarray, pAllocateArray: *const CUDA_ARRAY_DESCRIPTOR) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees an array.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv414cuArrayDestroy7CUarray)
     pub extern "C" fn cuArrayDestroy(hArray: CUarray) -> CUresult;
 }
 
@@ -5717,123 +5723,131 @@ function! {
 pub use self::cuArrayGetDescriptor_v2 as cuArrayGetDescriptor;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv420cuArrayGetDescriptorP21CUDA_ARRAY_DESCRIPTOR7CUarray)
     pub extern "C" fn cuArrayGetDescriptor_v2(pArrayDescriptor: *mut CUDA_ARRAY_DESCRIPTOR, hArray: CUarray) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv428cuArrayGetMemoryRequirementsP30CUDA_ARRAY_MEMORY_REQUIREMENTS7CUarray8CUdevice)
     pub extern "C" fn cuArrayGetMemoryRequirements(memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, array: CUarray, device: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv415cuArrayGetPlaneP7CUarray7CUarrayj)
     pub extern "C" fn cuArrayGetPlane(pPlaneArray: *mut CUarray, hArray: CUarray, planeIdx: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv426cuArrayGetSparsePropertiesP28CUDA_ARRAY_SPARSE_PROPERTIES7CUarray)
     pub extern "C" fn cuArrayGetSparseProperties(sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES, array: CUarray) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CHECKPOINT.html#_CPPv429cuCheckpointOperationComplete27CUcheckpointOperationHandle)
     pub extern "C" fn cuCheckpointOperationComplete(handle: CUcheckpointOperationHandle) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CHECKPOINT.html#_CPPv429cuCheckpointProcessCheckpointiP26CUcheckpointCheckpointArgs)
     pub extern "C" fn cuCheckpointProcessCheckpoint(pid: c_int, args: *mut CUcheckpointCheckpointArgs) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CHECKPOINT.html#_CPPv437cuCheckpointProcessGetRestoreThreadIdiPi)
     pub extern "C" fn cuCheckpointProcessGetRestoreThreadId(pid: c_int, tid: *mut c_int) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CHECKPOINT.html#_CPPv427cuCheckpointProcessGetStateiP14CUprocessState)
     pub extern "C" fn cuCheckpointProcessGetState(pid: c_int, state: *mut CUprocessState) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CHECKPOINT.html#_CPPv423cuCheckpointProcessLockiP20CUcheckpointLockArgs)
     pub extern "C" fn cuCheckpointProcessLock(pid: c_int, args: *mut CUcheckpointLockArgs) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CHECKPOINT.html#_CPPv426cuCheckpointProcessRestoreiP23CUcheckpointRestoreArgs)
     pub extern "C" fn cuCheckpointProcessRestore(pid: c_int, args: *mut CUcheckpointRestoreArgs) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CHECKPOINT.html#_CPPv425cuCheckpointProcessUnlockiP22CUcheckpointUnlockArgs)
     pub extern "C" fn cuCheckpointProcessUnlock(pid: c_int, args: *mut CUcheckpointUnlockArgs) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__COREDUMP.html#_CPPv436cuCoredumpDeregisterCompleteCallback24CUcoredumpCallbackHandle)
     pub extern "C" fn cuCoredumpDeregisterCompleteCallback(callback: CUcoredumpCallbackHandle) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__COREDUMP.html#_CPPv433cuCoredumpDeregisterStartCallback24CUcoredumpCallbackHandle)
     pub extern "C" fn cuCoredumpDeregisterStartCallback(callback: CUcoredumpCallbackHandle) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__COREDUMP.html#_CPPv422cuCoredumpGetAttribute18CUcoredumpSettingsPvP6size_t)
     pub extern "C" fn cuCoredumpGetAttribute(attrib: CUcoredumpSettings, value: *mut c_void, size: *mut usize) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__COREDUMP.html#_CPPv428cuCoredumpGetAttributeGlobal18CUcoredumpSettingsPvP6size_t)
     pub extern "C" fn cuCoredumpGetAttributeGlobal(attrib: CUcoredumpSettings, value: *mut c_void, size: *mut usize) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__COREDUMP.html#_CPPv434cuCoredumpRegisterCompleteCallback24CUcoredumpStatusCallbackPvP24CUcoredumpCallbackHandle)
     pub extern "C" fn cuCoredumpRegisterCompleteCallback(callback: CUcoredumpStatusCallback, userData: *mut c_void, callbackOut: *mut CUcoredumpCallbackHandle) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__COREDUMP.html#_CPPv431cuCoredumpRegisterStartCallback24CUcoredumpStatusCallbackPvP24CUcoredumpCallbackHandle)
     pub extern "C" fn cuCoredumpRegisterStartCallback(callback: CUcoredumpStatusCallback, userData: *mut c_void, callbackOut: *mut CUcoredumpCallbackHandle) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__COREDUMP.html#_CPPv422cuCoredumpSetAttribute18CUcoredumpSettingsPvP6size_t)
     pub extern "C" fn cuCoredumpSetAttribute(attrib: CUcoredumpSettings, value: *mut c_void, size: *mut usize) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__COREDUMP.html#_CPPv428cuCoredumpSetAttributeGlobal18CUcoredumpSettingsPvP6size_t)
     pub extern "C" fn cuCoredumpSetAttributeGlobal(attrib: CUcoredumpSettings, value: *mut c_void, size: *mut usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cuDevicePrimaryCtxRetain`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX__DEPRECATED.html#_CPPv411cuCtxAttachP9CUcontextj)
     pub extern "C" fn cuCtxAttach(pctx: *mut CUcontext, flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Makes a context of its own on a GPU, and makes it current on this thread.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.4 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv411cuCtxCreateP9CUcontextP17CUctxCreateParamsj8CUdevice)
     pub extern "C" fn cuCtxCreate(pctx: *mut CUcontext, ctxCreateParams: *mut CUctxCreateParams, flags: c_uint, dev: CUdevice) -> CUresult
         => |missing| missing.or_adapt(|| adapters::cuCtxCreate(pctx, ctxCreateParams, flags, dev));
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a context of its own on a GPU, and makes it current on this thread.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-driver-api/group__CUDA__CTX.html#:~:text=cuCtxCreate)
     pub extern "C" fn cuCtxCreate_v2(pctx: *mut CUcontext, flags: c_uint, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a context of its own on a GPU, and makes it current on this thread.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-driver-api/group__CUDA__CTX.html#:~:text=cuCtxCreate)
     pub extern "C" fn cuCtxCreate_v3(pctx: *mut CUcontext, paramsArray: *mut CUexecAffinityParam, numParams: c_int, flags: c_uint, dev: CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.5 and later.
+    /// Makes a context of its own on a GPU, and makes it current on this thread.
+    ///
+    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv411cuCtxCreateP9CUcontextP17CUctxCreateParamsj8CUdevice)
     pub extern "C" fn cuCtxCreate_v4(pctx: *mut CUcontext, ctxCreateParams: *mut CUctxCreateParams, flags: c_uint, dev: CUdevice) -> CUresult;
 }
 
@@ -5841,87 +5855,101 @@ routed_function! {
 pub use self::cuCtxDestroy_v2 as cuCtxDestroy;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a context from `cuCtxCreate`, with all that is in it.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv412cuCtxDestroy9CUcontext)
     pub extern "C" fn cuCtxDestroy_v2(ctx: CUcontext) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cuDevicePrimaryCtxRelease` or `cuCtxDestroy`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX__DEPRECATED.html#_CPPv411cuCtxDetach9CUcontext)
     pub extern "C" fn cuCtxDetach(ctx: CUcontext) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__PEER__ACCESS.html#_CPPv422cuCtxDisablePeerAccess9CUcontext)
     pub extern "C" fn cuCtxDisablePeerAccess(peerContext: CUcontext) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__PEER__ACCESS.html#_CPPv421cuCtxEnablePeerAccess9CUcontextj)
     pub extern "C" fn cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv417cuCtxFromGreenCtxP9CUcontext10CUgreenCtx)
     pub extern "C" fn cuCtxFromGreenCtx(pContext: *mut CUcontext, hCtx: CUgreenCtx) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the version of the API that made a context.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv418cuCtxGetApiVersion9CUcontextPj)
     pub extern "C" fn cuCtxGetApiVersion(ctx: CUcontext, version: *mut c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv419cuCtxGetCacheConfigP12CUfunc_cache)
     pub extern "C" fn cuCtxGetCacheConfig(pconfig: *mut CUfunc_cache) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives this thread's context, or null.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv415cuCtxGetCurrentP9CUcontext)
     pub extern "C" fn cuCtxGetCurrent(pctx: *mut CUcontext) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv419cuCtxGetDevResource9CUcontextP13CUdevResource17CUdevResourceType)
     pub extern "C" fn cuCtxGetDevResource(hCtx: CUcontext, resource: *mut CUdevResource, type_: CUdevResourceType) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives a context's GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv414cuCtxGetDeviceP8CUdevice)
     pub extern "C" fn cuCtxGetDevice(device: *mut CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// Gives a context's GPU.
+    ///
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv417cuCtxGetDevice_v2P8CUdevice9CUcontext)
     pub extern "C" fn cuCtxGetDevice_v2(device: *mut CUdevice, ctx: CUcontext) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv420cuCtxGetExecAffinityP19CUexecAffinityParam18CUexecAffinityType)
     pub extern "C" fn cuCtxGetExecAffinity(pExecAffinity: *mut CUexecAffinityParam, type_: CUexecAffinityType) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the current context's flags.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv413cuCtxGetFlagsPj)
     pub extern "C" fn cuCtxGetFlags(flags: *mut c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv410cuCtxGetId9CUcontextPy)
     pub extern "C" fn cuCtxGetId(ctx: CUcontext, ctxId: *mut c_ulonglong) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives a limit of the current context.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv413cuCtxGetLimitP6size_t7CUlimit)
     pub extern "C" fn cuCtxGetLimit(pvalue: *mut usize, limit: CUlimit) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 12.4: nothing replaces it. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX__DEPRECATED.html#_CPPv423cuCtxGetSharedMemConfigP14CUsharedconfig)
     pub extern "C" fn cuCtxGetSharedMemConfig(pConfig: *mut CUsharedconfig) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv427cuCtxGetStreamPriorityRangePiPi)
     pub extern "C" fn cuCtxGetStreamPriorityRange(leastPriority: *mut c_int, greatestPriority: *mut c_int) -> CUresult;
 }
 
@@ -5929,7 +5957,9 @@ function! {
 pub use self::cuCtxPopCurrent_v2 as cuCtxPopCurrent;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Goes back to the context before the last push.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv415cuCtxPopCurrentP9CUcontext)
     pub extern "C" fn cuCtxPopCurrent_v2(pctx: *mut CUcontext) -> CUresult;
 }
 
@@ -5937,217 +5967,245 @@ function! {
 pub use self::cuCtxPushCurrent_v2 as cuCtxPushCurrent;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a context current, and remembers the one before.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv416cuCtxPushCurrent9CUcontext)
     pub extern "C" fn cuCtxPushCurrent_v2(ctx: CUcontext) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.5 and later.
+    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv416cuCtxRecordEvent9CUcontext7CUevent)
     pub extern "C" fn cuCtxRecordEvent(hCtx: CUcontext, hEvent: CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv427cuCtxResetPersistingL2Cachev)
     pub extern "C" fn cuCtxResetPersistingL2Cache() -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv419cuCtxSetCacheConfig12CUfunc_cache)
     pub extern "C" fn cuCtxSetCacheConfig(config: CUfunc_cache) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Chooses the context for this thread's later calls.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv415cuCtxSetCurrent9CUcontext)
     pub extern "C" fn cuCtxSetCurrent(ctx: CUcontext) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv413cuCtxSetFlagsj)
     pub extern "C" fn cuCtxSetFlags(flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets a limit of the current context, such as the size of a kernel's stack or heap.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv413cuCtxSetLimit7CUlimit6size_t)
     pub extern "C" fn cuCtxSetLimit(limit: CUlimit, value: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 12.4: nothing replaces it. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX__DEPRECATED.html#_CPPv423cuCtxSetSharedMemConfig14CUsharedconfig)
     pub extern "C" fn cuCtxSetSharedMemConfig(config: CUsharedconfig) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Waits for all work in a context.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv416cuCtxSynchronizev)
     pub extern "C" fn cuCtxSynchronize() -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// Waits for all work in a context.
+    ///
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv419cuCtxSynchronize_v29CUcontext)
     pub extern "C" fn cuCtxSynchronize_v2(ctx: CUcontext) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.5 and later.
+    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#_CPPv414cuCtxWaitEvent9CUcontext7CUevent)
     pub extern "C" fn cuCtxWaitEvent(hCtx: CUcontext, hEvent: CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXTRES__INTEROP.html#_CPPv423cuDestroyExternalMemory16CUexternalMemory)
     pub extern "C" fn cuDestroyExternalMemory(extMem: CUexternalMemory) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXTRES__INTEROP.html#_CPPv426cuDestroyExternalSemaphore19CUexternalSemaphore)
     pub extern "C" fn cuDestroyExternalSemaphore(extSem: CUexternalSemaphore) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv425cuDevResourceGenerateDescP17CUdevResourceDescP13CUdevResourcej)
     pub extern "C" fn cuDevResourceGenerateDesc(phDesc: *mut CUdevResourceDesc, resources: *mut CUdevResource, nbResources: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv420cuDevSmResourceSplitP13CUdevResourcejPK13CUdevResourceP13CUdevResourcejP31CU_DEV_SM_RESOURCE_GROUP_PARAMS)
     pub extern "C" fn cuDevSmResourceSplit(result: *mut CUdevResource, nbGroups: c_uint, input: *const CUdevResource, remainder: *mut CUdevResource, flags: c_uint, groupParams: *mut CU_DEV_SM_RESOURCE_GROUP_PARAMS) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv427cuDevSmResourceSplitByCountP13CUdevResourcePjPK13CUdevResourceP13CUdevResourcejj)
     pub extern "C" fn cuDevSmResourceSplitByCount(result: *mut CUdevResource, nbGroups: *mut c_uint, input: *const CUdevResource, remainder: *mut CUdevResource, flags: c_uint, minCount: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__PEER__ACCESS.html#_CPPv421cuDeviceCanAccessPeerPi8CUdevice8CUdevice)
     pub extern "C" fn cuDeviceCanAccessPeer(canAccessPeer: *mut c_int, dev: CUdevice, peerDev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 5.0: use `cuDeviceGetAttribute`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE__DEPRECATED.html#_CPPv425cuDeviceComputeCapabilityPiPi8CUdevice)
     pub extern "C" fn cuDeviceComputeCapability(major: *mut c_int, minor: *mut c_int, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the GPU of a number, counted from 0.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv411cuDeviceGetP8CUdevicei)
     pub extern "C" fn cuDeviceGet(device: *mut CUdevice, ordinal: c_int) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives one number about a GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv420cuDeviceGetAttributePi18CUdevice_attribute8CUdevice)
     pub extern "C" fn cuDeviceGetAttribute(pi: *mut c_int, attrib: CUdevice_attribute, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv421cuDeviceGetByPCIBusIdP8CUdevicePKc)
     pub extern "C" fn cuDeviceGetByPCIBusId(dev: *mut CUdevice, pciBusId: *const c_char) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CLIQUE.html#_CPPv422cuDeviceGetCliqueCountP6size_t8CUdevice)
     pub extern "C" fn cuDeviceGetCliqueCount(count: *mut usize, dev: CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CLIQUE.html#_CPPv421cuDeviceGetCliqueInfoP12CUcliqueInfoP6size_t8CUdevice)
     pub extern "C" fn cuDeviceGetCliqueInfo(cliqueInfo: *mut CUcliqueInfo, count: *mut usize, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Counts the GPUs that this process can use.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv416cuDeviceGetCountPi)
     pub extern "C" fn cuDeviceGetCount(count: *mut c_int) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the pool that a device starts with.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv425cuDeviceGetDefaultMemPoolP12CUmemoryPool8CUdevice)
     pub extern "C" fn cuDeviceGetDefaultMemPool(pool_out: *mut CUmemoryPool, dev: CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv422cuDeviceGetDevResource8CUdeviceP13CUdevResource17CUdevResourceType)
     pub extern "C" fn cuDeviceGetDevResource(device: CUdevice, resource: *mut CUdevResource, type_: CUdevResourceType) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv430cuDeviceGetExecAffinitySupportPi18CUexecAffinityType8CUdevice)
     pub extern "C" fn cuDeviceGetExecAffinitySupport(pi: *mut c_int, type_: CUexecAffinityType, dev: CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CLIQUE.html#_CPPv428cuDeviceGetFabricClusterUuidP6CUuuid8CUdevice)
     pub extern "C" fn cuDeviceGetFabricClusterUuid(uuid: *mut CUuuid, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv428cuDeviceGetGraphMemAttribute8CUdevice20CUgraphMem_attributePv)
     pub extern "C" fn cuDeviceGetGraphMemAttribute(device: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv433cuDeviceGetHostAtomicCapabilitiesPjPK17CUatomicOperationj8CUdevice)
     pub extern "C" fn cuDeviceGetHostAtomicCapabilities(capabilities: *mut c_uint, operations: *const CUatomicOperation, count: c_uint, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv415cuDeviceGetLuidPcPj8CUdevice)
     pub extern "C" fn cuDeviceGetLuid(luid: *mut c_char, deviceNodeMask: *mut c_uint, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv418cuDeviceGetMemPoolP12CUmemoryPool8CUdevice)
     pub extern "C" fn cuDeviceGetMemPool(pool: *mut CUmemoryPool, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Writes a GPU's name as a C string.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv415cuDeviceGetNamePci8CUdevice)
     pub extern "C" fn cuDeviceGetName(name: *mut c_char, len: c_int, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv430cuDeviceGetNvSciSyncAttributesPv8CUdevicei)
     pub extern "C" fn cuDeviceGetNvSciSyncAttributes(nvSciSyncAttrList: *mut c_void, dev: CUdevice, flags: c_int) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__PEER__ACCESS.html#_CPPv432cuDeviceGetP2PAtomicCapabilitiesPjPK17CUatomicOperationj8CUdevice8CUdevice)
     pub extern "C" fn cuDeviceGetP2PAtomicCapabilities(capabilities: *mut c_uint, operations: *const CUatomicOperation, count: c_uint, srcDevice: CUdevice, dstDevice: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__PEER__ACCESS.html#_CPPv423cuDeviceGetP2PAttributePi21CUdevice_P2PAttribute8CUdevice8CUdevice)
     pub extern "C" fn cuDeviceGetP2PAttribute(value: *mut c_int, attrib: CUdevice_P2PAttribute, srcDevice: CUdevice, dstDevice: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Writes a GPU's PCI address as a C string.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv419cuDeviceGetPCIBusIdPci8CUdevice)
     pub extern "C" fn cuDeviceGetPCIBusId(pciBusId: *mut c_char, len: c_int, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 5.0: use `cuDeviceGetAttribute`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE__DEPRECATED.html#_CPPv421cuDeviceGetPropertiesP9CUdevprop8CUdevice)
     pub extern "C" fn cuDeviceGetProperties(prop: *mut CUdevprop, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv434cuDeviceGetTexture1DLinearMaxWidthP6size_t14CUarray_formatj8CUdevice)
     pub extern "C" fn cuDeviceGetTexture1DLinearMaxWidth(maxWidthInElements: *mut usize, format: CUarray_format, numChannels: c_uint, dev: CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Gives the 16 bytes that identify a GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv415cuDeviceGetUuidP6CUuuid8CUdevice)
     pub extern "C" fn cuDeviceGetUuid(uuid: *mut CUuuid, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the 16 bytes that identify a GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv415cuDeviceGetUuidP6CUuuid8CUdevice)
     pub extern "C" fn cuDeviceGetUuid_v2(uuid: *mut CUuuid, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv420cuDeviceGraphMemTrim8CUdevice)
     pub extern "C" fn cuDeviceGraphMemTrim(device: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Tells whether a GPU's primary context is in use, and with which flags.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__PRIMARY__CTX.html#_CPPv426cuDevicePrimaryCtxGetState8CUdevicePjPi)
     pub extern "C" fn cuDevicePrimaryCtxGetState(dev: CUdevice, flags: *mut c_uint, active: *mut c_int) -> CUresult;
 }
 
@@ -6155,7 +6213,9 @@ function! {
 pub use self::cuDevicePrimaryCtxRelease_v2 as cuDevicePrimaryCtxRelease;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Drops a reference to a GPU's primary context. The last one resets it.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__PRIMARY__CTX.html#_CPPv425cuDevicePrimaryCtxRelease8CUdevice)
     pub extern "C" fn cuDevicePrimaryCtxRelease_v2(dev: CUdevice) -> CUresult;
 }
 
@@ -6163,12 +6223,14 @@ function! {
 pub use self::cuDevicePrimaryCtxReset_v2 as cuDevicePrimaryCtxReset;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__PRIMARY__CTX.html#_CPPv423cuDevicePrimaryCtxReset8CUdevice)
     pub extern "C" fn cuDevicePrimaryCtxReset_v2(dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the context that the runtime, cuBLAS and cuRAND use on a GPU, and adds a reference. Make it current next.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__PRIMARY__CTX.html#_CPPv424cuDevicePrimaryCtxRetainP9CUcontext8CUdevice)
     pub extern "C" fn cuDevicePrimaryCtxRetain(pctx: *mut CUcontext, dev: CUdevice) -> CUresult;
 }
 
@@ -6176,22 +6238,22 @@ function! {
 pub use self::cuDevicePrimaryCtxSetFlags_v2 as cuDevicePrimaryCtxSetFlags;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__PRIMARY__CTX.html#_CPPv426cuDevicePrimaryCtxSetFlags8CUdevicej)
     pub extern "C" fn cuDevicePrimaryCtxSetFlags_v2(dev: CUdevice, flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv433cuDeviceRegisterAsyncNotification8CUdevice15CUasyncCallbackPvP21CUasyncCallbackHandle)
     pub extern "C" fn cuDeviceRegisterAsyncNotification(device: CUdevice, callbackFunc: CUasyncCallback, userData: *mut c_void, callback: *mut CUasyncCallbackHandle) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv428cuDeviceSetGraphMemAttribute8CUdevice20CUgraphMem_attributePv)
     pub extern "C" fn cuDeviceSetGraphMemAttribute(device: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv418cuDeviceSetMemPool8CUdevice12CUmemoryPool)
     pub extern "C" fn cuDeviceSetMemPool(dev: CUdevice, pool: CUmemoryPool) -> CUresult;
 }
 
@@ -6199,22 +6261,28 @@ function! {
 pub use self::cuDeviceTotalMem_v2 as cuDeviceTotalMem;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the bytes of memory that a GPU has.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv416cuDeviceTotalMemP6size_t8CUdevice)
     pub extern "C" fn cuDeviceTotalMem_v2(bytes: *mut usize, dev: CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv435cuDeviceUnregisterAsyncNotification8CUdevice21CUasyncCallbackHandle)
     pub extern "C" fn cuDeviceUnregisterAsyncNotification(device: CUdevice, callback: CUasyncCallbackHandle) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the newest CUDA that the driver runs, as `1000 × major + 10 × minor`. It works before `cuInit`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VERSION.html#_CPPv418cuDriverGetVersionPi)
     pub extern "C" fn cuDriverGetVersion(driverVersion: *mut c_int) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes an event in the current context.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EVENT.html#_CPPv413cuEventCreateP7CUeventj)
     pub extern "C" fn cuEventCreate(phEvent: *mut CUevent, Flags: c_uint) -> CUresult;
 }
 
@@ -6222,132 +6290,152 @@ function! {
 pub use self::cuEventDestroy_v2 as cuEventDestroy;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees an event, without waiting for it.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EVENT.html#_CPPv414cuEventDestroy7CUevent)
     pub extern "C" fn cuEventDestroy_v2(hEvent: CUevent) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Gives the milliseconds between two events that have been reached.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EVENT.html#_CPPv418cuEventElapsedTimePf7CUevent7CUevent)
     pub extern "C" fn cuEventElapsedTime(pMilliseconds: *mut f32, hStart: CUevent, hEnd: CUevent) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// Gives the milliseconds between two events that have been reached.
+    ///
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EVENT.html#_CPPv418cuEventElapsedTimePf7CUevent7CUevent)
     pub extern "C" fn cuEventElapsedTime_v2(pMilliseconds: *mut f32, hStart: CUevent, hEnd: CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives success if an event has been reached, and `CUDA_ERROR_NOT_READY` if not.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EVENT.html#_CPPv412cuEventQuery7CUevent)
     pub extern "C" fn cuEventQuery(hEvent: CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Places an event after the work queued so far on a stream.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EVENT.html#_CPPv413cuEventRecord7CUevent8CUstream)
     pub extern "C" fn cuEventRecord(hEvent: CUevent, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EVENT.html#_CPPv422cuEventRecordWithFlags7CUevent8CUstreamj)
     pub extern "C" fn cuEventRecordWithFlags(hEvent: CUevent, hStream: CUstream, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Waits until an event is reached.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EVENT.html#_CPPv418cuEventSynchronize7CUevent)
     pub extern "C" fn cuEventSynchronize(hEvent: CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXTRES__INTEROP.html#_CPPv431cuExternalMemoryGetMappedBufferP11CUdeviceptr16CUexternalMemoryPK32CUDA_EXTERNAL_MEMORY_BUFFER_DESC)
     pub extern "C" fn cuExternalMemoryGetMappedBuffer(devPtr: *mut CUdeviceptr, extMem: CUexternalMemory, bufferDesc: *const CUDA_EXTERNAL_MEMORY_BUFFER_DESC) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXTRES__INTEROP.html#_CPPv439cuExternalMemoryGetMappedMipmappedArrayP16CUmipmappedArray16CUexternalMemoryPK41CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC)
     pub extern "C" fn cuExternalMemoryGetMappedMipmappedArray(mipmap: *mut CUmipmappedArray, extMem: CUexternalMemory, mipmapDesc: *const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.5 and later.
+    /// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__FABRIC__COPY.html#_CPPv421cuFabricCpyBatchAsync6size_tP25CUDA_FABRIC_COPY_BATCH_OPy8CUstream)
     pub extern "C" fn cuFabricCpyBatchAsync(numOps: usize, opList: *mut CUDA_FABRIC_COPY_BATCH_OP, flags: c_ulonglong, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#_CPPv426cuFlushGPUDirectRDMAWrites32CUflushGPUDirectRDMAWritesTarget31CUflushGPUDirectRDMAWritesScope)
     pub extern "C" fn cuFlushGPUDirectRDMAWrites(target: CUflushGPUDirectRDMAWritesTarget, scope: CUflushGPUDirectRDMAWritesScope) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives one number about a kernel, such as its registers or its largest block.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv418cuFuncGetAttributePi20CUfunction_attribute10CUfunction)
     pub extern "C" fn cuFuncGetAttribute(pi: *mut c_int, attrib: CUfunction_attribute, hfunc: CUfunction) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv415cuFuncGetModuleP8CUmodule10CUfunction)
     pub extern "C" fn cuFuncGetModule(hmod: *mut CUmodule, hfunc: CUfunction) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv413cuFuncGetNamePPKc10CUfunction)
     pub extern "C" fn cuFuncGetName(name: *mut *const c_char, hfunc: CUfunction) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv419cuFuncGetParamCount10CUfunctionP6size_t)
     pub extern "C" fn cuFuncGetParamCount(func: CUfunction, paramCount: *mut usize) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv418cuFuncGetParamInfo10CUfunction6size_tP6size_tP6size_t)
     pub extern "C" fn cuFuncGetParamInfo(func: CUfunction, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv414cuFuncIsLoadedP22CUfunctionLoadingState10CUfunction)
     pub extern "C" fn cuFuncIsLoaded(state: *mut CUfunctionLoadingState, function: CUfunction) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv410cuFuncLoad10CUfunction)
     pub extern "C" fn cuFuncLoad(function: CUfunction) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Changes a setting of a kernel, such as its limit of dynamic shared memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv418cuFuncSetAttribute10CUfunction20CUfunction_attributei)
     pub extern "C" fn cuFuncSetAttribute(hfunc: CUfunction, attrib: CUfunction_attribute, value: c_int) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cuLaunchKernel`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC__DEPRECATED.html#_CPPv419cuFuncSetBlockShape10CUfunctioniii)
     pub extern "C" fn cuFuncSetBlockShape(hfunc: CUfunction, x: c_int, y: c_int, z: c_int) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv420cuFuncSetCacheConfig10CUfunction12CUfunc_cache)
     pub extern "C" fn cuFuncSetCacheConfig(hfunc: CUfunction, config: CUfunc_cache) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 12.4: nothing replaces it. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC__DEPRECATED.html#_CPPv424cuFuncSetSharedMemConfig10CUfunction14CUsharedconfig)
     pub extern "C" fn cuFuncSetSharedMemConfig(hfunc: CUfunction, config: CUsharedconfig) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cuLaunchKernel`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC__DEPRECATED.html#_CPPv419cuFuncSetSharedSize10CUfunctionj)
     pub extern "C" fn cuFuncSetSharedSize(hfunc: CUfunction, bytes: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives an error's identifier, as a C string that the library owns.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__ERROR.html#_CPPv414cuGetErrorName8CUresultPPKc)
     pub extern "C" fn cuGetErrorName(error: CUresult, pStr: *mut *const c_char) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives an error's meaning, as a C string that the library owns.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__ERROR.html#_CPPv416cuGetErrorString8CUresultPPKc)
     pub extern "C" fn cuGetErrorString(error: CUresult, pStr: *mut *const c_char) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub extern "C" fn cuGetExportTable(ppExportTable: *mut *const c_void, pExportTableId: *const CUuuid) -> CUresult;
 }
 
@@ -6355,17 +6443,19 @@ function! {
 pub use self::cuGetProcAddress_v2 as cuGetProcAddress;
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// Gives the address of a driver function, in the form that a given CUDA version had.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DRIVER__ENTRY__POINT.html#_CPPv416cuGetProcAddressPKcPPvi10cuuint64_tP30CUdriverProcAddressQueryResult)
     pub extern "C" fn cuGetProcAddress_v2(symbol: *const c_char, pfn: *mut *mut c_void, cudaVersion: c_int, flags: cuuint64_t, symbolStatus: *mut CUdriverProcAddressQueryResult) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv424cuGraphAddBatchMemOpNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_tPK29CUDA_BATCH_MEM_OP_NODE_PARAMS)
     pub extern "C" fn cuGraphAddBatchMemOpNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv424cuGraphAddChildGraphNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_t7CUgraph)
     pub extern "C" fn cuGraphAddChildGraphNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, childGraph: CUgraph) -> CUresult;
 }
 
@@ -6373,67 +6463,77 @@ function! {
 pub use self::cuGraphAddDependencies_v2 as cuGraphAddDependencies;
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// Makes each node of `to` wait for the node of `from` at the same index.
+    ///
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv422cuGraphAddDependencies7CUgraphPK11CUgraphNodePK11CUgraphNodePK15CUgraphEdgeData6size_t)
     pub extern "C" fn cuGraphAddDependencies_v2(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, edgeData: *const CUgraphEdgeData, numDependencies: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv419cuGraphAddEmptyNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_t)
     pub extern "C" fn cuGraphAddEmptyNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv425cuGraphAddEventRecordNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_t7CUevent)
     pub extern "C" fn cuGraphAddEventRecordNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, event: CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv423cuGraphAddEventWaitNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_t7CUevent)
     pub extern "C" fn cuGraphAddEventWaitNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, event: CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv438cuGraphAddExternalSemaphoresSignalNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_tPK31CUDA_EXT_SEM_SIGNAL_NODE_PARAMS)
     pub extern "C" fn cuGraphAddExternalSemaphoresSignalNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv436cuGraphAddExternalSemaphoresWaitNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_tPK29CUDA_EXT_SEM_WAIT_NODE_PARAMS)
     pub extern "C" fn cuGraphAddExternalSemaphoresWaitNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv418cuGraphAddHostNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_tPK21CUDA_HOST_NODE_PARAMS)
     pub extern "C" fn cuGraphAddHostNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_HOST_NODE_PARAMS) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Adds a kernel launch to a graph. The arguments' values are copied now.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv420cuGraphAddKernelNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_tPK23CUDA_KERNEL_NODE_PARAMS)
     pub extern "C" fn cuGraphAddKernelNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_KERNEL_NODE_PARAMS) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// Adds a kernel launch to a graph. The arguments' values are copied now.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv420cuGraphAddKernelNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_tPK23CUDA_KERNEL_NODE_PARAMS)
     pub extern "C" fn cuGraphAddKernelNode_v2(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_KERNEL_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv422cuGraphAddMemAllocNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_tP26CUDA_MEM_ALLOC_NODE_PARAMS)
     pub extern "C" fn cuGraphAddMemAllocNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *mut CUDA_MEM_ALLOC_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv421cuGraphAddMemFreeNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_t11CUdeviceptr)
     pub extern "C" fn cuGraphAddMemFreeNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, dptr: CUdeviceptr) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Adds a copy of a box to a graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv420cuGraphAddMemcpyNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_tPK13CUDA_MEMCPY3D9CUcontext)
     pub extern "C" fn cuGraphAddMemcpyNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, copyParams: *const CUDA_MEMCPY3D, ctx: CUcontext) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Adds a fill of device memory to a graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv420cuGraphAddMemsetNodeP11CUgraphNode7CUgraphPK11CUgraphNode6size_tPK23CUDA_MEMSET_NODE_PARAMS9CUcontext)
     pub extern "C" fn cuGraphAddMemsetNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, memsetParams: *const CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext) -> CUresult;
 }
 
@@ -6441,152 +6541,158 @@ function! {
 pub use self::cuGraphAddNode_v2 as cuGraphAddNode;
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv414cuGraphAddNodeP11CUgraphNode7CUgraphPK11CUgraphNodePK15CUgraphEdgeData6size_tP17CUgraphNodeParams)
     pub extern "C" fn cuGraphAddNode_v2(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, dependencyData: *const CUgraphEdgeData, numDependencies: usize, nodeParams: *mut CUgraphNodeParams) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv417cuGraphAddNode_v3P11CUgraphNode7CUgraphPK11CUgraphNodePK15CUgraphEdgeData6size_tP17CUgraphNodeParams)
     pub extern "C" fn cuGraphAddNode_v3(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, dependencyData: *const CUgraphEdgeData, numDependencies: usize, nodeParams: *mut CUgraphNodeParams) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv430cuGraphBatchMemOpNodeGetParams11CUgraphNodeP29CUDA_BATCH_MEM_OP_NODE_PARAMS)
     pub extern "C" fn cuGraphBatchMemOpNodeGetParams(hNode: CUgraphNode, nodeParams_out: *mut CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv430cuGraphBatchMemOpNodeSetParams11CUgraphNodePK29CUDA_BATCH_MEM_OP_NODE_PARAMS)
     pub extern "C" fn cuGraphBatchMemOpNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv429cuGraphChildGraphNodeGetGraph11CUgraphNodeP7CUgraph)
     pub extern "C" fn cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode, phGraph: *mut CUgraph) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv412cuGraphCloneP7CUgraph7CUgraph)
     pub extern "C" fn cuGraphClone(phGraphClone: *mut CUgraph, originalGraph: CUgraph) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv430cuGraphConditionalHandleCreateP24CUgraphConditionalHandle7CUgraph9CUcontextjj)
     pub extern "C" fn cuGraphConditionalHandleCreate(pHandle_out: *mut CUgraphConditionalHandle, hGraph: CUgraph, ctx: CUcontext, defaultLaunchValue: c_uint, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes an empty graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv413cuGraphCreateP7CUgraphj)
     pub extern "C" fn cuGraphCreate(phGraph: *mut CUgraph, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv420cuGraphDebugDotPrint7CUgraphPKcj)
     pub extern "C" fn cuGraphDebugDotPrint(hGraph: CUgraph, path: *const c_char, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a graph. What was instantiated from it stays valid.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv414cuGraphDestroy7CUgraph)
     pub extern "C" fn cuGraphDestroy(hGraph: CUgraph) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv418cuGraphDestroyNode11CUgraphNode)
     pub extern "C" fn cuGraphDestroyNode(hNode: CUgraphNode) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv430cuGraphEventRecordNodeGetEvent11CUgraphNodeP7CUevent)
     pub extern "C" fn cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode, event_out: *mut CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv430cuGraphEventRecordNodeSetEvent11CUgraphNode7CUevent)
     pub extern "C" fn cuGraphEventRecordNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv428cuGraphEventWaitNodeGetEvent11CUgraphNodeP7CUevent)
     pub extern "C" fn cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode, event_out: *mut CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv428cuGraphEventWaitNodeSetEvent11CUgraphNode7CUevent)
     pub extern "C" fn cuGraphEventWaitNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv434cuGraphExecBatchMemOpNodeSetParams11CUgraphExec11CUgraphNodePK29CUDA_BATCH_MEM_OP_NODE_PARAMS)
     pub extern "C" fn cuGraphExecBatchMemOpNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv434cuGraphExecChildGraphNodeSetParams11CUgraphExec11CUgraphNode7CUgraph)
     pub extern "C" fn cuGraphExecChildGraphNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, childGraph: CUgraph) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees an instantiated graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv418cuGraphExecDestroy11CUgraphExec)
     pub extern "C" fn cuGraphExecDestroy(hGraphExec: CUgraphExec) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv434cuGraphExecEventRecordNodeSetEvent11CUgraphExec11CUgraphNode7CUevent)
     pub extern "C" fn cuGraphExecEventRecordNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv432cuGraphExecEventWaitNodeSetEvent11CUgraphExec11CUgraphNode7CUevent)
     pub extern "C" fn cuGraphExecEventWaitNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv448cuGraphExecExternalSemaphoresSignalNodeSetParams11CUgraphExec11CUgraphNodePK31CUDA_EXT_SEM_SIGNAL_NODE_PARAMS)
     pub extern "C" fn cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv446cuGraphExecExternalSemaphoresWaitNodeSetParams11CUgraphExec11CUgraphNodePK29CUDA_EXT_SEM_WAIT_NODE_PARAMS)
     pub extern "C" fn cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv419cuGraphExecGetFlags11CUgraphExecP10cuuint64_t)
     pub extern "C" fn cuGraphExecGetFlags(hGraphExec: CUgraphExec, flags: *mut cuuint64_t) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv416cuGraphExecGetId11CUgraphExecPj)
     pub extern "C" fn cuGraphExecGetId(hGraphExec: CUgraphExec, graphId: *mut c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv428cuGraphExecHostNodeSetParams11CUgraphExec11CUgraphNodePK21CUDA_HOST_NODE_PARAMS)
     pub extern "C" fn cuGraphExecHostNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_HOST_NODE_PARAMS) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv430cuGraphExecKernelNodeSetParams11CUgraphExec11CUgraphNodePK23CUDA_KERNEL_NODE_PARAMS)
     pub extern "C" fn cuGraphExecKernelNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv430cuGraphExecKernelNodeSetParams11CUgraphExec11CUgraphNodePK23CUDA_KERNEL_NODE_PARAMS)
     pub extern "C" fn cuGraphExecKernelNodeSetParams_v2(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv430cuGraphExecMemcpyNodeSetParams11CUgraphExec11CUgraphNodePK13CUDA_MEMCPY3D9CUcontext)
     pub extern "C" fn cuGraphExecMemcpyNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: *const CUDA_MEMCPY3D, ctx: CUcontext) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv430cuGraphExecMemsetNodeSetParams11CUgraphExec11CUgraphNodePK23CUDA_MEMSET_NODE_PARAMS9CUcontext)
     pub extern "C" fn cuGraphExecMemsetNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, memsetParams: *const CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv424cuGraphExecNodeSetParams11CUgraphExec11CUgraphNodeP17CUgraphNodeParams)
     pub extern "C" fn cuGraphExecNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams) -> CUresult;
 }
 
@@ -6594,27 +6700,29 @@ routed_function! {
 pub use self::cuGraphExecUpdate_v2 as cuGraphExecUpdate;
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// Gives an instantiated graph the parameters of a graph of the same shape, or says why it cannot.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv417cuGraphExecUpdate11CUgraphExec7CUgraphP27CUgraphExecUpdateResultInfo)
     pub extern "C" fn cuGraphExecUpdate_v2(hGraphExec: CUgraphExec, hGraph: CUgraph, resultInfo: *mut CUgraphExecUpdateResultInfo) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv444cuGraphExternalSemaphoresSignalNodeGetParams11CUgraphNodeP31CUDA_EXT_SEM_SIGNAL_NODE_PARAMS)
     pub extern "C" fn cuGraphExternalSemaphoresSignalNodeGetParams(hNode: CUgraphNode, params_out: *mut CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv444cuGraphExternalSemaphoresSignalNodeSetParams11CUgraphNodePK31CUDA_EXT_SEM_SIGNAL_NODE_PARAMS)
     pub extern "C" fn cuGraphExternalSemaphoresSignalNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv442cuGraphExternalSemaphoresWaitNodeGetParams11CUgraphNodeP29CUDA_EXT_SEM_WAIT_NODE_PARAMS)
     pub extern "C" fn cuGraphExternalSemaphoresWaitNodeGetParams(hNode: CUgraphNode, params_out: *mut CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv442cuGraphExternalSemaphoresWaitNodeSetParams11CUgraphNodePK29CUDA_EXT_SEM_WAIT_NODE_PARAMS)
     pub extern "C" fn cuGraphExternalSemaphoresWaitNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult;
 }
 
@@ -6622,32 +6730,32 @@ function! {
 pub use self::cuGraphGetEdges_v2 as cuGraphGetEdges;
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv415cuGraphGetEdges7CUgraphP11CUgraphNodeP11CUgraphNodeP15CUgraphEdgeDataP6size_t)
     pub extern "C" fn cuGraphGetEdges_v2(hGraph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData, numEdges: *mut usize) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv412cuGraphGetId7CUgraphPj)
     pub extern "C" fn cuGraphGetId(hGraph: CUgraph, graphId: *mut c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv415cuGraphGetNodes7CUgraphP11CUgraphNodeP6size_t)
     pub extern "C" fn cuGraphGetNodes(hGraph: CUgraph, nodes: *mut CUgraphNode, numNodes: *mut usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv419cuGraphGetRootNodes7CUgraphP11CUgraphNodeP6size_t)
     pub extern "C" fn cuGraphGetRootNodes(hGraph: CUgraph, rootNodes: *mut CUgraphNode, numRootNodes: *mut usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv424cuGraphHostNodeGetParams11CUgraphNodeP21CUDA_HOST_NODE_PARAMS)
     pub extern "C" fn cuGraphHostNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_HOST_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv424cuGraphHostNodeSetParams11CUgraphNodePK21CUDA_HOST_NODE_PARAMS)
     pub extern "C" fn cuGraphHostNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_HOST_NODE_PARAMS) -> CUresult;
 }
 
@@ -6655,97 +6763,103 @@ function! {
 pub use self::cuGraphInstantiateWithFlags as cuGraphInstantiate;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a snapshot of a graph that can be launched.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-driver-api/group__CUDA__GRAPH.html#:~:text=cuGraphInstantiateWithFlags)
     pub extern "C" fn cuGraphInstantiateWithFlags(phGraphExec: *mut CUgraphExec, hGraph: CUgraph, flags: c_ulonglong) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv428cuGraphInstantiateWithParamsP11CUgraphExec7CUgraphP29CUDA_GRAPH_INSTANTIATE_PARAMS)
     pub extern "C" fn cuGraphInstantiateWithParams(phGraphExec: *mut CUgraphExec, hGraph: CUgraph, instantiateParams: *mut CUDA_GRAPH_INSTANTIATE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a snapshot of a graph that can be launched.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-driver-api/group__CUDA__GRAPH.html#:~:text=cuGraphInstantiate)
     pub extern "C" fn cuGraphInstantiate_v2(phGraphExec: *mut CUgraphExec, hGraph: CUgraph, phErrorNode: *mut CUgraphNode, logBuffer: *mut c_char, bufferSize: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv431cuGraphKernelNodeCopyAttributes11CUgraphNode11CUgraphNode)
     pub extern "C" fn cuGraphKernelNodeCopyAttributes(dst: CUgraphNode, src: CUgraphNode) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv429cuGraphKernelNodeGetAttribute11CUgraphNode18CUkernelNodeAttrIDP21CUkernelNodeAttrValue)
     pub extern "C" fn cuGraphKernelNodeGetAttribute(hNode: CUgraphNode, attr: CUkernelNodeAttrID, value_out: *mut CUkernelNodeAttrValue) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv426cuGraphKernelNodeGetParams11CUgraphNodeP23CUDA_KERNEL_NODE_PARAMS)
     pub extern "C" fn cuGraphKernelNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_KERNEL_NODE_PARAMS) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv426cuGraphKernelNodeGetParams11CUgraphNodeP23CUDA_KERNEL_NODE_PARAMS)
     pub extern "C" fn cuGraphKernelNodeGetParams_v2(hNode: CUgraphNode, nodeParams: *mut CUDA_KERNEL_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv429cuGraphKernelNodeSetAttribute11CUgraphNode18CUkernelNodeAttrIDPK21CUkernelNodeAttrValue)
     pub extern "C" fn cuGraphKernelNodeSetAttribute(hNode: CUgraphNode, attr: CUkernelNodeAttrID, value: *const CUkernelNodeAttrValue) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv426cuGraphKernelNodeSetParams11CUgraphNodePK23CUDA_KERNEL_NODE_PARAMS)
     pub extern "C" fn cuGraphKernelNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv426cuGraphKernelNodeSetParams11CUgraphNodePK23CUDA_KERNEL_NODE_PARAMS)
     pub extern "C" fn cuGraphKernelNodeSetParams_v2(hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues one run of an instantiated graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv413cuGraphLaunch11CUgraphExec8CUstream)
     pub extern "C" fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv428cuGraphMemAllocNodeGetParams11CUgraphNodeP26CUDA_MEM_ALLOC_NODE_PARAMS)
     pub extern "C" fn cuGraphMemAllocNodeGetParams(hNode: CUgraphNode, params_out: *mut CUDA_MEM_ALLOC_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv427cuGraphMemFreeNodeGetParams11CUgraphNodeP11CUdeviceptr)
     pub extern "C" fn cuGraphMemFreeNodeGetParams(hNode: CUgraphNode, dptr_out: *mut CUdeviceptr) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv426cuGraphMemcpyNodeGetParams11CUgraphNodeP13CUDA_MEMCPY3D)
     pub extern "C" fn cuGraphMemcpyNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_MEMCPY3D) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv426cuGraphMemcpyNodeSetParams11CUgraphNodePK13CUDA_MEMCPY3D)
     pub extern "C" fn cuGraphMemcpyNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_MEMCPY3D) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv426cuGraphMemsetNodeGetParams11CUgraphNodeP23CUDA_MEMSET_NODE_PARAMS)
     pub extern "C" fn cuGraphMemsetNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_MEMSET_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv426cuGraphMemsetNodeSetParams11CUgraphNodePK23CUDA_MEMSET_NODE_PARAMS)
     pub extern "C" fn cuGraphMemsetNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_MEMSET_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv422cuGraphNodeFindInCloneP11CUgraphNode11CUgraphNode7CUgraph)
     pub extern "C" fn cuGraphNodeFindInClone(phNode: *mut CUgraphNode, hOriginalNode: CUgraphNode, hClonedGraph: CUgraph) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv429cuGraphNodeGetContainingGraph11CUgraphNodeP7CUgraph)
     pub extern "C" fn cuGraphNodeGetContainingGraph(hNode: CUgraphNode, phGraph: *mut CUgraph) -> CUresult;
 }
 
@@ -6753,7 +6867,7 @@ routed_function! {
 pub use self::cuGraphNodeGetDependencies_v2 as cuGraphNodeGetDependencies;
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv426cuGraphNodeGetDependencies11CUgraphNodeP11CUgraphNodeP15CUgraphEdgeDataP6size_t)
     pub extern "C" fn cuGraphNodeGetDependencies_v2(hNode: CUgraphNode, dependencies: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData, numDependencies: *mut usize) -> CUresult;
 }
 
@@ -6761,52 +6875,52 @@ routed_function! {
 pub use self::cuGraphNodeGetDependentNodes_v2 as cuGraphNodeGetDependentNodes;
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv428cuGraphNodeGetDependentNodes11CUgraphNodeP11CUgraphNodeP15CUgraphEdgeDataP6size_t)
     pub extern "C" fn cuGraphNodeGetDependentNodes_v2(hNode: CUgraphNode, dependentNodes: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData, numDependentNodes: *mut usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv421cuGraphNodeGetEnabled11CUgraphExec11CUgraphNodePj)
     pub extern "C" fn cuGraphNodeGetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled: *mut c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv421cuGraphNodeGetLocalId11CUgraphNodePj)
     pub extern "C" fn cuGraphNodeGetLocalId(hNode: CUgraphNode, nodeId: *mut c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv420cuGraphNodeGetParams11CUgraphNodeP17CUgraphNodeParams)
     pub extern "C" fn cuGraphNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv421cuGraphNodeGetToolsId11CUgraphNodePy)
     pub extern "C" fn cuGraphNodeGetToolsId(hNode: CUgraphNode, toolsNodeId: *mut c_ulonglong) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv418cuGraphNodeGetType11CUgraphNodeP15CUgraphNodeType)
     pub extern "C" fn cuGraphNodeGetType(hNode: CUgraphNode, type_: *mut CUgraphNodeType) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv421cuGraphNodeSetEnabled11CUgraphExec11CUgraphNodej)
     pub extern "C" fn cuGraphNodeSetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.2 and later.
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv420cuGraphNodeSetParams11CUgraphNodeP17CUgraphNodeParams)
     pub extern "C" fn cuGraphNodeSetParams(hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv423cuGraphNodeSetParams_v211CUgraphNodeP17CUgraphNodeParams)
     pub extern "C" fn cuGraphNodeSetParams_v2(hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv424cuGraphReleaseUserObject7CUgraph12CUuserObjectj)
     pub extern "C" fn cuGraphReleaseUserObject(graph: CUgraph, object: CUuserObject, count: c_uint) -> CUresult;
 }
 
@@ -6814,27 +6928,27 @@ function! {
 pub use self::cuGraphRemoveDependencies_v2 as cuGraphRemoveDependencies;
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv425cuGraphRemoveDependencies7CUgraphPK11CUgraphNodePK11CUgraphNodePK15CUgraphEdgeData6size_t)
     pub extern "C" fn cuGraphRemoveDependencies_v2(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, edgeData: *const CUgraphEdgeData, numDependencies: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv423cuGraphRetainUserObject7CUgraph12CUuserObjectjj)
     pub extern "C" fn cuGraphRetainUserObject(graph: CUgraph, object: CUuserObject, count: c_uint, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv413cuGraphUpload11CUgraphExec8CUstream)
     pub extern "C" fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPHICS.html#_CPPv422cuGraphicsMapResourcesjP18CUgraphicsResource8CUstream)
     pub extern "C" fn cuGraphicsMapResources(count: c_uint, resources: *mut CUgraphicsResource, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPHICS.html#_CPPv441cuGraphicsResourceGetMappedMipmappedArrayP16CUmipmappedArray18CUgraphicsResource)
     pub extern "C" fn cuGraphicsResourceGetMappedMipmappedArray(pMipmappedArray: *mut CUmipmappedArray, resource: CUgraphicsResource) -> CUresult;
 }
 
@@ -6842,7 +6956,7 @@ function! {
 pub use self::cuGraphicsResourceGetMappedPointer_v2 as cuGraphicsResourceGetMappedPointer;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPHICS.html#_CPPv434cuGraphicsResourceGetMappedPointerP11CUdeviceptrP6size_t18CUgraphicsResource)
     pub extern "C" fn cuGraphicsResourceGetMappedPointer_v2(pDevPtr: *mut CUdeviceptr, pSize: *mut usize, resource: CUgraphicsResource) -> CUresult;
 }
 
@@ -6850,92 +6964,102 @@ function! {
 pub use self::cuGraphicsResourceSetMapFlags_v2 as cuGraphicsResourceSetMapFlags;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPHICS.html#_CPPv429cuGraphicsResourceSetMapFlags18CUgraphicsResourcej)
     pub extern "C" fn cuGraphicsResourceSetMapFlags_v2(resource: CUgraphicsResource, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPHICS.html#_CPPv435cuGraphicsSubResourceGetMappedArrayP7CUarray18CUgraphicsResourcejj)
     pub extern "C" fn cuGraphicsSubResourceGetMappedArray(pArray: *mut CUarray, resource: CUgraphicsResource, arrayIndex: c_uint, mipLevel: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPHICS.html#_CPPv424cuGraphicsUnmapResourcesjP18CUgraphicsResource8CUstream)
     pub extern "C" fn cuGraphicsUnmapResources(count: c_uint, resources: *mut CUgraphicsResource, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPHICS.html#_CPPv428cuGraphicsUnregisterResource18CUgraphicsResource)
     pub extern "C" fn cuGraphicsUnregisterResource(resource: CUgraphicsResource) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv416cuGreenCtxCreateP10CUgreenCtx17CUdevResourceDesc8CUdevicej)
     pub extern "C" fn cuGreenCtxCreate(phCtx: *mut CUgreenCtx, desc: CUdevResourceDesc, dev: CUdevice, flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv417cuGreenCtxDestroy10CUgreenCtx)
     pub extern "C" fn cuGreenCtxDestroy(hCtx: CUgreenCtx) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv424cuGreenCtxGetDevResource10CUgreenCtxP13CUdevResource17CUdevResourceType)
     pub extern "C" fn cuGreenCtxGetDevResource(hCtx: CUgreenCtx, resource: *mut CUdevResource, type_: CUdevResourceType) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv415cuGreenCtxGetId10CUgreenCtxPy)
     pub extern "C" fn cuGreenCtxGetId(greenCtx: CUgreenCtx, greenCtxId: *mut c_ulonglong) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv421cuGreenCtxRecordEvent10CUgreenCtx7CUevent)
     pub extern "C" fn cuGreenCtxRecordEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.5 and later.
+    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv422cuGreenCtxStreamCreateP8CUstream10CUgreenCtxji)
     pub extern "C" fn cuGreenCtxStreamCreate(phStream: *mut CUstream, greenCtx: CUgreenCtx, flags: c_uint, priority: c_int) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv419cuGreenCtxWaitEvent10CUgreenCtx7CUevent)
     pub extern "C" fn cuGreenCtxWaitEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXTRES__INTEROP.html#_CPPv422cuImportExternalMemoryP16CUexternalMemoryPK32CUDA_EXTERNAL_MEMORY_HANDLE_DESC)
     pub extern "C" fn cuImportExternalMemory(extMem_out: *mut CUexternalMemory, memHandleDesc: *const CUDA_EXTERNAL_MEMORY_HANDLE_DESC) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXTRES__INTEROP.html#_CPPv425cuImportExternalSemaphoreP19CUexternalSemaphorePK35CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC)
     pub extern "C" fn cuImportExternalSemaphore(extSem_out: *mut CUexternalSemaphore, semHandleDesc: *const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Starts the driver, as nearly every other call needs. A child forked after it cannot use CUDA.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__INITIALIZE.html#_CPPv46cuInitj)
     pub extern "C" fn cuInit(Flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Unmaps another process's allocation. Do so before its owner frees it.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv419cuIpcCloseMemHandle11CUdeviceptr)
     pub extern "C" fn cuIpcCloseMemHandle(dptr: CUdeviceptr) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives bytes by which another process can open an event made with `CU_EVENT_INTERPROCESS`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv419cuIpcGetEventHandleP16CUipcEventHandle7CUevent)
     pub extern "C" fn cuIpcGetEventHandle(pHandle: *mut CUipcEventHandle, event: CUevent) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives bytes by which another process can open an allocation from `cuMemAlloc`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv417cuIpcGetMemHandleP14CUipcMemHandle11CUdeviceptr)
     pub extern "C" fn cuIpcGetMemHandle(pHandle: *mut CUipcMemHandle, dptr: CUdeviceptr) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Opens another process's event.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv420cuIpcOpenEventHandleP7CUevent16CUipcEventHandle)
     pub extern "C" fn cuIpcOpenEventHandle(phEvent: *mut CUevent, handle: CUipcEventHandle) -> CUresult;
 }
 
@@ -6943,142 +7067,168 @@ function! {
 pub use self::cuIpcOpenMemHandle_v2 as cuIpcOpenMemHandle;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Maps another process's allocation, and gives its address here.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv418cuIpcOpenMemHandleP11CUdeviceptr14CUipcMemHandlej)
     pub extern "C" fn cuIpcOpenMemHandle_v2(pdptr: *mut CUdeviceptr, handle: CUipcMemHandle, Flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv420cuKernelGetAttributePi20CUfunction_attribute8CUkernel8CUdevice)
     pub extern "C" fn cuKernelGetAttribute(pi: *mut c_int, attrib: CUfunction_attribute, kernel: CUkernel, dev: CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// Gives a library's kernel as a function of the current context.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv419cuKernelGetFunctionP10CUfunction8CUkernel)
     pub extern "C" fn cuKernelGetFunction(pFunc: *mut CUfunction, kernel: CUkernel) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.5 and later.
+    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv418cuKernelGetLibraryP9CUlibrary8CUkernel)
     pub extern "C" fn cuKernelGetLibrary(pLib: *mut CUlibrary, kernel: CUkernel) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv415cuKernelGetNamePPKc8CUkernel)
     pub extern "C" fn cuKernelGetName(name: *mut *const c_char, hfunc: CUkernel) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv421cuKernelGetParamCount8CUkernelP6size_t)
     pub extern "C" fn cuKernelGetParamCount(kernel: CUkernel, paramCount: *mut usize) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv420cuKernelGetParamInfo8CUkernel6size_tP6size_tP6size_t)
     pub extern "C" fn cuKernelGetParamInfo(kernel: CUkernel, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv420cuKernelSetAttribute20CUfunction_attributei8CUkernel8CUdevice)
     pub extern "C" fn cuKernelSetAttribute(attrib: CUfunction_attribute, val: c_int, kernel: CUkernel, dev: CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv422cuKernelSetCacheConfig8CUkernel12CUfunc_cache8CUdevice)
     pub extern "C" fn cuKernelSetCacheConfig(kernel: CUkernel, config: CUfunc_cache, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cuLaunchKernel`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC__DEPRECATED.html#_CPPv48cuLaunch10CUfunction)
     pub extern "C" fn cuLaunch(f: CUfunction) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a kernel whose blocks all run at once, and so can wait for each other.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv425cuLaunchCooperativeKernel10CUfunctionjjjjjjj8CUstreamPPv)
     pub extern "C" fn cuLaunchCooperativeKernel(f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint, blockDimY: c_uint, blockDimZ: c_uint, sharedMemBytes: c_uint, hStream: CUstream, kernelParams: *mut *mut c_void) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.3: launch on each device by itself. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC__DEPRECATED.html#_CPPv436cuLaunchCooperativeKernelMultiDeviceP18CUDA_LAUNCH_PARAMSjj)
     pub extern "C" fn cuLaunchCooperativeKernelMultiDevice(launchParamsList: *mut CUDA_LAUNCH_PARAMS, numDevices: c_uint, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cuLaunchKernel`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC__DEPRECATED.html#_CPPv412cuLaunchGrid10CUfunctionii)
     pub extern "C" fn cuLaunchGrid(f: CUfunction, grid_width: c_int, grid_height: c_int) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cuLaunchKernel`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC__DEPRECATED.html#_CPPv417cuLaunchGridAsync10CUfunctionii8CUstream)
     pub extern "C" fn cuLaunchGridAsync(f: CUfunction, grid_width: c_int, grid_height: c_int, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a host function, which must make no CUDA call.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv416cuLaunchHostFunc8CUstream8CUhostFnPv)
     pub extern "C" fn cuLaunchHostFunc(hStream: CUstream, fn_: CUhostFn, userData: *mut c_void) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// Queues a host function, which must make no CUDA call.
+    ///
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv419cuLaunchHostFunc_v28CUstream8CUhostFnPvj)
     pub extern "C" fn cuLaunchHostFunc_v2(hStream: CUstream, fn_: CUhostFn, userData: *mut c_void, syncMode: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a kernel on a grid of blocks. `kernelParams` holds one pointer to each argument's value.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv414cuLaunchKernel10CUfunctionjjjjjjj8CUstreamPPvPPv)
     pub extern "C" fn cuLaunchKernel(f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint, blockDimY: c_uint, blockDimZ: c_uint, sharedMemBytes: c_uint, hStream: CUstream, kernelParams: *mut *mut c_void, extra: *mut *mut c_void) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a kernel with attributes, such as a cluster size. `kernelParams` holds one pointer to each argument's value.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#_CPPv416cuLaunchKernelExPK14CUlaunchConfig10CUfunctionPPvPPv)
     pub extern "C" fn cuLaunchKernelEx(config: *const CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void, extra: *mut *mut c_void) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv425cuLibraryEnumerateKernelsP8CUkernelj9CUlibrary)
     pub extern "C" fn cuLibraryEnumerateKernels(kernels: *mut CUkernel, numKernels: c_uint, lib: CUlibrary) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// Gives the device address and size of a library's variable in the current context.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv418cuLibraryGetGlobalP11CUdeviceptrP6size_t9CUlibraryPKc)
     pub extern "C" fn cuLibraryGetGlobal(dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// Finds a kernel in a library by its symbol.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv418cuLibraryGetKernelP8CUkernel9CUlibraryPKc)
     pub extern "C" fn cuLibraryGetKernel(pKernel: *mut CUkernel, library: CUlibrary, name: *const c_char) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv423cuLibraryGetKernelCountPj9CUlibrary)
     pub extern "C" fn cuLibraryGetKernelCount(count: *mut c_uint, lib: CUlibrary) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv419cuLibraryGetManagedP11CUdeviceptrP6size_t9CUlibraryPKc)
     pub extern "C" fn cuLibraryGetManaged(dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// Gives a library's module in the current context.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv418cuLibraryGetModuleP8CUmodule9CUlibrary)
     pub extern "C" fn cuLibraryGetModule(pMod: *mut CUmodule, library: CUlibrary) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv427cuLibraryGetUnifiedFunctionPPv9CUlibraryPKc)
     pub extern "C" fn cuLibraryGetUnifiedFunction(fptr: *mut *mut c_void, library: CUlibrary, symbol: *const c_char) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// Loads PTX, a cubin or a fatbin from memory, for all contexts.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv417cuLibraryLoadDataP9CUlibraryPKvP12CUjit_optionPPvjP15CUlibraryOptionPPvj)
     pub extern "C" fn cuLibraryLoadData(library: *mut CUlibrary, code: *const c_void, jitOptions: *mut CUjit_option, jitOptionsValues: *mut *mut c_void, numJitOptions: c_uint, libraryOptions: *mut CUlibraryOption, libraryOptionValues: *mut *mut c_void, numLibraryOptions: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// Loads PTX, a cubin or a fatbin from a file, for all contexts.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv421cuLibraryLoadFromFileP9CUlibraryPKcP12CUjit_optionPPvjP15CUlibraryOptionPPvj)
     pub extern "C" fn cuLibraryLoadFromFile(library: *mut CUlibrary, fileName: *const c_char, jitOptions: *mut CUjit_option, jitOptionsValues: *mut *mut c_void, numJitOptions: c_uint, libraryOptions: *mut CUlibraryOption, libraryOptionValues: *mut *mut c_void, numLibraryOptions: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// Unloads a library, whose kernels then are invalid.
+    ///
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#_CPPv415cuLibraryUnload9CUlibrary)
     pub extern "C" fn cuLibraryUnload(library: CUlibrary) -> CUresult;
 }
 
@@ -7086,7 +7236,9 @@ routed_function! {
 pub use self::cuLinkAddData_v2 as cuLinkAddData;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Adds PTX, a cubin or another input from memory to a link.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv413cuLinkAddData11CUlinkState14CUjitInputTypePv6size_tPKcjP12CUjit_optionPPv)
     pub extern "C" fn cuLinkAddData_v2(state: CUlinkState, type_: CUjitInputType, data: *mut c_void, size: usize, name: *const c_char, numOptions: c_uint, options: *mut CUjit_option, optionValues: *mut *mut c_void) -> CUresult;
 }
 
@@ -7094,12 +7246,14 @@ function! {
 pub use self::cuLinkAddFile_v2 as cuLinkAddFile;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv413cuLinkAddFile11CUlinkState14CUjitInputTypePKcjP12CUjit_optionPPv)
     pub extern "C" fn cuLinkAddFile_v2(state: CUlinkState, type_: CUjitInputType, path: *const c_char, numOptions: c_uint, options: *mut CUjit_option, optionValues: *mut *mut c_void) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Ends a link and gives the cubin, which lives until `cuLinkDestroy`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv414cuLinkComplete11CUlinkStatePPvP6size_t)
     pub extern "C" fn cuLinkComplete(state: CUlinkState, cubinOut: *mut *mut c_void, sizeOut: *mut usize) -> CUresult;
 }
 
@@ -7107,118 +7261,126 @@ function! {
 pub use self::cuLinkCreate_v2 as cuLinkCreate;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Starts linking pieces of device code.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv412cuLinkCreatejP12CUjit_optionPPvP11CUlinkState)
     pub extern "C" fn cuLinkCreate_v2(numOptions: c_uint, options: *mut CUjit_option, optionValues: *mut *mut c_void, stateOut: *mut CUlinkState) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a link, with its cubin.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv413cuLinkDestroy11CUlinkState)
     pub extern "C" fn cuLinkDestroy(state: CUlinkState) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv426cuLogicalEndpointAddDevice19CUlogicalEndpointId8CUdevice)
     pub extern "C" fn cuLogicalEndpointAddDevice(leId: CUlogicalEndpointId, dev: CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv425cuLogicalEndpointBindAddr19CUlogicalEndpointId8CUdevice10cuuint64_tPv10cuuint64_ty)
     pub extern "C" fn cuLogicalEndpointBindAddr(leId: CUlogicalEndpointId, dev: CUdevice, offset: cuuint64_t, ptr: *mut c_void, size: cuuint64_t, flags: c_ulonglong) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv424cuLogicalEndpointBindMem19CUlogicalEndpointId8CUdevice10cuuint64_t28CUmemGenericAllocationHandle10cuuint64_t10cuuint64_ty)
     pub extern "C" fn cuLogicalEndpointBindMem(leId: CUlogicalEndpointId, dev: CUdevice, offset: cuuint64_t, memHandle: CUmemGenericAllocationHandle, memOffset: cuuint64_t, size: cuuint64_t, flags: c_ulonglong) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv423cuLogicalEndpointCreate19CUlogicalEndpointIdPK21CUlogicalEndpointProp)
     pub extern "C" fn cuLogicalEndpointCreate(leId: CUlogicalEndpointId, prop: *const CUlogicalEndpointProp) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv424cuLogicalEndpointDestroy19CUlogicalEndpointId)
     pub extern "C" fn cuLogicalEndpointDestroy(leId: CUlogicalEndpointId) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv423cuLogicalEndpointExportPv19CUlogicalEndpointId30CUlogicalEndpointIpcHandleType)
     pub extern "C" fn cuLogicalEndpointExport(handle: *mut c_void, leId: CUlogicalEndpointId, handleType: CUlogicalEndpointIpcHandleType) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv426cuLogicalEndpointGetLimitsP10cuuint64_tP10cuuint64_tPK21CUlogicalEndpointProp)
     pub extern "C" fn cuLogicalEndpointGetLimits(bindAlignment: *mut cuuint64_t, maxSize: *mut cuuint64_t, prop: *const CUlogicalEndpointProp) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv426cuLogicalEndpointIdRelease19CUlogicalEndpointId10cuuint32_t)
     pub extern "C" fn cuLogicalEndpointIdRelease(baseLeId: CUlogicalEndpointId, count: cuuint32_t) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv426cuLogicalEndpointIdReserveP19CUlogicalEndpointId10cuuint32_t)
     pub extern "C" fn cuLogicalEndpointIdReserve(baseLeId: *mut CUlogicalEndpointId, count: cuuint32_t) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv423cuLogicalEndpointImport19CUlogicalEndpointIdPKv30CUlogicalEndpointIpcHandleType)
     pub extern "C" fn cuLogicalEndpointImport(leId: CUlogicalEndpointId, handle: *const c_void, handleType: CUlogicalEndpointIpcHandleType) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv422cuLogicalEndpointQuery19CUlogicalEndpointId10cuuint32_tPi)
     pub extern "C" fn cuLogicalEndpointQuery(leId: CUlogicalEndpointId, count: cuuint32_t, queryStatus: *mut c_int) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#_CPPv423cuLogicalEndpointUnbind19CUlogicalEndpointId8CUdevice10cuuint64_t10cuuint64_t)
     pub extern "C" fn cuLogicalEndpointUnbind(leId: CUlogicalEndpointId, dev: CUdevice, offset: cuuint64_t, size: cuuint64_t) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.9 and later.
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGS.html#_CPPv413cuLogsCurrentP13CUlogIteratorj)
     pub extern "C" fn cuLogsCurrent(iterator_out: *mut CUlogIterator, flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.9 and later.
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGS.html#_CPPv416cuLogsDumpToFileP13CUlogIteratorPKcj)
     pub extern "C" fn cuLogsDumpToFile(iterator: *mut CUlogIterator, pathToFile: *const c_char, flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.9 and later.
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGS.html#_CPPv418cuLogsDumpToMemoryP13CUlogIteratorPcP6size_tj)
     pub extern "C" fn cuLogsDumpToMemory(iterator: *mut CUlogIterator, buffer: *mut c_char, size: *mut usize, flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.9 and later.
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGS.html#_CPPv422cuLogsRegisterCallback14CUlogsCallbackPvP20CUlogsCallbackHandle)
     pub extern "C" fn cuLogsRegisterCallback(callbackFunc: CUlogsCallback, userData: *mut c_void, callback_out: *mut CUlogsCallbackHandle) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.9 and later.
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGS.html#_CPPv424cuLogsUnregisterCallback20CUlogsCallbackHandle)
     pub extern "C" fn cuLogsUnregisterCallback(callback: CUlogsCallbackHandle) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv416cuMemAddressFree11CUdeviceptr6size_t)
     pub extern "C" fn cuMemAddressFree(ptr: CUdeviceptr, size: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv419cuMemAddressReserveP11CUdeviceptr6size_t6size_t11CUdeviceptry)
     pub extern "C" fn cuMemAddressReserve(ptr: *mut CUdeviceptr, size: usize, alignment: usize, addr: CUdeviceptr, flags: c_ulonglong) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Hints how a range of managed memory will be used.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.1 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#_CPPv411cuMemAdvise11CUdeviceptr6size_t12CUmem_advise13CUmemLocation)
     pub extern "C" fn cuMemAdvise(devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation) -> CUresult
         => |missing| missing.or_adapt(|| adapters::cuMemAdvise(devPtr, count, advice, location));
 }
 
 routed_function! {
-    /// CUDA 12.2 and later.
+    /// Hints how a range of managed memory will be used.
+    ///
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#_CPPv411cuMemAdvise11CUdeviceptr6size_t12CUmem_advise13CUmemLocation)
     pub extern "C" fn cuMemAdvise_v2(devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation) -> CUresult;
 }
 
@@ -7226,12 +7388,16 @@ routed_function! {
 pub use self::cuMemAlloc_v2 as cuMemAlloc;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates from the device's current pool, for work queued after this on the stream.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv415cuMemAllocAsyncP11CUdeviceptr6size_t8CUstream)
     pub extern "C" fn cuMemAllocAsync(dptr: *mut CUdeviceptr, bytesize: usize, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates from a given pool, for work queued after this on the stream.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv423cuMemAllocFromPoolAsyncP11CUdeviceptr6size_t12CUmemoryPool8CUstream)
     pub extern "C" fn cuMemAllocFromPoolAsync(dptr: *mut CUdeviceptr, bytesize: usize, pool: CUmemoryPool, hStream: CUstream) -> CUresult;
 }
 
@@ -7239,12 +7405,16 @@ function! {
 pub use self::cuMemAllocHost_v2 as cuMemAllocHost;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates pinned host memory, which copies can use without blocking.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv414cuMemAllocHostPPv6size_t)
     pub extern "C" fn cuMemAllocHost_v2(pp: *mut *mut c_void, bytesize: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates memory that moves between host and devices as they touch it.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv417cuMemAllocManagedP11CUdeviceptr6size_tj)
     pub extern "C" fn cuMemAllocManaged(dptr: *mut CUdeviceptr, bytesize: usize, flags: c_uint) -> CUresult;
 }
 
@@ -7252,37 +7422,41 @@ function! {
 pub use self::cuMemAllocPitch_v2 as cuMemAllocPitch;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates padded rows on the device, and gives the bytes from one row to the next.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv415cuMemAllocPitchP11CUdeviceptrP6size_t6size_t6size_tj)
     pub extern "C" fn cuMemAllocPitch_v2(dptr: *mut CUdeviceptr, pPitch: *mut usize, WidthInBytes: usize, Height: usize, ElementSizeBytes: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates bytes on the current context's GPU, not cleared.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv410cuMemAllocP11CUdeviceptr6size_t)
     pub extern "C" fn cuMemAlloc_v2(dptr: *mut CUdeviceptr, bytesize: usize) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv425cuMemBatchDecompressAsyncP21CUmemDecompressParams6size_tjP6size_t8CUstream)
     pub extern "C" fn cuMemBatchDecompressAsync(paramsArray: *mut CUmemDecompressParams, count: usize, flags: c_uint, errorIndex: *mut usize, stream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv411cuMemCreateP28CUmemGenericAllocationHandle6size_tPK19CUmemAllocationPropy)
     pub extern "C" fn cuMemCreate(handle: *mut CUmemGenericAllocationHandle, size: usize, prop: *const CUmemAllocationProp, flags: c_ulonglong) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#_CPPv433cuMemDiscardAndPrefetchBatchAsyncP11CUdeviceptrP6size_t6size_tP13CUmemLocationP6size_t6size_ty8CUstream)
     pub extern "C" fn cuMemDiscardAndPrefetchBatchAsync(dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation, prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#_CPPv422cuMemDiscardBatchAsyncP11CUdeviceptrP6size_t6size_ty8CUstream)
     pub extern "C" fn cuMemDiscardBatchAsync(dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, flags: c_ulonglong, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv428cuMemExportToShareableHandlePv28CUmemGenericAllocationHandle25CUmemAllocationHandleTypey)
     pub extern "C" fn cuMemExportToShareableHandle(shareableHandle: *mut c_void, handle: CUmemGenericAllocationHandle, handleType: CUmemAllocationHandleType, flags: c_ulonglong) -> CUresult;
 }
 
@@ -7290,22 +7464,28 @@ function! {
 pub use self::cuMemFree_v2 as cuMemFree;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues giving memory back to its pool.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv414cuMemFreeAsync11CUdeviceptr8CUstream)
     pub extern "C" fn cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees memory from `cuMemAllocHost` or `cuMemHostAlloc`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv413cuMemFreeHostPv)
     pub extern "C" fn cuMemFreeHost(p: *mut c_void) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees device or managed memory. It may wait for the device.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv49cuMemFree11CUdeviceptr)
     pub extern "C" fn cuMemFree_v2(dptr: CUdeviceptr) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv414cuMemGetAccessPyPK13CUmemLocation11CUdeviceptr)
     pub extern "C" fn cuMemGetAccess(flags: *mut c_ulonglong, location: *const CUmemLocation, ptr: CUdeviceptr) -> CUresult;
 }
 
@@ -7313,27 +7493,29 @@ function! {
 pub use self::cuMemGetAddressRange_v2 as cuMemGetAddressRange;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the start and size of the allocation that holds an address.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv420cuMemGetAddressRangeP11CUdeviceptrP6size_t11CUdeviceptr)
     pub extern "C" fn cuMemGetAddressRange_v2(pbase: *mut CUdeviceptr, psize: *mut usize, dptr: CUdeviceptr) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv429cuMemGetAllocationGranularityP6size_tPK19CUmemAllocationProp32CUmemAllocationGranularity_flags)
     pub extern "C" fn cuMemGetAllocationGranularity(granularity: *mut usize, prop: *const CUmemAllocationProp, option: CUmemAllocationGranularity_flags) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv438cuMemGetAllocationPropertiesFromHandleP19CUmemAllocationProp28CUmemGenericAllocationHandle)
     pub extern "C" fn cuMemGetAllocationPropertiesFromHandle(prop: *mut CUmemAllocationProp, handle: CUmemGenericAllocationHandle) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv422cuMemGetDefaultMemPoolP12CUmemoryPoolP13CUmemLocation19CUmemAllocationType)
     pub extern "C" fn cuMemGetDefaultMemPool(pool_out: *mut CUmemoryPool, location: *mut CUmemLocation, type_: CUmemAllocationType) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv429cuMemGetHandleForAddressRangePv11CUdeviceptr6size_t20CUmemRangeHandleTypey)
     pub extern "C" fn cuMemGetHandleForAddressRange(handle: *mut c_void, dptr: CUdeviceptr, size: usize, handleType: CUmemRangeHandleType, flags: c_ulonglong) -> CUresult;
 }
 
@@ -7341,22 +7523,26 @@ function! {
 pub use self::cuMemGetInfo_v2 as cuMemGetInfo;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the free and total bytes of the current context's GPU.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv412cuMemGetInfoP6size_tP6size_t)
     pub extern "C" fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.4 and later.
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#_CPPv420cuMemGetLocationInfo11CUdeviceptr6size_t6size_t6size_tP13CUmemLocation)
     pub extern "C" fn cuMemGetLocationInfo(ptr: CUdeviceptr, size: usize, summaryGranularity: usize, samplingGranularity: usize, location_out: *mut CUmemLocation) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv415cuMemGetMemPoolP12CUmemoryPoolP13CUmemLocation19CUmemAllocationType)
     pub extern "C" fn cuMemGetMemPool(pool: *mut CUmemoryPool, location: *mut CUmemLocation, type_: CUmemAllocationType) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Allocates pinned host memory, with flags.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv414cuMemHostAllocPPv6size_tj)
     pub extern "C" fn cuMemHostAlloc(pp: *mut *mut c_void, bytesize: usize, Flags: c_uint) -> CUresult;
 }
 
@@ -7364,12 +7550,12 @@ function! {
 pub use self::cuMemHostGetDevicePointer_v2 as cuMemHostGetDevicePointer;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv425cuMemHostGetDevicePointerP11CUdeviceptrPvj)
     pub extern "C" fn cuMemHostGetDevicePointer_v2(pdptr: *mut CUdeviceptr, p: *mut c_void, Flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv417cuMemHostGetFlagsPjPv)
     pub extern "C" fn cuMemHostGetFlags(pFlags: *mut c_uint, p: *mut c_void) -> CUresult;
 }
 
@@ -7377,138 +7563,160 @@ function! {
 pub use self::cuMemHostRegister_v2 as cuMemHostRegister;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Pins host memory that you already have.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv417cuMemHostRegisterPv6size_tj)
     pub extern "C" fn cuMemHostRegister_v2(p: *mut c_void, bytesize: usize, Flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Undoes `cuMemHostRegister`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv419cuMemHostUnregisterPv)
     pub extern "C" fn cuMemHostUnregister(p: *mut c_void) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv430cuMemImportFromShareableHandleP28CUmemGenericAllocationHandlePv25CUmemAllocationHandleType)
     pub extern "C" fn cuMemImportFromShareableHandle(handle: *mut CUmemGenericAllocationHandle, osHandle: *mut c_void, shHandleType: CUmemAllocationHandleType) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv48cuMemMap11CUdeviceptr6size_t6size_t28CUmemGenericAllocationHandley)
     pub extern "C" fn cuMemMap(ptr: CUdeviceptr, size: usize, offset: usize, handle: CUmemGenericAllocationHandle, flags: c_ulonglong) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv418cuMemMapArrayAsyncP14CUarrayMapInfoj8CUstream)
     pub extern "C" fn cuMemMapArrayAsync(mapInfoList: *mut CUarrayMapInfo, count: c_uint, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a memory pool.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv415cuMemPoolCreateP12CUmemoryPoolPK14CUmemPoolProps)
     pub extern "C" fn cuMemPoolCreate(pool: *mut CUmemoryPool, poolProps: *const CUmemPoolProps) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a pool, once all of its memory has come back.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv416cuMemPoolDestroy12CUmemoryPool)
     pub extern "C" fn cuMemPoolDestroy(pool: CUmemoryPool) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv422cuMemPoolExportPointerP22CUmemPoolPtrExportData11CUdeviceptr)
     pub extern "C" fn cuMemPoolExportPointer(shareData_out: *mut CUmemPoolPtrExportData, ptr: CUdeviceptr) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv432cuMemPoolExportToShareableHandlePv12CUmemoryPool25CUmemAllocationHandleTypey)
     pub extern "C" fn cuMemPoolExportToShareableHandle(handle_out: *mut c_void, pool: CUmemoryPool, handleType: CUmemAllocationHandleType, flags: c_ulonglong) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv418cuMemPoolGetAccessP17CUmemAccess_flags12CUmemoryPoolP13CUmemLocation)
     pub extern "C" fn cuMemPoolGetAccess(flags: *mut CUmemAccess_flags, memPool: CUmemoryPool, location: *mut CUmemLocation) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Reads a setting or count of a pool. `value` points to an `i32` for a reuse policy, and to a `u64` for bytes.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv421cuMemPoolGetAttribute12CUmemoryPool19CUmemPool_attributePv)
     pub extern "C" fn cuMemPoolGetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv434cuMemPoolImportFromShareableHandleP12CUmemoryPoolPv25CUmemAllocationHandleTypey)
     pub extern "C" fn cuMemPoolImportFromShareableHandle(pool_out: *mut CUmemoryPool, handle: *mut c_void, handleType: CUmemAllocationHandleType, flags: c_ulonglong) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv422cuMemPoolImportPointerP11CUdeviceptr12CUmemoryPoolP22CUmemPoolPtrExportData)
     pub extern "C" fn cuMemPoolImportPointer(ptr_out: *mut CUdeviceptr, pool: CUmemoryPool, shareData: *mut CUmemPoolPtrExportData) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv418cuMemPoolSetAccess12CUmemoryPoolPK15CUmemAccessDesc6size_t)
     pub extern "C" fn cuMemPoolSetAccess(pool: CUmemoryPool, map: *const CUmemAccessDesc, count: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Changes a setting of a pool. `value` points to an `i32` for a reuse policy, and to a `u64` for bytes.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv421cuMemPoolSetAttribute12CUmemoryPool19CUmemPool_attributePv)
     pub extern "C" fn cuMemPoolSetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives a pool's unused memory back to the system, down to a size.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv415cuMemPoolTrimTo12CUmemoryPool6size_t)
     pub extern "C" fn cuMemPoolTrimTo(pool: CUmemoryPool, minBytesToKeep: usize) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// Queues moving managed memory to a device or the host, ahead of its use.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.1 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#_CPPv418cuMemPrefetchAsync11CUdeviceptr6size_t13CUmemLocationj8CUstream)
     pub extern "C" fn cuMemPrefetchAsync(devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream) -> CUresult
         => |missing| missing.or_adapt(|| adapters::cuMemPrefetchAsync(devPtr, count, location, flags, hStream));
 }
 
 routed_function! {
-    /// CUDA 12.2 and later.
+    /// Queues moving managed memory to a device or the host, ahead of its use.
+    ///
+    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#_CPPv418cuMemPrefetchAsync11CUdeviceptr6size_t13CUmemLocationj8CUstream)
     pub extern "C" fn cuMemPrefetchAsync_v2(devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#_CPPv423cuMemPrefetchBatchAsyncP11CUdeviceptrP6size_t6size_tP13CUmemLocationP6size_t6size_ty8CUstream)
     pub extern "C" fn cuMemPrefetchBatchAsync(dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation, prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: c_ulonglong, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Reads the advice on a range of managed memory, or where it was last prefetched to.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#_CPPv422cuMemRangeGetAttributePv6size_t21CUmem_range_attribute11CUdeviceptr6size_t)
     pub extern "C" fn cuMemRangeGetAttribute(data: *mut c_void, dataSize: usize, attribute: CUmem_range_attribute, devPtr: CUdeviceptr, count: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#_CPPv423cuMemRangeGetAttributesPPvP6size_tP21CUmem_range_attribute6size_t11CUdeviceptr6size_t)
     pub extern "C" fn cuMemRangeGetAttributes(data: *mut *mut c_void, dataSizes: *mut usize, attributes: *mut CUmem_range_attribute, numAttributes: usize, devPtr: CUdeviceptr, count: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv412cuMemRelease28CUmemGenericAllocationHandle)
     pub extern "C" fn cuMemRelease(handle: CUmemGenericAllocationHandle) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv427cuMemRetainAllocationHandleP28CUmemGenericAllocationHandlePv)
     pub extern "C" fn cuMemRetainAllocationHandle(handle: *mut CUmemGenericAllocationHandle, addr: *mut c_void) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv414cuMemSetAccess11CUdeviceptr6size_tPK15CUmemAccessDesc6size_t)
     pub extern "C" fn cuMemSetAccess(ptr: CUdeviceptr, size: usize, desc: *const CUmemAccessDesc, count: usize) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#_CPPv415cuMemSetMemPoolP13CUmemLocation19CUmemAllocationType12CUmemoryPool)
     pub extern "C" fn cuMemSetMemPool(location: *mut CUmemLocation, type_: CUmemAllocationType, pool: CUmemoryPool) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#_CPPv410cuMemUnmap11CUdeviceptr6size_t)
     pub extern "C" fn cuMemUnmap(ptr: CUdeviceptr, size: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies bytes, and tells host from device by the addresses.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv48cuMemcpy11CUdeviceptr11CUdeviceptr6size_t)
     pub extern "C" fn cuMemcpy(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize) -> CUresult;
 }
 
@@ -7519,7 +7727,7 @@ pub use self::cuMemcpy2D_v2 as cuMemcpy2D;
 pub use self::cuMemcpy2DAsync_v2 as cuMemcpy2DAsync;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv415cuMemcpy2DAsyncPK13CUDA_MEMCPY2D8CUstream)
     pub extern "C" fn cuMemcpy2DAsync_v2(pCopy: *const CUDA_MEMCPY2D, hStream: CUstream) -> CUresult;
 }
 
@@ -7527,12 +7735,14 @@ function! {
 pub use self::cuMemcpy2DUnaligned_v2 as cuMemcpy2DUnaligned;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv419cuMemcpy2DUnalignedPK13CUDA_MEMCPY2D)
     pub extern "C" fn cuMemcpy2DUnaligned_v2(pCopy: *const CUDA_MEMCPY2D) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies a rectangle between host memory, device memory or arrays.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv410cuMemcpy2DPK13CUDA_MEMCPY2D)
     pub extern "C" fn cuMemcpy2D_v2(pCopy: *const CUDA_MEMCPY2D) -> CUresult;
 }
 
@@ -7543,7 +7753,9 @@ pub use self::cuMemcpy3D_v2 as cuMemcpy3D;
 pub use self::cuMemcpy3DAsync_v2 as cuMemcpy3DAsync;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a `cuMemcpy3D`.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv415cuMemcpy3DAsyncPK13CUDA_MEMCPY3D8CUstream)
     pub extern "C" fn cuMemcpy3DAsync_v2(pCopy: *const CUDA_MEMCPY3D, hStream: CUstream) -> CUresult;
 }
 
@@ -7551,32 +7763,36 @@ function! {
 pub use self::cuMemcpy3DBatchAsync_v2 as cuMemcpy3DBatchAsync;
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv420cuMemcpy3DBatchAsync6size_tP22CUDA_MEMCPY3D_BATCH_OPy8CUstream)
     pub extern "C" fn cuMemcpy3DBatchAsync_v2(numOps: usize, opList: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv414cuMemcpy3DPeerPK18CUDA_MEMCPY3D_PEER)
     pub extern "C" fn cuMemcpy3DPeer(pCopy: *const CUDA_MEMCPY3D_PEER) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv419cuMemcpy3DPeerAsyncPK18CUDA_MEMCPY3D_PEER8CUstream)
     pub extern "C" fn cuMemcpy3DPeerAsync(pCopy: *const CUDA_MEMCPY3D_PEER, hStream: CUstream) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv429cuMemcpy3DWithAttributesAsyncP22CUDA_MEMCPY3D_BATCH_OPy8CUstream)
     pub extern "C" fn cuMemcpy3DWithAttributesAsync(op: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies a box between host memory, device memory or arrays.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv410cuMemcpy3DPK13CUDA_MEMCPY3D)
     pub extern "C" fn cuMemcpy3D_v2(pCopy: *const CUDA_MEMCPY3D) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a copy, and tells host from device by the addresses.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv413cuMemcpyAsync11CUdeviceptr11CUdeviceptr6size_t8CUstream)
     pub extern "C" fn cuMemcpyAsync(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize, hStream: CUstream) -> CUresult;
 }
 
@@ -7584,7 +7800,7 @@ function! {
 pub use self::cuMemcpyAtoA_v2 as cuMemcpyAtoA;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv412cuMemcpyAtoA7CUarray6size_t7CUarray6size_t6size_t)
     pub extern "C" fn cuMemcpyAtoA_v2(dstArray: CUarray, dstOffset: usize, srcArray: CUarray, srcOffset: usize, ByteCount: usize) -> CUresult;
 }
 
@@ -7592,7 +7808,7 @@ function! {
 pub use self::cuMemcpyAtoD_v2 as cuMemcpyAtoD;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv412cuMemcpyAtoD11CUdeviceptr7CUarray6size_t6size_t)
     pub extern "C" fn cuMemcpyAtoD_v2(dstDevice: CUdeviceptr, srcArray: CUarray, srcOffset: usize, ByteCount: usize) -> CUresult;
 }
 
@@ -7603,12 +7819,12 @@ pub use self::cuMemcpyAtoH_v2 as cuMemcpyAtoH;
 pub use self::cuMemcpyAtoHAsync_v2 as cuMemcpyAtoHAsync;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv417cuMemcpyAtoHAsyncPv7CUarray6size_t6size_t8CUstream)
     pub extern "C" fn cuMemcpyAtoHAsync_v2(dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv412cuMemcpyAtoHPv7CUarray6size_t6size_t)
     pub extern "C" fn cuMemcpyAtoH_v2(dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize) -> CUresult;
 }
 
@@ -7616,7 +7832,7 @@ function! {
 pub use self::cuMemcpyBatchAsync_v2 as cuMemcpyBatchAsync;
 
 routed_function! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv418cuMemcpyBatchAsyncP11CUdeviceptrP11CUdeviceptrP6size_t6size_tP18CUmemcpyAttributesP6size_t6size_t8CUstream)
     pub extern "C" fn cuMemcpyBatchAsync_v2(dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize, attrs: *mut CUmemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, hStream: CUstream) -> CUresult;
 }
 
@@ -7624,7 +7840,7 @@ routed_function! {
 pub use self::cuMemcpyDtoA_v2 as cuMemcpyDtoA;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv412cuMemcpyDtoA7CUarray6size_t11CUdeviceptr6size_t)
     pub extern "C" fn cuMemcpyDtoA_v2(dstArray: CUarray, dstOffset: usize, srcDevice: CUdeviceptr, ByteCount: usize) -> CUresult;
 }
 
@@ -7635,12 +7851,16 @@ pub use self::cuMemcpyDtoD_v2 as cuMemcpyDtoD;
 pub use self::cuMemcpyDtoDAsync_v2 as cuMemcpyDtoDAsync;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a copy within device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv417cuMemcpyDtoDAsync11CUdeviceptr11CUdeviceptr6size_t8CUstream)
     pub extern "C" fn cuMemcpyDtoDAsync_v2(dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies bytes within device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv412cuMemcpyDtoD11CUdeviceptr11CUdeviceptr6size_t)
     pub extern "C" fn cuMemcpyDtoD_v2(dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize) -> CUresult;
 }
 
@@ -7651,12 +7871,16 @@ pub use self::cuMemcpyDtoH_v2 as cuMemcpyDtoH;
 pub use self::cuMemcpyDtoHAsync_v2 as cuMemcpyDtoHAsync;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a copy from device to host. Both sides must stay valid until it has run.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv417cuMemcpyDtoHAsyncPv11CUdeviceptr6size_t8CUstream)
     pub extern "C" fn cuMemcpyDtoHAsync_v2(dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies bytes from device to host, and waits for them.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv412cuMemcpyDtoHPv11CUdeviceptr6size_t)
     pub extern "C" fn cuMemcpyDtoH_v2(dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize) -> CUresult;
 }
 
@@ -7667,12 +7891,12 @@ pub use self::cuMemcpyHtoA_v2 as cuMemcpyHtoA;
 pub use self::cuMemcpyHtoAAsync_v2 as cuMemcpyHtoAAsync;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv417cuMemcpyHtoAAsync7CUarray6size_tPKv6size_t8CUstream)
     pub extern "C" fn cuMemcpyHtoAAsync_v2(dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv412cuMemcpyHtoA7CUarray6size_tPKv6size_t)
     pub extern "C" fn cuMemcpyHtoA_v2(dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize) -> CUresult;
 }
 
@@ -7683,27 +7907,31 @@ pub use self::cuMemcpyHtoD_v2 as cuMemcpyHtoD;
 pub use self::cuMemcpyHtoDAsync_v2 as cuMemcpyHtoDAsync;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues a copy from host to device. Both sides must stay valid until it has run.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv417cuMemcpyHtoDAsync11CUdeviceptrPKv6size_t8CUstream)
     pub extern "C" fn cuMemcpyHtoDAsync_v2(dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Copies bytes from host to device.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv412cuMemcpyHtoD11CUdeviceptrPKv6size_t)
     pub extern "C" fn cuMemcpyHtoD_v2(dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv412cuMemcpyPeer11CUdeviceptr9CUcontext11CUdeviceptr9CUcontext6size_t)
     pub extern "C" fn cuMemcpyPeer(dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext, ByteCount: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv417cuMemcpyPeerAsync11CUdeviceptr9CUcontext11CUdeviceptr9CUcontext6size_t8CUstream)
     pub extern "C" fn cuMemcpyPeerAsync(dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext, ByteCount: usize, hStream: CUstream) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv427cuMemcpyWithAttributesAsync11CUdeviceptr11CUdeviceptr6size_tP18CUmemcpyAttributes8CUstream)
     pub extern "C" fn cuMemcpyWithAttributesAsync(dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: *mut CUmemcpyAttributes, hStream: CUstream) -> CUresult;
 }
 
@@ -7711,12 +7939,12 @@ routed_function! {
 pub use self::cuMemsetD16_v2 as cuMemsetD16;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv416cuMemsetD16Async11CUdeviceptrt6size_t8CUstream)
     pub extern "C" fn cuMemsetD16Async(dstDevice: CUdeviceptr, us: c_ushort, N: usize, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv411cuMemsetD1611CUdeviceptrt6size_t)
     pub extern "C" fn cuMemsetD16_v2(dstDevice: CUdeviceptr, us: c_ushort, N: usize) -> CUresult;
 }
 
@@ -7724,12 +7952,12 @@ function! {
 pub use self::cuMemsetD2D16_v2 as cuMemsetD2D16;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv418cuMemsetD2D16Async11CUdeviceptr6size_tt6size_t6size_t8CUstream)
     pub extern "C" fn cuMemsetD2D16Async(dstDevice: CUdeviceptr, dstPitch: usize, us: c_ushort, Width: usize, Height: usize, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv413cuMemsetD2D1611CUdeviceptr6size_tt6size_t6size_t)
     pub extern "C" fn cuMemsetD2D16_v2(dstDevice: CUdeviceptr, dstPitch: usize, us: c_ushort, Width: usize, Height: usize) -> CUresult;
 }
 
@@ -7737,12 +7965,12 @@ function! {
 pub use self::cuMemsetD2D32_v2 as cuMemsetD2D32;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv418cuMemsetD2D32Async11CUdeviceptr6size_tj6size_t6size_t8CUstream)
     pub extern "C" fn cuMemsetD2D32Async(dstDevice: CUdeviceptr, dstPitch: usize, ui: c_uint, Width: usize, Height: usize, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv413cuMemsetD2D3211CUdeviceptr6size_tj6size_t6size_t)
     pub extern "C" fn cuMemsetD2D32_v2(dstDevice: CUdeviceptr, dstPitch: usize, ui: c_uint, Width: usize, Height: usize) -> CUresult;
 }
 
@@ -7750,12 +7978,12 @@ function! {
 pub use self::cuMemsetD2D8_v2 as cuMemsetD2D8;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv417cuMemsetD2D8Async11CUdeviceptr6size_th6size_t6size_t8CUstream)
     pub extern "C" fn cuMemsetD2D8Async(dstDevice: CUdeviceptr, dstPitch: usize, uc: c_uchar, Width: usize, Height: usize, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv412cuMemsetD2D811CUdeviceptr6size_th6size_t6size_t)
     pub extern "C" fn cuMemsetD2D8_v2(dstDevice: CUdeviceptr, dstPitch: usize, uc: c_uchar, Width: usize, Height: usize) -> CUresult;
 }
 
@@ -7763,12 +7991,16 @@ function! {
 pub use self::cuMemsetD32_v2 as cuMemsetD32;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues setting `N` 32-bit words of device memory to one value.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv416cuMemsetD32Async11CUdeviceptrj6size_t8CUstream)
     pub extern "C" fn cuMemsetD32Async(dstDevice: CUdeviceptr, ui: c_uint, N: usize, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets `N` 32-bit words of device memory to one value.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv411cuMemsetD3211CUdeviceptrj6size_t)
     pub extern "C" fn cuMemsetD32_v2(dstDevice: CUdeviceptr, ui: c_uint, N: usize) -> CUresult;
 }
 
@@ -7776,52 +8008,58 @@ function! {
 pub use self::cuMemsetD8_v2 as cuMemsetD8;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Queues setting `N` bytes of device memory to one value.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv415cuMemsetD8Async11CUdeviceptrh6size_t8CUstream)
     pub extern "C" fn cuMemsetD8Async(dstDevice: CUdeviceptr, uc: c_uchar, N: usize, hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Sets `N` bytes of device memory to one value.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv410cuMemsetD811CUdeviceptrh6size_t)
     pub extern "C" fn cuMemsetD8_v2(dstDevice: CUdeviceptr, uc: c_uchar, N: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv422cuMipmappedArrayCreateP16CUmipmappedArrayPK23CUDA_ARRAY3D_DESCRIPTORj)
     pub extern "C" fn cuMipmappedArrayCreate(pHandle: *mut CUmipmappedArray, pMipmappedArrayDesc: *const CUDA_ARRAY3D_DESCRIPTOR, numMipmapLevels: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv423cuMipmappedArrayDestroy16CUmipmappedArray)
     pub extern "C" fn cuMipmappedArrayDestroy(hMipmappedArray: CUmipmappedArray) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv424cuMipmappedArrayGetLevelP7CUarray16CUmipmappedArrayj)
     pub extern "C" fn cuMipmappedArrayGetLevel(pLevelArray: *mut CUarray, hMipmappedArray: CUmipmappedArray, level: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv437cuMipmappedArrayGetMemoryRequirementsP30CUDA_ARRAY_MEMORY_REQUIREMENTS16CUmipmappedArray8CUdevice)
     pub extern "C" fn cuMipmappedArrayGetMemoryRequirements(memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, mipmap: CUmipmappedArray, device: CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#_CPPv435cuMipmappedArrayGetSparsePropertiesP28CUDA_ARRAY_SPARSE_PROPERTIES16CUmipmappedArray)
     pub extern "C" fn cuMipmappedArrayGetSparseProperties(sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES, mipmap: CUmipmappedArray) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv426cuModuleEnumerateFunctionsP10CUfunctionj8CUmodule)
     pub extern "C" fn cuModuleEnumerateFunctions(functions: *mut CUfunction, numFunctions: c_uint, mod_: CUmodule) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Finds a kernel in a module by its symbol.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv419cuModuleGetFunctionP10CUfunction8CUmodulePKc)
     pub extern "C" fn cuModuleGetFunction(hfunc: *mut CUfunction, hmod: CUmodule, name: *const c_char) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv424cuModuleGetFunctionCountPj8CUmodule)
     pub extern "C" fn cuModuleGetFunctionCount(count: *mut c_uint, mod_: CUmodule) -> CUresult;
 }
 
@@ -7829,187 +8067,203 @@ routed_function! {
 pub use self::cuModuleGetGlobal_v2 as cuModuleGetGlobal;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives the device address and size of a module's variable.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv417cuModuleGetGlobalP11CUdeviceptrP6size_t8CUmodulePKc)
     pub extern "C" fn cuModuleGetGlobal_v2(dptr: *mut CUdeviceptr, bytes: *mut usize, hmod: CUmodule, name: *const c_char) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv422cuModuleGetLoadingModeP19CUmoduleLoadingMode)
     pub extern "C" fn cuModuleGetLoadingMode(mode: *mut CUmoduleLoadingMode) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 12.0: use a surface object, from `cuSurfObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE__DEPRECATED.html#_CPPv418cuModuleGetSurfRefP9CUsurfref8CUmodulePKc)
     pub extern "C" fn cuModuleGetSurfRef(pSurfRef: *mut CUsurfref, hmod: CUmodule, name: *const c_char) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 12.0: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE__DEPRECATED.html#_CPPv417cuModuleGetTexRefP8CUtexref8CUmodulePKc)
     pub extern "C" fn cuModuleGetTexRef(pTexRef: *mut CUtexref, hmod: CUmodule, name: *const c_char) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Loads PTX, a cubin or a fatbin from a file into the current context.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv412cuModuleLoadP8CUmodulePKc)
     pub extern "C" fn cuModuleLoad(module: *mut CUmodule, fname: *const c_char) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Loads a cubin, a fatbin or NUL-terminated PTX from memory into the current context.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv416cuModuleLoadDataP8CUmodulePKv)
     pub extern "C" fn cuModuleLoadData(module: *mut CUmodule, image: *const c_void) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Like `cuModuleLoadData`, with options for the PTX compiler, such as a buffer for its log.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv418cuModuleLoadDataExP8CUmodulePKvjP12CUjit_optionPPv)
     pub extern "C" fn cuModuleLoadDataEx(module: *mut CUmodule, image: *const c_void, numOptions: c_uint, options: *mut CUjit_option, optionValues: *mut *mut c_void) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv421cuModuleLoadFatBinaryP8CUmodulePKv)
     pub extern "C" fn cuModuleLoadFatBinary(module: *mut CUmodule, fatCubin: *const c_void) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Unloads a module, whose kernels then are invalid.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#_CPPv414cuModuleUnload8CUmodule)
     pub extern "C" fn cuModuleUnload(hmod: CUmodule) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MULTICAST.html#_CPPv420cuMulticastAddDevice28CUmemGenericAllocationHandle8CUdevice)
     pub extern "C" fn cuMulticastAddDevice(mcHandle: CUmemGenericAllocationHandle, dev: CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MULTICAST.html#_CPPv419cuMulticastBindAddr28CUmemGenericAllocationHandle6size_t11CUdeviceptr6size_ty)
     pub extern "C" fn cuMulticastBindAddr(mcHandle: CUmemGenericAllocationHandle, mcOffset: usize, memptr: CUdeviceptr, size: usize, flags: c_ulonglong) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MULTICAST.html#_CPPv422cuMulticastBindAddr_v228CUmemGenericAllocationHandle8CUdevice6size_t11CUdeviceptr6size_ty)
     pub extern "C" fn cuMulticastBindAddr_v2(mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize, memptr: CUdeviceptr, size: usize, flags: c_ulonglong) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MULTICAST.html#_CPPv418cuMulticastBindMem28CUmemGenericAllocationHandle6size_t28CUmemGenericAllocationHandle6size_t6size_ty)
     pub extern "C" fn cuMulticastBindMem(mcHandle: CUmemGenericAllocationHandle, mcOffset: usize, memHandle: CUmemGenericAllocationHandle, memOffset: usize, size: usize, flags: c_ulonglong) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MULTICAST.html#_CPPv421cuMulticastBindMem_v228CUmemGenericAllocationHandle8CUdevice6size_t28CUmemGenericAllocationHandle6size_t6size_ty)
     pub extern "C" fn cuMulticastBindMem_v2(mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize, memHandle: CUmemGenericAllocationHandle, memOffset: usize, size: usize, flags: c_ulonglong) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MULTICAST.html#_CPPv417cuMulticastCreateP28CUmemGenericAllocationHandlePK21CUmulticastObjectProp)
     pub extern "C" fn cuMulticastCreate(mcHandle: *mut CUmemGenericAllocationHandle, prop: *const CUmulticastObjectProp) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MULTICAST.html#_CPPv425cuMulticastGetGranularityP6size_tPK21CUmulticastObjectProp28CUmulticastGranularity_flags)
     pub extern "C" fn cuMulticastGetGranularity(granularity: *mut usize, prop: *const CUmulticastObjectProp, option: CUmulticastGranularity_flags) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.1 and later.
+    /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MULTICAST.html#_CPPv417cuMulticastUnbind28CUmemGenericAllocationHandle8CUdevice6size_t6size_t)
     pub extern "C" fn cuMulticastUnbind(mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize, size: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__OCCUPANCY.html#_CPPv439cuOccupancyAvailableDynamicSMemPerBlockP6size_t10CUfunctionii)
     pub extern "C" fn cuOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize: *mut usize, func: CUfunction, numBlocks: c_int, blockSize: c_int) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives how many blocks of a kernel fit on one multiprocessor.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__OCCUPANCY.html#_CPPv443cuOccupancyMaxActiveBlocksPerMultiprocessorPi10CUfunctioni6size_t)
     pub extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks: *mut c_int, func: CUfunction, blockSize: c_int, dynamicSMemSize: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__OCCUPANCY.html#_CPPv452cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlagsPi10CUfunctioni6size_tj)
     pub extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(numBlocks: *mut c_int, func: CUfunction, blockSize: c_int, dynamicSMemSize: usize, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__OCCUPANCY.html#_CPPv428cuOccupancyMaxActiveClustersPi10CUfunctionPK14CUlaunchConfig)
     pub extern "C" fn cuOccupancyMaxActiveClusters(numClusters: *mut c_int, func: CUfunction, config: *const CUlaunchConfig) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Proposes the size of block, and the least grid, that fill the GPU best.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__OCCUPANCY.html#_CPPv432cuOccupancyMaxPotentialBlockSizePiPi10CUfunction18CUoccupancyB2DSize6size_ti)
     pub extern "C" fn cuOccupancyMaxPotentialBlockSize(minGridSize: *mut c_int, blockSize: *mut c_int, func: CUfunction, blockSizeToDynamicSMemSize: CUoccupancyB2DSize, dynamicSMemSize: usize, blockSizeLimit: c_int) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__OCCUPANCY.html#_CPPv441cuOccupancyMaxPotentialBlockSizeWithFlagsPiPi10CUfunction18CUoccupancyB2DSize6size_tij)
     pub extern "C" fn cuOccupancyMaxPotentialBlockSizeWithFlags(minGridSize: *mut c_int, blockSize: *mut c_int, func: CUfunction, blockSizeToDynamicSMemSize: CUoccupancyB2DSize, dynamicSMemSize: usize, blockSizeLimit: c_int, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__OCCUPANCY.html#_CPPv434cuOccupancyMaxPotentialClusterSizePi10CUfunctionPK14CUlaunchConfig)
     pub extern "C" fn cuOccupancyMaxPotentialClusterSize(clusterSize: *mut c_int, func: CUfunction, config: *const CUlaunchConfig) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cuLaunchKernel`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC__DEPRECATED.html#_CPPv414cuParamSetSize10CUfunctionj)
     pub extern "C" fn cuParamSetSize(hfunc: CUfunction, numbytes: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cuLaunchKernel`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC__DEPRECATED.html#_CPPv416cuParamSetTexRef10CUfunctioni8CUtexref)
     pub extern "C" fn cuParamSetTexRef(hfunc: CUfunction, texunit: c_int, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cuLaunchKernel`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC__DEPRECATED.html#_CPPv411cuParamSetf10CUfunctionif)
     pub extern "C" fn cuParamSetf(hfunc: CUfunction, offset: c_int, value: f32) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cuLaunchKernel`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC__DEPRECATED.html#_CPPv411cuParamSeti10CUfunctionij)
     pub extern "C" fn cuParamSeti(hfunc: CUfunction, offset: c_int, value: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use `cuLaunchKernel`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC__DEPRECATED.html#_CPPv411cuParamSetv10CUfunctioniPvj)
     pub extern "C" fn cuParamSetv(hfunc: CUfunction, offset: c_int, ptr: *mut c_void, numbytes: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Reads one fact about an address, such as its kind of memory or its context.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#_CPPv421cuPointerGetAttributePv19CUpointer_attribute11CUdeviceptr)
     pub extern "C" fn cuPointerGetAttribute(data: *mut c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#_CPPv422cuPointerGetAttributesjP19CUpointer_attributePPv11CUdeviceptr)
     pub extern "C" fn cuPointerGetAttributes(numAttributes: c_uint, attributes: *mut CUpointer_attribute, data: *mut *mut c_void, ptr: CUdeviceptr) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#_CPPv421cuPointerSetAttributePKv19CUpointer_attribute11CUdeviceptr)
     pub extern "C" fn cuPointerSetAttribute(value: *const c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXTRES__INTEROP.html#_CPPv431cuSignalExternalSemaphoresAsyncPK19CUexternalSemaphorePK37CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMSj8CUstream)
     pub extern "C" fn cuSignalExternalSemaphoresAsync(extSemArray: *const CUexternalSemaphore, paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, numExtSems: c_uint, stream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv419cuStreamAddCallback8CUstream16CUstreamCallbackPvj)
     pub extern "C" fn cuStreamAddCallback(hStream: CUstream, callback: CUstreamCallback, userData: *mut c_void, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv422cuStreamAttachMemAsync8CUstream11CUdeviceptr6size_tj)
     pub extern "C" fn cuStreamAttachMemAsync(hStream: CUstream, dptr: CUdeviceptr, length: usize, flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#_CPPv418cuStreamBatchMemOp8CUstreamjP24CUstreamBatchMemOpParamsj)
     pub extern "C" fn cuStreamBatchMemOp(stream: CUstream, count: c_uint, paramArray: *mut CUstreamBatchMemOpParams, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#_CPPv418cuStreamBatchMemOp8CUstreamjP24CUstreamBatchMemOpParamsj)
     pub extern "C" fn cuStreamBatchMemOp_v2(stream: CUstream, count: c_uint, paramArray: *mut CUstreamBatchMemOpParams, flags: c_uint) -> CUresult;
 }
 
@@ -8017,37 +8271,43 @@ function! {
 pub use self::cuStreamBeginCapture_v2 as cuStreamBeginCapture;
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv425cuStreamBeginCaptureToCig8CUstreamP24CUstreamCigCaptureParams)
     pub extern "C" fn cuStreamBeginCaptureToCig(hStream: CUstream, streamCigCaptureParams: *mut CUstreamCigCaptureParams) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv427cuStreamBeginCaptureToGraph8CUstream7CUgraphPK11CUgraphNodePK15CUgraphEdgeData6size_t19CUstreamCaptureMode)
     pub extern "C" fn cuStreamBeginCaptureToGraph(hStream: CUstream, hGraph: CUgraph, dependencies: *const CUgraphNode, dependencyData: *const CUgraphEdgeData, numDependencies: usize, mode: CUstreamCaptureMode) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Starts recording a stream's work into a graph, in place of running it.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv420cuStreamBeginCapture8CUstream19CUstreamCaptureMode)
     pub extern "C" fn cuStreamBeginCapture_v2(hStream: CUstream, mode: CUstreamCaptureMode) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.3 and later.
+    /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv429cuStreamBeginRecaptureToGraph8CUstream19CUstreamCaptureMode7CUgraph24CUgraphRecaptureCallbackPv)
     pub extern "C" fn cuStreamBeginRecaptureToGraph(hStream: CUstream, mode: CUstreamCaptureMode, hGraph: CUgraph, callbackFunc: CUgraphRecaptureCallback, userData: *mut c_void) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv422cuStreamCopyAttributes8CUstream8CUstream)
     pub extern "C" fn cuStreamCopyAttributes(dst: CUstream, src: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a stream in the current context. The runtime, cuBLAS and cuRAND take it as it is.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv414cuStreamCreateP8CUstreamj)
     pub extern "C" fn cuStreamCreate(phStream: *mut CUstream, Flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a stream with a priority. A lower number goes first.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv426cuStreamCreateWithPriorityP8CUstreamji)
     pub extern "C" fn cuStreamCreateWithPriority(phStream: *mut CUstream, flags: c_uint, priority: c_int) -> CUresult;
 }
 
@@ -8055,22 +8315,26 @@ function! {
 pub use self::cuStreamDestroy_v2 as cuStreamDestroy;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a stream once its work has ended, without waiting for that.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv415cuStreamDestroy8CUstream)
     pub extern "C" fn cuStreamDestroy_v2(hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Stops recording a stream, and gives the graph.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv418cuStreamEndCapture8CUstreamP7CUgraph)
     pub extern "C" fn cuStreamEndCapture(hStream: CUstream, phGraph: *mut CUgraph) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.2 and later.
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv423cuStreamEndCaptureToCig8CUstream)
     pub extern "C" fn cuStreamEndCaptureToCig(hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv420cuStreamGetAttribute8CUstream14CUstreamAttrIDP17CUstreamAttrValue)
     pub extern "C" fn cuStreamGetAttribute(hStream: CUstream, attr: CUstreamAttrID, value_out: *mut CUstreamAttrValue) -> CUresult;
 }
 
@@ -8078,72 +8342,76 @@ function! {
 pub use self::cuStreamGetCaptureInfo_v3 as cuStreamGetCaptureInfo;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-driver-api/group__CUDA__STREAM.html#:~:text=cuStreamGetCaptureInfo)
     pub extern "C" fn cuStreamGetCaptureInfo_v2(hStream: CUstream, captureStatus_out: *mut CUstreamCaptureStatus, id_out: *mut cuuint64_t, graph_out: *mut CUgraph, dependencies_out: *mut *const CUgraphNode, numDependencies_out: *mut usize) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv422cuStreamGetCaptureInfo8CUstreamP21CUstreamCaptureStatusP10cuuint64_tP7CUgraphPPK11CUgraphNodePPK15CUgraphEdgeDataP6size_t)
     pub extern "C" fn cuStreamGetCaptureInfo_v3(hStream: CUstream, captureStatus_out: *mut CUstreamCaptureStatus, id_out: *mut cuuint64_t, graph_out: *mut CUgraph, dependencies_out: *mut *const CUgraphNode, edgeData_out: *mut *const CUgraphEdgeData, numDependencies_out: *mut usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv414cuStreamGetCtx8CUstreamP9CUcontext)
     pub extern "C" fn cuStreamGetCtx(hStream: CUstream, pctx: *mut CUcontext) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.5 and later.
+    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv417cuStreamGetCtx_v28CUstreamP9CUcontextP10CUgreenCtx)
     pub extern "C" fn cuStreamGetCtx_v2(hStream: CUstream, pCtx: *mut CUcontext, pGreenCtx: *mut CUgreenCtx) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.1 and later.
+    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv422cuStreamGetDevResource8CUstreamP13CUdevResource17CUdevResourceType)
     pub extern "C" fn cuStreamGetDevResource(hStream: CUstream, resource: *mut CUdevResource, type_: CUdevResourceType) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv417cuStreamGetDevice8CUstreamP8CUdevice)
     pub extern "C" fn cuStreamGetDevice(hStream: CUstream, device: *mut CUdevice) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv416cuStreamGetFlags8CUstreamPj)
     pub extern "C" fn cuStreamGetFlags(hStream: CUstream, flags: *mut c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv419cuStreamGetGreenCtx8CUstreamP10CUgreenCtx)
     pub extern "C" fn cuStreamGetGreenCtx(hStream: CUstream, phCtx: *mut CUgreenCtx) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv413cuStreamGetId8CUstreamPy)
     pub extern "C" fn cuStreamGetId(hStream: CUstream, streamId: *mut c_ulonglong) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv419cuStreamGetPriority8CUstreamPi)
     pub extern "C" fn cuStreamGetPriority(hStream: CUstream, priority: *mut c_int) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv419cuStreamIsCapturing8CUstreamP21CUstreamCaptureStatus)
     pub extern "C" fn cuStreamIsCapturing(hStream: CUstream, captureStatus: *mut CUstreamCaptureStatus) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Gives success if a stream is idle, and `CUDA_ERROR_NOT_READY` if it is busy.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv413cuStreamQuery8CUstream)
     pub extern "C" fn cuStreamQuery(hStream: CUstream) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv420cuStreamSetAttribute8CUstream14CUstreamAttrIDPK17CUstreamAttrValue)
     pub extern "C" fn cuStreamSetAttribute(hStream: CUstream, attr: CUstreamAttrID, value: *const CUstreamAttrValue) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Waits for all work on a stream.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv419cuStreamSynchronize8CUstream)
     pub extern "C" fn cuStreamSynchronize(hStream: CUstream) -> CUresult;
 }
 
@@ -8151,137 +8419,147 @@ function! {
 pub use self::cuStreamUpdateCaptureDependencies_v2 as cuStreamUpdateCaptureDependencies;
 
 routed_function! {
-    /// CUDA 12.3 and later.
+    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv433cuStreamUpdateCaptureDependencies8CUstreamP11CUgraphNodePK15CUgraphEdgeData6size_tj)
     pub extern "C" fn cuStreamUpdateCaptureDependencies_v2(hStream: CUstream, dependencies: *mut CUgraphNode, dependencyData: *const CUgraphEdgeData, numDependencies: usize, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Holds a stream's later work until an event's latest recording is reached.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv417cuStreamWaitEvent8CUstream7CUeventj)
     pub extern "C" fn cuStreamWaitEvent(hStream: CUstream, hEvent: CUevent, Flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#_CPPv419cuStreamWaitValue328CUstream11CUdeviceptr10cuuint32_tj)
     pub extern "C" fn cuStreamWaitValue32(stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#_CPPv419cuStreamWaitValue328CUstream11CUdeviceptr10cuuint32_tj)
     pub extern "C" fn cuStreamWaitValue32_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#_CPPv419cuStreamWaitValue648CUstream11CUdeviceptr10cuuint64_tj)
     pub extern "C" fn cuStreamWaitValue64(stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#_CPPv419cuStreamWaitValue648CUstream11CUdeviceptr10cuuint64_tj)
     pub extern "C" fn cuStreamWaitValue64_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#_CPPv420cuStreamWriteValue328CUstream11CUdeviceptr10cuuint32_tj)
     pub extern "C" fn cuStreamWriteValue32(stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#_CPPv420cuStreamWriteValue328CUstream11CUdeviceptr10cuuint32_tj)
     pub extern "C" fn cuStreamWriteValue32_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#_CPPv420cuStreamWriteValue648CUstream11CUdeviceptr10cuuint64_tj)
     pub extern "C" fn cuStreamWriteValue64(stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#_CPPv420cuStreamWriteValue648CUstream11CUdeviceptr10cuuint64_tj)
     pub extern "C" fn cuStreamWriteValue64_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a handle through which kernels read and write an array.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__SURFOBJECT.html#_CPPv418cuSurfObjectCreateP12CUsurfObjectPK18CUDA_RESOURCE_DESC)
     pub extern "C" fn cuSurfObjectCreate(pSurfObject: *mut CUsurfObject, pResDesc: *const CUDA_RESOURCE_DESC) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a surface, but not its array.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__SURFOBJECT.html#_CPPv419cuSurfObjectDestroy12CUsurfObject)
     pub extern "C" fn cuSurfObjectDestroy(surfObject: CUsurfObject) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__SURFOBJECT.html#_CPPv427cuSurfObjectGetResourceDescP18CUDA_RESOURCE_DESC12CUsurfObject)
     pub extern "C" fn cuSurfObjectGetResourceDesc(pResDesc: *mut CUDA_RESOURCE_DESC, surfObject: CUsurfObject) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a surface object, from `cuSurfObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__SURFREF__DEPRECATED.html#_CPPv417cuSurfRefGetArrayP7CUarray9CUsurfref)
     pub extern "C" fn cuSurfRefGetArray(phArray: *mut CUarray, hSurfRef: CUsurfref) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a surface object, from `cuSurfObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__SURFREF__DEPRECATED.html#_CPPv417cuSurfRefSetArray9CUsurfref7CUarrayj)
     pub extern "C" fn cuSurfRefSetArray(hSurfRef: CUsurfref, hArray: CUarray, Flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TENSOR__MEMORY.html#_CPPv423cuTensorMapEncodeIm2colP11CUtensorMap19CUtensorMapDataType10cuuint32_tPvPK10cuuint64_tPK10cuuint64_tPKiPKi10cuuint32_t10cuuint32_tPK10cuuint32_t21CUtensorMapInterleave18CUtensorMapSwizzle22CUtensorMapL2promotion23CUtensorMapFloatOOBfill)
     pub extern "C" fn cuTensorMapEncodeIm2col(tensorMap: *mut CUtensorMap, tensorDataType: CUtensorMapDataType, tensorRank: cuuint32_t, globalAddress: *mut c_void, globalDim: *const cuuint64_t, globalStrides: *const cuuint64_t, pixelBoxLowerCorner: *const c_int, pixelBoxUpperCorner: *const c_int, channelsPerPixel: cuuint32_t, pixelsPerColumn: cuuint32_t, elementStrides: *const cuuint32_t, interleave: CUtensorMapInterleave, swizzle: CUtensorMapSwizzle, l2Promotion: CUtensorMapL2promotion, oobFill: CUtensorMapFloatOOBfill) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.8 and later.
+    /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TENSOR__MEMORY.html#_CPPv427cuTensorMapEncodeIm2colWideP11CUtensorMap19CUtensorMapDataType10cuuint32_tPvPK10cuuint64_tPK10cuuint64_tii10cuuint32_t10cuuint32_tPK10cuuint32_t21CUtensorMapInterleave25CUtensorMapIm2ColWideMode18CUtensorMapSwizzle22CUtensorMapL2promotion23CUtensorMapFloatOOBfill)
     pub extern "C" fn cuTensorMapEncodeIm2colWide(tensorMap: *mut CUtensorMap, tensorDataType: CUtensorMapDataType, tensorRank: cuuint32_t, globalAddress: *mut c_void, globalDim: *const cuuint64_t, globalStrides: *const cuuint64_t, pixelBoxLowerCornerWidth: c_int, pixelBoxUpperCornerWidth: c_int, channelsPerPixel: cuuint32_t, pixelsPerColumn: cuuint32_t, elementStrides: *const cuuint32_t, interleave: CUtensorMapInterleave, mode: CUtensorMapIm2ColWideMode, swizzle: CUtensorMapSwizzle, l2Promotion: CUtensorMapL2promotion, oobFill: CUtensorMapFloatOOBfill) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TENSOR__MEMORY.html#_CPPv422cuTensorMapEncodeTiledP11CUtensorMap19CUtensorMapDataType10cuuint32_tPvPK10cuuint64_tPK10cuuint64_tPK10cuuint32_tPK10cuuint32_t21CUtensorMapInterleave18CUtensorMapSwizzle22CUtensorMapL2promotion23CUtensorMapFloatOOBfill)
     pub extern "C" fn cuTensorMapEncodeTiled(tensorMap: *mut CUtensorMap, tensorDataType: CUtensorMapDataType, tensorRank: cuuint32_t, globalAddress: *mut c_void, globalDim: *const cuuint64_t, globalStrides: *const cuuint64_t, boxDim: *const cuuint32_t, elementStrides: *const cuuint32_t, interleave: CUtensorMapInterleave, swizzle: CUtensorMapSwizzle, l2Promotion: CUtensorMapL2promotion, oobFill: CUtensorMapFloatOOBfill) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TENSOR__MEMORY.html#_CPPv425cuTensorMapReplaceAddressP11CUtensorMapPv)
     pub extern "C" fn cuTensorMapReplaceAddress(tensorMap: *mut CUtensorMap, globalAddress: *mut c_void) -> CUresult;
 }
 
 routed_function! {
-    /// CUDA 13.5 and later.
+    /// CUDA 13.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TENSOR__MEMORY.html#_CPPv429cuTensorMapSetAllocationClassP11CUtensorMap21CUtensorMapAllocClassP21CUtensorMapAllocClass)
     pub extern "C" fn cuTensorMapSetAllocationClass(tensorMap: *mut CUtensorMap, allocClass: CUtensorMapAllocClass, outAllocClass: *mut CUtensorMapAllocClass) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Makes a handle through which kernels sample an array or device memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXOBJECT.html#_CPPv417cuTexObjectCreateP11CUtexObjectPK18CUDA_RESOURCE_DESCPK17CUDA_TEXTURE_DESCPK23CUDA_RESOURCE_VIEW_DESC)
     pub extern "C" fn cuTexObjectCreate(pTexObject: *mut CUtexObject, pResDesc: *const CUDA_RESOURCE_DESC, pTexDesc: *const CUDA_TEXTURE_DESC, pResViewDesc: *const CUDA_RESOURCE_VIEW_DESC) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// Frees a texture, but not its memory.
+    ///
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXOBJECT.html#_CPPv418cuTexObjectDestroy11CUtexObject)
     pub extern "C" fn cuTexObjectDestroy(texObject: CUtexObject) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXOBJECT.html#_CPPv426cuTexObjectGetResourceDescP18CUDA_RESOURCE_DESC11CUtexObject)
     pub extern "C" fn cuTexObjectGetResourceDesc(pResDesc: *mut CUDA_RESOURCE_DESC, texObject: CUtexObject) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXOBJECT.html#_CPPv430cuTexObjectGetResourceViewDescP23CUDA_RESOURCE_VIEW_DESC11CUtexObject)
     pub extern "C" fn cuTexObjectGetResourceViewDesc(pResViewDesc: *mut CUDA_RESOURCE_VIEW_DESC, texObject: CUtexObject) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXOBJECT.html#_CPPv425cuTexObjectGetTextureDescP17CUDA_TEXTURE_DESC11CUtexObject)
     pub extern "C" fn cuTexObjectGetTextureDesc(pTexDesc: *mut CUDA_TEXTURE_DESC, texObject: CUtexObject) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv414cuTexRefCreateP8CUtexref)
     pub extern "C" fn cuTexRefCreate(pTexRef: *mut CUtexref) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv415cuTexRefDestroy8CUtexref)
     pub extern "C" fn cuTexRefDestroy(hTexRef: CUtexref) -> CUresult;
 }
 
@@ -8289,62 +8567,62 @@ function! {
 pub use self::cuTexRefGetAddress_v2 as cuTexRefGetAddress;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv422cuTexRefGetAddressModeP14CUaddress_mode8CUtexrefi)
     pub extern "C" fn cuTexRefGetAddressMode(pam: *mut CUaddress_mode, hTexRef: CUtexref, dim: c_int) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv418cuTexRefGetAddressP11CUdeviceptr8CUtexref)
     pub extern "C" fn cuTexRefGetAddress_v2(pdptr: *mut CUdeviceptr, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv416cuTexRefGetArrayP7CUarray8CUtexref)
     pub extern "C" fn cuTexRefGetArray(phArray: *mut CUarray, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv422cuTexRefGetBorderColorPf8CUtexref)
     pub extern "C" fn cuTexRefGetBorderColor(pBorderColor: *mut f32, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv421cuTexRefGetFilterModeP13CUfilter_mode8CUtexref)
     pub extern "C" fn cuTexRefGetFilterMode(pfm: *mut CUfilter_mode, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv416cuTexRefGetFlagsPj8CUtexref)
     pub extern "C" fn cuTexRefGetFlags(pFlags: *mut c_uint, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv417cuTexRefGetFormatP14CUarray_formatPi8CUtexref)
     pub extern "C" fn cuTexRefGetFormat(pFormat: *mut CUarray_format, pNumChannels: *mut c_int, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv424cuTexRefGetMaxAnisotropyPi8CUtexref)
     pub extern "C" fn cuTexRefGetMaxAnisotropy(pmaxAniso: *mut c_int, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv427cuTexRefGetMipmapFilterModeP13CUfilter_mode8CUtexref)
     pub extern "C" fn cuTexRefGetMipmapFilterMode(pfm: *mut CUfilter_mode, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv426cuTexRefGetMipmapLevelBiasPf8CUtexref)
     pub extern "C" fn cuTexRefGetMipmapLevelBias(pbias: *mut f32, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv427cuTexRefGetMipmapLevelClampPfPf8CUtexref)
     pub extern "C" fn cuTexRefGetMipmapLevelClamp(pminMipmapLevelClamp: *mut f32, pmaxMipmapLevelClamp: *mut f32, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv425cuTexRefGetMipmappedArrayP16CUmipmappedArray8CUtexref)
     pub extern "C" fn cuTexRefGetMipmappedArray(phMipmappedArray: *mut CUmipmappedArray, hTexRef: CUtexref) -> CUresult;
 }
 
@@ -8355,97 +8633,97 @@ pub use self::cuTexRefSetAddress_v2 as cuTexRefSetAddress;
 pub use self::cuTexRefSetAddress2D_v3 as cuTexRefSetAddress2D;
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv420cuTexRefSetAddress2D8CUtexrefPK21CUDA_ARRAY_DESCRIPTOR11CUdeviceptr6size_t)
     pub extern "C" fn cuTexRefSetAddress2D_v3(hTexRef: CUtexref, desc: *const CUDA_ARRAY_DESCRIPTOR, dptr: CUdeviceptr, Pitch: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv422cuTexRefSetAddressMode8CUtexrefi14CUaddress_mode)
     pub extern "C" fn cuTexRefSetAddressMode(hTexRef: CUtexref, dim: c_int, am: CUaddress_mode) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv418cuTexRefSetAddressP6size_t8CUtexref11CUdeviceptr6size_t)
     pub extern "C" fn cuTexRefSetAddress_v2(ByteOffset: *mut usize, hTexRef: CUtexref, dptr: CUdeviceptr, bytes: usize) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv416cuTexRefSetArray8CUtexref7CUarrayj)
     pub extern "C" fn cuTexRefSetArray(hTexRef: CUtexref, hArray: CUarray, Flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv422cuTexRefSetBorderColor8CUtexrefPf)
     pub extern "C" fn cuTexRefSetBorderColor(hTexRef: CUtexref, pBorderColor: *mut f32) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv421cuTexRefSetFilterMode8CUtexref13CUfilter_mode)
     pub extern "C" fn cuTexRefSetFilterMode(hTexRef: CUtexref, fm: CUfilter_mode) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv416cuTexRefSetFlags8CUtexrefj)
     pub extern "C" fn cuTexRefSetFlags(hTexRef: CUtexref, Flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv417cuTexRefSetFormat8CUtexref14CUarray_formati)
     pub extern "C" fn cuTexRefSetFormat(hTexRef: CUtexref, fmt: CUarray_format, NumPackedComponents: c_int) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv424cuTexRefSetMaxAnisotropy8CUtexrefj)
     pub extern "C" fn cuTexRefSetMaxAnisotropy(hTexRef: CUtexref, maxAniso: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv427cuTexRefSetMipmapFilterMode8CUtexref13CUfilter_mode)
     pub extern "C" fn cuTexRefSetMipmapFilterMode(hTexRef: CUtexref, fm: CUfilter_mode) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv426cuTexRefSetMipmapLevelBias8CUtexreff)
     pub extern "C" fn cuTexRefSetMipmapLevelBias(hTexRef: CUtexref, bias: f32) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv427cuTexRefSetMipmapLevelClamp8CUtexrefff)
     pub extern "C" fn cuTexRefSetMipmapLevelClamp(hTexRef: CUtexref, minMipmapLevelClamp: f32, maxMipmapLevelClamp: f32) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#_CPPv425cuTexRefSetMipmappedArray8CUtexref16CUmipmappedArrayj)
     pub extern "C" fn cuTexRefSetMipmappedArray(hTexRef: CUtexref, hMipmappedArray: CUmipmappedArray, Flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#_CPPv433cuThreadExchangeStreamCaptureModeP19CUstreamCaptureMode)
     pub extern "C" fn cuThreadExchangeStreamCaptureMode(mode: *mut CUstreamCaptureMode) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv418cuUserObjectCreateP12CUuserObjectPv8CUhostFnjj)
     pub extern "C" fn cuUserObjectCreate(object_out: *mut CUuserObject, ptr: *mut c_void, destroy: CUhostFn, initialRefcount: c_uint, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv419cuUserObjectRelease12CUuserObjectj)
     pub extern "C" fn cuUserObjectRelease(object: CUuserObject, count: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#_CPPv418cuUserObjectRetain12CUuserObjectj)
     pub extern "C" fn cuUserObjectRetain(object: CUuserObject, count: c_uint) -> CUresult;
 }
 
 function! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXTRES__INTEROP.html#_CPPv429cuWaitExternalSemaphoresAsyncPK19CUexternalSemaphorePK35CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMSj8CUstream)
     pub extern "C" fn cuWaitExternalSemaphoresAsync(extSemArray: *const CUexternalSemaphore, paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS, numExtSems: c_uint, stream: CUstream) -> CUresult;
 }
 
 library_enum! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv48CUresult)
     #[must_use]
     pub enum cudaError_enum: u32 {
         /// CUDA 11.8 and later.
@@ -8460,11 +8738,11 @@ library_enum! {
         CUDA_ERROR_DEINITIALIZED = 4,
         /// CUDA 11.8 and later.
         CUDA_ERROR_PROFILER_DISABLED = 5,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 5.0: that is no longer an error. CUDA 11.8 and later.
         CUDA_ERROR_PROFILER_NOT_INITIALIZED = 6,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 5.0: that is no longer an error. CUDA 11.8 and later.
         CUDA_ERROR_PROFILER_ALREADY_STARTED = 7,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 5.0: that is no longer an error. CUDA 11.8 and later.
         CUDA_ERROR_PROFILER_ALREADY_STOPPED = 8,
         /// CUDA 11.8 and later.
         CUDA_ERROR_STUB_LIBRARY = 34,
@@ -8484,7 +8762,7 @@ library_enum! {
         CUDA_ERROR_INVALID_IMAGE = 200,
         /// CUDA 11.8 and later.
         CUDA_ERROR_INVALID_CONTEXT = 201,
-        /// CUDA 11.8 and later.
+        /// **Deprecated** since CUDA 3.2: that is no longer an error. CUDA 11.8 and later.
         CUDA_ERROR_CONTEXT_ALREADY_CURRENT = 202,
         /// CUDA 11.8 and later.
         CUDA_ERROR_MAP_FAILED = 205,
@@ -8664,10 +8942,10 @@ library_enum! {
 }
 status!(cudaError_enum: CUDA_ERROR_SHARED_OBJECT_INIT_FAILED, CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND);
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
 pub type cuuint32_t = u32;
 
-/// CUDA 11.8 and later.
+/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
 pub type cuuint64_t = u64;
 
 use crate::driver::adapters;

@@ -4,4847 +4,4847 @@ use core::ffi::*;
 
 functions_from!("OpenCL" in opencl);
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_A)
 pub const CL_A: cl_channel_order = 0x10B1;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ABGR)
 pub const CL_ABGR: cl_channel_order = 0x10C3;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub const CL_ACCELERATOR_CONTEXT_INTEL: cl_accelerator_info_intel = 0x4092;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub const CL_ACCELERATOR_DESCRIPTOR_INTEL: cl_accelerator_info_intel = 0x4090;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub const CL_ACCELERATOR_REFERENCE_COUNT_INTEL: cl_accelerator_info_intel = 0x4091;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub const CL_ACCELERATOR_TYPE_INTEL: cl_accelerator_info_intel = 0x4093;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL: cl_accelerator_type_intel = 0;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub const CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL: cl_int = -1097;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ADAPTER_D3D9EX_KHR)
 pub const CL_ADAPTER_D3D9EX_KHR: cl_dx9_media_adapter_type_khr = 0x2021;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ADAPTER_D3D9_KHR)
 pub const CL_ADAPTER_D3D9_KHR: cl_dx9_media_adapter_type_khr = 0x2020;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ADAPTER_DXVA_KHR)
 pub const CL_ADAPTER_DXVA_KHR: cl_dx9_media_adapter_type_khr = 0x2022;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ADDRESS_CLAMP)
 pub const CL_ADDRESS_CLAMP: cl_addressing_mode = 0x1132;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ADDRESS_CLAMP_TO_EDGE)
 pub const CL_ADDRESS_CLAMP_TO_EDGE: cl_addressing_mode = 0x1131;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ADDRESS_MIRRORED_REPEAT)
 pub const CL_ADDRESS_MIRRORED_REPEAT: cl_addressing_mode = 0x1134;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ADDRESS_NONE)
 pub const CL_ADDRESS_NONE: cl_addressing_mode = 0x1130;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ADDRESS_REPEAT)
 pub const CL_ADDRESS_REPEAT: cl_addressing_mode = 0x1133;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_AFFINITY_DOMAIN_L1_CACHE_EXT: cl_device_partition_property_ext = 1;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_AFFINITY_DOMAIN_L2_CACHE_EXT: cl_device_partition_property_ext = 2;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_AFFINITY_DOMAIN_L3_CACHE_EXT: cl_device_partition_property_ext = 3;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_AFFINITY_DOMAIN_L4_CACHE_EXT: cl_device_partition_property_ext = 4;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT: cl_device_partition_property_ext = 0x100;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_AFFINITY_DOMAIN_NUMA_EXT: cl_device_partition_property_ext = 0x10;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ALL_DEVICES_FOR_D3D10_KHR)
 pub const CL_ALL_DEVICES_FOR_D3D10_KHR: cl_d3d10_device_set_khr = 0x4013;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ALL_DEVICES_FOR_D3D11_KHR)
 pub const CL_ALL_DEVICES_FOR_D3D11_KHR: cl_d3d11_device_set_khr = 0x401C;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_ALL_DEVICES_FOR_DX9_INTEL: cl_dx9_device_set_intel = 0x4025;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR)
 pub const CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr = 0x2024;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_ALL_DEVICES_FOR_VA_API_INTEL: cl_va_api_device_set_intel = 0x4096;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_AMD_DEVICE_ATTRIBUTE_QUERY_EXTENSION_NAME: &CStr = c"cl_amd_device_attribute_query";
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_AMD_DEVICE_ATTRIBUTE_QUERY_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_APPLE_ContextLoggingFunctions`.
+/// Extension `cl_APPLE_ContextLoggingFunctions`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_APPLE_CONTEXTLOGGINGFUNCTIONS_EXTENSION_NAME: &CStr = c"cl_APPLE_ContextLoggingFunctions";
 
-/// Extension `cl_APPLE_ContextLoggingFunctions`.
+/// Extension `cl_APPLE_ContextLoggingFunctions`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_APPLE_CONTEXTLOGGINGFUNCTIONS_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_APPLE_SetMemObjectDestructor`.
+/// Extension `cl_APPLE_SetMemObjectDestructor`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_APPLE_SETMEMOBJECTDESTRUCTOR_EXTENSION_NAME: &CStr = c"cl_APPLE_SetMemObjectDestructor";
 
-/// Extension `cl_APPLE_SetMemObjectDestructor`.
+/// Extension `cl_APPLE_SetMemObjectDestructor`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_APPLE_SETMEMOBJECTDESTRUCTOR_EXTENSION_VERSION: cl_version = 0;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ARGB)
 pub const CL_ARGB: cl_channel_order = 0x10B7;
 
-/// Extension `cl_arm_controlled_kernel_termination`.
+/// Extension `cl_arm_controlled_kernel_termination`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html)
 pub const CL_ARM_CONTROLLED_KERNEL_TERMINATION_EXTENSION_NAME: &CStr = c"cl_arm_controlled_kernel_termination";
 
-/// Extension `cl_arm_controlled_kernel_termination`.
+/// Extension `cl_arm_controlled_kernel_termination`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html)
 pub const CL_ARM_CONTROLLED_KERNEL_TERMINATION_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_arm_get_core_id`.
+/// Extension `cl_arm_get_core_id`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_core_id.txt)
 pub const CL_ARM_GET_CORE_ID_EXTENSION_NAME: &CStr = c"cl_arm_get_core_id";
 
-/// Extension `cl_arm_get_core_id`.
+/// Extension `cl_arm_get_core_id`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_core_id.txt)
 pub const CL_ARM_GET_CORE_ID_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_arm_import_memory`.
+/// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub const CL_ARM_IMPORT_MEMORY_EXTENSION_NAME: &CStr = c"cl_arm_import_memory";
 
-/// Extension `cl_arm_import_memory`.
+/// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub const CL_ARM_IMPORT_MEMORY_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_arm_job_slot_selection`.
+/// Extension `cl_arm_job_slot_selection`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_job_slot_selection.txt)
 pub const CL_ARM_JOB_SLOT_SELECTION_EXTENSION_NAME: &CStr = c"cl_arm_job_slot_selection";
 
-/// Extension `cl_arm_job_slot_selection`.
+/// Extension `cl_arm_job_slot_selection`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_job_slot_selection.txt)
 pub const CL_ARM_JOB_SLOT_SELECTION_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_arm_printf`.
+/// Extension `cl_arm_printf`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_printf.html)
 pub const CL_ARM_PRINTF_EXTENSION_NAME: &CStr = c"cl_arm_printf";
 
-/// Extension `cl_arm_printf`.
+/// Extension `cl_arm_printf`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_printf.html)
 pub const CL_ARM_PRINTF_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_arm_protected_memory_allocation`.
+/// Extension `cl_arm_protected_memory_allocation`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_protected_memory_allocation.html)
 pub const CL_ARM_PROTECTED_MEMORY_ALLOCATION_EXTENSION_NAME: &CStr = c"cl_arm_protected_memory_allocation";
 
-/// Extension `cl_arm_protected_memory_allocation`.
+/// Extension `cl_arm_protected_memory_allocation`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_protected_memory_allocation.html)
 pub const CL_ARM_PROTECTED_MEMORY_ALLOCATION_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_ARM_SCHEDULING_CONTROLS_EXTENSION_NAME: &CStr = c"cl_arm_scheduling_controls";
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_ARM_SCHEDULING_CONTROLS_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_ARM_SHARED_VIRTUAL_MEMORY_EXTENSION_NAME: &CStr = c"cl_arm_shared_virtual_memory";
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_ARM_SHARED_VIRTUAL_MEMORY_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_BIDIR_WEIGHT_HALF_INTEL: cl_uint = 0x20;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_BIDIR_WEIGHT_QUARTER_INTEL: cl_uint = 0x10;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_BIDIR_WEIGHT_THIRD_INTEL: cl_uint = 0x15;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL: cl_uint = 0x30;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_BIDIR_WEIGHT_TWO_THIRD_INTEL: cl_uint = 0x2B;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_BLOCK_BASED_SKIP_4x4_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_BLOCK_BASED_SKIP_8x8_INTEL: cl_uint = 0x80;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_BORDER_REACHED_BOTTOM_INTEL: cl_uint = 8;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_BORDER_REACHED_LEFT_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_BORDER_REACHED_RIGHT_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_BORDER_REACHED_TOP_INTEL: cl_uint = 4;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_COST_PRECISION_DPEL_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_COST_PRECISION_HPEL_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_COST_PRECISION_PEL_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_COST_PRECISION_QPEL_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_FRAME_BACKWARD_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_FRAME_DUAL_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_FRAME_FORWARD_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_INTERLACED_SCAN_BOTTOM_FIELD_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_INTERLACED_SCAN_TOP_FIELD_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_INTRA_16x16_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_INTRA_4x4_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_INTRA_8x8_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_16x16_INTEL: cl_uint = 6;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_4x4_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_8x8_INTEL: cl_uint = 5;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_INTRA_NEIGHBOR_LEFT_MASK_ENABLE_INTEL: cl_uint = 0x60;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_INTRA_NEIGHBOR_UPPER_LEFT_MASK_ENABLE_INTEL: cl_uint = 4;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_INTRA_NEIGHBOR_UPPER_MASK_ENABLE_INTEL: cl_uint = 0x10;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_INTRA_NEIGHBOR_UPPER_RIGHT_MASK_ENABLE_INTEL: cl_uint = 8;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_LEFT_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_RIGHT_INTEL: cl_uint = 4;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_DOWN_INTEL: cl_uint = 6;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL: cl_uint = 8;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 4;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_LEFT_INTEL: cl_uint = 7;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_RIGHT_INTEL: cl_uint = 5;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_MAJOR_16x16_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_MAJOR_16x8_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_MAJOR_8x16_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_MAJOR_8x8_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_MAJOR_BACKWARD_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_MAJOR_BIDIRECTIONAL_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_MAJOR_FORWARD_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_MINOR_4x4_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_MINOR_4x8_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_MINOR_8x4_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_MINOR_8x8_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_PARTITION_MASK_16x16_INTEL: cl_uint = 0x7E;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_PARTITION_MASK_16x8_INTEL: cl_uint = 0x7D;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_PARTITION_MASK_4x4_INTEL: cl_uint = 0x3F;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_PARTITION_MASK_4x8_INTEL: cl_uint = 0x5F;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_PARTITION_MASK_8x16_INTEL: cl_uint = 0x7B;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_PARTITION_MASK_8x4_INTEL: cl_uint = 0x6F;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_PARTITION_MASK_8x8_INTEL: cl_uint = 0x77;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_PARTITION_MASK_ALL_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SAD_ADJUST_MODE_HAAR_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SAD_ADJUST_MODE_NONE_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SEARCH_WINDOW_16x12_RADIUS_INTEL: cl_uint = 9;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SEARCH_WINDOW_2x2_RADIUS_INTEL: cl_uint = 0xA;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SEARCH_WINDOW_4x4_RADIUS_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SEARCH_WINDOW_CUSTOM_INTEL: cl_uint = 8;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SEARCH_WINDOW_DIAMOND_INTEL: cl_uint = 4;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SEARCH_WINDOW_EXHAUSTIVE_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SEARCH_WINDOW_EXTRA_TINY_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SEARCH_WINDOW_LARGE_DIAMOND_INTEL: cl_uint = 5;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SEARCH_WINDOW_RESERVED0_INTEL: cl_uint = 6;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SEARCH_WINDOW_RESERVED1_INTEL: cl_uint = 7;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SEARCH_WINDOW_SMALL_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SEARCH_WINDOW_TINY_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_16x16_BACKWARD_ENABLE_INTEL: cl_uint = 0x2000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_16x16_DUAL_ENABLE_INTEL: cl_uint = 0x3000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_16x16_FORWARD_ENABLE_INTEL: cl_uint = 0x1000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_0_BACKWARD_ENABLE_INTEL: cl_uint = 0x2000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_0_FORWARD_ENABLE_INTEL: cl_uint = 0x1000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_1_BACKWARD_ENABLE_INTEL: cl_uint = 0x8000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_1_FORWARD_ENABLE_INTEL: cl_uint = 0x4000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_2_BACKWARD_ENABLE_INTEL: cl_uint = 0x20000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_2_FORWARD_ENABLE_INTEL: cl_uint = 0x10000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_3_BACKWARD_ENABLE_INTEL: cl_uint = 0x80000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_3_FORWARD_ENABLE_INTEL: cl_uint = 0x40000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_BACKWARD_ENABLE_INTEL: cl_uint = 0xAA000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_DUAL_ENABLE_INTEL: cl_uint = 0xFF000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_FORWARD_ENABLE_INTEL: cl_uint = 0x55000000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_PARTITION_16x16_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SKIP_BLOCK_PARTITION_8x8_INTEL: cl_uint = 0x4000;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SLICE_TYPE_BPRED_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SLICE_TYPE_INTRA_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SLICE_TYPE_PRED_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SUBPIXEL_MODE_HPEL_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SUBPIXEL_MODE_INTEGER_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_SUBPIXEL_MODE_QPEL_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_VERSION_0_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_AVC_ME_VERSION_1_INTEL: cl_uint = 1;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_BGRA)
 pub const CL_BGRA: cl_channel_order = 0x10B6;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_BLOCKING)
 pub const CL_BLOCKING: cl_bool = 1;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_BUFFER_CREATE_TYPE_REGION)
 pub const CL_BUFFER_CREATE_TYPE_REGION: cl_buffer_create_type = 0x1220;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_BUILD_ERROR)
 pub const CL_BUILD_ERROR: cl_build_status = -2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_BUILD_IN_PROGRESS)
 pub const CL_BUILD_IN_PROGRESS: cl_build_status = -3;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_BUILD_NONE)
 pub const CL_BUILD_NONE: cl_build_status = -1;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_BUILD_PROGRAM_FAILURE)
 pub const CL_BUILD_PROGRAM_FAILURE: cl_int = -11;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_BUILD_SUCCESS)
 pub const CL_BUILD_SUCCESS: cl_build_status = 0;
 
-/// Extension `cl_img_cancel_command`.
+/// Extension `cl_img_cancel_command`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_CANCELLED_IMG: cl_int = -1126;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CGL_SHAREGROUP_KHR)
 pub const CL_CGL_SHAREGROUP_KHR: cl_context_properties = 8204;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CHAR_BIT)
 pub const CL_CHAR_BIT: cl_uint = 8;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CHAR_MAX)
 pub const CL_CHAR_MAX: cl_char = 127;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CHAR_MIN)
 pub const CL_CHAR_MIN: cl_char = -128;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR)
 pub const CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR: cl_command_type = 0x4017;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR)
 pub const CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR: cl_command_type = 0x4020;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR)
 pub const CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR: cl_command_type = 0x202B;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL: cl_command_type = 0x402A;
 
-/// Extension `cl_khr_egl_image`.
+/// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR)
 pub const CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR: cl_command_type = 0x202D;
 
-/// Extension `cl_khr_external_memory`.
+/// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR)
 pub const CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR: cl_command_type = 0x2047;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_ACQUIRE_GL_OBJECTS)
 pub const CL_COMMAND_ACQUIRE_GL_OBJECTS: cl_command_type = 0x11FF;
 
-/// Extension `cl_img_use_gralloc_ptr`.
+/// Extension `cl_img_use_gralloc_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
 pub const CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG: cl_command_type = 0x40D2;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL: cl_command_type = 0x409A;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BARRIER)
 pub const CL_COMMAND_BARRIER: cl_command_type = 0x1205;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR)
 pub const CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR: cl_device_command_buffer_capabilities_khr = 2;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR)
 pub const CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR: cl_device_command_buffer_capabilities_khr = 1;
 
-/// Extension `cl_khr_command_buffer_multi_device`.
+/// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR)
 pub const CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR: cl_device_command_buffer_capabilities_khr = 0x10;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR)
 pub const CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR: cl_device_command_buffer_capabilities_khr = 4;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_CONTEXT_KHR)
 pub const CL_COMMAND_BUFFER_CONTEXT_KHR: cl_command_buffer_info_khr = 0x1299;
 
-/// Extension `cl_khr_command_buffer_multi_device`.
+/// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR)
 pub const CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR: cl_command_buffer_flags_khr = 4;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_FLAGS_KHR)
 pub const CL_COMMAND_BUFFER_FLAGS_KHR: cl_command_buffer_properties_khr = 0x1293;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR)
 pub const CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_buffer_properties_khr = 0x12B7;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_MUTABLE_KHR)
 pub const CL_COMMAND_BUFFER_MUTABLE_KHR: cl_command_buffer_flags_khr = 2;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_NUM_QUEUES_KHR)
 pub const CL_COMMAND_BUFFER_NUM_QUEUES_KHR: cl_command_buffer_info_khr = 0x1295;
 
-/// Extension `cl_khr_command_buffer_multi_device`.
+/// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR)
 pub const CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR: cl_platform_command_buffer_capabilities_khr = 4;
 
-/// Extension `cl_khr_command_buffer_multi_device`.
+/// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR)
 pub const CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR: cl_platform_command_buffer_capabilities_khr = 2;
 
-/// Extension `cl_khr_command_buffer_multi_device`.
+/// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR)
 pub const CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR: cl_platform_command_buffer_capabilities_khr = 1;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR)
 pub const CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR: cl_command_buffer_info_khr = 0x1298;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_QUEUES_KHR)
 pub const CL_COMMAND_BUFFER_QUEUES_KHR: cl_command_buffer_info_khr = 0x1294;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR)
 pub const CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR: cl_command_buffer_info_khr = 0x1296;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR)
 pub const CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR: cl_command_buffer_flags_khr = 1;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR)
 pub const CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR: cl_command_buffer_state_khr = 1;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_STATE_FINALIZED_KHR)
 pub const CL_COMMAND_BUFFER_STATE_FINALIZED_KHR: cl_command_buffer_state_khr = 2;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_STATE_KHR)
 pub const CL_COMMAND_BUFFER_STATE_KHR: cl_command_buffer_info_khr = 0x1297;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_STATE_PENDING_KHR)
 pub const CL_COMMAND_BUFFER_STATE_PENDING_KHR: cl_command_buffer_state_khr = 2;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_STATE_RECORDING_KHR)
 pub const CL_COMMAND_BUFFER_STATE_RECORDING_KHR: cl_command_buffer_state_khr = 0;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_COMMAND_BUFFER_KHR)
 pub const CL_COMMAND_COMMAND_BUFFER_KHR: cl_command_type = 0x12A8;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_COPY_BUFFER)
 pub const CL_COMMAND_COPY_BUFFER: cl_command_type = 0x11F5;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_COPY_BUFFER_RECT)
 pub const CL_COMMAND_COPY_BUFFER_RECT: cl_command_type = 0x1203;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_COPY_BUFFER_TO_IMAGE)
 pub const CL_COMMAND_COPY_BUFFER_TO_IMAGE: cl_command_type = 0x11FA;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_COPY_IMAGE)
 pub const CL_COMMAND_COPY_IMAGE: cl_command_type = 0x11F8;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_COPY_IMAGE_TO_BUFFER)
 pub const CL_COMMAND_COPY_IMAGE_TO_BUFFER: cl_command_type = 0x11F9;
 
-/// Extension `cl_khr_egl_image`.
+/// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR)
 pub const CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR: cl_command_type = 0x202F;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_FILL_BUFFER)
 pub const CL_COMMAND_FILL_BUFFER: cl_command_type = 0x1207;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_FILL_IMAGE)
 pub const CL_COMMAND_FILL_IMAGE: cl_command_type = 0x1208;
 
-/// Extension `cl_img_generate_mipmap`.
+/// Extension `cl_img_generate_mipmap`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_generate_mipmap.html)
 pub const CL_COMMAND_GENERATE_MIPMAP_IMG: cl_command_type = 0x40D6;
 
-/// Extension `cl_khr_gl_event`.
+/// Extension `cl_khr_gl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR)
 pub const CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR: cl_command_type = 0x200D;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_MAP_BUFFER)
 pub const CL_COMMAND_MAP_BUFFER: cl_command_type = 0x11FB;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_MAP_IMAGE)
 pub const CL_COMMAND_MAP_IMAGE: cl_command_type = 0x11FC;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_MARKER)
 pub const CL_COMMAND_MARKER: cl_command_type = 0x11FE;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_COMMAND_MEMADVISE_INTEL: cl_command_type = 0x4207;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_COMMAND_MEMCPY_INTEL: cl_command_type = 0x4205;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_COMMAND_MEMFILL_INTEL: cl_command_type = 0x4204;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_COMMAND_MIGRATEMEM_INTEL: cl_command_type = 0x4206;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_MIGRATE_MEM_OBJECTS)
 pub const CL_COMMAND_MIGRATE_MEM_OBJECTS: cl_command_type = 0x1206;
 
-/// Extension `cl_ext_migrate_memobject`.
+/// Extension `cl_ext_migrate_memobject`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_migrate_memobject.txt)
 pub const CL_COMMAND_MIGRATE_MEM_OBJECT_EXT: cl_command_type = 0x4040;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_NATIVE_KERNEL)
 pub const CL_COMMAND_NATIVE_KERNEL: cl_command_type = 0x11F2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_NDRANGE_KERNEL)
 pub const CL_COMMAND_NDRANGE_KERNEL: cl_command_type = 0x11F0;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_READ_BUFFER)
 pub const CL_COMMAND_READ_BUFFER: cl_command_type = 0x11F3;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_READ_BUFFER_RECT)
 pub const CL_COMMAND_READ_BUFFER_RECT: cl_command_type = 0x1201;
 
-/// Extension `cl_intel_program_scope_host_pipe`.
+/// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_COMMAND_READ_HOST_PIPE_INTEL: cl_command_type = 0x4214;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_READ_IMAGE)
 pub const CL_COMMAND_READ_IMAGE: cl_command_type = 0x11F6;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR)
 pub const CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR: cl_command_type = 0x4018;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR)
 pub const CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR: cl_command_type = 0x4021;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR)
 pub const CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR: cl_command_type = 0x202C;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL: cl_command_type = 0x402B;
 
-/// Extension `cl_khr_egl_image`.
+/// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_RELEASE_EGL_OBJECTS_KHR)
 pub const CL_COMMAND_RELEASE_EGL_OBJECTS_KHR: cl_command_type = 0x202E;
 
-/// Extension `cl_khr_external_memory`.
+/// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR)
 pub const CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR: cl_command_type = 0x2048;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_RELEASE_GL_OBJECTS)
 pub const CL_COMMAND_RELEASE_GL_OBJECTS: cl_command_type = 0x1200;
 
-/// Extension `cl_img_use_gralloc_ptr`.
+/// Extension `cl_img_use_gralloc_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
 pub const CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG: cl_command_type = 0x40D3;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL: cl_command_type = 0x409B;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_SEMAPHORE_SIGNAL_KHR)
 pub const CL_COMMAND_SEMAPHORE_SIGNAL_KHR: cl_command_type = 0x2043;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_SEMAPHORE_WAIT_KHR)
 pub const CL_COMMAND_SEMAPHORE_WAIT_KHR: cl_command_type = 0x2042;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_SVM_FREE)
 pub const CL_COMMAND_SVM_FREE: cl_command_type = 0x1209;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_COMMAND_SVM_FREE_ARM: cl_command_type = 0x40BA;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_SVM_MAP)
 pub const CL_COMMAND_SVM_MAP: cl_command_type = 0x120C;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_COMMAND_SVM_MAP_ARM: cl_command_type = 0x40BD;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_SVM_MEMCPY)
 pub const CL_COMMAND_SVM_MEMCPY: cl_command_type = 0x120A;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_COMMAND_SVM_MEMCPY_ARM: cl_command_type = 0x40BB;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_SVM_MEMFILL)
 pub const CL_COMMAND_SVM_MEMFILL: cl_command_type = 0x120B;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_COMMAND_SVM_MEMFILL_ARM: cl_command_type = 0x40BC;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_SVM_MIGRATE_MEM)
 pub const CL_COMMAND_SVM_MIGRATE_MEM: cl_command_type = 0x120E;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_SVM_UNMAP)
 pub const CL_COMMAND_SVM_UNMAP: cl_command_type = 0x120D;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_COMMAND_SVM_UNMAP_ARM: cl_command_type = 0x40BE;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_TASK)
 pub const CL_COMMAND_TASK: cl_command_type = 0x11F1;
 
-/// Extension `cl_arm_controlled_kernel_termination`.
+/// Extension `cl_arm_controlled_kernel_termination`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html)
 pub const CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM: cl_int = -1108;
 
-/// Extension `cl_arm_controlled_kernel_termination`.
+/// Extension `cl_arm_controlled_kernel_termination`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html)
 pub const CL_COMMAND_TERMINATION_COMPLETION_ARM: cl_uint = 0;
 
-/// Extension `cl_arm_controlled_kernel_termination`.
+/// Extension `cl_arm_controlled_kernel_termination`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html)
 pub const CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM: cl_uint = 2;
 
-/// Extension `cl_arm_controlled_kernel_termination`.
+/// Extension `cl_arm_controlled_kernel_termination`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html)
 pub const CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM: cl_uint = 1;
 
-/// Extension `cl_arm_controlled_kernel_termination`.
+/// Extension `cl_arm_controlled_kernel_termination`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html)
 pub const CL_COMMAND_TERMINATION_ERROR_ARM: cl_uint = 3;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_UNMAP_MEM_OBJECT)
 pub const CL_COMMAND_UNMAP_MEM_OBJECT: cl_command_type = 0x11FD;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_USER)
 pub const CL_COMMAND_USER: cl_command_type = 0x1204;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_WRITE_BUFFER)
 pub const CL_COMMAND_WRITE_BUFFER: cl_command_type = 0x11F4;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_WRITE_BUFFER_RECT)
 pub const CL_COMMAND_WRITE_BUFFER_RECT: cl_command_type = 0x1202;
 
-/// Extension `cl_intel_program_scope_host_pipe`.
+/// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_COMMAND_WRITE_HOST_PIPE_INTEL: cl_command_type = 0x4215;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_WRITE_IMAGE)
 pub const CL_COMMAND_WRITE_IMAGE: cl_command_type = 0x11F7;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMPILER_NOT_AVAILABLE)
 pub const CL_COMPILER_NOT_AVAILABLE: cl_int = -3;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMPILE_PROGRAM_FAILURE)
 pub const CL_COMPILE_PROGRAM_FAILURE: cl_int = -15;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMPLETE)
 pub const CL_COMPLETE: cl_int = 0;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_ADAPTER_D3D9EX_KHR)
 pub const CL_CONTEXT_ADAPTER_D3D9EX_KHR: cl_context_info = 0x2026;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_ADAPTER_D3D9_KHR)
 pub const CL_CONTEXT_ADAPTER_D3D9_KHR: cl_context_info = 0x2025;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_ADAPTER_DXVA_KHR)
 pub const CL_CONTEXT_ADAPTER_DXVA_KHR: cl_context_info = 0x2027;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_D3D10_DEVICE_KHR)
 pub const CL_CONTEXT_D3D10_DEVICE_KHR: cl_context_info = 0x4014;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR)
 pub const CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR: cl_context_info = 0x402C;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_D3D11_DEVICE_KHR)
 pub const CL_CONTEXT_D3D11_DEVICE_KHR: cl_context_info = 0x401D;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR)
 pub const CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR: cl_context_info = 0x402D;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_CONTEXT_D3D9EX_DEVICE_INTEL: cl_context_info = 0x4072;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_CONTEXT_D3D9_DEVICE_INTEL: cl_context_info = 0x4026;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetContextInfo`: `[cl_device_id]`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_DEVICES)
 pub const CL_CONTEXT_DEVICES: cl_context_info = 0x1081;
 
-/// Extension `cl_intel_driver_diagnostics`.
+/// Extension `cl_intel_driver_diagnostics`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_driver_diagnostics.txt)
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL: cl_diagnostic_verbose_level_intel = 0xFF;
 
-/// Extension `cl_intel_driver_diagnostics`.
+/// Extension `cl_intel_driver_diagnostics`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_driver_diagnostics.txt)
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL: cl_diagnostic_verbose_level_intel = 2;
 
-/// Extension `cl_intel_driver_diagnostics`.
+/// Extension `cl_intel_driver_diagnostics`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_driver_diagnostics.txt)
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL: cl_diagnostic_verbose_level_intel = 1;
 
-/// Extension `cl_intel_driver_diagnostics`.
+/// Extension `cl_intel_driver_diagnostics`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_driver_diagnostics.txt)
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL: cl_diagnostic_verbose_level_intel = 4;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_CONTEXT_DXVA_DEVICE_INTEL: cl_context_info = 0x4073;
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG: cl_context_safety_properties_img = 2;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_INTEROP_USER_SYNC)
 pub const CL_CONTEXT_INTEROP_USER_SYNC: cl_context_properties = 4229;
 
-/// Extension `cl_khr_initialize_memory`.
+/// Extension `cl_khr_initialize_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_MEMORY_INITIALIZE_KHR)
 pub const CL_CONTEXT_MEMORY_INITIALIZE_KHR: cl_context_properties = 8240;
 
-/// Extension `cl_khr_initialize_memory`.
+/// Extension `cl_khr_initialize_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR)
 pub const CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR: cl_context_memory_initialize_khr = 1;
 
-/// Extension `cl_khr_initialize_memory`.
+/// Extension `cl_khr_initialize_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR)
 pub const CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR: cl_context_memory_initialize_khr = 2;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetContextInfo`: `cl_uint`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_NUM_DEVICES)
 pub const CL_CONTEXT_NUM_DEVICES: cl_context_info = 0x1083;
 
-/// Extension `cl_qcom_perf_hint`.
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
 pub const CL_CONTEXT_PERF_HINT_QCOM: cl_context_info = 0x40C2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_PLATFORM)
 pub const CL_CONTEXT_PLATFORM: cl_context_properties = 4228;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetContextInfo`: `[cl_context_properties]`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_PROPERTIES)
 pub const CL_CONTEXT_PROPERTIES: cl_context_info = 0x1082;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetContextInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_REFERENCE_COUNT)
 pub const CL_CONTEXT_REFERENCE_COUNT: cl_context_info = 0x1080;
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_CONTEXT_SAFETY_PROPERTIES_IMG: cl_context_properties = 16601;
 
-/// Extension `cl_intel_driver_diagnostics`.
+/// Extension `cl_intel_driver_diagnostics`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_driver_diagnostics.txt)
 pub const CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL: cl_context_properties = 16646;
 
-/// Extension `cl_khr_terminate_context`.
+/// Extension `cl_khr_terminate_context`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_TERMINATED_KHR)
 pub const CL_CONTEXT_TERMINATED_KHR: cl_int = -1121;
 
-/// Extension `cl_khr_terminate_context`.
+/// Extension `cl_khr_terminate_context`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_TERMINATE_KHR)
 pub const CL_CONTEXT_TERMINATE_KHR: cl_context_properties = 8242;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_CONTEXT_VA_API_DISPLAY_INTEL: cl_context_info = 0x4097;
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_CONTEXT_WORKGROUP_PROTECTION_IMG: cl_context_safety_properties_img = 1;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR)
 pub const CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: cl_gl_context_info = 0x2006;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_D3D10_DEVICE_KHR)
 pub const CL_D3D10_DEVICE_KHR: cl_d3d10_device_source_khr = 0x4010;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_D3D10_DXGI_ADAPTER_KHR)
 pub const CL_D3D10_DXGI_ADAPTER_KHR: cl_d3d10_device_source_khr = 0x4011;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR)
 pub const CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR: cl_int = -1004;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR)
 pub const CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1005;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_D3D11_DEVICE_KHR)
 pub const CL_D3D11_DEVICE_KHR: cl_d3d11_device_source_khr = 0x4019;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_D3D11_DXGI_ADAPTER_KHR)
 pub const CL_D3D11_DXGI_ADAPTER_KHR: cl_d3d11_device_source_khr = 0x401A;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR)
 pub const CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR: cl_int = -1008;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR)
 pub const CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1009;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_D3D9EX_DEVICE_INTEL: cl_dx9_device_source_intel = 0x4070;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_D3D9_DEVICE_INTEL: cl_dx9_device_source_intel = 0x4022;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DBL_DIG)
 pub const CL_DBL_DIG: cl_int = 15;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DBL_EPSILON)
 pub const CL_DBL_EPSILON: cl_double = 2.220446049250313e-16;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DBL_MANT_DIG)
 pub const CL_DBL_MANT_DIG: cl_int = 53;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DBL_MAX)
 pub const CL_DBL_MAX: cl_double = 1.7976931348623157e308;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DBL_MAX_10_EXP)
 pub const CL_DBL_MAX_10_EXP: cl_int = 308;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DBL_MAX_EXP)
 pub const CL_DBL_MAX_EXP: cl_int = 1024;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DBL_MIN)
 pub const CL_DBL_MIN: cl_double = 2.2250738585072014e-308;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DBL_MIN_10_EXP)
 pub const CL_DBL_MIN_10_EXP: cl_int = -307;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DBL_MIN_EXP)
 pub const CL_DBL_MIN_EXP: cl_int = -1021;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DBL_RADIX)
 pub const CL_DBL_RADIX: cl_int = 2;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEPTH)
 pub const CL_DEPTH: cl_channel_order = 0x10BD;
 
-/// Extension `cl_khr_gl_depth_images`.
+/// Extension `cl_khr_gl_depth_images`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEPTH_STENCIL)
 pub const CL_DEPTH_STENCIL: cl_channel_order = 0x10BE;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICES_FOR_GL_CONTEXT_KHR)
 pub const CL_DEVICES_FOR_GL_CONTEXT_KHR: cl_gl_context_info = 0x2007;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ADDRESS_BITS)
 pub const CL_DEVICE_ADDRESS_BITS: cl_device_info = 0x100D;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_DEVICE_AFFINITY_DOMAINS_EXT: cl_device_info = 0x4056;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE)
 pub const CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE: cl_device_affinity_domain = 0x10;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE)
 pub const CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE: cl_device_affinity_domain = 8;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE)
 pub const CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE: cl_device_affinity_domain = 4;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE)
 pub const CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE: cl_device_affinity_domain = 2;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE)
 pub const CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE: cl_device_affinity_domain = 0x20;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_AFFINITY_DOMAIN_NUMA)
 pub const CL_DEVICE_AFFINITY_DOMAIN_NUMA: cl_device_affinity_domain = 1;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_atomic_capabilities`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ATOMIC_FENCE_CAPABILITIES)
 pub const CL_DEVICE_ATOMIC_FENCE_CAPABILITIES: cl_device_info = 0x1064;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_atomic_capabilities`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES)
 pub const CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: cl_device_info = 0x1063;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ATOMIC_ORDER_ACQ_REL)
 pub const CL_DEVICE_ATOMIC_ORDER_ACQ_REL: cl_device_atomic_capabilities = 2;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ATOMIC_ORDER_RELAXED)
 pub const CL_DEVICE_ATOMIC_ORDER_RELAXED: cl_device_atomic_capabilities = 1;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ATOMIC_ORDER_SEQ_CST)
 pub const CL_DEVICE_ATOMIC_ORDER_SEQ_CST: cl_device_atomic_capabilities = 4;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES)
 pub const CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES: cl_device_atomic_capabilities = 0x40;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ATOMIC_SCOPE_DEVICE)
 pub const CL_DEVICE_ATOMIC_SCOPE_DEVICE: cl_device_atomic_capabilities = 0x20;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP)
 pub const CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP: cl_device_atomic_capabilities = 0x10;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM)
 pub const CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM: cl_device_atomic_capabilities = 8;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_AVAILABLE)
 pub const CL_DEVICE_AVAILABLE: cl_device_info = 0x1027;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD: cl_device_info = 0x404C;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL: cl_device_info = 0x410D;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL: cl_device_info = 0x410C;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_DEVICE_AVC_ME_VERSION_INTEL: cl_device_info = 0x410B;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_BOARD_NAME_AMD: cl_device_info = 0x4038;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetDeviceInfo`: a string that ends in NUL. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_BUILT_IN_KERNELS)
 pub const CL_DEVICE_BUILT_IN_KERNELS: cl_device_info = 0x103F;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `[cl_name_version]`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION)
 pub const CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: cl_device_info = 0x1062;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR)
 pub const CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR: cl_device_info = 0x1062;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR)
 pub const CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR: cl_device_info = 0x12A9;
 
-/// Extension `cl_khr_command_buffer_multi_device`.
+/// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR)
 pub const CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: cl_device_info = 0x12AB;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR)
 pub const CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: cl_device_info = 0x12AA;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR)
 pub const CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: cl_device_info = 0x129A;
 
-/// Extension `cl_khr_command_buffer_multi_device`.
+/// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR)
 pub const CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR: cl_device_info = 0x12AC;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_COMPILER_AVAILABLE)
 pub const CL_DEVICE_COMPILER_AVAILABLE: cl_device_info = 0x1028;
 
-/// Extension `cl_nv_device_attribute_query`.
+/// Extension `cl_nv_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/nv/cl_nv_device_attribute_query.txt)
 pub const CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: cl_device_info = 0x4000;
 
-/// Extension `cl_nv_device_attribute_query`.
+/// Extension `cl_nv_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/nv/cl_nv_device_attribute_query.txt)
 pub const CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: cl_device_info = 0x4001;
 
-/// Extension `cl_arm_get_core_id`.
+/// Extension `cl_arm_get_core_id`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_core_id.txt)
 pub const CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM: cl_device_info = 0x40BF;
 
-/// Extension `cl_arm_controlled_kernel_termination`.
+/// Extension `cl_arm_controlled_kernel_termination`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html)
 pub const CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM: cl_device_info = 0x41EE;
 
-/// Extension `cl_arm_controlled_kernel_termination`.
+/// Extension `cl_arm_controlled_kernel_termination`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html)
 pub const CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM: cl_device_controlled_termination_capabilities_arm = 2;
 
-/// Extension `cl_arm_controlled_kernel_termination`.
+/// Extension `cl_arm_controlled_kernel_termination`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html)
 pub const CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM: cl_device_controlled_termination_capabilities_arm = 4;
 
-/// Extension `cl_arm_controlled_kernel_termination`.
+/// Extension `cl_arm_controlled_kernel_termination`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html)
 pub const CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM: cl_device_controlled_termination_capabilities_arm = 1;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4193;
 
-/// Extension `cl_ext_cxx_for_opencl`.
+/// Extension `cl_ext_cxx_for_opencl`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT)
 pub const CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: cl_device_info = 0x4230;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_device_enqueue_capabilities`, of which PoCL writes only four bytes, so start from 0. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES)
 pub const CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: cl_device_info = 0x1070;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4191;
 
-/// Extension `cl_ext_float_atomics`.
+/// Extension `cl_ext_float_atomics`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_float_atomics.html)
 pub const CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4232;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_fp_config`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_DOUBLE_FP_CONFIG)
 pub const CL_DEVICE_DOUBLE_FP_CONFIG: cl_device_info = 0x1032;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ENDIAN_LITTLE)
 pub const CL_DEVICE_ENDIAN_LITTLE: cl_device_info = 0x1026;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ERROR_CORRECTION_SUPPORT)
 pub const CL_DEVICE_ERROR_CORRECTION_SUPPORT: cl_device_info = 0x1024;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_exec_capabilities`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_EXECUTION_CAPABILITIES)
 pub const CL_DEVICE_EXECUTION_CAPABILITIES: cl_device_info = 0x1029;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_EXTENSIONS)
 pub const CL_DEVICE_EXTENSIONS: cl_device_info = 0x1030;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `[cl_name_version]`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_EXTENSIONS_WITH_VERSION)
 pub const CL_DEVICE_EXTENSIONS_WITH_VERSION: cl_device_info = 0x1060;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR)
 pub const CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR: cl_device_info = 0x1060;
 
-/// Extension `cl_khr_external_memory`.
+/// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR)
 pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: cl_device_info = 0x2052;
 
-/// Extension `cl_khr_external_memory`.
+/// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR)
 pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204F;
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub const CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM: cl_device_info = 0x40A0;
 
-/// Extension `cl_intel_device_attribute_query`.
+/// Extension `cl_intel_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_attribute_query.html)
 pub const CL_DEVICE_FEATURE_CAPABILITIES_INTEL: cl_device_info = 0x4256;
 
-/// Extension `cl_intel_device_attribute_query`.
+/// Extension `cl_intel_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_attribute_query.html)
 pub const CL_DEVICE_FEATURE_FLAG_DP4A_INTEL: cl_device_feature_capabilities_intel = 1;
 
-/// Extension `cl_intel_device_attribute_query`.
+/// Extension `cl_intel_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_attribute_query.html)
 pub const CL_DEVICE_FEATURE_FLAG_DPAS_INTEL: cl_device_feature_capabilities_intel = 2;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT)
 pub const CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: cl_device_info = 0x1069;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_GFXIP_MAJOR_AMD: cl_device_info = 0x404A;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_GFXIP_MINOR_AMD: cl_device_info = 0x404B;
 
-/// Extension `cl_ext_float_atomics`.
+/// Extension `cl_ext_float_atomics`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_float_atomics.html)
 pub const CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ext = 2;
 
-/// Extension `cl_ext_float_atomics`.
+/// Extension `cl_ext_float_atomics`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_float_atomics.html)
 pub const CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext = 1;
 
-/// Extension `cl_ext_float_atomics`.
+/// Extension `cl_ext_float_atomics`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_float_atomics.html)
 pub const CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext = 4;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: cl_device_info = 0x4039;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE)
 pub const CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: cl_device_info = 0x101D;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_ulong`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)
 pub const CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: cl_device_info = 0x101E;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_mem_cache_type`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_GLOBAL_MEM_CACHE_TYPE)
 pub const CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: cl_device_info = 0x101C;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD: cl_device_info = 0x4044;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD: cl_device_info = 0x4045;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD: cl_device_info = 0x4046;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_ulong`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_GLOBAL_MEM_SIZE)
 pub const CL_DEVICE_GLOBAL_MEM_SIZE: cl_device_info = 0x101F;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE)
 pub const CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: cl_device_info = 0x1054;
 
-/// Extension `cl_nv_device_attribute_query`.
+/// Extension `cl_nv_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/nv/cl_nv_device_attribute_query.txt)
 pub const CL_DEVICE_GPU_OVERLAP_NV: cl_device_info = 0x4004;
 
-/// Extension `cl_ext_float_atomics`.
+/// Extension `cl_ext_float_atomics`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_float_atomics.html)
 pub const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4233;
 
-/// Extension `cl_khr_fp16`.
+/// Extension `cl_khr_fp16`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_fp16.vector-data-types)
 pub const CL_DEVICE_HALF_FP_CONFIG: cl_device_info = 0x1033;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4190;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. **Deprecated** since OpenCL 2.0: OpenCL 3.1 takes that back. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_HOST_UNIFIED_MEMORY)
 pub const CL_DEVICE_HOST_UNIFIED_MEMORY: cl_device_info = 0x1035;
 
-/// Extension `cl_intel_device_attribute_query`.
+/// Extension `cl_intel_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_attribute_query.html)
 pub const CL_DEVICE_ID_INTEL: cl_device_info = 0x4251;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `[cl_name_version]`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ILS_WITH_VERSION)
 pub const CL_DEVICE_ILS_WITH_VERSION: cl_device_info = 0x1061;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_ILS_WITH_VERSION_KHR)
 pub const CL_DEVICE_ILS_WITH_VERSION_KHR: cl_device_info = 0x1061;
 
-/// OpenCL 2.1 and later.
+/// Value in `clGetDeviceInfo`: a string that ends in NUL. OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IL_VERSION)
 pub const CL_DEVICE_IL_VERSION: cl_device_info = 0x105B;
 
-/// Extension `cl_khr_il_program`.
+/// Extension `cl_khr_il_program`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IL_VERSION_KHR)
 pub const CL_DEVICE_IL_VERSION_KHR: cl_device_info = 0x105B;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IMAGE2D_MAX_HEIGHT)
 pub const CL_DEVICE_IMAGE2D_MAX_HEIGHT: cl_device_info = 0x1012;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IMAGE2D_MAX_WIDTH)
 pub const CL_DEVICE_IMAGE2D_MAX_WIDTH: cl_device_info = 0x1011;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IMAGE3D_MAX_DEPTH)
 pub const CL_DEVICE_IMAGE3D_MAX_DEPTH: cl_device_info = 0x1015;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IMAGE3D_MAX_HEIGHT)
 pub const CL_DEVICE_IMAGE3D_MAX_HEIGHT: cl_device_info = 0x1014;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IMAGE3D_MAX_WIDTH)
 pub const CL_DEVICE_IMAGE3D_MAX_WIDTH: cl_device_info = 0x1013;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT)
 pub const CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: cl_device_info = 0x104B;
 
-/// Extension `cl_khr_image2d_from_buffer`.
+/// Extension `cl_khr_image2d_from_buffer`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR)
 pub const CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR: cl_device_info = 0x104B;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IMAGE_MAX_ARRAY_SIZE)
 pub const CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: cl_device_info = 0x1041;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IMAGE_MAX_BUFFER_SIZE)
 pub const CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: cl_device_info = 0x1040;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IMAGE_PITCH_ALIGNMENT)
 pub const CL_DEVICE_IMAGE_PITCH_ALIGNMENT: cl_device_info = 0x104A;
 
-/// Extension `cl_khr_image2d_from_buffer`.
+/// Extension `cl_khr_image2d_from_buffer`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR)
 pub const CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR: cl_device_info = 0x104A;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_IMAGE_SUPPORT)
 pub const CL_DEVICE_IMAGE_SUPPORT: cl_device_info = 0x1016;
 
-/// OpenCL 3.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_integer_dot_product_acceleration_properties`. OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED: cl_device_info = 0x1075;
 
-/// Extension `cl_khr_integer_dot_product`.
+/// Extension `cl_khr_integer_dot_product`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR: cl_device_info = 0x1075;
 
-/// OpenCL 3.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_integer_dot_product_acceleration_properties`. OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT: cl_device_info = 0x1074;
 
-/// Extension `cl_khr_integer_dot_product`.
+/// Extension `cl_khr_integer_dot_product`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR: cl_device_info = 0x1074;
 
-/// OpenCL 3.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_integer_dot_product_capabilities`. OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES: cl_device_info = 0x1073;
 
-/// Extension `cl_khr_integer_dot_product`.
+/// Extension `cl_khr_integer_dot_product`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: cl_device_info = 0x1073;
 
-/// OpenCL 3.1 and later.
+/// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT: cl_device_integer_dot_product_capabilities = 2;
 
-/// Extension `cl_khr_integer_dot_product`.
+/// Extension `cl_khr_integer_dot_product`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR: cl_device_integer_dot_product_capabilities_khr = 2;
 
-/// OpenCL 3.1 and later.
+/// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED: cl_device_integer_dot_product_capabilities = 1;
 
-/// Extension `cl_khr_integer_dot_product`.
+/// Extension `cl_khr_integer_dot_product`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR: cl_device_integer_dot_product_capabilities_khr = 1;
 
-/// Extension `cl_nv_device_attribute_query`.
+/// Extension `cl_nv_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/nv/cl_nv_device_attribute_query.txt)
 pub const CL_DEVICE_INTEGRATED_MEMORY_NV: cl_device_info = 0x4006;
 
-/// Extension `cl_intel_device_attribute_query`.
+/// Extension `cl_intel_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_attribute_query.html)
 pub const CL_DEVICE_IP_VERSION_INTEL: cl_device_info = 0x4250;
 
-/// Extension `cl_arm_job_slot_selection`.
+/// Extension `cl_arm_job_slot_selection`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_job_slot_selection.txt)
 pub const CL_DEVICE_JOB_SLOTS_ARM: cl_device_info = 0x41E0;
 
-/// Extension `cl_khr_kernel_clock`.
+/// Extension `cl_khr_kernel_clock`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR)
 pub const CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR: cl_device_info = 0x1076;
 
-/// Extension `cl_khr_kernel_clock`.
+/// Extension `cl_khr_kernel_clock`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR)
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR: cl_device_kernel_clock_capabilities_khr = 1;
 
-/// Extension `cl_khr_kernel_clock`.
+/// Extension `cl_khr_kernel_clock`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR)
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 4;
 
-/// Extension `cl_khr_kernel_clock`.
+/// Extension `cl_khr_kernel_clock`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR)
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 2;
 
-/// Extension `cl_nv_device_attribute_query`.
+/// Extension `cl_nv_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/nv/cl_nv_device_attribute_query.txt)
 pub const CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV: cl_device_info = 0x4005;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: a string that ends in NUL. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED)
 pub const CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: cl_device_info = 0x1072;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_LINKER_AVAILABLE)
 pub const CL_DEVICE_LINKER_AVAILABLE: cl_device_info = 0x103E;
 
-/// Extension `cl_ext_float_atomics`.
+/// Extension `cl_ext_float_atomics`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_float_atomics.html)
 pub const CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ext = 0x20000;
 
-/// Extension `cl_ext_float_atomics`.
+/// Extension `cl_ext_float_atomics`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_float_atomics.html)
 pub const CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext = 0x10000;
 
-/// Extension `cl_ext_float_atomics`.
+/// Extension `cl_ext_float_atomics`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_float_atomics.html)
 pub const CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext = 0x40000;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_LOCAL_MEM_BANKS_AMD: cl_device_info = 0x4048;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_ulong`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_LOCAL_MEM_SIZE)
 pub const CL_DEVICE_LOCAL_MEM_SIZE: cl_device_info = 0x1023;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD: cl_device_info = 0x4047;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_local_mem_type`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_LOCAL_MEM_TYPE)
 pub const CL_DEVICE_LOCAL_MEM_TYPE: cl_device_info = 0x1022;
 
-/// OpenCL 3.1 and later.
+/// Value in `clGetDeviceInfo`: `[u8; 8]`. OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_LUID)
 pub const CL_DEVICE_LUID: cl_device_info = 0x106D;
 
-/// Extension `cl_khr_device_uuid`.
+/// Extension `cl_khr_device_uuid`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_LUID_KHR)
 pub const CL_DEVICE_LUID_KHR: cl_device_info = 0x106D;
 
-/// OpenCL 3.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_LUID_VALID)
 pub const CL_DEVICE_LUID_VALID: cl_device_info = 0x106C;
 
-/// Extension `cl_khr_device_uuid`.
+/// Extension `cl_khr_device_uuid`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_LUID_VALID_KHR)
 pub const CL_DEVICE_LUID_VALID_KHR: cl_device_info = 0x106C;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_CLOCK_FREQUENCY)
 pub const CL_DEVICE_MAX_CLOCK_FREQUENCY: cl_device_info = 0x100C;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_COMPUTE_UNITS)
 pub const CL_DEVICE_MAX_COMPUTE_UNITS: cl_device_info = 0x1002;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_CONSTANT_ARGS)
 pub const CL_DEVICE_MAX_CONSTANT_ARGS: cl_device_info = 0x1021;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_ulong`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)
 pub const CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: cl_device_info = 0x1020;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE)
 pub const CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE: cl_device_info = 0x104D;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_ulong`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_MEM_ALLOC_SIZE)
 pub const CL_DEVICE_MAX_MEM_ALLOC_SIZE: cl_device_info = 0x1010;
 
-/// Extension `cl_khr_subgroup_named_barrier`.
+/// Extension `cl_khr_subgroup_named_barrier`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR)
 pub const CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR: cl_device_info = 0x2035;
 
-/// OpenCL 2.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_NUM_SUB_GROUPS)
 pub const CL_DEVICE_MAX_NUM_SUB_GROUPS: cl_device_info = 0x105C;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_ON_DEVICE_EVENTS)
 pub const CL_DEVICE_MAX_ON_DEVICE_EVENTS: cl_device_info = 0x1052;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_ON_DEVICE_QUEUES)
 pub const CL_DEVICE_MAX_ON_DEVICE_QUEUES: cl_device_info = 0x1051;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_PARAMETER_SIZE)
 pub const CL_DEVICE_MAX_PARAMETER_SIZE: cl_device_info = 0x1017;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_PIPE_ARGS)
 pub const CL_DEVICE_MAX_PIPE_ARGS: cl_device_info = 0x1055;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_READ_IMAGE_ARGS)
 pub const CL_DEVICE_MAX_READ_IMAGE_ARGS: cl_device_info = 0x100E;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)
 pub const CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: cl_device_info = 0x104C;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_SAMPLERS)
 pub const CL_DEVICE_MAX_SAMPLERS: cl_device_info = 0x1018;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_DEVICE_MAX_WARP_COUNT_ARM: cl_device_info = 0x41EA;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_WORK_GROUP_SIZE)
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZE: cl_device_info = 0x1004;
 
-/// OpenCL 3.1 and later.
+/// Value in `clGetDeviceInfo`: `[usize]`. OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_WORK_GROUP_SIZES)
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZES: cl_device_info = 0x1005;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4031;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)
 pub const CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: cl_device_info = 0x1003;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `[usize]`. **Deprecated** since OpenCL 3.1: use `CL_DEVICE_MAX_WORK_GROUP_SIZES`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_WORK_ITEM_SIZES)
 pub const CL_DEVICE_MAX_WORK_ITEM_SIZES: cl_device_info = 0x1005;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MAX_WRITE_IMAGE_ARGS)
 pub const CL_DEVICE_MAX_WRITE_IMAGE_ARGS: cl_device_info = 0x100F;
 
-/// Extension `cl_img_mem_properties`.
+/// Extension `cl_img_mem_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_mem_properties.html)
 pub const CL_DEVICE_MEMORY_CAPABILITIES_IMG: cl_device_info = 0x40D8;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`, in bits. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MEM_BASE_ADDR_ALIGN)
 pub const CL_DEVICE_MEM_BASE_ADDR_ALIGN: cl_device_info = 0x1019;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_DEVICE_ME_VERSION_INTEL: cl_device_info = 0x407E;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. **Deprecated** since OpenCL 1.2: use `CL_DEVICE_MEM_BASE_ADDR_ALIGN`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE)
 pub const CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: cl_device_info = 0x101A;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR)
 pub const CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: cl_device_info = 0x12B0;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NAME)
 pub const CL_DEVICE_NAME: cl_device_info = 0x102B;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: cl_device_info = 0x1036;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: cl_device_info = 0x103B;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: cl_device_info = 0x103A;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: cl_device_info = 0x103C;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NATIVE_VECTOR_WIDTH_INT)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_INT: cl_device_info = 0x1038;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: cl_device_info = 0x1039;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: cl_device_info = 0x1037;
 
-/// OpenCL 3.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NODE_MASK)
 pub const CL_DEVICE_NODE_MASK: cl_device_info = 0x106E;
 
-/// Extension `cl_khr_device_uuid`.
+/// Extension `cl_khr_device_uuid`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NODE_MASK_KHR)
 pub const CL_DEVICE_NODE_MASK_KHR: cl_device_info = 0x106E;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT)
 pub const CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: cl_device_info = 0x1065;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NOT_AVAILABLE)
 pub const CL_DEVICE_NOT_AVAILABLE: cl_int = -2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NOT_FOUND)
 pub const CL_DEVICE_NOT_FOUND: cl_int = -1;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_version`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NUMERIC_VERSION)
 pub const CL_DEVICE_NUMERIC_VERSION: cl_device_info = 0x105E;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_NUMERIC_VERSION_KHR)
 pub const CL_DEVICE_NUMERIC_VERSION_KHR: cl_device_info = 0x105E;
 
-/// Extension `cl_intel_device_attribute_query`.
+/// Extension `cl_intel_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_attribute_query.html)
 pub const CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL: cl_device_info = 0x4254;
 
-/// Extension `cl_intel_simultaneous_sharing`.
+/// Extension `cl_intel_simultaneous_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_simultaneous_sharing.txt)
 pub const CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL: cl_device_info = 0x4105;
 
-/// Extension `cl_intel_device_attribute_query`.
+/// Extension `cl_intel_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_attribute_query.html)
 pub const CL_DEVICE_NUM_SLICES_INTEL: cl_device_info = 0x4252;
 
-/// Extension `cl_intel_device_attribute_query`.
+/// Extension `cl_intel_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_attribute_query.html)
 pub const CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL: cl_device_info = 0x4253;
 
-/// Extension `cl_intel_device_attribute_query`.
+/// Extension `cl_intel_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_attribute_query.html)
 pub const CL_DEVICE_NUM_THREADS_PER_EU_INTEL: cl_device_info = 0x4255;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `[cl_name_version]`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_OPENCL_C_ALL_VERSIONS)
 pub const CL_DEVICE_OPENCL_C_ALL_VERSIONS: cl_device_info = 0x1066;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `[cl_name_version]`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_OPENCL_C_FEATURES)
 pub const CL_DEVICE_OPENCL_C_FEATURES: cl_device_info = 0x106F;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR)
 pub const CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: cl_device_info = 0x105F;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetDeviceInfo`: a string that ends in NUL. **Deprecated** since OpenCL 3.0: use `CL_DEVICE_OPENCL_C_ALL_VERSIONS`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_OPENCL_C_VERSION)
 pub const CL_DEVICE_OPENCL_C_VERSION: cl_device_info = 0x103D;
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub const CL_DEVICE_PAGE_SIZE_QCOM: cl_device_info = 0x40A1;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_id`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PARENT_DEVICE)
 pub const CL_DEVICE_PARENT_DEVICE: cl_device_info = 0x1042;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_DEVICE_PARENT_DEVICE_EXT: cl_device_info = 0x4054;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_affinity_domain`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PARTITION_AFFINITY_DOMAIN)
 pub const CL_DEVICE_PARTITION_AFFINITY_DOMAIN: cl_device_info = 0x1045;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN)
 pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN: cl_device_partition_property = 4232;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT: cl_device_partition_property_ext = 0x4053;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PARTITION_BY_COUNTS)
 pub const CL_DEVICE_PARTITION_BY_COUNTS: cl_device_partition_property = 4231;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_DEVICE_PARTITION_BY_COUNTS_EXT: cl_device_partition_property_ext = 0x4051;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PARTITION_BY_COUNTS_LIST_END)
 pub const CL_DEVICE_PARTITION_BY_COUNTS_LIST_END: cl_device_partition_property = 0;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_DEVICE_PARTITION_BY_NAMES_EXT: cl_device_partition_property_ext = 0x4052;
 
-/// Extension `cl_intel_device_partition_by_names`.
+/// Extension `cl_intel_device_partition_by_names`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_partition_by_names.txt)
 pub const CL_DEVICE_PARTITION_BY_NAMES_INTEL: cl_device_partition_property = 16466;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PARTITION_EQUALLY)
 pub const CL_DEVICE_PARTITION_EQUALLY: cl_device_partition_property = 4230;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_DEVICE_PARTITION_EQUALLY_EXT: cl_device_partition_property_ext = 0x4050;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PARTITION_FAILED)
 pub const CL_DEVICE_PARTITION_FAILED: cl_int = -18;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_DEVICE_PARTITION_FAILED_EXT: cl_int = -1057;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PARTITION_MAX_SUB_DEVICES)
 pub const CL_DEVICE_PARTITION_MAX_SUB_DEVICES: cl_device_info = 0x1043;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetDeviceInfo`: `[cl_device_partition_property]`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PARTITION_PROPERTIES)
 pub const CL_DEVICE_PARTITION_PROPERTIES: cl_device_info = 0x1044;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_DEVICE_PARTITION_STYLE_EXT: cl_device_info = 0x4058;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetDeviceInfo`: `[cl_device_partition_property]`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PARTITION_TYPE)
 pub const CL_DEVICE_PARTITION_TYPE: cl_device_info = 0x1046;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_DEVICE_PARTITION_TYPES_EXT: cl_device_info = 0x4055;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_PCIE_ID_AMD: cl_device_info = 0x4034;
 
-/// Extension `cl_khr_pci_bus_info`.
+/// Extension `cl_khr_pci_bus_info`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PCI_BUS_INFO_KHR)
 pub const CL_DEVICE_PCI_BUS_INFO_KHR: cl_device_info = 0x410F;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS)
 pub const CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: cl_device_info = 0x1056;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PIPE_MAX_PACKET_SIZE)
 pub const CL_DEVICE_PIPE_MAX_PACKET_SIZE: cl_device_info = 0x1057;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PIPE_SUPPORT)
 pub const CL_DEVICE_PIPE_SUPPORT: cl_device_info = 0x1071;
 
-/// Extension `cl_intel_planar_yuv`.
+/// Extension `cl_intel_planar_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_planar_yuv.html)
 pub const CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL: cl_device_info = 0x417F;
 
-/// Extension `cl_intel_planar_yuv`.
+/// Extension `cl_intel_planar_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_planar_yuv.html)
 pub const CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL: cl_device_info = 0x417E;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_platform_id`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PLATFORM)
 pub const CL_DEVICE_PLATFORM: cl_device_info = 0x1031;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD: cl_device_info = 0x4033;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT)
 pub const CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT: cl_device_info = 0x1059;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PREFERRED_INTEROP_USER_SYNC)
 pub const CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: cl_device_info = 0x1048;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT)
 pub const CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: cl_device_info = 0x105A;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT)
 pub const CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: cl_device_info = 0x1058;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR: cl_device_info = 0x1006;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: cl_device_info = 0x100B;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT: cl_device_info = 0x100A;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: cl_device_info = 0x1034;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT: cl_device_info = 0x1008;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG: cl_device_info = 0x1009;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT: cl_device_info = 0x1007;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4030;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
 pub const CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: cl_device_info = 0x1067;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PRINTF_BUFFER_SIZE)
 pub const CL_DEVICE_PRINTF_BUFFER_SIZE: cl_device_info = 0x1049;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PROFILE)
 pub const CL_DEVICE_PROFILE: cl_device_info = 0x102E;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_PROFILING_TIMER_OFFSET_AMD: cl_device_info = 0x4036;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_PROFILING_TIMER_RESOLUTION)
 pub const CL_DEVICE_PROFILING_TIMER_RESOLUTION: cl_device_info = 0x1025;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL: cl_device_info = 0x418B;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE)
 pub const CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: cl_device_info = 0x1050;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE)
 pub const CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: cl_device_info = 0x104F;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_command_queue_properties`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES)
 pub const CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: cl_device_info = 0x104E;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_command_queue_properties`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_QUEUE_ON_HOST_PROPERTIES)
 pub const CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: cl_device_info = 0x102A;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_command_queue_properties`. **Deprecated** since OpenCL 2.0: use `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_QUEUE_PROPERTIES)
 pub const CL_DEVICE_QUEUE_PROPERTIES: cl_device_info = 0x102A;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT)
 pub const CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT: cl_device_device_enqueue_capabilities = 2;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_QUEUE_SUPPORTED)
 pub const CL_DEVICE_QUEUE_SUPPORTED: cl_device_device_enqueue_capabilities = 1;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_REFERENCE_COUNT)
 pub const CL_DEVICE_REFERENCE_COUNT: cl_device_info = 0x1047;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_DEVICE_REFERENCE_COUNT_EXT: cl_device_info = 0x4057;
 
-/// Extension `cl_nv_device_attribute_query`.
+/// Extension `cl_nv_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/nv/cl_nv_device_attribute_query.txt)
 pub const CL_DEVICE_REGISTERS_PER_BLOCK_NV: cl_device_info = 0x4002;
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_DEVICE_SAFETY_MEM_SIZE_IMG: cl_device_info = 0x40DC;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 0x40;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM: cl_device_scheduling_controls_capabilities_arm = 0x80;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM: cl_device_info = 0x41E4;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM: cl_device_scheduling_controls_capabilities_arm = 8;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM: cl_device_scheduling_controls_capabilities_arm = 1;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM: cl_device_scheduling_controls_capabilities_arm = 0x10;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM: cl_device_scheduling_controls_capabilities_arm = 0x20;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 2;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_device_scheduling_controls_capabilities_arm = 4;
 
-/// Extension `cl_khr_external_semaphore`.
+/// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR)
 pub const CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204E;
 
-/// Extension `cl_khr_external_semaphore`.
+/// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR)
 pub const CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204D;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SEMAPHORE_TYPES_KHR)
 pub const CL_DEVICE_SEMAPHORE_TYPES_KHR: cl_device_info = 0x204C;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4194;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD: cl_device_info = 0x4042;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD: cl_device_info = 0x4040;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_SIMD_WIDTH_AMD: cl_device_info = 0x4041;
 
-/// Extension `cl_intel_simultaneous_sharing`.
+/// Extension `cl_intel_simultaneous_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_simultaneous_sharing.txt)
 pub const CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL: cl_device_info = 0x4104;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4192;
 
-/// Extension `cl_ext_float_atomics`.
+/// Extension `cl_ext_float_atomics`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_float_atomics.html)
 pub const CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4231;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_fp_config`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SINGLE_FP_CONFIG)
 pub const CL_DEVICE_SINGLE_FP_CONFIG: cl_device_info = 0x101B;
 
-/// OpenCL 3.1 and later.
+/// Value in `clGetDeviceInfo`: `[cl_uint]`. OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SPIRV_CAPABILITIES)
 pub const CL_DEVICE_SPIRV_CAPABILITIES: cl_device_info = 0x12BB;
 
-/// Extension `cl_khr_spirv_queries`.
+/// Extension `cl_khr_spirv_queries`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SPIRV_CAPABILITIES_KHR)
 pub const CL_DEVICE_SPIRV_CAPABILITIES_KHR: cl_device_info = 0x12BB;
 
-/// OpenCL 3.1 and later.
+/// Value in `clGetDeviceInfo`: `[*const c_char]`. OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS)
 pub const CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: cl_device_info = 0x12B9;
 
-/// Extension `cl_khr_spirv_queries`.
+/// Extension `cl_khr_spirv_queries`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR)
 pub const CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: cl_device_info = 0x12B9;
 
-/// OpenCL 3.1 and later.
+/// Value in `clGetDeviceInfo`: `[*const c_char]`. OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SPIRV_EXTENSIONS)
 pub const CL_DEVICE_SPIRV_EXTENSIONS: cl_device_info = 0x12BA;
 
-/// Extension `cl_khr_spirv_queries`.
+/// Extension `cl_khr_spirv_queries`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SPIRV_EXTENSIONS_KHR)
 pub const CL_DEVICE_SPIRV_EXTENSIONS_KHR: cl_device_info = 0x12BA;
 
-/// Extension `cl_khr_spir`.
+/// Extension `cl_khr_spir`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SPIR_VERSIONS)
 pub const CL_DEVICE_SPIR_VERSIONS: cl_device_info = 0x40E0;
 
-/// OpenCL 2.1 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS)
 pub const CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: cl_device_info = 0x105D;
 
-/// Extension `cl_intel_required_subgroup_size`.
+/// Extension `cl_intel_required_subgroup_size`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_required_subgroup_size.html)
 pub const CL_DEVICE_SUB_GROUP_SIZES_INTEL: cl_device_info = 0x4108;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM: cl_device_info = 0x41EB;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SVM_ATOMICS)
 pub const CL_DEVICE_SVM_ATOMICS: cl_device_svm_capabilities = 8;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_DEVICE_SVM_ATOMICS_ARM: cl_device_svm_capabilities_arm = 8;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_svm_capabilities`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SVM_CAPABILITIES)
 pub const CL_DEVICE_SVM_CAPABILITIES: cl_device_info = 0x1053;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_DEVICE_SVM_CAPABILITIES_ARM: cl_device_info = 0x40B6;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)
 pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER: cl_device_svm_capabilities = 1;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM: cl_device_svm_capabilities_arm = 1;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SVM_FINE_GRAIN_BUFFER)
 pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER: cl_device_svm_capabilities = 2;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM: cl_device_svm_capabilities_arm = 2;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)
 pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM: cl_device_svm_capabilities = 4;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM: cl_device_svm_capabilities_arm = 4;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR)
 pub const CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR: cl_device_info = 0x1077;
 
-/// Extension `cl_khr_terminate_context`.
+/// Extension `cl_khr_terminate_context`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR)
 pub const CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR: cl_device_terminate_capability_khr = 1;
 
-/// Extension `cl_khr_terminate_context`.
+/// Extension `cl_khr_terminate_context`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_TERMINATE_CAPABILITY_KHR)
 pub const CL_DEVICE_TERMINATE_CAPABILITY_KHR: cl_device_info = 0x2031;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD: cl_device_info = 0x4049;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_TOPOLOGY_AMD: cl_device_info = 0x4037;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_device_type`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_TYPE)
 pub const CL_DEVICE_TYPE: cl_device_info = 0x1000;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_TYPE_ACCELERATOR)
 pub const CL_DEVICE_TYPE_ACCELERATOR: cl_device_type = 8;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_TYPE_ALL)
 pub const CL_DEVICE_TYPE_ALL: cl_device_type = 0xFFFFFFFF;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_TYPE_CPU)
 pub const CL_DEVICE_TYPE_CPU: cl_device_type = 2;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_TYPE_CUSTOM)
 pub const CL_DEVICE_TYPE_CUSTOM: cl_device_type = 0x10;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_TYPE_DEFAULT)
 pub const CL_DEVICE_TYPE_DEFAULT: cl_device_type = 1;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_TYPE_GPU)
 pub const CL_DEVICE_TYPE_GPU: cl_device_type = 4;
 
-/// OpenCL 3.1 and later.
+/// Value in `clGetDeviceInfo`: `[u8; 16]`. OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_UUID)
 pub const CL_DEVICE_UUID: cl_device_info = 0x106A;
 
-/// Extension `cl_khr_device_uuid`.
+/// Extension `cl_khr_device_uuid`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_UUID_KHR)
 pub const CL_DEVICE_UUID_KHR: cl_device_info = 0x106A;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_VENDOR)
 pub const CL_DEVICE_VENDOR: cl_device_info = 0x102C;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_VENDOR_ID)
 pub const CL_DEVICE_VENDOR_ID: cl_device_info = 0x1001;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_VERSION)
 pub const CL_DEVICE_VERSION: cl_device_info = 0x102F;
 
-/// Extension `cl_nv_device_attribute_query`.
+/// Extension `cl_nv_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/nv/cl_nv_device_attribute_query.txt)
 pub const CL_DEVICE_WARP_SIZE_NV: cl_device_info = 0x4003;
 
-/// Extension `cl_amd_device_attribute_query`.
+/// Extension `cl_amd_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt)
 pub const CL_DEVICE_WAVEFRONT_WIDTH_AMD: cl_device_info = 0x4043;
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: cl_device_info = 0x40DB;
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG: cl_device_info = 0x40DA;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetDeviceInfo`: `cl_bool`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT)
 pub const CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: cl_device_info = 0x1068;
 
-/// OpenCL 3.1 and later.
+/// Value in `clGetDeviceInfo`: `[u8; 16]`. OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DRIVER_UUID)
 pub const CL_DRIVER_UUID: cl_device_info = 0x106B;
 
-/// Extension `cl_khr_device_uuid`.
+/// Extension `cl_khr_device_uuid`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DRIVER_UUID_KHR)
 pub const CL_DRIVER_UUID_KHR: cl_device_info = 0x106B;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetDeviceInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DRIVER_VERSION)
 pub const CL_DRIVER_VERSION: cl_device_info = 0x102D;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR)
 pub const CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR: cl_int = -1012;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR)
 pub const CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR: cl_int = -1013;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL: cl_int = -1012;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL: cl_int = -1013;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_DXVA_DEVICE_INTEL: cl_dx9_device_source_intel = 0x4071;
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_ECC_RECOVERED_IMG: cl_int = 16605;
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_ECC_UNRECOVERED_IMG: cl_int = -1130;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EGL_DISPLAY_KHR)
 pub const CL_EGL_DISPLAY_KHR: cl_context_properties = 8201;
 
-/// Extension `cl_khr_egl_image`.
+/// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EGL_RESOURCE_NOT_ACQUIRED_KHR)
 pub const CL_EGL_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1092;
 
-/// Extension `cl_intel_egl_image_yuv`.
+/// Extension `cl_intel_egl_image_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_egl_image_yuv.txt)
 pub const CL_EGL_YUV_PLANE_INTEL: cl_egl_image_properties_khr = 16647;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetEventInfo`: `cl_int`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EVENT_COMMAND_EXECUTION_STATUS)
 pub const CL_EVENT_COMMAND_EXECUTION_STATUS: cl_event_info = 0x11D3;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetEventInfo`: `cl_command_queue`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EVENT_COMMAND_QUEUE)
 pub const CL_EVENT_COMMAND_QUEUE: cl_event_info = 0x11D0;
 
-/// Extension `cl_arm_controlled_kernel_termination`.
+/// Extension `cl_arm_controlled_kernel_termination`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html)
 pub const CL_EVENT_COMMAND_TERMINATION_REASON_ARM: cl_event_info = 0x41ED;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetEventInfo`: `cl_command_type`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EVENT_COMMAND_TYPE)
 pub const CL_EVENT_COMMAND_TYPE: cl_event_info = 0x11D1;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetEventInfo`: `cl_context`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EVENT_CONTEXT)
 pub const CL_EVENT_CONTEXT: cl_event_info = 0x11D4;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetEventInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EVENT_REFERENCE_COUNT)
 pub const CL_EVENT_REFERENCE_COUNT: cl_event_info = 0x11D2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EXEC_KERNEL)
 pub const CL_EXEC_KERNEL: cl_device_exec_capabilities = 1;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EXEC_NATIVE_KERNEL)
 pub const CL_EXEC_NATIVE_KERNEL: cl_device_exec_capabilities = 2;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
 pub const CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: cl_int = -14;
 
-/// Extension `cl_khr_external_memory_android_hardware_buffer`.
+/// Extension `cl_khr_external_memory_android_hardware_buffer`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR)
 pub const CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR: cl_external_memory_handle_type_khr = 0x2070;
 
-/// Extension `cl_khr_external_memory_dma_buf`.
+/// Extension `cl_khr_external_memory_dma_buf`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR)
 pub const CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: cl_external_memory_handle_type_khr = 0x2067;
 
-/// Extension `cl_khr_external_memory_opaque_fd`.
+/// Extension `cl_khr_external_memory_opaque_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR)
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: cl_external_memory_handle_type_khr = 0x2060;
 
-/// Extension `cl_khr_external_memory_win32`.
+/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_memory_win32.vector-data-types)
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR: cl_external_memory_handle_type_khr = 0x2061;
 
-/// Extension `cl_khr_external_memory_win32`.
+/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_memory_win32.vector-data-types)
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_memory_handle_type_khr = 0x2062;
 
-/// Extension `cl_khr_external_memory_win32`.
+/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_memory_win32.vector-data-types)
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_memory_handle_type_khr = 0x2069;
 
-/// Extension `cl_ext_buffer_device_address`.
+/// Extension `cl_ext_buffer_device_address`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_buffer_device_address)
 pub const CL_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME: &CStr = c"cl_ext_buffer_device_address";
 
-/// Extension `cl_ext_buffer_device_address`.
+/// Extension `cl_ext_buffer_device_address`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_buffer_device_address)
 pub const CL_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_VERSION: cl_version = 0x400002;
 
-/// Extension `cl_ext_cxx_for_opencl`.
+/// Extension `cl_ext_cxx_for_opencl`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_cxx_for_opencl)
 pub const CL_EXT_CXX_FOR_OPENCL_EXTENSION_NAME: &CStr = c"cl_ext_cxx_for_opencl";
 
-/// Extension `cl_ext_cxx_for_opencl`.
+/// Extension `cl_ext_cxx_for_opencl`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_cxx_for_opencl)
 pub const CL_EXT_CXX_FOR_OPENCL_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_EXT_DEVICE_FISSION_EXTENSION_NAME: &CStr = c"cl_ext_device_fission";
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_EXT_DEVICE_FISSION_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_ext_float_atomics`.
+/// Extension `cl_ext_float_atomics`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_float_atomics.html)
 pub const CL_EXT_FLOAT_ATOMICS_EXTENSION_NAME: &CStr = c"cl_ext_float_atomics";
 
-/// Extension `cl_ext_float_atomics`.
+/// Extension `cl_ext_float_atomics`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_float_atomics.html)
 pub const CL_EXT_FLOAT_ATOMICS_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_ext_image_from_buffer`.
+/// Extension `cl_ext_image_from_buffer`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_image_from_buffer)
 pub const CL_EXT_IMAGE_FROM_BUFFER_EXTENSION_NAME: &CStr = c"cl_ext_image_from_buffer";
 
-/// Extension `cl_ext_image_from_buffer`.
+/// Extension `cl_ext_image_from_buffer`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_image_from_buffer)
 pub const CL_EXT_IMAGE_FROM_BUFFER_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_ext_image_raw10_raw12`.
+/// Extension `cl_ext_image_raw10_raw12`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_raw10_raw12.vector-data-types)
 pub const CL_EXT_IMAGE_RAW10_RAW12_EXTENSION_NAME: &CStr = c"cl_ext_image_raw10_raw12";
 
-/// Extension `cl_ext_image_raw10_raw12`.
+/// Extension `cl_ext_image_raw10_raw12`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_raw10_raw12.vector-data-types)
 pub const CL_EXT_IMAGE_RAW10_RAW12_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_ext_image_requirements_info`.
+/// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_image_requirements_info)
 pub const CL_EXT_IMAGE_REQUIREMENTS_INFO_EXTENSION_NAME: &CStr = c"cl_ext_image_requirements_info";
 
-/// Extension `cl_ext_image_requirements_info`.
+/// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_image_requirements_info)
 pub const CL_EXT_IMAGE_REQUIREMENTS_INFO_EXTENSION_VERSION: cl_version = 0x5000;
 
-/// Extension `cl_ext_image_unorm_int_2_101010`.
+/// Extension `cl_ext_image_unorm_int_2_101010`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_image_unorm_int_2_101010)
 pub const CL_EXT_IMAGE_UNORM_INT_2_101010_EXTENSION_NAME: &CStr = c"cl_ext_image_unorm_int_2_101010";
 
-/// Extension `cl_ext_image_unorm_int_2_101010`.
+/// Extension `cl_ext_image_unorm_int_2_101010`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_image_unorm_int_2_101010)
 pub const CL_EXT_IMAGE_UNORM_INT_2_101010_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`.
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
 pub const CL_EXT_IMAGE_UNSIGNED_10X6_12X4_14X2_EXTENSION_NAME: &CStr = c"cl_ext_image_unsigned_10x6_12x4_14x2";
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`.
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
 pub const CL_EXT_IMAGE_UNSIGNED_10X6_12X4_14X2_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_ext_immutable_memory_objects`.
+/// Extension `cl_ext_immutable_memory_objects`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_immutable_memory_objects)
 pub const CL_EXT_IMMUTABLE_MEMORY_OBJECTS_EXTENSION_NAME: &CStr = c"cl_ext_immutable_memory_objects";
 
-/// Extension `cl_ext_immutable_memory_objects`.
+/// Extension `cl_ext_immutable_memory_objects`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_immutable_memory_objects)
 pub const CL_EXT_IMMUTABLE_MEMORY_OBJECTS_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_ext_migrate_memobject`.
+/// Extension `cl_ext_migrate_memobject`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_migrate_memobject.txt)
 pub const CL_EXT_MIGRATE_MEMOBJECT_EXTENSION_NAME: &CStr = c"cl_ext_migrate_memobject";
 
-/// Extension `cl_ext_migrate_memobject`.
+/// Extension `cl_ext_migrate_memobject`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_migrate_memobject.txt)
 pub const CL_EXT_MIGRATE_MEMOBJECT_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FALSE)
 pub const CL_FALSE: cl_bool = 0;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FILTER_LINEAR)
 pub const CL_FILTER_LINEAR: cl_filter_mode = 0x1141;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FILTER_NEAREST)
 pub const CL_FILTER_NEAREST: cl_filter_mode = 0x1140;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FLOAT)
 pub const CL_FLOAT: cl_channel_type = 0x10DE;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FLT_DIG)
 pub const CL_FLT_DIG: cl_int = 6;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FLT_EPSILON)
 pub const CL_FLT_EPSILON: cl_float = 1.1920929e-7;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FLT_MANT_DIG)
 pub const CL_FLT_MANT_DIG: cl_int = 24;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FLT_MAX)
 pub const CL_FLT_MAX: cl_float = 3.4028235e38;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FLT_MAX_10_EXP)
 pub const CL_FLT_MAX_10_EXP: cl_int = 38;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FLT_MAX_EXP)
 pub const CL_FLT_MAX_EXP: cl_int = 128;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FLT_MIN)
 pub const CL_FLT_MIN: cl_float = 1.1754944e-38;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FLT_MIN_10_EXP)
 pub const CL_FLT_MIN_10_EXP: cl_int = -37;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FLT_MIN_EXP)
 pub const CL_FLT_MIN_EXP: cl_int = -125;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FLT_RADIX)
 pub const CL_FLT_RADIX: cl_int = 2;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
 pub const CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: cl_device_fp_config = 0x80;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FP_DENORM)
 pub const CL_FP_DENORM: cl_device_fp_config = 1;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FP_FMA)
 pub const CL_FP_FMA: cl_device_fp_config = 0x20;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FP_INF_NAN)
 pub const CL_FP_INF_NAN: cl_device_fp_config = 2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FP_ROUND_TO_INF)
 pub const CL_FP_ROUND_TO_INF: cl_device_fp_config = 0x10;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FP_ROUND_TO_NEAREST)
 pub const CL_FP_ROUND_TO_NEAREST: cl_device_fp_config = 4;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FP_ROUND_TO_ZERO)
 pub const CL_FP_ROUND_TO_ZERO: cl_device_fp_config = 8;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_FP_SOFT_FLOAT)
 pub const CL_FP_SOFT_FLOAT: cl_device_fp_config = 0x40;
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_GENERAL_FAULT_IMG: cl_int = -1129;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GLOBAL)
 pub const CL_GLOBAL: cl_device_local_mem_type = 2;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GLX_DISPLAY_KHR)
 pub const CL_GLX_DISPLAY_KHR: cl_context_properties = 8202;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GL_CONTEXT_KHR)
 pub const CL_GL_CONTEXT_KHR: cl_context_properties = 8200;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GL_MIPMAP_LEVEL)
 pub const CL_GL_MIPMAP_LEVEL: cl_gl_texture_info = 0x2005;
 
-/// Extension `cl_khr_gl_msaa_sharing`.
+/// Extension `cl_khr_gl_msaa_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GL_NUM_SAMPLES)
 pub const CL_GL_NUM_SAMPLES: cl_gl_texture_info = 0x2012;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GL_OBJECT_BUFFER)
 pub const CL_GL_OBJECT_BUFFER: cl_gl_object_type = 0x2000;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GL_OBJECT_RENDERBUFFER)
 pub const CL_GL_OBJECT_RENDERBUFFER: cl_gl_object_type = 0x2003;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GL_OBJECT_TEXTURE1D)
 pub const CL_GL_OBJECT_TEXTURE1D: cl_gl_object_type = 0x200F;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GL_OBJECT_TEXTURE1D_ARRAY)
 pub const CL_GL_OBJECT_TEXTURE1D_ARRAY: cl_gl_object_type = 0x2010;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GL_OBJECT_TEXTURE2D)
 pub const CL_GL_OBJECT_TEXTURE2D: cl_gl_object_type = 0x2001;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GL_OBJECT_TEXTURE2D_ARRAY)
 pub const CL_GL_OBJECT_TEXTURE2D_ARRAY: cl_gl_object_type = 0x200E;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GL_OBJECT_TEXTURE3D)
 pub const CL_GL_OBJECT_TEXTURE3D: cl_gl_object_type = 0x2002;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GL_OBJECT_TEXTURE_BUFFER)
 pub const CL_GL_OBJECT_TEXTURE_BUFFER: cl_gl_object_type = 0x2011;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_GL_TEXTURE_TARGET)
 pub const CL_GL_TEXTURE_TARGET: cl_gl_texture_info = 0x2004;
 
-/// Extension `cl_img_use_gralloc_ptr`.
+/// Extension `cl_img_use_gralloc_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
 pub const CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG: cl_int = 16596;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_HALF_DIG: cl_int = 3;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_HALF_EPSILON: cl_float = 0.0009765625;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_HALF_FLOAT)
 pub const CL_HALF_FLOAT: cl_channel_type = 0x10DD;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_HALF_MANT_DIG: cl_int = 11;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_HALF_MAX: cl_float = 65504.0;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_HALF_MAX_10_EXP: cl_int = 4;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_HALF_MAX_EXP: cl_int = 16;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_HALF_MIN: cl_float = 6.1035156e-5;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_HALF_MIN_10_EXP: cl_int = -4;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_HALF_MIN_EXP: cl_int = -13;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_HALF_RADIX: cl_int = 2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_HUGE_VAL)
 pub const CL_HUGE_VAL: cl_double = f64::INFINITY;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_HUGE_VALF)
 pub const CL_HUGE_VALF: cl_float = f32::INFINITY;
 
-/// Extension `cl_khr_icd`.
+/// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_icd)
 pub const CL_ICD2_TAG_KHR: isize = 0x4F50454E434C3331_i64 as isize;
 
-/// Extension `cl_loader_info`.
+/// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
 pub const CL_ICDL_NAME: cl_icdl_info = 3;
 
-/// Extension `cl_loader_info`.
+/// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
 pub const CL_ICDL_OCL_VERSION: cl_icdl_info = 1;
 
-/// Extension `cl_loader_info`.
+/// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
 pub const CL_ICDL_VENDOR: cl_icdl_info = 4;
 
-/// Extension `cl_loader_info`.
+/// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
 pub const CL_ICDL_VERSION: cl_icdl_info = 2;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetImageInfo`: `usize`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_ARRAY_SIZE)
 pub const CL_IMAGE_ARRAY_SIZE: cl_image_info = 0x1117;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetImageInfo`: `cl_mem`. **Deprecated** since OpenCL 2.0: use `CL_MEM_ASSOCIATED_MEMOBJECT`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_BUFFER)
 pub const CL_IMAGE_BUFFER: cl_image_info = 0x1118;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_D3D10_SUBRESOURCE_KHR)
 pub const CL_IMAGE_D3D10_SUBRESOURCE_KHR: cl_image_info = 0x4016;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_D3D11_SUBRESOURCE_KHR)
 pub const CL_IMAGE_D3D11_SUBRESOURCE_KHR: cl_image_info = 0x401F;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetImageInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_DEPTH)
 pub const CL_IMAGE_DEPTH: cl_image_info = 0x1116;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_DX9_MEDIA_PLANE_KHR)
 pub const CL_IMAGE_DX9_MEDIA_PLANE_KHR: cl_image_info = 0x202A;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_IMAGE_DX9_PLANE_INTEL: cl_image_info = 0x4075;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetImageInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_ELEMENT_SIZE)
 pub const CL_IMAGE_ELEMENT_SIZE: cl_image_info = 0x1111;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetImageInfo`: `cl_image_format`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_FORMAT)
 pub const CL_IMAGE_FORMAT: cl_image_info = 0x1110;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_FORMAT_MISMATCH)
 pub const CL_IMAGE_FORMAT_MISMATCH: cl_int = -9;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_FORMAT_NOT_SUPPORTED)
 pub const CL_IMAGE_FORMAT_NOT_SUPPORTED: cl_int = -10;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetImageInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_HEIGHT)
 pub const CL_IMAGE_HEIGHT: cl_image_info = 0x1115;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetImageInfo`: `cl_uint`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_NUM_MIP_LEVELS)
 pub const CL_IMAGE_NUM_MIP_LEVELS: cl_image_info = 0x1119;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetImageInfo`: `cl_uint`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_NUM_SAMPLES)
 pub const CL_IMAGE_NUM_SAMPLES: cl_image_info = 0x111A;
 
-/// Extension `cl_ext_image_requirements_info`.
+/// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT)
 pub const CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1292;
 
-/// Extension `cl_ext_image_requirements_info`.
+/// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT)
 pub const CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT: cl_image_requirements_info_ext = 0x12B6;
 
-/// Extension `cl_ext_image_requirements_info`.
+/// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT)
 pub const CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT: cl_image_requirements_info_ext = 0x12B5;
 
-/// Extension `cl_ext_image_requirements_info`.
+/// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT)
 pub const CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT: cl_image_requirements_info_ext = 0x12B4;
 
-/// Extension `cl_ext_image_requirements_info`.
+/// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT)
 pub const CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT: cl_image_requirements_info_ext = 0x12B3;
 
-/// Extension `cl_ext_image_requirements_info`.
+/// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT)
 pub const CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1290;
 
-/// Extension `cl_ext_image_requirements_info`.
+/// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_REQUIREMENTS_SIZE_EXT)
 pub const CL_IMAGE_REQUIREMENTS_SIZE_EXT: cl_image_requirements_info_ext = 0x12B2;
 
-/// Extension `cl_ext_image_from_buffer`.
+/// Extension `cl_ext_image_from_buffer`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT)
 pub const CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1291;
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub const CL_IMAGE_ROW_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A2;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetImageInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_ROW_PITCH)
 pub const CL_IMAGE_ROW_PITCH: cl_image_info = 0x1112;
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub const CL_IMAGE_SLICE_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A3;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetImageInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_SLICE_PITCH)
 pub const CL_IMAGE_SLICE_PITCH: cl_image_info = 0x1113;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_IMAGE_VA_API_PLANE_INTEL: cl_image_info = 0x4099;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetImageInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_IMAGE_WIDTH)
 pub const CL_IMAGE_WIDTH: cl_image_info = 0x1114;
 
-/// Extension `cl_img_cached_allocations`.
+/// Extension `cl_img_cached_allocations`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_cached_allocations.html)
 pub const CL_IMG_CACHED_ALLOCATIONS_EXTENSION_NAME: &CStr = c"cl_img_cached_allocations";
 
-/// Extension `cl_img_cached_allocations`.
+/// Extension `cl_img_cached_allocations`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_cached_allocations.html)
 pub const CL_IMG_CACHED_ALLOCATIONS_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_img_cancel_command`.
+/// Extension `cl_img_cancel_command`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_IMG_CANCEL_COMMAND_EXTENSION_NAME: &CStr = c"cl_img_cancel_command";
 
-/// Extension `cl_img_cancel_command`.
+/// Extension `cl_img_cancel_command`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_IMG_CANCEL_COMMAND_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_img_generate_mipmap`.
+/// Extension `cl_img_generate_mipmap`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_generate_mipmap.html)
 pub const CL_IMG_GENERATE_MIPMAP_EXTENSION_NAME: &CStr = c"cl_img_generate_mipmap";
 
-/// Extension `cl_img_generate_mipmap`.
+/// Extension `cl_img_generate_mipmap`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_generate_mipmap.html)
 pub const CL_IMG_GENERATE_MIPMAP_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_img_mem_properties`.
+/// Extension `cl_img_mem_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_mem_properties.html)
 pub const CL_IMG_MEM_PROPERTIES_EXTENSION_NAME: &CStr = c"cl_img_mem_properties";
 
-/// Extension `cl_img_mem_properties`.
+/// Extension `cl_img_mem_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_mem_properties.html)
 pub const CL_IMG_MEM_PROPERTIES_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_IMG_SAFETY_MECHANISMS_EXTENSION_NAME: &CStr = c"cl_img_safety_mechanisms";
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_IMG_SAFETY_MECHANISMS_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_img_unified_svm_external_memory_dma_buf`.
+/// Extension `cl_img_unified_svm_external_memory_dma_buf`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_IMG_UNIFIED_SVM_EXTERNAL_MEMORY_DMA_BUF_EXTENSION_NAME: &CStr = c"cl_img_unified_svm_external_memory_dma_buf";
 
-/// Extension `cl_img_unified_svm_external_memory_dma_buf`.
+/// Extension `cl_img_unified_svm_external_memory_dma_buf`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_IMG_UNIFIED_SVM_EXTERNAL_MEMORY_DMA_BUF_EXTENSION_VERSION: cl_version = 0x401000;
 
-/// Extension `cl_img_use_gralloc_ptr`.
+/// Extension `cl_img_use_gralloc_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
 pub const CL_IMG_USE_GRALLOC_PTR_EXTENSION_NAME: &CStr = c"cl_img_use_gralloc_ptr";
 
-/// Extension `cl_img_use_gralloc_ptr`.
+/// Extension `cl_img_use_gralloc_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
 pub const CL_IMG_USE_GRALLOC_PTR_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_img_yuv_image`.
+/// Extension `cl_img_yuv_image`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_yuv_image.html)
 pub const CL_IMG_YUV_IMAGE_EXTENSION_NAME: &CStr = c"cl_img_yuv_image";
 
-/// Extension `cl_img_yuv_image`.
+/// Extension `cl_img_yuv_image`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_yuv_image.html)
 pub const CL_IMG_YUV_IMAGE_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_arm_import_memory`.
+/// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub const CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM: cl_import_properties_arm = 16880;
 
-/// Extension `cl_arm_import_memory`.
+/// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub const CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM: cl_import_properties_arm = 16879;
 
-/// Extension `cl_arm_import_memory`.
+/// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub const CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM: cl_import_properties_arm = 16867;
 
-/// Extension `cl_arm_import_memory`.
+/// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub const CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM: usize = usize::MAX;
 
-/// Extension `cl_arm_import_memory`.
+/// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub const CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM: cl_import_properties_arm = 16866;
 
-/// Extension `cl_arm_import_memory`.
+/// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub const CL_IMPORT_TYPE_ARM: cl_import_properties_arm = 16562;
 
-/// Extension `cl_arm_import_memory`.
+/// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub const CL_IMPORT_TYPE_DMA_BUF_ARM: cl_import_properties_arm = 16564;
 
-/// Extension `cl_arm_import_memory`.
+/// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub const CL_IMPORT_TYPE_HOST_ARM: cl_import_properties_arm = 16563;
 
-/// Extension `cl_arm_import_memory`.
+/// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub const CL_IMPORT_TYPE_PROTECTED_ARM: cl_import_properties_arm = 16565;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INCOMPATIBLE_COMMAND_QUEUE_KHR)
 pub const CL_INCOMPATIBLE_COMMAND_QUEUE_KHR: cl_int = -1140;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INFINITY)
 pub const CL_INFINITY: cl_float = f32::INFINITY;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub const CL_INTEL_ACCELERATOR_EXTENSION_NAME: &CStr = c"cl_intel_accelerator";
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub const CL_INTEL_ACCELERATOR_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_INTEL_ADVANCED_MOTION_ESTIMATION_EXTENSION_NAME: &CStr = c"cl_intel_advanced_motion_estimation";
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_INTEL_ADVANCED_MOTION_ESTIMATION_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_INTEL_COMMAND_QUEUE_FAMILIES_EXTENSION_NAME: &CStr = c"cl_intel_command_queue_families";
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_INTEL_COMMAND_QUEUE_FAMILIES_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_create_buffer_with_properties`.
+/// Extension `cl_intel_create_buffer_with_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
 pub const CL_INTEL_CREATE_BUFFER_WITH_PROPERTIES_EXTENSION_NAME: &CStr = c"cl_intel_create_buffer_with_properties";
 
-/// Extension `cl_intel_create_buffer_with_properties`.
+/// Extension `cl_intel_create_buffer_with_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
 pub const CL_INTEL_CREATE_BUFFER_WITH_PROPERTIES_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_create_mem_object_properties`.
+/// Extension `cl_intel_create_mem_object_properties`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_INTEL_CREATE_MEM_OBJECT_PROPERTIES_EXTENSION_NAME: &CStr = c"cl_intel_create_mem_object_properties";
 
-/// Extension `cl_intel_create_mem_object_properties`.
+/// Extension `cl_intel_create_mem_object_properties`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_INTEL_CREATE_MEM_OBJECT_PROPERTIES_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_device_attribute_query`.
+/// Extension `cl_intel_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_attribute_query.html)
 pub const CL_INTEL_DEVICE_ATTRIBUTE_QUERY_EXTENSION_NAME: &CStr = c"cl_intel_device_attribute_query";
 
-/// Extension `cl_intel_device_attribute_query`.
+/// Extension `cl_intel_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_attribute_query.html)
 pub const CL_INTEL_DEVICE_ATTRIBUTE_QUERY_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_device_partition_by_names`.
+/// Extension `cl_intel_device_partition_by_names`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_partition_by_names.txt)
 pub const CL_INTEL_DEVICE_PARTITION_BY_NAMES_EXTENSION_NAME: &CStr = c"cl_intel_device_partition_by_names";
 
-/// Extension `cl_intel_device_partition_by_names`.
+/// Extension `cl_intel_device_partition_by_names`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_partition_by_names.txt)
 pub const CL_INTEL_DEVICE_PARTITION_BY_NAMES_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_INTEL_DEVICE_SIDE_AVC_MOTION_ESTIMATION_EXTENSION_NAME: &CStr = c"cl_intel_device_side_avc_motion_estimation";
 
-/// Extension `cl_intel_device_side_avc_motion_estimation`.
+/// Extension `cl_intel_device_side_avc_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt)
 pub const CL_INTEL_DEVICE_SIDE_AVC_MOTION_ESTIMATION_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_driver_diagnostics`.
+/// Extension `cl_intel_driver_diagnostics`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_driver_diagnostics.txt)
 pub const CL_INTEL_DRIVER_DIAGNOSTICS_EXTENSION_NAME: &CStr = c"cl_intel_driver_diagnostics";
 
-/// Extension `cl_intel_driver_diagnostics`.
+/// Extension `cl_intel_driver_diagnostics`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_driver_diagnostics.txt)
 pub const CL_INTEL_DRIVER_DIAGNOSTICS_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_INTEL_DX9_MEDIA_SHARING_EXTENSION_NAME: &CStr = c"cl_intel_dx9_media_sharing";
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_INTEL_DX9_MEDIA_SHARING_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_egl_image_yuv`.
+/// Extension `cl_intel_egl_image_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_egl_image_yuv.txt)
 pub const CL_INTEL_EGL_IMAGE_YUV_EXTENSION_NAME: &CStr = c"cl_intel_egl_image_yuv";
 
-/// Extension `cl_intel_egl_image_yuv`.
+/// Extension `cl_intel_egl_image_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_egl_image_yuv.txt)
 pub const CL_INTEL_EGL_IMAGE_YUV_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_exec_by_local_thread`.
+/// Extension `cl_intel_exec_by_local_thread`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_exec_by_local_thread.txt)
 pub const CL_INTEL_EXEC_BY_LOCAL_THREAD_EXTENSION_NAME: &CStr = c"cl_intel_exec_by_local_thread";
 
-/// Extension `cl_intel_exec_by_local_thread`.
+/// Extension `cl_intel_exec_by_local_thread`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_exec_by_local_thread.txt)
 pub const CL_INTEL_EXEC_BY_LOCAL_THREAD_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_kernel_allocations_info`.
+/// Extension `cl_intel_kernel_allocations_info`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_INTEL_KERNEL_ALLOCATIONS_INFO_EXTENSION_NAME: &CStr = c"cl_intel_kernel_allocations_info";
 
-/// Extension `cl_intel_kernel_allocations_info`.
+/// Extension `cl_intel_kernel_allocations_info`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_INTEL_KERNEL_ALLOCATIONS_INFO_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_intel_mem_alloc_buffer_location`.
+/// Extension `cl_intel_mem_alloc_buffer_location`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_mem_alloc_buffer_location.html)
 pub const CL_INTEL_MEM_ALLOC_BUFFER_LOCATION_EXTENSION_NAME: &CStr = c"cl_intel_mem_alloc_buffer_location";
 
-/// Extension `cl_intel_mem_alloc_buffer_location`.
+/// Extension `cl_intel_mem_alloc_buffer_location`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_mem_alloc_buffer_location.html)
 pub const CL_INTEL_MEM_ALLOC_BUFFER_LOCATION_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_mem_channel_property`.
+/// Extension `cl_intel_mem_channel_property`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_mem_channel_property.html)
 pub const CL_INTEL_MEM_CHANNEL_PROPERTY_EXTENSION_NAME: &CStr = c"cl_intel_mem_channel_property";
 
-/// Extension `cl_intel_mem_channel_property`.
+/// Extension `cl_intel_mem_channel_property`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_mem_channel_property.html)
 pub const CL_INTEL_MEM_CHANNEL_PROPERTY_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_mem_force_host_memory`.
+/// Extension `cl_intel_mem_force_host_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_mem_force_host_memory.html)
 pub const CL_INTEL_MEM_FORCE_HOST_MEMORY_EXTENSION_NAME: &CStr = c"cl_intel_mem_force_host_memory";
 
-/// Extension `cl_intel_mem_force_host_memory`.
+/// Extension `cl_intel_mem_force_host_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_mem_force_host_memory.html)
 pub const CL_INTEL_MEM_FORCE_HOST_MEMORY_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_INTEL_MOTION_ESTIMATION_EXTENSION_NAME: &CStr = c"cl_intel_motion_estimation";
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_INTEL_MOTION_ESTIMATION_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_packed_yuv`.
+/// Extension `cl_intel_packed_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_packed_yuv.html)
 pub const CL_INTEL_PACKED_YUV_EXTENSION_NAME: &CStr = c"cl_intel_packed_yuv";
 
-/// Extension `cl_intel_packed_yuv`.
+/// Extension `cl_intel_packed_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_packed_yuv.html)
 pub const CL_INTEL_PACKED_YUV_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_planar_yuv`.
+/// Extension `cl_intel_planar_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_planar_yuv.html)
 pub const CL_INTEL_PLANAR_YUV_EXTENSION_NAME: &CStr = c"cl_intel_planar_yuv";
 
-/// Extension `cl_intel_planar_yuv`.
+/// Extension `cl_intel_planar_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_planar_yuv.html)
 pub const CL_INTEL_PLANAR_YUV_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_program_scope_host_pipe`.
+/// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_INTEL_PROGRAM_SCOPE_HOST_PIPE_EXTENSION_NAME: &CStr = c"cl_intel_program_scope_host_pipe";
 
-/// Extension `cl_intel_program_scope_host_pipe`.
+/// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_INTEL_PROGRAM_SCOPE_HOST_PIPE_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_queue_no_sync_operations`.
+/// Extension `cl_intel_queue_no_sync_operations`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_INTEL_QUEUE_NO_SYNC_OPERATIONS_EXTENSION_NAME: &CStr = c"cl_intel_queue_no_sync_operations";
 
-/// Extension `cl_intel_queue_no_sync_operations`.
+/// Extension `cl_intel_queue_no_sync_operations`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_INTEL_QUEUE_NO_SYNC_OPERATIONS_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_required_subgroup_size`.
+/// Extension `cl_intel_required_subgroup_size`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_required_subgroup_size.html)
 pub const CL_INTEL_REQUIRED_SUBGROUP_SIZE_EXTENSION_NAME: &CStr = c"cl_intel_required_subgroup_size";
 
-/// Extension `cl_intel_required_subgroup_size`.
+/// Extension `cl_intel_required_subgroup_size`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_required_subgroup_size.html)
 pub const CL_INTEL_REQUIRED_SUBGROUP_SIZE_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_sharing_format_query_d3d10`.
+/// Extension `cl_intel_sharing_format_query_d3d10`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub const CL_INTEL_SHARING_FORMAT_QUERY_D3D10_EXTENSION_NAME: &CStr = c"cl_intel_sharing_format_query_d3d10";
 
-/// Extension `cl_intel_sharing_format_query_d3d10`.
+/// Extension `cl_intel_sharing_format_query_d3d10`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub const CL_INTEL_SHARING_FORMAT_QUERY_D3D10_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_sharing_format_query_d3d11`.
+/// Extension `cl_intel_sharing_format_query_d3d11`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub const CL_INTEL_SHARING_FORMAT_QUERY_D3D11_EXTENSION_NAME: &CStr = c"cl_intel_sharing_format_query_d3d11";
 
-/// Extension `cl_intel_sharing_format_query_d3d11`.
+/// Extension `cl_intel_sharing_format_query_d3d11`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub const CL_INTEL_SHARING_FORMAT_QUERY_D3D11_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_sharing_format_query_dx9`.
+/// Extension `cl_intel_sharing_format_query_dx9`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub const CL_INTEL_SHARING_FORMAT_QUERY_DX9_EXTENSION_NAME: &CStr = c"cl_intel_sharing_format_query_dx9";
 
-/// Extension `cl_intel_sharing_format_query_dx9`.
+/// Extension `cl_intel_sharing_format_query_dx9`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub const CL_INTEL_SHARING_FORMAT_QUERY_DX9_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_sharing_format_query`.
+/// Extension `cl_intel_sharing_format_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub const CL_INTEL_SHARING_FORMAT_QUERY_EXTENSION_NAME: &CStr = c"cl_intel_sharing_format_query";
 
-/// Extension `cl_intel_sharing_format_query`.
+/// Extension `cl_intel_sharing_format_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub const CL_INTEL_SHARING_FORMAT_QUERY_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_sharing_format_query_gl`.
+/// Extension `cl_intel_sharing_format_query_gl`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub const CL_INTEL_SHARING_FORMAT_QUERY_GL_EXTENSION_NAME: &CStr = c"cl_intel_sharing_format_query_gl";
 
-/// Extension `cl_intel_sharing_format_query_gl`.
+/// Extension `cl_intel_sharing_format_query_gl`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub const CL_INTEL_SHARING_FORMAT_QUERY_GL_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_sharing_format_query_va_api`.
+/// Extension `cl_intel_sharing_format_query_va_api`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub const CL_INTEL_SHARING_FORMAT_QUERY_VA_API_EXTENSION_NAME: &CStr = c"cl_intel_sharing_format_query_va_api";
 
-/// Extension `cl_intel_sharing_format_query_va_api`.
+/// Extension `cl_intel_sharing_format_query_va_api`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub const CL_INTEL_SHARING_FORMAT_QUERY_VA_API_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_simultaneous_sharing`.
+/// Extension `cl_intel_simultaneous_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_simultaneous_sharing.txt)
 pub const CL_INTEL_SIMULTANEOUS_SHARING_EXTENSION_NAME: &CStr = c"cl_intel_simultaneous_sharing";
 
-/// Extension `cl_intel_simultaneous_sharing`.
+/// Extension `cl_intel_simultaneous_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_simultaneous_sharing.txt)
 pub const CL_INTEL_SIMULTANEOUS_SHARING_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_INTEL_UNIFIED_SHARED_MEMORY_EXTENSION_NAME: &CStr = c"cl_intel_unified_shared_memory";
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_INTEL_UNIFIED_SHARED_MEMORY_EXTENSION_VERSION: cl_version = 0x401000;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_INTEL_VA_API_MEDIA_SHARING_EXTENSION_NAME: &CStr = c"cl_intel_va_api_media_sharing";
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_INTEL_VA_API_MEDIA_SHARING_EXTENSION_VERSION: cl_version = 0;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INTENSITY)
 pub const CL_INTENSITY: cl_channel_order = 0x10B8;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INT_MAX)
 pub const CL_INT_MAX: cl_int = 2147483647;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INT_MIN)
 pub const CL_INT_MIN: cl_int = -2147483648;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub const CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL: cl_int = -1096;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub const CL_INVALID_ACCELERATOR_INTEL: cl_int = -1094;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub const CL_INVALID_ACCELERATOR_TYPE_INTEL: cl_int = -1095;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_ARG_INDEX)
 pub const CL_INVALID_ARG_INDEX: cl_int = -49;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_ARG_SIZE)
 pub const CL_INVALID_ARG_SIZE: cl_int = -51;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_ARG_VALUE)
 pub const CL_INVALID_ARG_VALUE: cl_int = -50;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_BINARY)
 pub const CL_INVALID_BINARY: cl_int = -42;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_BUFFER_SIZE)
 pub const CL_INVALID_BUFFER_SIZE: cl_int = -61;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_BUILD_OPTIONS)
 pub const CL_INVALID_BUILD_OPTIONS: cl_int = -43;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_COMMAND_BUFFER_KHR)
 pub const CL_INVALID_COMMAND_BUFFER_KHR: cl_int = -1138;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_COMMAND_QUEUE)
 pub const CL_INVALID_COMMAND_QUEUE: cl_int = -36;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_COMPILER_OPTIONS)
 pub const CL_INVALID_COMPILER_OPTIONS: cl_int = -66;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_CONTEXT)
 pub const CL_INVALID_CONTEXT: cl_int = -34;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_D3D10_DEVICE_KHR)
 pub const CL_INVALID_D3D10_DEVICE_KHR: cl_int = -1002;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_D3D10_RESOURCE_KHR)
 pub const CL_INVALID_D3D10_RESOURCE_KHR: cl_int = -1003;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_D3D11_DEVICE_KHR)
 pub const CL_INVALID_D3D11_DEVICE_KHR: cl_int = -1006;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_D3D11_RESOURCE_KHR)
 pub const CL_INVALID_D3D11_RESOURCE_KHR: cl_int = -1007;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_DEVICE)
 pub const CL_INVALID_DEVICE: cl_int = -33;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_DEVICE_PARTITION_COUNT)
 pub const CL_INVALID_DEVICE_PARTITION_COUNT: cl_int = -68;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_DEVICE_QUEUE)
 pub const CL_INVALID_DEVICE_QUEUE: cl_int = -70;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_DEVICE_TYPE)
 pub const CL_INVALID_DEVICE_TYPE: cl_int = -31;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_INVALID_DX9_DEVICE_INTEL: cl_int = -1010;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_DX9_MEDIA_ADAPTER_KHR)
 pub const CL_INVALID_DX9_MEDIA_ADAPTER_KHR: cl_int = -1010;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_DX9_MEDIA_SURFACE_KHR)
 pub const CL_INVALID_DX9_MEDIA_SURFACE_KHR: cl_int = -1011;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_INVALID_DX9_RESOURCE_INTEL: cl_int = -1011;
 
-/// Extension `cl_khr_egl_image`.
+/// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_EGL_OBJECT_KHR)
 pub const CL_INVALID_EGL_OBJECT_KHR: cl_int = -1093;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_EVENT)
 pub const CL_INVALID_EVENT: cl_int = -58;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_EVENT_WAIT_LIST)
 pub const CL_INVALID_EVENT_WAIT_LIST: cl_int = -57;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_GLOBAL_OFFSET)
 pub const CL_INVALID_GLOBAL_OFFSET: cl_int = -56;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_GLOBAL_WORK_SIZE)
 pub const CL_INVALID_GLOBAL_WORK_SIZE: cl_int = -63;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_GL_OBJECT)
 pub const CL_INVALID_GL_OBJECT: cl_int = -60;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR)
 pub const CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR: cl_int = -1000;
 
-/// Extension `cl_img_use_gralloc_ptr`.
+/// Extension `cl_img_use_gralloc_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
 pub const CL_INVALID_GRALLOC_OBJECT_IMG: cl_int = 16597;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_HOST_PTR)
 pub const CL_INVALID_HOST_PTR: cl_int = -37;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_IMAGE_DESCRIPTOR)
 pub const CL_INVALID_IMAGE_DESCRIPTOR: cl_int = -65;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)
 pub const CL_INVALID_IMAGE_FORMAT_DESCRIPTOR: cl_int = -39;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_IMAGE_SIZE)
 pub const CL_INVALID_IMAGE_SIZE: cl_int = -40;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_KERNEL)
 pub const CL_INVALID_KERNEL: cl_int = -48;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_KERNEL_ARGS)
 pub const CL_INVALID_KERNEL_ARGS: cl_int = -52;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_KERNEL_DEFINITION)
 pub const CL_INVALID_KERNEL_DEFINITION: cl_int = -47;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_KERNEL_NAME)
 pub const CL_INVALID_KERNEL_NAME: cl_int = -46;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_LINKER_OPTIONS)
 pub const CL_INVALID_LINKER_OPTIONS: cl_int = -67;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_MEM_OBJECT)
 pub const CL_INVALID_MEM_OBJECT: cl_int = -38;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_MIP_LEVEL)
 pub const CL_INVALID_MIP_LEVEL: cl_int = -62;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_MUTABLE_COMMAND_KHR)
 pub const CL_INVALID_MUTABLE_COMMAND_KHR: cl_int = -1141;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_OPERATION)
 pub const CL_INVALID_OPERATION: cl_int = -59;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_INVALID_PARTITION_COUNT_EXT: cl_int = -1058;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_INVALID_PARTITION_NAME_EXT: cl_int = -1059;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_PIPE_SIZE)
 pub const CL_INVALID_PIPE_SIZE: cl_int = -69;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_PLATFORM)
 pub const CL_INVALID_PLATFORM: cl_int = -32;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_PROGRAM)
 pub const CL_INVALID_PROGRAM: cl_int = -44;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_PROGRAM_EXECUTABLE)
 pub const CL_INVALID_PROGRAM_EXECUTABLE: cl_int = -45;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_PROPERTY)
 pub const CL_INVALID_PROPERTY: cl_int = -64;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_QUEUE_PROPERTIES)
 pub const CL_INVALID_QUEUE_PROPERTIES: cl_int = -35;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_SAMPLER)
 pub const CL_INVALID_SAMPLER: cl_int = -41;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_SEMAPHORE_KHR)
 pub const CL_INVALID_SEMAPHORE_KHR: cl_int = -1142;
 
-/// OpenCL 2.2 and later.
+/// OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_SPEC_ID)
 pub const CL_INVALID_SPEC_ID: cl_int = -71;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_SYNC_POINT_WAIT_LIST_KHR)
 pub const CL_INVALID_SYNC_POINT_WAIT_LIST_KHR: cl_int = -1139;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_VALUE)
 pub const CL_INVALID_VALUE: cl_int = -30;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL: cl_int = -1098;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_INVALID_VA_API_MEDIA_SURFACE_INTEL: cl_int = -1099;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_WORK_DIMENSION)
 pub const CL_INVALID_WORK_DIMENSION: cl_int = -53;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_WORK_GROUP_SIZE)
 pub const CL_INVALID_WORK_GROUP_SIZE: cl_int = -54;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_INVALID_WORK_ITEM_SIZE)
 pub const CL_INVALID_WORK_ITEM_SIZE: cl_int = -55;
 
-/// Extension `cl_intel_kernel_allocations_info`.
+/// Extension `cl_intel_kernel_allocations_info`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_KERNEL_ALLOCATIONS_INFO_INTEL: cl_uint = 0x425A;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_ACCESS_NONE)
 pub const CL_KERNEL_ARG_ACCESS_NONE: cl_kernel_arg_access_qualifier = 0x11A3;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetKernelArgInfo`: `cl_kernel_arg_access_qualifier`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_ACCESS_QUALIFIER)
 pub const CL_KERNEL_ARG_ACCESS_QUALIFIER: cl_kernel_arg_info = 0x1197;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_ACCESS_READ_ONLY)
 pub const CL_KERNEL_ARG_ACCESS_READ_ONLY: cl_kernel_arg_access_qualifier = 0x11A0;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_ACCESS_READ_WRITE)
 pub const CL_KERNEL_ARG_ACCESS_READ_WRITE: cl_kernel_arg_access_qualifier = 0x11A2;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_ACCESS_WRITE_ONLY)
 pub const CL_KERNEL_ARG_ACCESS_WRITE_ONLY: cl_kernel_arg_access_qualifier = 0x11A1;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_ADDRESS_CONSTANT)
 pub const CL_KERNEL_ARG_ADDRESS_CONSTANT: cl_kernel_arg_address_qualifier = 0x119D;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_ADDRESS_GLOBAL)
 pub const CL_KERNEL_ARG_ADDRESS_GLOBAL: cl_kernel_arg_address_qualifier = 0x119B;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_ADDRESS_LOCAL)
 pub const CL_KERNEL_ARG_ADDRESS_LOCAL: cl_kernel_arg_address_qualifier = 0x119C;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_ADDRESS_PRIVATE)
 pub const CL_KERNEL_ARG_ADDRESS_PRIVATE: cl_kernel_arg_address_qualifier = 0x119E;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetKernelArgInfo`: `cl_kernel_arg_address_qualifier`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_ADDRESS_QUALIFIER)
 pub const CL_KERNEL_ARG_ADDRESS_QUALIFIER: cl_kernel_arg_info = 0x1196;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_INFO_NOT_AVAILABLE)
 pub const CL_KERNEL_ARG_INFO_NOT_AVAILABLE: cl_int = -19;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetKernelArgInfo`: a string that ends in NUL. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_NAME)
 pub const CL_KERNEL_ARG_NAME: cl_kernel_arg_info = 0x119A;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_TYPE_CONST)
 pub const CL_KERNEL_ARG_TYPE_CONST: cl_kernel_arg_type_qualifier = 1;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetKernelArgInfo`: a string that ends in NUL. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_TYPE_NAME)
 pub const CL_KERNEL_ARG_TYPE_NAME: cl_kernel_arg_info = 0x1198;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_TYPE_NONE)
 pub const CL_KERNEL_ARG_TYPE_NONE: cl_kernel_arg_type_qualifier = 0;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_TYPE_PIPE)
 pub const CL_KERNEL_ARG_TYPE_PIPE: cl_kernel_arg_type_qualifier = 8;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetKernelArgInfo`: `cl_kernel_arg_type_qualifier`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_TYPE_QUALIFIER)
 pub const CL_KERNEL_ARG_TYPE_QUALIFIER: cl_kernel_arg_info = 0x1199;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_TYPE_RESTRICT)
 pub const CL_KERNEL_ARG_TYPE_RESTRICT: cl_kernel_arg_type_qualifier = 2;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_TYPE_VOLATILE)
 pub const CL_KERNEL_ARG_TYPE_VOLATILE: cl_kernel_arg_type_qualifier = 4;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetKernelInfo`: a string that ends in NUL. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ATTRIBUTES)
 pub const CL_KERNEL_ATTRIBUTES: cl_kernel_info = 0x1195;
 
-/// OpenCL 2.1 and later.
+/// Value in `clGetKernelSubGroupInfo`: `usize`. OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_COMPILE_NUM_SUB_GROUPS)
 pub const CL_KERNEL_COMPILE_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11BA;
 
-/// Extension `cl_intel_required_subgroup_size`.
+/// Extension `cl_intel_required_subgroup_size`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_required_subgroup_size.html)
 pub const CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL: cl_kernel_sub_group_info = 0x410A;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetKernelWorkGroupInfo`: `[usize; 3]`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
 pub const CL_KERNEL_COMPILE_WORK_GROUP_SIZE: cl_kernel_work_group_info = 0x11B1;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetKernelInfo`: `cl_context`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_CONTEXT)
 pub const CL_KERNEL_CONTEXT: cl_kernel_info = 0x1193;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM: cl_kernel_exec_info = 0x41F1;
 
-/// Extension `cl_ext_buffer_device_address`.
+/// Extension `cl_ext_buffer_device_address`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT)
 pub const CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT: cl_kernel_exec_info = 0x5002;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL: cl_kernel_exec_info = 0x4201;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL: cl_kernel_exec_info = 0x4200;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL: cl_kernel_exec_info = 0x4202;
 
-/// OpenCL 2.0 and later.
+/// Value in `clSetKernelExecInfo`: `cl_bool`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
 pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM: cl_kernel_exec_info = 0x11B7;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM: cl_kernel_exec_info_arm = 0x40B9;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR)
 pub const CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR: cl_kernel_exec_info = 0x11BB;
 
-/// OpenCL 2.0 and later.
+/// Value in `clSetKernelExecInfo`: `[*mut c_void]`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_EXEC_INFO_SVM_PTRS)
 pub const CL_KERNEL_EXEC_INFO_SVM_PTRS: cl_kernel_exec_info = 0x11B6;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM: cl_kernel_exec_info_arm = 0x40B8;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: cl_kernel_exec_info = 0x4203;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM: cl_kernel_exec_info = 0x41E8;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM: cl_kernel_exec_info = 0x41E5;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_kernel_exec_info = 0x41E6;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetKernelInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_FUNCTION_NAME)
 pub const CL_KERNEL_FUNCTION_NAME: cl_kernel_info = 0x1190;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetKernelWorkGroupInfo`: `[usize; 3]`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_GLOBAL_WORK_SIZE)
 pub const CL_KERNEL_GLOBAL_WORK_SIZE: cl_kernel_work_group_info = 0x11B5;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetKernelWorkGroupInfo`: `cl_ulong`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_LOCAL_MEM_SIZE)
 pub const CL_KERNEL_LOCAL_MEM_SIZE: cl_kernel_work_group_info = 0x11B2;
 
-/// OpenCL 2.1 and later.
+/// Value in `clGetKernelSubGroupInfo`: `[usize]`, for a count given as `usize`. OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT)
 pub const CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: cl_kernel_sub_group_info = 0x11B8;
 
-/// OpenCL 2.1 and later.
+/// Value in `clGetKernelSubGroupInfo`: `usize`. OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_MAX_NUM_SUB_GROUPS)
 pub const CL_KERNEL_MAX_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11B9;
 
-/// OpenCL 2.1 and later.
+/// Value in `clGetKernelSubGroupInfo`: `usize`, for a local size given as `[usize]`. OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE)
 pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2033;
 
-/// Extension `cl_khr_subgroups`.
+/// Extension `cl_khr_subgroups`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR)
 pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR: cl_kernel_sub_group_info = 0x2033;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_KERNEL_MAX_WARP_COUNT_ARM: cl_kernel_info = 0x41E9;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetKernelInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_NUM_ARGS)
 pub const CL_KERNEL_NUM_ARGS: cl_kernel_info = 0x1191;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetKernelWorkGroupInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
 pub const CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: cl_kernel_work_group_info = 0x11B3;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetKernelWorkGroupInfo`: `cl_ulong`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_PRIVATE_MEM_SIZE)
 pub const CL_KERNEL_PRIVATE_MEM_SIZE: cl_kernel_work_group_info = 0x11B4;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetKernelInfo`: `cl_program`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_PROGRAM)
 pub const CL_KERNEL_PROGRAM: cl_kernel_info = 0x1194;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetKernelInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_REFERENCE_COUNT)
 pub const CL_KERNEL_REFERENCE_COUNT: cl_kernel_info = 0x1192;
 
-/// Extension `cl_intel_required_subgroup_size`.
+/// Extension `cl_intel_required_subgroup_size`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_required_subgroup_size.html)
 pub const CL_KERNEL_SPILL_MEM_SIZE_INTEL: cl_kernel_work_group_info = 0x4109;
 
-/// OpenCL 2.1 and later.
+/// Value in `clGetKernelSubGroupInfo`: `usize`, for a local size given as `[usize]`. OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE)
 pub const CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2034;
 
-/// Extension `cl_khr_subgroups`.
+/// Extension `cl_khr_subgroups`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR)
 pub const CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR: cl_kernel_sub_group_info = 0x2034;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetKernelWorkGroupInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_WORK_GROUP_SIZE)
 pub const CL_KERNEL_WORK_GROUP_SIZE: cl_kernel_work_group_info = 0x11B0;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_VENDOR_ID)
 pub const CL_KHRONOS_VENDOR_ID_CODEPLAY: cl_khronos_vendor_id = 0x10004;
 
-/// Extension `cl_khr_3d_image_writes`.
+/// Extension `cl_khr_3d_image_writes`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_3d_image_writes)
 pub const CL_KHR_3D_IMAGE_WRITES_EXTENSION_NAME: &CStr = c"cl_khr_3d_image_writes";
 
-/// Extension `cl_khr_3d_image_writes`.
+/// Extension `cl_khr_3d_image_writes`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_3d_image_writes)
 pub const CL_KHR_3D_IMAGE_WRITES_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_async_work_group_copy_fence`.
+/// Extension `cl_khr_async_work_group_copy_fence`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_async_work_group_copy_fence)
 pub const CL_KHR_ASYNC_WORK_GROUP_COPY_FENCE_EXTENSION_NAME: &CStr = c"cl_khr_async_work_group_copy_fence";
 
-/// Extension `cl_khr_async_work_group_copy_fence`.
+/// Extension `cl_khr_async_work_group_copy_fence`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_async_work_group_copy_fence)
 pub const CL_KHR_ASYNC_WORK_GROUP_COPY_FENCE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_byte_addressable_store`.
+/// Extension `cl_khr_byte_addressable_store`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_byte_addressable_store)
 pub const CL_KHR_BYTE_ADDRESSABLE_STORE_EXTENSION_NAME: &CStr = c"cl_khr_byte_addressable_store";
 
-/// Extension `cl_khr_byte_addressable_store`.
+/// Extension `cl_khr_byte_addressable_store`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_byte_addressable_store)
 pub const CL_KHR_BYTE_ADDRESSABLE_STORE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub const CL_KHR_COMMAND_BUFFER_EXTENSION_NAME: &CStr = c"cl_khr_command_buffer";
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub const CL_KHR_COMMAND_BUFFER_EXTENSION_VERSION: cl_version = 0x9008;
 
-/// Extension `cl_khr_command_buffer_multi_device`.
+/// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_multi_device)
 pub const CL_KHR_COMMAND_BUFFER_MULTI_DEVICE_EXTENSION_NAME: &CStr = c"cl_khr_command_buffer_multi_device";
 
-/// Extension `cl_khr_command_buffer_multi_device`.
+/// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_multi_device)
 pub const CL_KHR_COMMAND_BUFFER_MULTI_DEVICE_EXTENSION_VERSION: cl_version = 0x9002;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
 pub const CL_KHR_COMMAND_BUFFER_MUTABLE_DISPATCH_EXTENSION_NAME: &CStr = c"cl_khr_command_buffer_mutable_dispatch";
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
 pub const CL_KHR_COMMAND_BUFFER_MUTABLE_DISPATCH_EXTENSION_VERSION: cl_version = 0x9005;
 
-/// Extension `cl_khr_create_command_queue`.
+/// Extension `cl_khr_create_command_queue`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_create_command_queue)
 pub const CL_KHR_CREATE_COMMAND_QUEUE_EXTENSION_NAME: &CStr = c"cl_khr_create_command_queue";
 
-/// Extension `cl_khr_create_command_queue`.
+/// Extension `cl_khr_create_command_queue`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_create_command_queue)
 pub const CL_KHR_CREATE_COMMAND_QUEUE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d10_sharing)
 pub const CL_KHR_D3D10_SHARING_EXTENSION_NAME: &CStr = c"cl_khr_d3d10_sharing";
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d10_sharing)
 pub const CL_KHR_D3D10_SHARING_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d11_sharing)
 pub const CL_KHR_D3D11_SHARING_EXTENSION_NAME: &CStr = c"cl_khr_d3d11_sharing";
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d11_sharing)
 pub const CL_KHR_D3D11_SHARING_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_depth_images`.
+/// Extension `cl_khr_depth_images`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_depth_images)
 pub const CL_KHR_DEPTH_IMAGES_EXTENSION_NAME: &CStr = c"cl_khr_depth_images";
 
-/// Extension `cl_khr_depth_images`.
+/// Extension `cl_khr_depth_images`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_depth_images)
 pub const CL_KHR_DEPTH_IMAGES_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_device_enqueue_local_arg_types`.
+/// Extension `cl_khr_device_enqueue_local_arg_types`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_device_enqueue_local_arg_types)
 pub const CL_KHR_DEVICE_ENQUEUE_LOCAL_ARG_TYPES_EXTENSION_NAME: &CStr = c"cl_khr_device_enqueue_local_arg_types";
 
-/// Extension `cl_khr_device_enqueue_local_arg_types`.
+/// Extension `cl_khr_device_enqueue_local_arg_types`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_device_enqueue_local_arg_types)
 pub const CL_KHR_DEVICE_ENQUEUE_LOCAL_ARG_TYPES_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_device_uuid`.
+/// Extension `cl_khr_device_uuid`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_device_uuid)
 pub const CL_KHR_DEVICE_UUID_EXTENSION_NAME: &CStr = c"cl_khr_device_uuid";
 
-/// Extension `cl_khr_device_uuid`.
+/// Extension `cl_khr_device_uuid`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_device_uuid)
 pub const CL_KHR_DEVICE_UUID_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing)
 pub const CL_KHR_DX9_MEDIA_SHARING_EXTENSION_NAME: &CStr = c"cl_khr_dx9_media_sharing";
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing)
 pub const CL_KHR_DX9_MEDIA_SHARING_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_egl_event`.
+/// Extension `cl_khr_egl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_egl_event)
 pub const CL_KHR_EGL_EVENT_EXTENSION_NAME: &CStr = c"cl_khr_egl_event";
 
-/// Extension `cl_khr_egl_event`.
+/// Extension `cl_khr_egl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_egl_event)
 pub const CL_KHR_EGL_EVENT_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_egl_image`.
+/// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_egl_image)
 pub const CL_KHR_EGL_IMAGE_EXTENSION_NAME: &CStr = c"cl_khr_egl_image";
 
-/// Extension `cl_khr_egl_image`.
+/// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_egl_image)
 pub const CL_KHR_EGL_IMAGE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_expect_assume`.
+/// Extension `cl_khr_expect_assume`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_expect_assume)
 pub const CL_KHR_EXPECT_ASSUME_EXTENSION_NAME: &CStr = c"cl_khr_expect_assume";
 
-/// Extension `cl_khr_expect_assume`.
+/// Extension `cl_khr_expect_assume`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_expect_assume)
 pub const CL_KHR_EXPECT_ASSUME_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_extended_async_copies`.
+/// Extension `cl_khr_extended_async_copies`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_extended_async_copies)
 pub const CL_KHR_EXTENDED_ASYNC_COPIES_EXTENSION_NAME: &CStr = c"cl_khr_extended_async_copies";
 
-/// Extension `cl_khr_extended_async_copies`.
+/// Extension `cl_khr_extended_async_copies`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_extended_async_copies)
 pub const CL_KHR_EXTENDED_ASYNC_COPIES_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_extended_bit_ops`.
+/// Extension `cl_khr_extended_bit_ops`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_extended_bit_ops)
 pub const CL_KHR_EXTENDED_BIT_OPS_EXTENSION_NAME: &CStr = c"cl_khr_extended_bit_ops";
 
-/// Extension `cl_khr_extended_bit_ops`.
+/// Extension `cl_khr_extended_bit_ops`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_extended_bit_ops)
 pub const CL_KHR_EXTENDED_BIT_OPS_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_extended_versioning)
 pub const CL_KHR_EXTENDED_VERSIONING_EXTENSION_NAME: &CStr = c"cl_khr_extended_versioning";
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_extended_versioning)
 pub const CL_KHR_EXTENDED_VERSIONING_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_external_memory_android_hardware_buffer`.
+/// Extension `cl_khr_external_memory_android_hardware_buffer`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_memory_android_hardware_buffer)
 pub const CL_KHR_EXTERNAL_MEMORY_ANDROID_HARDWARE_BUFFER_EXTENSION_NAME: &CStr = c"cl_khr_external_memory_android_hardware_buffer";
 
-/// Extension `cl_khr_external_memory_android_hardware_buffer`.
+/// Extension `cl_khr_external_memory_android_hardware_buffer`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_memory_android_hardware_buffer)
 pub const CL_KHR_EXTERNAL_MEMORY_ANDROID_HARDWARE_BUFFER_EXTENSION_VERSION: cl_version = 0x9002;
 
-/// Extension `cl_khr_external_memory_dma_buf`.
+/// Extension `cl_khr_external_memory_dma_buf`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_memory_dma_buf)
 pub const CL_KHR_EXTERNAL_MEMORY_DMA_BUF_EXTENSION_NAME: &CStr = c"cl_khr_external_memory_dma_buf";
 
-/// Extension `cl_khr_external_memory_dma_buf`.
+/// Extension `cl_khr_external_memory_dma_buf`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_memory_dma_buf)
 pub const CL_KHR_EXTERNAL_MEMORY_DMA_BUF_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_external_memory`.
+/// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_memory)
 pub const CL_KHR_EXTERNAL_MEMORY_EXTENSION_NAME: &CStr = c"cl_khr_external_memory";
 
-/// Extension `cl_khr_external_memory`.
+/// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_memory)
 pub const CL_KHR_EXTERNAL_MEMORY_EXTENSION_VERSION: cl_version = 0x400001;
 
-/// Extension `cl_khr_external_memory_opaque_fd`.
+/// Extension `cl_khr_external_memory_opaque_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_memory_opaque_fd)
 pub const CL_KHR_EXTERNAL_MEMORY_OPAQUE_FD_EXTENSION_NAME: &CStr = c"cl_khr_external_memory_opaque_fd";
 
-/// Extension `cl_khr_external_memory_opaque_fd`.
+/// Extension `cl_khr_external_memory_opaque_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_memory_opaque_fd)
 pub const CL_KHR_EXTERNAL_MEMORY_OPAQUE_FD_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_external_memory_win32`.
+/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_memory_win32.vector-data-types)
 pub const CL_KHR_EXTERNAL_MEMORY_WIN32_EXTENSION_NAME: &CStr = c"cl_khr_external_memory_win32";
 
-/// Extension `cl_khr_external_memory_win32`.
+/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_memory_win32.vector-data-types)
 pub const CL_KHR_EXTERNAL_MEMORY_WIN32_EXTENSION_VERSION: cl_version = 0x401000;
 
-/// Extension `cl_khr_external_semaphore_dx_fence`.
+/// Extension `cl_khr_external_semaphore_dx_fence`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore_dx_fence)
 pub const CL_KHR_EXTERNAL_SEMAPHORE_DX_FENCE_EXTENSION_NAME: &CStr = c"cl_khr_external_semaphore_dx_fence";
 
-/// Extension `cl_khr_external_semaphore_dx_fence`.
+/// Extension `cl_khr_external_semaphore_dx_fence`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore_dx_fence)
 pub const CL_KHR_EXTERNAL_SEMAPHORE_DX_FENCE_EXTENSION_VERSION: cl_version = 0x9000;
 
-/// Extension `cl_khr_external_semaphore`.
+/// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore)
 pub const CL_KHR_EXTERNAL_SEMAPHORE_EXTENSION_NAME: &CStr = c"cl_khr_external_semaphore";
 
-/// Extension `cl_khr_external_semaphore`.
+/// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore)
 pub const CL_KHR_EXTERNAL_SEMAPHORE_EXTENSION_VERSION: cl_version = 0x400001;
 
-/// Extension `cl_khr_external_semaphore_opaque_fd`.
+/// Extension `cl_khr_external_semaphore_opaque_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore_opaque_fd)
 pub const CL_KHR_EXTERNAL_SEMAPHORE_OPAQUE_FD_EXTENSION_NAME: &CStr = c"cl_khr_external_semaphore_opaque_fd";
 
-/// Extension `cl_khr_external_semaphore_opaque_fd`.
+/// Extension `cl_khr_external_semaphore_opaque_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore_opaque_fd)
 pub const CL_KHR_EXTERNAL_SEMAPHORE_OPAQUE_FD_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_external_semaphore_sync_fd`.
+/// Extension `cl_khr_external_semaphore_sync_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore_sync_fd)
 pub const CL_KHR_EXTERNAL_SEMAPHORE_SYNC_FD_EXTENSION_NAME: &CStr = c"cl_khr_external_semaphore_sync_fd";
 
-/// Extension `cl_khr_external_semaphore_sync_fd`.
+/// Extension `cl_khr_external_semaphore_sync_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore_sync_fd)
 pub const CL_KHR_EXTERNAL_SEMAPHORE_SYNC_FD_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_external_semaphore_win32`.
+/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_semaphore_win32.vector-data-types)
 pub const CL_KHR_EXTERNAL_SEMAPHORE_WIN32_EXTENSION_NAME: &CStr = c"cl_khr_external_semaphore_win32";
 
-/// Extension `cl_khr_external_semaphore_win32`.
+/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_semaphore_win32.vector-data-types)
 pub const CL_KHR_EXTERNAL_SEMAPHORE_WIN32_EXTENSION_VERSION: cl_version = 0x9001;
 
-/// Extension `cl_khr_fp16`.
+/// Extension `cl_khr_fp16`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_fp16.vector-data-types)
 pub const CL_KHR_FP16_EXTENSION_NAME: &CStr = c"cl_khr_fp16";
 
-/// Extension `cl_khr_fp16`.
+/// Extension `cl_khr_fp16`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_fp16.vector-data-types)
 pub const CL_KHR_FP16_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_fp64`.
+/// Extension `cl_khr_fp64`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_fp64.vector-data-types)
 pub const CL_KHR_FP64_EXTENSION_NAME: &CStr = c"cl_khr_fp64";
 
-/// Extension `cl_khr_fp64`.
+/// Extension `cl_khr_fp64`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_fp64.vector-data-types)
 pub const CL_KHR_FP64_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_global_int32_base_atomics`.
+/// Extension `cl_khr_global_int32_base_atomics`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_global_int32_base_atomics)
 pub const CL_KHR_GLOBAL_INT32_BASE_ATOMICS_EXTENSION_NAME: &CStr = c"cl_khr_global_int32_base_atomics";
 
-/// Extension `cl_khr_global_int32_base_atomics`.
+/// Extension `cl_khr_global_int32_base_atomics`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_global_int32_base_atomics)
 pub const CL_KHR_GLOBAL_INT32_BASE_ATOMICS_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_global_int32_extended_atomics`.
+/// Extension `cl_khr_global_int32_extended_atomics`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_global_int32_extended_atomics)
 pub const CL_KHR_GLOBAL_INT32_EXTENDED_ATOMICS_EXTENSION_NAME: &CStr = c"cl_khr_global_int32_extended_atomics";
 
-/// Extension `cl_khr_global_int32_extended_atomics`.
+/// Extension `cl_khr_global_int32_extended_atomics`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_global_int32_extended_atomics)
 pub const CL_KHR_GLOBAL_INT32_EXTENDED_ATOMICS_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_gl_depth_images`.
+/// Extension `cl_khr_gl_depth_images`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_depth_images)
 pub const CL_KHR_GL_DEPTH_IMAGES_EXTENSION_NAME: &CStr = c"cl_khr_gl_depth_images";
 
-/// Extension `cl_khr_gl_depth_images`.
+/// Extension `cl_khr_gl_depth_images`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_depth_images)
 pub const CL_KHR_GL_DEPTH_IMAGES_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_gl_event`.
+/// Extension `cl_khr_gl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_event)
 pub const CL_KHR_GL_EVENT_EXTENSION_NAME: &CStr = c"cl_khr_gl_event";
 
-/// Extension `cl_khr_gl_event`.
+/// Extension `cl_khr_gl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_event)
 pub const CL_KHR_GL_EVENT_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_gl_msaa_sharing`.
+/// Extension `cl_khr_gl_msaa_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_msaa_sharing)
 pub const CL_KHR_GL_MSAA_SHARING_EXTENSION_NAME: &CStr = c"cl_khr_gl_msaa_sharing";
 
-/// Extension `cl_khr_gl_msaa_sharing`.
+/// Extension `cl_khr_gl_msaa_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_msaa_sharing)
 pub const CL_KHR_GL_MSAA_SHARING_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub const CL_KHR_GL_SHARING_EXTENSION_NAME: &CStr = c"cl_khr_gl_sharing";
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub const CL_KHR_GL_SHARING_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_icd`.
+/// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_icd)
 pub const CL_KHR_ICD_EXTENSION_NAME: &CStr = c"cl_khr_icd";
 
-/// Extension `cl_khr_icd`.
+/// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_icd)
 pub const CL_KHR_ICD_EXTENSION_VERSION: cl_version = 0x800001;
 
-/// Extension `cl_khr_icd_unloadable`.
+/// Extension `cl_khr_icd_unloadable`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_icd_unloadable)
 pub const CL_KHR_ICD_UNLOADABLE_EXTENSION_NAME: &CStr = c"cl_khr_icd_unloadable";
 
-/// Extension `cl_khr_icd_unloadable`.
+/// Extension `cl_khr_icd_unloadable`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_icd_unloadable)
 pub const CL_KHR_ICD_UNLOADABLE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_il_program`.
+/// Extension `cl_khr_il_program`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_il_program)
 pub const CL_KHR_IL_PROGRAM_EXTENSION_NAME: &CStr = c"cl_khr_il_program";
 
-/// Extension `cl_khr_il_program`.
+/// Extension `cl_khr_il_program`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_il_program)
 pub const CL_KHR_IL_PROGRAM_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_image2d_from_buffer`.
+/// Extension `cl_khr_image2d_from_buffer`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_image2d_from_buffer)
 pub const CL_KHR_IMAGE2D_FROM_BUFFER_EXTENSION_NAME: &CStr = c"cl_khr_image2d_from_buffer";
 
-/// Extension `cl_khr_image2d_from_buffer`.
+/// Extension `cl_khr_image2d_from_buffer`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_image2d_from_buffer)
 pub const CL_KHR_IMAGE2D_FROM_BUFFER_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_initialize_memory`.
+/// Extension `cl_khr_initialize_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_initialize_memory)
 pub const CL_KHR_INITIALIZE_MEMORY_EXTENSION_NAME: &CStr = c"cl_khr_initialize_memory";
 
-/// Extension `cl_khr_initialize_memory`.
+/// Extension `cl_khr_initialize_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_initialize_memory)
 pub const CL_KHR_INITIALIZE_MEMORY_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_int64_base_atomics`.
+/// Extension `cl_khr_int64_base_atomics`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_int64_base_atomics)
 pub const CL_KHR_INT64_BASE_ATOMICS_EXTENSION_NAME: &CStr = c"cl_khr_int64_base_atomics";
 
-/// Extension `cl_khr_int64_base_atomics`.
+/// Extension `cl_khr_int64_base_atomics`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_int64_base_atomics)
 pub const CL_KHR_INT64_BASE_ATOMICS_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_int64_extended_atomics`.
+/// Extension `cl_khr_int64_extended_atomics`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_int64_extended_atomics)
 pub const CL_KHR_INT64_EXTENDED_ATOMICS_EXTENSION_NAME: &CStr = c"cl_khr_int64_extended_atomics";
 
-/// Extension `cl_khr_int64_extended_atomics`.
+/// Extension `cl_khr_int64_extended_atomics`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_int64_extended_atomics)
 pub const CL_KHR_INT64_EXTENDED_ATOMICS_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_integer_dot_product`.
+/// Extension `cl_khr_integer_dot_product`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_integer_dot_product)
 pub const CL_KHR_INTEGER_DOT_PRODUCT_EXTENSION_NAME: &CStr = c"cl_khr_integer_dot_product";
 
-/// Extension `cl_khr_integer_dot_product`.
+/// Extension `cl_khr_integer_dot_product`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_integer_dot_product)
 pub const CL_KHR_INTEGER_DOT_PRODUCT_EXTENSION_VERSION: cl_version = 0x800000;
 
-/// Extension `cl_khr_kernel_clock`.
+/// Extension `cl_khr_kernel_clock`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_kernel_clock)
 pub const CL_KHR_KERNEL_CLOCK_EXTENSION_NAME: &CStr = c"cl_khr_kernel_clock";
 
-/// Extension `cl_khr_kernel_clock`.
+/// Extension `cl_khr_kernel_clock`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_kernel_clock)
 pub const CL_KHR_KERNEL_CLOCK_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_local_int32_base_atomics`.
+/// Extension `cl_khr_local_int32_base_atomics`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_local_int32_base_atomics)
 pub const CL_KHR_LOCAL_INT32_BASE_ATOMICS_EXTENSION_NAME: &CStr = c"cl_khr_local_int32_base_atomics";
 
-/// Extension `cl_khr_local_int32_base_atomics`.
+/// Extension `cl_khr_local_int32_base_atomics`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_local_int32_base_atomics)
 pub const CL_KHR_LOCAL_INT32_BASE_ATOMICS_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_local_int32_extended_atomics`.
+/// Extension `cl_khr_local_int32_extended_atomics`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_local_int32_extended_atomics)
 pub const CL_KHR_LOCAL_INT32_EXTENDED_ATOMICS_EXTENSION_NAME: &CStr = c"cl_khr_local_int32_extended_atomics";
 
-/// Extension `cl_khr_local_int32_extended_atomics`.
+/// Extension `cl_khr_local_int32_extended_atomics`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_local_int32_extended_atomics)
 pub const CL_KHR_LOCAL_INT32_EXTENDED_ATOMICS_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_mipmap_image`.
+/// Extension `cl_khr_mipmap_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_mipmap_image)
 pub const CL_KHR_MIPMAP_IMAGE_EXTENSION_NAME: &CStr = c"cl_khr_mipmap_image";
 
-/// Extension `cl_khr_mipmap_image`.
+/// Extension `cl_khr_mipmap_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_mipmap_image)
 pub const CL_KHR_MIPMAP_IMAGE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_mipmap_image_writes`.
+/// Extension `cl_khr_mipmap_image_writes`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_mipmap_image_writes)
 pub const CL_KHR_MIPMAP_IMAGE_WRITES_EXTENSION_NAME: &CStr = c"cl_khr_mipmap_image_writes";
 
-/// Extension `cl_khr_mipmap_image_writes`.
+/// Extension `cl_khr_mipmap_image_writes`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_mipmap_image_writes)
 pub const CL_KHR_MIPMAP_IMAGE_WRITES_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_pci_bus_info`.
+/// Extension `cl_khr_pci_bus_info`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_pci_bus_info)
 pub const CL_KHR_PCI_BUS_INFO_EXTENSION_NAME: &CStr = c"cl_khr_pci_bus_info";
 
-/// Extension `cl_khr_pci_bus_info`.
+/// Extension `cl_khr_pci_bus_info`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_pci_bus_info)
 pub const CL_KHR_PCI_BUS_INFO_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_priority_hints`.
+/// Extension `cl_khr_priority_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_priority_hints)
 pub const CL_KHR_PRIORITY_HINTS_EXTENSION_NAME: &CStr = c"cl_khr_priority_hints";
 
-/// Extension `cl_khr_priority_hints`.
+/// Extension `cl_khr_priority_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_priority_hints)
 pub const CL_KHR_PRIORITY_HINTS_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_select_fprounding_mode`.
+/// Extension `cl_khr_select_fprounding_mode`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_select_fprounding_mode)
 pub const CL_KHR_SELECT_FPROUNDING_MODE_EXTENSION_NAME: &CStr = c"cl_khr_select_fprounding_mode";
 
-/// Extension `cl_khr_select_fprounding_mode`.
+/// Extension `cl_khr_select_fprounding_mode`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_select_fprounding_mode)
 pub const CL_KHR_SELECT_FPROUNDING_MODE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_semaphore)
 pub const CL_KHR_SEMAPHORE_EXTENSION_NAME: &CStr = c"cl_khr_semaphore";
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_semaphore)
 pub const CL_KHR_SEMAPHORE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_spirv_extended_debug_info`.
+/// Extension `cl_khr_spirv_extended_debug_info`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_spirv_extended_debug_info)
 pub const CL_KHR_SPIRV_EXTENDED_DEBUG_INFO_EXTENSION_NAME: &CStr = c"cl_khr_spirv_extended_debug_info";
 
-/// Extension `cl_khr_spirv_extended_debug_info`.
+/// Extension `cl_khr_spirv_extended_debug_info`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_spirv_extended_debug_info)
 pub const CL_KHR_SPIRV_EXTENDED_DEBUG_INFO_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_spirv_linkonce_odr`.
+/// Extension `cl_khr_spirv_linkonce_odr`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_spirv_linkonce_odr)
 pub const CL_KHR_SPIRV_LINKONCE_ODR_EXTENSION_NAME: &CStr = c"cl_khr_spirv_linkonce_odr";
 
-/// Extension `cl_khr_spirv_linkonce_odr`.
+/// Extension `cl_khr_spirv_linkonce_odr`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_spirv_linkonce_odr)
 pub const CL_KHR_SPIRV_LINKONCE_ODR_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_spirv_no_integer_wrap_decoration`.
+/// Extension `cl_khr_spirv_no_integer_wrap_decoration`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_spirv_no_integer_wrap_decoration)
 pub const CL_KHR_SPIRV_NO_INTEGER_WRAP_DECORATION_EXTENSION_NAME: &CStr = c"cl_khr_spirv_no_integer_wrap_decoration";
 
-/// Extension `cl_khr_spirv_no_integer_wrap_decoration`.
+/// Extension `cl_khr_spirv_no_integer_wrap_decoration`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_spirv_no_integer_wrap_decoration)
 pub const CL_KHR_SPIRV_NO_INTEGER_WRAP_DECORATION_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_spirv_queries`.
+/// Extension `cl_khr_spirv_queries`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_spirv_queries)
 pub const CL_KHR_SPIRV_QUERIES_EXTENSION_NAME: &CStr = c"cl_khr_spirv_queries";
 
-/// Extension `cl_khr_spirv_queries`.
+/// Extension `cl_khr_spirv_queries`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_spirv_queries)
 pub const CL_KHR_SPIRV_QUERIES_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_spir`.
+/// Extension `cl_khr_spir`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_spir)
 pub const CL_KHR_SPIR_EXTENSION_NAME: &CStr = c"cl_khr_spir";
 
-/// Extension `cl_khr_spir`.
+/// Extension `cl_khr_spir`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_spir)
 pub const CL_KHR_SPIR_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_srgb_image_writes`.
+/// Extension `cl_khr_srgb_image_writes`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_srgb_image_writes)
 pub const CL_KHR_SRGB_IMAGE_WRITES_EXTENSION_NAME: &CStr = c"cl_khr_srgb_image_writes";
 
-/// Extension `cl_khr_srgb_image_writes`.
+/// Extension `cl_khr_srgb_image_writes`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_srgb_image_writes)
 pub const CL_KHR_SRGB_IMAGE_WRITES_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_subgroups`.
+/// Extension `cl_khr_subgroups`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroups)
 pub const CL_KHR_SUBGROUPS_EXTENSION_NAME: &CStr = c"cl_khr_subgroups";
 
-/// Extension `cl_khr_subgroups`.
+/// Extension `cl_khr_subgroups`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroups)
 pub const CL_KHR_SUBGROUPS_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_subgroup_ballot`.
+/// Extension `cl_khr_subgroup_ballot`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_ballot)
 pub const CL_KHR_SUBGROUP_BALLOT_EXTENSION_NAME: &CStr = c"cl_khr_subgroup_ballot";
 
-/// Extension `cl_khr_subgroup_ballot`.
+/// Extension `cl_khr_subgroup_ballot`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_ballot)
 pub const CL_KHR_SUBGROUP_BALLOT_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_subgroup_clustered_reduce`.
+/// Extension `cl_khr_subgroup_clustered_reduce`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_clustered_reduce)
 pub const CL_KHR_SUBGROUP_CLUSTERED_REDUCE_EXTENSION_NAME: &CStr = c"cl_khr_subgroup_clustered_reduce";
 
-/// Extension `cl_khr_subgroup_clustered_reduce`.
+/// Extension `cl_khr_subgroup_clustered_reduce`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_clustered_reduce)
 pub const CL_KHR_SUBGROUP_CLUSTERED_REDUCE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_subgroup_extended_types`.
+/// Extension `cl_khr_subgroup_extended_types`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_extended_types)
 pub const CL_KHR_SUBGROUP_EXTENDED_TYPES_EXTENSION_NAME: &CStr = c"cl_khr_subgroup_extended_types";
 
-/// Extension `cl_khr_subgroup_extended_types`.
+/// Extension `cl_khr_subgroup_extended_types`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_extended_types)
 pub const CL_KHR_SUBGROUP_EXTENDED_TYPES_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_subgroup_named_barrier`.
+/// Extension `cl_khr_subgroup_named_barrier`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_named_barrier)
 pub const CL_KHR_SUBGROUP_NAMED_BARRIER_EXTENSION_NAME: &CStr = c"cl_khr_subgroup_named_barrier";
 
-/// Extension `cl_khr_subgroup_named_barrier`.
+/// Extension `cl_khr_subgroup_named_barrier`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_named_barrier)
 pub const CL_KHR_SUBGROUP_NAMED_BARRIER_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_subgroup_non_uniform_arithmetic`.
+/// Extension `cl_khr_subgroup_non_uniform_arithmetic`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_non_uniform_arithmetic)
 pub const CL_KHR_SUBGROUP_NON_UNIFORM_ARITHMETIC_EXTENSION_NAME: &CStr = c"cl_khr_subgroup_non_uniform_arithmetic";
 
-/// Extension `cl_khr_subgroup_non_uniform_arithmetic`.
+/// Extension `cl_khr_subgroup_non_uniform_arithmetic`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_non_uniform_arithmetic)
 pub const CL_KHR_SUBGROUP_NON_UNIFORM_ARITHMETIC_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_subgroup_non_uniform_vote`.
+/// Extension `cl_khr_subgroup_non_uniform_vote`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_non_uniform_vote)
 pub const CL_KHR_SUBGROUP_NON_UNIFORM_VOTE_EXTENSION_NAME: &CStr = c"cl_khr_subgroup_non_uniform_vote";
 
-/// Extension `cl_khr_subgroup_non_uniform_vote`.
+/// Extension `cl_khr_subgroup_non_uniform_vote`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_non_uniform_vote)
 pub const CL_KHR_SUBGROUP_NON_UNIFORM_VOTE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_subgroup_rotate`.
+/// Extension `cl_khr_subgroup_rotate`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_rotate)
 pub const CL_KHR_SUBGROUP_ROTATE_EXTENSION_NAME: &CStr = c"cl_khr_subgroup_rotate";
 
-/// Extension `cl_khr_subgroup_rotate`.
+/// Extension `cl_khr_subgroup_rotate`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_rotate)
 pub const CL_KHR_SUBGROUP_ROTATE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_subgroup_shuffle`.
+/// Extension `cl_khr_subgroup_shuffle`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_shuffle)
 pub const CL_KHR_SUBGROUP_SHUFFLE_EXTENSION_NAME: &CStr = c"cl_khr_subgroup_shuffle";
 
-/// Extension `cl_khr_subgroup_shuffle`.
+/// Extension `cl_khr_subgroup_shuffle`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_shuffle)
 pub const CL_KHR_SUBGROUP_SHUFFLE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_subgroup_shuffle_relative`.
+/// Extension `cl_khr_subgroup_shuffle_relative`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_shuffle_relative)
 pub const CL_KHR_SUBGROUP_SHUFFLE_RELATIVE_EXTENSION_NAME: &CStr = c"cl_khr_subgroup_shuffle_relative";
 
-/// Extension `cl_khr_subgroup_shuffle_relative`.
+/// Extension `cl_khr_subgroup_shuffle_relative`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroup_shuffle_relative)
 pub const CL_KHR_SUBGROUP_SHUFFLE_RELATIVE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_suggested_local_work_size`.
+/// Extension `cl_khr_suggested_local_work_size`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_suggested_local_work_size)
 pub const CL_KHR_SUGGESTED_LOCAL_WORK_SIZE_EXTENSION_NAME: &CStr = c"cl_khr_suggested_local_work_size";
 
-/// Extension `cl_khr_suggested_local_work_size`.
+/// Extension `cl_khr_suggested_local_work_size`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_suggested_local_work_size)
 pub const CL_KHR_SUGGESTED_LOCAL_WORK_SIZE_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_terminate_context`.
+/// Extension `cl_khr_terminate_context`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_terminate_context)
 pub const CL_KHR_TERMINATE_CONTEXT_EXTENSION_NAME: &CStr = c"cl_khr_terminate_context";
 
-/// Extension `cl_khr_terminate_context`.
+/// Extension `cl_khr_terminate_context`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_terminate_context)
 pub const CL_KHR_TERMINATE_CONTEXT_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_throttle_hints`.
+/// Extension `cl_khr_throttle_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_throttle_hints)
 pub const CL_KHR_THROTTLE_HINTS_EXTENSION_NAME: &CStr = c"cl_khr_throttle_hints";
 
-/// Extension `cl_khr_throttle_hints`.
+/// Extension `cl_khr_throttle_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_throttle_hints)
 pub const CL_KHR_THROTTLE_HINTS_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_KHR_UNIFIED_SVM_EXTENSION_NAME: &CStr = c"cl_khr_unified_svm";
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_KHR_UNIFIED_SVM_EXTENSION_VERSION: cl_version = 0x9000;
 
-/// Extension `cl_khr_work_group_uniform_arithmetic`.
+/// Extension `cl_khr_work_group_uniform_arithmetic`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_work_group_uniform_arithmetic)
 pub const CL_KHR_WORK_GROUP_UNIFORM_ARITHMETIC_EXTENSION_NAME: &CStr = c"cl_khr_work_group_uniform_arithmetic";
 
-/// Extension `cl_khr_work_group_uniform_arithmetic`.
+/// Extension `cl_khr_work_group_uniform_arithmetic`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_work_group_uniform_arithmetic)
 pub const CL_KHR_WORK_GROUP_UNIFORM_ARITHMETIC_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LINKER_NOT_AVAILABLE)
 pub const CL_LINKER_NOT_AVAILABLE: cl_int = -16;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LINK_PROGRAM_FAILURE)
 pub const CL_LINK_PROGRAM_FAILURE: cl_int = -17;
 
-/// Extension `cl_loader_info`.
+/// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
 pub const CL_LOADER_INFO_EXTENSION_NAME: &CStr = c"cl_loader_info";
 
-/// Extension `cl_loader_info`.
+/// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
 pub const CL_LOADER_INFO_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LOCAL)
 pub const CL_LOCAL: cl_device_local_mem_type = 1;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LONG_MAX)
 pub const CL_LONG_MAX: cl_long = 9223372036854775807;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LONG_MIN)
 pub const CL_LONG_MIN: cl_long = -9223372036854775808;
 
-/// OpenCL 3.1 and later.
+/// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LUID_SIZE)
 pub const CL_LUID_SIZE: cl_version = 8;
 
-/// Extension `cl_khr_device_uuid`.
+/// Extension `cl_khr_device_uuid`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LUID_SIZE_KHR)
 pub const CL_LUID_SIZE_KHR: usize = 8;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LUMINANCE)
 pub const CL_LUMINANCE: cl_channel_order = 0x10B9;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MAP_FAILURE)
 pub const CL_MAP_FAILURE: cl_int = -12;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MAP_READ)
 pub const CL_MAP_READ: cl_map_flags = 1;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MAP_WRITE)
 pub const CL_MAP_WRITE: cl_map_flags = 2;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MAP_WRITE_INVALIDATE_REGION)
 pub const CL_MAP_WRITE_INVALIDATE_REGION: cl_map_flags = 4;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MAXFLOAT)
 pub const CL_MAXFLOAT: cl_float = 3.4028235e38;
 
-/// OpenCL 2.2 and later.
+/// OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MAX_SIZE_RESTRICTION_EXCEEDED)
 pub const CL_MAX_SIZE_RESTRICTION_EXCEEDED: cl_int = -72;
 
-/// Extension `cl_intel_planar_yuv`.
+/// Extension `cl_intel_planar_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_planar_yuv.html)
 pub const CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL: cl_mem_flags = 0x2000000;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_MEM_ALLOC_BASE_PTR_INTEL: cl_mem_info_intel = 0x419B;
 
-/// Extension `cl_intel_mem_alloc_buffer_location`.
+/// Extension `cl_intel_mem_alloc_buffer_location`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_mem_alloc_buffer_location.html)
 pub const CL_MEM_ALLOC_BUFFER_LOCATION_INTEL: cl_mem_properties_intel = 0x419E;
 
-/// Extension `cl_img_mem_properties`.
+/// Extension `cl_img_mem_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_mem_properties.html)
 pub const CL_MEM_ALLOC_CPU_LOCAL_IMG: cl_mem_properties = 8;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_MEM_ALLOC_DEVICE_INTEL: cl_mem_info_intel = 0x419D;
 
-/// Extension `cl_img_mem_properties`.
+/// Extension `cl_img_mem_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_mem_properties.html)
 pub const CL_MEM_ALLOC_FLAGS_IMG: cl_mem_properties = 0x40D7;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_MEM_ALLOC_FLAGS_INTEL: cl_mem_properties_intel = 0x4195;
 
-/// Extension `cl_img_mem_properties`.
+/// Extension `cl_img_mem_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_mem_properties.html)
 pub const CL_MEM_ALLOC_GPU_CACHED_IMG: cl_mem_properties = 4;
 
-/// Extension `cl_img_mem_properties`.
+/// Extension `cl_img_mem_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_mem_properties.html)
 pub const CL_MEM_ALLOC_GPU_LOCAL_IMG: cl_mem_properties = 0x10;
 
-/// Extension `cl_img_mem_properties`.
+/// Extension `cl_img_mem_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_mem_properties.html)
 pub const CL_MEM_ALLOC_GPU_PRIVATE_IMG: cl_mem_properties = 0x20;
 
-/// Extension `cl_img_mem_properties`.
+/// Extension `cl_img_mem_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_mem_properties.html)
 pub const CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG: cl_mem_properties = 2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_ALLOC_HOST_PTR)
 pub const CL_MEM_ALLOC_HOST_PTR: cl_mem_flags = 0x10;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL: cl_mem_alloc_flags_intel = 2;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL: cl_mem_alloc_flags_intel = 4;
 
-/// Extension `cl_img_mem_properties`.
+/// Extension `cl_img_mem_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_mem_properties.html)
 pub const CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG: cl_mem_properties = 1;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_MEM_ALLOC_SIZE_INTEL: cl_mem_info_intel = 0x419C;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_MEM_ALLOC_TYPE_INTEL: cl_mem_info_intel = 0x419A;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_MEM_ALLOC_WRITE_COMBINED_INTEL: cl_mem_alloc_flags_intel = 1;
 
-/// Extension `cl_qcom_android_native_buffer_host_ptr`.
+/// Extension `cl_qcom_android_native_buffer_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_android_native_buffer_host_ptr.txt)
 pub const CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM: cl_uint = 0x40C6;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetMemObjectInfo`: `cl_mem`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_ASSOCIATED_MEMOBJECT)
 pub const CL_MEM_ASSOCIATED_MEMOBJECT: cl_mem_info = 0x1107;
 
-/// Extension `cl_intel_mem_channel_property`.
+/// Extension `cl_intel_mem_channel_property`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_mem_channel_property.html)
 pub const CL_MEM_CHANNEL_INTEL: cl_mem_properties_intel = 0x4213;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetMemObjectInfo`: `cl_context`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_CONTEXT)
 pub const CL_MEM_CONTEXT: cl_mem_info = 0x1106;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_COPY_HOST_PTR)
 pub const CL_MEM_COPY_HOST_PTR: cl_mem_flags = 0x20;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_COPY_OVERLAP)
 pub const CL_MEM_COPY_OVERLAP: cl_int = -8;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_D3D10_RESOURCE_KHR)
 pub const CL_MEM_D3D10_RESOURCE_KHR: cl_mem_info = 0x4015;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_D3D11_RESOURCE_KHR)
 pub const CL_MEM_D3D11_RESOURCE_KHR: cl_mem_info = 0x401E;
 
-/// Extension `cl_ext_buffer_device_address`.
+/// Extension `cl_ext_buffer_device_address`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_DEVICE_ADDRESS_EXT)
 pub const CL_MEM_DEVICE_ADDRESS_EXT: cl_mem_info = 0x5001;
 
-/// Extension `cl_khr_external_memory`.
+/// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_DEVICE_HANDLE_LIST_END_KHR)
 pub const CL_MEM_DEVICE_HANDLE_LIST_END_KHR: cl_mem_properties = 0;
 
-/// Extension `cl_khr_external_memory`.
+/// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_DEVICE_HANDLE_LIST_KHR)
 pub const CL_MEM_DEVICE_HANDLE_LIST_KHR: cl_mem_properties = 0x2051;
 
-/// Extension `cl_intel_create_mem_object_properties`.
+/// Extension `cl_intel_create_mem_object_properties`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_MEM_DEVICE_ID_INTEL: cl_mem_properties = 0x4219;
 
-/// Extension `cl_ext_buffer_device_address`.
+/// Extension `cl_ext_buffer_device_address`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT)
 pub const CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT: cl_mem_properties = 0x5000;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR)
 pub const CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR: cl_mem_info = 0x2028;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR)
 pub const CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR: cl_mem_info = 0x2029;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_MEM_DX9_RESOURCE_INTEL: cl_mem_info = 0x4027;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_MEM_DX9_SHARED_HANDLE_INTEL: cl_mem_info = 0x4074;
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub const CL_MEM_EXT_HOST_PTR_QCOM: cl_mem_flags = 0x20000000;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetMemObjectInfo`: `cl_mem_flags`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_FLAGS)
 pub const CL_MEM_FLAGS: cl_mem_info = 0x1101;
 
-/// Extension `cl_intel_mem_force_host_memory`.
+/// Extension `cl_intel_mem_force_host_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_mem_force_host_memory.html)
 pub const CL_MEM_FORCE_HOST_MEMORY_INTEL: cl_mem_flags = 0x100000;
 
-/// Extension `cl_qcom_ext_host_ptr_iocoherent`.
+/// Extension `cl_qcom_ext_host_ptr_iocoherent`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr_iocoherent.txt)
 pub const CL_MEM_HOST_IOCOHERENT_QCOM: cl_uint = 0x40A9;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_HOST_NO_ACCESS)
 pub const CL_MEM_HOST_NO_ACCESS: cl_mem_flags = 0x200;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetMemObjectInfo`: `*mut c_void`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_HOST_PTR)
 pub const CL_MEM_HOST_PTR: cl_mem_info = 0x1103;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_HOST_READ_ONLY)
 pub const CL_MEM_HOST_READ_ONLY: cl_mem_flags = 0x100;
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub const CL_MEM_HOST_UNCACHED_QCOM: cl_uint = 0x40A4;
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub const CL_MEM_HOST_WRITEBACK_QCOM: cl_uint = 0x40A5;
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub const CL_MEM_HOST_WRITETHROUGH_QCOM: cl_uint = 0x40A6;
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub const CL_MEM_HOST_WRITE_COMBINING_QCOM: cl_uint = 0x40A7;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_HOST_WRITE_ONLY)
 pub const CL_MEM_HOST_WRITE_ONLY: cl_mem_flags = 0x80;
 
-/// Extension `cl_ext_immutable_memory_objects`.
+/// Extension `cl_ext_immutable_memory_objects`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_IMMUTABLE_EXT)
 pub const CL_MEM_IMMUTABLE_EXT: cl_mem_flags = 0x40;
 
-/// Extension `cl_qcom_ion_host_ptr`.
+/// Extension `cl_qcom_ion_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ion_host_ptr.txt)
 pub const CL_MEM_ION_HOST_PTR_QCOM: cl_uint = 0x40A8;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_KERNEL_READ_AND_WRITE)
 pub const CL_MEM_KERNEL_READ_AND_WRITE: cl_mem_flags = 0x1000;
 
-/// Extension `cl_intel_create_mem_object_properties`.
+/// Extension `cl_intel_create_mem_object_properties`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL: cl_mem_properties = 0x4218;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetMemObjectInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_MAP_COUNT)
 pub const CL_MEM_MAP_COUNT: cl_mem_info = 0x1104;
 
-/// Extension `cl_intel_planar_yuv`.
+/// Extension `cl_intel_planar_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_planar_yuv.html)
 pub const CL_MEM_NO_ACCESS_INTEL: cl_mem_flags = 0x1000000;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_OBJECT_ALLOCATION_FAILURE)
 pub const CL_MEM_OBJECT_ALLOCATION_FAILURE: cl_int = -4;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_OBJECT_BUFFER)
 pub const CL_MEM_OBJECT_BUFFER: cl_mem_object_type = 0x10F0;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_OBJECT_IMAGE1D)
 pub const CL_MEM_OBJECT_IMAGE1D: cl_mem_object_type = 0x10F4;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_OBJECT_IMAGE1D_ARRAY)
 pub const CL_MEM_OBJECT_IMAGE1D_ARRAY: cl_mem_object_type = 0x10F5;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_OBJECT_IMAGE1D_BUFFER)
 pub const CL_MEM_OBJECT_IMAGE1D_BUFFER: cl_mem_object_type = 0x10F6;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_OBJECT_IMAGE2D)
 pub const CL_MEM_OBJECT_IMAGE2D: cl_mem_object_type = 0x10F1;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_OBJECT_IMAGE2D_ARRAY)
 pub const CL_MEM_OBJECT_IMAGE2D_ARRAY: cl_mem_object_type = 0x10F3;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_OBJECT_IMAGE3D)
 pub const CL_MEM_OBJECT_IMAGE3D: cl_mem_object_type = 0x10F2;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_OBJECT_PIPE)
 pub const CL_MEM_OBJECT_PIPE: cl_mem_object_type = 0x10F7;
 
-/// OpenCL 1.1 and later.
+/// Value in `clGetMemObjectInfo`: `usize`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_OFFSET)
 pub const CL_MEM_OFFSET: cl_mem_info = 0x1108;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetMemObjectInfo`: `[cl_mem_properties]`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_PROPERTIES)
 pub const CL_MEM_PROPERTIES: cl_mem_info = 0x110A;
 
-/// Extension `cl_arm_protected_memory_allocation`.
+/// Extension `cl_arm_protected_memory_allocation`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_protected_memory_allocation.html)
 pub const CL_MEM_PROTECTED_ALLOC_ARM: cl_mem_flags = 0x1000000000;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_READ_ONLY)
 pub const CL_MEM_READ_ONLY: cl_mem_flags = 4;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_READ_WRITE)
 pub const CL_MEM_READ_WRITE: cl_mem_flags = 1;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetMemObjectInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_REFERENCE_COUNT)
 pub const CL_MEM_REFERENCE_COUNT: cl_mem_info = 0x1105;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetMemObjectInfo`: `usize`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_SIZE)
 pub const CL_MEM_SIZE: cl_mem_info = 0x1102;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_SVM_ATOMICS)
 pub const CL_MEM_SVM_ATOMICS: cl_mem_flags = 0x800;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_MEM_SVM_ATOMICS_ARM: cl_svm_mem_flags_arm = 0x800;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_SVM_FINE_GRAIN_BUFFER)
 pub const CL_MEM_SVM_FINE_GRAIN_BUFFER: cl_mem_flags = 0x400;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM: cl_svm_mem_flags_arm = 0x400;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetMemObjectInfo`: `cl_mem_object_type`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_TYPE)
 pub const CL_MEM_TYPE: cl_mem_info = 0x1100;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_MEM_TYPE_DEVICE_INTEL: cl_unified_shared_memory_type_intel = 0x4198;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_MEM_TYPE_HOST_INTEL: cl_unified_shared_memory_type_intel = 0x4197;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_MEM_TYPE_SHARED_INTEL: cl_unified_shared_memory_type_intel = 0x4199;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_MEM_TYPE_UNKNOWN_INTEL: cl_unified_shared_memory_type_intel = 0x4196;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetMemObjectInfo`: `cl_bool`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_USES_SVM_POINTER)
 pub const CL_MEM_USES_SVM_POINTER: cl_mem_info = 0x1109;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_MEM_USES_SVM_POINTER_ARM: cl_mem_info = 0x40B7;
 
-/// Extension `cl_img_cached_allocations`.
+/// Extension `cl_img_cached_allocations`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_cached_allocations.html)
 pub const CL_MEM_USE_CACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x8000000;
 
-/// Extension `cl_img_use_gralloc_ptr`.
+/// Extension `cl_img_use_gralloc_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
 pub const CL_MEM_USE_GRALLOC_PTR_IMG: cl_mem_flags = 0x10000000;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_USE_HOST_PTR)
 pub const CL_MEM_USE_HOST_PTR: cl_mem_flags = 8;
 
-/// Extension `cl_img_cached_allocations`.
+/// Extension `cl_img_cached_allocations`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_cached_allocations.html)
 pub const CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x4000000;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_MEM_VA_API_MEDIA_SURFACE_INTEL: cl_mem_info = 0x4098;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MEM_WRITE_ONLY)
 pub const CL_MEM_WRITE_ONLY: cl_mem_flags = 2;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_BACKWARD_INPUT_MODE_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_BIDIRECTION_INPUT_MODE_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_BIDIR_WEIGHT_HALF_INTEL: cl_uint = 0x20;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_BIDIR_WEIGHT_QUARTER_INTEL: cl_uint = 0x10;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_BIDIR_WEIGHT_THIRD_INTEL: cl_uint = 0x15;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL: cl_uint = 0x30;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_BIDIR_WEIGHT_TWO_THIRD_INTEL: cl_uint = 0x2B;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_CHROMA_INTRA_PREDICT_ENABLED_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_CHROMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_CHROMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_CHROMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_COST_PENALTY_HIGH_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_COST_PENALTY_LOW_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_COST_PENALTY_NONE_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_COST_PENALTY_NORMAL_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_COST_PRECISION_DPEL_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_COST_PRECISION_HPEL_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_COST_PRECISION_PEL_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_COST_PRECISION_QPEL_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_FORWARD_INPUT_MODE_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_LUMA_INTRA_PREDICT_ENABLED_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_LUMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_LEFT_INTEL: cl_uint = 3;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_RIGHT_INTEL: cl_uint = 4;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_DOWN_INTEL: cl_uint = 6;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL: cl_uint = 8;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_LUMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 4;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_LEFT_INTEL: cl_uint = 7;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_RIGHT_INTEL: cl_uint = 5;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_ME_MB_TYPE_16x16_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_ME_MB_TYPE_4x4_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_ME_MB_TYPE_8x8_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_ME_SAD_ADJUST_MODE_HAAR_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_ME_SAD_ADJUST_MODE_NONE_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_ME_SEARCH_PATH_RADIUS_16_12_INTEL: cl_uint = 5;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_ME_SEARCH_PATH_RADIUS_2_2_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_ME_SEARCH_PATH_RADIUS_4_4_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_SKIP_BLOCK_TYPE_16x16_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_SKIP_BLOCK_TYPE_8x8_INTEL: cl_uint = 4;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_ME_SUBPIXEL_MODE_HPEL_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_ME_SUBPIXEL_MODE_INTEGER_INTEL: cl_uint = 0;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub const CL_ME_SUBPIXEL_MODE_QPEL_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_VERSION_ADVANCED_VER_1_INTEL: cl_uint = 1;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_VERSION_ADVANCED_VER_2_INTEL: cl_uint = 2;
 
-/// Extension `cl_intel_advanced_motion_estimation`.
+/// Extension `cl_intel_advanced_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt)
 pub const CL_ME_VERSION_LEGACY_INTEL: cl_uint = 0;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)
 pub const CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED: cl_mem_migration_flags = 2;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MIGRATE_MEM_OBJECT_HOST)
 pub const CL_MIGRATE_MEM_OBJECT_HOST: cl_mem_migration_flags = 1;
 
-/// Extension `cl_ext_migrate_memobject`.
+/// Extension `cl_ext_migrate_memobject`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_migrate_memobject.txt)
 pub const CL_MIGRATE_MEM_OBJECT_HOST_EXT: cl_mem_migration_flags_ext = 1;
 
-/// Extension `cl_img_generate_mipmap`.
+/// Extension `cl_img_generate_mipmap`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_generate_mipmap.html)
 pub const CL_MIPMAP_FILTER_ANY_IMG: cl_mipmap_filter_mode_img = 0;
 
-/// Extension `cl_img_generate_mipmap`.
+/// Extension `cl_img_generate_mipmap`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_generate_mipmap.html)
 pub const CL_MIPMAP_FILTER_BOX_IMG: cl_mipmap_filter_mode_img = 1;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MISALIGNED_SUB_BUFFER_OFFSET)
 pub const CL_MISALIGNED_SUB_BUFFER_OFFSET: cl_int = -13;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR)
 pub const CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR: cl_mutable_command_info_khr = 0x12A1;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR)
 pub const CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR: cl_mutable_command_info_khr = 0x12A0;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR)
 pub const CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR: cl_mutable_command_info_khr = 0x12AD;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR)
 pub const CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR: cl_mutable_command_info_khr = 0x12A2;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_DISPATCH_ARGUMENTS_KHR)
 pub const CL_MUTABLE_DISPATCH_ARGUMENTS_KHR: cl_mutable_dispatch_fields_khr = 8;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_DISPATCH_ASSERTS_KHR)
 pub const CL_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_properties_khr = 0x12B8;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR)
 pub const CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR: cl_mutable_dispatch_asserts_khr = 1;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_DISPATCH_DIMENSIONS_KHR)
 pub const CL_MUTABLE_DISPATCH_DIMENSIONS_KHR: cl_mutable_command_info_khr = 0x12A4;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_DISPATCH_EXEC_INFO_KHR)
 pub const CL_MUTABLE_DISPATCH_EXEC_INFO_KHR: cl_mutable_dispatch_fields_khr = 0x10;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR)
 pub const CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR: cl_mutable_dispatch_fields_khr = 1;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR)
 pub const CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 2;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR)
 pub const CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR: cl_mutable_command_info_khr = 0x12A5;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR)
 pub const CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR: cl_mutable_command_info_khr = 0x12A6;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_DISPATCH_KERNEL_KHR)
 pub const CL_MUTABLE_DISPATCH_KERNEL_KHR: cl_mutable_command_info_khr = 0x12A3;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR)
 pub const CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 4;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR)
 pub const CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR: cl_mutable_command_info_khr = 0x12A7;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR)
 pub const CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR: cl_command_properties_khr = 0x12B1;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_1_PI: cl_double = 0.3183098861837907;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_1_PI_F: cl_float = 0.31830987;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_2_PI: cl_double = 0.6366197723675814;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_2_PI_F: cl_float = 0.63661975;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_2_SQRTPI: cl_double = 1.1283791670955126;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_2_SQRTPI_F: cl_float = 1.1283792;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_E: cl_double = 2.718281828459045;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_E_F: cl_float = 2.7182817;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_LN10: cl_double = 2.302585092994046;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_LN10_F: cl_float = 2.3025851;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_LN2: cl_double = 0.6931471805599453;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_LN2_F: cl_float = 0.6931472;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_LOG10E: cl_double = 0.4342944819032518;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_LOG10E_F: cl_float = 0.4342945;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_LOG2E: cl_double = 1.4426950408889634;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_LOG2E_F: cl_float = 1.442695;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_PI: cl_double = 3.141592653589793;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_PI_2: cl_double = 1.5707963267948966;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_PI_2_F: cl_float = 1.5707964;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_PI_4: cl_double = 0.7853981633974483;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_PI_4_F: cl_float = 0.7853982;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_PI_F: cl_float = 3.1415927;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_SQRT1_2: cl_double = 0.7071067811865476;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_SQRT1_2_F: cl_float = 0.70710677;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_SQRT2: cl_double = 1.4142135623730951;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_application_constant_definitions)
 pub const CL_M_SQRT2_F: cl_float = 1.4142135;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_NAME_VERSION_MAX_NAME_SIZE)
 pub const CL_NAME_VERSION_MAX_NAME_SIZE: usize = 0x40;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_NAME_VERSION_MAX_NAME_SIZE_KHR)
 pub const CL_NAME_VERSION_MAX_NAME_SIZE_KHR: usize = 0x40;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_NAN)
 pub const CL_NAN: cl_float = f32::NAN;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_NONE)
 pub const CL_NONE: cl_device_mem_cache_type = 0;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_NON_BLOCKING)
 pub const CL_NON_BLOCKING: cl_bool = 0;
 
-/// Extension `cl_intel_planar_yuv`.
+/// Extension `cl_intel_planar_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_planar_yuv.html)
 pub const CL_NV12_INTEL: cl_channel_order = 0x410E;
 
-/// Extension `cl_img_yuv_image`.
+/// Extension `cl_img_yuv_image`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_yuv_image.html)
 pub const CL_NV21_IMG: cl_channel_order = 0x40D0;
 
-/// Extension `cl_nv_device_attribute_query`.
+/// Extension `cl_nv_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/nv/cl_nv_device_attribute_query.txt)
 pub const CL_NV_DEVICE_ATTRIBUTE_QUERY_EXTENSION_NAME: &CStr = c"cl_nv_device_attribute_query";
 
-/// Extension `cl_nv_device_attribute_query`.
+/// Extension `cl_nv_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/nv/cl_nv_device_attribute_query.txt)
 pub const CL_NV_DEVICE_ATTRIBUTE_QUERY_EXTENSION_VERSION: cl_version = 0;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_OUT_OF_HOST_MEMORY)
 pub const CL_OUT_OF_HOST_MEMORY: cl_int = -6;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_OUT_OF_RESOURCES)
 pub const CL_OUT_OF_RESOURCES: cl_int = -5;
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_PAGE_FAULT_IMG: cl_int = -1127;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_PARTITION_BY_COUNTS_LIST_END_EXT: cl_device_partition_property_ext = 0;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_PARTITION_BY_NAMES_LIST_END_EXT: cl_device_partition_property_ext = 0xFFFFFFFFFFFFFFFF;
 
-/// Extension `cl_intel_device_partition_by_names`.
+/// Extension `cl_intel_device_partition_by_names`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_partition_by_names.txt)
 pub const CL_PARTITION_BY_NAMES_LIST_END_INTEL: cl_device_partition_property = -1;
 
-/// Extension `cl_qcom_perf_hint`.
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
 pub const CL_PERF_HINT_HIGH_QCOM: cl_perf_hint_qcom = 0x40C3;
 
-/// Extension `cl_qcom_perf_hint`.
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
 pub const CL_PERF_HINT_LOW_QCOM: cl_perf_hint_qcom = 0x40C5;
 
-/// Extension `cl_qcom_perf_hint`.
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
 pub const CL_PERF_HINT_NORMAL_QCOM: cl_perf_hint_qcom = 0x40C4;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetPipeInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PIPE_MAX_PACKETS)
 pub const CL_PIPE_MAX_PACKETS: cl_pipe_info = 0x1121;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetPipeInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PIPE_PACKET_SIZE)
 pub const CL_PIPE_PACKET_SIZE: cl_pipe_info = 0x1120;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetPipeInfo`: `[cl_pipe_properties]`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PIPE_PROPERTIES)
 pub const CL_PIPE_PROPERTIES: cl_pipe_info = 0x1122;
 
-/// Extension `cl_khr_command_buffer_multi_device`.
+/// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR)
 pub const CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR: cl_platform_info = 0x908;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetPlatformInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_EXTENSIONS)
 pub const CL_PLATFORM_EXTENSIONS: cl_platform_info = 0x904;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetPlatformInfo`: `[cl_name_version]`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_EXTENSIONS_WITH_VERSION)
 pub const CL_PLATFORM_EXTENSIONS_WITH_VERSION: cl_platform_info = 0x907;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR)
 pub const CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR: cl_platform_info = 0x907;
 
-/// Extension `cl_khr_external_memory`.
+/// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR)
 pub const CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2044;
 
-/// OpenCL 2.1 and later.
+/// Value in `clGetPlatformInfo`: `cl_ulong`. OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_HOST_TIMER_RESOLUTION)
 pub const CL_PLATFORM_HOST_TIMER_RESOLUTION: cl_platform_info = 0x905;
 
-/// Extension `cl_khr_icd`.
+/// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_ICD_SUFFIX_KHR)
 pub const CL_PLATFORM_ICD_SUFFIX_KHR: cl_platform_info = 0x920;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetPlatformInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_NAME)
 pub const CL_PLATFORM_NAME: cl_platform_info = 0x902;
 
-/// Extension `cl_khr_icd`.
+/// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_NOT_FOUND_KHR)
 pub const CL_PLATFORM_NOT_FOUND_KHR: cl_int = -1001;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetPlatformInfo`: `cl_version`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_NUMERIC_VERSION)
 pub const CL_PLATFORM_NUMERIC_VERSION: cl_platform_info = 0x906;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_NUMERIC_VERSION_KHR)
 pub const CL_PLATFORM_NUMERIC_VERSION_KHR: cl_platform_info = 0x906;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetPlatformInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_PROFILE)
 pub const CL_PLATFORM_PROFILE: cl_platform_info = 0x900;
 
-/// Extension `cl_khr_external_semaphore`.
+/// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR)
 pub const CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2038;
 
-/// Extension `cl_khr_external_semaphore`.
+/// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR)
 pub const CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2037;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_SEMAPHORE_TYPES_KHR)
 pub const CL_PLATFORM_SEMAPHORE_TYPES_KHR: cl_platform_info = 0x2036;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR)
 pub const CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR: cl_platform_info = 0x909;
 
-/// Extension `cl_khr_icd_unloadable`.
+/// Extension `cl_khr_icd_unloadable`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_UNLOADABLE_KHR)
 pub const CL_PLATFORM_UNLOADABLE_KHR: cl_platform_info = 0x921;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetPlatformInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_VENDOR)
 pub const CL_PLATFORM_VENDOR: cl_platform_info = 0x903;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetPlatformInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_VERSION)
 pub const CL_PLATFORM_VERSION: cl_platform_info = 0x901;
 
-/// Extension `cl_pocl_content_size`.
+/// Extension `cl_pocl_content_size`. [Reference](https://registry.khronos.org/OpenCL/extensions/pocl/cl_pocl_content_size.html)
 pub const CL_POCL_CONTENT_SIZE_EXTENSION_NAME: &CStr = c"cl_pocl_content_size";
 
-/// Extension `cl_pocl_content_size`.
+/// Extension `cl_pocl_content_size`. [Reference](https://registry.khronos.org/OpenCL/extensions/pocl/cl_pocl_content_size.html)
 pub const CL_POCL_CONTENT_SIZE_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PREFERRED_DEVICES_FOR_D3D10_KHR)
 pub const CL_PREFERRED_DEVICES_FOR_D3D10_KHR: cl_d3d10_device_set_khr = 0x4012;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PREFERRED_DEVICES_FOR_D3D11_KHR)
 pub const CL_PREFERRED_DEVICES_FOR_D3D11_KHR: cl_d3d11_device_set_khr = 0x401B;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub const CL_PREFERRED_DEVICES_FOR_DX9_INTEL: cl_dx9_device_set_intel = 0x4024;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR)
 pub const CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr = 0x2023;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_PREFERRED_DEVICES_FOR_VA_API_INTEL: cl_va_api_device_set_intel = 0x4095;
 
-/// Extension `cl_arm_printf`.
+/// Extension `cl_arm_printf`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_printf.html)
 pub const CL_PRINTF_BUFFERSIZE_ARM: cl_context_properties = 16561;
 
-/// Extension `cl_arm_printf`.
+/// Extension `cl_arm_printf`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_printf.html)
 pub const CL_PRINTF_CALLBACK_ARM: cl_context_properties = 16560;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetEventProfilingInfo`: `cl_ulong`, in nanoseconds. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROFILING_COMMAND_COMPLETE)
 pub const CL_PROFILING_COMMAND_COMPLETE: cl_profiling_info = 0x1284;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetEventProfilingInfo`: `cl_ulong`, in nanoseconds. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROFILING_COMMAND_END)
 pub const CL_PROFILING_COMMAND_END: cl_profiling_info = 0x1283;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetEventProfilingInfo`: `cl_ulong`, in nanoseconds. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROFILING_COMMAND_QUEUED)
 pub const CL_PROFILING_COMMAND_QUEUED: cl_profiling_info = 0x1280;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetEventProfilingInfo`: `cl_ulong`, in nanoseconds. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROFILING_COMMAND_START)
 pub const CL_PROFILING_COMMAND_START: cl_profiling_info = 0x1282;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetEventProfilingInfo`: `cl_ulong`, in nanoseconds. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROFILING_COMMAND_SUBMIT)
 pub const CL_PROFILING_COMMAND_SUBMIT: cl_profiling_info = 0x1281;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROFILING_INFO_NOT_AVAILABLE)
 pub const CL_PROFILING_INFO_NOT_AVAILABLE: cl_int = -7;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetProgramInfo`: `[*mut u8]`, which you first point at buffers of `CL_PROGRAM_BINARY_SIZES`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BINARIES)
 pub const CL_PROGRAM_BINARIES: cl_program_info = 0x1166;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetProgramInfo`: `[usize]`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BINARY_SIZES)
 pub const CL_PROGRAM_BINARY_SIZES: cl_program_info = 0x1165;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetProgramBuildInfo`: `cl_program_binary_type`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BINARY_TYPE)
 pub const CL_PROGRAM_BINARY_TYPE: cl_program_build_info = 0x1184;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT)
 pub const CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT: cl_program_binary_type = 1;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
 pub const CL_PROGRAM_BINARY_TYPE_EXECUTABLE: cl_program_binary_type = 4;
 
-/// Extension `cl_khr_spir`.
+/// Extension `cl_khr_spir`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BINARY_TYPE_INTERMEDIATE)
 pub const CL_PROGRAM_BINARY_TYPE_INTERMEDIATE: cl_program_binary_type = 0x40E1;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BINARY_TYPE_LIBRARY)
 pub const CL_PROGRAM_BINARY_TYPE_LIBRARY: cl_program_binary_type = 2;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BINARY_TYPE_NONE)
 pub const CL_PROGRAM_BINARY_TYPE_NONE: cl_program_binary_type = 0;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetProgramBuildInfo`: `usize`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE)
 pub const CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: cl_program_build_info = 0x1185;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetProgramBuildInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BUILD_LOG)
 pub const CL_PROGRAM_BUILD_LOG: cl_program_build_info = 0x1183;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetProgramBuildInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BUILD_OPTIONS)
 pub const CL_PROGRAM_BUILD_OPTIONS: cl_program_build_info = 0x1182;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetProgramBuildInfo`: `cl_build_status`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BUILD_STATUS)
 pub const CL_PROGRAM_BUILD_STATUS: cl_program_build_info = 0x1181;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetProgramInfo`: `cl_context`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_CONTEXT)
 pub const CL_PROGRAM_CONTEXT: cl_program_info = 0x1161;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetProgramInfo`: `[cl_device_id]`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_DEVICES)
 pub const CL_PROGRAM_DEVICES: cl_program_info = 0x1163;
 
-/// Extension `cl_intel_program_scope_host_pipe`.
+/// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_PROGRAM_HOST_PIPE_NAMES_INTEL: cl_program_info = 0x4217;
 
-/// OpenCL 2.1 and later.
+/// Value in `clGetProgramInfo`: `[u8]`. OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_IL)
 pub const CL_PROGRAM_IL: cl_program_info = 0x1169;
 
-/// Extension `cl_khr_il_program`.
+/// Extension `cl_khr_il_program`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_IL_KHR)
 pub const CL_PROGRAM_IL_KHR: cl_program_info = 0x1169;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetProgramInfo`: a string that ends in NUL. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_KERNEL_NAMES)
 pub const CL_PROGRAM_KERNEL_NAMES: cl_program_info = 0x1168;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetProgramInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_NUM_DEVICES)
 pub const CL_PROGRAM_NUM_DEVICES: cl_program_info = 0x1162;
 
-/// Extension `cl_intel_program_scope_host_pipe`.
+/// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_PROGRAM_NUM_HOST_PIPES_INTEL: cl_program_info = 0x4216;
 
-/// OpenCL 1.2 and later.
+/// Value in `clGetProgramInfo`: `usize`. OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_NUM_KERNELS)
 pub const CL_PROGRAM_NUM_KERNELS: cl_program_info = 0x1167;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetProgramInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_REFERENCE_COUNT)
 pub const CL_PROGRAM_REFERENCE_COUNT: cl_program_info = 0x1160;
 
-/// OpenCL 2.2 and later.
+/// Value in `clGetProgramInfo`: `cl_bool`. **Deprecated** since OpenCL 3.0: nothing replaces it. OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT)
 pub const CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT: cl_program_info = 0x116A;
 
-/// OpenCL 2.2 and later.
+/// Value in `clGetProgramInfo`: `cl_bool`. **Deprecated** since OpenCL 3.0: nothing replaces it. OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT)
 pub const CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: cl_program_info = 0x116B;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetProgramInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_SOURCE)
 pub const CL_PROGRAM_SOURCE: cl_program_info = 0x1164;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub const CL_PROPERTIES_LIST_END_EXT: cl_device_partition_property_ext = 0;
 
-/// Extension `cl_qcom_android_native_buffer_host_ptr`.
+/// Extension `cl_qcom_android_native_buffer_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_android_native_buffer_host_ptr.txt)
 pub const CL_QCOM_ANDROID_NATIVE_BUFFER_HOST_PTR_EXTENSION_NAME: &CStr = c"cl_qcom_android_native_buffer_host_ptr";
 
-/// Extension `cl_qcom_android_native_buffer_host_ptr`.
+/// Extension `cl_qcom_android_native_buffer_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_android_native_buffer_host_ptr.txt)
 pub const CL_QCOM_ANDROID_NATIVE_BUFFER_HOST_PTR_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub const CL_QCOM_EXT_HOST_PTR_EXTENSION_NAME: &CStr = c"cl_qcom_ext_host_ptr";
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub const CL_QCOM_EXT_HOST_PTR_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_qcom_ext_host_ptr_iocoherent`.
+/// Extension `cl_qcom_ext_host_ptr_iocoherent`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr_iocoherent.txt)
 pub const CL_QCOM_EXT_HOST_PTR_IOCOHERENT_EXTENSION_NAME: &CStr = c"cl_qcom_ext_host_ptr_iocoherent";
 
-/// Extension `cl_qcom_ext_host_ptr_iocoherent`.
+/// Extension `cl_qcom_ext_host_ptr_iocoherent`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr_iocoherent.txt)
 pub const CL_QCOM_EXT_HOST_PTR_IOCOHERENT_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_qcom_ion_host_ptr`.
+/// Extension `cl_qcom_ion_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ion_host_ptr.txt)
 pub const CL_QCOM_ION_HOST_PTR_EXTENSION_NAME: &CStr = c"cl_qcom_ion_host_ptr";
 
-/// Extension `cl_qcom_ion_host_ptr`.
+/// Extension `cl_qcom_ion_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ion_host_ptr.txt)
 pub const CL_QCOM_ION_HOST_PTR_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_qcom_perf_hint`.
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
 pub const CL_QCOM_PERF_HINT_EXTENSION_NAME: &CStr = c"cl_qcom_perf_hint";
 
-/// Extension `cl_qcom_perf_hint`.
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
 pub const CL_QCOM_PERF_HINT_EXTENSION_VERSION: cl_version = 0x400005;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUED)
 pub const CL_QUEUED: cl_int = 3;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_BARRIER_INTEL: cl_command_queue_capabilities_intel = 0x2000000;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 2;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 1;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 8;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x800;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x4000;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_KERNEL_INTEL: cl_command_queue_capabilities_intel = 0x4000000;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x400;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x2000;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_MARKER_INTEL: cl_command_queue_capabilities_intel = 0x1000000;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 4;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x8000;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x100;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL: cl_command_queue_capabilities_intel = 0x200;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x10000;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x1000;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM: cl_queue_properties = 0x41F3;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetCommandQueueInfo`: `cl_context`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_CONTEXT)
 pub const CL_QUEUE_CONTEXT: cl_command_queue_info = 0x1090;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_DEFAULT_CAPABILITIES_INTEL: cl_command_queue_capabilities_intel = 0;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_QUEUE_DEFERRED_FLUSH_ARM: cl_queue_properties = 0x41EC;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetCommandQueueInfo`: `cl_device_id`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_DEVICE)
 pub const CL_QUEUE_DEVICE: cl_command_queue_info = 0x1091;
 
-/// OpenCL 2.1 and later.
+/// Value in `clGetCommandQueueInfo`: `cl_command_queue`. OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_DEVICE_DEFAULT)
 pub const CL_QUEUE_DEVICE_DEFAULT: cl_command_queue_info = 0x1095;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_FAMILY_INTEL: cl_queue_properties = 0x418C;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL: usize = 0x40;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub const CL_QUEUE_INDEX_INTEL: cl_queue_properties = 0x418D;
 
-/// Extension `cl_arm_job_slot_selection`.
+/// Extension `cl_arm_job_slot_selection`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_job_slot_selection.txt)
 pub const CL_QUEUE_JOB_SLOT_ARM: cl_queue_properties = 0x41E1;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub const CL_QUEUE_KERNEL_BATCHING_ARM: cl_queue_properties = 0x41E7;
 
-/// Extension `cl_intel_queue_no_sync_operations`.
+/// Extension `cl_intel_queue_no_sync_operations`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_QUEUE_NO_SYNC_OPERATIONS_INTEL: cl_command_queue_properties = 0x20000000;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_ON_DEVICE)
 pub const CL_QUEUE_ON_DEVICE: cl_command_queue_properties = 4;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_ON_DEVICE_DEFAULT)
 pub const CL_QUEUE_ON_DEVICE_DEFAULT: cl_command_queue_properties = 8;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
 pub const CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE: cl_command_queue_properties = 1;
 
-/// Extension `cl_khr_priority_hints`.
+/// Extension `cl_khr_priority_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_PRIORITY_HIGH_KHR)
 pub const CL_QUEUE_PRIORITY_HIGH_KHR: cl_queue_priority_khr = 1;
 
-/// Extension `cl_khr_priority_hints`.
+/// Extension `cl_khr_priority_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_PRIORITY_KHR)
 pub const CL_QUEUE_PRIORITY_KHR: cl_queue_properties = 0x1096;
 
-/// Extension `cl_khr_priority_hints`.
+/// Extension `cl_khr_priority_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_PRIORITY_LOW_KHR)
 pub const CL_QUEUE_PRIORITY_LOW_KHR: cl_queue_priority_khr = 4;
 
-/// Extension `cl_khr_priority_hints`.
+/// Extension `cl_khr_priority_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_PRIORITY_MED_KHR)
 pub const CL_QUEUE_PRIORITY_MED_KHR: cl_queue_priority_khr = 2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_PROFILING_ENABLE)
 pub const CL_QUEUE_PROFILING_ENABLE: cl_command_queue_properties = 2;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetCommandQueueInfo`: `cl_command_queue_properties`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_PROPERTIES)
 pub const CL_QUEUE_PROPERTIES: cl_command_queue_info = 0x1093;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetCommandQueueInfo`: `[cl_queue_properties]`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_PROPERTIES_ARRAY)
 pub const CL_QUEUE_PROPERTIES_ARRAY: cl_command_queue_info = 0x1098;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetCommandQueueInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_REFERENCE_COUNT)
 pub const CL_QUEUE_REFERENCE_COUNT: cl_command_queue_info = 0x1092;
 
-/// OpenCL 2.0 and later.
+/// Value in `clGetCommandQueueInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_SIZE)
 pub const CL_QUEUE_SIZE: cl_command_queue_info = 0x1094;
 
-/// Extension `cl_intel_exec_by_local_thread`.
+/// Extension `cl_intel_exec_by_local_thread`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_exec_by_local_thread.txt)
 pub const CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL: cl_command_queue_properties = 0x80000000;
 
-/// Extension `cl_khr_throttle_hints`.
+/// Extension `cl_khr_throttle_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_THROTTLE_HIGH_KHR)
 pub const CL_QUEUE_THROTTLE_HIGH_KHR: cl_queue_throttle_khr = 1;
 
-/// Extension `cl_khr_throttle_hints`.
+/// Extension `cl_khr_throttle_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_THROTTLE_KHR)
 pub const CL_QUEUE_THROTTLE_KHR: cl_queue_properties = 0x1097;
 
-/// Extension `cl_khr_throttle_hints`.
+/// Extension `cl_khr_throttle_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_THROTTLE_LOW_KHR)
 pub const CL_QUEUE_THROTTLE_LOW_KHR: cl_queue_throttle_khr = 4;
 
-/// Extension `cl_khr_throttle_hints`.
+/// Extension `cl_khr_throttle_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_THROTTLE_MED_KHR)
 pub const CL_QUEUE_THROTTLE_MED_KHR: cl_queue_throttle_khr = 2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_R)
 pub const CL_R: cl_channel_order = 0x10B0;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_RA)
 pub const CL_RA: cl_channel_order = 0x10B3;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_READ_ONLY_CACHE)
 pub const CL_READ_ONLY_CACHE: cl_device_mem_cache_type = 1;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_READ_WRITE_CACHE)
 pub const CL_READ_WRITE_CACHE: cl_device_mem_cache_type = 2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_RG)
 pub const CL_RG: cl_channel_order = 0x10B2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_RGB)
 pub const CL_RGB: cl_channel_order = 0x10B4;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_RGBA)
 pub const CL_RGBA: cl_channel_order = 0x10B5;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_RGBx)
 pub const CL_RGBx: cl_channel_order = 0x10BC;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_RGx)
 pub const CL_RGx: cl_channel_order = 0x10BB;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_RUNNING)
 pub const CL_RUNNING: cl_int = 1;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_Rx)
 pub const CL_Rx: cl_channel_order = 0x10BA;
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_SAFETY_FAULT_IMG: cl_int = -1128;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetSamplerInfo`: `cl_addressing_mode`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SAMPLER_ADDRESSING_MODE)
 pub const CL_SAMPLER_ADDRESSING_MODE: cl_sampler_info = 0x1153;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetSamplerInfo`: `cl_context`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SAMPLER_CONTEXT)
 pub const CL_SAMPLER_CONTEXT: cl_sampler_info = 0x1151;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetSamplerInfo`: `cl_filter_mode`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SAMPLER_FILTER_MODE)
 pub const CL_SAMPLER_FILTER_MODE: cl_sampler_info = 0x1154;
 
-/// OpenCL 2.0 and later.
+/// Value in `clCreateSamplerWithProperties`: `cl_float`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSamplerWithProperties)
 pub const CL_SAMPLER_LOD_MAX: cl_sampler_info = 0x1157;
 
-/// Extension `cl_khr_mipmap_image`.
+/// Extension `cl_khr_mipmap_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SAMPLER_LOD_MAX_KHR)
 pub const CL_SAMPLER_LOD_MAX_KHR: cl_sampler_properties = 0x1157;
 
-/// OpenCL 2.0 and later.
+/// Value in `clCreateSamplerWithProperties`: `cl_float`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSamplerWithProperties)
 pub const CL_SAMPLER_LOD_MIN: cl_sampler_info = 0x1156;
 
-/// Extension `cl_khr_mipmap_image`.
+/// Extension `cl_khr_mipmap_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SAMPLER_LOD_MIN_KHR)
 pub const CL_SAMPLER_LOD_MIN_KHR: cl_sampler_properties = 0x1156;
 
-/// OpenCL 2.0 and later.
+/// Value in `clCreateSamplerWithProperties`: `cl_filter_mode`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSamplerWithProperties)
 pub const CL_SAMPLER_MIP_FILTER_MODE: cl_sampler_info = 0x1155;
 
-/// Extension `cl_khr_mipmap_image`.
+/// Extension `cl_khr_mipmap_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SAMPLER_MIP_FILTER_MODE_KHR)
 pub const CL_SAMPLER_MIP_FILTER_MODE_KHR: cl_sampler_properties = 0x1155;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetSamplerInfo`: `cl_bool`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SAMPLER_NORMALIZED_COORDS)
 pub const CL_SAMPLER_NORMALIZED_COORDS: cl_sampler_info = 0x1152;
 
-/// OpenCL 3.0 and later.
+/// Value in `clGetSamplerInfo`: `[cl_sampler_properties]`. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SAMPLER_PROPERTIES)
 pub const CL_SAMPLER_PROPERTIES: cl_sampler_info = 0x1158;
 
-/// OpenCL 1.0 and later.
+/// Value in `clGetSamplerInfo`: `cl_uint`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SAMPLER_REFERENCE_COUNT)
 pub const CL_SAMPLER_REFERENCE_COUNT: cl_sampler_info = 0x1150;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SCHAR_MAX)
 pub const CL_SCHAR_MAX: cl_char = 127;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SCHAR_MIN)
 pub const CL_SCHAR_MIN: cl_char = -128;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_CONTEXT_KHR)
 pub const CL_SEMAPHORE_CONTEXT_KHR: cl_semaphore_info_khr = 0x2039;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR)
 pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR: cl_semaphore_properties_khr = 0;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR)
 pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: cl_semaphore_properties_khr = 0x2053;
 
-/// Extension `cl_khr_external_semaphore`.
+/// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_EXPORTABLE_KHR)
 pub const CL_SEMAPHORE_EXPORTABLE_KHR: cl_semaphore_info_khr = 0x2054;
 
-/// Extension `cl_khr_external_semaphore`.
+/// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR)
 pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_semaphore_properties_khr = 0x203F;
 
-/// Extension `cl_khr_external_semaphore`.
+/// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR)
 pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR: cl_semaphore_properties_khr = 0;
 
-/// Extension `cl_khr_external_semaphore_dx_fence`.
+/// Extension `cl_khr_external_semaphore_dx_fence`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR)
 pub const CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR: cl_external_semaphore_handle_type_khr = 0x2059;
 
-/// Extension `cl_khr_external_semaphore_opaque_fd`.
+/// Extension `cl_khr_external_semaphore_opaque_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR)
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR: cl_external_semaphore_handle_type_khr = 0x2055;
 
-/// Extension `cl_khr_external_semaphore_win32`.
+/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_semaphore_win32.vector-data-types)
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR: cl_external_semaphore_handle_type_khr = 0x2056;
 
-/// Extension `cl_khr_external_semaphore_win32`.
+/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_semaphore_win32.vector-data-types)
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_semaphore_handle_type_khr = 0x2057;
 
-/// Extension `cl_khr_external_semaphore_win32`.
+/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_semaphore_win32.vector-data-types)
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_semaphore_handle_type_khr = 0x2068;
 
-/// Extension `cl_khr_external_semaphore_sync_fd`.
+/// Extension `cl_khr_external_semaphore_sync_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_HANDLE_SYNC_FD_KHR)
 pub const CL_SEMAPHORE_HANDLE_SYNC_FD_KHR: cl_external_semaphore_handle_type_khr = 0x2058;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_PAYLOAD_KHR)
 pub const CL_SEMAPHORE_PAYLOAD_KHR: cl_semaphore_info_khr = 0x203C;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_PROPERTIES_KHR)
 pub const CL_SEMAPHORE_PROPERTIES_KHR: cl_semaphore_info_khr = 0x203B;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_REFERENCE_COUNT_KHR)
 pub const CL_SEMAPHORE_REFERENCE_COUNT_KHR: cl_semaphore_info_khr = 0x203A;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_TYPE_BINARY_KHR)
 pub const CL_SEMAPHORE_TYPE_BINARY_KHR: cl_semaphore_type_khr = 1;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_TYPE_KHR)
 pub const CL_SEMAPHORE_TYPE_KHR: cl_semaphore_properties_khr = 0x203D;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SHRT_MAX)
 pub const CL_SHRT_MAX: cl_short = 32767;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SHRT_MIN)
 pub const CL_SHRT_MIN: cl_short = -32768;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SIGNED_INT16)
 pub const CL_SIGNED_INT16: cl_channel_type = 0x10D8;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SIGNED_INT32)
 pub const CL_SIGNED_INT32: cl_channel_type = 0x10D9;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SIGNED_INT8)
 pub const CL_SIGNED_INT8: cl_channel_type = 0x10D7;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SNORM_INT16)
 pub const CL_SNORM_INT16: cl_channel_type = 0x10D1;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SNORM_INT8)
 pub const CL_SNORM_INT8: cl_channel_type = 0x10D0;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR)
 pub const CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR: cl_command_buffer_update_type_khr = 0;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SUBMITTED)
 pub const CL_SUBMITTED: cl_int = 2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SUCCESS)
 pub const CL_SUCCESS: cl_int = 0;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR)
 pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 0x100;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR)
 pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 0x200;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ACCESS_FLAGS_KHR)
 pub const CL_SVM_ALLOC_ACCESS_FLAGS_KHR: cl_svm_alloc_properties_khr = 0x2079;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR)
 pub const CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 1;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR)
 pub const CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 2;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ALIGNMENT_KHR)
 pub const CL_SVM_ALLOC_ALIGNMENT_KHR: cl_svm_alloc_properties_khr = 0x207A;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR)
 pub const CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_alloc_properties_khr = 0x2078;
 
-/// Extension `cl_img_unified_svm_external_memory_dma_buf`.
+/// Extension `cl_img_unified_svm_external_memory_dma_buf`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG: cl_svm_alloc_properties_khr = 0x4221;
 
-/// Extension `cl_img_unified_svm_external_memory_dma_buf`.
+/// Extension `cl_img_unified_svm_external_memory_dma_buf`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG: cl_svm_alloc_properties_khr = 0x4220;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR)
 pub const CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR: cl_svm_capabilities_khr = 0x1000;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR)
 pub const CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x2000;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR)
 pub const CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR: cl_svm_capabilities_khr = 0x10;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR)
 pub const CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x800;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_DEVICE_OWNED_KHR)
 pub const CL_SVM_CAPABILITY_DEVICE_OWNED_KHR: cl_svm_capabilities_khr = 4;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_DEVICE_READ_KHR)
 pub const CL_SVM_CAPABILITY_DEVICE_READ_KHR: cl_svm_capabilities_khr = 0x200;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR)
 pub const CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR: cl_svm_capabilities_khr = 8;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_DEVICE_WRITE_KHR)
 pub const CL_SVM_CAPABILITY_DEVICE_WRITE_KHR: cl_svm_capabilities_khr = 0x400;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_HOST_MAP_KHR)
 pub const CL_SVM_CAPABILITY_HOST_MAP_KHR: cl_svm_capabilities_khr = 0x100;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_HOST_OWNED_KHR)
 pub const CL_SVM_CAPABILITY_HOST_OWNED_KHR: cl_svm_capabilities_khr = 0x20;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_HOST_READ_KHR)
 pub const CL_SVM_CAPABILITY_HOST_READ_KHR: cl_svm_capabilities_khr = 0x40;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_HOST_WRITE_KHR)
 pub const CL_SVM_CAPABILITY_HOST_WRITE_KHR: cl_svm_capabilities_khr = 0x80;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR)
 pub const CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR: cl_svm_capabilities_khr = 0x4000;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR)
 pub const CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR: cl_svm_capabilities_khr = 1;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR)
 pub const CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR: cl_svm_capabilities_khr = 2;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_ACCESS_FLAGS_KHR)
 pub const CL_SVM_INFO_ACCESS_FLAGS_KHR: cl_svm_pointer_info_khr = 0x208B;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR)
 pub const CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_pointer_info_khr = 0x419D;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_BASE_PTR_KHR)
 pub const CL_SVM_INFO_BASE_PTR_KHR: cl_svm_pointer_info_khr = 0x419B;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_CAPABILITIES_KHR)
 pub const CL_SVM_INFO_CAPABILITIES_KHR: cl_svm_pointer_info_khr = 0x2089;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_PROPERTIES_KHR)
 pub const CL_SVM_INFO_PROPERTIES_KHR: cl_svm_pointer_info_khr = 0x208A;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_SIZE_KHR)
 pub const CL_SVM_INFO_SIZE_KHR: cl_svm_pointer_info_khr = 0x419C;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_TYPE_INDEX_KHR)
 pub const CL_SVM_INFO_TYPE_INDEX_KHR: cl_svm_pointer_info_khr = 0x2088;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR)
 pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_kernel_exec_info = 0xF19;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_DEVICE_KHR)
 pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_kernel_exec_info = 0x4E05;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR)
 pub const CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: cl_kernel_exec_info = 0x1FD9;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_HOST_KHR)
 pub const CL_SVM_TYPE_MACRO_HOST_KHR: cl_kernel_exec_info = 0x46F9;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR)
 pub const CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: cl_kernel_exec_info = 0x46C1;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_SYSTEM_KHR)
 pub const CL_SVM_TYPE_MACRO_SYSTEM_KHR: cl_kernel_exec_info = 0x7FDB;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_TRUE)
 pub const CL_TRUE: cl_bool = 1;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UCHAR_MAX)
 pub const CL_UCHAR_MAX: cl_uchar = 0xFF;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UINT_MAX)
 pub const CL_UINT_MAX: cl_uint = 0xFFFFFFFF;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_ULONG_MAX)
 pub const CL_ULONG_MAX: cl_ulong = 0xFFFFFFFFFFFFFFFF;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 1;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 2;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 4;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 8;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`.
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
 pub const CL_UNORM_INT10X6_EXT: cl_channel_type = 0x10E1;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`.
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
 pub const CL_UNORM_INT12X4_EXT: cl_channel_type = 0x10E9;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`.
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
 pub const CL_UNORM_INT14X2_EXT: cl_channel_type = 0x10EA;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNORM_INT16)
 pub const CL_UNORM_INT16: cl_channel_type = 0x10D3;
 
-/// Extension `cl_khr_gl_depth_images`.
+/// Extension `cl_khr_gl_depth_images`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNORM_INT24)
 pub const CL_UNORM_INT24: cl_channel_type = 0x10DF;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNORM_INT8)
 pub const CL_UNORM_INT8: cl_channel_type = 0x10D2;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNORM_INT_101010)
 pub const CL_UNORM_INT_101010: cl_channel_type = 0x10D6;
 
-/// OpenCL 2.1 and later.
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNORM_INT_101010_2)
 pub const CL_UNORM_INT_101010_2: cl_channel_type = 0x10E0;
 
-/// Extension `cl_ext_image_unorm_int_2_101010`.
+/// Extension `cl_ext_image_unorm_int_2_101010`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNORM_INT_2_101010_EXT)
 pub const CL_UNORM_INT_2_101010_EXT: cl_channel_type = 0x10E5;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNORM_SHORT_555)
 pub const CL_UNORM_SHORT_555: cl_channel_type = 0x10D5;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNORM_SHORT_565)
 pub const CL_UNORM_SHORT_565: cl_channel_type = 0x10D4;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`.
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
 pub const CL_UNSIGNED_INT10X6_EXT: cl_channel_type = 0x10E6;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`.
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
 pub const CL_UNSIGNED_INT12X4_EXT: cl_channel_type = 0x10E7;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`.
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
 pub const CL_UNSIGNED_INT14X2_EXT: cl_channel_type = 0x10E8;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNSIGNED_INT16)
 pub const CL_UNSIGNED_INT16: cl_channel_type = 0x10DB;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNSIGNED_INT32)
 pub const CL_UNSIGNED_INT32: cl_channel_type = 0x10DC;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNSIGNED_INT8)
 pub const CL_UNSIGNED_INT8: cl_channel_type = 0x10DA;
 
-/// Extension `cl_ext_image_raw10_raw12`.
+/// Extension `cl_ext_image_raw10_raw12`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_raw10_raw12.vector-data-types)
 pub const CL_UNSIGNED_INT_RAW10_EXT: cl_channel_type = 0x10E3;
 
-/// Extension `cl_ext_image_raw10_raw12`.
+/// Extension `cl_ext_image_raw10_raw12`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_raw10_raw12.vector-data-types)
 pub const CL_UNSIGNED_INT_RAW12_EXT: cl_channel_type = 0x10E4;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_USHRT_MAX)
 pub const CL_USHRT_MAX: cl_ushort = 0xFFFF;
 
-/// OpenCL 3.1 and later.
+/// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UUID_SIZE)
 pub const CL_UUID_SIZE: cl_version = 0x10;
 
-/// Extension `cl_khr_device_uuid`.
+/// Extension `cl_khr_device_uuid`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UUID_SIZE_KHR)
 pub const CL_UUID_SIZE_KHR: usize = 0x10;
 
-/// Extension `cl_intel_packed_yuv`.
+/// Extension `cl_intel_packed_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_packed_yuv.html)
 pub const CL_UYVY_INTEL: cl_channel_order = 0x4077;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_VA_API_DISPLAY_INTEL: cl_va_api_device_source_intel = 0x4094;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL: cl_int = -1100;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub const CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL: cl_int = -1101;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_VERSION_MAJOR_BITS)
 pub const CL_VERSION_MAJOR_BITS: cl_version = 0xA;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_VERSION_MAJOR_BITS_KHR)
 pub const CL_VERSION_MAJOR_BITS_KHR: cl_uint = 0xA;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_VERSION_MAJOR_MASK)
 pub const CL_VERSION_MAJOR_MASK: cl_version = 0x3FF;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_VERSION_MAJOR_MASK_KHR)
 pub const CL_VERSION_MAJOR_MASK_KHR: cl_uint = 0x3FF;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_VERSION_MINOR_BITS)
 pub const CL_VERSION_MINOR_BITS: cl_version = 0xA;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_VERSION_MINOR_BITS_KHR)
 pub const CL_VERSION_MINOR_BITS_KHR: cl_uint = 0xA;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_VERSION_MINOR_MASK)
 pub const CL_VERSION_MINOR_MASK: cl_version = 0x3FF;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_VERSION_MINOR_MASK_KHR)
 pub const CL_VERSION_MINOR_MASK_KHR: cl_uint = 0x3FF;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_VERSION_PATCH_BITS)
 pub const CL_VERSION_PATCH_BITS: cl_version = 0xC;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_VERSION_PATCH_BITS_KHR)
 pub const CL_VERSION_PATCH_BITS_KHR: cl_uint = 0xC;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_VERSION_PATCH_MASK)
 pub const CL_VERSION_PATCH_MASK: cl_version = 0xFFF;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_VERSION_PATCH_MASK_KHR)
 pub const CL_VERSION_PATCH_MASK_KHR: cl_uint = 0xFFF;
 
-/// Extension `cl_intel_packed_yuv`.
+/// Extension `cl_intel_packed_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_packed_yuv.html)
 pub const CL_VYUY_INTEL: cl_channel_order = 0x4079;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_WGL_HDC_KHR)
 pub const CL_WGL_HDC_KHR: cl_context_properties = 8203;
 
-/// Extension `cl_intel_packed_yuv`.
+/// Extension `cl_intel_packed_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_packed_yuv.html)
 pub const CL_YUYV_INTEL: cl_channel_order = 0x4076;
 
-/// Extension `cl_img_yuv_image`.
+/// Extension `cl_img_yuv_image`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_yuv_image.html)
 pub const CL_YV12_IMG: cl_channel_order = 0x40D1;
 
-/// Extension `cl_intel_packed_yuv`.
+/// Extension `cl_intel_packed_yuv`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_packed_yuv.html)
 pub const CL_YVYU_INTEL: cl_channel_order = 0x4078;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_sBGRA)
 pub const CL_sBGRA: cl_channel_order = 0x10C2;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_sRGB)
 pub const CL_sRGB: cl_channel_order = 0x10BF;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_sRGBA)
 pub const CL_sRGBA: cl_channel_order = 0x10C1;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_sRGBx)
 pub const CL_sRGBx: cl_channel_order = 0x10C0;
 
-/// Extension `cl_khr_egl_image`.
+/// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_egl_image)
 pub type CLeglDisplayKHR = *mut c_void;
 
-/// Extension `cl_khr_egl_image`.
+/// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_egl_image)
 pub type CLeglImageKHR = *mut c_void;
 
-/// Extension `cl_khr_egl_event`.
+/// Extension `cl_khr_egl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_egl_event)
 pub type CLeglSyncKHR = *mut c_void;
 
-/// Extension `cl_intel_sharing_format_query_dx9`.
+/// Extension `cl_intel_sharing_format_query_dx9`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub type D3DFORMAT = c_uint;
 
-/// Extension `cl_intel_sharing_format_query_d3d10`.
+/// Extension `cl_intel_sharing_format_query_d3d10`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub type DXGI_FORMAT = c_uint;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing)
 pub type HANDLE = *mut c_void;
 
 opaque! {
-    /// Extension `cl_khr_d3d10_sharing`.
+    /// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d10_sharing)
     pub struct ID3D10Buffer;
 }
 
 opaque! {
-    /// Extension `cl_khr_d3d10_sharing`.
+    /// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d10_sharing)
     pub struct ID3D10Texture2D;
 }
 
 opaque! {
-    /// Extension `cl_khr_d3d10_sharing`.
+    /// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d10_sharing)
     pub struct ID3D10Texture3D;
 }
 
 opaque! {
-    /// Extension `cl_khr_d3d11_sharing`.
+    /// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d11_sharing)
     pub struct ID3D11Buffer;
 }
 
 opaque! {
-    /// Extension `cl_khr_d3d11_sharing`.
+    /// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d11_sharing)
     pub struct ID3D11Texture2D;
 }
 
 opaque! {
-    /// Extension `cl_khr_d3d11_sharing`.
+    /// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d11_sharing)
     pub struct ID3D11Texture3D;
 }
 
 opaque! {
-    /// Extension `cl_khr_dx9_media_sharing`.
+    /// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing)
     pub struct IDirect3DSurface9;
 }
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d10_sharing)
 pub type UINT = c_uint;
 
 opaque! {
-    /// Extension `cl_intel_sharing_format_query_va_api`.
+    /// Extension `cl_intel_sharing_format_query_va_api`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
     pub struct VAImageFormat;
 }
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub type VASurfaceID = c_uint;
 
 opaque! {
-    /// Extension `cl_khr_gl_event`.
+    /// Extension `cl_khr_gl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_event)
     pub struct __GLsync;
 }
 
 opaque! {
-    /// Extension `cl_intel_accelerator`.
+    /// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
     pub struct _cl_accelerator_intel;
 }
 
 record! {
     size = 16, align = 8;
-    /// OpenCL 1.1 and later.
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_buffer_region)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_buffer_region {
@@ -4854,28 +4854,28 @@ record! {
 }
 
 opaque! {
-    /// Extension `cl_khr_command_buffer`.
+    /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
     pub struct _cl_command_buffer_khr;
 }
 
 opaque! {
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueueWithProperties)
     pub struct _cl_command_queue;
 }
 
 opaque! {
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateContext)
     pub struct _cl_context;
 }
 
 opaque! {
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceIDs)
     pub struct _cl_device_id;
 }
 
 record! {
     size = 24, align = 4;
-    /// OpenCL 3.1 and later.
+    /// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_device_integer_dot_product_acceleration_properties)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_device_integer_dot_product_acceleration_properties {
@@ -4890,7 +4890,7 @@ record! {
 
 record! {
     size = 24, align = 4;
-    /// Extension `cl_khr_integer_dot_product`.
+    /// Extension `cl_khr_integer_dot_product`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_device_integer_dot_product_acceleration_properties_khr)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_device_integer_dot_product_acceleration_properties_khr {
@@ -4905,7 +4905,7 @@ record! {
 
 record! {
     size = 16, align = 4;
-    /// Extension `cl_khr_pci_bus_info`.
+    /// Extension `cl_khr_pci_bus_info`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_device_pci_bus_info_khr)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_device_pci_bus_info_khr {
@@ -4918,7 +4918,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// Extension `cl_khr_dx9_media_sharing`.
+    /// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_dx9_surface_info_khr)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_dx9_surface_info_khr {
@@ -4928,13 +4928,13 @@ record! {
 }
 
 opaque! {
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#event-objects)
     pub struct _cl_event;
 }
 
 record! {
     size = 72, align = 8;
-    /// OpenCL 1.2 and later.
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_image_desc)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_image_desc {
@@ -4954,7 +4954,7 @@ view!(_cl_image_desc.buffer as mem_object, mem_object_mut: cl_mem);
 
 record! {
     size = 8, align = 4;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_image_format)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_image_format {
@@ -4964,13 +4964,13 @@ record! {
 }
 
 opaque! {
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateKernel)
     pub struct _cl_kernel;
 }
 
 record! {
     size = 24, align = 8;
-    /// Extension `cl_intel_kernel_allocations_info`.
+    /// Extension `cl_intel_kernel_allocations_info`. [Reference](https://registry.khronos.org/OpenCL/)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_kernel_allocation_info_intel {
@@ -4982,13 +4982,13 @@ record! {
 }
 
 opaque! {
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateBuffer)
     pub struct _cl_mem;
 }
 
 record! {
     size = 16, align = 8;
-    /// Extension `cl_qcom_android_native_buffer_host_ptr`.
+    /// Extension `cl_qcom_android_native_buffer_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_android_native_buffer_host_ptr.txt)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_mem_android_native_buffer_host_ptr {
@@ -4999,7 +4999,7 @@ record! {
 
 record! {
     size = 8, align = 4;
-    /// Extension `cl_qcom_ext_host_ptr`.
+    /// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_mem_ext_host_ptr {
@@ -5010,7 +5010,7 @@ record! {
 
 record! {
     size = 24, align = 8;
-    /// Extension `cl_qcom_ion_host_ptr`.
+    /// Extension `cl_qcom_ion_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ion_host_ptr.txt)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_mem_ion_host_ptr {
@@ -5022,7 +5022,7 @@ record! {
 
 record! {
     size = 16, align = 4;
-    /// Extension `cl_intel_motion_estimation`.
+    /// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_motion_estimation_desc_intel {
@@ -5034,13 +5034,13 @@ record! {
 }
 
 opaque! {
-    /// Extension `cl_khr_command_buffer`.
+    /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
     pub struct _cl_mutable_command_khr;
 }
 
 record! {
     size = 24, align = 8;
-    /// Extension `cl_khr_command_buffer_mutable_dispatch`.
+    /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_mutable_dispatch_arg_khr)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_mutable_dispatch_arg_khr {
@@ -5052,7 +5052,7 @@ record! {
 
 record! {
     size = 72, align = 8;
-    /// Extension `cl_khr_command_buffer_mutable_dispatch`.
+    /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_mutable_dispatch_config_khr)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_mutable_dispatch_config_khr {
@@ -5072,7 +5072,7 @@ record! {
 
 record! {
     size = 24, align = 8;
-    /// Extension `cl_khr_command_buffer_mutable_dispatch`.
+    /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_mutable_dispatch_exec_info_khr)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_mutable_dispatch_exec_info_khr {
@@ -5084,7 +5084,7 @@ record! {
 
 record! {
     size = 68, align = 4;
-    /// OpenCL 3.0 and later.
+    /// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_name_version)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_name_version {
@@ -5095,7 +5095,7 @@ record! {
 
 record! {
     size = 68, align = 4;
-    /// Extension `cl_khr_extended_versioning`.
+    /// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_name_version_khr)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_name_version_khr {
@@ -5105,18 +5105,18 @@ record! {
 }
 
 opaque! {
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPlatformIDs)
     pub struct _cl_platform_id;
 }
 
 opaque! {
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithSource)
     pub struct _cl_program;
 }
 
 record! {
     size = 88, align = 8;
-    /// Extension `cl_intel_command_queue_families`.
+    /// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_queue_family_properties_intel {
@@ -5128,1100 +5128,1330 @@ record! {
 }
 
 opaque! {
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSamplerWithProperties)
     pub struct _cl_sampler;
 }
 
 opaque! {
-    /// Extension `cl_khr_external_semaphore`.
+    /// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore)
     pub struct _cl_semaphore_khr;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Compiles and links a program. `CL_PROGRAM_BUILD_LOG` then has the compiler's messages.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clBuildProgram)
     pub extern "system" fn clBuildProgram(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
-/// Extension `cl_img_cancel_command`.
+/// Extension `cl_img_cancel_command`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type clCancelCommandsIMG_fn = Option<unsafe extern "system" fn(event_list: *const cl_event, num_events_in_list: usize) -> cl_int>;
 
 function! {
-    /// OpenCL 2.1 and later.
+    /// Copies a kernel object with its arguments, so that another thread can set its own.
+    ///
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCloneKernel)
     pub extern "system" fn clCloneKernel(source_kernel: cl_kernel, errcode_ret: *mut cl_int) -> cl_kernel
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCommandBarrierWithWaitListKHR)
 pub type clCommandBarrierWithWaitListKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCommandCopyBufferKHR)
 pub type clCommandCopyBufferKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, src_buffer: cl_mem, dst_buffer: cl_mem, src_offset: usize, dst_offset: usize, size: usize, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCommandCopyBufferRectKHR)
 pub type clCommandCopyBufferRectKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, src_buffer: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, src_row_pitch: usize, src_slice_pitch: usize, dst_row_pitch: usize, dst_slice_pitch: usize, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCommandCopyBufferToImageKHR)
 pub type clCommandCopyBufferToImageKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, src_buffer: cl_mem, dst_image: cl_mem, src_offset: usize, dst_origin: *const usize, region: *const usize, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCommandCopyImageKHR)
 pub type clCommandCopyImageKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, src_image: cl_mem, dst_image: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCommandCopyImageToBufferKHR)
 pub type clCommandCopyImageToBufferKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, src_image: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, region: *const usize, dst_offset: usize, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCommandFillBufferKHR)
 pub type clCommandFillBufferKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, buffer: cl_mem, pattern: *const c_void, pattern_size: usize, offset: usize, size: usize, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCommandFillImageKHR)
 pub type clCommandFillImageKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, image: cl_mem, fill_color: *const c_void, origin: *const usize, region: *const usize, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCommandNDRangeKernelKHR)
 pub type clCommandNDRangeKernelKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, local_work_size: *const usize, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCommandSVMMemFillKHR)
 pub type clCommandSVMMemFillKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, svm_ptr: *mut c_void, pattern: *const c_void, pattern_size: usize, size: usize, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCommandSVMMemcpyKHR)
 pub type clCommandSVMMemcpyKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Compiles a program without linking it. Other programs can serve as its headers.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCompileProgram)
     pub extern "system" fn clCompileProgram(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, num_input_headers: cl_uint, input_headers: *const cl_program, header_include_names: *mut *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub type clCreateAcceleratorINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, accelerator_type: cl_accelerator_type_intel, descriptor_size: usize, descriptor: *const c_void, errcode_ret: *mut cl_int) -> cl_accelerator_intel>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Makes a buffer of `size` bytes. `flags` says whether `host_ptr` is copied or used in place.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateBuffer)
     pub extern "system" fn clCreateBuffer(context: cl_context, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 3.0 and later.
+    /// Like `clCreateBuffer`, with a list of keys and values that ends in 0.
+    ///
+    /// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateBufferWithProperties)
     pub extern "system" fn clCreateBufferWithProperties(context: cl_context, properties: *const cl_mem_properties, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_intel_create_buffer_with_properties`.
+/// Extension `cl_intel_create_buffer_with_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
 pub type clCreateBufferWithPropertiesINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_mem_properties_intel, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandBufferKHR)
 pub type clCreateCommandBufferKHR_fn = Option<unsafe extern "system" fn(num_queues: cl_uint, queues: *const cl_command_queue, properties: *const cl_command_buffer_properties_khr, errcode_ret: *mut cl_int) -> cl_command_buffer_khr>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Makes a queue of commands for one device, from a mask of properties.
+    ///
+    /// **Deprecated** since OpenCL 2.0: use `clCreateCommandQueueWithProperties`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueue)
     pub extern "system" fn clCreateCommandQueue(context: cl_context, device: cl_device_id, properties: cl_command_queue_properties, errcode_ret: *mut cl_int) -> cl_command_queue
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 2.0 and later.
+    /// Makes a queue of commands for one device, from a list of keys and values that ends in 0.
+    ///
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueueWithProperties)
     pub extern "system" fn clCreateCommandQueueWithProperties(context: cl_context, device: cl_device_id, properties: *const cl_queue_properties, errcode_ret: *mut cl_int) -> cl_command_queue
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_khr_create_command_queue`.
+/// Extension `cl_khr_create_command_queue`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueueWithPropertiesKHR)
 pub type clCreateCommandQueueWithPropertiesKHR_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: *const cl_queue_properties_khr, errcode_ret: *mut cl_int) -> cl_command_queue>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Makes a context, in which the listed devices share memory objects and programs.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateContext)
     pub extern "system" fn clCreateContext(properties: *const cl_context_properties, num_devices: cl_uint, devices: *const cl_device_id, pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_context
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Makes a context from a platform's devices of the given types.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateContextFromType)
     pub extern "system" fn clCreateContextFromType(properties: *const cl_context_properties, device_type: cl_device_type, pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_context
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// Extension `cl_khr_egl_event`.
+    /// Extension `cl_khr_egl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateEventFromEGLSyncKHR)
     pub extern "system" fn clCreateEventFromEGLSyncKHR(context: cl_context, sync: CLeglSyncKHR, display: CLeglDisplayKHR, errcode_ret: *mut cl_int) -> cl_event
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_khr_egl_event`.
+/// Extension `cl_khr_egl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateEventFromEGLSyncKHR)
 pub type clCreateEventFromEGLSyncKHR_fn = Option<unsafe extern "system" fn(context: cl_context, sync: CLeglSyncKHR, display: CLeglDisplayKHR, errcode_ret: *mut cl_int) -> cl_event>;
 
 function! {
-    /// Extension `cl_khr_gl_event`.
+    /// Extension `cl_khr_gl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateEventFromGLsyncKHR)
     pub extern "system" fn clCreateEventFromGLsyncKHR(context: cl_context, sync: cl_GLsync, errcode_ret: *mut cl_int) -> cl_event
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_khr_gl_event`.
+/// Extension `cl_khr_gl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateEventFromGLsyncKHR)
 pub type clCreateEventFromGLsyncKHR_fn = Option<unsafe extern "system" fn(context: cl_context, sync: cl_GLsync, errcode_ret: *mut cl_int) -> cl_event>;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromD3D10BufferKHR)
 pub type clCreateFromD3D10BufferKHR_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, resource: *mut ID3D10Buffer, errcode_ret: *mut cl_int) -> cl_mem>;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromD3D10Texture2DKHR)
 pub type clCreateFromD3D10Texture2DKHR_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, resource: *mut ID3D10Texture2D, subresource: UINT, errcode_ret: *mut cl_int) -> cl_mem>;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromD3D10Texture3DKHR)
 pub type clCreateFromD3D10Texture3DKHR_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, resource: *mut ID3D10Texture3D, subresource: UINT, errcode_ret: *mut cl_int) -> cl_mem>;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromD3D11BufferKHR)
 pub type clCreateFromD3D11BufferKHR_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, resource: *mut ID3D11Buffer, errcode_ret: *mut cl_int) -> cl_mem>;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromD3D11Texture2DKHR)
 pub type clCreateFromD3D11Texture2DKHR_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, resource: *mut ID3D11Texture2D, subresource: UINT, errcode_ret: *mut cl_int) -> cl_mem>;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromD3D11Texture3DKHR)
 pub type clCreateFromD3D11Texture3DKHR_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, resource: *mut ID3D11Texture3D, subresource: UINT, errcode_ret: *mut cl_int) -> cl_mem>;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub type clCreateFromDX9MediaSurfaceINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, resource: *mut IDirect3DSurface9, sharedHandle: HANDLE, plane: UINT, errcode_ret: *mut cl_int) -> cl_mem>;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromDX9MediaSurfaceKHR)
 pub type clCreateFromDX9MediaSurfaceKHR_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, adapter_type: cl_dx9_media_adapter_type_khr, surface_info: *mut c_void, plane: cl_uint, errcode_ret: *mut cl_int) -> cl_mem>;
 
 function! {
-    /// Extension `cl_khr_egl_image`.
+    /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromEGLImageKHR)
     pub extern "system" fn clCreateFromEGLImageKHR(context: cl_context, egldisplay: CLeglDisplayKHR, eglimage: CLeglImageKHR, flags: cl_mem_flags, properties: *const cl_egl_image_properties_khr, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_khr_egl_image`.
+/// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromEGLImageKHR)
 pub type clCreateFromEGLImageKHR_fn = Option<unsafe extern "system" fn(context: cl_context, egldisplay: CLeglDisplayKHR, eglimage: CLeglImageKHR, flags: cl_mem_flags, properties: *const cl_egl_image_properties_khr, errcode_ret: *mut cl_int) -> cl_mem>;
 
 function! {
-    /// Extension `cl_khr_gl_sharing`.
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromGLBuffer)
     pub extern "system" fn clCreateFromGLBuffer(context: cl_context, flags: cl_mem_flags, bufobj: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromGLBuffer)
 pub type clCreateFromGLBuffer_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, bufobj: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem>;
 
 function! {
-    /// Extension `cl_khr_gl_sharing`.
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromGLRenderbuffer)
     pub extern "system" fn clCreateFromGLRenderbuffer(context: cl_context, flags: cl_mem_flags, renderbuffer: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromGLRenderbuffer)
 pub type clCreateFromGLRenderbuffer_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, renderbuffer: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem>;
 
 function! {
-    /// Extension `cl_khr_gl_sharing`.
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromGLTexture)
     pub extern "system" fn clCreateFromGLTexture(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// Extension `cl_khr_gl_sharing`.
+    /// **Deprecated** since OpenCL 1.2: use `clCreateFromGLTexture`. Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
     pub extern "system" fn clCreateFromGLTexture2D(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type clCreateFromGLTexture2D_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem>;
 
 function! {
-    /// Extension `cl_khr_gl_sharing`.
+    /// **Deprecated** since OpenCL 1.2: use `clCreateFromGLTexture`. Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
     pub extern "system" fn clCreateFromGLTexture3D(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type clCreateFromGLTexture3D_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem>;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateFromGLTexture)
 pub type clCreateFromGLTexture_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, target: cl_GLenum, miplevel: cl_GLint, texture: cl_GLuint, errcode_ret: *mut cl_int) -> cl_mem>;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub type clCreateFromVA_APIMediaSurfaceINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, surface: *mut VASurfaceID, plane: cl_uint, errcode_ret: *mut cl_int) -> cl_mem>;
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Makes an image, or an array of them, of one to three dimensions.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImage)
     pub extern "system" fn clCreateImage(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_desc: *const cl_image_desc, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Makes an image of two dimensions.
+    ///
+    /// **Deprecated** since OpenCL 1.2: use `clCreateImage`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImage2D)
     pub extern "system" fn clCreateImage2D(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_width: usize, image_height: usize, image_row_pitch: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Makes an image of three dimensions.
+    ///
+    /// **Deprecated** since OpenCL 1.2: use `clCreateImage`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImage3D)
     pub extern "system" fn clCreateImage3D(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_width: usize, image_height: usize, image_depth: usize, image_row_pitch: usize, image_slice_pitch: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 3.0 and later.
+    /// Like `clCreateImage`, with a list of keys and values that ends in 0.
+    ///
+    /// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImageWithProperties)
     pub extern "system" fn clCreateImageWithProperties(context: cl_context, properties: *const cl_mem_properties, flags: cl_mem_flags, image_format: *const cl_image_format, image_desc: *const cl_image_desc, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Makes a kernel object for the named function of a built program.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateKernel)
     pub extern "system" fn clCreateKernel(program: cl_program, kernel_name: *const c_char, errcode_ret: *mut cl_int) -> cl_kernel
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Makes a kernel object for every kernel function of a built program.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateKernelsInProgram)
     pub extern "system" fn clCreateKernelsInProgram(program: cl_program, num_kernels: cl_uint, kernels: *mut cl_kernel, num_kernels_ret: *mut cl_uint) -> cl_int;
 }
 
 function! {
-    /// OpenCL 2.0 and later.
+    /// Makes a first-in, first-out channel of packets between kernels.
+    ///
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreatePipe)
     pub extern "system" fn clCreatePipe(context: cl_context, flags: cl_mem_flags, pipe_packet_size: cl_uint, pipe_max_packets: cl_uint, properties: *const cl_pipe_properties, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Makes a program from one saved binary for each device. It must still be built.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithBinary)
     pub extern "system" fn clCreateProgramWithBinary(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, lengths: *const usize, binaries: *mut *const c_uchar, binary_status: *mut cl_int, errcode_ret: *mut cl_int) -> cl_program
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Makes a program from kernels that the devices have, named in a list with semicolons.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithBuiltInKernels)
     pub extern "system" fn clCreateProgramWithBuiltInKernels(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, kernel_names: *const c_char, errcode_ret: *mut cl_int) -> cl_program
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 2.1 and later.
+    /// Makes a program from an intermediate language, such as SPIR-V. Build it next.
+    ///
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithIL)
     pub extern "system" fn clCreateProgramWithIL(context: cl_context, il: *const c_void, length: usize, errcode_ret: *mut cl_int) -> cl_program
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_khr_il_program`.
+/// Extension `cl_khr_il_program`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithILKHR)
 pub type clCreateProgramWithILKHR_fn = Option<unsafe extern "system" fn(context: cl_context, il: *const c_void, length: usize, errcode_ret: *mut cl_int) -> cl_program>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Makes a program from pieces of source text. Build it next.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithSource)
     pub extern "system" fn clCreateProgramWithSource(context: cl_context, count: cl_uint, strings: *mut *const c_char, lengths: *const usize, errcode_ret: *mut cl_int) -> cl_program
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Makes a sampler, which says how a kernel addresses and filters an image.
+    ///
+    /// **Deprecated** since OpenCL 2.0: use `clCreateSamplerWithProperties`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSampler)
     pub extern "system" fn clCreateSampler(context: cl_context, normalized_coords: cl_bool, addressing_mode: cl_addressing_mode, filter_mode: cl_filter_mode, errcode_ret: *mut cl_int) -> cl_sampler
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 2.0 and later.
+    /// Makes a sampler for reading images, from a list of keys and values that ends in 0.
+    ///
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSamplerWithProperties)
     pub extern "system" fn clCreateSamplerWithProperties(context: cl_context, sampler_properties: *const cl_sampler_properties, errcode_ret: *mut cl_int) -> cl_sampler
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSemaphoreWithPropertiesKHR)
 pub type clCreateSemaphoreWithPropertiesKHR_fn = Option<unsafe extern "system" fn(context: cl_context, sema_props: *const cl_semaphore_properties_khr, errcode_ret: *mut cl_int) -> cl_semaphore_khr>;
 
 function! {
-    /// OpenCL 1.1 and later.
+    /// Makes a buffer that is a range of another. `buffer_create_info` points to a `cl_buffer_region`.
+    ///
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSubBuffer)
     pub extern "system" fn clCreateSubBuffer(buffer: cl_mem, flags: cl_mem_flags, buffer_create_type: cl_buffer_create_type, buffer_create_info: *const c_void, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Splits a device's compute units into smaller devices.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSubDevices)
     pub extern "system" fn clCreateSubDevices(in_device: cl_device_id, properties: *const cl_device_partition_property, num_devices: cl_uint, out_devices: *mut cl_device_id, num_devices_ret: *mut cl_uint) -> cl_int;
 }
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub type clCreateSubDevicesEXT_fn = Option<unsafe extern "system" fn(in_device: cl_device_id, properties: *const cl_device_partition_property_ext, num_entries: cl_uint, out_devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
 
 function! {
-    /// OpenCL 1.1 and later.
+    /// Makes an event that the host ends, so that commands can wait for the host.
+    ///
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateUserEvent)
     pub extern "system" fn clCreateUserEvent(context: cl_context, errcode_ret: *mut cl_int) -> cl_event
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clDeviceMemAllocINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: *const cl_mem_properties_intel, size: usize, alignment: cl_uint, errcode_ret: *mut cl_int) -> *mut c_void>;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueAcquireD3D10ObjectsKHR)
 pub type clEnqueueAcquireD3D10ObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueAcquireD3D11ObjectsKHR)
 pub type clEnqueueAcquireD3D11ObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueAcquireDX9MediaSurfacesKHR)
 pub type clEnqueueAcquireDX9MediaSurfacesKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub type clEnqueueAcquireDX9ObjectsINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// Extension `cl_khr_egl_image`.
+    /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueAcquireEGLObjectsKHR)
     pub extern "system" fn clEnqueueAcquireEGLObjectsKHR(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_khr_egl_image`.
+/// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueAcquireEGLObjectsKHR)
 pub type clEnqueueAcquireEGLObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_khr_external_memory`.
+/// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueAcquireExternalMemObjectsKHR)
 pub type clEnqueueAcquireExternalMemObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_mem_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// Extension `cl_khr_gl_sharing`.
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueAcquireGLObjects)
     pub extern "system" fn clEnqueueAcquireGLObjects(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueAcquireGLObjects)
 pub type clEnqueueAcquireGLObjects_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_img_use_gralloc_ptr`.
+/// Extension `cl_img_use_gralloc_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
 pub type clEnqueueAcquireGrallocObjectsIMG_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub type clEnqueueAcquireVA_APIMediaSurfacesINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Holds a queue's later commands until all earlier ones have ended.
+    ///
+    /// **Deprecated** since OpenCL 1.2: use `clEnqueueBarrierWithWaitList`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueBarrier)
     pub extern "system" fn clEnqueueBarrier(command_queue: cl_command_queue) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Holds a queue's later commands until the listed events have ended, or with no list, all earlier commands.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueBarrierWithWaitList)
     pub extern "system" fn clEnqueueBarrierWithWaitList(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCommandBufferKHR)
 pub type clEnqueueCommandBufferKHR_fn = Option<unsafe extern "system" fn(num_queues: cl_uint, queues: *mut cl_command_queue, command_buffer: cl_command_buffer_khr, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues a copy of bytes between buffers.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyBuffer)
     pub extern "system" fn clEnqueueCopyBuffer(command_queue: cl_command_queue, src_buffer: cl_mem, dst_buffer: cl_mem, src_offset: usize, dst_offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.1 and later.
+    /// Queues a copy of a 2D or 3D region between buffers. Widths are in bytes.
+    ///
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyBufferRect)
     pub extern "system" fn clEnqueueCopyBufferRect(command_queue: cl_command_queue, src_buffer: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, src_row_pitch: usize, src_slice_pitch: usize, dst_row_pitch: usize, dst_slice_pitch: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues a copy from a buffer to a region of an image.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyBufferToImage)
     pub extern "system" fn clEnqueueCopyBufferToImage(command_queue: cl_command_queue, src_buffer: cl_mem, dst_image: cl_mem, src_offset: usize, dst_origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues a copy of a region of pixels between images of one format.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyImage)
     pub extern "system" fn clEnqueueCopyImage(command_queue: cl_command_queue, src_image: cl_mem, dst_image: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues a copy of a region of pixels from an image to a buffer.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyImageToBuffer)
     pub extern "system" fn clEnqueueCopyImageToBuffer(command_queue: cl_command_queue, src_image: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, region: *const usize, dst_offset: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Queues filling a range of a buffer with a repeated pattern.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueFillBuffer)
     pub extern "system" fn clEnqueueFillBuffer(command_queue: cl_command_queue, buffer: cl_mem, pattern: *const c_void, pattern_size: usize, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Queues filling a region of an image with one color: four `f32`, `i32` or `u32` as its format asks, or one `f32` for depth.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueFillImage)
     pub extern "system" fn clEnqueueFillImage(command_queue: cl_command_queue, image: cl_mem, fill_color: *const c_void, origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_img_generate_mipmap`.
+/// Extension `cl_img_generate_mipmap`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_generate_mipmap.html)
 pub type clEnqueueGenerateMipmapIMG_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_image: cl_mem, dst_image: cl_mem, mipmap_filter_mode: cl_mipmap_filter_mode_img, array_region: *const usize, mip_region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues making a range of a buffer accessible to the host, and gives its address.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMapBuffer)
     pub extern "system" fn clEnqueueMapBuffer(command_queue: cl_command_queue, buffer: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues making a region of an image accessible to the host, and gives its address and pitches.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMapImage)
     pub extern "system" fn clEnqueueMapImage(command_queue: cl_command_queue, image: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, origin: *const usize, region: *const usize, image_row_pitch: *mut usize, image_slice_pitch: *mut usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void
         => |missing| missing.report_error(errcode_ret);
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues an event that ends when all earlier commands have.
+    ///
+    /// **Deprecated** since OpenCL 1.2: use `clEnqueueMarkerWithWaitList`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMarker)
     pub extern "system" fn clEnqueueMarker(command_queue: cl_command_queue, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Queues an event that ends when the listed ones have, or with no list, all earlier commands.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMarkerWithWaitList)
     pub extern "system" fn clEnqueueMarkerWithWaitList(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clEnqueueMemAdviseINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, ptr: *const c_void, size: usize, advice: cl_mem_advice_intel, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clEnqueueMemFillINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, dst_ptr: *mut c_void, pattern: *const c_void, pattern_size: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clEnqueueMemcpyINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, blocking: cl_bool, dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clEnqueueMemsetINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, dst_ptr: *mut c_void, value: cl_int, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clEnqueueMigrateMemINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, ptr: *const c_void, size: usize, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_ext_migrate_memobject`.
+/// Extension `cl_ext_migrate_memobject`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_migrate_memobject.txt)
 pub type clEnqueueMigrateMemObjectEXT_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_mem_objects: cl_uint, mem_objects: *const cl_mem, flags: cl_mem_migration_flags_ext, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Queues moving memory objects to the queue's device, or to the host.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMigrateMemObjects)
     pub extern "system" fn clEnqueueMigrateMemObjects(command_queue: cl_command_queue, num_mem_objects: cl_uint, mem_objects: *const cl_mem, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues a kernel over a grid. `global_work_size` counts work-items, not groups.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueNDRangeKernel)
     pub extern "system" fn clEnqueueNDRangeKernel(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, local_work_size: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues a host function, on a device that can run one. It gets a copy of `args`.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueNativeKernel)
     pub extern "system" fn clEnqueueNativeKernel(command_queue: cl_command_queue, user_func: Option<unsafe extern "system" fn(arg1: *mut c_void)>, args: *mut c_void, cb_args: usize, num_mem_objects: cl_uint, mem_list: *const cl_mem, args_mem_loc: *mut *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues a copy from a buffer to the host. Unless it blocks, `ptr` is in use until the command ends.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReadBuffer)
     pub extern "system" fn clEnqueueReadBuffer(command_queue: cl_command_queue, buffer: cl_mem, blocking_read: cl_bool, offset: usize, size: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.1 and later.
+    /// Queues a copy of a 2D or 3D region from a buffer to the host. Widths are in bytes.
+    ///
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReadBufferRect)
     pub extern "system" fn clEnqueueReadBufferRect(command_queue: cl_command_queue, buffer: cl_mem, blocking_read: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_intel_program_scope_host_pipe`.
+/// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type clEnqueueReadHostPipeINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, program: cl_program, pipe_symbol: *const c_char, blocking_read: cl_bool, ptr: *mut c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues a copy of a region of pixels from an image to the host.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReadImage)
     pub extern "system" fn clEnqueueReadImage(command_queue: cl_command_queue, image: cl_mem, blocking_read: cl_bool, origin: *const usize, region: *const usize, row_pitch: usize, slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReleaseD3D10ObjectsKHR)
 pub type clEnqueueReleaseD3D10ObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReleaseD3D11ObjectsKHR)
 pub type clEnqueueReleaseD3D11ObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReleaseDX9MediaSurfacesKHR)
 pub type clEnqueueReleaseDX9MediaSurfacesKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub type clEnqueueReleaseDX9ObjectsINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *mut cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// Extension `cl_khr_egl_image`.
+    /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReleaseEGLObjectsKHR)
     pub extern "system" fn clEnqueueReleaseEGLObjectsKHR(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_khr_egl_image`.
+/// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReleaseEGLObjectsKHR)
 pub type clEnqueueReleaseEGLObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_khr_external_memory`.
+/// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReleaseExternalMemObjectsKHR)
 pub type clEnqueueReleaseExternalMemObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_mem_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// Extension `cl_khr_gl_sharing`.
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReleaseGLObjects)
     pub extern "system" fn clEnqueueReleaseGLObjects(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReleaseGLObjects)
 pub type clEnqueueReleaseGLObjects_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_img_use_gralloc_ptr`.
+/// Extension `cl_img_use_gralloc_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
 pub type clEnqueueReleaseGrallocObjectsIMG_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub type clEnqueueReleaseVA_APIMediaSurfacesINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// OpenCL 2.0 and later.
+    /// Queues freeing shared virtual memory.
+    ///
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMFree)
     pub extern "system" fn clEnqueueSVMFree(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>, user_data: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMFreeARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>, user_data: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// OpenCL 2.0 and later.
+    /// Queues giving the host access to coarse-grained shared virtual memory.
+    ///
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMap)
     pub extern "system" fn clEnqueueSVMMap(command_queue: cl_command_queue, blocking_map: cl_bool, flags: cl_map_flags, svm_ptr: *mut c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMMapARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, blocking_map: cl_bool, flags: cl_map_flags, svm_ptr: *mut c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// OpenCL 2.0 and later.
+    /// Queues filling shared virtual memory with a repeated pattern.
+    ///
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMemFill)
     pub extern "system" fn clEnqueueSVMMemFill(command_queue: cl_command_queue, svm_ptr: *mut c_void, pattern: *const c_void, pattern_size: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMMemFillARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, svm_ptr: *mut c_void, pattern: *const c_void, pattern_size: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// OpenCL 2.0 and later.
+    /// Queues a copy of bytes between shared virtual memory or host addresses.
+    ///
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMemcpy)
     pub extern "system" fn clEnqueueSVMMemcpy(command_queue: cl_command_queue, blocking_copy: cl_bool, dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMMemcpyARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, blocking_copy: cl_bool, dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// OpenCL 2.1 and later.
+    /// Queues moving ranges of shared virtual memory to the queue's device, or to the host.
+    ///
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMigrateMem)
     pub extern "system" fn clEnqueueSVMMigrateMem(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *const c_void, sizes: *const usize, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 2.0 and later.
+    /// Queues ending the access that `clEnqueueSVMMap` gave.
+    ///
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMUnmap)
     pub extern "system" fn clEnqueueSVMUnmap(command_queue: cl_command_queue, svm_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMUnmapARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, svm_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSignalSemaphoresKHR)
 pub type clEnqueueSignalSemaphoresKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_sema_objects: cl_uint, sema_objects: *const cl_semaphore_khr, sema_payload_list: *const cl_semaphore_payload_khr, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues a kernel with a single work-item.
+    ///
+    /// **Deprecated** since OpenCL 2.0: use `clEnqueueNDRangeKernel`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueTask)
     pub extern "system" fn clEnqueueTask(command_queue: cl_command_queue, kernel: cl_kernel, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues ending the host's access to a mapped buffer or image.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueUnmapMemObject)
     pub extern "system" fn clEnqueueUnmapMemObject(command_queue: cl_command_queue, memobj: cl_mem, mapped_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Holds a queue's later commands until the listed events have ended.
+    ///
+    /// **Deprecated** since OpenCL 1.2: use `clEnqueueBarrierWithWaitList`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWaitForEvents)
     pub extern "system" fn clEnqueueWaitForEvents(command_queue: cl_command_queue, num_events: cl_uint, event_list: *const cl_event) -> cl_int;
 }
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWaitSemaphoresKHR)
 pub type clEnqueueWaitSemaphoresKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_sema_objects: cl_uint, sema_objects: *const cl_semaphore_khr, sema_payload_list: *const cl_semaphore_payload_khr, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues a copy from the host to a buffer. Unless it blocks, `ptr` is in use until the command ends.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWriteBuffer)
     pub extern "system" fn clEnqueueWriteBuffer(command_queue: cl_command_queue, buffer: cl_mem, blocking_write: cl_bool, offset: usize, size: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.1 and later.
+    /// Queues a copy of a 2D or 3D region from the host to a buffer. Widths are in bytes.
+    ///
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWriteBufferRect)
     pub extern "system" fn clEnqueueWriteBufferRect(command_queue: cl_command_queue, buffer: cl_mem, blocking_write: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_intel_program_scope_host_pipe`.
+/// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type clEnqueueWriteHostPipeINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, program: cl_program, pipe_symbol: *const c_char, blocking_write: cl_bool, ptr: *const c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Queues a copy of a region of pixels from the host to an image.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWriteImage)
     pub extern "system" fn clEnqueueWriteImage(command_queue: cl_command_queue, image: cl_mem, blocking_write: cl_bool, origin: *const usize, region: *const usize, input_row_pitch: usize, input_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clFinalizeCommandBufferKHR)
 pub type clFinalizeCommandBufferKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Waits until all of a queue's commands have ended.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clFinish)
     pub extern "system" fn clFinish(command_queue: cl_command_queue) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Hands the queued commands to the device, without waiting for them.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clFlush)
     pub extern "system" fn clFlush(command_queue: cl_command_queue) -> cl_int;
 }
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub type clGetAcceleratorInfoINTEL_fn = Option<unsafe extern "system" fn(accelerator: cl_accelerator_intel, param_name: cl_accelerator_info_intel, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetCommandBufferInfoKHR)
 pub type clGetCommandBufferInfoKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, param_name: cl_command_buffer_info_khr, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Reads a property of a queue. Each `CL_QUEUE_*` query names the type of its value.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetCommandQueueInfo)
     pub extern "system" fn clGetCommandQueueInfo(command_queue: cl_command_queue, param_name: cl_command_queue_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Reads a property of a context. Each `CL_CONTEXT_*` query names the type of its value.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetContextInfo)
     pub extern "system" fn clGetContextInfo(context: cl_context, param_name: cl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
 function! {
-    /// OpenCL 2.1 and later.
+    /// Reads the device's clock and the host's at about the same moment, in nanoseconds.
+    ///
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceAndHostTimer)
     pub extern "system" fn clGetDeviceAndHostTimer(device: cl_device_id, device_timestamp: *mut cl_ulong, host_timestamp: *mut cl_ulong) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Lists a platform's devices of the given types.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceIDs)
     pub extern "system" fn clGetDeviceIDs(platform: cl_platform_id, device_type: cl_device_type, num_entries: cl_uint, devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int;
 }
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceIDsFromD3D10KHR)
 pub type clGetDeviceIDsFromD3D10KHR_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, d3d_device_source: cl_d3d10_device_source_khr, d3d_object: *mut c_void, d3d_device_set: cl_d3d10_device_set_khr, num_entries: cl_uint, devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceIDsFromD3D11KHR)
 pub type clGetDeviceIDsFromD3D11KHR_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, d3d_device_source: cl_d3d11_device_source_khr, d3d_object: *mut c_void, d3d_device_set: cl_d3d11_device_set_khr, num_entries: cl_uint, devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub type clGetDeviceIDsFromDX9INTEL_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, dx9_device_source: cl_dx9_device_source_intel, dx9_object: *mut c_void, dx9_device_set: cl_dx9_device_set_intel, num_entries: cl_uint, devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceIDsFromDX9MediaAdapterKHR)
 pub type clGetDeviceIDsFromDX9MediaAdapterKHR_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, num_media_adapters: cl_uint, media_adapter_type: *mut cl_dx9_media_adapter_type_khr, media_adapters: *mut c_void, media_adapter_set: cl_dx9_media_adapter_set_khr, num_entries: cl_uint, devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub type clGetDeviceIDsFromVA_APIMediaAdapterINTEL_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, media_adapter_type: cl_va_api_device_source_intel, media_adapter: *mut c_void, media_adapter_set: cl_va_api_device_set_intel, num_entries: cl_uint, devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub type clGetDeviceImageInfoQCOM_fn = Option<unsafe extern "system" fn(device: cl_device_id, image_width: usize, image_height: usize, image_format: *const cl_image_format, param_name: cl_image_pitch_info_qcom, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Reads a property of a device. Each `CL_DEVICE_*` query names the type of its value.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo)
     pub extern "system" fn clGetDeviceInfo(device: cl_device_id, param_name: cl_device_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Reads a property of an event. Each `CL_EVENT_*` query names the type of its value.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetEventInfo)
     pub extern "system" fn clGetEventInfo(event: cl_event, param_name: cl_event_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Reads when a finished command passed a stage, in nanoseconds. Its queue needs `CL_QUEUE_PROFILING_ENABLE`.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetEventProfilingInfo)
     pub extern "system" fn clGetEventProfilingInfo(event: cl_event, param_name: cl_profiling_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Gives the address of an extension's function, without saying for which platform.
+    ///
+    /// **Deprecated** since OpenCL 1.2: use `clGetExtensionFunctionAddressForPlatform`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetExtensionFunctionAddressForPlatform)
     pub extern "system" fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
 }
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Gives the address of an extension's function. One that is not null does not prove that the platform has the extension.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetExtensionFunctionAddressForPlatform)
     pub extern "system" fn clGetExtensionFunctionAddressForPlatform(platform: cl_platform_id, func_name: *const c_char) -> *mut c_void;
 }
 
 function! {
-    /// Extension `cl_khr_gl_sharing`.
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetGLContextInfoKHR)
     pub extern "system" fn clGetGLContextInfoKHR(properties: *const cl_context_properties, param_name: cl_gl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetGLContextInfoKHR)
 pub type clGetGLContextInfoKHR_fn = Option<unsafe extern "system" fn(properties: *const cl_context_properties, param_name: cl_gl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
-    /// Extension `cl_khr_gl_sharing`.
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetGLObjectInfo)
     pub extern "system" fn clGetGLObjectInfo(memobj: cl_mem, gl_object_type: *mut cl_gl_object_type, gl_object_name: *mut cl_GLuint) -> cl_int;
 }
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetGLObjectInfo)
 pub type clGetGLObjectInfo_fn = Option<unsafe extern "system" fn(memobj: cl_mem, gl_object_type: *mut cl_gl_object_type, gl_object_name: *mut cl_GLuint) -> cl_int>;
 
 function! {
-    /// Extension `cl_khr_gl_sharing`.
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetGLTextureInfo)
     pub extern "system" fn clGetGLTextureInfo(memobj: cl_mem, param_name: cl_gl_texture_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetGLTextureInfo)
 pub type clGetGLTextureInfo_fn = Option<unsafe extern "system" fn(memobj: cl_mem, param_name: cl_gl_texture_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
-    /// OpenCL 2.1 and later.
+    /// Reads the host clock that the device's timestamps are compared with, in nanoseconds.
+    ///
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetHostTimer)
     pub extern "system" fn clGetHostTimer(device: cl_device_id, host_timestamp: *mut cl_ulong) -> cl_int;
 }
 
-/// Extension `cl_loader_info`.
+/// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
 pub type clGetICDLoaderInfoOCLICD_fn = Option<unsafe extern "system" fn(param_name: cl_icdl_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Reads a property of an image. Each `CL_IMAGE_*` query names the type of its value.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetImageInfo)
     pub extern "system" fn clGetImageInfo(image: cl_mem, param_name: cl_image_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// Extension `cl_ext_image_requirements_info`.
+/// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetImageRequirementsInfoEXT)
 pub type clGetImageRequirementsInfoEXT_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_mem_properties, flags: cl_mem_flags, image_format: *const cl_image_format, image_desc: *const cl_image_desc, param_name: cl_image_requirements_info_ext, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Reads an argument's name, type or qualifiers. Build with `-cl-kernel-arg-info` to have them kept.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelArgInfo)
     pub extern "system" fn clGetKernelArgInfo(kernel: cl_kernel, arg_indx: cl_uint, param_name: cl_kernel_arg_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Reads a property of a kernel. Each `CL_KERNEL_*` query names the type of its value.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelInfo)
     pub extern "system" fn clGetKernelInfo(kernel: cl_kernel, param_name: cl_kernel_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
 function! {
-    /// OpenCL 2.1 and later.
+    /// Reads how a kernel's work-groups split into sub-groups. Each query names the types of its input and value.
+    ///
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSubGroupInfo)
     pub extern "system" fn clGetKernelSubGroupInfo(kernel: cl_kernel, device: cl_device_id, param_name: cl_kernel_sub_group_info, input_value_size: usize, input_value: *const c_void, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// Extension `cl_khr_subgroups`.
+/// Extension `cl_khr_subgroups`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSubGroupInfoKHR)
 pub type clGetKernelSubGroupInfoKHR_fn = Option<unsafe extern "system" fn(in_kernel: cl_kernel, in_device: cl_device_id, param_name: cl_kernel_sub_group_info, input_value_size: usize, input_value: *const c_void, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
-    /// OpenCL 3.1 and later.
+    /// Gives the work-group size that the driver would pick for a launch.
+    ///
+    /// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSuggestedLocalWorkSize)
     pub extern "system" fn clGetKernelSuggestedLocalWorkSize(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, suggested_local_work_size: *mut usize) -> cl_int;
 }
 
-/// Extension `cl_khr_suggested_local_work_size`.
+/// Extension `cl_khr_suggested_local_work_size`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSuggestedLocalWorkSizeKHR)
 pub type clGetKernelSuggestedLocalWorkSizeKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, suggested_local_work_size: *mut usize) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Reads a kernel's limits and needs on one device. Each query names the type of its value.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelWorkGroupInfo)
     pub extern "system" fn clGetKernelWorkGroupInfo(kernel: cl_kernel, device: cl_device_id, param_name: cl_kernel_work_group_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clGetMemAllocInfoINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, ptr: *const c_void, param_name: cl_mem_info_intel, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Reads a property of a buffer, image or pipe. Each `CL_MEM_*` query names the type of its value.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetMemObjectInfo)
     pub extern "system" fn clGetMemObjectInfo(memobj: cl_mem, param_name: cl_mem_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetMutableCommandInfoKHR)
 pub type clGetMutableCommandInfoKHR_fn = Option<unsafe extern "system" fn(command: cl_mutable_command_khr, param_name: cl_mutable_command_info_khr, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
-    /// OpenCL 2.0 and later.
+    /// Reads a property of a pipe. Each `CL_PIPE_*` query names the type of its value.
+    ///
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPipeInfo)
     pub extern "system" fn clGetPipeInfo(pipe: cl_mem, param_name: cl_pipe_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Lists the platforms: one for each installed driver.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPlatformIDs)
     pub extern "system" fn clGetPlatformIDs(num_entries: cl_uint, platforms: *mut cl_platform_id, num_platforms: *mut cl_uint) -> cl_int
         => |missing| missing.report_no_platforms(num_platforms);
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Reads a property of a platform. Each `CL_PLATFORM_*` query names the type of its value.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPlatformInfo)
     pub extern "system" fn clGetPlatformInfo(platform: cl_platform_id, param_name: cl_platform_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Reads the log or another result of a program's build for one device. Each query names the type of its value.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetProgramBuildInfo)
     pub extern "system" fn clGetProgramBuildInfo(program: cl_program, device: cl_device_id, param_name: cl_program_build_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Reads a property of a program. Each `CL_PROGRAM_*` query names the type of its value.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetProgramInfo)
     pub extern "system" fn clGetProgramInfo(program: cl_program, param_name: cl_program_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSVMPointerInfoKHR)
 pub type clGetSVMPointerInfoKHR_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, ptr: *const c_void, param_name: cl_svm_pointer_info_khr, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSVMSuggestedTypeIndexKHR)
 pub type clGetSVMSuggestedTypeIndexKHR_fn = Option<unsafe extern "system" fn(context: cl_context, required_capabilities: cl_svm_capabilities_khr, desired_capabilities: cl_svm_capabilities_khr, properties: *const cl_svm_alloc_properties_khr, size: usize, suggested_svm_type_index: *mut cl_uint) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Reads a property of a sampler. Each `CL_SAMPLER_*` query names the type of its value.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSamplerInfo)
     pub extern "system" fn clGetSamplerInfo(sampler: cl_sampler, param_name: cl_sampler_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// Extension `cl_khr_external_semaphore`.
+/// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSemaphoreHandleForTypeKHR)
 pub type clGetSemaphoreHandleForTypeKHR_fn = Option<unsafe extern "system" fn(sema_object: cl_semaphore_khr, device: cl_device_id, handle_type: cl_external_semaphore_handle_type_khr, handle_size: usize, handle_ptr: *mut c_void, handle_size_ret: *mut usize) -> cl_int>;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSemaphoreInfoKHR)
 pub type clGetSemaphoreInfoKHR_fn = Option<unsafe extern "system" fn(sema_object: cl_semaphore_khr, param_name: cl_semaphore_info_khr, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
-/// Extension `cl_intel_sharing_format_query_d3d10`.
+/// Extension `cl_intel_sharing_format_query_d3d10`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub type clGetSupportedD3D10TextureFormatsINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, num_entries: cl_uint, d3d10_formats: *mut DXGI_FORMAT, num_texture_formats: *mut cl_uint) -> cl_int>;
 
-/// Extension `cl_intel_sharing_format_query_d3d11`.
+/// Extension `cl_intel_sharing_format_query_d3d11`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub type clGetSupportedD3D11TextureFormatsINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, plane: cl_uint, num_entries: cl_uint, d3d11_formats: *mut DXGI_FORMAT, num_texture_formats: *mut cl_uint) -> cl_int>;
 
-/// Extension `cl_intel_sharing_format_query_dx9`.
+/// Extension `cl_intel_sharing_format_query_dx9`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub type clGetSupportedDX9MediaSurfaceFormatsINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, plane: cl_uint, num_entries: cl_uint, dx9_formats: *mut D3DFORMAT, num_surface_formats: *mut cl_uint) -> cl_int>;
 
-/// Extension `cl_intel_sharing_format_query_gl`.
+/// Extension `cl_intel_sharing_format_query_gl`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub type clGetSupportedGLTextureFormatsINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, num_entries: cl_uint, gl_formats: *mut cl_GLenum, num_texture_formats: *mut cl_uint) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Lists the pixel formats that a context offers for this kind of image and access.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSupportedImageFormats)
     pub extern "system" fn clGetSupportedImageFormats(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, num_entries: cl_uint, image_formats: *mut cl_image_format, num_image_formats: *mut cl_uint) -> cl_int;
 }
 
-/// Extension `cl_intel_sharing_format_query_va_api`.
+/// Extension `cl_intel_sharing_format_query_va_api`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub type clGetSupportedVA_APIMediaSurfaceFormatsINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, plane: cl_uint, num_entries: cl_uint, va_api_formats: *mut VAImageFormat, num_surface_formats: *mut cl_uint) -> cl_int>;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clHostMemAllocINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_mem_properties_intel, size: usize, alignment: cl_uint, errcode_ret: *mut cl_int) -> *mut c_void>;
 
-/// Extension `cl_khr_icd`.
+/// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clIcdGetFunctionAddressForPlatformKHR)
 pub type clIcdGetFunctionAddressForPlatformKHR_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, func_name: *const c_char) -> *mut c_void>;
 
-/// Extension `cl_khr_icd`.
+/// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clIcdGetPlatformIDsKHR)
 pub type clIcdGetPlatformIDsKHR_fn = Option<unsafe extern "system" fn(num_entries: cl_uint, platforms: *mut cl_platform_id, num_platforms: *mut cl_uint) -> cl_int>;
 
-/// Extension `cl_khr_icd`.
+/// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clIcdSetPlatformDispatchDataKHR)
 pub type clIcdSetPlatformDispatchDataKHR_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, dispatch_data: *mut c_void) -> cl_int>;
 
-/// Extension `cl_arm_import_memory`.
+/// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub type clImportMemoryARM_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, properties: *const cl_import_properties_arm, memory: *mut c_void, size: usize, errcode_ret: *mut cl_int) -> cl_mem>;
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Links compiled programs into a new one, executable or a library.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clLinkProgram)
     pub extern "system" fn clLinkProgram(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, num_input_programs: cl_uint, input_programs: *const cl_program, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_program
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// Extension `cl_APPLE_ContextLoggingFunctions`.
+/// Extension `cl_APPLE_ContextLoggingFunctions`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type clLogMessagesToStderrAPPLE_fn = Option<unsafe extern "system" fn(errstr: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>;
 
-/// Extension `cl_APPLE_ContextLoggingFunctions`.
+/// Extension `cl_APPLE_ContextLoggingFunctions`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type clLogMessagesToStdoutAPPLE_fn = Option<unsafe extern "system" fn(errstr: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>;
 
-/// Extension `cl_APPLE_ContextLoggingFunctions`.
+/// Extension `cl_APPLE_ContextLoggingFunctions`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type clLogMessagesToSystemLogAPPLE_fn = Option<unsafe extern "system" fn(errstr: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clMemBlockingFreeINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, ptr: *mut c_void) -> cl_int>;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clMemFreeINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, ptr: *mut c_void) -> cl_int>;
 
-/// Extension `cl_khr_external_semaphore_sync_fd`.
+/// Extension `cl_khr_external_semaphore_sync_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReImportSemaphoreSyncFdKHR)
 pub type clReImportSemaphoreSyncFdKHR_fn = Option<unsafe extern "system" fn(sema_object: cl_semaphore_khr, reimport_props: *mut cl_semaphore_reimport_properties_khr, fd: c_int) -> cl_int>;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub type clReleaseAcceleratorINTEL_fn = Option<unsafe extern "system" fn(accelerator: cl_accelerator_intel) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseCommandBufferKHR)
 pub type clReleaseCommandBufferKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Flushes a queue and drops a reference to it. It does not wait for the commands.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseCommandQueue)
     pub extern "system" fn clReleaseCommandQueue(command_queue: cl_command_queue) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Drops a reference to a context, which is freed once neither you nor its objects hold one.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseContext)
     pub extern "system" fn clReleaseContext(context: cl_context) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Drops a reference to a sub-device. It does nothing to a whole device.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseDevice)
     pub extern "system" fn clReleaseDevice(device: cl_device_id) -> cl_int;
 }
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub type clReleaseDeviceEXT_fn = Option<unsafe extern "system" fn(device: cl_device_id) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Drops a reference to an event. Each event that a call gave you needs this.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseEvent)
     pub extern "system" fn clReleaseEvent(event: cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Drops a reference to a kernel, which is freed once no reference or command needs it.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseKernel)
     pub extern "system" fn clReleaseKernel(kernel: cl_kernel) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Drops a reference to a buffer, image or pipe, which is freed once no reference or command needs it.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseMemObject)
     pub extern "system" fn clReleaseMemObject(memobj: cl_mem) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Drops a reference to a program, which is freed once neither you nor its kernels hold one.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseProgram)
     pub extern "system" fn clReleaseProgram(program: cl_program) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Drops a reference to a sampler, which is freed once no reference or command needs it.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseSampler)
     pub extern "system" fn clReleaseSampler(sampler: cl_sampler) -> cl_int;
 }
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseSemaphoreKHR)
 pub type clReleaseSemaphoreKHR_fn = Option<unsafe extern "system" fn(sema_object: cl_semaphore_khr) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer_multi_device`.
+/// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRemapCommandBufferKHR)
 pub type clRemapCommandBufferKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, automatic: cl_bool, num_queues: cl_uint, queues: *const cl_command_queue, num_handles: cl_uint, handles: *const cl_mutable_command_khr, handles_ret: *mut cl_mutable_command_khr, errcode_ret: *mut cl_int) -> cl_command_buffer_khr>;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub type clRetainAcceleratorINTEL_fn = Option<unsafe extern "system" fn(accelerator: cl_accelerator_intel) -> cl_int>;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainCommandBufferKHR)
 pub type clRetainCommandBufferKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Adds a reference to a queue.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainCommandQueue)
     pub extern "system" fn clRetainCommandQueue(command_queue: cl_command_queue) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Adds a reference to a context.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainContext)
     pub extern "system" fn clRetainContext(context: cl_context) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Adds a reference to a sub-device. It does nothing to a whole device.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainDevice)
     pub extern "system" fn clRetainDevice(device: cl_device_id) -> cl_int;
 }
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub type clRetainDeviceEXT_fn = Option<unsafe extern "system" fn(device: cl_device_id) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Adds a reference to an event.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainEvent)
     pub extern "system" fn clRetainEvent(event: cl_event) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Adds a reference to a kernel.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainKernel)
     pub extern "system" fn clRetainKernel(kernel: cl_kernel) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Adds a reference to a buffer, image or pipe.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainMemObject)
     pub extern "system" fn clRetainMemObject(memobj: cl_mem) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Adds a reference to a program.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainProgram)
     pub extern "system" fn clRetainProgram(program: cl_program) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Adds a reference to a sampler.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainSampler)
     pub extern "system" fn clRetainSampler(sampler: cl_sampler) -> cl_int;
 }
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainSemaphoreKHR)
 pub type clRetainSemaphoreKHR_fn = Option<unsafe extern "system" fn(sema_object: cl_semaphore_khr) -> cl_int>;
 
 function! {
-    /// OpenCL 2.0 and later.
+    /// Allocates memory that has one address on the host and the context's devices. It gives null on failure.
+    ///
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMAlloc)
     pub extern "system" fn clSVMAlloc(context: cl_context, flags: cl_svm_mem_flags, size: usize, alignment: cl_uint) -> *mut c_void;
 }
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clSVMAllocARM_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_svm_mem_flags_arm, size: usize, alignment: cl_uint) -> *mut c_void>;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMAllocWithPropertiesKHR)
 pub type clSVMAllocWithPropertiesKHR_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_svm_alloc_properties_khr, svm_type_index: cl_uint, size: usize, errcode_ret: *mut cl_int) -> *mut c_void>;
 
 function! {
-    /// OpenCL 2.0 and later.
+    /// Frees memory from `clSVMAlloc` at once, without waiting for commands that use it.
+    ///
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMFree)
     pub extern "system" fn clSVMFree(context: cl_context, svm_pointer: *mut c_void);
 }
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clSVMFreeARM_fn = Option<unsafe extern "system" fn(context: cl_context, svm_pointer: *mut c_void)>;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMFreeWithPropertiesKHR)
 pub type clSVMFreeWithPropertiesKHR_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_svm_free_properties_khr, flags: cl_svm_free_flags_khr, ptr: *mut c_void) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Turns profiling or out-of-order execution on or off for a queue that exists.
+    ///
+    /// **Deprecated** since OpenCL 1.1: make another queue with the properties that you need. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetCommandQueueProperty)
     pub extern "system" fn clSetCommandQueueProperty(command_queue: cl_command_queue, properties: cl_command_queue_properties, enable: cl_bool, old_properties: *mut cl_command_queue_properties) -> cl_int;
 }
 
-/// Extension `cl_pocl_content_size`.
+/// Extension `cl_pocl_content_size`. [Reference](https://registry.khronos.org/OpenCL/extensions/pocl/cl_pocl_content_size.html)
 pub type clSetContentSizeBufferPoCL_fn = Option<unsafe extern "system" fn(buffer: cl_mem, content_size_buffer: cl_mem) -> cl_int>;
 
 function! {
-    /// OpenCL 3.0 and later.
+    /// Registers a function to be called when the context is freed.
+    ///
+    /// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetContextDestructorCallback)
     pub extern "system" fn clSetContextDestructorCallback(context: cl_context, pfn_notify: Option<unsafe extern "system" fn(context: cl_context, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
 function! {
-    /// OpenCL 2.1 and later.
+    /// Chooses the queue on the device to which kernels add work by default.
+    ///
+    /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetDefaultDeviceCommandQueue)
     pub extern "system" fn clSetDefaultDeviceCommandQueue(context: cl_context, device: cl_device_id, command_queue: cl_command_queue) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.1 and later.
+    /// Registers a function to be called, maybe on another thread, when an event reaches a status.
+    ///
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetEventCallback)
     pub extern "system" fn clSetEventCallback(event: cl_event, command_exec_callback_type: cl_int, pfn_notify: Option<unsafe extern "system" fn(event: cl_event, event_command_status: cl_int, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Copies in one argument. For a buffer, `arg_value` points to the `cl_mem`; for local memory it is null. Two threads must not call it on one kernel at once.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelArg)
     pub extern "system" fn clSetKernelArg(kernel: cl_kernel, arg_index: cl_uint, arg_size: usize, arg_value: *const c_void) -> cl_int;
 }
 
-/// Extension `cl_ext_buffer_device_address`.
+/// Extension `cl_ext_buffer_device_address`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelArgDevicePointerEXT)
 pub type clSetKernelArgDevicePointerEXT_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, arg_value: cl_mem_device_address_ext) -> cl_int>;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clSetKernelArgMemPointerINTEL_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, arg_value: *const c_void) -> cl_int>;
 
 function! {
-    /// OpenCL 2.0 and later.
+    /// Sets one argument to an address in shared virtual memory, which is passed as it is.
+    ///
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelArgSVMPointer)
     pub extern "system" fn clSetKernelArgSVMPointer(kernel: cl_kernel, arg_index: cl_uint, arg_value: *const c_void) -> cl_int;
 }
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clSetKernelArgSVMPointerARM_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, arg_value: *const c_void) -> cl_int>;
 
 function! {
-    /// OpenCL 2.0 and later.
+    /// Tells a kernel what it needs besides its arguments, such as shared memory that it reaches through pointers.
+    ///
+    /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelExecInfo)
     pub extern "system" fn clSetKernelExecInfo(kernel: cl_kernel, param_name: cl_kernel_exec_info, param_value_size: usize, param_value: *const c_void) -> cl_int;
 }
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clSetKernelExecInfoARM_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, param_name: cl_kernel_exec_info_arm, param_value_size: usize, param_value: *const c_void) -> cl_int>;
 
-/// Extension `cl_APPLE_SetMemObjectDestructor`.
+/// Extension `cl_APPLE_SetMemObjectDestructor`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type clSetMemObjectDestructorAPPLE_fn = Option<unsafe extern "system" fn(memobj: cl_mem, pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
 
 function! {
-    /// OpenCL 1.1 and later.
+    /// Registers a function to be called when a memory object is freed, after which its `host_ptr` is yours again.
+    ///
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetMemObjectDestructorCallback)
     pub extern "system" fn clSetMemObjectDestructorCallback(memobj: cl_mem, pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
-/// Extension `cl_qcom_perf_hint`.
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
 pub type clSetPerfHintQCOM_fn = Option<unsafe extern "system" fn(context: cl_context, perf_hint: cl_perf_hint_qcom) -> cl_int>;
 
 function! {
-    /// OpenCL 2.2 and later.
+    /// Registers a function to be called when the program is freed.
+    ///
+    /// **Deprecated** since OpenCL 3.0: nothing replaces it. OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetProgramReleaseCallback)
     pub extern "system" fn clSetProgramReleaseCallback(program: cl_program, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
 function! {
-    /// OpenCL 2.2 and later.
+    /// Sets a SPIR-V specialization constant, for the program's next build.
+    ///
+    /// OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetProgramSpecializationConstant)
     pub extern "system" fn clSetProgramSpecializationConstant(program: cl_program, spec_id: cl_uint, spec_size: usize, spec_value: *const c_void) -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.1 and later.
+    /// Ends a user event, once: with `CL_COMPLETE`, or with a negative error.
+    ///
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetUserEventStatus)
     pub extern "system" fn clSetUserEventStatus(event: cl_event, execution_status: cl_int) -> cl_int;
 }
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clSharedMemAllocINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: *const cl_mem_properties_intel, size: usize, alignment: cl_uint, errcode_ret: *mut cl_int) -> *mut c_void>;
 
-/// Extension `cl_khr_terminate_context`.
+/// Extension `cl_khr_terminate_context`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clTerminateContextKHR)
 pub type clTerminateContextKHR_fn = Option<unsafe extern "system" fn(context: cl_context) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Hints that the compiler's memory may be freed.
+    ///
+    /// **Deprecated** since OpenCL 1.2: use `clUnloadPlatformCompiler`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clUnloadCompiler)
     pub extern "system" fn clUnloadCompiler() -> cl_int;
 }
 
 function! {
-    /// OpenCL 1.2 and later.
+    /// Hints that the memory of a platform's compiler may be freed.
+    ///
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clUnloadPlatformCompiler)
     pub extern "system" fn clUnloadPlatformCompiler(platform: cl_platform_id) -> cl_int;
 }
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clUpdateMutableCommandsKHR)
 pub type clUpdateMutableCommandsKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, num_configs: cl_uint, config_types: *const cl_command_buffer_update_type_khr, configs: *mut *const c_void) -> cl_int>;
 
 function! {
-    /// OpenCL 1.0 and later.
+    /// Waits until all of the events have ended.
+    ///
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clWaitForEvents)
     pub extern "system" fn clWaitForEvents(num_events: cl_uint, event_list: *const cl_event) -> cl_int;
 }
 
 extension! {
     revision = CL_APPLE_CONTEXTLOGGINGFUNCTIONS_EXTENSION_VERSION;
-    /// Extension `cl_APPLE_ContextLoggingFunctions`.
+    /// Extension `cl_APPLE_ContextLoggingFunctions`. [Reference](https://registry.khronos.org/OpenCL/)
     pub table cl_APPLE_ContextLoggingFunctions {
         clLogMessagesToStderrAPPLE: clLogMessagesToStderrAPPLE_fn,
         clLogMessagesToStdoutAPPLE: clLogMessagesToStdoutAPPLE_fn,
@@ -6231,39 +6461,39 @@ extension! {
 
 extension! {
     revision = CL_APPLE_SETMEMOBJECTDESTRUCTOR_EXTENSION_VERSION;
-    /// Extension `cl_APPLE_SetMemObjectDestructor`.
+    /// Extension `cl_APPLE_SetMemObjectDestructor`. [Reference](https://registry.khronos.org/OpenCL/)
     pub table cl_APPLE_SetMemObjectDestructor {
         clSetMemObjectDestructorAPPLE: clSetMemObjectDestructorAPPLE_fn,
     }
 }
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type cl_GLenum = c_uint;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type cl_GLint = c_int;
 
-/// Extension `cl_khr_gl_event`.
+/// Extension `cl_khr_gl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_event)
 pub type cl_GLsync = *mut __GLsync;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type cl_GLuint = c_uint;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub type cl_accelerator_info_intel = cl_uint;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub type cl_accelerator_intel = *mut _cl_accelerator_intel;
 
-/// Extension `cl_intel_accelerator`.
+/// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub type cl_accelerator_type_intel = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSamplerWithProperties)
 pub type cl_addressing_mode = cl_uint;
 
 extension! {
     revision = CL_ARM_IMPORT_MEMORY_EXTENSION_VERSION;
-    /// Extension `cl_arm_import_memory`.
+    /// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
     pub table cl_arm_import_memory {
         clImportMemoryARM: clImportMemoryARM_fn,
     }
@@ -6271,7 +6501,7 @@ extension! {
 
 extension! {
     revision = CL_ARM_SHARED_VIRTUAL_MEMORY_EXTENSION_VERSION;
-    /// Extension `cl_arm_shared_virtual_memory`.
+    /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
     pub table cl_arm_shared_virtual_memory {
         clEnqueueSVMFreeARM: clEnqueueSVMFreeARM_fn,
         clEnqueueSVMMapARM: clEnqueueSVMMapARM_fn,
@@ -6285,33 +6515,33 @@ extension! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#data-types)
 pub type cl_bitfield = cl_ulong;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_TRUE)
 pub type cl_bool = cl_uint;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSubBuffer)
 pub type cl_buffer_create_type = cl_uint;
 
-/// OpenCL 1.1 and later.
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_buffer_region)
 pub type cl_buffer_region = _cl_buffer_region;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetProgramBuildInfo)
 pub type cl_build_status = cl_int;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_image_format)
 pub type cl_channel_order = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_image_format)
 pub type cl_channel_type = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#scalar-data-types)
 pub type cl_char = i8;
 
 record! {
     size = 16, align = 16;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(16))]
     pub struct cl_char16 {
@@ -6321,7 +6551,7 @@ record! {
 
 record! {
     size = 2, align = 2;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(2))]
     pub struct cl_char2 {
@@ -6329,12 +6559,12 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
 pub type cl_char3 = cl_char4;
 
 record! {
     size = 4, align = 4;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(4))]
     pub struct cl_char4 {
@@ -6344,7 +6574,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(8))]
     pub struct cl_char8 {
@@ -6352,159 +6582,159 @@ record! {
     }
 }
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type cl_command_buffer_flags_khr = cl_bitfield;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type cl_command_buffer_info_khr = cl_uint;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type cl_command_buffer_khr = *mut _cl_command_buffer_khr;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type cl_command_buffer_properties_khr = cl_properties;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type cl_command_buffer_state_khr = cl_uint;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
 pub type cl_command_buffer_update_type_khr = cl_uint;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type cl_command_properties_khr = cl_properties;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueueWithProperties)
 pub type cl_command_queue = *mut _cl_command_queue;
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub type cl_command_queue_capabilities_intel = cl_bitfield;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetCommandQueueInfo)
 pub type cl_command_queue_info = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueueWithProperties)
 pub type cl_command_queue_properties = cl_bitfield;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetEventInfo)
 pub type cl_command_type = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateContext)
 pub type cl_context = *mut _cl_context;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetContextInfo)
 pub type cl_context_info = cl_uint;
 
-/// Extension `cl_khr_initialize_memory`.
+/// Extension `cl_khr_initialize_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_initialize_memory)
 pub type cl_context_memory_initialize_khr = cl_bitfield;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateContext)
 pub type cl_context_properties = isize;
 
-/// Extension `cl_img_safety_mechanisms`.
+/// Extension `cl_img_safety_mechanisms`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type cl_context_safety_properties_img = cl_bitfield;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d10_sharing)
 pub type cl_d3d10_device_set_khr = cl_uint;
 
-/// Extension `cl_khr_d3d10_sharing`.
+/// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d10_sharing)
 pub type cl_d3d10_device_source_khr = cl_uint;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d11_sharing)
 pub type cl_d3d11_device_set_khr = cl_uint;
 
-/// Extension `cl_khr_d3d11_sharing`.
+/// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d11_sharing)
 pub type cl_d3d11_device_source_khr = cl_uint;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSubDevices)
 pub type cl_device_affinity_domain = cl_bitfield;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo)
 pub type cl_device_atomic_capabilities = cl_bitfield;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type cl_device_command_buffer_capabilities_khr = cl_bitfield;
 
-/// Extension `cl_arm_controlled_kernel_termination`.
+/// Extension `cl_arm_controlled_kernel_termination`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html)
 pub type cl_device_controlled_termination_capabilities_arm = cl_bitfield;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo)
 pub type cl_device_device_enqueue_capabilities = cl_bitfield;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo)
 pub type cl_device_exec_capabilities = cl_bitfield;
 
-/// Extension `cl_intel_device_attribute_query`.
+/// Extension `cl_intel_device_attribute_query`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_attribute_query.html)
 pub type cl_device_feature_capabilities_intel = cl_bitfield;
 
-/// Extension `cl_ext_float_atomics`.
+/// Extension `cl_ext_float_atomics`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_float_atomics.html)
 pub type cl_device_fp_atomic_capabilities_ext = cl_bitfield;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo)
 pub type cl_device_fp_config = cl_bitfield;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceIDs)
 pub type cl_device_id = *mut _cl_device_id;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo)
 pub type cl_device_info = cl_uint;
 
-/// OpenCL 3.1 and later.
+/// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo)
 pub type cl_device_integer_dot_product_acceleration_properties = _cl_device_integer_dot_product_acceleration_properties;
 
-/// Extension `cl_khr_integer_dot_product`.
+/// Extension `cl_khr_integer_dot_product`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_integer_dot_product)
 pub type cl_device_integer_dot_product_acceleration_properties_khr = _cl_device_integer_dot_product_acceleration_properties_khr;
 
-/// OpenCL 3.1 and later.
+/// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo)
 pub type cl_device_integer_dot_product_capabilities = cl_bitfield;
 
-/// Extension `cl_khr_integer_dot_product`.
+/// Extension `cl_khr_integer_dot_product`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_integer_dot_product)
 pub type cl_device_integer_dot_product_capabilities_khr = cl_bitfield;
 
-/// Extension `cl_khr_kernel_clock`.
+/// Extension `cl_khr_kernel_clock`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_kernel_clock)
 pub type cl_device_kernel_clock_capabilities_khr = cl_bitfield;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo)
 pub type cl_device_local_mem_type = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo)
 pub type cl_device_mem_cache_type = cl_uint;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSubDevices)
 pub type cl_device_partition_property = isize;
 
-/// Extension `cl_ext_device_fission`.
+/// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub type cl_device_partition_property_ext = cl_ulong;
 
-/// Extension `cl_khr_pci_bus_info`.
+/// Extension `cl_khr_pci_bus_info`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_pci_bus_info)
 pub type cl_device_pci_bus_info_khr = _cl_device_pci_bus_info_khr;
 
-/// Extension `cl_arm_scheduling_controls`.
+/// Extension `cl_arm_scheduling_controls`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html)
 pub type cl_device_scheduling_controls_capabilities_arm = cl_bitfield;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo)
 pub type cl_device_svm_capabilities = cl_bitfield;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type cl_device_svm_capabilities_arm = cl_bitfield;
 
-/// Extension `cl_khr_terminate_context`.
+/// Extension `cl_khr_terminate_context`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_terminate_context)
 pub type cl_device_terminate_capability_khr = cl_bitfield;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceIDs)
 pub type cl_device_type = cl_bitfield;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type cl_device_unified_shared_memory_capabilities_intel = cl_bitfield;
 
-/// Extension `cl_intel_driver_diagnostics`.
+/// Extension `cl_intel_driver_diagnostics`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_driver_diagnostics.txt)
 pub type cl_diagnostic_verbose_level_intel = cl_bitfield;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#scalar-data-types)
 pub type cl_double = f64;
 
 record! {
     size = 128, align = 128;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(128))]
     pub struct cl_double16 {
@@ -6514,7 +6744,7 @@ record! {
 
 record! {
     size = 16, align = 16;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(16))]
     pub struct cl_double2 {
@@ -6522,12 +6752,12 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
 pub type cl_double3 = cl_double4;
 
 record! {
     size = 32, align = 32;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(32))]
     pub struct cl_double4 {
@@ -6537,7 +6767,7 @@ record! {
 
 record! {
     size = 64, align = 64;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(64))]
     pub struct cl_double8 {
@@ -6545,33 +6775,33 @@ record! {
     }
 }
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub type cl_dx9_device_set_intel = cl_uint;
 
-/// Extension `cl_intel_dx9_media_sharing`.
+/// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
 pub type cl_dx9_device_source_intel = cl_uint;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing)
 pub type cl_dx9_media_adapter_set_khr = cl_uint;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing)
 pub type cl_dx9_media_adapter_type_khr = cl_uint;
 
-/// Extension `cl_khr_dx9_media_sharing`.
+/// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing)
 pub type cl_dx9_surface_info_khr = _cl_dx9_surface_info_khr;
 
-/// Extension `cl_khr_egl_image`.
+/// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_egl_image)
 pub type cl_egl_image_properties_khr = isize;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#event-objects)
 pub type cl_event = *mut _cl_event;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetEventInfo)
 pub type cl_event_info = cl_uint;
 
 extension! {
     revision = CL_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_VERSION;
-    /// Extension `cl_ext_buffer_device_address`.
+    /// Extension `cl_ext_buffer_device_address`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_buffer_device_address)
     pub table cl_ext_buffer_device_address {
         clSetKernelArgDevicePointerEXT: clSetKernelArgDevicePointerEXT_fn,
     }
@@ -6579,7 +6809,7 @@ extension! {
 
 extension! {
     revision = CL_EXT_DEVICE_FISSION_EXTENSION_VERSION;
-    /// Extension `cl_ext_device_fission`.
+    /// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
     pub table cl_ext_device_fission {
         clCreateSubDevicesEXT: clCreateSubDevicesEXT_fn,
         clReleaseDeviceEXT: clReleaseDeviceEXT_fn,
@@ -6589,7 +6819,7 @@ extension! {
 
 extension! {
     revision = CL_EXT_IMAGE_REQUIREMENTS_INFO_EXTENSION_VERSION;
-    /// Extension `cl_ext_image_requirements_info`.
+    /// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_image_requirements_info)
     pub table cl_ext_image_requirements_info {
         clGetImageRequirementsInfoEXT: clGetImageRequirementsInfoEXT_fn,
     }
@@ -6597,27 +6827,27 @@ extension! {
 
 extension! {
     revision = CL_EXT_MIGRATE_MEMOBJECT_EXTENSION_VERSION;
-    /// Extension `cl_ext_migrate_memobject`.
+    /// Extension `cl_ext_migrate_memobject`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_migrate_memobject.txt)
     pub table cl_ext_migrate_memobject {
         clEnqueueMigrateMemObjectEXT: clEnqueueMigrateMemObjectEXT_fn,
     }
 }
 
-/// Extension `cl_khr_external_memory`.
+/// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_memory)
 pub type cl_external_memory_handle_type_khr = cl_uint;
 
-/// Extension `cl_khr_external_semaphore`.
+/// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore)
 pub type cl_external_semaphore_handle_type_khr = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSamplerWithProperties)
 pub type cl_filter_mode = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#scalar-data-types)
 pub type cl_float = f32;
 
 record! {
     size = 64, align = 64;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(64))]
     pub struct cl_float16 {
@@ -6627,7 +6857,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(8))]
     pub struct cl_float2 {
@@ -6635,12 +6865,12 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
 pub type cl_float3 = cl_float4;
 
 record! {
     size = 16, align = 16;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(16))]
     pub struct cl_float4 {
@@ -6650,7 +6880,7 @@ record! {
 
 record! {
     size = 32, align = 32;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(32))]
     pub struct cl_float8 {
@@ -6658,24 +6888,24 @@ record! {
     }
 }
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type cl_gl_context_info = cl_uint;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type cl_gl_object_type = cl_uint;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type cl_gl_platform_info = cl_uint;
 
-/// Extension `cl_khr_gl_sharing`.
+/// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
 pub type cl_gl_texture_info = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#scalar-data-types)
 pub type cl_half = u16;
 
 record! {
     size = 32, align = 32;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(32))]
     pub struct cl_half16 {
@@ -6685,7 +6915,7 @@ record! {
 
 record! {
     size = 4, align = 4;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(4))]
     pub struct cl_half2 {
@@ -6693,12 +6923,12 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
 pub type cl_half3 = cl_half4;
 
 record! {
     size = 8, align = 8;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(8))]
     pub struct cl_half4 {
@@ -6708,7 +6938,7 @@ record! {
 
 record! {
     size = 16, align = 16;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(16))]
     pub struct cl_half8 {
@@ -6716,27 +6946,27 @@ record! {
     }
 }
 
-/// Extension `cl_loader_info`.
+/// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
 pub type cl_icdl_info = cl_uint;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_image_desc)
 pub type cl_image_desc = _cl_image_desc;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_image_format)
 pub type cl_image_format = _cl_image_format;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetImageInfo)
 pub type cl_image_info = cl_uint;
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub type cl_image_pitch_info_qcom = cl_uint;
 
-/// Extension `cl_ext_image_requirements_info`.
+/// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_image_requirements_info)
 pub type cl_image_requirements_info_ext = cl_uint;
 
 extension! {
     revision = CL_IMG_CANCEL_COMMAND_EXTENSION_VERSION;
-    /// Extension `cl_img_cancel_command`.
+    /// Extension `cl_img_cancel_command`. [Reference](https://registry.khronos.org/OpenCL/)
     pub table cl_img_cancel_command {
         clCancelCommandsIMG: clCancelCommandsIMG_fn,
     }
@@ -6744,7 +6974,7 @@ extension! {
 
 extension! {
     revision = CL_IMG_GENERATE_MIPMAP_EXTENSION_VERSION;
-    /// Extension `cl_img_generate_mipmap`.
+    /// Extension `cl_img_generate_mipmap`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_generate_mipmap.html)
     pub table cl_img_generate_mipmap {
         clEnqueueGenerateMipmapIMG: clEnqueueGenerateMipmapIMG_fn,
     }
@@ -6752,22 +6982,22 @@ extension! {
 
 extension! {
     revision = CL_IMG_USE_GRALLOC_PTR_EXTENSION_VERSION;
-    /// Extension `cl_img_use_gralloc_ptr`.
+    /// Extension `cl_img_use_gralloc_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
     pub table cl_img_use_gralloc_ptr {
         clEnqueueAcquireGrallocObjectsIMG: clEnqueueAcquireGrallocObjectsIMG_fn,
         clEnqueueReleaseGrallocObjectsIMG: clEnqueueReleaseGrallocObjectsIMG_fn,
     }
 }
 
-/// Extension `cl_arm_import_memory`.
+/// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub type cl_import_properties_arm = isize;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#scalar-data-types)
 pub type cl_int = i32;
 
 record! {
     size = 64, align = 64;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(64))]
     pub struct cl_int16 {
@@ -6777,7 +7007,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(8))]
     pub struct cl_int2 {
@@ -6785,12 +7015,12 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
 pub type cl_int3 = cl_int4;
 
 record! {
     size = 16, align = 16;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(16))]
     pub struct cl_int4 {
@@ -6800,7 +7030,7 @@ record! {
 
 record! {
     size = 32, align = 32;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(32))]
     pub struct cl_int8 {
@@ -6810,7 +7040,7 @@ record! {
 
 extension! {
     revision = CL_INTEL_ACCELERATOR_EXTENSION_VERSION;
-    /// Extension `cl_intel_accelerator`.
+    /// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
     pub table cl_intel_accelerator {
         clCreateAcceleratorINTEL: clCreateAcceleratorINTEL_fn,
         clGetAcceleratorInfoINTEL: clGetAcceleratorInfoINTEL_fn,
@@ -6821,7 +7051,7 @@ extension! {
 
 extension! {
     revision = CL_INTEL_CREATE_BUFFER_WITH_PROPERTIES_EXTENSION_VERSION;
-    /// Extension `cl_intel_create_buffer_with_properties`.
+    /// Extension `cl_intel_create_buffer_with_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
     pub table cl_intel_create_buffer_with_properties {
         clCreateBufferWithPropertiesINTEL: clCreateBufferWithPropertiesINTEL_fn,
     }
@@ -6829,7 +7059,7 @@ extension! {
 
 extension! {
     revision = CL_INTEL_DX9_MEDIA_SHARING_EXTENSION_VERSION;
-    /// Extension `cl_intel_dx9_media_sharing`.
+    /// Extension `cl_intel_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
     pub table cl_intel_dx9_media_sharing {
         clCreateFromDX9MediaSurfaceINTEL: clCreateFromDX9MediaSurfaceINTEL_fn,
         clEnqueueAcquireDX9ObjectsINTEL: clEnqueueAcquireDX9ObjectsINTEL_fn,
@@ -6840,7 +7070,7 @@ extension! {
 
 extension! {
     revision = CL_INTEL_PROGRAM_SCOPE_HOST_PIPE_EXTENSION_VERSION;
-    /// Extension `cl_intel_program_scope_host_pipe`.
+    /// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/)
     pub table cl_intel_program_scope_host_pipe {
         clEnqueueReadHostPipeINTEL: clEnqueueReadHostPipeINTEL_fn,
         clEnqueueWriteHostPipeINTEL: clEnqueueWriteHostPipeINTEL_fn,
@@ -6849,7 +7079,7 @@ extension! {
 
 extension! {
     revision = CL_INTEL_SHARING_FORMAT_QUERY_D3D10_EXTENSION_VERSION;
-    /// Extension `cl_intel_sharing_format_query_d3d10`.
+    /// Extension `cl_intel_sharing_format_query_d3d10`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
     pub table cl_intel_sharing_format_query_d3d10 {
         clGetSupportedD3D10TextureFormatsINTEL: clGetSupportedD3D10TextureFormatsINTEL_fn,
     }
@@ -6857,7 +7087,7 @@ extension! {
 
 extension! {
     revision = CL_INTEL_SHARING_FORMAT_QUERY_D3D11_EXTENSION_VERSION;
-    /// Extension `cl_intel_sharing_format_query_d3d11`.
+    /// Extension `cl_intel_sharing_format_query_d3d11`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
     pub table cl_intel_sharing_format_query_d3d11 {
         clGetSupportedD3D11TextureFormatsINTEL: clGetSupportedD3D11TextureFormatsINTEL_fn,
     }
@@ -6865,7 +7095,7 @@ extension! {
 
 extension! {
     revision = CL_INTEL_SHARING_FORMAT_QUERY_DX9_EXTENSION_VERSION;
-    /// Extension `cl_intel_sharing_format_query_dx9`.
+    /// Extension `cl_intel_sharing_format_query_dx9`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
     pub table cl_intel_sharing_format_query_dx9 {
         clGetSupportedDX9MediaSurfaceFormatsINTEL: clGetSupportedDX9MediaSurfaceFormatsINTEL_fn,
     }
@@ -6873,7 +7103,7 @@ extension! {
 
 extension! {
     revision = CL_INTEL_SHARING_FORMAT_QUERY_GL_EXTENSION_VERSION;
-    /// Extension `cl_intel_sharing_format_query_gl`.
+    /// Extension `cl_intel_sharing_format_query_gl`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
     pub table cl_intel_sharing_format_query_gl {
         clGetSupportedGLTextureFormatsINTEL: clGetSupportedGLTextureFormatsINTEL_fn,
     }
@@ -6881,7 +7111,7 @@ extension! {
 
 extension! {
     revision = CL_INTEL_SHARING_FORMAT_QUERY_VA_API_EXTENSION_VERSION;
-    /// Extension `cl_intel_sharing_format_query_va_api`.
+    /// Extension `cl_intel_sharing_format_query_va_api`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
     pub table cl_intel_sharing_format_query_va_api {
         clGetSupportedVA_APIMediaSurfaceFormatsINTEL: clGetSupportedVA_APIMediaSurfaceFormatsINTEL_fn,
     }
@@ -6889,7 +7119,7 @@ extension! {
 
 extension! {
     revision = CL_INTEL_UNIFIED_SHARED_MEMORY_EXTENSION_VERSION;
-    /// Extension `cl_intel_unified_shared_memory`.
+    /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
     pub table cl_intel_unified_shared_memory {
         clDeviceMemAllocINTEL: clDeviceMemAllocINTEL_fn,
         clEnqueueMemAdviseINTEL: clEnqueueMemAdviseINTEL_fn,
@@ -6908,7 +7138,7 @@ extension! {
 
 extension! {
     revision = CL_INTEL_VA_API_MEDIA_SHARING_EXTENSION_VERSION;
-    /// Extension `cl_intel_va_api_media_sharing`.
+    /// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
     pub table cl_intel_va_api_media_sharing {
         clCreateFromVA_APIMediaSurfaceINTEL: clCreateFromVA_APIMediaSurfaceINTEL_fn,
         clEnqueueAcquireVA_APIMediaSurfacesINTEL: clEnqueueAcquireVA_APIMediaSurfacesINTEL_fn,
@@ -6917,42 +7147,42 @@ extension! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateKernel)
 pub type cl_kernel = *mut _cl_kernel;
 
-/// Extension `cl_intel_kernel_allocations_info`.
+/// Extension `cl_intel_kernel_allocations_info`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type cl_kernel_allocation_info_intel = _cl_kernel_allocation_info_intel;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelArgInfo)
 pub type cl_kernel_arg_access_qualifier = cl_uint;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelArgInfo)
 pub type cl_kernel_arg_address_qualifier = cl_uint;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelArgInfo)
 pub type cl_kernel_arg_info = cl_uint;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelArgInfo)
 pub type cl_kernel_arg_type_qualifier = cl_bitfield;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelExecInfo)
 pub type cl_kernel_exec_info = cl_uint;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type cl_kernel_exec_info_arm = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelInfo)
 pub type cl_kernel_info = cl_uint;
 
-/// OpenCL 2.1 and later.
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSubGroupInfo)
 pub type cl_kernel_sub_group_info = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelWorkGroupInfo)
 pub type cl_kernel_work_group_info = cl_uint;
 
 extension! {
     revision = CL_KHR_COMMAND_BUFFER_EXTENSION_VERSION;
-    /// Extension `cl_khr_command_buffer`.
+    /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
     pub table cl_khr_command_buffer {
         clCommandBarrierWithWaitListKHR: clCommandBarrierWithWaitListKHR_fn,
         clCommandCopyBufferKHR: clCommandCopyBufferKHR_fn,
@@ -6976,7 +7206,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_COMMAND_BUFFER_MULTI_DEVICE_EXTENSION_VERSION;
-    /// Extension `cl_khr_command_buffer_multi_device`.
+    /// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_multi_device)
     pub table cl_khr_command_buffer_multi_device {
         clRemapCommandBufferKHR: clRemapCommandBufferKHR_fn,
     }
@@ -6984,7 +7214,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_COMMAND_BUFFER_MUTABLE_DISPATCH_EXTENSION_VERSION;
-    /// Extension `cl_khr_command_buffer_mutable_dispatch`.
+    /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
     pub table cl_khr_command_buffer_mutable_dispatch {
         clGetMutableCommandInfoKHR: clGetMutableCommandInfoKHR_fn,
         clUpdateMutableCommandsKHR: clUpdateMutableCommandsKHR_fn,
@@ -6993,7 +7223,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_CREATE_COMMAND_QUEUE_EXTENSION_VERSION;
-    /// Extension `cl_khr_create_command_queue`.
+    /// Extension `cl_khr_create_command_queue`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_create_command_queue)
     pub table cl_khr_create_command_queue {
         clCreateCommandQueueWithPropertiesKHR: clCreateCommandQueueWithPropertiesKHR_fn,
     }
@@ -7001,7 +7231,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_D3D10_SHARING_EXTENSION_VERSION;
-    /// Extension `cl_khr_d3d10_sharing`.
+    /// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d10_sharing)
     pub table cl_khr_d3d10_sharing {
         clCreateFromD3D10BufferKHR: clCreateFromD3D10BufferKHR_fn,
         clCreateFromD3D10Texture2DKHR: clCreateFromD3D10Texture2DKHR_fn,
@@ -7014,7 +7244,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_D3D11_SHARING_EXTENSION_VERSION;
-    /// Extension `cl_khr_d3d11_sharing`.
+    /// Extension `cl_khr_d3d11_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_d3d11_sharing)
     pub table cl_khr_d3d11_sharing {
         clCreateFromD3D11BufferKHR: clCreateFromD3D11BufferKHR_fn,
         clCreateFromD3D11Texture2DKHR: clCreateFromD3D11Texture2DKHR_fn,
@@ -7027,7 +7257,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_DX9_MEDIA_SHARING_EXTENSION_VERSION;
-    /// Extension `cl_khr_dx9_media_sharing`.
+    /// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing)
     pub table cl_khr_dx9_media_sharing {
         clCreateFromDX9MediaSurfaceKHR: clCreateFromDX9MediaSurfaceKHR_fn,
         clEnqueueAcquireDX9MediaSurfacesKHR: clEnqueueAcquireDX9MediaSurfacesKHR_fn,
@@ -7038,7 +7268,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_EGL_EVENT_EXTENSION_VERSION;
-    /// Extension `cl_khr_egl_event`.
+    /// Extension `cl_khr_egl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_egl_event)
     pub table cl_khr_egl_event {
         clCreateEventFromEGLSyncKHR: clCreateEventFromEGLSyncKHR_fn,
     }
@@ -7046,7 +7276,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_EGL_IMAGE_EXTENSION_VERSION;
-    /// Extension `cl_khr_egl_image`.
+    /// Extension `cl_khr_egl_image`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_egl_image)
     pub table cl_khr_egl_image {
         clCreateFromEGLImageKHR: clCreateFromEGLImageKHR_fn,
         clEnqueueAcquireEGLObjectsKHR: clEnqueueAcquireEGLObjectsKHR_fn,
@@ -7056,7 +7286,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_EXTERNAL_MEMORY_EXTENSION_VERSION;
-    /// Extension `cl_khr_external_memory`.
+    /// Extension `cl_khr_external_memory`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_memory)
     pub table cl_khr_external_memory {
         clEnqueueAcquireExternalMemObjectsKHR: clEnqueueAcquireExternalMemObjectsKHR_fn,
         clEnqueueReleaseExternalMemObjectsKHR: clEnqueueReleaseExternalMemObjectsKHR_fn,
@@ -7065,7 +7295,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_EXTERNAL_SEMAPHORE_EXTENSION_VERSION;
-    /// Extension `cl_khr_external_semaphore`.
+    /// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore)
     pub table cl_khr_external_semaphore {
         clGetSemaphoreHandleForTypeKHR: clGetSemaphoreHandleForTypeKHR_fn,
     }
@@ -7073,7 +7303,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_EXTERNAL_SEMAPHORE_SYNC_FD_EXTENSION_VERSION;
-    /// Extension `cl_khr_external_semaphore_sync_fd`.
+    /// Extension `cl_khr_external_semaphore_sync_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore_sync_fd)
     pub table cl_khr_external_semaphore_sync_fd {
         clReImportSemaphoreSyncFdKHR: clReImportSemaphoreSyncFdKHR_fn,
     }
@@ -7081,7 +7311,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_GL_EVENT_EXTENSION_VERSION;
-    /// Extension `cl_khr_gl_event`.
+    /// Extension `cl_khr_gl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_event)
     pub table cl_khr_gl_event {
         clCreateEventFromGLsyncKHR: clCreateEventFromGLsyncKHR_fn,
     }
@@ -7089,7 +7319,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_GL_SHARING_EXTENSION_VERSION;
-    /// Extension `cl_khr_gl_sharing`.
+    /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_gl_sharing)
     pub table cl_khr_gl_sharing {
         clCreateFromGLBuffer: clCreateFromGLBuffer_fn,
         clCreateFromGLRenderbuffer: clCreateFromGLRenderbuffer_fn,
@@ -7106,7 +7336,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_ICD_EXTENSION_VERSION;
-    /// Extension `cl_khr_icd`.
+    /// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_icd)
     pub table cl_khr_icd {
         clIcdGetFunctionAddressForPlatformKHR: clIcdGetFunctionAddressForPlatformKHR_fn,
         clIcdGetPlatformIDsKHR: clIcdGetPlatformIDsKHR_fn,
@@ -7116,7 +7346,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_IL_PROGRAM_EXTENSION_VERSION;
-    /// Extension `cl_khr_il_program`.
+    /// Extension `cl_khr_il_program`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_il_program)
     pub table cl_khr_il_program {
         clCreateProgramWithILKHR: clCreateProgramWithILKHR_fn,
     }
@@ -7124,7 +7354,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_SEMAPHORE_EXTENSION_VERSION;
-    /// Extension `cl_khr_semaphore`.
+    /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_semaphore)
     pub table cl_khr_semaphore {
         clCreateSemaphoreWithPropertiesKHR: clCreateSemaphoreWithPropertiesKHR_fn,
         clEnqueueSignalSemaphoresKHR: clEnqueueSignalSemaphoresKHR_fn,
@@ -7137,7 +7367,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_SUBGROUPS_EXTENSION_VERSION;
-    /// Extension `cl_khr_subgroups`.
+    /// Extension `cl_khr_subgroups`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_subgroups)
     pub table cl_khr_subgroups {
         clGetKernelSubGroupInfoKHR: clGetKernelSubGroupInfoKHR_fn,
     }
@@ -7145,7 +7375,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_SUGGESTED_LOCAL_WORK_SIZE_EXTENSION_VERSION;
-    /// Extension `cl_khr_suggested_local_work_size`.
+    /// Extension `cl_khr_suggested_local_work_size`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_suggested_local_work_size)
     pub table cl_khr_suggested_local_work_size {
         clGetKernelSuggestedLocalWorkSizeKHR: clGetKernelSuggestedLocalWorkSizeKHR_fn,
     }
@@ -7153,7 +7383,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_TERMINATE_CONTEXT_EXTENSION_VERSION;
-    /// Extension `cl_khr_terminate_context`.
+    /// Extension `cl_khr_terminate_context`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_terminate_context)
     pub table cl_khr_terminate_context {
         clTerminateContextKHR: clTerminateContextKHR_fn,
     }
@@ -7161,7 +7391,7 @@ extension! {
 
 extension! {
     revision = CL_KHR_UNIFIED_SVM_EXTENSION_VERSION;
-    /// Extension `cl_khr_unified_svm`.
+    /// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
     pub table cl_khr_unified_svm {
         clGetSVMPointerInfoKHR: clGetSVMPointerInfoKHR_fn,
         clGetSVMSuggestedTypeIndexKHR: clGetSVMSuggestedTypeIndexKHR_fn,
@@ -7170,23 +7400,23 @@ extension! {
     }
 }
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_VENDOR_ID)
 pub type cl_khronos_vendor_id = cl_uint;
 
 extension! {
     revision = CL_LOADER_INFO_EXTENSION_VERSION;
-    /// Extension `cl_loader_info`.
+    /// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
     pub table cl_loader_info {
         clGetICDLoaderInfoOCLICD: clGetICDLoaderInfoOCLICD_fn,
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#scalar-data-types)
 pub type cl_long = i64;
 
 record! {
     size = 128, align = 128;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(128))]
     pub struct cl_long16 {
@@ -7196,7 +7426,7 @@ record! {
 
 record! {
     size = 16, align = 16;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(16))]
     pub struct cl_long2 {
@@ -7204,12 +7434,12 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
 pub type cl_long3 = cl_long4;
 
 record! {
     size = 32, align = 32;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(32))]
     pub struct cl_long4 {
@@ -7219,7 +7449,7 @@ record! {
 
 record! {
     size = 64, align = 64;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(64))]
     pub struct cl_long8 {
@@ -7227,134 +7457,134 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMapBuffer)
 pub type cl_map_flags = cl_bitfield;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateBuffer)
 pub type cl_mem = *mut _cl_mem;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type cl_mem_advice_intel = cl_uint;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type cl_mem_alloc_flags_intel = cl_bitfield;
 
-/// Extension `cl_qcom_android_native_buffer_host_ptr`.
+/// Extension `cl_qcom_android_native_buffer_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_android_native_buffer_host_ptr.txt)
 pub type cl_mem_android_native_buffer_host_ptr = _cl_mem_android_native_buffer_host_ptr;
 
-/// Extension `cl_ext_buffer_device_address`.
+/// Extension `cl_ext_buffer_device_address`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_buffer_device_address)
 pub type cl_mem_device_address_ext = cl_ulong;
 
-/// Extension `cl_qcom_ext_host_ptr`.
+/// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub type cl_mem_ext_host_ptr = _cl_mem_ext_host_ptr;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateBuffer)
 pub type cl_mem_flags = cl_bitfield;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetMemObjectInfo)
 pub type cl_mem_info = cl_uint;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type cl_mem_info_intel = cl_uint;
 
-/// Extension `cl_qcom_ion_host_ptr`.
+/// Extension `cl_qcom_ion_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ion_host_ptr.txt)
 pub type cl_mem_ion_host_ptr = _cl_mem_ion_host_ptr;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMigrateMemObjects)
 pub type cl_mem_migration_flags = cl_bitfield;
 
-/// Extension `cl_ext_migrate_memobject`.
+/// Extension `cl_ext_migrate_memobject`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_migrate_memobject.txt)
 pub type cl_mem_migration_flags_ext = cl_bitfield;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_image_desc)
 pub type cl_mem_object_type = cl_uint;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateBuffer)
 pub type cl_mem_properties = cl_properties;
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type cl_mem_properties_intel = cl_properties;
 
-/// Extension `cl_img_generate_mipmap`.
+/// Extension `cl_img_generate_mipmap`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_generate_mipmap.html)
 pub type cl_mipmap_filter_mode_img = cl_uint;
 
-/// Extension `cl_intel_motion_estimation`.
+/// Extension `cl_intel_motion_estimation`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt)
 pub type cl_motion_estimation_desc_intel = _cl_motion_estimation_desc_intel;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
 pub type cl_mutable_command_info_khr = cl_uint;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type cl_mutable_command_khr = *mut _cl_mutable_command_khr;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
 pub type cl_mutable_dispatch_arg_khr = _cl_mutable_dispatch_arg_khr;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
 pub type cl_mutable_dispatch_asserts_khr = cl_bitfield;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
 pub type cl_mutable_dispatch_config_khr = _cl_mutable_dispatch_config_khr;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
 pub type cl_mutable_dispatch_exec_info_khr = _cl_mutable_dispatch_exec_info_khr;
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`.
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
 pub type cl_mutable_dispatch_fields_khr = cl_bitfield;
 
-/// OpenCL 3.0 and later.
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_name_version)
 pub type cl_name_version = _cl_name_version;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_extended_versioning)
 pub type cl_name_version_khr = _cl_name_version_khr;
 
-/// Extension `cl_qcom_perf_hint`.
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
 pub type cl_perf_hint_qcom = cl_uint;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPipeInfo)
 pub type cl_pipe_info = cl_uint;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreatePipe)
 pub type cl_pipe_properties = isize;
 
-/// Extension `cl_khr_command_buffer_multi_device`.
+/// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_multi_device)
 pub type cl_platform_command_buffer_capabilities_khr = cl_bitfield;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPlatformIDs)
 pub type cl_platform_id = *mut _cl_platform_id;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPlatformInfo)
 pub type cl_platform_info = cl_uint;
 
 extension! {
     revision = CL_POCL_CONTENT_SIZE_EXTENSION_VERSION;
-    /// Extension `cl_pocl_content_size`.
+    /// Extension `cl_pocl_content_size`. [Reference](https://registry.khronos.org/OpenCL/extensions/pocl/cl_pocl_content_size.html)
     pub table cl_pocl_content_size {
         clSetContentSizeBufferPoCL: clSetContentSizeBufferPoCL_fn,
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetEventProfilingInfo)
 pub type cl_profiling_info = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithSource)
 pub type cl_program = *mut _cl_program;
 
-/// OpenCL 1.2 and later.
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetProgramBuildInfo)
 pub type cl_program_binary_type = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetProgramBuildInfo)
 pub type cl_program_build_info = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetProgramInfo)
 pub type cl_program_info = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#data-types)
 pub type cl_properties = cl_ulong;
 
 extension! {
     revision = CL_QCOM_EXT_HOST_PTR_EXTENSION_VERSION;
-    /// Extension `cl_qcom_ext_host_ptr`.
+    /// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
     pub table cl_qcom_ext_host_ptr {
         clGetDeviceImageInfoQCOM: clGetDeviceImageInfoQCOM_fn,
     }
@@ -7362,60 +7592,60 @@ extension! {
 
 extension! {
     revision = CL_QCOM_PERF_HINT_EXTENSION_VERSION;
-    /// Extension `cl_qcom_perf_hint`.
+    /// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
     pub table cl_qcom_perf_hint {
         clSetPerfHintQCOM: clSetPerfHintQCOM_fn,
     }
 }
 
-/// Extension `cl_intel_command_queue_families`.
+/// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
 pub type cl_queue_family_properties_intel = _cl_queue_family_properties_intel;
 
-/// Extension `cl_khr_priority_hints`.
+/// Extension `cl_khr_priority_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_priority_hints)
 pub type cl_queue_priority_khr = cl_uint;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueueWithProperties)
 pub type cl_queue_properties = cl_properties;
 
-/// Extension `cl_khr_create_command_queue`.
+/// Extension `cl_khr_create_command_queue`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_create_command_queue)
 pub type cl_queue_properties_khr = cl_properties;
 
-/// Extension `cl_khr_throttle_hints`.
+/// Extension `cl_khr_throttle_hints`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_throttle_hints)
 pub type cl_queue_throttle_khr = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSamplerWithProperties)
 pub type cl_sampler = *mut _cl_sampler;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSamplerInfo)
 pub type cl_sampler_info = cl_uint;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSamplerWithProperties)
 pub type cl_sampler_properties = cl_properties;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_semaphore)
 pub type cl_semaphore_info_khr = cl_uint;
 
-/// Extension `cl_khr_external_semaphore`.
+/// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore)
 pub type cl_semaphore_khr = *mut _cl_semaphore_khr;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_semaphore)
 pub type cl_semaphore_payload_khr = cl_ulong;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_semaphore)
 pub type cl_semaphore_properties_khr = cl_properties;
 
-/// Extension `cl_khr_external_semaphore_sync_fd`.
+/// Extension `cl_khr_external_semaphore_sync_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore_sync_fd)
 pub type cl_semaphore_reimport_properties_khr = cl_properties;
 
-/// Extension `cl_khr_semaphore`.
+/// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_semaphore)
 pub type cl_semaphore_type_khr = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#scalar-data-types)
 pub type cl_short = i16;
 
 record! {
     size = 32, align = 32;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(32))]
     pub struct cl_short16 {
@@ -7425,7 +7655,7 @@ record! {
 
 record! {
     size = 4, align = 4;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(4))]
     pub struct cl_short2 {
@@ -7433,12 +7663,12 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
 pub type cl_short3 = cl_short4;
 
 record! {
     size = 8, align = 8;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(8))]
     pub struct cl_short4 {
@@ -7448,7 +7678,7 @@ record! {
 
 record! {
     size = 16, align = 16;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(16))]
     pub struct cl_short8 {
@@ -7456,39 +7686,39 @@ record! {
     }
 }
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub type cl_svm_alloc_access_flags_khr = cl_bitfield;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub type cl_svm_alloc_properties_khr = cl_properties;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub type cl_svm_capabilities_khr = cl_bitfield;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub type cl_svm_free_flags_khr = cl_bitfield;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub type cl_svm_free_properties_khr = cl_properties;
 
-/// OpenCL 2.0 and later.
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMAlloc)
 pub type cl_svm_mem_flags = cl_bitfield;
 
-/// Extension `cl_arm_shared_virtual_memory`.
+/// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type cl_svm_mem_flags_arm = cl_bitfield;
 
-/// Extension `cl_khr_unified_svm`.
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub type cl_svm_pointer_info_khr = cl_uint;
 
-/// Extension `cl_khr_command_buffer`.
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub type cl_sync_point_khr = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#scalar-data-types)
 pub type cl_uchar = u8;
 
 record! {
     size = 16, align = 16;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(16))]
     pub struct cl_uchar16 {
@@ -7498,7 +7728,7 @@ record! {
 
 record! {
     size = 2, align = 2;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(2))]
     pub struct cl_uchar2 {
@@ -7506,12 +7736,12 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
 pub type cl_uchar3 = cl_uchar4;
 
 record! {
     size = 4, align = 4;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(4))]
     pub struct cl_uchar4 {
@@ -7521,7 +7751,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(8))]
     pub struct cl_uchar8 {
@@ -7529,12 +7759,12 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#scalar-data-types)
 pub type cl_uint = u32;
 
 record! {
     size = 64, align = 64;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(64))]
     pub struct cl_uint16 {
@@ -7544,7 +7774,7 @@ record! {
 
 record! {
     size = 8, align = 8;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(8))]
     pub struct cl_uint2 {
@@ -7552,12 +7782,12 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
 pub type cl_uint3 = cl_uint4;
 
 record! {
     size = 16, align = 16;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(16))]
     pub struct cl_uint4 {
@@ -7567,7 +7797,7 @@ record! {
 
 record! {
     size = 32, align = 32;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(32))]
     pub struct cl_uint8 {
@@ -7575,12 +7805,12 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#scalar-data-types)
 pub type cl_ulong = u64;
 
 record! {
     size = 128, align = 128;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(128))]
     pub struct cl_ulong16 {
@@ -7590,7 +7820,7 @@ record! {
 
 record! {
     size = 16, align = 16;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(16))]
     pub struct cl_ulong2 {
@@ -7598,12 +7828,12 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
 pub type cl_ulong3 = cl_ulong4;
 
 record! {
     size = 32, align = 32;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(32))]
     pub struct cl_ulong4 {
@@ -7613,7 +7843,7 @@ record! {
 
 record! {
     size = 64, align = 64;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(64))]
     pub struct cl_ulong8 {
@@ -7621,15 +7851,15 @@ record! {
     }
 }
 
-/// Extension `cl_intel_unified_shared_memory`.
+/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type cl_unified_shared_memory_type_intel = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#scalar-data-types)
 pub type cl_ushort = u16;
 
 record! {
     size = 32, align = 32;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(32))]
     pub struct cl_ushort16 {
@@ -7639,7 +7869,7 @@ record! {
 
 record! {
     size = 4, align = 4;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(4))]
     pub struct cl_ushort2 {
@@ -7647,12 +7877,12 @@ record! {
     }
 }
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
 pub type cl_ushort3 = cl_ushort4;
 
 record! {
     size = 8, align = 8;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(8))]
     pub struct cl_ushort4 {
@@ -7662,7 +7892,7 @@ record! {
 
 record! {
     size = 16, align = 16;
-    /// OpenCL 1.0 and later.
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#vector-data-types)
     #[derive(Debug, PartialEq)]
     #[repr(C, align(16))]
     pub struct cl_ushort8 {
@@ -7670,16 +7900,16 @@ record! {
     }
 }
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub type cl_va_api_device_set_intel = cl_uint;
 
-/// Extension `cl_intel_va_api_media_sharing`.
+/// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub type cl_va_api_device_source_intel = cl_uint;
 
-/// OpenCL 1.0 and later.
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#version-numbers)
 pub type cl_version = cl_uint;
 
-/// Extension `cl_khr_extended_versioning`.
+/// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_extended_versioning)
 pub type cl_version_khr = cl_uint;
 
 #[cfg(generated)]

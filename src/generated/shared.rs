@@ -3,7 +3,7 @@
 use core::ffi::*;
 
 library_enum! {
-    /// CUDA 13.0 and later.
+    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv412cudaLogLevel)
     pub enum CUDAlogLevel_enum: u32 {
         /// CUDA 13.0 and later.
         cudaLogLevelError = 0,
@@ -13,83 +13,83 @@ library_enum! {
 }
 
 opaque! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#_CPPv417CUdevResourceDesc)
     pub struct CUdevResourceDesc_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv47CUevent)
     pub struct CUevent_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv416CUexternalMemory)
     pub struct CUexternalMemory_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUexternalSemaphore)
     pub struct CUexternalSemaphore_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub struct CUfunc_st;
 }
 
 opaque! {
-    /// CUDA 12.4 and later.
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub struct CUgraphDeviceUpdatableNode_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv411CUgraphExec)
     pub struct CUgraphExec_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv411CUgraphNode)
     pub struct CUgraphNode_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv47CUgraph)
     pub struct CUgraph_st;
 }
 
 opaque! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub struct CUkern_st;
 }
 
 opaque! {
-    /// CUDA 12.0 and later.
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub struct CUlib_st;
 }
 
 opaque! {
-    /// CUDA 12.9 and later.
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub struct CUlogsCallbackEntry_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub struct CUmemPoolHandle_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv48CUstream)
     pub struct CUstream_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv412CUuserObject)
     pub struct CUuserObject_st;
 }
 
 record! {
     size = 16, align = 1;
-    /// CUDA 11.8 and later.
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structCUuuid__st.html)
     #[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
     #[repr(C)]
     pub struct CUuuid_st {

@@ -3,7 +3,7 @@
 #[path = "../support/value.rs"]
 mod value;
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{null, null_mut};
 
 use gpu_compute_sys::opencl::*;

@@ -1,6 +1,7 @@
 //! What a BLAS routine does, read from its name: `cublas` + type letters + family + suffixes.
 
 use super::table::{Table, plain_name};
+use crate::generate::types::Parameter;
 
 const FAMILIES: Table = Table(include_str!("facts/blas.txt"));
 
@@ -80,11 +81,12 @@ impl Routine {
     }
 }
 
-/// Says what lies behind each `void *` of an `Ex` routine. A parameter is a name and a Rust type.
-pub fn pointee_types(parameters: &[(&str, &str)]) -> String {
-    let has_compute_type: bool = parameters.iter().any(|(name, _)| *name == "computeType");
+/// Says what lies behind each `void *` of an `Ex` routine.
+pub fn pointee_types(parameters: &[Parameter]) -> String {
+    let has_compute_type: bool = parameters.iter().any(|it| it.name == "computeType");
     let (mut waiting, mut scalars, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
-    for (name, ty) in parameters {
+    for Parameter { name, ty } in parameters {
+        let ty: String = ty.to_string();
         let is_scalar: bool = name.starts_with("alpha") || name.starts_with("beta");
         if ty.contains("c_void") {
             let list = if is_scalar && has_compute_type { &mut scalars } else { &mut waiting };
@@ -116,6 +118,13 @@ fn text_for(table: &[(&str, &'static str)], key: &str) -> Option<&'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::generate::types::Type;
+
+    fn pointee_types(parameters: &[(&str, &str)]) -> String {
+        let parameter =
+            |(name, ty): &(&str, &str)| Parameter { name: name.to_string(), ty: Type::called(ty) };
+        super::pointee_types(&parameters.iter().map(parameter).collect::<Vec<_>>())
+    }
 
     fn summary(name: &str) -> String {
         Routine::parse(name).unwrap().summary()
@@ -158,7 +167,7 @@ mod tests {
 
     #[test]
     fn each_void_pointer_gets_a_type() {
-        let (void, ty) = ("*const c_void", "cudaDataType");
+        let (void, ty) = ("c_void", "cudaDataType");
         let rotation = [("x", void), ("xType", ty), ("c", void), ("s", void), ("csType", ty)];
         assert_eq!(
             pointee_types(&rotation),

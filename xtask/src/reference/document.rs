@@ -1,56 +1,115 @@
 //! The doc lines of each generated item.
+//!
+//! Users compile every line, so an item has at most two paragraphs, of one line each.
 
 use anyhow::Result;
 
-use crate::generate::model::Origin;
-use crate::regenerate::union::{Item, Union};
+use super::blas::{Routine, pointee_types};
+use super::links::nvidia::Manuals;
+use super::links::{Link, cublas, opencl};
+use super::ranges::ranges;
+use super::summaries::summary;
+use super::values::value_type;
+use super::warnings::{TRAPS, deprecation};
+use crate::generate::model::{Family, Origin, Shape};
+use crate::generate::opencl::revision_constant;
+use crate::regenerate::union::{InRelease, Item, Reach, Union};
 
 pub struct Reference<'a> {
     union: &'a Union,
+    manuals: Manuals,
 }
 
 impl<'a> Reference<'a> {
     pub fn of(union: &'a Union) -> Result<Reference<'a>> {
-        Ok(Reference { union })
+        let manuals: Manuals = match union.bound.family {
+            Family::Cuda => Manuals::read()?,
+            Family::OpenCl => Manuals::default(),
+        };
+        Ok(Reference { union, manuals })
     }
 
     /// `member` is one of the enum `name`'s enumerators.
     pub fn lines(&self, name: &str, member: Option<&str>) -> Vec<String> {
-        vec![match self.union.bound.origins.get(name) {
+        // An inline `*Init` function has the releases of the symbol that it calls.
+        let item = self.union.item(name).or(self.union.item(&format!("{name}_internal")));
+        let item: Item = item.expect("only bound items are documented");
+        let own_name: &str = member.unwrap_or(name);
+        let trap: Option<String> = TRAPS.text(own_name).map(String::from);
+        let facts: [Option<String>; 3] = [
+            deprecation(own_name, self.deprecated_since(&item).as_deref()),
+            Some(self.releases(name, &item, member)),
+            member.is_none().then(|| format!("[Reference]({})", self.link(name).url())),
+        ];
+        let paragraphs: [String; 2] = match (item.shape, summary(name)) {
+            (Shape::Function(_), Some(summary)) => {
+                [summary, joined([pointees(name, item.shape), trap].into_iter().chain(facts))]
+            }
+            _ => [joined([value_type(own_name)].into_iter().chain(facts)), joined([trap])],
+        };
+        paragraphs.join("\n\n").trim_end().lines().map(String::from).collect()
+    }
+
+    /// How many items link to their own section.
+    pub fn count_links(&self) -> String {
+        let items = self.union.bound.items.iter().filter(|(_, it)| !matches!(it, Shape::Rename(_)));
+        let (own, near): (Vec<Link>, Vec<Link>) =
+            items.map(|(name, _)| self.link(name)).partition(|link| matches!(link, Link::Own(_)));
+        let (family, own, near) = (self.union.bound.family, own.len(), near.len());
+        format!("{family:?}: {own} items link to their own section, and {near} to the closest")
+    }
+
+    fn releases(&self, name: &str, item: &Item, member: Option<&str>) -> String {
+        match self.union.bound.origins.get(name) {
             Some(Origin::Core(major, minor)) => format!("OpenCL {major}.{minor} and later."),
-            Some(Origin::Extension(extension)) => format!("Extension `{extension}`."),
+            Some(Origin::Extension(extension)) => {
+                let revision: String = self.provisional_revision(extension).unwrap_or_default();
+                format!("Extension `{extension}`{revision}.")
+            }
             None => {
-                // An inline `*Init` function has the releases of the symbol that it calls.
-                let item = self.union.item(name).or(self.union.item(&format!("{name}_internal")));
-                let item: Item = item.expect("only bound items are documented");
-                format!("CUDA {}.", self.ranges(&item.availability(member)))
+                let is_adapted = |release: &InRelease| release.reach == Some(&Reach::Adapter);
+                let adapted: Vec<bool> = item.releases.iter().map(is_adapted).collect();
+                let all: String = ranges(&self.union.editions, &item.availability(member));
+                match &*ranges(&self.union.editions, &adapted) {
+                    "" => format!("CUDA {all}."),
+                    adapted => format!("CUDA {all}; on {adapted} through an adapter."),
+                }
             }
-        }]
-    }
-
-    /// Such as "13.0.2 and later", or "11.8 to 12.9". `has` has an entry for each edition.
-    fn ranges(&self, has: &[bool]) -> String {
-        let indices: Vec<usize> = (0..has.len()).collect();
-        let runs = indices.chunk_by(|a, b| has[*a] == has[*b]).filter(|run| has[run[0]]);
-        let ranges = runs.map(|run| {
-            let (first, last) = (run[0], run[run.len() - 1]);
-            let (from, to) =
-                (self.label(first, first.checked_sub(1)), self.label(last, Some(last + 1)));
-            match () {
-                _ if last + 1 == has.len() => format!("{from} and later"),
-                _ if from == to => from.to_owned(),
-                _ => format!("{from} to {to}"),
-            }
-        });
-        ranges.collect::<Vec<String>>().join(", ")
-    }
-
-    /// An edition's name, with its patch number only if that tells it from `neighbour`.
-    fn label(&self, index: usize, neighbour: Option<usize>) -> &str {
-        let minor = |index: usize| Some(self.union.editions.get(index)?.name.rsplit_once('.')?.0);
-        match minor(index) {
-            Some(own) if neighbour.and_then(minor) != Some(own) => own,
-            _ => &self.union.editions[index].name,
         }
     }
+
+    /// Revisions below 1.0 are provisional; 0.0.0 means that the extension has no numbering.
+    fn provisional_revision(&self, extension: &str) -> Option<String> {
+        let version: i128 = self.union.bound.number(&revision_constant(extension))?;
+        let (major, minor, patch) = (version >> 22, version >> 12, version & 0xFFF);
+        (major == 0 && version != 0).then(|| format!(", provisional revision 0.{minor}.{patch}"))
+    }
+
+    /// OpenCL's editions are dates of its headers, which say nothing of versions.
+    fn deprecated_since(&self, item: &Item) -> Option<String> {
+        let first: usize = item.releases.iter().position(|release| release.is_deprecated)?;
+        let since: Vec<bool> = (0..item.releases.len()).map(|index| index >= first).collect();
+        let ending: &str = if first == 0 { " or before" } else { "" };
+        let release: String = ranges(&self.union.editions, &since).replace(" and later", ending);
+        (self.union.bound.family == Family::Cuda).then(|| format!("CUDA {release}"))
+    }
+
+    fn link(&self, name: &str) -> Link {
+        let is_struct: bool = matches!(self.union.bound.shape(name), Some(Shape::Record(_)));
+        match self.union.bound.origins.get(name) {
+            Some(Origin::Core(..)) => opencl::link(name, None, is_struct),
+            Some(Origin::Extension(extension)) => opencl::link(name, Some(extension), is_struct),
+            None if name.to_lowercase().starts_with("cublas") => cublas::link(name),
+            None => self.manuals.link(name),
+        }
+    }
+}
+
+fn pointees(name: &str, shape: &Shape) -> Option<String> {
+    let Shape::Function(signature) = shape else { return None };
+    Routine::parse(name)?.is_ex.then(|| pointee_types(&signature.parameters))
+}
+
+fn joined(sentences: impl IntoIterator<Item = Option<String>>) -> String {
+    sentences.into_iter().flatten().collect::<Vec<String>>().join(" ")
 }

@@ -2,13 +2,15 @@
 //!
 //! The tables are in our own words: NVIDIA's headers and manuals may not be reproduced.
 
-pub mod blas;
+mod blas;
+pub mod complete;
 pub mod document;
-pub mod links;
+mod links;
+mod ranges;
 pub mod summaries;
-pub mod table;
-pub mod values;
-pub mod warnings;
+mod table;
+mod values;
+mod warnings;
 
 #[cfg(test)]
 mod tests;

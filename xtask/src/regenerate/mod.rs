@@ -17,7 +17,9 @@ use std::fs;
 use anyhow::{Result, ensure};
 
 use crate::process::root;
+use crate::reference::complete::check_complete;
 use crate::reference::document::Reference;
+use crate::reference::summaries;
 use crate::setup::system;
 use union::Union;
 
@@ -31,7 +33,10 @@ pub fn regenerate(check: bool) -> Result<()> {
     for union in [&cuda, &opencl] {
         let reference = Reference::of(union)?;
         files.extend(files::of(union, &|name, member| reference.lines(name, member)));
+        eprintln!("{}", reference.count_links());
     }
+    check_complete(&[&cuda.bound, &opencl.bound])?;
+    files.extend(summaries::indexes().map(|(module, index)| (format!("{module}.md"), index)));
     for (name, source) in files {
         let file: String = format!("src/generated/{name}");
         if !fs::read_to_string(root().join(&file)).is_ok_and(|old| old == source) {

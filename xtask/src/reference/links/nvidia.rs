@@ -72,6 +72,7 @@ const IN_CUBLAS: [&str; 5] = [
 ];
 
 /// The link of each name that a manual has.
+#[derive(Default)]
 pub struct Manuals(BTreeMap<String, Link>);
 
 impl Manuals {
@@ -110,10 +111,10 @@ impl Manuals {
         if let Some(link) = self.0.get(name).or(self.0.get(untyped)) {
             return link.clone();
         }
-        // An older version of a function, or the struct behind a handle.
-        let stem: &str = name.trim_end_matches("_st");
-        let relatives: [&str; 3] = [plain_name(name), stem, &format!("{stem}_t")];
-        Link::Near(match relatives.iter().find_map(|relative| self.0.get(*relative)) {
+        // An older version of a function, a type within a struct, or the struct behind a handle.
+        let stems = name.rmatch_indices('_').map(|(at, _)| &name[..at]);
+        let mut relatives = stems.flat_map(|stem| [stem.to_owned(), format!("{stem}_t")]);
+        Link::Near(match relatives.find_map(|relative| self.0.get(&relative)) {
             Some(link) => link.url().to_owned(),
             None => {
                 let owns = |it: &&Manual| it.prefixes.iter().any(|start| name.starts_with(start));

@@ -6,7 +6,7 @@ use crate::reference::table::Table;
 
 const KHRONOS: &str = "https://registry.khronos.org/OpenCL";
 
-pub const SECTIONS: Table = Table(include_str!("../facts/opencl_sections.txt"));
+const SECTIONS: Table = Table(include_str!("../facts/opencl_sections.txt"));
 
 /// `extension` is `None` for a core item.
 pub fn link(name: &str, extension: Option<&str>, is_struct: bool) -> Link {

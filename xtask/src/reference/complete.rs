@@ -1,0 +1,87 @@
+//! Holds the tables against the bound items, so that neither gets ahead of the other.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+
+use super::links::cublas;
+use super::summaries::{self, summary};
+use super::table::Row;
+use super::values::{self, value_type};
+use super::warnings::{DEPRECATIONS, TRAPS};
+use crate::generate::model::{Api, Origin, Shape};
+
+pub fn check_complete(apis: &[&Api]) -> Result<()> {
+    let faults: Vec<String> = apis.iter().flat_map(|api| lacking(api)).chain(stale(apis)).collect();
+    ensure!(
+        faults.is_empty(),
+        "the reference does not match the bindings:\n  {}\nLines are in xtask/src/reference/facts/, \
+         and the types of values in tests/*/*_types.in.",
+        faults.join("\n  ")
+    );
+    Ok(())
+}
+
+fn lacking(api: &Api) -> Vec<String> {
+    let mut faults: Vec<String> = Vec::new();
+    for (name, shape) in &api.items {
+        let is_core: bool = matches!(api.origins.get(name), Some(Origin::Core(..)));
+        let needs_line: bool = is_core || name.starts_with("curand") || name.starts_with("cublas");
+        let valued: Vec<&str> = match shape {
+            Shape::Function(_) if needs_line && summary(name).is_none() => {
+                faults.push(format!("{name} has no line that says what it does"));
+                continue;
+            }
+            Shape::Enum(all) if name.starts_with("cublasLt") && name.contains("Attribute") => {
+                all.iter().map(|each| &*each.name).collect()
+            }
+            Shape::Constant(ty, _) if is_core && ty.to_string().ends_with("_info") => vec![name],
+            _ => continue,
+        };
+        let untyped = valued.into_iter().filter(|name| value_type(name).is_none());
+        faults.extend(untyped.map(|name| format!("{name} has no type for its value")));
+    }
+    faults
+}
+
+/// Rows for items that don't exist.
+fn stale(apis: &[&Api]) -> Vec<String> {
+    let mut names: BTreeSet<&str> = BTreeSet::new();
+    for (name, shape) in apis.iter().flat_map(|api| &api.items) {
+        names.extend([name, name.trim_end_matches("_internal")]);
+        if let Shape::Enum(all) = shape {
+            names.extend(all.iter().map(|each| &*each.name));
+        }
+    }
+    let tables = summaries::TABLES.into_iter().chain([DEPRECATIONS, TRAPS, cublas::CLOSEST]);
+    let is_used = |row: &Row| names.iter().any(|name| row.is_for(name));
+    let rows = tables.flat_map(|table| table.rows()).filter(|row| !is_used(row));
+    let values = values::all().filter(|value| !names.contains(value.name));
+    let unknown = rows.map(|row| row.name).chain(values.map(|value| value.name));
+    unknown.map(|name| format!("{name} has a row, but is not bound")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::generate::model::{Enumerator, Family, Value};
+    use crate::generate::types::{Signature, Type};
+
+    #[test]
+    fn a_new_function_attribute_or_query_needs_a_row() {
+        let mut api = Api::new(Family::Cuda);
+        let signature = Signature { abi: "C", parameters: Vec::new(), result: Type::Void };
+        for name in ["cublasSnew", "cublasSgemm_v2", "cudaNew"] {
+            api.insert(name, Shape::Function(signature.clone()));
+        }
+        let attribute = Enumerator { name: "CUBLASLT_NEW".into(), value: 0 };
+        api.insert("cublasLtMatmulDescAttributes_t", Shape::Enum(vec![attribute]));
+        api.insert("CL_NEW", Shape::Constant(Type::called("cl_mem_info"), Value::Integer(0)));
+        api.origins.insert("CL_NEW".into(), Origin::Core(4, 0));
+
+        let faults = lacking(&api);
+        let names: Vec<&str> = faults.iter().map(|it| it.split(' ').next().unwrap()).collect();
+        assert_eq!(names, ["CL_NEW", "CUBLASLT_NEW", "cublasSnew"]);
+        assert!(stale(&[&api]).contains(&"cudaMalloc has a row, but is not bound".to_owned()));
+    }
+}

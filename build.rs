@@ -1,5 +1,7 @@
 //! Configure, locate, generate, link.
 
+#[path = "build/as_linked.rs"]
+mod as_linked;
 #[path = "build/bindings.rs"]
 mod bindings;
 #[path = "build/cargo.rs"]
@@ -9,18 +11,29 @@ mod cargo;
 mod catalog;
 #[path = "build/config.rs"]
 mod config;
+#[path = "build/exports.rs"]
+mod exports;
 #[cfg(feature = "bindgen")]
 #[path = "build/generate/mod.rs"]
 mod generate;
+#[path = "build/headers.rs"]
+mod headers;
 #[path = "build/link.rs"]
 mod link;
 #[path = "src/locate/mod.rs"]
-#[allow(dead_code, reason = "the run-time loader uses the rest")]
+#[allow(dead_code, unused_imports, reason = "the run-time loader uses the rest")]
 mod locate;
 #[path = "build/metadata.rs"]
 mod metadata;
+#[path = "build/mode.rs"]
+mod mode;
 #[path = "build/plan.rs"]
 mod plan;
+#[path = "build/rerun.rs"]
+mod rerun;
+#[path = "src/routes.rs"]
+#[allow(dead_code, reason = "the loader uses the rest")]
+mod routes;
 
 use std::process::ExitCode;
 
@@ -39,5 +52,6 @@ fn build() -> Result<(), String> {
     let libraries = plan::locate_libraries(&config)?;
     let bindings = bindings::prepare(&config, &libraries)?;
     link::link(&config, &libraries)?;
+    rerun::watch_choices(&config, &libraries);
     metadata::publish(&config, &libraries, bindings)
 }

@@ -1,11 +1,9 @@
 //! Fits the checked-in declarations to what is installed.
 
-#[path = "as_linked.rs"]
-mod as_linked;
-
 use std::fs;
 use std::path::Path;
 
+use crate::as_linked;
 use crate::config::{Bindings, Config};
 use crate::plan::Library;
 
@@ -49,7 +47,7 @@ mod with_bindgen {
         let (mut additions, mut outcome) = (Additions::default(), "checked-in");
         let folder: PathBuf = config.out_dir.join("newer");
         for (family, title) in [(Family::Cuda, "CUDA"), (Family::OpenCl, "OpenCL")] {
-            let is_member = |library: &&Library| Family::of(library.entry()) == family;
+            let is_member = |library: &&Library| Family::of(library.entry) == family;
             let members: Vec<&Library> = libraries.iter().filter(is_member).collect();
             if members.is_empty() {
                 continue;
@@ -97,7 +95,7 @@ mod with_bindgen {
             library.include_dir.clone()?;
         }
         let include_dirs: Vec<PathBuf> = plan::include_dirs(members);
-        let entries: Vec<&Entry> = members.iter().map(|library| library.entry()).collect();
+        let entries: Vec<&Entry> = members.iter().map(|library| library.entry).collect();
         for header in entries.iter().flat_map(|entry| entry.modules).flat_map(|it| it.headers) {
             include_dirs.iter().for_each(|dir| cargo::watch(&dir.join(header)));
         }

@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use crate::cargo;
-use crate::locate::{Component, Target};
+use crate::locate::Target;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -16,6 +16,10 @@ pub enum Mode {
 
 impl Mode {
     pub const NAMES: [&str; 4] = ["auto", "shared", "static", "runtime"];
+
+    pub fn name(self) -> &'static str {
+        Mode::NAMES[self as usize]
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,14 +38,17 @@ pub enum Print {
 }
 
 pub struct Config {
-    /// In link order: each before those that it needs.
-    pub components: Vec<Component>,
     pub mode: Mode,
     pub bindings: Bindings,
     pub print: Option<Print>,
     pub out_dir: PathBuf,
     /// Whether the target has the host's OS and C library.
     pub is_native: bool,
+    /// Whether the program is for a machine like this one, whose drivers can then be asked.
+    pub is_for_host: bool,
+    /// Whether the C library is linked statically, which rules out shared libraries.
+    pub has_static_libc: bool,
+    pub is_mingw: bool,
     /// Whether this build is for docs.rs, which has nothing to find.
     pub is_docs_rs: bool,
     pub target: Target,
@@ -50,29 +57,20 @@ pub struct Config {
 impl Config {
     pub fn from_environment() -> Result<Config, String> {
         cargo::directive("rerun-if-changed", "build.rs");
-        let mut components = Vec::new();
-        for (is_enabled, component) in [
-            (cfg!(feature = "cublas"), Component::Cublas),
-            (cfg!(feature = "cublas"), Component::CublasLt),
-            (cfg!(feature = "curand"), Component::Curand),
-            (cfg!(feature = "cudart"), Component::Cudart),
-            (cfg!(feature = "opencl"), Component::OpenCl),
-        ] {
-            if is_enabled {
-                components.push(component);
-            }
-        }
         let from_cargo = |name: &str| env::var(name).unwrap_or_default();
         let system = |name: &str| from_cargo(name).split_once('-').map(|(_, rest)| rest.to_owned());
         let print = choice("GPU_COMPUTE_SYS_PRINT_CONFIG", &["0", "1", "stop"])?;
         Ok(Config {
-            components,
             mode: mode()?,
             bindings: bindings()?,
             print: print
                 .and_then(|index| [None, Some(Print::AsWarnings), Some(Print::AndStop)][index]),
             out_dir: env::var_os("OUT_DIR").ok_or("OUT_DIR is not set; build with Cargo")?.into(),
             is_native: system("HOST") == system("TARGET"),
+            is_for_host: from_cargo("HOST") == from_cargo("TARGET"),
+            has_static_libc: from_cargo("CARGO_CFG_TARGET_OS") == "linux"
+                && from_cargo("CARGO_CFG_TARGET_FEATURE").contains("crt-static"),
+            is_mingw: from_cargo("TARGET").contains("windows-gnu"),
             is_docs_rs: cargo::variable("DOCS_RS").is_some(),
             target: Target::new(
                 &from_cargo("CARGO_CFG_TARGET_OS"),

@@ -4,126 +4,184 @@
 //! toolkit's stubs and OpenCL loader from shadowing others, and because Cargo puts the folder on
 //! the loader's path, `cargo run` and `cargo test` work in dependents too.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::ffi::OsStr;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::cargo;
+use crate::catalog::{CUBLAS_LT, Family, NVRTC};
 use crate::config::{Config, Mode};
-use crate::locate::{Component, Form, Found, Os};
-use crate::plan::Library;
+use crate::locate::{Found, Os, files, names};
+use crate::plan::{LINK_FOLDER_MARK, Library};
+use crate::{cargo, exports};
+
+const ARCHIVE: &str = "static:-bundle,+verbatim";
 
 pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
-    let folder = config.out_dir.join("lib");
-    let _ = fs::remove_dir_all(&folder);
-    fs::create_dir(&folder).map_err(|error| format!("cannot create {folder:?}: {error}"))?;
-    if !cargo::try_directive("rustc-link-search", "native=", folder.as_os_str()) {
-        return Err(format!(
-            "Cargo cannot pass {folder:?} to the linker; use another target folder"
-        ));
-    }
-    let mut archives: Vec<&Found> = Vec::new();
-    for Library { component, mode, found, .. } in libraries {
-        let stem = component.facts().stem;
-        match (mode, found) {
-            (Mode::Runtime, _) => cargo::directive("rustc-cfg", &format!("loaded=\"{stem}\"")),
-            (Mode::Static, Some(found)) => {
-                link_file("static:-bundle,+verbatim", &found.file, &folder)?;
-                list_functions(&found.file, &config.out_dir.join(format!("{stem}.exports")))
-                    .map_err(|error| {
-                        format!("{:?} is not a readable archive: {error}", found.file)
-                    })?;
-                cargo::directive("rustc-cfg", &format!("archived=\"{stem}\""));
-                archives.push(found);
-            }
+    let linker = Linker::new(config)?;
+    for library in libraries {
+        let stem: &str = library.entry.stem;
+        if library.mode == Mode::Runtime || library.is_deferred {
+            cargo::directive("rustc-cfg", &format!("loaded=\"{stem}\""));
+        }
+        match (library.mode, &library.found) {
+            (Mode::Runtime, _) => {}
+            (Mode::Static, Some(found)) => linker.link_archive(stem, &found.file)?,
             (_, Some(found)) if found.file.ends_with("OpenCL.framework/OpenCL") => {
                 cargo::directive("rustc-link-lib", "framework=OpenCL");
             }
-            (_, Some(found)) => {
-                link_file("dylib:+verbatim", &found.file, &folder)?;
-                if let Some(file) = needed_at_run_time(config, *component, found) {
-                    place(&file, &folder)?;
-                }
-            }
+            (_, Some(found)) => linker.link_shared(library, found)?,
             (_, None) => cargo::directive("rustc-link-lib", &format!("dylib={stem}")),
         }
-    }
-    if !archives.is_empty() && config.target.os != Os::Windows {
-        link_archive_dependencies(&archives, &folder)?;
-    }
-    Ok(())
-}
-
-fn link_file(kind: &str, file: &Path, folder: &Path) -> Result<(), String> {
-    place(file, folder)?;
-    cargo::watch(file);
-    let name = file.file_name().unwrap_or_default();
-    // A colon would start rustc's `name:rename` syntax.
-    if name.as_encoded_bytes().contains(&b':')
-        || !cargo::try_directive("rustc-link-lib", &format!("{kind}="), name)
-    {
-        return Err(format!("Cargo cannot pass the name of {file:?} to the linker; rename it"));
-    }
-    Ok(())
-}
-
-fn place(file: &Path, folder: &Path) -> Result<(), String> {
-    let link = folder.join(file.file_name().unwrap_or_default());
-    #[cfg(unix)]
-    let placed = std::os::unix::fs::symlink(file, &link);
-    // Symbolic links need a privilege on Windows, and hard links the same drive.
-    #[cfg(not(unix))]
-    let placed = fs::hard_link(file, &link).or_else(|_| fs::copy(file, &link).map(drop));
-    placed.map_err(|error| format!("cannot link {link:?} to {file:?}: {error}"))
-}
-
-/// What the system loader will look for beside the linked file.
-fn needed_at_run_time(config: &Config, component: Component, found: &Found) -> Option<PathBuf> {
-    if config.target.os == Os::Windows {
-        let names = component.file_names(Form::Shared, Os::Windows);
-        return names.iter().find_map(|name| in_install(found, name));
-    }
-    // cuBLASLt opens the compiler of its own major version for some kernels.
-    let name = found.file.file_name()?.to_str()?.strip_prefix("libcublasLt")?;
-    in_install(found, &format!("libnvrtc{name}"))
-}
-
-fn in_install(found: &Found, name: &str) -> Option<PathBuf> {
-    found.install.dirs.iter().map(|dir| dir.join(name)).find(|file| file.is_file())
-}
-
-fn link_archive_dependencies(archives: &[&Found], folder: &Path) -> Result<(), String> {
-    if cfg!(any(feature = "cublas", feature = "curand")) {
-        let file = archives.iter().find_map(|found| in_install(found, "libculibos.a")).ok_or(format!(
-            "cannot link in `static` mode: cuBLAS and cuRAND need libculibos.a, and it is not beside \
-             {:?}. Install the toolkit's culibos or cudart development package.",
-            archives[0].file
-        ))?;
-        link_file("static:-bundle,+verbatim", &file, folder)?;
-    }
-    for system_library in ["stdc++", "m", "dl", "pthread", "rt"] {
-        cargo::directive("rustc-link-lib", &format!("dylib={system_library}"));
-    }
-    Ok(())
-}
-
-/// Copies the API's names out of an archive's index, for `Library::has`.
-fn list_functions(archive: &Path, list: &Path) -> io::Result<()> {
-    let no_index = || io::Error::other("it has no symbol index; reinstall it");
-    let (mut file, mut header) = (File::open(archive)?, [0; 68]);
-    file.read_exact(&mut header)?;
-    // The magic, then the first member's header, with its size in decimal.
-    let size = String::from_utf8_lossy(&header[56..66]).trim().parse().ok();
-    let size = size.filter(|_| header.starts_with(b"!<arch>\n/ ")).ok_or_else(no_index)?;
-    let mut index = Vec::new();
-    file.take(size).read_to_end(&mut index)?;
-    // A count, an offset for each symbol, and their names.
-    let count = u32::from_be_bytes(*index.first_chunk().ok_or_else(no_index)?) as usize;
-    let mut functions = String::new();
-    for name in index.get(4 + 4 * count..).ok_or_else(no_index)?.split(|byte| *byte == 0) {
-        if name.starts_with(b"cu") {
-            functions = functions + &String::from_utf8_lossy(name) + "\n";
+        if let Some(found) = &library.found {
+            tell_loader(library, found, config.target.os);
         }
     }
-    fs::write(list, functions)
+    linker.link_archive_dependencies(libraries)
+}
+
+/// Compiles into the crate what its loader must know of the build's choice.
+fn tell_loader(library: &Library, found: &Found, os: Os) {
+    let tell = |key: &str, value: &OsStr| {
+        let name = format!("GPU_COMPUTE_SYS_BUILT_{key}_{}=", library.entry.stem);
+        // Where Cargo cannot pass a value on, the program searches for itself.
+        cargo::try_directive("rustc-env", &name, value);
+    };
+    if let (Some(major), true) =
+        (found.cuda_major, library.is_deferred || library.mode == Mode::Static)
+    {
+        tell("MAJOR", major.to_string().as_ref());
+    }
+    if library.is_deferred {
+        tell("SONAME", library.soname.as_ref());
+        let dll: Option<PathBuf> =
+            found.install.file(&library.soname).filter(|_| os == Os::Windows);
+        tell("FILE", dll.as_ref().unwrap_or(&found.file).as_os_str());
+    }
+}
+
+struct Linker<'a> {
+    config: &'a Config,
+    folder: PathBuf,
+}
+
+impl Linker<'_> {
+    fn new(config: &Config) -> Result<Linker<'_>, String> {
+        let folder: PathBuf = config.out_dir.join("lib");
+        let _ = fs::remove_dir_all(&folder);
+        fs::create_dir(&folder)
+            .and_then(|()| fs::write(folder.join(LINK_FOLDER_MARK), ""))
+            .map_err(|error| format!("cannot create {folder:?}: {error}"))?;
+        if !cargo::try_directive("rustc-link-search", "native=", folder.as_os_str()) {
+            return Err(format!(
+                "Cargo cannot pass {folder:?} to the linker; use another target folder"
+            ));
+        }
+        Ok(Linker { config, folder })
+    }
+
+    fn link_shared(&self, library: &Library, found: &Found) -> Result<(), String> {
+        let (os, soname): (Os, &str) = (self.config.target.os, &library.soname);
+        self.link_file("dylib:+verbatim", &found.file)?;
+        // The rest is what the system loader will look for in the same folder.
+        let shared: Option<PathBuf> = match os {
+            Os::Windows => found.install.file(soname),
+            _ if library.entry.family == Family::Driver => None,
+            _ => Some(found.file.clone()),
+        };
+        let Some(shared) = shared else { return Ok(()) };
+        self.place(&shared, soname.as_ref())?;
+        let Some(major) = found.cuda_major else { return Ok(()) };
+        let (mut entry, mut file) = (library.entry, shared);
+        // cuBLASLt opens the compiler of its own major version for some kernels.
+        if entry == &CUBLAS_LT && !NVRTC.is_on {
+            let Some(nvrtc) = found.install.file(&names::in_release(&NVRTC, major, os)) else {
+                return Ok(());
+            };
+            self.place(&nvrtc, files::name(&nvrtc).as_ref())?;
+            (entry, file) = (&NVRTC, nvrtc);
+        }
+        match names::builtins(entry, &file, major, os) {
+            Some((builtins, _)) => self.place(&builtins, files::name(&builtins).as_ref()),
+            None => Ok(()),
+        }
+    }
+
+    fn link_archive(&self, stem: &str, file: &Path) -> Result<(), String> {
+        self.link_file(ARCHIVE, file)?;
+        // For `Library::has`.
+        let list: PathBuf = self.config.out_dir.join(format!("{stem}.exports"));
+        let mut functions: Vec<String> = exports::functions(file)?;
+        functions.retain(|name| name.starts_with("cu") || name.starts_with(stem));
+        fs::write(&list, functions.join("\n"))
+            .map_err(|error| format!("cannot write {list:?}: {error}"))?;
+        cargo::directive("rustc-cfg", &format!("archived=\"{stem}\""));
+        Ok(())
+    }
+
+    fn link_archive_dependencies(&self, libraries: &[Library]) -> Result<(), String> {
+        let os: Os = self.config.target.os;
+        let (mut archives, mut linked): (Vec<&Found>, Vec<&str>) = (Vec::new(), Vec::new());
+        for library in libraries {
+            if let (Mode::Static, Some(found)) = (library.mode, &library.found) {
+                archives.push(found);
+            }
+        }
+        for Library { entry, found, mode, .. } in libraries {
+            let (Mode::Static, Some(found)) = (mode, found) else { continue };
+            for stem in entry.files.archives {
+                if linked.contains(stem) {
+                    continue;
+                }
+                let name: String = names::archive(stem, os);
+                let file = found
+                    .install
+                    .file(&name)
+                    .or_else(|| archives.iter().find_map(|it| it.install.file(&name)));
+                let file: PathBuf = file.ok_or(format!(
+                    "cannot link {} in `static` mode: it needs {name}, which is not beside {:?}. \
+                     Install the toolkit's development package that has it.",
+                    entry.title, found.file
+                ))?;
+                self.link_file(ARCHIVE, &file)?;
+                cargo::watch(&file);
+                linked.push(stem);
+            }
+        }
+        let system_libraries: &[&str] = match os {
+            _ if archives.is_empty() => &[],
+            // NVRTC's. The runtime's archive names its own.
+            Os::Windows if linked.is_empty() => &[],
+            Os::Windows => &["user32", "ws2_32", "ntdll"],
+            _ => &["stdc++", "m", "dl", "pthread", "rt"],
+        };
+        for name in system_libraries {
+            cargo::directive("rustc-link-lib", &format!("dylib={name}"));
+        }
+        Ok(())
+    }
+
+    fn link_file(&self, kind: &str, file: &Path) -> Result<(), String> {
+        let name: &OsStr = file.file_name().unwrap_or_default();
+        self.place(file, name)?;
+        // A colon would start rustc's `name:rename` syntax.
+        if name.as_encoded_bytes().contains(&b':')
+            || !cargo::try_directive("rustc-link-lib", &format!("{kind}="), name)
+        {
+            return Err(format!("Cargo cannot pass the name of {file:?} to the linker; rename it"));
+        }
+        Ok(())
+    }
+
+    fn place(&self, file: &Path, name: &OsStr) -> Result<(), String> {
+        let link: PathBuf = self.folder.join(name);
+        if link.exists() {
+            return Ok(());
+        }
+        #[cfg(unix)]
+        let placed = std::os::unix::fs::symlink(file, &link);
+        // Symbolic links need a privilege on Windows, and hard links the same drive.
+        #[cfg(not(unix))]
+        let placed = fs::hard_link(file, &link).or_else(|_| fs::copy(file, &link).map(drop));
+        placed.map_err(|error| format!("cannot link {link:?} to {file:?}: {error}"))
+    }
 }

@@ -6,8 +6,9 @@ use std::fs;
 use std::path::Path;
 
 use crate::cargo;
-use crate::config::{Config, Mode, Print};
-use crate::locate::Component;
+use crate::catalog::Family;
+use crate::config::{Config, Print};
+use crate::locate::release;
 use crate::plan::{self, Library};
 
 pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result<(), String> {
@@ -21,15 +22,15 @@ pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result
         }
     };
     export("BINDINGS", bindings.into());
-    export("LINK", Mode::NAMES[config.mode as usize].into());
+    export("LINK", config.mode.name().into());
     let mut lib_dirs: Vec<&Path> = Vec::new();
     for library in libraries {
-        // It shares cuBLAS's folders and version.
-        if library.component == Component::CublasLt {
+        // cuBLASLt shares cuBLAS's folders and version.
+        if libraries.iter().any(|user| user.entry.files.needs == Some(library.entry)) {
             continue;
         }
-        let prefix = library.component.facts().prefix;
-        export(&format!("{prefix}_LINK"), Mode::NAMES[library.mode as usize].into());
+        let prefix: &str = library.entry.prefix;
+        export(&format!("{prefix}_LINK"), library.mode.name().into());
         if let Some(dir) = library.found.as_ref().and_then(|found| found.file.parent()) {
             export(&format!("{prefix}_LIB_DIR"), dir.into());
             if !lib_dirs.contains(&dir) {
@@ -54,6 +55,12 @@ pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result
             }
         }
     }
+    for Library { entry, found, is_deferred, .. } in libraries {
+        if let Some(found) = found {
+            let when: &str = if *is_deferred { ", opened on first use" } else { "" };
+            printout += &format!("{}: {:?} ({}){when}\n", entry.title, found.file, found.origin);
+        }
+    }
     match config.print {
         Some(Print::AndStop) => {
             return Err(format!("stopped by GPU_COMPUTE_SYS_PRINT_CONFIG=stop\n{printout}"));
@@ -66,33 +73,19 @@ pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result
 
 /// The version that the headers state, or else the major version in the library's name.
 fn version(library: &Library) -> Option<String> {
-    let in_name = || {
-        let name = library.found.as_ref()?.file.file_name()?.to_str()?;
-        name.split_once(".so.").map(|(_, version)| version.to_owned())
-    };
-    let read = |dir: &Path| fs::read_to_string(dir.join(library.component.facts().header)).ok();
-    let header = library.include_dir.as_deref().ok().and_then(read).unwrap_or_default();
-    let number = |name: &str| -> Option<u32> {
-        let (_, rest) =
-            header.split_once(&format!("#define {}_{name}", library.component.facts().prefix))?;
-        rest.split_whitespace().next()?.parse().ok()
-    };
-    let in_header = || match library.component {
-        Component::Cudart => number("VERSION").map(|n| format!("{}.{}.0", n / 1000, n % 1000 / 10)),
-        _ => Some(format!(
-            "{}.{}.{}",
-            number("VER_MAJOR")?,
-            number("VER_MINOR")?,
-            number("VER_PATCH")?
-        )),
-    };
-    if library.component == Component::OpenCl {
+    let dir: Option<&Path> = library.include_dir.as_deref().ok();
+    if library.entry.family == Family::OpenCl {
+        let header: String = fs::read_to_string(dir?.join(library.entry.files.header)).ok()?;
         let is_declared =
-            |version: &&str| header.contains(&format!("CL_VERSION_{}", version.replace('.', "_")));
-        return ["3.0", "2.2", "2.1", "2.0", "1.2", "1.1"]
-            .into_iter()
-            .find(is_declared)
-            .map(|v| format!("{v}.0"));
+            |version: &&&str| header.contains(&format!("CL_VERSION_{}", version.replace('.', "_")));
+        let newest: &str =
+            ["3.1", "3.0", "2.2", "2.1", "2.0", "1.2", "1.1"].iter().find(is_declared)?;
+        return Some(format!("{newest}.0"));
     }
-    in_header().or_else(in_name)
+    match dir.and_then(|dir| release::in_header(library.entry, dir)) {
+        Some([major, minor, patch]) => Some(format!("{major}.{minor}.{patch}")),
+        // The 1 of `libcuda.so.1` is no version of CUDA.
+        None if library.entry.family == Family::Driver => None,
+        None => library.soname.split_once(".so.").map(|(_, version)| version.to_owned()),
+    }
 }

@@ -1,155 +1,65 @@
-//! Settles each library's files and link mode.
+//! The plan of a build: each library with its files, its link mode and its headers.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
 
-use crate::cargo;
-use crate::config::{Config, Mode};
-use crate::locate::{
-    Component, Environment, Form, Found, Install, NotFound, Os, ROOT_VARIABLES, Search,
-};
+use crate::catalog::Family;
+use crate::config::Config;
+use crate::locate::steps::ROOT_VARIABLES;
+use crate::locate::{self, Environment, Found, ThisMachine, files};
+pub use crate::mode::Library;
+use crate::mode::Planner;
+use crate::{cargo, headers, rerun};
 
-/// Without `std` there is no loader, so the search is left to the linker.
-const MODE_WITHOUT_LIBRARY: Mode = if cfg!(feature = "std") { Mode::Runtime } else { Mode::Shared };
-
-pub struct Library {
-    pub component: Component,
-    /// Never `Auto`.
-    pub mode: Mode,
-    /// The library, if it is on this machine.
-    pub found: Option<Found>,
-    /// The folder of its header, or why there is none.
-    pub include_dir: Result<PathBuf, String>,
-    /// The other header folders of the same install.
-    pub other_include_dirs: Vec<PathBuf>,
-}
+/// Marks the folder of links in `OUT_DIR`.
+pub const LINK_FOLDER_MARK: &str = ".gpu-compute-sys";
 
 pub fn locate_libraries(config: &Config) -> Result<Vec<Library>, String> {
+    let variable = |name: &str| match name == config.target.loader_variable() {
+        true => without_link_folders(&rerun::variable(config, name)?),
+        false => rerun::variable(config, name),
+    };
     let environment =
-        Environment { variable: &cargo::variable, rpath: Vec::new, is_native: config.is_native };
-    let mut cuda_libraries = config.components.clone();
-    cuda_libraries.retain(|component| *component != Component::OpenCl);
-    if !cuda_libraries.is_empty() {
+        Environment { is_native: config.is_native, ..Environment::new(&variable, config.target) };
+    let machine = ThisMachine::new(&environment, config.is_for_host);
+    if !locate::enabled(Family::Toolkit).is_empty() {
         warn_of_doubtful_roots(&environment);
     }
-    let search = Search {
-        environment: &environment,
-        target: config.target,
-        form: Form::Shared,
-        cuda_libraries: &cuda_libraries,
-        companion: None,
-    };
-    let mut libraries = Vec::new();
-    for &component in &config.components {
-        let (mode, found) = match config.is_docs_rs {
-            true => (MODE_WITHOUT_LIBRARY, None),
-            false => locate_file(config.mode, &search, component)?,
-        };
-        let include_dir = Err(String::new());
-        libraries.push(Library {
-            component,
-            mode,
-            found,
-            include_dir,
-            other_include_dirs: Vec::new(),
-        });
+    let mut libraries: Vec<Library> = Vec::new();
+    for family in [Family::Toolkit, Family::Driver, Family::OpenCl] {
+        let planner = Planner { config, environment: &environment, machine: &machine };
+        libraries.append(&mut planner.plan(&locate::enabled(family))?);
     }
     for index in 0..libraries.len() {
+        let in_toolkit =
+            |library: &&Library| library.entry.family == Family::Toolkit && library.found.is_some();
+        let beside =
+            Some(&libraries[index]).filter(in_toolkit).or(libraries.iter().find(in_toolkit));
+        let beside: Option<&Found> = beside.and_then(|library| library.found.as_ref());
+        let headers = headers::locate(&environment, &machine, libraries[index].entry, beside)?;
         (libraries[index].include_dir, libraries[index].other_include_dirs) =
-            locate_headers(&search, &libraries[index], &libraries)?;
+            (headers.dir, headers.others);
     }
     Ok(libraries)
 }
 
-fn find(search: &Search, form: Form, component: Component) -> Result<Found, NotFound> {
-    Search { form, ..*search }.find(component, &mut |_| Ok(()))
-}
-
-fn locate_file(
-    mode: Mode,
-    search: &Search,
-    component: Component,
-) -> Result<(Mode, Option<Found>), String> {
-    let mode = match mode {
-        Mode::Static if component == Component::OpenCl => Mode::Auto,
-        mode => mode,
-    };
-    let form = match mode {
-        Mode::Static => Form::Static,
-        Mode::Auto | Mode::Shared if search.target.os == Os::Windows => Form::Import,
-        _ => Form::Shared,
-    };
-    match (find(search, form, component), mode) {
-        (Ok(found), Mode::Auto) => Ok((Mode::Shared, Some(found))),
-        (Ok(found), _) => Ok((mode, Some(found))),
-        (Err(error), Mode::Shared | Mode::Static) => Err(format!(
-            "cannot link {} in `{}` mode: {}",
-            component.facts().title,
-            Mode::NAMES[mode as usize],
-            error.report
-        )),
-        // On Windows, a DLL that has no import library can still be loaded.
-        (Err(_), _) if form == Form::Import && cfg!(feature = "std") => {
-            locate_file(Mode::Runtime, search, component)
-        }
-        (Err(error), _) if error.is_misconfigured => Err(error.report),
-        (Err(_), _) => Ok((MODE_WITHOUT_LIBRARY, None)),
-    }
-}
-
-/// Headers come from the libraries' install, unless a variable names their folder or no library
-/// was found. OpenCL's are the same for every loader, so they may come from anywhere.
-fn locate_headers(
-    search: &Search,
-    library: &Library,
-    all: &[Library],
-) -> Result<(Result<PathBuf, String>, Vec<PathBuf>), String> {
-    let (component, header) = (library.component, library.component.facts().header);
-    let variable = component.variable(Form::Header);
-    let mut beside = library.found.as_ref();
-    for other in all {
-        if other.component != Component::OpenCl {
-            beside = beside.or(other.found.as_ref());
-        }
-    }
-    let is_free = component == Component::OpenCl || search.environment.path(variable).is_some();
-    let search = Search { form: Form::Header, ..*search };
-    let (dir, mut others) = match beside.filter(|_| !is_free) {
-        Some(Found { install: Install { root, source, .. }, .. }) => {
-            let dirs = search.install_at(root, source).dirs;
-            let missing = format!(
-                "{root:?} has libraries but no {header}. Install the headers of that release \
-                 there, or set {variable} to their folder."
-            );
-            (dirs.iter().find(|dir| dir.join(header).is_file()).cloned().ok_or(missing), dirs)
-        }
-        None => match find(&search, Form::Header, component) {
-            Ok(Found { mut file, install }) => {
-                for _ in Path::new(header) {
-                    file.pop();
-                }
-                (Ok(file), install.dirs)
-            }
-            Err(error) if error.is_misconfigured => return Err(error.report),
-            Err(error) => (Err(error.report), Vec::new()),
-        },
-    };
-    if dir.is_err() || component == Component::OpenCl {
-        others.clear();
-    }
-    Ok((dir, others))
+/// A Cargo that is started by `cargo run` or `cargo test` inherits an earlier build's links.
+fn without_link_folders(list: &OsString) -> Option<OsString> {
+    env::join_paths(env::split_paths(list).filter(|dir| !dir.join(LINK_FOLDER_MARK).exists())).ok()
 }
 
 fn warn_of_doubtful_roots(environment: &Environment) {
     let mut first: Option<(&str, PathBuf)> = None;
-    for &name in ROOT_VARIABLES {
+    for name in ROOT_VARIABLES {
         let Some(path) = environment.path(name) else { continue };
-        let Some(real) = fs::canonicalize(&path).ok().filter(|_| path.is_absolute()) else {
+        if !path.is_absolute() || !path.is_dir() {
             cargo::warn(&format!(
                 "{name} is ignored: {path:?} is not the absolute path of a folder"
             ));
             continue;
-        };
+        }
+        let real: PathBuf = files::real(&path);
         match &first {
             Some((winner, root)) if *root != real => cargo::warn(&format!(
                 "{winner} ({root:?}) and {name} ({real:?}) disagree; {winner} goes first"

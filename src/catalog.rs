@@ -1,5 +1,12 @@
 //! The libraries. The build script, the loader, the generator and xtask all read this one list.
 
+#![allow(unexpected_cfgs, reason = "xtask has none of the features")]
+
+pub const SUPPORTED: &str = "CUDA 11.8 to 13.x";
+
+/// The first CUDA major that drops the GPUs below this compute capability.
+pub const LOWEST_CAPABILITY: (u32, [u32; 2]) = (13, [7, 5]);
+
 /// One shared library.
 pub struct Entry {
     pub title: &'static str,
@@ -9,11 +16,79 @@ pub struct Entry {
     pub feature: &'static str,
     /// The extra of NVIDIA's `cuda-toolkit` wheel that brings it.
     pub wheel: Option<&'static str>,
-    pub is_routed: bool,
     pub modules: &'static [Module],
     /// `None` for OpenCL, whose statuses are plain integers.
     pub status: Option<Status>,
+    /// Whether releases differ in their functions' symbols or signatures, so that a call picks its
+    /// way by the library in use.
+    pub is_routed: bool,
+    /// Whether this build has its feature.
+    pub is_on: bool,
+    pub family: Family,
+    /// How its `DEP_*` values start.
+    pub prefix: &'static str,
+    /// The variables that name the folder of the library, and of its header.
+    pub variables: [&'static str; 2],
+    /// A function that every release has.
+    pub entry_point: &'static str,
+    pub files: Files,
 }
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Entry) -> bool {
+        self.stem == other.stem
+    }
+}
+
+/// Who installs a library. The members of a family are sought together.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    Toolkit,
+    Driver,
+    OpenCl,
+}
+
+/// What a library looks like on a disk. Lists of releases have the newest first.
+pub struct Files {
+    pub sonames: &'static [&'static str],
+    pub dlls: &'static [&'static str],
+    /// Each supported CUDA major, and the library's own version where support for it starts.
+    pub releases: &'static [(u32, [u32; 3])],
+    /// Each major and a function that tells it, for a file whose name and header do not.
+    pub telltales: &'static [(u32, &'static str)],
+    /// The header that stands for all, and states the version if one does.
+    pub header: &'static str,
+    /// The macro that holds 1000 × major + 10 × minor. Without one, `<prefix>_VER_MAJOR` is tried.
+    pub version_macro: Option<&'static str>,
+    /// Its folder under `nvidia/` in the wheels before CUDA 13.
+    pub wheel_folder: Option<&'static str>,
+    /// The library that it is linked to, which must come from the same install.
+    pub needs: Option<&'static Entry>,
+    /// The stem of a library that it opens by name, and whose name has the minor version too.
+    pub builtins: Option<&'static str>,
+    /// The stems of the other archives that its own archive needs.
+    pub archives: &'static [&'static str],
+    pub has_windows_archive: bool,
+}
+
+const NO_FILES: Files = Files {
+    sonames: &[],
+    dlls: &[],
+    releases: &[],
+    telltales: &[],
+    header: "",
+    version_macro: None,
+    wheel_folder: None,
+    needs: None,
+    builtins: None,
+    archives: &[],
+    has_windows_archive: false,
+};
+
+const TOOLKIT_RELEASES: &[(u32, [u32; 3])] =
+    &[(13, [13, 0, 0]), (12, [12, 0, 0]), (11, [11, 8, 0])];
+const CUBLAS_RELEASES: &[(u32, [u32; 3])] =
+    &[(13, [13, 0, 0]), (12, [12, 0, 0]), (11, [11, 11, 0])];
 
 /// A module of this crate.
 pub struct Module {
@@ -31,17 +106,24 @@ pub struct Status {
     pub function_missing: &'static str,
 }
 
+/// In link order: each before those that it needs.
 pub static LIBRARIES: [&Entry; 7] =
     [&CUBLAS, &CUBLAS_LT, &CURAND, &CUDART, &NVRTC, &DRIVER, &OPENCL];
 
 pub static CUDART: Entry = Entry {
     title: "the CUDA runtime",
     stem: "cudart",
-    is_routed: true,
     feature: "cudart",
     wheel: Some("cudart"),
     modules: &[Module {
         name: "cudart",
+        headers: &[
+            "cuda_runtime_api.h",
+            "driver_types.h",
+            "texture_types.h",
+            "surface_types.h",
+            "library_types.h",
+        ],
         prefixes: &[
             "cuda",
             "CUDART_",
@@ -53,33 +135,61 @@ pub static CUDART: Entry = Entry {
             "__half",
             "__nv_bfloat16",
         ],
-        headers: &[
-            "cuda_runtime_api.h",
-            "driver_types.h",
-            "texture_types.h",
-            "surface_types.h",
-            "library_types.h",
-        ],
     }],
     status: Some(Status {
         name: "cudaError",
         library_missing: "cudaErrorSharedObjectInitFailed",
         function_missing: "cudaErrorSharedObjectSymbolNotFound",
     }),
+    is_routed: true,
+    is_on: cfg!(feature = "cudart"),
+    family: Family::Toolkit,
+    prefix: "CUDART",
+    variables: ["CUDART_LIB_DIR", "CUDART_INCLUDE_DIR"],
+    entry_point: "cudaMalloc",
+    files: Files {
+        sonames: &["libcudart.so.13", "libcudart.so.12", "libcudart.so.11.0"],
+        dlls: &["cudart64_13.dll", "cudart64_12.dll", "cudart64_110.dll"],
+        releases: TOOLKIT_RELEASES,
+        telltales: &[
+            (13, "cudaLogsCurrent"),
+            (12, "cudaGetDeviceProperties_v2"),
+            (11, "cudaLaunchKernelExC"),
+        ],
+        header: "cuda_runtime_api.h",
+        version_macro: Some("CUDART_VERSION"),
+        wheel_folder: Some("cuda_runtime"),
+        has_windows_archive: true,
+        ..NO_FILES
+    },
 };
 
 pub static CURAND: Entry = Entry {
     title: "cuRAND",
     stem: "curand",
-    is_routed: false,
     feature: "curand",
     wheel: Some("curand"),
-    modules: &[Module { name: "curand", prefixes: &["curand", "CURAND"], headers: &["curand.h"] }],
+    modules: &[Module { name: "curand", headers: &["curand.h"], prefixes: &["curand", "CURAND"] }],
     status: Some(Status {
         name: "curandStatus",
         library_missing: "CURAND_STATUS_INITIALIZATION_FAILED",
         function_missing: "CURAND_STATUS_VERSION_MISMATCH",
     }),
+    is_routed: false,
+    is_on: cfg!(feature = "curand"),
+    family: Family::Toolkit,
+    prefix: "CURAND",
+    variables: ["CURAND_LIB_DIR", "CURAND_INCLUDE_DIR"],
+    entry_point: "curandGetVersion",
+    files: Files {
+        sonames: &["libcurand.so.10"],
+        dlls: &["curand64_10.dll"],
+        releases: &[(13, [10, 4, 0]), (12, [10, 3, 1]), (11, [10, 3, 0])],
+        header: "curand.h",
+        wheel_folder: Some("curand"),
+        archives: &["culibos"],
+        ..NO_FILES
+    },
 };
 
 const CUBLAS_STATUS: Status = Status {
@@ -91,75 +201,128 @@ const CUBLAS_STATUS: Status = Status {
 pub static CUBLAS: Entry = Entry {
     title: "cuBLAS",
     stem: "cublas",
-    is_routed: false,
     feature: "cublas",
     wheel: Some("cublas"),
     modules: &[
         Module {
             name: "cublas",
-            prefixes: &["cublas", "CUBLAS"],
             headers: &["cublas_v2.h", "cublas_api.h"],
+            prefixes: &["cublas", "CUBLAS"],
         },
-        Module { name: "cublas_xt", prefixes: &["cublasXt", "CUBLASXT"], headers: &["cublasXt.h"] },
+        Module { name: "cublas_xt", headers: &["cublasXt.h"], prefixes: &["cublasXt", "CUBLASXT"] },
     ],
     status: Some(CUBLAS_STATUS),
+    is_routed: false,
+    is_on: cfg!(feature = "cublas"),
+    family: Family::Toolkit,
+    prefix: "CUBLAS",
+    variables: ["CUBLAS_LIB_DIR", "CUBLAS_INCLUDE_DIR"],
+    entry_point: "cublasCreate_v2",
+    files: Files {
+        sonames: &["libcublas.so.13", "libcublas.so.12", "libcublas.so.11"],
+        dlls: &["cublas64_13.dll", "cublas64_12.dll", "cublas64_11.dll"],
+        releases: CUBLAS_RELEASES,
+        header: "cublas_api.h",
+        wheel_folder: Some("cublas"),
+        needs: Some(&CUBLAS_LT),
+        archives: &["culibos"],
+        ..NO_FILES
+    },
 };
 
 pub static CUBLAS_LT: Entry = Entry {
     title: "cuBLASLt",
     stem: "cublasLt",
-    is_routed: false,
     feature: "cublas",
     wheel: Some("cublas"),
     modules: &[Module {
         name: "cublas_lt",
-        prefixes: &["cublasLt", "CUBLASLT"],
         headers: &["cublasLt.h"],
+        prefixes: &["cublasLt", "CUBLASLT"],
     }],
     status: Some(CUBLAS_STATUS),
+    is_routed: false,
+    is_on: cfg!(feature = "cublas"),
+    family: Family::Toolkit,
+    prefix: "CUBLAS",
+    variables: ["CUBLAS_LIB_DIR", "CUBLAS_INCLUDE_DIR"],
+    entry_point: "cublasLtCreate",
+    files: Files {
+        sonames: &["libcublasLt.so.13", "libcublasLt.so.12", "libcublasLt.so.11"],
+        dlls: &["cublasLt64_13.dll", "cublasLt64_12.dll", "cublasLt64_11.dll"],
+        releases: CUBLAS_RELEASES,
+        header: "cublasLt.h",
+        ..NO_FILES
+    },
 };
 
 pub static NVRTC: Entry = Entry {
     title: "NVRTC",
     stem: "nvrtc",
-    is_routed: true,
     feature: "nvrtc",
     wheel: Some("nvrtc"),
-    modules: &[Module { name: "nvrtc", prefixes: &["nvrtc", "NVRTC"], headers: &["nvrtc.h"] }],
+    modules: &[Module { name: "nvrtc", headers: &["nvrtc.h"], prefixes: &["nvrtc", "NVRTC"] }],
     status: Some(Status {
         name: "nvrtcResult",
         library_missing: "NVRTC_ERROR_INTERNAL_ERROR",
         function_missing: "NVRTC_ERROR_INTERNAL_ERROR",
     }),
+    is_routed: true,
+    is_on: cfg!(feature = "nvrtc"),
+    family: Family::Toolkit,
+    prefix: "NVRTC",
+    variables: ["NVRTC_LIB_DIR", "NVRTC_INCLUDE_DIR"],
+    entry_point: "nvrtcVersion",
+    files: Files {
+        sonames: &["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"],
+        dlls: &["nvrtc64_130_0.dll", "nvrtc64_120_0.dll", "nvrtc64_112_0.dll"],
+        releases: TOOLKIT_RELEASES,
+        header: "nvrtc.h",
+        wheel_folder: Some("cuda_nvrtc"),
+        builtins: Some("nvrtc-builtins"),
+        archives: &["nvrtc-builtins_static", "nvptxcompiler_static"],
+        has_windows_archive: true,
+        ..NO_FILES
+    },
 };
 
 pub static DRIVER: Entry = Entry {
     title: "the CUDA driver",
     stem: "cuda",
-    is_routed: true,
     feature: "driver",
     wheel: None,
     modules: &[Module {
         name: "driver",
-        prefixes: &["cu", "CU", "cudaError_enum"],
         headers: &["cuda.h"],
+        prefixes: &["cu", "CU", "cudaError_enum"],
     }],
     status: Some(Status {
         name: "cudaError_enum",
         library_missing: "CUDA_ERROR_SHARED_OBJECT_INIT_FAILED",
         function_missing: "CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND",
     }),
+    is_routed: true,
+    is_on: cfg!(feature = "driver"),
+    family: Family::Driver,
+    prefix: "CUDA_DRIVER",
+    variables: ["CUDA_DRIVER_LIB_DIR", "CUDA_DRIVER_INCLUDE_DIR"],
+    entry_point: "cuDriverGetVersion",
+    files: Files {
+        sonames: &["libcuda.so.1"],
+        dlls: &["nvcuda.dll"],
+        header: "cuda.h",
+        version_macro: Some("CUDA_VERSION"),
+        ..NO_FILES
+    },
 };
 
 pub static OPENCL: Entry = Entry {
     title: "OpenCL",
     stem: "OpenCL",
-    is_routed: false,
     feature: "opencl",
     wheel: None,
     modules: &[Module {
         name: "opencl",
-        prefixes: &["cl", "CL"],
         headers: &[
             "CL/cl.h",
             "CL/cl_platform.h",
@@ -171,6 +334,19 @@ pub static OPENCL: Entry = Entry {
             "CL/cl_d3d11.h",
             "CL/cl_dx9_media_sharing.h",
         ],
+        prefixes: &["cl", "CL"],
     }],
     status: None,
+    is_routed: false,
+    is_on: cfg!(feature = "opencl"),
+    family: Family::OpenCl,
+    prefix: "OPENCL",
+    variables: ["OPENCL_LIB_DIR", "OPENCL_INCLUDE_DIR"],
+    entry_point: "clGetPlatformIDs",
+    files: Files {
+        sonames: &["libOpenCL.so.1", "libOpenCL.so"],
+        dlls: &["OpenCL.dll"],
+        header: "CL/cl.h",
+        ..NO_FILES
+    },
 };

@@ -50,7 +50,7 @@ mod loader;
     feature = "std",
     any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl")
 ))]
-#[allow(dead_code, reason = "the build script uses the rest")]
+#[allow(dead_code, unused_imports, reason = "the build script uses the rest")]
 mod locate;
 #[cfg(all(
     feature = "std",
@@ -95,7 +95,7 @@ mod generated;
     feature = "std",
     any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl")
 ))]
-pub use loader::{Library, LoadError, Version};
+pub use loader::{Library, LoadError, LoadErrorKind, Version};
 #[cfg(feature = "cudart")]
 pub use unknown_value::UnknownEnumValue;
 

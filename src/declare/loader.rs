@@ -8,7 +8,7 @@ macro_rules! loader {
 
         #[cfg(feature = "std")]
         pub(crate) static LOADER: crate::loader::Loader = {
-            use crate::loader::{Linkage, Loader};
+            use crate::loader::{Built, Linkage, Loader};
             #[cfg(loaded = $stem)]
             let linkage = Linkage::Runtime;
             #[cfg(archived = $stem)]
@@ -16,7 +16,12 @@ macro_rules! loader {
                 Linkage::Static(include_str!(concat!(env!("OUT_DIR"), "/", $stem, ".exports")));
             #[cfg(not(any(loaded = $stem, archived = $stem)))]
             let linkage = Linkage::Shared;
-            Loader::new(&crate::catalog::$entry, linkage, $version)
+            let built = Built {
+                soname: option_env!(concat!("GPU_COMPUTE_SYS_BUILT_SONAME_", $stem)),
+                file: option_env!(concat!("GPU_COMPUTE_SYS_BUILT_FILE_", $stem)),
+                cuda_major: option_env!(concat!("GPU_COMPUTE_SYS_BUILT_MAJOR_", $stem)),
+            };
+            Loader::new(&crate::catalog::$entry, linkage, built, $version)
         };
 
         /// Finds the library, and opens it if it is not linked.
@@ -38,7 +43,7 @@ macro_rules! loader {
         /// # Errors
         ///
         /// Fails if the file cannot be opened or is another library, and if a different file is
-        /// already in use. That is always so outside `runtime` mode.
+        /// already in use. That is always so when the library is linked.
         #[cfg(feature = "std")]
         pub fn load_from(path: impl AsRef<std::path::Path>) -> Result<&'static Library, LoadError> {
             LOADER.load_from(path.as_ref())

@@ -4,9 +4,10 @@ use core::ffi::c_void;
 use core::fmt;
 use core::ptr::NonNull;
 use std::path::{Path, PathBuf};
-use std::string::String;
 
-use crate::catalog::Entry;
+use super::{os, process};
+use crate::catalog::{Entry, Family};
+use crate::locate::{self, files, release};
 
 pub(super) type VersionQuery = fn(&Library) -> Option<Version>;
 
@@ -16,27 +17,13 @@ pub(super) enum Exports {
     Listed(&'static str),
 }
 
-impl Exports {
-    pub(super) fn address(&self, symbol: &str) -> Option<*mut c_void> {
-        let Exports::Opened(library) = self else { return None };
-        // SAFETY: the symbol is taken as a bare address, which claims nothing about its type.
-        let address = unsafe { library.get::<*mut c_void>(symbol.as_bytes()) };
-        address.ok().map(|address| *address).filter(|address| !address.is_null())
-    }
-
-    pub(super) fn contains(&self, symbol: &str) -> bool {
-        match self {
-            Exports::Opened(_) => self.address(symbol).is_some(),
-            Exports::Listed(functions) => functions.lines().any(|function| function == symbol),
-        }
-    }
-}
-
 /// A library that is in the process, and stays there until it ends.
 pub struct Library {
     pub(super) entry: &'static Entry,
     pub(super) path: PathBuf,
     pub(super) exports: Exports,
+    /// As far as its names and its install tell.
+    pub(super) cuda_major: Option<u32>,
     pub(super) version: VersionQuery,
 }
 
@@ -62,26 +49,56 @@ impl Library {
         super::route::has(self, function)
     }
 
+    /// The address of any export, by its exact name. It reaches functions that are not bound.
+    ///
+    /// As with a call, a function that `LD_PRELOAD` interposes gives the interposer. `None` if the
+    /// library has no such export, and in `static` mode, where the linker keeps no table of them.
+    pub fn symbol(&self, name: &str) -> Option<NonNull<c_void>> {
+        // A lookup also sees the library's dependencies, such as the C library.
+        let owner: Option<PathBuf> = os::file_of(self.address(name)?);
+        let is_own =
+            |file: &Path| files::is_same(file, &self.path) || process::is_named(self.entry, file);
+        if owner.is_some_and(|file| !is_own(&file)) { None } else { self.function(name) }
+    }
+
     /// The address that a call of `symbol` should use. The name may end in a NUL.
     pub(crate) fn function(&self, symbol: &str) -> Option<NonNull<c_void>> {
-        NonNull::new(self.exports.address(symbol)?)
+        let own: *mut c_void = self.address(symbol)?;
+        NonNull::new(process::interposer(self.entry, &self.path, symbol).unwrap_or(own))
     }
 
     /// Whether the file has `symbol`. This works for archives too.
     pub(crate) fn exports(&self, symbol: &str) -> bool {
-        self.exports.contains(symbol)
+        match self.exports {
+            Exports::Opened(_) => self.address(symbol).is_some(),
+            Exports::Listed(functions) => {
+                functions.lines().any(|function| function == symbol.trim_end_matches('\0'))
+            }
+        }
     }
 
-    #[allow(dead_code, reason = "only routed functions ask")]
     pub(crate) fn entry(&self) -> &'static Entry {
         self.entry
     }
 
-    /// The major version of the CUDA release that the file belongs to.
-    #[allow(dead_code, reason = "only routed functions ask")]
+    /// The major version of the CUDA release that the file belongs to. For the driver, the newest
+    /// that it supports.
     pub(crate) fn cuda_major(&self) -> Option<u32> {
-        let (_, version) = self.path.file_name()?.to_str()?.split_once(".so.")?;
-        version.split('.').next()?.parse().ok().filter(|major| *major >= 11)
+        match (&self.exports, self.entry.family) {
+            (Exports::Opened(driver), Family::Driver) => {
+                Some(locate::driver_version(driver)? / 1000)
+            }
+            _ => self
+                .cuda_major
+                .or_else(|| release::by_exports(self.entry, &|name| self.exports(name))),
+        }
+    }
+
+    fn address(&self, symbol: &str) -> Option<*mut c_void> {
+        match &self.exports {
+            Exports::Opened(library) => locate::address(library, symbol),
+            Exports::Listed(_) => None,
+        }
     }
 }
 
@@ -125,22 +142,3 @@ impl fmt::Display for Version {
         write!(formatter, "{}.{}.{}", self.major, self.minor, self.patch)
     }
 }
-
-/// Why a library could not be loaded: what was tried, why each try failed, and the fix.
-#[derive(Clone)]
-pub struct LoadError(pub(super) String);
-
-impl fmt::Display for LoadError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-/// The same as `Display`, since `unwrap` and `main` print this one.
-impl fmt::Debug for LoadError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for LoadError {}

@@ -5,37 +5,31 @@
     allow(dead_code, unused_imports, reason = "linked functions need no symbols or fallbacks")
 )]
 
+mod error;
 mod library;
+mod obtain;
+mod open;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
+mod process;
 mod route;
 mod symbol;
 
-use std::path::{Path, PathBuf};
-use std::string::{String, ToString};
+use std::format;
+use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::{env, format, fs};
 
 use crate::catalog::Entry;
-use crate::locate::{Component, Environment, Form, Search, Target};
+pub use crate::locate::LoadErrorKind;
+use crate::locate::{NotFound, files};
+pub use error::LoadError;
 use library::{Exports, VersionQuery};
-pub use library::{Library, LoadError, Version};
+pub use library::{Library, Version};
+pub(crate) use obtain::Built;
+use open::Opened;
 pub(crate) use symbol::Symbol;
-
-const TARGET: Target = Target::new(env::consts::OS, env::consts::ARCH);
-
-/// The libraries that must come from one install.
-const CUDA_LIBRARIES: &[Component] = &[
-    Component::Cudart,
-    #[cfg(feature = "curand")]
-    Component::Curand,
-    #[cfg(feature = "cublas")]
-    Component::Cublas,
-    #[cfg(feature = "cublas")]
-    Component::CublasLt,
-];
 
 /// How the build chose to reach a library.
 #[allow(dead_code, reason = "a build uses only some")]
@@ -49,8 +43,8 @@ pub(crate) enum Linkage {
 /// The process's one copy of a library.
 pub(crate) struct Loader {
     entry: &'static Entry,
-    component: Component,
     linkage: Linkage,
+    built: Built,
     version: VersionQuery,
     library: OnceLock<Library>,
     /// Spares functions a new search on each call while the library is missing.
@@ -61,11 +55,11 @@ impl Loader {
     pub(crate) const fn new(
         entry: &'static Entry,
         linkage: Linkage,
+        built: Built,
         version: VersionQuery,
-    ) -> Self {
-        let component = Component::of(entry);
+    ) -> Loader {
         let has_failed = AtomicBool::new(false);
-        Loader { entry, component, linkage, version, library: OnceLock::new(), has_failed }
+        Loader { entry, linkage, built, version, library: OnceLock::new(), has_failed }
     }
 
     pub(crate) fn load(&self) -> Result<&Library, LoadError> {
@@ -74,35 +68,35 @@ impl Loader {
         }
         // No lock is held while searching: a library's initialiser may call back into this crate.
         // Threads that race all open the same file, and the first one's handle is kept.
-        let (path, exports) = self.find().map_err(|reason| {
-            self.has_failed.store(true, Ordering::Relaxed);
-            self.error(&reason)
-        })?;
-        Ok(self.keep(path, exports))
+        let opened: Result<Opened, NotFound> = match self.linkage {
+            Linkage::Runtime => obtain::first_use(self.entry, &self.built),
+            Linkage::Shared => obtain::linked(self.entry),
+            Linkage::Static(functions) => Ok(Opened {
+                path: std::env::current_exe().unwrap_or_default(),
+                exports: Exports::Listed(functions),
+                cuda_major: self.built.cuda_major(),
+            }),
+        };
+        self.keep(opened).inspect_err(|_| self.has_failed.store(true, Ordering::Relaxed))
     }
 
     pub(crate) fn load_from(&self, path: &Path) -> Result<&Library, LoadError> {
-        let library = match (self.library.get(), &self.linkage) {
-            (None, Linkage::Runtime) => {
-                let opened = self.open_named(path);
-                let (path, exports) =
-                    opened.map_err(|why| self.error(&format!("{path:?}: {why}")))?;
-                self.keep(path, exports)
-            }
+        let library: &Library = match (self.library.get(), &self.linkage) {
+            (None, Linkage::Runtime) => self.keep(obtain::named(self.entry, path))?,
             _ => self.load()?,
         };
-        let real = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_path_buf());
-        if real(library.path()) == real(path) {
+        if files::is_same(library.path(), path) {
             return Ok(library);
         }
-        Err(self.error(&format!(
+        let report = format!(
             "{path:?} cannot replace {:?}, which is in use. `load_from` picks the file only in \
              `runtime` mode, and only before the library's first use.",
             library.path()
-        )))
+        );
+        Err(LoadError::new(self.entry, NotFound { kind: LoadErrorKind::Misconfigured, report }))
     }
 
-    /// The library for a function's first call.
+    /// The library for a function's first call. After a failure it does not search again.
     pub(crate) fn for_call(&self) -> Option<&Library> {
         match self.has_failed.load(Ordering::Relaxed) {
             true => self.library.get(),
@@ -110,60 +104,12 @@ impl Loader {
         }
     }
 
-    fn find(&self) -> Result<(PathBuf, Exports), String> {
-        if let Linkage::Static(functions) = self.linkage {
-            return Ok((env::current_exe().unwrap_or_default(), Exports::Listed(functions)));
-        }
-        let loaded = os::loaded_files();
-        let copy_of =
-            |component: Component| loaded.iter().find(|file| component.is_file(TARGET.os, file));
-        if let Some(file) = copy_of(self.component) {
-            return Ok((file.clone(), Exports::Opened(os::open(file)?)));
-        }
-        if let Linkage::Shared = self.linkage {
-            return Err("it was linked as a shared library, but is not in this process".to_string());
-        }
-        let search = Search {
-            environment: &Environment {
-                variable: &|name| env::var_os(name),
-                rpath: os::rpath,
-                is_native: true,
-            },
-            target: TARGET,
-            form: Form::Shared,
-            cuda_libraries: CUDA_LIBRARIES,
-            companion: CUDA_LIBRARIES
-                .iter()
-                .find_map(|other| copy_of(*other))
-                .map(PathBuf::as_path),
-        };
-        let mut handle = None;
-        let found = search
-            .find(self.component, &mut |file| os::open(file).map(|opened| handle = Some(opened)));
-        let file = found.map_err(|not_found| not_found.report)?.file;
-        Ok((file, Exports::Opened(handle.ok_or_else(String::new)?)))
-    }
-
-    fn open_named(&self, path: &Path) -> Result<(PathBuf, Exports), String> {
-        let path = std::path::absolute(path).map_err(|error| error.to_string())?;
-        let exports = Exports::Opened(os::open(&path)?);
-        let entry_point = self.component.facts().entry_point;
-        if self.component.is_file(TARGET.os, &path) || exports.contains(entry_point) {
-            return Ok((path, exports));
-        }
-        Err(format!("it has no {entry_point}, so it is some other library"))
-    }
-
-    fn keep(&self, path: PathBuf, exports: Exports) -> &Library {
-        self.library.get_or_init(|| Library {
-            entry: self.entry,
-            path,
-            exports,
-            version: self.version,
-        })
-    }
-
-    fn error(&self, reason: &str) -> LoadError {
-        LoadError(format!("cannot load {}: {reason}", self.component.facts().title))
+    fn keep(&self, opened: Result<Opened, NotFound>) -> Result<&Library, LoadError> {
+        let (entry, version) = (self.entry, self.version);
+        let Opened { path, exports, cuda_major } = opened.map_err(|why| {
+            process::trace(entry, &|| format!("not loaded: {}", why.report));
+            LoadError::new(entry, why)
+        })?;
+        Ok(self.library.get_or_init(|| Library { entry, path, exports, cuda_major, version }))
     }
 }

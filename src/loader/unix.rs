@@ -1,92 +1,77 @@
 //! The system loader on Unix.
 
-use core::ffi::{CStr, c_char};
+use core::ffi::{CStr, c_char, c_void};
+use core::mem::MaybeUninit;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::string::{String, ToString};
-use std::vec::Vec;
+
+use libloading::os::unix::Library;
+
+#[cfg_attr(target_vendor = "apple", path = "unix/dyld.rs")]
+#[cfg_attr(not(target_vendor = "apple"), path = "unix/link_map.rs")]
+mod objects;
+
+pub(super) use objects::{loaded_objects, rpath};
 
 pub(super) fn open(file: &Path) -> Result<libloading::Library, String> {
     // SAFETY: this runs the library's initialisers, as linking to it would.
     unsafe { libloading::Library::new(file) }.map_err(|error| error.to_string())
 }
 
+pub(super) fn open_if_loaded(file: &Path) -> Option<libloading::Library> {
+    reopen(file, libc::RTLD_LOCAL)
+}
+
+/// Lets every object see the loaded library's symbols, as if it were linked.
+pub(super) fn make_global(file: &Path) {
+    reopen(file, libc::RTLD_GLOBAL);
+}
+
+fn reopen(file: &Path, scope: core::ffi::c_int) -> Option<libloading::Library> {
+    // SAFETY: nothing is loaded, so no code runs.
+    let library = unsafe { Library::open(Some(file), libc::RTLD_NOLOAD | libc::RTLD_LAZY | scope) };
+    library.ok().map(Into::into)
+}
+
+/// What a linked call of `symbol` would reach first.
+pub(super) fn global_address(symbol: &str) -> Option<*mut c_void> {
+    crate::locate::address(&Library::this().into(), symbol)
+}
+
+/// The loaded object that `address` lies in.
+pub(super) fn file_of(address: *mut c_void) -> Option<PathBuf> {
+    let mut info = MaybeUninit::<libc::Dl_info>::zeroed();
+    // SAFETY: `dladdr` only compares the address, and leaves the name null or a C string.
+    unsafe {
+        libc::dladdr(address, info.as_mut_ptr());
+        path(info.assume_init().dli_fname)
+    }
+}
+
+/// Whether the program runs with rights that the user who started it lacks.
+pub(super) fn is_privileged() -> bool {
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    // SAFETY: it only reads what the kernel gave the process.
+    return unsafe { libc::getauxval(libc::AT_SECURE) } != 0;
+    #[cfg(not(any(target_os = "linux", target_os = "android")))]
+    {
+        unsafe extern "C" {
+            safe fn issetugid() -> core::ffi::c_int;
+        }
+        issetugid() != 0
+    }
+}
+
 /// # Safety
 ///
-/// `name` must be a C string.
-unsafe fn path(name: *const c_char) -> PathBuf {
+/// `name` must be null or a C string.
+unsafe fn path(name: *const c_char) -> Option<PathBuf> {
+    if name.is_null() {
+        return None;
+    }
     // SAFETY: the caller's promise.
-    OsStr::from_bytes(unsafe { CStr::from_ptr(name) }.to_bytes()).into()
-}
-
-#[cfg(not(target_vendor = "apple"))]
-pub(super) fn loaded_files() -> Vec<PathBuf> {
-    use core::ffi::{c_int, c_void};
-
-    unsafe extern "C" fn add(info: *mut libc::dl_phdr_info, _: usize, files: *mut c_void) -> c_int {
-        // SAFETY: the loader passes a valid record, and `files` is the vector below.
-        unsafe {
-            if !(*info).dlpi_name.is_null() {
-                (*files.cast::<Vec<PathBuf>>()).push(path((*info).dlpi_name));
-            }
-        }
-        0
-    }
-    let mut files: Vec<PathBuf> = Vec::new();
-    // SAFETY: `add` is called only during this call, while `files` lives.
-    unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut files).cast()) };
-    files
-}
-
-#[cfg(target_vendor = "apple")]
-pub(super) fn loaded_files() -> Vec<PathBuf> {
-    unsafe extern "C" {
-        safe fn _dyld_get_image_name(index: u32) -> *const c_char;
-    }
-    let names = (0..).map(|index| _dyld_get_image_name(index)).take_while(|name| !name.is_null());
-    // SAFETY: dyld gives a C string, or null past the last image.
-    names.map(|name| unsafe { path(name) }).collect()
-}
-
-/// The folders that the loader searches for this program, which include its rpath.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-pub(super) fn rpath() -> Vec<PathBuf> {
-    use core::ffi::c_uint;
-
-    /// glibc's `Dl_serinfo`. `count` entries follow it, and then their strings.
-    #[repr(C)]
-    #[derive(Clone, Copy)]
-    struct SearchPath {
-        size: usize,
-        count: c_uint,
-        entries: [Entry; 0],
-    }
-    #[repr(C)]
-    #[derive(Clone, Copy)]
-    struct Entry {
-        name: *const c_char,
-        flags: c_uint,
-    }
-
-    let program = libloading::os::unix::Library::this().into_raw();
-    let mut header = SearchPath { size: 0, count: 0, entries: [] };
-    // SAFETY: as dlinfo(3) prescribes, the first call gives the size, and the second fills a
-    // buffer of that size that starts with the first one's answer.
-    unsafe {
-        if libc::dlinfo(program, libc::RTLD_DI_SERINFOSIZE, (&raw mut header).cast()) != 0 {
-            return Vec::new();
-        }
-        let mut buffer = std::vec![header; header.size / size_of::<SearchPath>() + 1];
-        if libc::dlinfo(program, libc::RTLD_DI_SERINFO, buffer.as_mut_ptr().cast()) != 0 {
-            return Vec::new();
-        }
-        let entries = buffer.as_ptr().add(1).cast::<Entry>();
-        (0..header.count as usize).map(|index| path((*entries.add(index)).name)).collect()
-    }
-}
-
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-pub(super) fn rpath() -> Vec<PathBuf> {
-    Vec::new()
+    let name: &CStr = unsafe { CStr::from_ptr(name) };
+    (!name.is_empty()).then(|| OsStr::from_bytes(name.to_bytes()).into())
 }

@@ -1,29 +1,27 @@
 //! The system loader on Windows.
 
+use core::ffi::c_void;
+use core::ptr::null_mut;
 use std::error::Error;
 use std::ffi::OsString;
-use std::format;
 use std::os::windows::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::string::{String, ToString};
-use std::vec;
 use std::vec::Vec;
+use std::{format, vec};
 
 use libloading::os::windows::{
     LOAD_LIBRARY_SEARCH_DEFAULT_DIRS, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR, Library,
 };
+use windows_sys::Win32::Foundation::HMODULE;
+use windows_sys::Win32::System::LibraryLoader::{
+    GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
+    GetModuleFileNameW, GetModuleHandleExW,
+};
+use windows_sys::Win32::System::ProcessStatus::K32EnumProcessModules;
+use windows_sys::Win32::System::Threading::GetCurrentProcess;
 
-#[link(name = "kernel32")]
-unsafe extern "system" {
-    safe fn GetCurrentProcess() -> isize;
-    fn K32EnumProcessModules(
-        process: isize,
-        modules: *mut isize,
-        size: u32,
-        needed: *mut u32,
-    ) -> i32;
-    fn GetModuleFileNameW(module: isize, name: *mut u16, capacity: u32) -> u32;
-}
+use crate::locate::files;
 
 pub(super) fn open(file: &Path) -> Result<libloading::Library, String> {
     // Dependencies come from beside the file or from the system, never from the current directory.
@@ -36,23 +34,55 @@ pub(super) fn open(file: &Path) -> Result<libloading::Library, String> {
     })
 }
 
-pub(super) fn loaded_files() -> Vec<PathBuf> {
-    let (mut modules, mut needed) = (vec![0isize; 4096], 0);
+pub(super) fn open_if_loaded(file: &Path) -> Option<libloading::Library> {
+    Library::open_already_loaded(file).ok().map(Into::into)
+}
+
+/// Each one's file and name.
+pub(super) fn loaded_objects() -> Vec<(PathBuf, String)> {
+    let (mut modules, mut needed): (Vec<HMODULE>, u32) = (vec![null_mut(); 4096], 0);
     let size = size_of_val(modules.as_slice()) as u32;
     // SAFETY: the buffer holds `size` bytes.
     unsafe { K32EnumProcessModules(GetCurrentProcess(), modules.as_mut_ptr(), size, &mut needed) };
-    modules.truncate(needed as usize / size_of::<isize>());
-    let mut name = vec![0u16; 32768];
-    let file = |module: isize| {
-        // SAFETY: the buffer holds the stated number of characters.
-        let length = unsafe { GetModuleFileNameW(module, name.as_mut_ptr(), name.len() as u32) };
-        OsString::from_wide(&name[..length as usize]).into()
-    };
-    modules.into_iter().map(file).collect()
+    modules.truncate(needed as usize / size_of::<HMODULE>());
+    let files = modules.into_iter().map(module_file);
+    files.map(|file| (file.clone(), String::from(files::name(&file)))).collect()
 }
 
-/// Windows has no rpath, but looks beside the program.
-pub(super) fn rpath() -> Vec<PathBuf> {
-    let program = std::env::current_exe().ok();
-    program.iter().filter_map(|file| file.parent()).map(Path::to_path_buf).collect()
+/// The loaded object that `address` lies in.
+pub(super) fn file_of(address: *mut c_void) -> Option<PathBuf> {
+    let flags =
+        GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
+    let mut module: HMODULE = null_mut();
+    // SAFETY: with these flags the address is only compared, and `module` is valid for a write.
+    let is_found = unsafe { GetModuleHandleExW(flags, address.cast(), &mut module) } != 0;
+    is_found.then(|| module_file(module))
 }
+
+fn module_file(module: HMODULE) -> PathBuf {
+    let mut name: Vec<u16> = vec![0; 32768];
+    // SAFETY: the buffer holds the stated number of characters.
+    let length = unsafe { GetModuleFileNameW(module, name.as_mut_ptr(), name.len() as u32) };
+    OsString::from_wide(&name[..length as usize]).into()
+}
+
+/// Windows has no rpath, but looks beside the plugin and beside the program.
+pub(super) fn rpath() -> Vec<PathBuf> {
+    let objects = [file_of(rpath as *mut c_void), std::env::current_exe().ok()];
+    let mut dirs: Vec<PathBuf> =
+        objects.iter().flatten().map(|file| files::parent(file).into()).collect();
+    dirs.dedup();
+    dirs
+}
+
+/// Windows has no set-user-ID programs.
+pub(super) fn is_privileged() -> bool {
+    false
+}
+
+/// Each import names its DLL, so nothing can be put before it.
+pub(super) fn global_address(_symbol: &str) -> Option<*mut c_void> {
+    None
+}
+
+pub(super) fn make_global(_file: &Path) {}

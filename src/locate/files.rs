@@ -1,93 +1,60 @@
-//! Paths, folders and the versions in their names.
-//!
-//! The search ends up in every program that loads at run time. Keeping these out of line keeps
-//! it small.
+//! Paths and folders.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::string::String;
 use std::vec::Vec;
 
-/// The first four numbers of a file's name, packed so that versions compare as numbers.
-pub type Version = u64;
+/// How many entries of a folder are read before the search asks for known names instead.
+const LONGEST_LISTING: usize = 200;
 
-#[inline(never)]
-pub fn join(dir: &Path, child: &str) -> PathBuf {
-    dir.join(child)
+/// The last part of a path, or nothing if that is not text.
+pub fn name(path: &Path) -> &str {
+    path.file_name().unwrap_or_default().to_str().unwrap_or_default()
 }
 
-#[inline(never)]
-pub fn name(path: &Path) -> &[u8] {
-    path.file_name().map_or(&[], |name| name.as_encoded_bytes())
-}
-
-#[inline(never)]
 pub fn parent(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-/// The path without links, or an empty one if it leads nowhere.
-#[inline(never)]
+/// The path without links, or as it is if it leads nowhere.
 pub fn real(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_default()
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_path_buf())
 }
 
-#[inline(never)]
-pub fn add(list: &mut Vec<PathBuf>, dir: &Path, child: &str) {
-    list.push(join(dir, child));
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    a == b || real(a) == real(b)
 }
 
-/// The entries of `dir`'s folder `child` whose names start with `prefix`, highest version first.
-#[inline(never)]
-pub fn list(dir: &Path, child: &str, prefix: &str) -> Vec<PathBuf> {
-    let mut sorted: Vec<PathBuf> = Vec::new();
-    let Ok(mut entries) = fs::read_dir(join(dir, child)) else { return sorted };
-    while let Some(Ok(entry)) = entries.next() {
-        let path = entry.path();
-        if name(&path).starts_with(prefix.as_bytes()) {
-            let mut place = 0;
-            while place < sorted.len() && goes_before(&sorted[place], &path) {
-                place += 1;
-            }
-            sorted.insert(place, path);
+/// The entries of `dir` whose names start with `prefix`, in the order of their names.
+///
+/// A crowded folder is not read to its end. It is asked for the names that `known` gives.
+pub fn children(dir: &Path, prefix: &str, known: fn() -> Vec<String>) -> Vec<PathBuf> {
+    let mut children: Vec<PathBuf> = Vec::new();
+    let mut add = |child: PathBuf| {
+        if let Err(place) = children.binary_search(&child) {
+            children.insert(place, child);
+        }
+    };
+    let Ok(mut entries) = fs::read_dir(dir) else { return Vec::new() };
+    for _ in 0..LONGEST_LISTING {
+        let Some(Ok(entry)) = entries.next() else { return children };
+        if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) {
+            add(entry.path());
         }
     }
-    sorted
-}
-
-fn goes_before(a: &Path, b: &Path) -> bool {
-    version(a) > version(b) || (version(a) == version(b) && name(a) < name(b))
-}
-
-#[inline(never)]
-pub fn version(path: &Path) -> Version {
-    let (mut numbers, mut index, mut in_number) = ([0u16; 4], 0, false);
-    for &byte in name(path) {
-        if byte.is_ascii_digit() && index < numbers.len() {
-            numbers[index] =
-                numbers[index].saturating_mul(10).saturating_add(u16::from(byte - b'0'));
-        } else if in_number {
-            index += 1;
+    for name in known() {
+        if dir.join(&name).exists() {
+            add(dir.join(name));
         }
-        in_number = byte.is_ascii_digit();
     }
-    let [a, b, c, d] = numbers;
-    (a as u64) << 48 | (b as u64) << 32 | (c as u64) << 16 | d as u64
-}
-
-/// Toolkits ship libraries that link but do nothing.
-pub fn is_stub(file: &Path) -> bool {
-    // Resolving a path takes a system call for each of its parts, so only links are resolved.
-    if file.is_symlink() || parent(file).is_symlink() {
-        return name(parent(&real(file))) == b"stubs";
-    }
-    name(parent(file)) == b"stubs"
+    children
 }
 
 /// Whether the file really lies in a toolkit's `targets/*/lib`, `cuda*/lib64` or wheel.
-pub fn is_in_toolkit(file: &Path) -> bool {
-    let real = real(file);
-    let root = parent(parent(&real));
+pub fn is_in_toolkit(real_file: &Path) -> bool {
+    let root: &Path = parent(parent(real_file));
     // A conda environment may well be called "cuda".
-    let is_named_cuda = name(root).starts_with(b"cuda") && !join(root, "conda-meta").is_dir();
-    is_named_cuda || matches!(name(parent(root)), b"targets" | b"nvidia")
+    let is_named_cuda = name(root).starts_with("cuda") && !root.join("conda-meta").is_dir();
+    is_named_cuda || matches!(name(parent(root)), "targets" | "nvidia")
 }

@@ -1,188 +1,101 @@
-//! The installs to consider, in the order of the search.
+//! The record of a search: the places that its steps named, and the variables that named none.
 
 use std::path::{Path, PathBuf};
+use std::string::String;
 use std::vec::Vec;
-use std::{env, fs};
+use std::{format, vec};
 
-use super::files::{self, join, list, name, parent};
-use super::target::{OPENCL_FRAMEWORK, Os};
-use super::{Component, Install, ROOT_VARIABLES, Search};
+use super::environment::Environment;
+use super::files::name;
+use super::layout::{Install, Layout};
+use super::names::Form;
+use crate::catalog::{Entry, Family};
 
-pub(super) const ENVIRONMENT_VARIABLES: &[&str] = &["VIRTUAL_ENV", "CONDA_PREFIX"];
-const LOADER_PATH: &str = "the loader's path";
-const USUAL_PLACE: &str = "a usual place";
+pub struct Place {
+    /// Its step's index in the list.
+    pub step: usize,
+    /// The variable that led here, or a few words.
+    pub origin: &'static str,
+    pub install: Install,
+    /// The files there that will not do.
+    pub flaws: Vec<Flawed>,
+}
 
-impl Search<'_> {
-    /// A variable's path. A relative one would search the current directory, so it counts as unset.
-    #[inline(never)]
-    fn absolute(&self, variable: &str) -> Option<PathBuf> {
-        self.environment.path(variable).filter(|path| path.is_absolute())
+pub struct Flawed {
+    pub library: &'static Entry,
+    pub file: PathBuf,
+    pub flaw: Flaw,
+}
+
+pub enum Flaw {
+    Stub,
+    OtherProcessor,
+    Unsupported,
+    /// With the reason.
+    DoesNotLoad(String),
+}
+
+/// A variable that is unset, or has a value that is no folder.
+pub struct IdleVariable {
+    pub step: usize,
+    pub name: &'static str,
+    pub value: Option<PathBuf>,
+}
+
+pub struct Places<'a> {
+    pub environment: &'a Environment<'a>,
+    pub layout: Layout,
+    /// The libraries that should come from one install.
+    pub wanted: Vec<&'static Entry>,
+    /// The index of the step that is being taken, or is next.
+    pub step: usize,
+    pub list: Vec<Place>,
+    pub idle_variables: Vec<IdleVariable>,
+}
+
+impl Places<'_> {
+    /// The folder that a variable names. A relative one would lead to the current directory.
+    pub fn folder(&mut self, name: &'static str) -> Option<PathBuf> {
+        let value: Option<PathBuf> = self.environment.path(name);
+        if value.as_ref().is_some_and(|path| path.is_absolute() && path.is_dir()) {
+            return value;
+        }
+        self.idle_variables.push(IdleVariable { step: self.step, name, value });
+        None
     }
 
-    /// Where the other CUDA libraries are already settled to come from.
-    pub(super) fn add_companions(&self, installs: &mut Vec<Install>) {
-        if let Some(file) = self.companion {
-            self.add_dir(installs, parent(file), "beside another CUDA library");
+    /// Adds the install whose top folder is `root`.
+    pub fn add_root(&mut self, root: &Path, origin: &'static str) {
+        if !root.is_dir() {
+            return;
         }
-        for library in self.cuda_libraries {
-            let variable = library.variable(self.form);
-            if let Some(dir) = self.absolute(variable) {
-                self.add_dir(installs, &dir, variable);
+        if name(root) == "nvidia" {
+            // From CUDA 13 on, the wheels of a major version share one folder.
+            for major in (13..=15).rev() {
+                self.add_root(&root.join(format!("cu{major}")), origin);
             }
         }
+        self.add(self.layout.at(root), origin);
     }
 
-    pub(super) fn add_named(&self, installs: &mut Vec<Install>) {
-        for variable in ROOT_VARIABLES {
-            if let Some(root) = self.absolute(variable) {
-                self.add_root(installs, &root, "", variable);
-            }
+    /// Adds the install that has `dir` as one of its folders.
+    pub fn add_dir(&mut self, dir: &Path, origin: &'static str) {
+        if !dir.is_absolute() || !dir.is_dir() {
+            return;
         }
-    }
-
-    /// An active virtual environment or conda environment.
-    pub(super) fn add_environments(&self, installs: &mut Vec<Install>) {
-        for variable in ENVIRONMENT_VARIABLES {
-            let Some(prefix) = self.absolute(variable) else { continue };
-            if self.target.os == Os::Windows {
-                self.add_root(installs, &prefix, "Lib/site-packages/nvidia", variable);
-                self.add_root(installs, &prefix, "Library", variable);
-                continue;
-            }
-            for lib in &["lib", "lib64"] {
-                for python in &list(&prefix, lib, "python") {
-                    self.add_root(installs, python, "site-packages/nvidia", variable);
-                }
-            }
-            self.add_root(installs, &prefix, "", variable);
-        }
-    }
-
-    /// What the program or the user put on the loader's path, in their order.
-    pub(super) fn add_loader_path(&self, installs: &mut Vec<Install>) {
-        for dir in &(self.environment.rpath)() {
-            // The loader ends the list with its defaults, which go by version with the rest.
-            let above = if name(dir).ends_with(b"-linux-gnu") { parent(dir) } else { dir };
-            if !matches!(
-                above.as_os_str().as_encoded_bytes(),
-                b"/lib" | b"/lib64" | b"/usr/lib" | b"/usr/lib64"
-            ) {
-                self.add_dir(installs, dir, LOADER_PATH);
-            }
-        }
-        let variable = match self.target.os {
-            Os::Windows => "PATH",
-            Os::Apple => "DYLD_LIBRARY_PATH",
-            Os::Elf => "LD_LIBRARY_PATH",
+        let install: Install = match self.is_for_driver() {
+            true => Install { root: dir.to_path_buf(), dirs: vec![dir.to_path_buf()] },
+            false => self.layout.around(dir),
         };
-        for dir in env::split_paths(&self.environment.path(variable).unwrap_or_default()) {
-            self.add_dir(installs, &dir, LOADER_PATH);
-        }
+        self.add(install, origin);
     }
 
-    /// The system's folders and the usual places, newest first.
-    pub(super) fn add_system(&self, installs: &mut Vec<Install>) {
-        let start = installs.len();
-        if self.target.os == Os::Windows {
-            if let Some(programs) = self.absolute("ProgramFiles") {
-                self.add_roots(installs, &programs, "NVIDIA GPU Computing Toolkit/CUDA", "v");
-            }
-            if let Some(windows) = self.absolute("SystemRoot") {
-                self.add_dir(installs, &join(&windows, "System32"), USUAL_PLACE);
-            }
-        } else if let Some(sysroot) = self.absolute("GPU_COMPUTE_SYS_SYSROOT") {
-            self.add_unix_system(installs, &sysroot);
-        } else if self.environment.is_native {
-            self.add_unix_system(installs, Path::new("/"));
-        }
-        // An insertion sort: it is stable, and a tenth of the size of the library's.
-        let mut versions = Vec::new();
-        for new in 0..installs.len() - start {
-            versions.push(self.version_of(&installs[start + new]));
-            let mut place = new;
-            while place > 0 && versions[place - 1] < versions[place] {
-                versions.swap(place - 1, place);
-                installs.swap(start + place - 1, start + place);
-                place -= 1;
-            }
-        }
+    pub fn add(&mut self, install: Install, origin: &'static str) {
+        self.list.push(Place { step: self.step, origin, install, flaws: Vec::new() });
     }
 
-    fn add_unix_system(&self, installs: &mut Vec<Install>, system: &Path) {
-        self.add_roots(installs, system, "usr/local", "cuda");
-        self.add_roots(installs, system, "opt", "cuda");
-        for release in &list(system, self.target.hpc_sdk, "") {
-            self.add_roots(installs, release, "cuda", "1");
-        }
-        for root in &["usr/lib/cuda", "usr/local", "usr", "usr/lib/wsl"] {
-            self.add_root(installs, system, root, USUAL_PLACE);
-        }
-        // The folders that `ldconfig` caches.
-        let mut configurations = list(system, "etc/ld.so.conf.d", "");
-        files::add(&mut configurations, system, "etc/ld.so.conf");
-        for file in &configurations {
-            if !name(file).ends_with(b".conf") || !file.is_file() {
-                continue;
-            }
-            for line in fs::read_to_string(file).unwrap_or_default().lines() {
-                if let Some(dir) = line.trim_ascii().strip_prefix('/') {
-                    self.add_dir(installs, &join(system, dir), LOADER_PATH);
-                }
-            }
-        }
-    }
-
-    /// Toolkits ship an OpenCL loader of their own. It is the last resort, so that it never
-    /// shadows the system's, unless drivers are listed in a variable that Debian's does not read.
-    pub(super) fn choose_opencl(&self, rejected: &[PathBuf]) -> Option<Install> {
-        let (mut installs, mut in_toolkit) = (Vec::new(), None);
-        self.add_named(&mut installs);
-        let named = installs.len();
-        self.add_environments(&mut installs);
-        self.add_loader_path(&mut installs);
-        self.add_system(&mut installs);
-        if self.target.os == Os::Apple {
-            installs.push(self.install_around(parent(Path::new(OPENCL_FRAMEWORK)), USUAL_PLACE));
-        }
-        let any_will_do = self.environment.path("OCL_ICD_FILENAMES").is_some();
-        for index in 0..installs.len() {
-            match self.file_in(&installs[index], Component::OpenCl, rejected) {
-                Some(file) if any_will_do || (index >= named && !files::is_in_toolkit(&file)) => {
-                    return Some(installs.swap_remove(index));
-                }
-                Some(_) => in_toolkit = in_toolkit.or(Some(index)),
-                None => {}
-            }
-        }
-        Some(installs.swap_remove(in_toolkit?))
-    }
-
-    #[inline(never)]
-    fn add_roots(&self, installs: &mut Vec<Install>, dir: &Path, child: &str, prefix: &str) {
-        for root in &list(dir, child, prefix) {
-            self.add_root(installs, root, "", USUAL_PLACE);
-        }
-    }
-
-    #[inline(never)]
-    fn add_root(&self, installs: &mut Vec<Install>, dir: &Path, child: &str, source: &'static str) {
-        let joined = join(dir, child);
-        let root = if child.is_empty() { dir } else { &joined };
-        if name(root) == b"nvidia" {
-            // From CUDA 13 on, the wheels share one folder such as `nvidia/cu13`.
-            for release in &list(root, "", "cu1") {
-                self.add_root(installs, release, "", source);
-            }
-        }
-        if root.is_dir() {
-            installs.push(self.install_at(root, source));
-        }
-    }
-
-    #[inline(never)]
-    fn add_dir(&self, installs: &mut Vec<Install>, dir: &Path, source: &'static str) {
-        if dir.is_absolute() && dir.is_dir() {
-            installs.push(self.install_around(dir, source));
-        }
+    /// The driver itself belongs to no toolkit, unlike its header and its stub.
+    pub fn is_for_driver(&self) -> bool {
+        self.wanted[0].family == Family::Driver && self.layout.form == Form::Shared
     }
 }

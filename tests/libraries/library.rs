@@ -46,7 +46,11 @@ fn versions_are_those_that_the_libraries_report() {
     let version = cublas::load().unwrap().version().unwrap();
     let number = unsafe { cublas_lt::cublasLtGetVersion() };
     assert_eq!(version.major * 10000 + version.minor * 100 + version.patch, number as u32);
-    assert_eq!(opencl::load().unwrap().version().unwrap().to_string(), "3.0.0");
+
+    let loader = opencl::load().unwrap();
+    let version = loader.version().map(|it| (it.major, it.minor)).unwrap();
+    assert_eq!(version >= (3, 0), loader.has("clCreateBufferWithProperties"));
+    assert_eq!(version >= (3, 1), loader.has("clGetKernelSuggestedLocalWorkSize"));
 }
 
 #[test]

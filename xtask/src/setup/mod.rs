@@ -9,7 +9,9 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 
-use crate::locate::{Component, Environment, Form, Search, Target};
+use crate::catalog::{Entry, Family, LIBRARIES};
+use crate::locate::layout::Layout;
+use crate::locate::{Environment, Form, LoadErrorKind, Search, Target, ThisMachine};
 use crate::releases::Release;
 
 /// Variables to add to a command.
@@ -26,30 +28,25 @@ pub fn libraries() -> Result<Variables> {
 
 /// Whether a build would find every CUDA library with its header.
 fn has_cuda_toolkit() -> Result<bool> {
-    let cuda_libraries =
-        [Component::Cudart, Component::Curand, Component::Cublas, Component::CublasLt];
-    let search = Search {
-        environment: &Environment {
-            variable: &|name| std::env::var_os(name),
-            rpath: Vec::new,
-            is_native: true,
-        },
-        target: Target::new(std::env::consts::OS, std::env::consts::ARCH),
-        form: Form::Shared,
-        cuda_libraries: &cuda_libraries,
-        companion: None,
-    };
-    for library in cuda_libraries {
-        match search.find(library, &mut |_| Ok(())) {
+    let target = Target::new(std::env::consts::OS, std::env::consts::ARCH);
+    let environment = Environment::new(&|name| std::env::var_os(name), target);
+    let machine = ThisMachine::new(&environment, true);
+    let mut libraries: Vec<&Entry> = LIBRARIES.to_vec();
+    libraries.retain(|library| library.family == Family::Toolkit);
+    let mut search = Search::new(&environment, &machine, Form::Shared, &libraries);
+    for library in libraries {
+        match search.find(library, &mut |_, _| Ok(())) {
             Ok(found) => {
-                let headers =
-                    Search { form: Form::Header, ..search }.install_at(&found.install.root, "");
-                let has = |header: &str| headers.dirs.iter().any(|dir| dir.join(header).is_file());
-                if !has(library.facts().header) || !has("crt/host_defines.h") {
+                let headers = Layout { target, form: Form::Header }.at(&found.install.root);
+                if headers
+                    .file(library.files.header)
+                    .and(headers.file("crt/host_defines.h"))
+                    .is_none()
+                {
                     return Ok(false);
                 }
             }
-            Err(error) if error.is_misconfigured => anyhow::bail!(error.report),
+            Err(error) if error.kind == LoadErrorKind::Misconfigured => anyhow::bail!(error.report),
             Err(_) => return Ok(false),
         }
     }

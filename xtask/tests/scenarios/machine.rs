@@ -7,22 +7,25 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use xtask::probe::{Probe, on_bare_machine};
-use xtask::process::{Run, root, work_dir};
-use xtask::project::compiler;
+use xtask::process::{Run, build_program, root, work_dir};
+use xtask::project::{Project, compiler, quoted};
 
 pub static PROBES: LazyLock<[Probe; 2]> = LazyLock::new(|| Probe::loading().unwrap());
 
-/// Run directly, it takes milliseconds and can be told of any target.
-static BUILD_SCRIPT: LazyLock<PathBuf> = LazyLock::new(|| {
-    let program = work_dir("scenarios").unwrap().join("build-script");
-    let mut rustc = Command::new("rustc");
-    rustc.current_dir(root()).args(["--edition=2024", "build.rs", "-o"]).arg(&program);
-    for feature in ["cudart", "curand", "cublas", "opencl", "std"] {
-        rustc.arg(format!("--cfg=feature=\"{feature}\""));
-    }
-    rustc.read().unwrap();
-    program
-});
+static BUILD_SCRIPT: LazyLock<PathBuf> =
+    LazyLock::new(|| build_script("cudart curand cublas opencl std"));
+
+/// The build script as a program. Run directly, it takes milliseconds and can be told of any target.
+pub fn build_script(features: &str) -> PathBuf {
+    let name = format!("script-{}", features.replace(' ', "-"));
+    let declared: String = features.split(' ').map(|feature| format!("{feature} = []\n")).collect();
+    let manifest = format!(
+        "libloading = \"0.8\"\n[features]\n{declared}[[bin]]\nname = \"{name}\"\npath = {}",
+        quoted(&root().join("build.rs"))
+    );
+    let project = Project::new(&name, &manifest, &[]).unwrap();
+    build_program(&mut project.cargo("build --all-features")).unwrap()
+}
 
 static EMPTY_LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| {
     fs::read(Machine::new("empty-library").library("libempty.so", "", &[])).unwrap()
@@ -37,6 +40,8 @@ pub const HOST: &str = if cfg!(target_arch = "aarch64") {
 pub struct Machine {
     pub root: PathBuf,
     variables: Vec<(String, OsString)>,
+    /// A build script with other features than the default ones.
+    pub script: Option<PathBuf>,
 }
 
 impl Machine {
@@ -44,7 +49,7 @@ impl Machine {
         let root = work_dir("scenarios").unwrap().join(name);
         let _ = fs::remove_dir_all(&root);
         fs::create_dir_all(root.join("out")).unwrap();
-        Machine { root, variables: Vec::new() }
+        Machine { root, variables: Vec::new(), script: None }
     }
 
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
@@ -120,10 +125,11 @@ impl Machine {
     }
 
     pub fn build_script(&self, target: &str) -> Command {
-        let mut script = Command::new(&*BUILD_SCRIPT);
+        let mut script = Command::new(self.script.as_ref().unwrap_or_else(|| &BUILD_SCRIPT));
         let os = match target {
             _ if target.contains("windows") => "windows",
             _ if target.contains("apple") => "macos",
+            _ if target.contains("android") => "android",
             _ => "linux",
         };
         self.apply(on_bare_machine(&mut script)).current_dir(root()).envs([

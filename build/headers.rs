@@ -1,0 +1,58 @@
+//! Settles each library's header folder.
+
+use std::path::{Path, PathBuf};
+
+use crate::catalog::{Entry, Family};
+use crate::locate::layout::Layout;
+use crate::locate::{self, Environment, Form, Found, LoadErrorKind, Machine, Search, names};
+
+pub struct Headers {
+    /// The folder of the library's header, or why there is none.
+    pub dir: Result<PathBuf, String>,
+    /// The other header folders of the same install.
+    pub others: Vec<PathBuf>,
+}
+
+/// Headers come from the install `beside`, unless a variable names their folder or there is no
+/// such install. OpenCL's are the same for every loader, so they may come from anywhere.
+pub fn locate(
+    environment: &Environment,
+    machine: &dyn Machine,
+    library: &'static Entry,
+    beside: Option<&Found>,
+) -> Result<Headers, String> {
+    let (header, variable) = (library.files.header, names::variable(library, Form::Header));
+    let is_free: bool = library.family == Family::OpenCl || environment.path(variable).is_some();
+    let (dir, mut others) = match beside.filter(|_| !is_free) {
+        Some(found) => {
+            let root: &Path = &found.install.root;
+            let dirs: Vec<PathBuf> =
+                Layout { target: environment.target, form: Form::Header }.at(root).dirs;
+            let missing = format!(
+                "{root:?} has libraries but no {header}. Install the headers of that release \
+                 there, or set {variable} to their folder."
+            );
+            (dirs.iter().find(|dir| dir.join(header).is_file()).cloned().ok_or(missing), dirs)
+        }
+        None => {
+            let mut search =
+                Search::new(environment, machine, Form::Header, &locate::enabled(library.family));
+            match search.find(library, &mut |_, _| Ok(())) {
+                Ok(Found { mut file, install, .. }) => {
+                    for _ in Path::new(header) {
+                        file.pop();
+                    }
+                    (Ok(file), install.dirs)
+                }
+                Err(error) if error.kind == LoadErrorKind::Misconfigured => {
+                    return Err(error.report);
+                }
+                Err(error) => (Err(error.report), Vec::new()),
+            }
+        }
+    };
+    if dir.is_err() || library.family == Family::OpenCl {
+        others.clear();
+    }
+    Ok(Headers { dir, others })
+}

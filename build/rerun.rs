@@ -1,0 +1,74 @@
+//! Tells Cargo what can change the build's choices, and no more than that.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::cargo;
+use crate::config::{Bindings, Config, Mode};
+use crate::locate::{Found, files, release};
+use crate::mode::Library;
+
+/// These differ between a shell and an editor, and count only once they have chosen an install.
+const EVER_CHANGING: [&str; 3] = ["PATH", "HOME", "APPDATA"];
+
+/// So do these, where the search has no say in what is compiled or linked.
+const AMBIENT: [&str; 8] = [
+    "VIRTUAL_ENV",
+    "CONDA_PREFIX",
+    "LD_LIBRARY_PATH",
+    "DYLD_LIBRARY_PATH",
+    "LIBRARY_PATH",
+    "NVHPC_ROOT",
+    "CUDATOOLKIT_HOME",
+    "PYTHONUSERBASE",
+];
+
+/// Reads a variable for the search.
+pub fn variable(config: &Config, name: &str) -> Option<OsString> {
+    let only_informs = config.mode == Mode::Runtime && config.bindings == Bindings::CheckedIn;
+    if EVER_CHANGING.contains(&name) || (only_informs && AMBIENT.contains(&name)) {
+        return env::var_os(name);
+    }
+    cargo::variable(name)
+}
+
+pub fn watch_choices(config: &Config, libraries: &[Library]) {
+    for library in libraries {
+        let Some(found) = &library.found else { continue };
+        if EVER_CHANGING.contains(&found.origin) || AMBIENT.contains(&found.origin) {
+            cargo::variable(found.origin);
+        }
+        watch_file(config, found);
+    }
+}
+
+/// Cargo notices a file that is newer than the last build, or gone. A package manager keeps a
+/// file's old time, so an upgrade shows only as the loss of a versioned name or in its folder.
+fn watch_file(config: &Config, Found { file, install, .. }: &Found) {
+    let (dir, real): (&Path, PathBuf) = (files::parent(file), files::real(file));
+    cargo::watch(file);
+    let versioned: PathBuf = dir.join(files::name(&real));
+    if release::numbers(files::name(&real)).1 >= 3 && versioned.is_file() {
+        return cargo::watch(&versioned);
+    }
+    // Cargo reads a folder to its depths on each build, and a link's own time only for a folder.
+    let is_system = |path: &Path| matches!(files::name(path), "usr" | "local" | "System32" | "");
+    let out_dir: PathBuf = files::real(&config.out_dir);
+    let watch_folder = |folder: &Path| {
+        if !out_dir.starts_with(files::real(folder)) {
+            cargo::watch(folder);
+        }
+    };
+    if install.root.join("conda-meta").is_dir() {
+        watch_folder(&install.root.join("conda-meta"));
+    } else if !is_system(&install.root) && !is_system(dir) {
+        watch_folder(dir);
+    }
+    // `/usr/local/cuda` may lead through `/etc/alternatives`.
+    let mut link: PathBuf = install.root.clone();
+    while let Ok(next) = link.read_link() {
+        watch_folder(&link);
+        link = files::parent(&link).join(next);
+    }
+}

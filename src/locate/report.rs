@@ -1,5 +1,6 @@
 //! Prints the record of a search, as an error or as a trace.
 
+use core::ptr;
 use std::path::Path;
 use std::string::String;
 use std::{format, fs};
@@ -138,7 +139,7 @@ impl Report<'_> {
 
     fn verdict(&self, candidate: &Candidate) -> String {
         let lacking = self.places.wanted.iter().find(|library| candidate.file(library).is_none());
-        if self.chosen.is_some_and(|chosen| core::ptr::eq(chosen, candidate)) {
+        if self.chosen.is_some_and(|chosen| ptr::eq(chosen, candidate)) {
             return String::from(match (self.library.family, candidate.word, lacking) {
                 (Family::OpenCl, ..) => "chosen, as no other loader goes before it",
                 (_, Some(_), _) => "chosen, as the user's word",
@@ -166,13 +167,11 @@ impl Report<'_> {
         }
     }
 
-    /// What made the choice pass over a guess. No new question is put to the machine.
+    /// What made the choice pass over a guess that comes before the chosen one in the list.
     fn obstacle(&self, candidate: &Candidate) -> Option<Obstacle> {
-        let was_free = self.places.environment.cuda_major().is_none()
+        let was_free: bool = self.places.environment.cuda_major().is_none()
             && self.leader.is_none_or(|leader| leader.word.is_none())
-            && self
-                .chosen
-                .is_none_or(|chosen| candidate.place <= chosen.place || self.question.is_final);
+            && self.chosen.is_none_or(|chosen| ptr::from_ref(candidate) < ptr::from_ref(chosen));
         if was_free && candidate.word.is_none() { self.question.obstacle(candidate) } else { None }
     }
 

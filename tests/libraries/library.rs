@@ -31,6 +31,22 @@ fn each_library_knows_its_file_and_its_functions() {
 }
 
 #[test]
+fn symbol_gives_a_shared_librarys_own_exports() {
+    let library = curand::load().unwrap();
+    assert_eq!(library.symbol("malloc"), None);
+    assert_eq!(cublas::load().unwrap().symbol("cublasLtCreate"), None);
+    let address = library.symbol("curandGetVersion");
+    assert_eq!(address.is_some(), !cfg!(archived = "curand"));
+    if let Some(address) = address {
+        let get_version: extern "C" fn(&mut i32) -> curand::curandStatus =
+            unsafe { std::mem::transmute(address) };
+        let mut number = 0;
+        get_version(&mut number).check();
+        assert_eq!(number as u32 / 1000, library.version().unwrap().major);
+    }
+}
+
+#[test]
 fn has_knows_the_names_that_are_no_symbols() {
     let cublas = cublas::load().unwrap();
     assert!(cublas.has("cublasCreate") && cublas_lt::load().unwrap().has("cublasLtMatmulDescInit"));

@@ -25,7 +25,7 @@ impl Probe {
         Ok(Probe(kept))
     }
 
-    /// Debug and release builds look functions up in different ways, so tests use both.
+    /// A debug and a release build, which must behave alike.
     pub fn loading() -> Result<[Probe; 2]> {
         let build = |profile: &str| Probe::build("runtime", profile, Vec::new());
         Ok([build("dev")?, build("release")?])

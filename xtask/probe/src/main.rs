@@ -19,6 +19,17 @@ fn main() {
         match words[..] {
             ["load", name] => print_path(name, load(name)),
             ["load_from", path] => print_path("curand", curand::load_from(path)),
+            ["kind", name] => println!("{name} {:?}", load(name).err().map(|error| error.kind())),
+            ["kind_from", path] => {
+                println!("{:?}", curand::load_from(path).err().map(|it| it.kind()))
+            }
+            ["symbol", name, symbol] => call_symbol(load(name).unwrap(), symbol),
+            ["create"] => println!("create {}", unsafe { cublasCreate(&mut null_mut()) }.0),
+            ["platforms"] => {
+                let mut count = 0;
+                unsafe { clGetPlatformIDs(0, null_mut(), &mut count) };
+                println!("{count} platforms");
+            }
             ["version", name] => {
                 let version = load(name).unwrap().version();
                 println!("{name} {}", version.map_or("unknown".into(), |it| it.to_string()));
@@ -60,6 +71,14 @@ fn print_path(name: &str, library: Loaded) {
         Ok(library) => println!("{name} {}", library.path().display()),
         Err(error) => println!("{error}"),
     }
+}
+
+/// The symbol must be a stand-in that takes nothing and returns a number.
+fn call_symbol(library: &Library, symbol: &str) {
+    let answer: Option<c_int> = library.symbol(symbol).map(|address| unsafe {
+        std::mem::transmute::<*mut std::ffi::c_void, extern "C" fn() -> c_int>(address.as_ptr())()
+    });
+    println!("{symbol} {answer:?}");
 }
 
 fn print_status() {

@@ -10,15 +10,15 @@ use xtask::project::{Project, cargo_package, dependency};
 use crate::machine::{Machine, Text};
 
 const DEFAULT: &str = "curand cublas opencl bindgen std";
-const PRINT_VERSION: &str = r#"fn main() {
+pub const PRINT_VERSION: &str = r#"fn main() {
     let mut version = 0;
     let status = unsafe { gpu_compute_sys::curand::curandGetVersion(&mut version) };
     println!("{status:?} {version}");
 }"#;
-const CURAND: &str = "int curandGetVersion(int *version) { *version = 42; return 0; }";
+pub const CURAND: &str = "int curandGetVersion(int *version) { *version = 42; return 0; }";
 
 /// The projects share a target folder, in which each build replaces the last one's links.
-fn project(
+pub fn project(
     name: &str,
     manifest: &str,
     files: &[(&str, &str)],
@@ -28,7 +28,7 @@ fn project(
     (Project::new(name, manifest, files).unwrap(), guard)
 }
 
-fn cargo(project: &Project, machine: &Machine, arguments: &str) -> Command {
+pub fn cargo(project: &Project, machine: &Machine, arguments: &str) -> Command {
     let mut cargo = project.cargo(arguments);
     for (name, _) in std::env::vars_os() {
         let is_searched = ["CU", "OPENCL_", "GPU_", "CONDA_", "VIRTUAL_ENV", "LD_LIBRARY_PATH"];
@@ -42,7 +42,7 @@ fn cargo(project: &Project, machine: &Machine, arguments: &str) -> Command {
 
 /// Both outputs of a Cargo command, which must end as `succeeds` says.
 #[track_caller]
-fn output(project: &Project, machine: &Machine, arguments: &str, succeeds: bool) -> Text {
+pub fn output(project: &Project, machine: &Machine, arguments: &str, succeeds: bool) -> Text {
     let output = cargo(project, machine, arguments).output().unwrap();
     let text = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
     assert_eq!(output.status.success(), succeeds, "{text}");

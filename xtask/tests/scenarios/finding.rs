@@ -2,13 +2,10 @@
 
 use std::env::consts::ARCH;
 
-use crate::machine::{HOST, Machine, cuda_file_names};
-
-const WINDOWS: &str = "x86_64-pc-windows-msvc";
-const AARCH64: &str = "aarch64-unknown-linux-gnu";
+use crate::machine::{Machine, archive, cuda_file_names};
 
 #[track_caller]
-fn assert_cuda(machine: &Machine, lib_dir: &str, include_dir: &str, major: u32) {
+pub fn assert_cuda(machine: &Machine, lib_dir: &str, include_dir: &str, major: u32) {
     let (build, run) = (
         machine.build().unwrap(),
         machine.run("load:cudart load:curand load:cublas load:cublasLt"),
@@ -25,12 +22,12 @@ fn assert_cuda(machine: &Machine, lib_dir: &str, include_dir: &str, major: u32) 
 }
 
 #[track_caller]
-fn assert_toolkit(machine: &Machine, root: &str, major: u32) {
+pub fn assert_toolkit(machine: &Machine, root: &str, major: u32) {
     assert_cuda(machine, &format!("{root}/lib64"), &format!("{root}/include"), major);
 }
 
 #[track_caller]
-fn assert_opencl(machine: &Machine, dir: &str) {
+pub fn assert_opencl(machine: &Machine, dir: &str) {
     machine.build().unwrap().exports("OPENCL_LIB_DIR", &format!("~/{dir}"));
     machine.run("load:OpenCL").has(&format!("OpenCL ~/{dir}/libOpenCL.so.1\n"));
 }
@@ -274,65 +271,13 @@ fn a_missing_archive_is_an_early_error_that_names_it() {
     let mut machine = Machine::new("no-archive");
     machine.toolkit("usr/local/cuda", 12000);
     machine.set("GPU_COMPUTE_SYS_LINK", "static");
-    // An archive whose index lists no symbol.
-    let archive = format!("!<arch>\n{:<48}{:<10}`\n\0\0\0\0", "/", 4);
     for name in ["cublas_static", "cublasLt_static", "curand_static", "cudart_static", "culibos"] {
         machine.build().unwrap_err().has("`static` mode").has(&format!("lib{name}.a"));
-        machine.file(format!("usr/local/cuda/lib64/lib{name}.a"), &archive);
+        machine.file(format!("usr/local/cuda/lib64/lib{name}.a"), archive(&[]));
     }
     machine.build().unwrap().has("static:-bundle,+verbatim=libcublas_static.a\n");
     machine.file("usr/local/cuda/lib64/libcurand_static.a", "cut short");
     machine.build().unwrap_err().has("libcurand_static.a\" is not a readable archive");
-}
-
-#[test]
-fn a_cross_build_takes_the_targets_libraries_or_none() {
-    let (target, processor, dir) = match HOST {
-        AARCH64 => ("x86_64-unknown-linux-gnu", 62, "targets/x86_64-linux/lib"),
-        // Jetson's layout.
-        _ => (AARCH64, 183, "targets/aarch64-linux/lib"),
-    };
-    let mut machine = Machine::new("cross");
-    machine.toolkit("usr/local/cuda", 12000);
-    machine.point("CUDA_PATH", "usr/local/cuda");
-    for target in [target, WINDOWS] {
-        machine.build_for(target).unwrap().exports("CURAND_LINK", "runtime").lacks("link-lib");
-    }
-    for name in cuda_file_names(12) {
-        machine.foreign_library(&format!("usr/local/cuda/{dir}/{name}"), processor);
-    }
-    machine
-        .build_for(target)
-        .unwrap()
-        .exports("CURAND_LIB_DIR", &format!("~/usr/local/cuda/{dir}"));
-}
-
-#[test]
-fn windows_links_import_libraries_and_loads_a_dll_that_has_none() {
-    const CUDA: &str = "Program Files/NVIDIA GPU Computing Toolkit/CUDA";
-    let mut machine = Machine::new("windows");
-    for (version, major, bin) in [("v12.9", 12, "bin"), ("v13.0", 13, "bin/x64")] {
-        for (stem, major) in
-            [("cudart", major), ("curand", 10), ("cublas", major), ("cublasLt", major)]
-        {
-            machine.file(format!("{CUDA}/{version}/{bin}/{stem}64_{major}.dll"), "");
-            machine.file(format!("{CUDA}/{version}/lib/x64/{stem}.lib"), "");
-        }
-    }
-    machine.file("Windows/System32/OpenCL.dll", "");
-    machine.point("ProgramFiles", "Program Files").point("SystemRoot", "Windows");
-    let build = machine.build_for(WINDOWS).unwrap();
-    build
-        .exports("CUBLAS_LIB_DIR", &format!("~/{CUDA}/v13.0/lib/x64"))
-        .has("verbatim=cublas.lib\n");
-    build.exports("OPENCL_LINK", "runtime").exports("OPENCL_LIB_DIR", "~/Windows/System32");
-    assert!(machine.path("out/lib/cublas64_13.dll").is_file());
-}
-
-#[test]
-fn macos_links_the_opencl_framework() {
-    let build = Machine::new("macos").build_for("aarch64-apple-darwin").unwrap();
-    build.has("rustc-link-lib=framework=OpenCL\n").exports("CUBLAS_LINK", "runtime");
 }
 
 #[test]

@@ -109,6 +109,31 @@ impl Machine {
         self.cuda_headers(format!("{root}/include"), version);
     }
 
+    /// A driver that supports CUDA up to `version`, with one GPU. It aborts if it is initialised.
+    pub fn gpu(&self, version: u32, [major, minor]: [u32; 2]) {
+        let defines =
+            format!("#define VERSION {version}\n#define MAJOR {major}\n#define MINOR {minor}\n");
+        let driver =
+            self.library("usr/lib/libcuda.so.1", &(defines + include_str!("driver.c")), &[]);
+        fs::copy(driver, self.path("usr/lib/libnvidia-ml.so.1")).unwrap();
+    }
+
+    /// An OpenCL loader that sees `count` platforms.
+    pub fn icd_loader(&self, path: &str, count: u32) -> PathBuf {
+        let source = format!(
+            "int clGetPlatformIDs(int room, void *out, int *count) {{ *count = {count}; return {count} ? 0 : -1001; }}
+             void clRetainSampler() {{}} void clEnqueueNativeKernel() {{}}"
+        );
+        self.library(path, &source, &[])
+    }
+
+    /// Has `ldconfig` cache `dirs`, which no configuration file then mentions.
+    pub fn loader_cache(&self, format: &str, dirs: &[&str]) {
+        self.file("etc/ld.so.conf", "");
+        let mut ldconfig = Command::new("/sbin/ldconfig");
+        ldconfig.args(["-X", "-c", format, "-r"]).arg(&self.root).args(dirs).read().unwrap();
+    }
+
     pub fn set(&mut self, variable: &str, value: impl AsRef<OsStr>) -> &mut Machine {
         self.variables.push((variable.into(), value.as_ref().into()));
         self
@@ -166,6 +191,13 @@ impl Machine {
         self.text(release.as_bytes())
     }
 
+    /// Both outputs of a program that is started on this machine, and must succeed.
+    pub fn start(&self, command: &mut Command) -> Text {
+        let output = self.apply(on_bare_machine(command)).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        self.text(&[output.stderr, output.stdout].concat())
+    }
+
     fn text(&self, bytes: &[u8]) -> Text {
         Text(String::from_utf8_lossy(bytes).replace(self.root.to_str().unwrap(), "~"))
     }
@@ -179,6 +211,14 @@ pub fn cuda_file_names(major: u32) -> [String; 4] {
         format!("libcublas.so.{major}"),
         format!("libcublasLt.so.{major}"),
     ]
+}
+
+/// An archive that has nothing but an index of `symbols`.
+pub fn archive(symbols: &[&str]) -> Vec<u8> {
+    let mut index = (symbols.len() as u32).to_be_bytes().to_vec();
+    index.resize(4 + 4 * symbols.len(), 0);
+    index.extend(symbols.iter().flat_map(|symbol| symbol.bytes().chain([0])));
+    [format!("!<arch>\n{:<48}{:<10}`\n", "/", index.len()).into_bytes(), index].concat()
 }
 
 /// A program's output, with `~` for the machine's root.

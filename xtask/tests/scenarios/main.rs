@@ -2,8 +2,14 @@
 //! of C, in made-up folder trees; `tests/libraries/` has the tests on the real ones.
 
 mod building;
+mod choosing;
 mod downloads;
+mod driver_and_nvrtc;
 mod finding;
 mod loading;
 mod machine;
 mod odd_input;
+mod plugins;
+mod process;
+mod starting;
+mod targets;

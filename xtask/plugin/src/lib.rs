@@ -1,0 +1,53 @@
+//! What a Python extension does with the bindings, behind functions that `ctypes` can call.
+
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::ptr::null_mut;
+
+use gpu_compute_sys::cublas::{self, *};
+use gpu_compute_sys::cudart::*;
+
+/// The file of cuBLAS, or why there is none. The text is never freed.
+#[unsafe(no_mangle)]
+pub extern "C" fn plugin_cublas() -> *const c_char {
+    let text: String = match cublas::load() {
+        Ok(library) => library.path().display().to_string(),
+        Err(error) => error.to_string(),
+    };
+    CString::new(text).unwrap_or_default().into_raw()
+}
+
+/// The length of the vector (3, 4), by way of the GPU. NaN if a call fails.
+#[unsafe(no_mangle)]
+pub extern "C" fn plugin_own_norm() -> f32 {
+    let (mut handle, mut vector, host) = (null_mut(), null_mut(), [3f32, 4.0]);
+    // SAFETY: the handle and the vector are used only if they were made, and both sides hold two floats.
+    unsafe {
+        let is_ready: bool = cublasCreate(&mut handle) == cublasStatus_t::CUBLAS_STATUS_SUCCESS
+            && cudaMalloc(&mut vector, size_of_val(&host)) == cudaError_t::cudaSuccess
+            && cublasSetVector(2, 4, host.as_ptr().cast(), 1, vector, 1)
+                == cublasStatus_t::CUBLAS_STATUS_SUCCESS;
+        if !is_ready {
+            return f32::NAN;
+        }
+        let norm: f32 = plugin_norm(handle, vector, 2);
+        let _ = (cudaFree(vector), cublasDestroy(handle));
+        norm
+    }
+}
+
+/// The length of the caller's vector, with the caller's handle. NaN if the call fails.
+///
+/// # Safety
+///
+/// `handle` must be live and come from the same cuBLAS, and `vector` must hold `count` floats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn plugin_norm(
+    handle: cublasHandle_t,
+    vector: *const c_void,
+    count: c_int,
+) -> f32 {
+    let mut norm: f32 = f32::NAN;
+    // SAFETY: the caller's promise.
+    let _ = unsafe { cublasSnrm2(handle, count, vector.cast(), 1, &mut norm) };
+    norm
+}

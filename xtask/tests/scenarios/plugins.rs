@@ -1,0 +1,118 @@
+//! This crate inside a shared library that another program loads.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use xtask::process::{Run, cargo, root};
+use xtask::project::{compiler, dependency};
+
+use crate::building::project;
+use crate::machine::{Machine, Text};
+
+static PLUGIN: LazyLock<PathBuf> = LazyLock::new(|| {
+    cargo("build --package plugin").env("GPU_COMPUTE_SYS_LINK", "runtime").read().unwrap();
+    root().join("target/debug/libplugin.so")
+});
+
+const PYTHON: &str = "/usr/bin/python3";
+
+/// Which cuBLAS the plugin gets, from a copy of it in `dir`.
+fn ask(machine: &Machine, python: impl AsRef<Path>, dir: &str) -> Text {
+    let script = "import ctypes, sys
+function = ctypes.CDLL(sys.argv[1]).plugin_cublas
+function.restype = ctypes.c_char_p
+print(function().decode())";
+    let plugin = machine.file(format!("{dir}/plugin.so"), fs::read(&*PLUGIN).unwrap());
+    machine.start(
+        Command::new(python.as_ref()).current_dir(&machine.root).args(["-c", script]).arg(plugin),
+    )
+}
+
+#[test]
+fn an_extension_gets_the_wheels_of_an_environment_that_was_never_activated() {
+    const PACKAGES: &str = "venv/lib/python3.12/site-packages";
+    let mut machine = Machine::new("extension");
+    machine.toolkit("usr/local/cuda", 13000);
+    machine.cuda_libraries(format!("{PACKAGES}/nvidia/cu13/lib"), 13);
+    let wheel = format!("~/{PACKAGES}/nvidia/cu13/lib/libcublas.so.13\n");
+    ask(&machine, PYTHON, "elsewhere").has("~/usr/local/cuda/");
+    ask(&machine, PYTHON, &format!("{PACKAGES}/package/native")).has(&wheel);
+
+    Command::new(PYTHON)
+        .args(["-m", "venv", "--without-pip"])
+        .arg(machine.path("venv"))
+        .run()
+        .unwrap();
+    ask(&machine, machine.path("venv/bin/python"), "elsewhere").has(&wheel);
+    ask(&machine, "venv/bin/python", "elsewhere").has(&wheel);
+    ask(machine.point("PATH", "venv/bin"), "python3", "elsewhere").has(&wheel);
+}
+
+#[test]
+fn a_plugins_runpath_goes_before_the_loaders_variable_and_the_system() {
+    let mut machine = Machine::new("runpath");
+    machine.toolkit("usr/local/cuda", 13000);
+    machine.cuda_libraries("listed", 13);
+    machine.cuda_libraries("app/plugin.libs", 12);
+    ask(machine.point("LD_LIBRARY_PATH", "listed"), PYTHON, "app")
+        .has("~/app/plugin.libs/libcublas.so.12\n");
+}
+
+/// The bindings stay in the process in a Rust `dylib`, while each plugin has the inlined functions.
+#[test]
+fn a_debug_plugin_that_takes_anothers_place_calls_its_own_function() {
+    let member = |name: &str, kind: &str, dependency: &str| {
+        format!(
+            "[package]\nname = \"{name}\"\nedition = \"2024\"\n[lib]\ncrate-type = [\"{kind}\"]\n[dependencies]\n{dependency}"
+        )
+    };
+    let plugin = |function: &str| {
+        format!(
+            "#[unsafe(no_mangle)] extern \"C\" fn call() -> u32 {{
+                unsafe {{ bindings::curand::{function}(std::ptr::null_mut(), std::ptr::null_mut(), 0).0 }}
+            }}"
+        )
+    };
+    let on_bindings = "bindings = { path = \"../bindings\" }";
+    let files = [
+        ("src/lib.rs", String::new()),
+        (
+            "bindings/Cargo.toml",
+            member("bindings", "dylib", &dependency(root(), "curand dynamic-loading")),
+        ),
+        ("bindings/src/lib.rs", "pub use gpu_compute_sys::*;".into()),
+        ("one/Cargo.toml", member("one", "cdylib", on_bindings)),
+        ("one/src/lib.rs", plugin("curandGenerateUniform")),
+        ("two/Cargo.toml", member("two", "cdylib", on_bindings)),
+        ("two/src/lib.rs", plugin("curandGenerateLongLong")),
+    ];
+    let files: Vec<(&str, &str)> =
+        files.iter().map(|(file, text)| (*file, text.as_str())).collect();
+    let (project, _guard) =
+        project("reload", "one = { path = \"one\" }\ntwo = { path = \"two\" }", &files);
+    for plugin in ["one", "two"] {
+        project.cargo(&format!("rustc --package {plugin} -- -C prefer-dynamic")).read().unwrap();
+    }
+
+    let mut machine = Machine::new("reload");
+    let curand =
+        "int curandGenerateUniform() { return 1; } int curandGenerateLongLong() { return 2; }";
+    machine.library("usr/lib/libcurand.so.10", curand, &[]);
+    let mut cc = compiler("cc", None).unwrap();
+    cc.arg(machine.file("host.c", include_str!("reload.c")))
+        .args(["-ldl", "-o"])
+        .arg(machine.path("host"))
+        .run()
+        .unwrap();
+    let standard_library = Command::new("rustc").args(["--print", "target-libdir"]).read().unwrap();
+    let dirs = [
+        root().join("target/debug/deps"),
+        root().join("target/debug"),
+        standard_library.trim().into(),
+    ];
+    machine.set("LD_LIBRARY_PATH", std::env::join_paths(dirs).unwrap());
+    let mut host = Command::new(machine.path("host"));
+    assert_eq!(machine.start(host.args(["libone.so", "libtwo.so", "libone.so"])).0, "1\n2\n1\n");
+}

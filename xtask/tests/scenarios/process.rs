@@ -1,0 +1,160 @@
+//! What else is in the process, who started it, and libraries that are damaged.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, chown};
+use std::path::Path;
+use std::process::Command;
+
+use xtask::process::Run;
+
+use crate::machine::{Machine, PROBES};
+
+const CUBLAS: &str = "int which_lt(void); int cublasCreate_v2(void *handle) { return which_lt(); }";
+
+/// A cuBLAS whose `cublasCreate` returns `mark`, by way of its cuBLASLt.
+fn cublas_pair(machine: &Machine, dir: &str, mark: u32) {
+    let source = format!("int which_lt(void) {{ return {mark}; }}");
+    let lt = machine.library(&format!("{dir}/libcublasLt.so.12"), &source, &[]);
+    machine.library(&format!("{dir}/libcublas.so.12"), CUBLAS, &[&lt]);
+}
+
+fn cut_short(file: &Path, kept: fn(usize) -> usize) {
+    let bytes = fs::read(file).unwrap();
+    fs::write(file, &bytes[..kept(bytes.len())]).unwrap();
+}
+
+#[test]
+fn cublas_runs_on_its_own_cublas_lt() {
+    let mut machine = Machine::new("own-lt");
+    cublas_pair(&machine, "usr/local/cuda/lib64", 100);
+    cublas_pair(&machine, "other", 200);
+    fs::remove_file(machine.path("other/libcublas.so.12")).unwrap();
+    machine.point("LD_LIBRARY_PATH", "other");
+    for steps in ["create load:cublasLt", "load:cublasLt create"] {
+        machine.run(steps).has("create 100\n").has("cublasLt ~/usr/local/cuda/");
+    }
+}
+
+#[test]
+fn a_copy_in_the_process_is_known_by_what_it_is() {
+    for name in ["libOpenCL-1a2b3c4d.so", "libsimulator-rt.so"] {
+        let mut machine = Machine::new("renamed");
+        machine.icd_loader("usr/lib/libOpenCL.so.1", 1);
+        let copy = machine.icd_loader(&format!("wheel.libs/{name}"), 7);
+        let run = machine.set("LD_PRELOAD", copy).run("platforms load:OpenCL mapped:OpenCL");
+        run.has("7 platforms").has(&format!("OpenCL ~/wheel.libs/{name}\n")).has("mapped false");
+    }
+    let mut machine = Machine::new("renamed");
+    machine.toolkit("usr/local/cuda", 13000);
+    fs::rename(machine.library("own/libcudart.so.12", "", &[]), machine.path("own/x.so")).unwrap();
+    let run = machine.point("LD_PRELOAD", "own/x.so").run("load:cudart load:cublas");
+    run.has("cudart ~/own/x.so\n").has("the process already has CUDA 12");
+}
+
+#[test]
+fn a_users_module_with_a_librarys_name_is_ignored() {
+    for name in ["cublas.so", "libcublas.so"] {
+        let mut machine = Machine::new("lookalike");
+        machine.toolkit("usr/local/cuda", 12000);
+        let module = machine.library(&format!("own/{name}"), "void PyInit_cublas() {}", &[]);
+        machine.set("LD_PRELOAD", module).run("load:cublas").has("cublas ~/usr/local/cuda/");
+    }
+}
+
+#[test]
+fn a_tracer_sees_the_call_and_reaches_the_library() {
+    let mut machine = Machine::new("tracer");
+    cublas_pair(&machine, "usr/lib", 100);
+    let source = r#"#define _GNU_SOURCE
+        #include <dlfcn.h>
+        int cublasCreate_v2(void *handle) {
+            int (*next)(void *) = dlsym(RTLD_NEXT, "cublasCreate_v2");
+            return 5000 + next(handle);
+        }"#;
+    let tracer = machine.library("tools/libtracer.so", source, &[]);
+    let run =
+        machine.set("LD_PRELOAD", tracer).run("create load:cublas symbol:cublas:cublasCreate_v2");
+    run.has("create 5100\n").has("cublas ~/usr/lib/").has("cublasCreate_v2 Some(5100)");
+}
+
+#[test]
+fn symbol_gives_any_export_and_none_of_a_dependency() {
+    let machine = Machine::new("symbol");
+    cublas_pair(&machine, "usr/lib", 100);
+    let run = machine.run("symbol:cublasLt:which_lt symbol:cublas:which_lt symbol:cublas:absent");
+    assert_eq!(run.0, "which_lt Some(100)\nwhich_lt None\nabsent None\n");
+}
+
+#[test]
+fn a_library_or_sibling_that_is_cut_short_is_an_error_that_names_it() {
+    let cuts: [fn(usize) -> usize; 5] = [|_| 0, |_| 30, |_| 1000, |all| all / 2, |all| all - 1];
+    for (name, kept) in
+        ["libcublas.so.12", "libcublasLt.so.12"].iter().flat_map(|it| cuts.map(|cut| (it, cut)))
+    {
+        let mut machine = Machine::new("cut-short");
+        cublas_pair(&machine, "own", 100);
+        cut_short(&machine.path("own").join(name), kept);
+        for variable in ["LD_LIBRARY_PATH", "CUBLAS_LIB_DIR"] {
+            let run = machine.point(variable, "own").run("load:cublas kind:cublas create");
+            run.has(&format!("{name}\""))
+                .has("it is cut short")
+                .has("Some(WouldNotLoad)")
+                .has("create 1\n");
+        }
+        machine.run(&format!("load_from:own/{name}")).has("it is cut short");
+    }
+}
+
+#[test]
+fn each_failure_has_its_kind() {
+    let mut machine = Machine::new("kinds");
+    machine.file("text.so", "no library");
+    machine.empty_library("other.so");
+    assert_eq!(
+        machine.run("kind:curand kind_from:absent.so kind_from:other.so kind_from:text.so").0,
+        "curand Some(NotInstalled)\nSome(Misconfigured)\nSome(Misconfigured)\nSome(WouldNotLoad)\n"
+    );
+    machine.point("CURAND_LIB_DIR", "out").run("kind:curand").has("Some(Misconfigured)");
+}
+
+#[test]
+fn a_set_group_id_program_trusts_no_variable() {
+    let numbers = |flag: &str| -> Vec<u32> {
+        Command::new("id")
+            .arg(flag)
+            .read()
+            .unwrap()
+            .split_whitespace()
+            .map(|it| it.parse().unwrap())
+            .collect()
+    };
+    let other_group = match numbers("-u")[..] {
+        [0] => 65534,
+        _ => *numbers("-G").get(1).expect("this test needs root, or a user with a second group"),
+    };
+    for (variable, value) in [
+        ("CUBLAS_LIB_DIR", "usr/lib"),
+        ("CUDA_PATH", "usr"),
+        ("VIRTUAL_ENV", "usr"),
+        ("HOME", "home"),
+        ("GPU_COMPUTE_SYS_SYSROOT", ""),
+    ] {
+        let mut machine = Machine::new("set-group-id");
+        machine.cuda_libraries("usr/lib", 12);
+        machine.cuda_libraries("home/.local/lib/python3.12/site-packages/nvidia/cu13/lib", 13);
+        machine
+            .set("GPU_COMPUTE_SYS_SYSROOT", "/nonexistent")
+            .point(variable, value)
+            .set("GPU_COMPUTE_SYS_TRACE", "1");
+        let program = machine.path("program");
+        // Another thread's `fork` could inherit the file while this one writes it, and keep it busy.
+        Command::new("cp").arg(&PROBES[1].0).arg(&program).run().unwrap();
+        machine.start(Command::new(&program).arg("load:cublas")).has("cublas ~/");
+        chown(&program, None, Some(other_group)).unwrap();
+        fs::set_permissions(&program, Permissions::from_mode(0o2750)).unwrap();
+        machine
+            .start(Command::new(&program).arg("load:cublas"))
+            .lacks("~")
+            .lacks("gpu-compute-sys:");
+    }
+}

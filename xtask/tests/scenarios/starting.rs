@@ -1,0 +1,177 @@
+//! Whether a built program starts by itself, and when Cargo builds it again.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+use std::time::SystemTime;
+
+use xtask::process::{Run, build_program, root};
+use xtask::project::dependency;
+
+use crate::building::{CURAND, PRINT_VERSION, cargo, output, project};
+use crate::machine::{HOST, Machine};
+
+const WHEELS: &str = "venv/lib/python3.12/site-packages/nvidia/cu13/lib";
+
+/// A toolkit whose cuRAND reports `version`. As from a package manager, its files are old.
+fn install(machine: &Machine, dir: &str, version: u32) {
+    machine.cuda_libraries(dir, 13);
+    machine.library(
+        &format!("{dir}/libcurand.so.10"),
+        &CURAND.replace("42", &version.to_string()),
+        &[],
+    );
+    for file in fs::read_dir(machine.path(dir)).unwrap() {
+        File::open(file.unwrap().path()).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    }
+}
+
+fn needs_curand(program: &Path) -> bool {
+    Command::new("readelf").arg("-d").arg(program).read().unwrap().contains("libcurand.so.10")
+}
+
+#[test]
+fn an_auto_build_from_wheels_starts_outside_cargo() {
+    let (project, _guard) =
+        project("starts", &dependency(root(), "curand std"), &[("src/main.rs", PRINT_VERSION)]);
+    let mut machine = Machine::new("starts");
+    install(&machine, WHEELS, 1);
+    let program =
+        build_program(&mut cargo(&project, machine.point("VIRTUAL_ENV", "venv"), "build")).unwrap();
+    assert!(!needs_curand(&program));
+
+    // The build's file, then what the system loader gives, and without either the search.
+    let start = |machine: &Machine| machine.start(&mut Command::new(&program));
+    install(&machine, "named/lib", 2);
+    start(machine.set("VIRTUAL_ENV", "").point("CUDA_PATH", "named")).has("SUCCESS 1");
+    install(&machine, "listed", 3);
+    start(machine.point("LD_LIBRARY_PATH", "listed")).has("SUCCESS 3");
+    fs::rename(
+        machine.path("listed/libcurand.so.10"),
+        machine.path("listed/libcurand.so.10.3.0.86"),
+    )
+    .unwrap();
+    machine.link("listed/libcurand.so.10", "listed/libcurand.so.10.3.0.86");
+    start(&machine).has("SUCCESS 1");
+    fs::remove_dir_all(machine.path("venv")).unwrap();
+    start(&machine).has("SUCCESS 2");
+}
+
+#[test]
+fn a_system_toolkit_is_linked_and_one_that_the_system_loader_would_miss_is_not() {
+    let machine = Machine::new("system-toolkit");
+    machine.toolkit("usr/local/cuda", 12000);
+    machine.build().unwrap().has("loaded=\"curand\"").has("verbatim=libcurand.so.10\n");
+    machine.file("etc/ld.so.conf.d/cuda.conf", "/usr/local/cuda/lib64\n");
+    machine.build().unwrap().lacks("loaded=\"curand\"").has("verbatim=libcurand.so.10\n");
+    // `ldconfig` has not seen it.
+    machine.loader_cache("new", &[]);
+    machine.build().unwrap().has("loaded=\"curand\"");
+}
+
+#[test]
+fn a_dependents_own_c_still_links_in_an_auto_build_from_wheels() {
+    let main = r#"unsafe extern "C" { safe fn curandGetVersion(version: &mut i32) -> i32; }
+    fn main() {
+        let (mut own, mut ours) = (0, 0);
+        let _ = (curandGetVersion(&mut own), unsafe { gpu_compute_sys::curand::curandGetVersion(&mut ours) });
+        println!("{own} and {ours}");
+    }"#;
+    let (project, _guard) =
+        project("own-c", &dependency(root(), "curand std"), &[("src/main.rs", main)]);
+    let mut machine = Machine::new("own-c");
+    install(&machine, WHEELS, 1);
+    output(&project, machine.point("VIRTUAL_ENV", "venv"), "run", true).has("1 and 1");
+    assert!(needs_curand(&build_program(&mut cargo(&project, &machine, "build")).unwrap()));
+}
+
+#[test]
+fn a_nested_build_does_not_take_an_earlier_builds_links_for_an_install() {
+    let mut machine = Machine::new("nested");
+    install(&machine, "usr/local/cuda/lib64", 1);
+    machine.build().unwrap();
+    machine
+        .point("LD_LIBRARY_PATH", "out/lib")
+        .build()
+        .unwrap()
+        .exports("CURAND_LIB_DIR", "~/usr/local/cuda/lib64");
+    assert!(machine.path("out/lib/libcurand.so.10").is_file());
+}
+
+#[test]
+fn an_upgrade_or_a_repointed_link_is_noticed_and_nothing_else_is() {
+    let (project, _guard) =
+        project("stale", &dependency(root(), "curand std"), &[("src/main.rs", PRINT_VERSION)]);
+    let machine = Machine::new("stale");
+    let script_runs =
+        || output(&project, &machine, "check -v", true).0.contains("Dirty gpu-compute-sys");
+    install(&machine, "usr/local/cuda-13.0/lib64", 1);
+    install(&machine, "usr/local/cuda-13.1/lib64", 2);
+    machine.link("etc/alternatives/cuda", "usr/local/cuda-13.0");
+    machine.link("usr/local/cuda", "etc/alternatives/cuda");
+    script_runs();
+    assert!(!script_runs());
+    fs::remove_file(machine.path("etc/alternatives/cuda")).unwrap();
+    machine.link("etc/alternatives/cuda", "usr/local/cuda-13.1");
+    assert!(script_runs());
+
+    // As conda does it: old files, and a link that gets a new target.
+    let dir = machine.path("usr/local/cuda-13.1/lib64");
+    let upgrade = |from: &str, to: &str| {
+        for (stem, major) in [("curand", 10), ("cudart", 13)] {
+            let file = |end: &str| dir.join(format!("lib{stem}.so.{major}{end}"));
+            fs::rename(file(from), file(to)).unwrap();
+            let _ = fs::remove_file(file(""));
+            std::os::unix::fs::symlink(file(to), file("")).unwrap();
+        }
+    };
+    for (from, to) in [("", ".4.0.1"), (".4.0.1", ".4.1.2")] {
+        upgrade(from, to);
+        assert!(script_runs());
+    }
+    assert!(!script_runs());
+}
+
+#[test]
+fn a_variable_that_only_surrounds_the_build_counts_once_it_has_chosen() {
+    let watches = |machine: &Machine, name: &str| {
+        machine.build().unwrap().0.contains(&format!("rerun-if-env-changed={name}\n"))
+    };
+    let mut machine = Machine::new("ambient");
+    machine.file("venv/pyvenv.cfg", "");
+    machine.point("VIRTUAL_ENV", "venv").point("PATH", "sw/bin").point("HOME", "out");
+    assert!(
+        watches(&machine, "VIRTUAL_ENV")
+            && !watches(&machine, "PATH")
+            && !watches(&machine, "HOME")
+    );
+
+    machine.set("GPU_COMPUTE_SYS_LINK", "runtime");
+    assert!(
+        watches(&machine, "CUDA_PATH")
+            && !watches(&machine, "VIRTUAL_ENV")
+            && !watches(&machine, "LD_LIBRARY_PATH")
+    );
+    machine.toolkit("sw", 12000);
+    machine.file("sw/bin/nvcc", "");
+    assert!(watches(&machine, "PATH") && !watches(&machine, "VIRTUAL_ENV"));
+    install(&machine, WHEELS, 1);
+    assert!(watches(&machine, "VIRTUAL_ENV") && !watches(&machine, "PATH"));
+}
+
+#[test]
+fn a_static_c_library_gives_an_error_that_says_why() {
+    let main = "fn main() {
+        let status = unsafe { gpu_compute_sys::curand::curandGetVersion(&mut 0) };
+        println!(\"{status:?} {}\", gpu_compute_sys::curand::load().unwrap_err());
+    }";
+    let (project, _guard) =
+        project("crt-static", &dependency(root(), "curand std"), &[("src/main.rs", main)]);
+    let mut machine = Machine::new("crt-static");
+    install(&machine, "usr/lib", 1);
+    let run = format!("run --target {HOST}");
+    output(&project, machine.set("RUSTFLAGS", "-C target-feature=+crt-static"), &run, true)
+        .has(": a program with a statically linked C library")
+        .has("INITIALIZATION_FAILED cannot load cuRAND: this program has a statically linked C library");
+    output(&project, machine.set("GPU_COMPUTE_SYS_LINK", "shared"), &run, false).has("-crt-static");
+}

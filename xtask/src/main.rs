@@ -24,7 +24,8 @@ const USAGE: &str = "usage: cargo xtask <task>
   features             build every combination of features
   platforms            check and run other targets, with the oldest supported Rust
   stress               race the first call, and load under valgrind
-  bench                compare with C and with other crates";
+  bench [part]...      compare with C and with other crates
+                       (parts: building, calling, searching, gpu)";
 
 /// The tasks that are test programs in `xtask/tests/`.
 const SUITES: [&str; 7] =
@@ -48,7 +49,7 @@ fn run(arguments: &[&str]) -> Result<()> {
         ["exec", program, arguments @ ..] => {
             Command::new(program).args(arguments).envs(setup::libraries()?).run()
         }
-        ["bench"] => bench::bench(),
+        ["bench", parts @ ..] => bench::bench(parts),
         ["bundle"] => bundle::bundle(),
         ["regenerate"] => regenerate::regenerate(false),
         ["regenerate", "--check"] => regenerate::regenerate(true),

@@ -1,12 +1,13 @@
-//! Builds and starts the program in `xtask/probe/`.
+//! Builds and starts the program in `xtask/probe/`, and the build script by itself.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 
-use crate::process::{build_program, cargo, work_dir};
+use crate::process::{build_program, cargo, root, work_dir};
+use crate::project::{Project, quoted};
 use crate::setup::Variables;
 
 /// What its `philox` step prints: Random123's known answer for a zero key and counter.
@@ -43,4 +44,31 @@ impl Probe {
 /// Hides this machine's variables and system folders from the search.
 pub fn on_bare_machine(command: &mut Command) -> &mut Command {
     command.env_clear().env("GPU_COMPUTE_SYS_SYSROOT", "/nonexistent")
+}
+
+/// The build script as a program. Run directly, it takes milliseconds and can be told of any target.
+pub fn build_script(features: &str) -> Result<PathBuf> {
+    let name: String = format!("script-{}", features.replace(' ', "-"));
+    let declared: String = features.split(' ').map(|feature| format!("{feature} = []\n")).collect();
+    let manifest: String = format!(
+        "libloading = \"0.8\"\n[features]\n{declared}[[bin]]\nname = \"{name}\"\npath = {}",
+        quoted(&root().join("build.rs"))
+    );
+    build_program(&mut Project::new(&name, &manifest, &[])?.cargo("build --all-features"))
+}
+
+/// Tells a build script what Cargo would.
+pub fn for_target(script: &mut Command, host: &str, target: &str, out_dir: &Path) {
+    let os: &str = match target {
+        _ if target.contains("windows") => "windows",
+        _ if target.contains("apple") => "macos",
+        _ if target.contains("android") => "android",
+        _ => "linux",
+    };
+    script.current_dir(root()).env("OUT_DIR", out_dir).envs([
+        ("HOST", host),
+        ("TARGET", target),
+        ("CARGO_CFG_TARGET_OS", os),
+        ("CARGO_CFG_TARGET_ARCH", target.split('-').next().unwrap_or_default()),
+    ]);
 }

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use super::median;
+use crate::locate::steps::ROOT_VARIABLES;
 use crate::process::{Run, root, without_cargo_variables};
-use crate::project::{LIBRARIES, Project, dependency};
+use crate::project::{Project, dependency};
 use crate::setup::wheels::Toolkit;
 
 const ROUNDS: usize = 5;
@@ -24,36 +26,46 @@ pub(super) fn measure(toolkit: &Toolkit) -> Result<()> {
     let peers =
         manifest.filter(|line| line.starts_with("cudarc") || line.starts_with("opencl-sys"));
     let peers: String = peers.map(|line| format!("{line}\n")).collect();
-    let ours = |features: &str| dependency(root(), &format!("{LIBRARIES} {features}"));
-    for (title, ours, peer, theirs) in [
+    let with_kernels: String = peers.replace("\"runtime\"", "\"runtime\", \"driver\", \"nvrtc\"");
+    let cuda = toolkit.home()?;
+    for (features, peer, theirs) in [
+        ("curand cublas opencl dynamic-loading", "cudarc and opencl-sys", &*peers),
         (
-            "`dynamic-loading`, no `bindgen`",
-            ours("dynamic-loading"),
+            "curand cublas opencl driver nvrtc dynamic-loading",
             "cudarc and opencl-sys",
-            &*peers,
+            &with_kernels,
         ),
-        ("default features", ours("default"), "cuda-bindings", "cuda-bindings = \"0.5\""),
+        ("default", "cuda-bindings", "cuda-bindings = \"0.5\""),
     ] {
-        let (mut our_costs, mut their_costs) = (Vec::new(), Vec::new());
+        let ours: String = dependency(root(), features);
+        let [mut with_cuda, mut without_cuda, mut their_costs]: [Vec<Cost>; 3] = Default::default();
         for _ in 0..ROUNDS {
-            our_costs.push(build(&ours, toolkit)?);
-            their_costs.push(build(theirs, toolkit)?);
+            with_cuda.push(build(&ours, Some(&cuda))?);
+            // cudarc does not look for CUDA, and cuda-bindings does not build without it.
+            their_costs.push(build(theirs, Some(&cuda))?);
+            without_cuda.push(build(&ours, None)?);
         }
-        println!("Clean debug build with {title}, beside {peer}:");
-        let compare = |unit: &str, figure: fn(&Cost) -> f64| {
-            let [ours, theirs] =
-                [&our_costs, &their_costs].map(|costs| median(costs.iter().map(figure).collect()));
-            println!("  {:.2}× the {unit} ({ours:.1} against {theirs:.1})", ours / theirs);
-        };
-        compare("CPU seconds", |cost| cost.cpu_seconds);
-        compare("peak megabytes", |cost| cost.megabytes);
+        println!("Clean debug build with `{features}`, beside {peer}:");
+        for (title, our_costs) in [("with CUDA", &with_cuda), ("without CUDA", &without_cuda)] {
+            let compare = |unit: &str, figure: fn(&Cost) -> f64| {
+                let [ours, theirs] = [our_costs, &their_costs]
+                    .map(|costs| median(costs.iter().map(figure).collect()));
+                println!(
+                    "  {title}: {:.2}× the {unit} ({ours:.1} against {theirs:.1})",
+                    ours / theirs
+                );
+            };
+            compare("CPU seconds", |cost| cost.cpu_seconds);
+            compare("peak megabytes", |cost| cost.megabytes);
+        }
         // Not counting this crate itself.
-        println!("  {} dependency crates", our_costs[0].crates - 1);
+        println!("  {} dependency crates", with_cuda[0].crates - 1);
     }
     Ok(())
 }
 
-fn build(manifest: &str, toolkit: &Toolkit) -> Result<Cost> {
+/// Without `cuda`, the build searches this machine's real folders.
+fn build(manifest: &str, cuda: Option<&Path>) -> Result<Cost> {
     let project = Project::new("dependent", manifest, &[("src/main.rs", "fn main() {}")])?;
     let tree = project.cargo("tree --prefix none --edges normal,build --no-dedupe").read()?;
     let _ = fs::remove_dir_all(project.dir.join("target"));
@@ -62,8 +74,13 @@ fn build(manifest: &str, toolkit: &Toolkit) -> Result<Cost> {
     timed.args(["--format=%U %S %M", "--output=cost", "cargo", "build", "--target-dir=target"]);
     // Cargo compiles a path dependency incrementally, and one from a registry not.
     timed.current_dir(&project.dir).env("CARGO_INCREMENTAL", "0");
-    let home = toolkit.home()?;
-    timed.env("CUDA_PATH", &home).env("CUDA_HOME", &home).read()?;
+    for variable in ROOT_VARIABLES.iter().chain(&["VIRTUAL_ENV", "CONDA_PREFIX"]) {
+        timed.env_remove(variable);
+    }
+    if let Some(cuda) = cuda {
+        timed.env("CUDA_PATH", cuda).env("CUDA_HOME", cuda);
+    }
+    timed.read()?;
 
     let cost = fs::read_to_string(project.dir.join("cost"))?;
     let numbers: Vec<f64> = cost.split_whitespace().filter_map(|it| it.parse().ok()).collect();

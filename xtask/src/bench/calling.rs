@@ -26,21 +26,33 @@ pub(super) fn measure(dir: &Path, toolkit: &Toolkit) -> Result<()> {
     }
 
     println!("The first call in `runtime` mode, beside `dlopen` of a known path and `dlsym`:");
-    for (variable, value) in [
-        ("CURAND_LIB_DIR", toolkit.lib_dir()?),
-        ("CUDA_PATH", toolkit.home()?),
-        ("VIRTUAL_ENV", toolkit.prefix.clone()),
+    let library = toolkit.library("curand")?;
+    // The search asks the driver only where it has to guess. Without system folders it has none.
+    for (title, variable, value, sysroot) in [
+        ("CURAND_LIB_DIR", "CURAND_LIB_DIR", toolkit.lib_dir()?, "/"),
+        ("CUDA_PATH", "CUDA_PATH", toolkit.home()?, "/"),
+        (
+            "VIRTUAL_ENV, without the driver query",
+            "VIRTUAL_ENV",
+            toolkit.prefix.clone(),
+            "/nonexistent",
+        ),
+        ("VIRTUAL_ENV, with it", "VIRTUAL_ENV", toolkit.prefix.clone(), "/"),
     ] {
         let (mut ours, mut in_c) = (Vec::new(), Vec::new());
         for _ in 0..STARTS {
             for (times, name) in [(&mut ours, "first_call-runtime"), (&mut in_c, "first_call-c")] {
                 let mut start = Command::new(dir.join(name));
-                start.arg(toolkit.library("curand")?).env_clear().env(variable, &value);
+                start
+                    .arg(&library)
+                    .env_clear()
+                    .env(variable, &value)
+                    .env("GPU_COMPUTE_SYS_SYSROOT", sysroot);
                 times.push(start.read()?.trim().parse::<f64>()? / 1000.0);
             }
         }
         let (ours, in_c) = (median(ours), median(in_c));
-        println!("  found by {variable}: {:.2}× C ({ours:.0} against {in_c:.0} µs)", ours / in_c);
+        println!("  found by {title}: {:.2}× C ({ours:.0} against {in_c:.0} µs)", ours / in_c);
     }
 
     println!("Bytes that one call adds to a stripped release program:");

@@ -2,12 +2,13 @@
 
 mod building;
 mod calling;
+mod searching;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::process::{Run, build_programs, cargo, root, work_dir};
 use crate::project::compiler;
@@ -17,12 +18,28 @@ use crate::setup::wheels::{self, Toolkit};
 
 pub const MODES: [&str; 2] = ["shared", "runtime"];
 
-pub fn bench() -> Result<()> {
+const PARTS: [&str; 4] = ["building", "calling", "searching", "gpu"];
+
+/// Runs the named parts, or all if none is named.
+pub fn bench(parts: &[&str]) -> Result<()> {
+    ensure!(parts.iter().all(|part| PARTS.contains(part)), "the parts are: {}", PARTS.join(", "));
     system::install(&[&system::BASE[..], &["time", "valgrind"]].concat())?;
     let (toolkit, dir) = (wheels::toolkit(Release::newest())?, work_dir("bench")?);
-    building::measure(&toolkit)?;
-    build_programs_in(&dir, &toolkit)?;
-    calling::measure(&dir, &toolkit)?;
+    if parts != ["building"] {
+        build_programs_in(&dir, &toolkit)?;
+    }
+    for part in if parts.is_empty() { &PARTS } else { parts } {
+        match *part {
+            "building" => building::measure(&toolkit)?,
+            "calling" => calling::measure(&dir, &toolkit)?,
+            "searching" => searching::measure(&dir)?,
+            _ => measure_on_gpu(&dir, &toolkit)?,
+        }
+    }
+    Ok(())
+}
+
+fn measure_on_gpu(dir: &Path, toolkit: &Toolkit) -> Result<()> {
     for mode in MODES {
         println!("On the GPU, in `{mode}` mode:");
         let mut gpu = Command::new(dir.join(format!("gpu-{mode}")));

@@ -17,10 +17,11 @@ const AARCH64: &str = "aarch64-unknown-linux-gnu";
 const WINDOWS_MSVC: &str = "x86_64-pc-windows-msvc";
 const WINDOWS_GNU: &str = "x86_64-pc-windows-gnu";
 const APPLE: &str = "aarch64-apple-darwin";
+const ANDROID: &str = "aarch64-linux-android";
 const I686: &str = "i686-unknown-linux-gnu";
 
 /// For the others, the standard library is built from its source.
-const PREBUILT: [&str; 4] = [NATIVE, AARCH64, WINDOWS_MSVC, APPLE];
+const PREBUILT: [&str; 5] = [NATIVE, AARCH64, WINDOWS_MSVC, APPLE, ANDROID];
 
 static TOOLCHAIN: LazyLock<PathBuf> = LazyLock::new(|| conda::oldest_rust(&PREBUILT).unwrap());
 
@@ -54,11 +55,10 @@ fn cargo_for(target: &str, arguments: &str, features: &str) -> Command {
 
 /// The crate, its tests and its examples, linked and loaded.
 fn type_check(target: &str, libraries: &str) {
-    for (profile, mode) in [("dev", ""), ("dev", "dynamic-loading"), ("release", "dynamic-loading")]
-    {
-        let arguments = format!("check --all-targets --profile {profile}");
-        let output =
-            cargo_for(target, &arguments, &format!("{libraries} {mode}")).output().unwrap();
+    for mode in ["", "dynamic-loading"] {
+        let output = cargo_for(target, "check --all-targets", &format!("{libraries} {mode}"))
+            .output()
+            .unwrap();
         let messages = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success() && !messages.contains("--> "), "{messages}");
     }
@@ -80,6 +80,16 @@ fn library_tests(target: &str) -> Command {
     cargo_for(target, "build --release --test libraries", &format!("{LIBRARIES} dynamic-loading"))
 }
 
+/// A sysroot whose loader knows the wheel's folder, so that an `auto` build links cuRAND.
+fn as_system(curand: &wheels::Toolkit) -> PathBuf {
+    let sysroot = work_dir("sysroot").unwrap();
+    fs::create_dir_all(sysroot.join("usr")).unwrap();
+    let _ = fs::remove_file(sysroot.join("usr/lib"));
+    let dir = curand.library("curand").unwrap().with_file_name("");
+    std::os::unix::fs::symlink(dir, sysroot.join("usr/lib")).unwrap();
+    sysroot
+}
+
 fn assert_known_answers(emulator: &mut Command) {
     let printed = emulator.arg("curand::").read().unwrap();
     println!("{printed}");
@@ -98,7 +108,7 @@ fn the_oldest_rust_builds_and_runs_the_default_features() {
 #[test]
 fn aarch64_linux_is_checked_and_runs_under_qemu() {
     system::install(&["g++-aarch64-linux-gnu", "qemu-user"]).unwrap();
-    type_check(AARCH64, LIBRARIES);
+    type_check(AARCH64, &format!("{LIBRARIES} driver nvrtc"));
     check_abi(AARCH64, LIBRARIES, "aarch64-linux-gnu-g++");
 
     let curand =
@@ -113,7 +123,8 @@ fn aarch64_linux_is_checked_and_runs_under_qemu() {
 
     let mut linked = cargo("build --package probe");
     retarget(&mut linked, AARCH64);
-    let mut run = qemu(build_program(linked.env("VIRTUAL_ENV", &curand.prefix)).unwrap());
+    linked.env("VIRTUAL_ENV", &curand.prefix).env("GPU_COMPUTE_SYS_SYSROOT", as_system(&curand));
+    let mut run = qemu(build_program(&mut linked).unwrap());
     run.env("LD_LIBRARY_PATH", curand.library("curand").unwrap().parent().unwrap());
     assert_eq!(
         run.args(["mapped:curand", "philox"]).read().unwrap(),
@@ -124,7 +135,7 @@ fn aarch64_linux_is_checked_and_runs_under_qemu() {
 #[test]
 fn windows_is_checked_and_runs_under_wine() {
     system::install(&["g++-mingw-w64-x86-64-posix", "wine", "wine64"]).unwrap();
-    type_check(WINDOWS_MSVC, LIBRARIES);
+    type_check(WINDOWS_MSVC, &format!("{LIBRARIES} driver nvrtc"));
     // MSVC's C++ headers cannot be had here, so its Rust target is held against MinGW's compiler.
     check_abi(WINDOWS_MSVC, LIBRARIES, "x86_64-w64-mingw32-g++");
 
@@ -154,6 +165,11 @@ fn windows_is_checked_and_runs_under_wine() {
 fn opencl_is_checked_on_apple_silicon() {
     type_check(APPLE, "opencl");
     check_abi(APPLE, "opencl", "clang++");
+}
+
+#[test]
+fn opencl_is_type_checked_on_android() {
+    type_check(ANDROID, "opencl");
 }
 
 #[test]

@@ -6,26 +6,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use xtask::probe::{Probe, on_bare_machine};
-use xtask::process::{Run, build_program, root, work_dir};
-use xtask::project::{Project, compiler, quoted};
+use xtask::probe::{Probe, build_script, for_target, on_bare_machine};
+use xtask::process::{Run, work_dir};
+use xtask::project::compiler;
 
 pub static PROBES: LazyLock<[Probe; 2]> = LazyLock::new(|| Probe::loading().unwrap());
 
 static BUILD_SCRIPT: LazyLock<PathBuf> =
-    LazyLock::new(|| build_script("cudart curand cublas opencl std"));
-
-/// The build script as a program. Run directly, it takes milliseconds and can be told of any target.
-pub fn build_script(features: &str) -> PathBuf {
-    let name = format!("script-{}", features.replace(' ', "-"));
-    let declared: String = features.split(' ').map(|feature| format!("{feature} = []\n")).collect();
-    let manifest = format!(
-        "libloading = \"0.8\"\n[features]\n{declared}[[bin]]\nname = \"{name}\"\npath = {}",
-        quoted(&root().join("build.rs"))
-    );
-    let project = Project::new(&name, &manifest, &[]).unwrap();
-    build_program(&mut project.cargo("build --all-features")).unwrap()
-}
+    LazyLock::new(|| build_script("cudart curand cublas opencl std").unwrap());
 
 static EMPTY_LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| {
     fs::read(Machine::new("empty-library").library("libempty.so", "", &[])).unwrap()
@@ -151,19 +139,7 @@ impl Machine {
 
     pub fn build_script(&self, target: &str) -> Command {
         let mut script = Command::new(self.script.as_ref().unwrap_or_else(|| &BUILD_SCRIPT));
-        let os = match target {
-            _ if target.contains("windows") => "windows",
-            _ if target.contains("apple") => "macos",
-            _ if target.contains("android") => "android",
-            _ => "linux",
-        };
-        self.apply(on_bare_machine(&mut script)).current_dir(root()).envs([
-            ("HOST", HOST),
-            ("TARGET", target),
-            ("CARGO_CFG_TARGET_OS", os),
-            ("CARGO_CFG_TARGET_ARCH", target.split('-').next().unwrap()),
-        ]);
-        script.env("OUT_DIR", self.path("out"));
+        for_target(self.apply(on_bare_machine(&mut script)), HOST, target, &self.path("out"));
         script
     }
 

@@ -4,6 +4,8 @@
 #include <CL/cl.h>
 #include <cublasLt.h>
 #include <cublas_v2.h>
+#include <cuda.h>
+#include <cuda_runtime_api.h>
 #include <curand.h>
 
 struct work {
@@ -15,11 +17,16 @@ struct work {
     void *a, *b, *c, *workspace;
     cl_command_queue queue;
     cl_kernel kernel;
+    CUfunction function;
+    cudaKernel_t runtime_kernel;
+    /* No wheel has a driver to link to. With -fno-plt a linked call is the same load and call. */
+    __typeof__(cuLaunchKernel) *launch;
 };
 
 enum { N = 8192, WORKSPACE = 32 << 20 };
 static const float one = 1, zero = 0;
 static const size_t items = 32;
+static const dim3 single = {1, 1, 1};
 
 /* Makes `count` calls, and returns their statuses OR-ed. */
 #define LOOP(name, call)                        \
@@ -37,3 +44,5 @@ LOOP(philox_fill, curandGenerateUniform(w->philox, w->c, N * N))
 LOOP(small_saxpy, cublasSaxpy(w->blas, 32, &one, w->a, 1, w->c, 1))
 LOOP(opencl_launch,
      clEnqueueNDRangeKernel(w->queue, w->kernel, 1, NULL, &items, NULL, 0, NULL, NULL))
+LOOP(driver_launch, w->launch(w->function, 1, 1, 1, 32, 1, 1, 0, NULL, NULL, NULL))
+LOOP(runtime_launch, cudaLaunchKernel(w->runtime_kernel, single, single, NULL, 0, NULL))

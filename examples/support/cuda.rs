@@ -2,34 +2,23 @@
 
 #![allow(dead_code, reason = "each example uses a part")]
 
-use std::fmt::Debug;
+use std::fmt::Display;
 use std::ptr::null_mut;
 
 use gpu_compute_sys::cudart::*;
+use gpu_compute_sys::status::Check;
 
-/// The crate leaves `result()` and its like to wrappers. This is the smallest one.
-pub trait Status: Copy + Debug + PartialEq {
-    const SUCCESS: Self;
-
+/// For programs that may as well stop at the first error.
+pub trait Status: Check + Display {
     #[track_caller]
     fn check(self) {
-        assert_eq!(self, Self::SUCCESS);
+        if let Err(status) = self.result() {
+            panic!("the call gave {status}");
+        }
     }
 }
 
-impl Status for cudaError_t {
-    const SUCCESS: Self = Self::cudaSuccess;
-}
-
-#[cfg(feature = "curand")]
-impl Status for gpu_compute_sys::curand::curandStatus_t {
-    const SUCCESS: Self = Self::CURAND_STATUS_SUCCESS;
-}
-
-#[cfg(feature = "cublas")]
-impl Status for gpu_compute_sys::cublas::cublasStatus_t {
-    const SUCCESS: Self = Self::CUBLAS_STATUS_SUCCESS;
-}
+impl<T: Check + Display> Status for T {}
 
 /// An array in device memory.
 pub struct Buffer<T> {

@@ -1,15 +1,34 @@
 #!/bin/sh
 # Runs every test and example in both link modes. Arguments are a launcher, such as
-# `compute-sanitizer`. It needs an NVIDIA GPU and its OpenCL driver, PoCL, clinfo, and on the
-# loader's path the major version of CUDA that the bundle was built with.
+# `compute-sanitizer`. It needs an NVIDIA GPU and its OpenCL driver, PoCL, and on the loader's path
+# a toolkit of the major version that the bundle was built with. TOOLKIT_LIBS is that toolkit's folder.
 cd "$(dirname "$0")" || exit
+unset CUDA_PATH CUDA_HOME CUDA_ROOT
+libs=${TOOLKIT_LIBS:-/usr/local/cuda/lib64}
 failed=
-for program in tests/* examples/*; do
-    echo "== $program"
-    case $program in
-        tests/*) "$@" "$program" --include-ignored --quiet ;;
-        *) "$@" "$program" ;;
-    esac || failed="$failed $program"
+
+run() {
+    echo "== $*"
+    "$@" || failed="$failed
+  $*"
+}
+
+for program in tests/*; do
+    run "$@" "$program" --include-ignored --quiet
 done
+for program in examples/*; do
+    run "$@" "$program"
+done
+for program in tests/opencl-*; do
+    run "$program" --platform=NVIDIA --quiet
+done
+
+# One binary on each runtime. Libraries of another major version are used only if they are named.
+for runtime in "$PWD"/runtimes/*; do
+    run env CUDART_LIB_DIR="$runtime" CUBLAS_LIB_DIR="$libs" CURAND_LIB_DIR="$libs" \
+        NVRTC_LIB_DIR="$libs" "$@" tests/kernels-runtime --ignored --quiet --nocapture
+done
+run env CUDA_DRIVER_LIB_DIR="$PWD/old-driver" tests/kernels-runtime --ignored --nocapture driver::
+
 [ -z "$failed" ] || { echo "FAILED:$failed"; exit 1; }
 echo "All passed."

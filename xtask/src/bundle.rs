@@ -1,13 +1,17 @@
 //! Packs what needs a GPU for a machine that has no Rust.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use crate::bench::{self, MODES};
-use crate::process::{build_programs, cargo, root, work_dir};
+use crate::process::{Run, build_programs, cargo, root, work_dir};
+use crate::project::compiler;
 use crate::releases::Release;
 use crate::setup::{system, wheels};
+
+const FEATURES: &str = "--no-default-features --features curand,cublas,opencl,driver,nvrtc,std";
 
 pub fn bundle() -> Result<()> {
     system::install(&system::BASE)?;
@@ -15,9 +19,9 @@ pub fn bundle() -> Result<()> {
     let _ = fs::remove_dir_all(&bundle);
     for mode in MODES {
         for (folder, targets) in [
-            ("examples", "--examples --no-default-features --features curand,cublas,opencl,std"),
-            ("tests", "--test * --no-default-features --features curand,cublas,opencl,std"),
-            ("tests", "--tests --package downstream"),
+            ("examples", format!("--examples {FEATURES}")),
+            ("tests", format!("--test * {FEATURES}")),
+            ("tests", "--tests --package downstream".to_owned()),
         ] {
             fs::create_dir_all(bundle.join(folder))?;
             let mut build = cargo(&format!("build --release {targets}"));
@@ -28,6 +32,7 @@ pub fn bundle() -> Result<()> {
             }
         }
     }
+    add_other_releases(&bundle)?;
     let benches = work_dir("bench")?;
     bench::build_programs_in(&benches, &toolkit)?;
     for name in ["gpu-c", "gpu-shared", "gpu-runtime"] {
@@ -37,4 +42,18 @@ pub fn bundle() -> Result<()> {
     fs::write(bundle.join("bench.sh"), include_str!("../bundle/bench.sh"))?;
     eprintln!("Copy {} to the GPU machine, and run its test.sh and bench.sh.", bundle.display());
     Ok(())
+}
+
+/// The runtime of each major version, which is small, and a stand-in for an old driver.
+fn add_other_releases(bundle: &Path) -> Result<()> {
+    for release in Release::last_of_each_major() {
+        let runtime: PathBuf = wheels::toolkit(release)?.library("cudart")?;
+        let folder: PathBuf = bundle.join("runtimes").join(release.name());
+        fs::create_dir_all(&folder)?;
+        fs::copy(&runtime, folder.join(runtime.file_name().unwrap_or_default()))?;
+    }
+    fs::create_dir(bundle.join("old-driver"))?;
+    let mut cc = compiler("cc", None)?;
+    cc.arg(root().join("xtask/bundle/old_driver.c")).args(["-shared", "-ldl", "-o"]);
+    cc.arg(bundle.join("old-driver/libcuda.so.1")).run()
 }

@@ -4,16 +4,18 @@
 #[path = "../../../examples/support/opencl.rs"]
 mod cl;
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::ptr::{null, null_mut};
 use std::time::Instant;
 
-use gpu_compute_sys::{cublas::*, cublas_lt::*, cudart::*, curand::*, opencl::*};
+use gpu_compute_sys::{cublas::*, cublas_lt::*, cudart::*, curand::*, driver::*, opencl::*};
 
 const N: c_int = 8192;
 const ELEMENTS: usize = (N * N) as usize;
 const WORKSPACE: usize = 32 << 20;
 const ROUNDS: usize = 101;
+const SINGLE: dim3 = dim3 { x: 1, y: 1, z: 1 };
+const EMPTY_KERNEL: &CStr = c".version 7.0 .target sm_70 .address_size 64 .entry empty() { ret; }";
 
 #[repr(C)]
 struct Work {
@@ -28,6 +30,9 @@ struct Work {
     workspace: *mut c_void,
     queue: cl_command_queue,
     kernel: cl_kernel,
+    function: CUfunction,
+    runtime_kernel: cudaKernel_t,
+    launch: *mut c_void,
 }
 
 /// Makes that many calls, and returns their statuses OR-ed.
@@ -63,6 +68,10 @@ loops! {
         |w| cublasSaxpy(w.blas, 32, &1.0, w.a.cast(), 1, w.c.cast(), 1).0;
     opencl_launch, 2000, 1e-3, "k launches/s",
         |w| clEnqueueNDRangeKernel(w.queue, w.kernel, 1, null(), &32, null(), 0, null(), null_mut());
+    driver_launch, 2000, 1e-3, "k launches/s",
+        |w| cuLaunchKernel(w.function, 1, 1, 1, 32, 1, 1, 0, null_mut(), null_mut(), null_mut()).0;
+    runtime_launch, 2000, 1e-3, "k launches/s",
+        |w| cudaLaunchKernel(w.runtime_kernel.cast(), SINGLE, SINGLE, null_mut(), 0, null_mut()).0;
 }
 
 fn main() {
@@ -109,6 +118,7 @@ unsafe fn set_up(session: &cl::Session) -> Work {
     let (compute, n) = (cublasComputeType_t::CUBLAS_COMPUTE_32F, N as u64);
     unsafe {
         let mut w: Work = std::mem::zeroed();
+        let (mut library, code) = (null_mut(), EMPTY_KERNEL.as_ptr().cast());
         let statuses = [
             cublasCreate(&mut w.blas).0,
             cublasLtCreate(&mut w.lt).0,
@@ -122,8 +132,23 @@ unsafe fn set_up(session: &cl::Session) -> Work {
             // These bytes are about 0.01 both as `f32` and as bfloat16.
             cudaMemset(w.a, 0x3C, 4 * ELEMENTS).0,
             cudaMemset(w.b, 0x3C, 4 * ELEMENTS).0,
+            cudaLibraryLoadData(
+                &mut library,
+                code,
+                null_mut(),
+                null_mut(),
+                0,
+                null_mut(),
+                null_mut(),
+                0,
+            )
+            .0,
+            cudaLibraryGetKernel(&mut w.runtime_kernel, library, c"empty".as_ptr()).0,
+            cuKernelGetFunction(&mut w.function, w.runtime_kernel).0,
         ];
-        assert_eq!(statuses, [0; 11]);
+        assert_eq!(statuses, [0; 14]);
+        let driver = gpu_compute_sys::driver::load().expect("there is a driver");
+        w.launch = driver.symbol("cuLaunchKernel").expect("it can launch").as_ptr();
         w.queue = session.queue;
         w.kernel = session
             .build(c"kernel void run(global int *x) { x[get_global_id(0)] += 1; }")

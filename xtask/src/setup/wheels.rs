@@ -85,6 +85,13 @@ pub fn toolkit(release: Release) -> Result<Toolkit> {
     Ok(Toolkit { prefix })
 }
 
+/// Just the release's NVRTC.
+pub fn nvrtc(release: Release) -> Result<Toolkit> {
+    let install =
+        |prefix: &Path| pip_install(prefix, &format!("cuda-toolkit[nvrtc]=={}", release.0))?.run();
+    Ok(Toolkit { prefix: cache::entry(&format!("nvrtc-{}", release.0), install)? })
+}
+
 /// The newest cuRAND for another platform, named by its wheel tags.
 pub fn foreign_curand(tags: &[&str]) -> Result<Toolkit> {
     let release = Release::newest();

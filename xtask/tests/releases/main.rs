@@ -1,5 +1,7 @@
 //! `cargo xtask releases`: the real libraries of each major version, and NVIDIA's archives.
 
+mod adapters;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -10,16 +12,16 @@ use xtask::project::{Project, dependency, quoted, unpack_package};
 use xtask::releases::Release;
 use xtask::setup::{conda, wheels};
 
-fn library_tests(mode: &str, toolkit: &Path) -> PathBuf {
-    let mut build = cargo("build --release --test libraries --no-default-features");
-    build.args(["--features", "curand,cublas,opencl,std"]);
+fn test_program(name: &str, mode: &str, toolkit: &Path) -> PathBuf {
+    let mut build = cargo(&format!("build --test {name} --no-default-features"));
+    build.args(["--features", "curand,cublas,opencl,driver,nvrtc,std"]);
     build_program(build.env("GPU_COMPUTE_SYS_LINK", mode).env("CUDA_PATH", toolkit)).unwrap()
 }
 
 #[test]
 fn one_binary_runs_on_each_major_version_and_on_none() {
     let probe = Probe::build("runtime", "release", Vec::new()).unwrap();
-    let tests = library_tests("runtime", Path::new(""));
+    let tests = test_program("libraries", "runtime", Path::new(""));
     for release in Release::last_of_each_major() {
         let (toolkit, major) = (wheels::toolkit(release).unwrap(), release.number().0);
         let mut run =
@@ -41,6 +43,21 @@ fn one_binary_runs_on_each_major_version_and_on_none() {
 }
 
 #[test]
+fn one_binary_compiles_a_kernel_with_each_nvrtc() {
+    let tests = test_program("kernels", "runtime", Path::new(""));
+    // The NVRTC of 13.0 does not find its own builtins.
+    let first_of_13 = Release::all().into_iter().rfind(|it| it.number() == (13, 0)).unwrap();
+    let toolkits = Release::last_of_each_major().into_iter().map(|it| (it, wheels::toolkit(it)));
+    for (release, toolkit) in toolkits.chain([(first_of_13, wheels::nvrtc(first_of_13))]) {
+        let mut run = Command::new(&tests);
+        on_bare_machine(&mut run).env("VIRTUAL_ENV", toolkit.unwrap().prefix);
+        let printed = run.args(["--nocapture", "compiling::"]).read().unwrap();
+        assert!(printed.contains(&format!("NVRTC {}.0", release.name())), "{printed}");
+        assert!(printed.contains("3 passed"), "{printed}");
+    }
+}
+
+#[test]
 fn a_program_without_cuda_falls_back_to_its_cpu_path() {
     let mut build = cargo("build --example gpu_or_cpu --no-default-features");
     build.args(["--features", "cublas,dynamic-loading", "--config", "profile.dev.panic=\"abort\""]);
@@ -50,7 +67,7 @@ fn a_program_without_cuda_falls_back_to_its_cpu_path() {
 
 #[test]
 fn a_static_binary_needs_no_cuda_library() {
-    let tests = library_tests("static", &conda::static_toolkit().unwrap());
+    let tests = test_program("libraries", "static", &conda::static_toolkit().unwrap());
     let needed = Command::new("readelf").arg("-d").arg(&tests).read().unwrap();
     assert!(needed.contains("libOpenCL.so.1") && !needed.contains("libcu"), "{needed}");
     Command::new(&tests).arg("--quiet").env_remove("LD_LIBRARY_PATH").run().unwrap();
@@ -76,7 +93,7 @@ fn a_crate_elsewhere_needs_only_an_active_virtual_environment() {
         (format!("git = {}", quoted(&url)), releases[releases.len() - 2]),
     ] {
         let manifest = format!("gpu-compute-sys = {{ {source} }}");
-        let files = [("src/main.rs", include_str!("../probe/src/main.rs"))];
+        let files = [("src/main.rs", include_str!("../../probe/src/main.rs"))];
         let project = Project::at(&elsewhere.join("dependent"), &manifest, &files).unwrap();
         let mut run = project.cargo("run -- philox load:cublas");
         let prefix = wheels::toolkit(release).unwrap().prefix;

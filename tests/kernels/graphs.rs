@@ -1,0 +1,135 @@
+//! Graphs, whose calls changed most between releases.
+
+use std::ptr::{null, null_mut};
+
+use gpu_compute_sys::{cudart::*, driver::*};
+
+use crate::cuda::{Buffer, Status};
+use crate::support::{AFFINE, argument, gpu, kernel};
+
+/// Fills `x` with ones, scales it in a kernel, and copies it to `y`. The nodes are added last first,
+/// so only the edges give that order.
+fn graph(affine: CUfunction, x: &Buffer<f32>, y: &Buffer<f32>, scale: f32) -> cudaGraph_t {
+    let (mut graph, mut nodes) = (null_mut(), [null_mut(); 3]);
+    let mut arguments = [argument(&x.pointer), argument(&scale), argument(&0f32)];
+    let [gridDimX, gridDimY, gridDimZ, blockDimY, blockDimZ] = [1; 5];
+    let launch = CUDA_KERNEL_NODE_PARAMS {
+        func: affine,
+        gridDimX,
+        gridDimY,
+        gridDimZ,
+        blockDimX: 4,
+        blockDimY,
+        blockDimZ,
+        kernelParams: arguments.as_mut_ptr(),
+        ..Default::default()
+    };
+    let (from, to) = (x.pointer.cast(), y.pointer.cast());
+    let fill = cudaMemsetParams {
+        dst: from,
+        pitch: 0,
+        value: 1f32.to_bits(),
+        elementSize: 4,
+        width: 4,
+        height: 1,
+    };
+    unsafe {
+        cudaGraphCreate(&mut graph, 0).check();
+        cudaGraphAddMemcpyNode1D(
+            &mut nodes[2],
+            graph,
+            null(),
+            0,
+            to,
+            from,
+            16,
+            cudaMemcpyKind::cudaMemcpyDeviceToDevice,
+        )
+        .check();
+        cuGraphAddKernelNode(&mut nodes[1], graph, null(), 0, &launch).check();
+        cudaGraphAddMemsetNode(&mut nodes[0], graph, null(), 0, &fill).check();
+        cudaGraphAddDependencies(graph, &nodes[0], &nodes[1], null(), 1).check();
+        cudaGraphAddDependencies(graph, &nodes[1], &nodes[2], &cudaGraphEdgeData::default(), 1)
+            .check();
+    }
+    graph
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn a_graph_is_built_node_by_node_and_updated() {
+    let _gpu = gpu();
+    let (affine, x, y) =
+        (kernel(AFFINE, c"affine"), Buffer::from(&[0f32; 4]), Buffer::from(&[0f32; 4]));
+    let graphs = [2.0, 5.0].map(|scale| graph(affine, &x, &y, scale));
+    let (mut executable, mut roots) = (null_mut(), 0);
+    let stale = std::ptr::dangling_mut();
+    let result = cudaGraphExecUpdateResult::cudaGraphExecUpdateError;
+    let mut update =
+        cudaGraphExecUpdateResultInfo { result, errorNode: stale, errorFromNode: stale };
+    unsafe {
+        cudaGraphGetRootNodes(graphs[0], null_mut(), &mut roots).check();
+        cudaGraphInstantiate(&mut executable, graphs[0], 0).check();
+        cudaGraphLaunch(executable, null_mut()).check();
+        assert_eq!((roots, y.to_vec()), (1, vec![2.0; 4]));
+
+        cudaGraphExecUpdate(executable, graphs[1], &mut update).check();
+        cudaGraphLaunch(executable, null_mut()).check();
+        assert_eq!((update, y.to_vec()), (Default::default(), vec![5.0; 4]));
+
+        cudaGraphExecDestroy(executable).check();
+        graphs.into_iter().for_each(|graph| cudaGraphDestroy(graph).check());
+    }
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn an_update_to_another_topology_is_rejected() {
+    let _gpu = gpu();
+    let (mut graph, mut executable, mut update) =
+        (null_mut(), null_mut(), cudaGraphExecUpdateResultInfo::default());
+    unsafe {
+        cudaGraphCreate(&mut graph, 0).check();
+        cudaGraphAddEmptyNode(&mut null_mut(), graph, null(), 0).check();
+        cudaGraphInstantiate(&mut executable, graph, 0).check();
+        cudaGraphAddEmptyNode(&mut null_mut(), graph, null(), 0).check();
+        let status = cudaGraphExecUpdate(executable, graph, &mut update);
+        assert_eq!([status, cudaGetLastError()], [cudaError::cudaErrorGraphExecUpdateFailure; 2]);
+        cudaGraphExecDestroy(executable).check();
+        cudaGraphDestroy(graph).check();
+    }
+    assert_eq!(update.result, cudaGraphExecUpdateResult::cudaGraphExecUpdateErrorTopologyChanged);
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn a_capture_tells_its_graph_and_its_last_node() {
+    let (_gpu, x) = (gpu(), Buffer::from(&[0u8; 4]));
+    let (mut stream, mut during, mut after, mut node) =
+        (null_mut(), null_mut(), null_mut(), null_mut());
+    let (mut status, mut id, mut last, mut count) = (cudaStreamCaptureStatus(9), 0, null(), 0);
+    unsafe {
+        cudaStreamCreate(&mut stream).check();
+        cudaStreamBeginCapture(stream, cudaStreamCaptureMode::cudaStreamCaptureModeThreadLocal)
+            .check();
+        cudaMemsetAsync(x.pointer.cast(), 1, 4, stream).check();
+        cudaStreamGetCaptureInfo(
+            stream,
+            &mut status,
+            &mut id,
+            &mut during,
+            &mut last,
+            null_mut(),
+            &mut count,
+        )
+        .check();
+        assert_eq!((status, count), (cudaStreamCaptureStatus::cudaStreamCaptureStatusActive, 1));
+        let last = *last;
+        cudaStreamEndCapture(stream, &mut after).check();
+        cudaGraphGetNodes(after, &mut node, &mut count).check();
+        assert_eq!((during, last), (after, node));
+        assert_ne!(id, 0);
+        cudaGraphDestroy(after).check();
+        cudaStreamDestroy(stream).check();
+    }
+}

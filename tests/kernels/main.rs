@@ -1,0 +1,19 @@
+//! Whole CUDA programs: the runtime, the driver and NVRTC together with cuRAND and cuBLAS.
+//!
+//! Each test expects the same answers on every release. `cargo xtask bundle` packs them with the
+//! runtimes of CUDA 11, 12 and 13.
+
+#![allow(non_snake_case, reason = "variables are named after C's fields")]
+
+#[path = "../../examples/support/cuda.rs"]
+mod cuda;
+
+mod compiling;
+mod driver;
+mod graphs;
+mod ipc;
+mod memory;
+mod pipeline;
+mod properties;
+mod support;
+mod types;

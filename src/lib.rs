@@ -85,7 +85,7 @@ pub mod manual;
 
 // After the modules whose macros it uses.
 #[rustfmt::skip]
-#[allow(unused_imports, reason = "no module and no link mode needs all of them")]
+#[allow(unused_imports, dead_code, reason = "no module and no link mode needs all of them")]
 #[allow(clashing_extern_declarations, reason = "two names may reach one symbol")]
 #[allow(clippy::missing_safety_doc, reason = "the contracts are the vendors'")]
 #[allow(clippy::approx_constant, clippy::too_many_arguments, reason = "as in C")]

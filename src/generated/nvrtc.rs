@@ -92,14 +92,14 @@ function! {
 routed_function! {
     /// Copies out the code for link-time optimization, to a buffer of `nvrtcGetLTOIRSize` bytes.
     ///
-    /// **Deprecated** since CUDA 12.0. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#_CPPv413nvrtcGetLTOIR12nvrtcProgramPc)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#_CPPv413nvrtcGetLTOIR12nvrtcProgramPc)
     pub extern "C" fn nvrtcGetLTOIR(prog: nvrtcProgram, LTOIR: *mut c_char) -> nvrtcResult;
 }
 
 routed_function! {
     /// Gives the size of the code for link-time optimization, which `-dlto` asks for.
     ///
-    /// **Deprecated** since CUDA 12.0. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#_CPPv417nvrtcGetLTOIRSize12nvrtcProgramP6size_t)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#_CPPv417nvrtcGetLTOIRSize12nvrtcProgramP6size_t)
     pub extern "C" fn nvrtcGetLTOIRSize(prog: nvrtcProgram, LTOIRSizeRet: *mut usize) -> nvrtcResult;
 }
 
@@ -113,14 +113,14 @@ function! {
 routed_function! {
     /// Copies out the NVVM code, to a buffer of `nvrtcGetNVVMSize` bytes.
     ///
-    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/nvrtc/index.html#:~:text=nvrtcGetNVVM)
+    /// **Deprecated** since CUDA 12.0: use `nvrtcGetLTOIR`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/nvrtc/index.html#:~:text=nvrtcGetNVVM)
     pub extern "C" fn nvrtcGetNVVM(prog: nvrtcProgram, nvvm: *mut c_char) -> nvrtcResult;
 }
 
 routed_function! {
     /// Gives the size of the NVVM code, which `-dlto` asks for.
     ///
-    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/nvrtc/index.html#:~:text=nvrtcGetNVVMSize)
+    /// **Deprecated** since CUDA 12.0: use `nvrtcGetLTOIRSize`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/nvrtc/index.html#:~:text=nvrtcGetNVVMSize)
     pub extern "C" fn nvrtcGetNVVMSize(prog: nvrtcProgram, nvvmSizeRet: *mut usize) -> nvrtcResult;
 }
 

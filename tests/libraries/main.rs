@@ -1,11 +1,10 @@
 //! Tests on the real libraries. `cargo xtask test` installs them; those that need a GPU are
 //! ignored, and `cargo xtask bundle` packs them for a machine that has one.
 
-#[path = "../../examples/support/opencl.rs"]
-mod cl;
 #[path = "../../examples/support/cuda.rs"]
 mod cuda;
 
+mod attribute_types;
 mod blas;
 mod cublas;
 mod cublas_lt;

@@ -27,6 +27,8 @@ const USAGE: &str = "usage: cargo xtask <task>
   bench [part]...      compare with C and with other crates
                        (parts: building, calling, searching, gpu)";
 
+const LINK: &str = "GPU_COMPUTE_SYS_LINK";
+
 /// The tasks that are test programs in `xtask/tests/`.
 const SUITES: [&str; 7] =
     ["compatibility", "releases", "opencl", "migration", "features", "platforms", "stress"];
@@ -44,7 +46,7 @@ fn main() -> ExitCode {
 
 fn run(arguments: &[&str]) -> Result<()> {
     match arguments {
-        ["demo"] => cargo("run --example demo").envs(setup::libraries()?).run(),
+        ["demo"] => cargo("run --example demo").envs(setup::libraries()?).env(LINK, "shared").run(),
         ["test"] => test(),
         ["exec", program, arguments @ ..] => {
             Command::new(program).args(arguments).envs(setup::libraries()?).run()
@@ -62,17 +64,18 @@ fn run(arguments: &[&str]) -> Result<()> {
 
 fn test() -> Result<()> {
     let libraries = setup::libraries()?;
-    cargo("test").envs(libraries.clone()).env("GPU_COMPUTE_SYS_BINDINGS", "generate").run()?;
-    // Release builds load through stubs and debug builds through a table, so both are tested.
-    let loading = "--no-default-features --features curand,cublas,opencl,dynamic-loading";
-    for profile in ["dev", "release"] {
-        cargo(&format!("test --test libraries --profile {profile} {loading}"))
-            .envs(libraries.clone())
-            .run()?;
-    }
+    let mut linked = cargo("test --features driver,nvrtc");
+    linked
+        .envs(libraries.clone())
+        .env(LINK, "shared")
+        .env("GPU_COMPUTE_SYS_BINDINGS", "generate")
+        .run()?;
+    let loading =
+        "--no-default-features --features curand,cublas,driver,nvrtc,opencl,dynamic-loading";
+    cargo(&format!("test --test * {loading}")).envs(libraries.clone()).run()?;
     cargo("test --package downstream").envs(libraries.clone()).run()?;
     cargo("test --package benches --test peers").envs(libraries).run()?;
-    cargo("test --package xtask --test scenarios").run()
+    cargo("test --package xtask --lib --test scenarios").run()
 }
 
 fn check_abi(releases: &[Release]) -> Result<()> {

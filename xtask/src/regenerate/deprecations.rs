@@ -17,8 +17,9 @@ pub fn find(headers: &Headers, api: &Api) -> BTreeSet<String> {
         for statement in
             code.join("\n").split([';', '{', '}']).filter(|it| it.contains("_DEPRECATED"))
         {
-            let declared =
-                identifiers(statement).find_map(|name| Some([name, api.function(name)?.0]));
+            // A deprecation's message may name another function.
+            let mut words = statement.split('"').step_by(2).flat_map(identifiers);
+            let declared = words.find_map(|name| Some([name, api.function(name)?.0]));
             deprecated.extend(declared.into_iter().flatten().map(String::from));
         }
     }

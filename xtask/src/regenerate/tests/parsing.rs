@@ -89,7 +89,9 @@ fn deprecation_comes_from_the_declaration_and_not_from_a_comment() {
         "#define __CUDA_DEPRECATED __attribute__((deprecated))
          /* __CUDA_DEPRECATED */ cudaError cudaKept(); // __CUDA_DEPRECATED
          cudaError cudaAlsoKept();
-         __CUDA_DEPRECATED cudaError cudaOld();",
+         #define X_DEPRECATED(message)
+         __CUDA_DEPRECATED cudaError cudaOld();
+         X_DEPRECATED(\"use cudaKept\") cudaError cudaOlder();",
     );
-    assert_eq!(Vec::from_iter(edition.deprecated), ["cudaOld"]);
+    assert_eq!(Vec::from_iter(edition.deprecated), ["cudaOld", "cudaOlder"]);
 }

@@ -6615,6 +6615,7 @@ pub(crate) mod legacy {
         directManagedMemAccessFromHost,
         maxBlocksPerMultiProcessor,
         accessPolicyMaxWindowSize,
+        reservedSharedMemPerBlock,
     }
 
     record! {
@@ -6791,6 +6792,7 @@ pub(crate) mod legacy {
         directManagedMemAccessFromHost,
         maxBlocksPerMultiProcessor,
         accessPolicyMaxWindowSize,
+        reservedSharedMemPerBlock,
         hostRegisterSupported,
         sparseCudaArraySupported,
         hostRegisterReadOnlySupported,

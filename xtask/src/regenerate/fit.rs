@@ -99,7 +99,10 @@ impl<'a> Comparison<'a> {
 
 /// Whether a member is only room for later ones.
 pub fn is_reserved(path: &str) -> bool {
-    ["reserved", "pad", "_oversize", "unused"].iter().any(|word| path.contains(word))
+    const WORDS: [&str; 6] =
+        ["reserved", "pad", "padding", "internal_padding", "oversize", "unused"];
+    let is_decoration = |c: char| c == '_' || c.is_ascii_digit();
+    path.split('.').any(|name| WORDS.contains(&name.trim_matches(is_decoration)))
 }
 
 fn is_word(ty: &Type) -> bool {

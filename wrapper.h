@@ -44,4 +44,9 @@
 #include <CL/cl_d3d11.h>
 #include <CL/cl_dx9_media_sharing.h>
 #endif
+/* Last, so that the dispatch table's Direct3D slots have their function types. */
+#if __has_include(<CL/cl_layer.h>)
+#include <CL/cl_icd.h>
+#include <CL/cl_layer.h>
+#endif
 #endif

@@ -38,7 +38,7 @@ fn time_kernel(device: cl::Device) -> Result<cl_ulong, String> {
         }",
     )?;
     let vectors: Vec<cl_float4> =
-        (0..COUNT).map(|i| cl_float4 { s: [1.0, 2.0, 3.0, (i % 100) as f32] }).collect();
+        (0..COUNT).map(|i| [1.0, 2.0, 3.0, (i % 100) as f32].into()).collect();
     let mut squares = vec![0f32; COUNT];
     let (input, output) = (session.buffer(&vectors), session.buffer(&squares));
     let [start, end] = unsafe {
@@ -54,6 +54,6 @@ fn time_kernel(device: cl::Device) -> Result<cl_ulong, String> {
         cl::check(clReleaseKernel(kernel));
         times.map(|time| time.expect("the queue profiles"))
     };
-    assert!(squares.iter().zip(&vectors).all(|(square, v)| *square == 14.0 + v.s[3] * v.s[3]));
+    assert!(squares.iter().zip(&vectors).all(|(square, v)| *square == 14.0 + v[3] * v[3]));
     Ok(end - start)
 }

@@ -1,4 +1,6 @@
-//! OpenCL 1.0 to 3.0, with GL and EGL sharing and the extensions.
+//! OpenCL 1.0 to 3.1, with its extensions and the types for layers and drivers.
+//!
+//! The manual has [a page on it](crate::manual::opencl).
 //!
 //! ```
 //! use gpu_compute_sys::opencl::*;
@@ -39,7 +41,7 @@
 //!
 //! A vector such as [`cl_float4`] is a struct around the array `s`, aligned as in a kernel; C's
 //! `x`, `lo` and `s0` are views of that array. It indexes like the array and converts from and to
-//! it. In [`cl_image_desc`], `buffer` is also C's `mem_object`.
+//! it. In [`cl_image_desc`], the method `mem_object` is a view of the field `buffer`.
 
 #[macro_use]
 pub(crate) mod extension;
@@ -67,6 +69,8 @@ pub use vendor::{
 pub use version::*;
 
 pub use crate::generated::opencl::*;
+
+include!("generated/opencl_errors.rs");
 
 loader!(OPENCL, "OpenCL", version_of);
 

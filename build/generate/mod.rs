@@ -14,7 +14,6 @@ pub mod model;
 pub mod modules;
 pub mod newer;
 pub mod opencl;
-mod opencl_outline;
 pub mod parse;
 pub mod spelling;
 pub mod types;

@@ -43,6 +43,8 @@ impl Additions {
                 (Some(old), Some(new)) if new > old && !known::is_version_macro(name) => {
                     self.set_number(name, new);
                 }
+                // A revision says what is bound, so it stays. A new table may refer to it.
+                (Some(_), None) if name.ends_with("_EXTENSION_VERSION") => {}
                 (Some(old), None) if old != known::digest(name, shape) => {
                     changed.push(name.clone())
                 }

@@ -9,7 +9,7 @@ use gpu_compute_sys::opencl::*;
 
 #[track_caller]
 pub fn check(status: cl_int) {
-    assert_eq!(status, CL_SUCCESS);
+    assert_eq!(status, CL_SUCCESS, "{}", error_name(status).unwrap_or("an unknown error"));
 }
 
 /// Calls a function that reports through `errcode_ret`.

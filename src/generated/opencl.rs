@@ -2705,7 +2705,7 @@ pub const CL_INVALID_WORK_GROUP_SIZE: cl_int = -54;
 pub const CL_INVALID_WORK_ITEM_SIZE: cl_int = -55;
 
 /// Extension `cl_intel_kernel_allocations_info`. [Reference](https://registry.khronos.org/OpenCL/)
-pub const CL_KERNEL_ALLOCATIONS_INFO_INTEL: cl_uint = 0x425A;
+pub const CL_KERNEL_ALLOCATIONS_INFO_INTEL: cl_kernel_work_group_info = 0x425A;
 
 /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_ARG_ACCESS_NONE)
 pub const CL_KERNEL_ARG_ACCESS_NONE: cl_kernel_arg_access_qualifier = 0x11A3;
@@ -3325,6 +3325,18 @@ pub const CL_KHR_WORK_GROUP_UNIFORM_ARITHMETIC_EXTENSION_NAME: &CStr = c"cl_khr_
 /// Extension `cl_khr_work_group_uniform_arithmetic`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_work_group_uniform_arithmetic)
 pub const CL_KHR_WORK_GROUP_UNIFORM_ARITHMETIC_EXTENSION_VERSION: cl_version = 0x400000;
 
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub const CL_LAYER_API_VERSION: cl_layer_info = 0x4240;
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub const CL_LAYER_API_VERSION_100: cl_layer_api_version = 0x64;
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub const CL_LAYER_NAME: cl_layer_info = 0x4241;
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub const CL_LAYER_PROPERTIES_LIST_END: cl_layer_properties = 0;
+
 /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LINKER_NOT_AVAILABLE)
 pub const CL_LINKER_NOT_AVAILABLE: cl_int = -16;
 
@@ -3337,6 +3349,12 @@ pub const CL_LOADER_INFO_EXTENSION_NAME: &CStr = c"cl_loader_info";
 /// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
 pub const CL_LOADER_INFO_EXTENSION_VERSION: cl_version = 0x400000;
 
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub const CL_LOADER_LAYERS_EXTENSION_NAME: &CStr = c"cl_loader_layers";
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub const CL_LOADER_LAYERS_EXTENSION_VERSION: cl_version = 0x400001;
+
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LOCAL)
 pub const CL_LOCAL: cl_device_local_mem_type = 1;
 
@@ -3347,7 +3365,7 @@ pub const CL_LONG_MAX: cl_long = 9223372036854775807;
 pub const CL_LONG_MIN: cl_long = -9223372036854775808;
 
 /// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LUID_SIZE)
-pub const CL_LUID_SIZE: cl_version = 8;
+pub const CL_LUID_SIZE: usize = 8;
 
 /// Extension `cl_khr_device_uuid`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LUID_SIZE_KHR)
 pub const CL_LUID_SIZE_KHR: usize = 8;
@@ -4586,22 +4604,22 @@ pub const CL_SVM_INFO_SIZE_KHR: cl_svm_pointer_info_khr = 0x419C;
 pub const CL_SVM_INFO_TYPE_INDEX_KHR: cl_svm_pointer_info_khr = 0x2088;
 
 /// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR)
-pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_kernel_exec_info = 0xF19;
+pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0xF19;
 
 /// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_DEVICE_KHR)
-pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_kernel_exec_info = 0x4E05;
+pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_svm_capabilities_khr = 0x4E05;
 
 /// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR)
-pub const CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: cl_kernel_exec_info = 0x1FD9;
+pub const CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0x1FD9;
 
 /// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_HOST_KHR)
-pub const CL_SVM_TYPE_MACRO_HOST_KHR: cl_kernel_exec_info = 0x46F9;
+pub const CL_SVM_TYPE_MACRO_HOST_KHR: cl_svm_capabilities_khr = 0x46F9;
 
 /// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR)
-pub const CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: cl_kernel_exec_info = 0x46C1;
+pub const CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: cl_svm_capabilities_khr = 0x46C1;
 
 /// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_SYSTEM_KHR)
-pub const CL_SVM_TYPE_MACRO_SYSTEM_KHR: cl_kernel_exec_info = 0x7FDB;
+pub const CL_SVM_TYPE_MACRO_SYSTEM_KHR: cl_svm_capabilities_khr = 0x7FDB;
 
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_TRUE)
 pub const CL_TRUE: cl_bool = 1;
@@ -4688,7 +4706,7 @@ pub const CL_UNSIGNED_INT_RAW12_EXT: cl_channel_type = 0x10E4;
 pub const CL_USHRT_MAX: cl_ushort = 0xFFFF;
 
 /// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UUID_SIZE)
-pub const CL_UUID_SIZE: cl_version = 0x10;
+pub const CL_UUID_SIZE: usize = 0x10;
 
 /// Extension `cl_khr_device_uuid`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UUID_SIZE_KHR)
 pub const CL_UUID_SIZE_KHR: usize = 0x10;
@@ -4933,6 +4951,167 @@ opaque! {
 }
 
 record! {
+    size = 1200, align = 8;
+    /// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_icd_dispatch)
+    #[derive(Debug)]
+    #[repr(C)]
+    pub struct _cl_icd_dispatch {
+        pub clGetPlatformIDs: clGetPlatformIDs_fn,
+        pub clGetPlatformInfo: clGetPlatformInfo_fn,
+        pub clGetDeviceIDs: clGetDeviceIDs_fn,
+        pub clGetDeviceInfo: clGetDeviceInfo_fn,
+        pub clCreateContext: clCreateContext_fn,
+        pub clCreateContextFromType: clCreateContextFromType_fn,
+        pub clRetainContext: clRetainContext_fn,
+        pub clReleaseContext: clReleaseContext_fn,
+        pub clGetContextInfo: clGetContextInfo_fn,
+        pub clCreateCommandQueue: clCreateCommandQueue_fn,
+        pub clRetainCommandQueue: clRetainCommandQueue_fn,
+        pub clReleaseCommandQueue: clReleaseCommandQueue_fn,
+        pub clGetCommandQueueInfo: clGetCommandQueueInfo_fn,
+        pub clSetCommandQueueProperty: clSetCommandQueueProperty_fn,
+        pub clCreateBuffer: clCreateBuffer_fn,
+        pub clCreateImage2D: clCreateImage2D_fn,
+        pub clCreateImage3D: clCreateImage3D_fn,
+        pub clRetainMemObject: clRetainMemObject_fn,
+        pub clReleaseMemObject: clReleaseMemObject_fn,
+        pub clGetSupportedImageFormats: clGetSupportedImageFormats_fn,
+        pub clGetMemObjectInfo: clGetMemObjectInfo_fn,
+        pub clGetImageInfo: clGetImageInfo_fn,
+        pub clCreateSampler: clCreateSampler_fn,
+        pub clRetainSampler: clRetainSampler_fn,
+        pub clReleaseSampler: clReleaseSampler_fn,
+        pub clGetSamplerInfo: clGetSamplerInfo_fn,
+        pub clCreateProgramWithSource: clCreateProgramWithSource_fn,
+        pub clCreateProgramWithBinary: clCreateProgramWithBinary_fn,
+        pub clRetainProgram: clRetainProgram_fn,
+        pub clReleaseProgram: clReleaseProgram_fn,
+        pub clBuildProgram: clBuildProgram_fn,
+        pub clUnloadCompiler: clUnloadCompiler_fn,
+        pub clGetProgramInfo: clGetProgramInfo_fn,
+        pub clGetProgramBuildInfo: clGetProgramBuildInfo_fn,
+        pub clCreateKernel: clCreateKernel_fn,
+        pub clCreateKernelsInProgram: clCreateKernelsInProgram_fn,
+        pub clRetainKernel: clRetainKernel_fn,
+        pub clReleaseKernel: clReleaseKernel_fn,
+        pub clSetKernelArg: clSetKernelArg_fn,
+        pub clGetKernelInfo: clGetKernelInfo_fn,
+        pub clGetKernelWorkGroupInfo: clGetKernelWorkGroupInfo_fn,
+        pub clWaitForEvents: clWaitForEvents_fn,
+        pub clGetEventInfo: clGetEventInfo_fn,
+        pub clRetainEvent: clRetainEvent_fn,
+        pub clReleaseEvent: clReleaseEvent_fn,
+        pub clGetEventProfilingInfo: clGetEventProfilingInfo_fn,
+        pub clFlush: clFlush_fn,
+        pub clFinish: clFinish_fn,
+        pub clEnqueueReadBuffer: clEnqueueReadBuffer_fn,
+        pub clEnqueueWriteBuffer: clEnqueueWriteBuffer_fn,
+        pub clEnqueueCopyBuffer: clEnqueueCopyBuffer_fn,
+        pub clEnqueueReadImage: clEnqueueReadImage_fn,
+        pub clEnqueueWriteImage: clEnqueueWriteImage_fn,
+        pub clEnqueueCopyImage: clEnqueueCopyImage_fn,
+        pub clEnqueueCopyImageToBuffer: clEnqueueCopyImageToBuffer_fn,
+        pub clEnqueueCopyBufferToImage: clEnqueueCopyBufferToImage_fn,
+        pub clEnqueueMapBuffer: clEnqueueMapBuffer_fn,
+        pub clEnqueueMapImage: clEnqueueMapImage_fn,
+        pub clEnqueueUnmapMemObject: clEnqueueUnmapMemObject_fn,
+        pub clEnqueueNDRangeKernel: clEnqueueNDRangeKernel_fn,
+        pub clEnqueueTask: clEnqueueTask_fn,
+        pub clEnqueueNativeKernel: clEnqueueNativeKernel_fn,
+        pub clEnqueueMarker: clEnqueueMarker_fn,
+        pub clEnqueueWaitForEvents: clEnqueueWaitForEvents_fn,
+        pub clEnqueueBarrier: clEnqueueBarrier_fn,
+        pub clGetExtensionFunctionAddress: clGetExtensionFunctionAddress_fn,
+        pub clCreateFromGLBuffer: clCreateFromGLBuffer_fn,
+        pub clCreateFromGLTexture2D: clCreateFromGLTexture2D_fn,
+        pub clCreateFromGLTexture3D: clCreateFromGLTexture3D_fn,
+        pub clCreateFromGLRenderbuffer: clCreateFromGLRenderbuffer_fn,
+        pub clGetGLObjectInfo: clGetGLObjectInfo_fn,
+        pub clGetGLTextureInfo: clGetGLTextureInfo_fn,
+        pub clEnqueueAcquireGLObjects: clEnqueueAcquireGLObjects_fn,
+        pub clEnqueueReleaseGLObjects: clEnqueueReleaseGLObjects_fn,
+        pub clGetGLContextInfoKHR: clGetGLContextInfoKHR_fn,
+        pub clGetDeviceIDsFromD3D10KHR: clGetDeviceIDsFromD3D10KHR_fn,
+        pub clCreateFromD3D10BufferKHR: clCreateFromD3D10BufferKHR_fn,
+        pub clCreateFromD3D10Texture2DKHR: clCreateFromD3D10Texture2DKHR_fn,
+        pub clCreateFromD3D10Texture3DKHR: clCreateFromD3D10Texture3DKHR_fn,
+        pub clEnqueueAcquireD3D10ObjectsKHR: clEnqueueAcquireD3D10ObjectsKHR_fn,
+        pub clEnqueueReleaseD3D10ObjectsKHR: clEnqueueReleaseD3D10ObjectsKHR_fn,
+        pub clSetEventCallback: clSetEventCallback_fn,
+        pub clCreateSubBuffer: clCreateSubBuffer_fn,
+        pub clSetMemObjectDestructorCallback: clSetMemObjectDestructorCallback_fn,
+        pub clCreateUserEvent: clCreateUserEvent_fn,
+        pub clSetUserEventStatus: clSetUserEventStatus_fn,
+        pub clEnqueueReadBufferRect: clEnqueueReadBufferRect_fn,
+        pub clEnqueueWriteBufferRect: clEnqueueWriteBufferRect_fn,
+        pub clEnqueueCopyBufferRect: clEnqueueCopyBufferRect_fn,
+        pub clCreateSubDevicesEXT: clCreateSubDevicesEXT_fn,
+        pub clRetainDeviceEXT: clRetainDeviceEXT_fn,
+        pub clReleaseDeviceEXT: clReleaseDeviceEXT_fn,
+        pub clCreateEventFromGLsyncKHR: clCreateEventFromGLsyncKHR_fn,
+        pub clCreateSubDevices: clCreateSubDevices_fn,
+        pub clRetainDevice: clRetainDevice_fn,
+        pub clReleaseDevice: clReleaseDevice_fn,
+        pub clCreateImage: clCreateImage_fn,
+        pub clCreateProgramWithBuiltInKernels: clCreateProgramWithBuiltInKernels_fn,
+        pub clCompileProgram: clCompileProgram_fn,
+        pub clLinkProgram: clLinkProgram_fn,
+        pub clUnloadPlatformCompiler: clUnloadPlatformCompiler_fn,
+        pub clGetKernelArgInfo: clGetKernelArgInfo_fn,
+        pub clEnqueueFillBuffer: clEnqueueFillBuffer_fn,
+        pub clEnqueueFillImage: clEnqueueFillImage_fn,
+        pub clEnqueueMigrateMemObjects: clEnqueueMigrateMemObjects_fn,
+        pub clEnqueueMarkerWithWaitList: clEnqueueMarkerWithWaitList_fn,
+        pub clEnqueueBarrierWithWaitList: clEnqueueBarrierWithWaitList_fn,
+        pub clGetExtensionFunctionAddressForPlatform: clGetExtensionFunctionAddressForPlatform_fn,
+        pub clCreateFromGLTexture: clCreateFromGLTexture_fn,
+        pub clGetDeviceIDsFromD3D11KHR: clGetDeviceIDsFromD3D11KHR_fn,
+        pub clCreateFromD3D11BufferKHR: clCreateFromD3D11BufferKHR_fn,
+        pub clCreateFromD3D11Texture2DKHR: clCreateFromD3D11Texture2DKHR_fn,
+        pub clCreateFromD3D11Texture3DKHR: clCreateFromD3D11Texture3DKHR_fn,
+        pub clCreateFromDX9MediaSurfaceKHR: clCreateFromDX9MediaSurfaceKHR_fn,
+        pub clEnqueueAcquireD3D11ObjectsKHR: clEnqueueAcquireD3D11ObjectsKHR_fn,
+        pub clEnqueueReleaseD3D11ObjectsKHR: clEnqueueReleaseD3D11ObjectsKHR_fn,
+        pub clGetDeviceIDsFromDX9MediaAdapterKHR: clGetDeviceIDsFromDX9MediaAdapterKHR_fn,
+        pub clEnqueueAcquireDX9MediaSurfacesKHR: clEnqueueAcquireDX9MediaSurfacesKHR_fn,
+        pub clEnqueueReleaseDX9MediaSurfacesKHR: clEnqueueReleaseDX9MediaSurfacesKHR_fn,
+        pub clCreateFromEGLImageKHR: clCreateFromEGLImageKHR_fn,
+        pub clEnqueueAcquireEGLObjectsKHR: clEnqueueAcquireEGLObjectsKHR_fn,
+        pub clEnqueueReleaseEGLObjectsKHR: clEnqueueReleaseEGLObjectsKHR_fn,
+        pub clCreateEventFromEGLSyncKHR: clCreateEventFromEGLSyncKHR_fn,
+        pub clCreateCommandQueueWithProperties: clCreateCommandQueueWithProperties_fn,
+        pub clCreatePipe: clCreatePipe_fn,
+        pub clGetPipeInfo: clGetPipeInfo_fn,
+        pub clSVMAlloc: clSVMAlloc_fn,
+        pub clSVMFree: clSVMFree_fn,
+        pub clEnqueueSVMFree: clEnqueueSVMFree_fn,
+        pub clEnqueueSVMMemcpy: clEnqueueSVMMemcpy_fn,
+        pub clEnqueueSVMMemFill: clEnqueueSVMMemFill_fn,
+        pub clEnqueueSVMMap: clEnqueueSVMMap_fn,
+        pub clEnqueueSVMUnmap: clEnqueueSVMUnmap_fn,
+        pub clCreateSamplerWithProperties: clCreateSamplerWithProperties_fn,
+        pub clSetKernelArgSVMPointer: clSetKernelArgSVMPointer_fn,
+        pub clSetKernelExecInfo: clSetKernelExecInfo_fn,
+        pub clGetKernelSubGroupInfoKHR: clGetKernelSubGroupInfoKHR_fn,
+        pub clCloneKernel: clCloneKernel_fn,
+        pub clCreateProgramWithIL: clCreateProgramWithIL_fn,
+        pub clEnqueueSVMMigrateMem: clEnqueueSVMMigrateMem_fn,
+        pub clGetDeviceAndHostTimer: clGetDeviceAndHostTimer_fn,
+        pub clGetHostTimer: clGetHostTimer_fn,
+        pub clGetKernelSubGroupInfo: clGetKernelSubGroupInfo_fn,
+        pub clSetDefaultDeviceCommandQueue: clSetDefaultDeviceCommandQueue_fn,
+        pub clSetProgramReleaseCallback: clSetProgramReleaseCallback_fn,
+        pub clSetProgramSpecializationConstant: clSetProgramSpecializationConstant_fn,
+        pub clCreateBufferWithProperties: clCreateBufferWithProperties_fn,
+        pub clCreateImageWithProperties: clCreateImageWithProperties_fn,
+        pub clSetContextDestructorCallback: clSetContextDestructorCallback_fn,
+        pub clGetKernelSuggestedLocalWorkSize: clGetKernelSuggestedLocalWorkSize_fn,
+    }
+}
+view!(_cl_icd_dispatch.clGetPlatformIDs as clGetPlatformIDs_icd2_tag, clGetPlatformIDs_icd2_tag_mut: isize);
+view!(_cl_icd_dispatch.clUnloadCompiler as clUnloadCompiler_icd2_tag, clUnloadCompiler_icd2_tag_mut: isize);
+
+record! {
     size = 72, align = 8;
     /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_image_desc)
     #[derive(Debug, PartialEq)]
@@ -5144,6 +5323,9 @@ function! {
     pub extern "system" fn clBuildProgram(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clBuildProgram_fn)
+pub type clBuildProgram_fn = Option<unsafe extern "system" fn(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
+
 /// Extension `cl_img_cancel_command`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type clCancelCommandsIMG_fn = Option<unsafe extern "system" fn(event_list: *const cl_event, num_events_in_list: usize) -> cl_int>;
 
@@ -5154,6 +5336,9 @@ function! {
     pub extern "system" fn clCloneKernel(source_kernel: cl_kernel, errcode_ret: *mut cl_int) -> cl_kernel
         => |missing| missing.report_error(errcode_ret);
 }
+
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCloneKernel_fn)
+pub type clCloneKernel_fn = Option<unsafe extern "system" fn(source_kernel: cl_kernel, errcode_ret: *mut cl_int) -> cl_kernel>;
 
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCommandBarrierWithWaitListKHR)
 pub type clCommandBarrierWithWaitListKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, command_queue: cl_command_queue, properties: *const cl_command_properties_khr, num_sync_points_in_wait_list: cl_uint, sync_point_wait_list: *const cl_sync_point_khr, sync_point: *mut cl_sync_point_khr, mutable_handle: *mut cl_mutable_command_khr) -> cl_int>;
@@ -5195,6 +5380,9 @@ function! {
     pub extern "system" fn clCompileProgram(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, num_input_headers: cl_uint, input_headers: *const cl_program, header_include_names: *mut *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCompileProgram_fn)
+pub type clCompileProgram_fn = Option<unsafe extern "system" fn(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, num_input_headers: cl_uint, input_headers: *const cl_program, header_include_names: *mut *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
+
 /// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub type clCreateAcceleratorINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, accelerator_type: cl_accelerator_type_intel, descriptor_size: usize, descriptor: *const c_void, errcode_ret: *mut cl_int) -> cl_accelerator_intel>;
 
@@ -5216,6 +5404,12 @@ function! {
 
 /// Extension `cl_intel_create_buffer_with_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
 pub type clCreateBufferWithPropertiesINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_mem_properties_intel, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
+
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateBufferWithProperties_fn)
+pub type clCreateBufferWithProperties_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_mem_properties, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateBuffer_fn)
+pub type clCreateBuffer_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
 
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandBufferKHR)
 pub type clCreateCommandBufferKHR_fn = Option<unsafe extern "system" fn(num_queues: cl_uint, queues: *const cl_command_queue, properties: *const cl_command_buffer_properties_khr, errcode_ret: *mut cl_int) -> cl_command_buffer_khr>;
@@ -5239,6 +5433,12 @@ function! {
 /// Extension `cl_khr_create_command_queue`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueueWithPropertiesKHR)
 pub type clCreateCommandQueueWithPropertiesKHR_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: *const cl_queue_properties_khr, errcode_ret: *mut cl_int) -> cl_command_queue>;
 
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueueWithProperties_fn)
+pub type clCreateCommandQueueWithProperties_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: *const cl_queue_properties, errcode_ret: *mut cl_int) -> cl_command_queue>;
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueue_fn)
+pub type clCreateCommandQueue_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: cl_command_queue_properties, errcode_ret: *mut cl_int) -> cl_command_queue>;
+
 function! {
     /// Makes a context, in which the listed devices share memory objects and programs.
     ///
@@ -5254,6 +5454,12 @@ function! {
     pub extern "system" fn clCreateContextFromType(properties: *const cl_context_properties, device_type: cl_device_type, pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_context
         => |missing| missing.report_error(errcode_ret);
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateContextFromType_fn)
+pub type clCreateContextFromType_fn = Option<unsafe extern "system" fn(properties: *const cl_context_properties, device_type: cl_device_type, pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_context>;
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateContext_fn)
+pub type clCreateContext_fn = Option<unsafe extern "system" fn(properties: *const cl_context_properties, num_devices: cl_uint, devices: *const cl_device_id, pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_context>;
 
 function! {
     /// Extension `cl_khr_egl_event`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateEventFromEGLSyncKHR)
@@ -5370,6 +5576,9 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImage2D_fn)
+pub type clCreateImage2D_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_width: usize, image_height: usize, image_row_pitch: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
+
 function! {
     /// Makes an image of three dimensions.
     ///
@@ -5377,6 +5586,9 @@ function! {
     pub extern "system" fn clCreateImage3D(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_width: usize, image_height: usize, image_depth: usize, image_row_pitch: usize, image_slice_pitch: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem
         => |missing| missing.report_error(errcode_ret);
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImage3D_fn)
+pub type clCreateImage3D_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_width: usize, image_height: usize, image_depth: usize, image_row_pitch: usize, image_slice_pitch: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
 
 function! {
     /// Like `clCreateImage`, with a list of keys and values that ends in 0.
@@ -5386,6 +5598,12 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImageWithProperties_fn)
+pub type clCreateImageWithProperties_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_mem_properties, flags: cl_mem_flags, image_format: *const cl_image_format, image_desc: *const cl_image_desc, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
+
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImage_fn)
+pub type clCreateImage_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_desc: *const cl_image_desc, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
+
 function! {
     /// Makes a kernel object for the named function of a built program.
     ///
@@ -5394,12 +5612,18 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateKernel_fn)
+pub type clCreateKernel_fn = Option<unsafe extern "system" fn(program: cl_program, kernel_name: *const c_char, errcode_ret: *mut cl_int) -> cl_kernel>;
+
 function! {
     /// Makes a kernel object for every kernel function of a built program.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateKernelsInProgram)
     pub extern "system" fn clCreateKernelsInProgram(program: cl_program, num_kernels: cl_uint, kernels: *mut cl_kernel, num_kernels_ret: *mut cl_uint) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateKernelsInProgram_fn)
+pub type clCreateKernelsInProgram_fn = Option<unsafe extern "system" fn(program: cl_program, num_kernels: cl_uint, kernels: *mut cl_kernel, num_kernels_ret: *mut cl_uint) -> cl_int>;
 
 function! {
     /// Makes a first-in, first-out channel of packets between kernels.
@@ -5409,6 +5633,9 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreatePipe_fn)
+pub type clCreatePipe_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, pipe_packet_size: cl_uint, pipe_max_packets: cl_uint, properties: *const cl_pipe_properties, errcode_ret: *mut cl_int) -> cl_mem>;
+
 function! {
     /// Makes a program from one saved binary for each device. It must still be built.
     ///
@@ -5417,6 +5644,9 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithBinary_fn)
+pub type clCreateProgramWithBinary_fn = Option<unsafe extern "system" fn(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, lengths: *const usize, binaries: *mut *const c_uchar, binary_status: *mut cl_int, errcode_ret: *mut cl_int) -> cl_program>;
+
 function! {
     /// Makes a program from kernels that the devices have, named in a list with semicolons.
     ///
@@ -5424,6 +5654,9 @@ function! {
     pub extern "system" fn clCreateProgramWithBuiltInKernels(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, kernel_names: *const c_char, errcode_ret: *mut cl_int) -> cl_program
         => |missing| missing.report_error(errcode_ret);
 }
+
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithBuiltInKernels_fn)
+pub type clCreateProgramWithBuiltInKernels_fn = Option<unsafe extern "system" fn(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, kernel_names: *const c_char, errcode_ret: *mut cl_int) -> cl_program>;
 
 function! {
     /// Makes a program from an intermediate language, such as SPIR-V. Build it next.
@@ -5436,6 +5669,9 @@ function! {
 /// Extension `cl_khr_il_program`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithILKHR)
 pub type clCreateProgramWithILKHR_fn = Option<unsafe extern "system" fn(context: cl_context, il: *const c_void, length: usize, errcode_ret: *mut cl_int) -> cl_program>;
 
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithIL_fn)
+pub type clCreateProgramWithIL_fn = Option<unsafe extern "system" fn(context: cl_context, il: *const c_void, length: usize, errcode_ret: *mut cl_int) -> cl_program>;
+
 function! {
     /// Makes a program from pieces of source text. Build it next.
     ///
@@ -5443,6 +5679,9 @@ function! {
     pub extern "system" fn clCreateProgramWithSource(context: cl_context, count: cl_uint, strings: *mut *const c_char, lengths: *const usize, errcode_ret: *mut cl_int) -> cl_program
         => |missing| missing.report_error(errcode_ret);
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithSource_fn)
+pub type clCreateProgramWithSource_fn = Option<unsafe extern "system" fn(context: cl_context, count: cl_uint, strings: *mut *const c_char, lengths: *const usize, errcode_ret: *mut cl_int) -> cl_program>;
 
 function! {
     /// Makes a sampler, which says how a kernel addresses and filters an image.
@@ -5460,6 +5699,12 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSamplerWithProperties_fn)
+pub type clCreateSamplerWithProperties_fn = Option<unsafe extern "system" fn(context: cl_context, sampler_properties: *const cl_sampler_properties, errcode_ret: *mut cl_int) -> cl_sampler>;
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSampler_fn)
+pub type clCreateSampler_fn = Option<unsafe extern "system" fn(context: cl_context, normalized_coords: cl_bool, addressing_mode: cl_addressing_mode, filter_mode: cl_filter_mode, errcode_ret: *mut cl_int) -> cl_sampler>;
+
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSemaphoreWithPropertiesKHR)
 pub type clCreateSemaphoreWithPropertiesKHR_fn = Option<unsafe extern "system" fn(context: cl_context, sema_props: *const cl_semaphore_properties_khr, errcode_ret: *mut cl_int) -> cl_semaphore_khr>;
 
@@ -5471,6 +5716,9 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSubBuffer_fn)
+pub type clCreateSubBuffer_fn = Option<unsafe extern "system" fn(buffer: cl_mem, flags: cl_mem_flags, buffer_create_type: cl_buffer_create_type, buffer_create_info: *const c_void, errcode_ret: *mut cl_int) -> cl_mem>;
+
 function! {
     /// Splits a device's compute units into smaller devices.
     ///
@@ -5481,6 +5729,9 @@ function! {
 /// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub type clCreateSubDevicesEXT_fn = Option<unsafe extern "system" fn(in_device: cl_device_id, properties: *const cl_device_partition_property_ext, num_entries: cl_uint, out_devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
 
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSubDevices_fn)
+pub type clCreateSubDevices_fn = Option<unsafe extern "system" fn(in_device: cl_device_id, properties: *const cl_device_partition_property, num_devices: cl_uint, out_devices: *mut cl_device_id, num_devices_ret: *mut cl_uint) -> cl_int>;
+
 function! {
     /// Makes an event that the host ends, so that commands can wait for the host.
     ///
@@ -5488,6 +5739,12 @@ function! {
     pub extern "system" fn clCreateUserEvent(context: cl_context, errcode_ret: *mut cl_int) -> cl_event
         => |missing| missing.report_error(errcode_ret);
 }
+
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateUserEvent_fn)
+pub type clCreateUserEvent_fn = Option<unsafe extern "system" fn(context: cl_context, errcode_ret: *mut cl_int) -> cl_event>;
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub type clDeinitLayer_fn = Option<unsafe extern "system" fn() -> cl_int>;
 
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clDeviceMemAllocINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: *const cl_mem_properties_intel, size: usize, alignment: cl_uint, errcode_ret: *mut cl_int) -> *mut c_void>;
@@ -5543,6 +5800,12 @@ function! {
     pub extern "system" fn clEnqueueBarrierWithWaitList(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueBarrierWithWaitList_fn)
+pub type clEnqueueBarrierWithWaitList_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueBarrier_fn)
+pub type clEnqueueBarrier_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue) -> cl_int>;
+
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCommandBufferKHR)
 pub type clEnqueueCommandBufferKHR_fn = Option<unsafe extern "system" fn(num_queues: cl_uint, queues: *mut cl_command_queue, command_buffer: cl_command_buffer_khr, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
@@ -5560,12 +5823,21 @@ function! {
     pub extern "system" fn clEnqueueCopyBufferRect(command_queue: cl_command_queue, src_buffer: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, src_row_pitch: usize, src_slice_pitch: usize, dst_row_pitch: usize, dst_slice_pitch: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyBufferRect_fn)
+pub type clEnqueueCopyBufferRect_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_buffer: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, src_row_pitch: usize, src_slice_pitch: usize, dst_row_pitch: usize, dst_slice_pitch: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
 function! {
     /// Queues a copy from a buffer to a region of an image.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyBufferToImage)
     pub extern "system" fn clEnqueueCopyBufferToImage(command_queue: cl_command_queue, src_buffer: cl_mem, dst_image: cl_mem, src_offset: usize, dst_origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyBufferToImage_fn)
+pub type clEnqueueCopyBufferToImage_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_buffer: cl_mem, dst_image: cl_mem, src_offset: usize, dst_origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyBuffer_fn)
+pub type clEnqueueCopyBuffer_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_buffer: cl_mem, dst_buffer: cl_mem, src_offset: usize, dst_offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
     /// Queues a copy of a region of pixels between images of one format.
@@ -5581,6 +5853,12 @@ function! {
     pub extern "system" fn clEnqueueCopyImageToBuffer(command_queue: cl_command_queue, src_image: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, region: *const usize, dst_offset: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyImageToBuffer_fn)
+pub type clEnqueueCopyImageToBuffer_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_image: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, region: *const usize, dst_offset: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyImage_fn)
+pub type clEnqueueCopyImage_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_image: cl_mem, dst_image: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
 function! {
     /// Queues filling a range of a buffer with a repeated pattern.
     ///
@@ -5588,12 +5866,18 @@ function! {
     pub extern "system" fn clEnqueueFillBuffer(command_queue: cl_command_queue, buffer: cl_mem, pattern: *const c_void, pattern_size: usize, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueFillBuffer_fn)
+pub type clEnqueueFillBuffer_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, buffer: cl_mem, pattern: *const c_void, pattern_size: usize, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
 function! {
     /// Queues filling a region of an image with one color: four `f32`, `i32` or `u32` as its format asks, or one `f32` for depth.
     ///
     /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueFillImage)
     pub extern "system" fn clEnqueueFillImage(command_queue: cl_command_queue, image: cl_mem, fill_color: *const c_void, origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
+
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueFillImage_fn)
+pub type clEnqueueFillImage_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, image: cl_mem, fill_color: *const c_void, origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 /// Extension `cl_img_generate_mipmap`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_generate_mipmap.html)
 pub type clEnqueueGenerateMipmapIMG_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_image: cl_mem, dst_image: cl_mem, mipmap_filter_mode: cl_mipmap_filter_mode_img, array_region: *const usize, mip_region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
@@ -5606,6 +5890,9 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMapBuffer_fn)
+pub type clEnqueueMapBuffer_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, buffer: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void>;
+
 function! {
     /// Queues making a region of an image accessible to the host, and gives its address and pitches.
     ///
@@ -5613,6 +5900,9 @@ function! {
     pub extern "system" fn clEnqueueMapImage(command_queue: cl_command_queue, image: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, origin: *const usize, region: *const usize, image_row_pitch: *mut usize, image_slice_pitch: *mut usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void
         => |missing| missing.report_error(errcode_ret);
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMapImage_fn)
+pub type clEnqueueMapImage_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, image: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, origin: *const usize, region: *const usize, image_row_pitch: *mut usize, image_slice_pitch: *mut usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void>;
 
 function! {
     /// Queues an event that ends when all earlier commands have.
@@ -5627,6 +5917,12 @@ function! {
     /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMarkerWithWaitList)
     pub extern "system" fn clEnqueueMarkerWithWaitList(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
+
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMarkerWithWaitList_fn)
+pub type clEnqueueMarkerWithWaitList_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMarker_fn)
+pub type clEnqueueMarker_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, event: *mut cl_event) -> cl_int>;
 
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clEnqueueMemAdviseINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, ptr: *const c_void, size: usize, advice: cl_mem_advice_intel, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
@@ -5653,6 +5949,9 @@ function! {
     pub extern "system" fn clEnqueueMigrateMemObjects(command_queue: cl_command_queue, num_mem_objects: cl_uint, mem_objects: *const cl_mem, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMigrateMemObjects_fn)
+pub type clEnqueueMigrateMemObjects_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_mem_objects: cl_uint, mem_objects: *const cl_mem, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
 function! {
     /// Queues a kernel over a grid. `global_work_size` counts work-items, not groups.
     ///
@@ -5660,12 +5959,18 @@ function! {
     pub extern "system" fn clEnqueueNDRangeKernel(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, local_work_size: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueNDRangeKernel_fn)
+pub type clEnqueueNDRangeKernel_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, local_work_size: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
 function! {
     /// Queues a host function, on a device that can run one. It gets a copy of `args`.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueNativeKernel)
     pub extern "system" fn clEnqueueNativeKernel(command_queue: cl_command_queue, user_func: Option<unsafe extern "system" fn(arg1: *mut c_void)>, args: *mut c_void, cb_args: usize, num_mem_objects: cl_uint, mem_list: *const cl_mem, args_mem_loc: *mut *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueNativeKernel_fn)
+pub type clEnqueueNativeKernel_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, user_func: Option<unsafe extern "system" fn(arg1: *mut c_void)>, args: *mut c_void, cb_args: usize, num_mem_objects: cl_uint, mem_list: *const cl_mem, args_mem_loc: *mut *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
     /// Queues a copy from a buffer to the host. Unless it blocks, `ptr` is in use until the command ends.
@@ -5681,6 +5986,12 @@ function! {
     pub extern "system" fn clEnqueueReadBufferRect(command_queue: cl_command_queue, buffer: cl_mem, blocking_read: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReadBufferRect_fn)
+pub type clEnqueueReadBufferRect_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, buffer: cl_mem, blocking_read: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReadBuffer_fn)
+pub type clEnqueueReadBuffer_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, buffer: cl_mem, blocking_read: cl_bool, offset: usize, size: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
 /// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type clEnqueueReadHostPipeINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, program: cl_program, pipe_symbol: *const c_char, blocking_read: cl_bool, ptr: *mut c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
@@ -5690,6 +6001,9 @@ function! {
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReadImage)
     pub extern "system" fn clEnqueueReadImage(command_queue: cl_command_queue, image: cl_mem, blocking_read: cl_bool, origin: *const usize, region: *const usize, row_pitch: usize, slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReadImage_fn)
+pub type clEnqueueReadImage_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, image: cl_mem, blocking_read: cl_bool, origin: *const usize, region: *const usize, row_pitch: usize, slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 /// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReleaseD3D10ObjectsKHR)
 pub type clEnqueueReleaseD3D10ObjectsKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_objects: cl_uint, mem_objects: *const cl_mem, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
@@ -5738,6 +6052,9 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMFreeARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>, user_data: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMFree_fn)
+pub type clEnqueueSVMFree_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>, user_data: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
 function! {
     /// Queues giving the host access to coarse-grained shared virtual memory.
     ///
@@ -5747,6 +6064,9 @@ function! {
 
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMMapARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, blocking_map: cl_bool, flags: cl_map_flags, svm_ptr: *mut c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMap_fn)
+pub type clEnqueueSVMMap_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, blocking_map: cl_bool, flags: cl_map_flags, svm_ptr: *mut c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
     /// Queues filling shared virtual memory with a repeated pattern.
@@ -5758,6 +6078,9 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMMemFillARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, svm_ptr: *mut c_void, pattern: *const c_void, pattern_size: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMemFill_fn)
+pub type clEnqueueSVMMemFill_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, svm_ptr: *mut c_void, pattern: *const c_void, pattern_size: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
 function! {
     /// Queues a copy of bytes between shared virtual memory or host addresses.
     ///
@@ -5768,12 +6091,18 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMMemcpyARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, blocking_copy: cl_bool, dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMemcpy_fn)
+pub type clEnqueueSVMMemcpy_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, blocking_copy: cl_bool, dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
 function! {
     /// Queues moving ranges of shared virtual memory to the queue's device, or to the host.
     ///
     /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMigrateMem)
     pub extern "system" fn clEnqueueSVMMigrateMem(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *const c_void, sizes: *const usize, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
+
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMigrateMem_fn)
+pub type clEnqueueSVMMigrateMem_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *const c_void, sizes: *const usize, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
     /// Queues ending the access that `clEnqueueSVMMap` gave.
@@ -5785,6 +6114,9 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMUnmapARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, svm_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMUnmap_fn)
+pub type clEnqueueSVMUnmap_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, svm_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSignalSemaphoresKHR)
 pub type clEnqueueSignalSemaphoresKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_sema_objects: cl_uint, sema_objects: *const cl_semaphore_khr, sema_payload_list: *const cl_semaphore_payload_khr, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
@@ -5795,6 +6127,9 @@ function! {
     pub extern "system" fn clEnqueueTask(command_queue: cl_command_queue, kernel: cl_kernel, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueTask_fn)
+pub type clEnqueueTask_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, kernel: cl_kernel, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
 function! {
     /// Queues ending the host's access to a mapped buffer or image.
     ///
@@ -5802,12 +6137,18 @@ function! {
     pub extern "system" fn clEnqueueUnmapMemObject(command_queue: cl_command_queue, memobj: cl_mem, mapped_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueUnmapMemObject_fn)
+pub type clEnqueueUnmapMemObject_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, memobj: cl_mem, mapped_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
 function! {
     /// Holds a queue's later commands until the listed events have ended.
     ///
     /// **Deprecated** since OpenCL 1.2: use `clEnqueueBarrierWithWaitList`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWaitForEvents)
     pub extern "system" fn clEnqueueWaitForEvents(command_queue: cl_command_queue, num_events: cl_uint, event_list: *const cl_event) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWaitForEvents_fn)
+pub type clEnqueueWaitForEvents_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_events: cl_uint, event_list: *const cl_event) -> cl_int>;
 
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWaitSemaphoresKHR)
 pub type clEnqueueWaitSemaphoresKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_sema_objects: cl_uint, sema_objects: *const cl_semaphore_khr, sema_payload_list: *const cl_semaphore_payload_khr, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
@@ -5826,6 +6167,12 @@ function! {
     pub extern "system" fn clEnqueueWriteBufferRect(command_queue: cl_command_queue, buffer: cl_mem, blocking_write: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWriteBufferRect_fn)
+pub type clEnqueueWriteBufferRect_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, buffer: cl_mem, blocking_write: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWriteBuffer_fn)
+pub type clEnqueueWriteBuffer_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, buffer: cl_mem, blocking_write: cl_bool, offset: usize, size: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
+
 /// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type clEnqueueWriteHostPipeINTEL_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, program: cl_program, pipe_symbol: *const c_char, blocking_write: cl_bool, ptr: *const c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
@@ -5835,6 +6182,9 @@ function! {
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWriteImage)
     pub extern "system" fn clEnqueueWriteImage(command_queue: cl_command_queue, image: cl_mem, blocking_write: cl_bool, origin: *const usize, region: *const usize, input_row_pitch: usize, input_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWriteImage_fn)
+pub type clEnqueueWriteImage_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, image: cl_mem, blocking_write: cl_bool, origin: *const usize, region: *const usize, input_row_pitch: usize, input_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clFinalizeCommandBufferKHR)
 pub type clFinalizeCommandBufferKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr) -> cl_int>;
@@ -5846,12 +6196,18 @@ function! {
     pub extern "system" fn clFinish(command_queue: cl_command_queue) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clFinish_fn)
+pub type clFinish_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue) -> cl_int>;
+
 function! {
     /// Hands the queued commands to the device, without waiting for them.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clFlush)
     pub extern "system" fn clFlush(command_queue: cl_command_queue) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clFlush_fn)
+pub type clFlush_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue) -> cl_int>;
 
 /// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
 pub type clGetAcceleratorInfoINTEL_fn = Option<unsafe extern "system" fn(accelerator: cl_accelerator_intel, param_name: cl_accelerator_info_intel, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
@@ -5866,6 +6222,9 @@ function! {
     pub extern "system" fn clGetCommandQueueInfo(command_queue: cl_command_queue, param_name: cl_command_queue_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetCommandQueueInfo_fn)
+pub type clGetCommandQueueInfo_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, param_name: cl_command_queue_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
 function! {
     /// Reads a property of a context. Each `CL_CONTEXT_*` query names the type of its value.
     ///
@@ -5873,12 +6232,18 @@ function! {
     pub extern "system" fn clGetContextInfo(context: cl_context, param_name: cl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetContextInfo_fn)
+pub type clGetContextInfo_fn = Option<unsafe extern "system" fn(context: cl_context, param_name: cl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
 function! {
     /// Reads the device's clock and the host's at about the same moment, in nanoseconds.
     ///
     /// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceAndHostTimer)
     pub extern "system" fn clGetDeviceAndHostTimer(device: cl_device_id, device_timestamp: *mut cl_ulong, host_timestamp: *mut cl_ulong) -> cl_int;
 }
+
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceAndHostTimer_fn)
+pub type clGetDeviceAndHostTimer_fn = Option<unsafe extern "system" fn(device: cl_device_id, device_timestamp: *mut cl_ulong, host_timestamp: *mut cl_ulong) -> cl_int>;
 
 function! {
     /// Lists a platform's devices of the given types.
@@ -5902,6 +6267,9 @@ pub type clGetDeviceIDsFromDX9MediaAdapterKHR_fn = Option<unsafe extern "system"
 /// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub type clGetDeviceIDsFromVA_APIMediaAdapterINTEL_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, media_adapter_type: cl_va_api_device_source_intel, media_adapter: *mut c_void, media_adapter_set: cl_va_api_device_set_intel, num_entries: cl_uint, devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceIDs_fn)
+pub type clGetDeviceIDs_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, device_type: cl_device_type, num_entries: cl_uint, devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
+
 /// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
 pub type clGetDeviceImageInfoQCOM_fn = Option<unsafe extern "system" fn(device: cl_device_id, image_width: usize, image_height: usize, image_format: *const cl_image_format, param_name: cl_image_pitch_info_qcom, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
@@ -5912,6 +6280,9 @@ function! {
     pub extern "system" fn clGetDeviceInfo(device: cl_device_id, param_name: cl_device_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo_fn)
+pub type clGetDeviceInfo_fn = Option<unsafe extern "system" fn(device: cl_device_id, param_name: cl_device_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
 function! {
     /// Reads a property of an event. Each `CL_EVENT_*` query names the type of its value.
     ///
@@ -5919,12 +6290,18 @@ function! {
     pub extern "system" fn clGetEventInfo(event: cl_event, param_name: cl_event_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetEventInfo_fn)
+pub type clGetEventInfo_fn = Option<unsafe extern "system" fn(event: cl_event, param_name: cl_event_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
 function! {
     /// Reads when a finished command passed a stage, in nanoseconds. Its queue needs `CL_QUEUE_PROFILING_ENABLE`.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetEventProfilingInfo)
     pub extern "system" fn clGetEventProfilingInfo(event: cl_event, param_name: cl_profiling_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetEventProfilingInfo_fn)
+pub type clGetEventProfilingInfo_fn = Option<unsafe extern "system" fn(event: cl_event, param_name: cl_profiling_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
     /// Gives the address of an extension's function, without saying for which platform.
@@ -5939,6 +6316,12 @@ function! {
     /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetExtensionFunctionAddressForPlatform)
     pub extern "system" fn clGetExtensionFunctionAddressForPlatform(platform: cl_platform_id, func_name: *const c_char) -> *mut c_void;
 }
+
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetExtensionFunctionAddressForPlatform_fn)
+pub type clGetExtensionFunctionAddressForPlatform_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, func_name: *const c_char) -> *mut c_void>;
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetExtensionFunctionAddress_fn)
+pub type clGetExtensionFunctionAddress_fn = Option<unsafe extern "system" fn(func_name: *const c_char) -> *mut c_void>;
 
 function! {
     /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetGLContextInfoKHR)
@@ -5971,6 +6354,9 @@ function! {
     pub extern "system" fn clGetHostTimer(device: cl_device_id, host_timestamp: *mut cl_ulong) -> cl_int;
 }
 
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetHostTimer_fn)
+pub type clGetHostTimer_fn = Option<unsafe extern "system" fn(device: cl_device_id, host_timestamp: *mut cl_ulong) -> cl_int>;
+
 /// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
 pub type clGetICDLoaderInfoOCLICD_fn = Option<unsafe extern "system" fn(param_name: cl_icdl_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
@@ -5980,6 +6366,9 @@ function! {
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetImageInfo)
     pub extern "system" fn clGetImageInfo(image: cl_mem, param_name: cl_image_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetImageInfo_fn)
+pub type clGetImageInfo_fn = Option<unsafe extern "system" fn(image: cl_mem, param_name: cl_image_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 /// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetImageRequirementsInfoEXT)
 pub type clGetImageRequirementsInfoEXT_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_mem_properties, flags: cl_mem_flags, image_format: *const cl_image_format, image_desc: *const cl_image_desc, param_name: cl_image_requirements_info_ext, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
@@ -5991,12 +6380,18 @@ function! {
     pub extern "system" fn clGetKernelArgInfo(kernel: cl_kernel, arg_indx: cl_uint, param_name: cl_kernel_arg_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelArgInfo_fn)
+pub type clGetKernelArgInfo_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, param_name: cl_kernel_arg_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
 function! {
     /// Reads a property of a kernel. Each `CL_KERNEL_*` query names the type of its value.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelInfo)
     pub extern "system" fn clGetKernelInfo(kernel: cl_kernel, param_name: cl_kernel_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelInfo_fn)
+pub type clGetKernelInfo_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, param_name: cl_kernel_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
     /// Reads how a kernel's work-groups split into sub-groups. Each query names the types of its input and value.
@@ -6008,6 +6403,9 @@ function! {
 /// Extension `cl_khr_subgroups`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSubGroupInfoKHR)
 pub type clGetKernelSubGroupInfoKHR_fn = Option<unsafe extern "system" fn(in_kernel: cl_kernel, in_device: cl_device_id, param_name: cl_kernel_sub_group_info, input_value_size: usize, input_value: *const c_void, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSubGroupInfo_fn)
+pub type clGetKernelSubGroupInfo_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, device: cl_device_id, param_name: cl_kernel_sub_group_info, input_value_size: usize, input_value: *const c_void, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
 function! {
     /// Gives the work-group size that the driver would pick for a launch.
     ///
@@ -6018,12 +6416,21 @@ function! {
 /// Extension `cl_khr_suggested_local_work_size`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSuggestedLocalWorkSizeKHR)
 pub type clGetKernelSuggestedLocalWorkSizeKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, suggested_local_work_size: *mut usize) -> cl_int>;
 
+/// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSuggestedLocalWorkSize_fn)
+pub type clGetKernelSuggestedLocalWorkSize_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, suggested_local_work_size: *mut usize) -> cl_int>;
+
 function! {
     /// Reads a kernel's limits and needs on one device. Each query names the type of its value.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelWorkGroupInfo)
     pub extern "system" fn clGetKernelWorkGroupInfo(kernel: cl_kernel, device: cl_device_id, param_name: cl_kernel_work_group_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelWorkGroupInfo_fn)
+pub type clGetKernelWorkGroupInfo_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, device: cl_device_id, param_name: cl_kernel_work_group_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub type clGetLayerInfo_fn = Option<unsafe extern "system" fn(param_name: cl_layer_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clGetMemAllocInfoINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, ptr: *const c_void, param_name: cl_mem_info_intel, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
@@ -6035,6 +6442,9 @@ function! {
     pub extern "system" fn clGetMemObjectInfo(memobj: cl_mem, param_name: cl_mem_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetMemObjectInfo_fn)
+pub type clGetMemObjectInfo_fn = Option<unsafe extern "system" fn(memobj: cl_mem, param_name: cl_mem_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
 /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetMutableCommandInfoKHR)
 pub type clGetMutableCommandInfoKHR_fn = Option<unsafe extern "system" fn(command: cl_mutable_command_khr, param_name: cl_mutable_command_info_khr, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
@@ -6045,6 +6455,9 @@ function! {
     pub extern "system" fn clGetPipeInfo(pipe: cl_mem, param_name: cl_pipe_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPipeInfo_fn)
+pub type clGetPipeInfo_fn = Option<unsafe extern "system" fn(pipe: cl_mem, param_name: cl_pipe_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
 function! {
     /// Lists the platforms: one for each installed driver.
     ///
@@ -6053,12 +6466,18 @@ function! {
         => |missing| missing.report_no_platforms(num_platforms);
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPlatformIDs_fn)
+pub type clGetPlatformIDs_fn = Option<unsafe extern "system" fn(num_entries: cl_uint, platforms: *mut cl_platform_id, num_platforms: *mut cl_uint) -> cl_int>;
+
 function! {
     /// Reads a property of a platform. Each `CL_PLATFORM_*` query names the type of its value.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPlatformInfo)
     pub extern "system" fn clGetPlatformInfo(platform: cl_platform_id, param_name: cl_platform_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPlatformInfo_fn)
+pub type clGetPlatformInfo_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, param_name: cl_platform_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
     /// Reads the log or another result of a program's build for one device. Each query names the type of its value.
@@ -6067,12 +6486,18 @@ function! {
     pub extern "system" fn clGetProgramBuildInfo(program: cl_program, device: cl_device_id, param_name: cl_program_build_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetProgramBuildInfo_fn)
+pub type clGetProgramBuildInfo_fn = Option<unsafe extern "system" fn(program: cl_program, device: cl_device_id, param_name: cl_program_build_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
+
 function! {
     /// Reads a property of a program. Each `CL_PROGRAM_*` query names the type of its value.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetProgramInfo)
     pub extern "system" fn clGetProgramInfo(program: cl_program, param_name: cl_program_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetProgramInfo_fn)
+pub type clGetProgramInfo_fn = Option<unsafe extern "system" fn(program: cl_program, param_name: cl_program_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 /// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSVMPointerInfoKHR)
 pub type clGetSVMPointerInfoKHR_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, ptr: *const c_void, param_name: cl_svm_pointer_info_khr, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
@@ -6086,6 +6511,9 @@ function! {
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSamplerInfo)
     pub extern "system" fn clGetSamplerInfo(sampler: cl_sampler, param_name: cl_sampler_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSamplerInfo_fn)
+pub type clGetSamplerInfo_fn = Option<unsafe extern "system" fn(sampler: cl_sampler, param_name: cl_sampler_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 /// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSemaphoreHandleForTypeKHR)
 pub type clGetSemaphoreHandleForTypeKHR_fn = Option<unsafe extern "system" fn(sema_object: cl_semaphore_khr, device: cl_device_id, handle_type: cl_external_semaphore_handle_type_khr, handle_size: usize, handle_ptr: *mut c_void, handle_size_ret: *mut usize) -> cl_int>;
@@ -6112,6 +6540,9 @@ function! {
     pub extern "system" fn clGetSupportedImageFormats(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, num_entries: cl_uint, image_formats: *mut cl_image_format, num_image_formats: *mut cl_uint) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSupportedImageFormats_fn)
+pub type clGetSupportedImageFormats_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, num_entries: cl_uint, image_formats: *mut cl_image_format, num_image_formats: *mut cl_uint) -> cl_int>;
+
 /// Extension `cl_intel_sharing_format_query_va_api`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
 pub type clGetSupportedVA_APIMediaSurfaceFormatsINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, plane: cl_uint, num_entries: cl_uint, va_api_formats: *mut VAImageFormat, num_surface_formats: *mut cl_uint) -> cl_int>;
 
@@ -6130,6 +6561,12 @@ pub type clIcdSetPlatformDispatchDataKHR_fn = Option<unsafe extern "system" fn(p
 /// Extension `cl_arm_import_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
 pub type clImportMemoryARM_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, properties: *const cl_import_properties_arm, memory: *mut c_void, size: usize, errcode_ret: *mut cl_int) -> cl_mem>;
 
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub type clInitLayerWithProperties_fn = Option<unsafe extern "system" fn(num_entries: cl_uint, target_dispatch: *const cl_icd_dispatch, num_entries_ret: *mut cl_uint, layer_dispatch_ret: *mut *const cl_icd_dispatch, properties: *const cl_layer_properties) -> cl_int>;
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub type clInitLayer_fn = Option<unsafe extern "system" fn(num_entries: cl_uint, target_dispatch: *const cl_icd_dispatch, num_entries_ret: *mut cl_uint, layer_dispatch_ret: *mut *const cl_icd_dispatch) -> cl_int>;
+
 function! {
     /// Links compiled programs into a new one, executable or a library.
     ///
@@ -6137,6 +6574,9 @@ function! {
     pub extern "system" fn clLinkProgram(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, num_input_programs: cl_uint, input_programs: *const cl_program, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_program
         => |missing| missing.report_error(errcode_ret);
 }
+
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clLinkProgram_fn)
+pub type clLinkProgram_fn = Option<unsafe extern "system" fn(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, num_input_programs: cl_uint, input_programs: *const cl_program, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_program>;
 
 /// Extension `cl_APPLE_ContextLoggingFunctions`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type clLogMessagesToStderrAPPLE_fn = Option<unsafe extern "system" fn(errstr: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>;
@@ -6169,12 +6609,18 @@ function! {
     pub extern "system" fn clReleaseCommandQueue(command_queue: cl_command_queue) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseCommandQueue_fn)
+pub type clReleaseCommandQueue_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue) -> cl_int>;
+
 function! {
     /// Drops a reference to a context, which is freed once neither you nor its objects hold one.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseContext)
     pub extern "system" fn clReleaseContext(context: cl_context) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseContext_fn)
+pub type clReleaseContext_fn = Option<unsafe extern "system" fn(context: cl_context) -> cl_int>;
 
 function! {
     /// Drops a reference to a sub-device. It does nothing to a whole device.
@@ -6186,12 +6632,18 @@ function! {
 /// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub type clReleaseDeviceEXT_fn = Option<unsafe extern "system" fn(device: cl_device_id) -> cl_int>;
 
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseDevice_fn)
+pub type clReleaseDevice_fn = Option<unsafe extern "system" fn(device: cl_device_id) -> cl_int>;
+
 function! {
     /// Drops a reference to an event. Each event that a call gave you needs this.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseEvent)
     pub extern "system" fn clReleaseEvent(event: cl_event) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseEvent_fn)
+pub type clReleaseEvent_fn = Option<unsafe extern "system" fn(event: cl_event) -> cl_int>;
 
 function! {
     /// Drops a reference to a kernel, which is freed once no reference or command needs it.
@@ -6200,12 +6652,18 @@ function! {
     pub extern "system" fn clReleaseKernel(kernel: cl_kernel) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseKernel_fn)
+pub type clReleaseKernel_fn = Option<unsafe extern "system" fn(kernel: cl_kernel) -> cl_int>;
+
 function! {
     /// Drops a reference to a buffer, image or pipe, which is freed once no reference or command needs it.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseMemObject)
     pub extern "system" fn clReleaseMemObject(memobj: cl_mem) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseMemObject_fn)
+pub type clReleaseMemObject_fn = Option<unsafe extern "system" fn(memobj: cl_mem) -> cl_int>;
 
 function! {
     /// Drops a reference to a program, which is freed once neither you nor its kernels hold one.
@@ -6214,12 +6672,18 @@ function! {
     pub extern "system" fn clReleaseProgram(program: cl_program) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseProgram_fn)
+pub type clReleaseProgram_fn = Option<unsafe extern "system" fn(program: cl_program) -> cl_int>;
+
 function! {
     /// Drops a reference to a sampler, which is freed once no reference or command needs it.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseSampler)
     pub extern "system" fn clReleaseSampler(sampler: cl_sampler) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseSampler_fn)
+pub type clReleaseSampler_fn = Option<unsafe extern "system" fn(sampler: cl_sampler) -> cl_int>;
 
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseSemaphoreKHR)
 pub type clReleaseSemaphoreKHR_fn = Option<unsafe extern "system" fn(sema_object: cl_semaphore_khr) -> cl_int>;
@@ -6240,12 +6704,18 @@ function! {
     pub extern "system" fn clRetainCommandQueue(command_queue: cl_command_queue) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainCommandQueue_fn)
+pub type clRetainCommandQueue_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue) -> cl_int>;
+
 function! {
     /// Adds a reference to a context.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainContext)
     pub extern "system" fn clRetainContext(context: cl_context) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainContext_fn)
+pub type clRetainContext_fn = Option<unsafe extern "system" fn(context: cl_context) -> cl_int>;
 
 function! {
     /// Adds a reference to a sub-device. It does nothing to a whole device.
@@ -6257,12 +6727,18 @@ function! {
 /// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub type clRetainDeviceEXT_fn = Option<unsafe extern "system" fn(device: cl_device_id) -> cl_int>;
 
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainDevice_fn)
+pub type clRetainDevice_fn = Option<unsafe extern "system" fn(device: cl_device_id) -> cl_int>;
+
 function! {
     /// Adds a reference to an event.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainEvent)
     pub extern "system" fn clRetainEvent(event: cl_event) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainEvent_fn)
+pub type clRetainEvent_fn = Option<unsafe extern "system" fn(event: cl_event) -> cl_int>;
 
 function! {
     /// Adds a reference to a kernel.
@@ -6271,12 +6747,18 @@ function! {
     pub extern "system" fn clRetainKernel(kernel: cl_kernel) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainKernel_fn)
+pub type clRetainKernel_fn = Option<unsafe extern "system" fn(kernel: cl_kernel) -> cl_int>;
+
 function! {
     /// Adds a reference to a buffer, image or pipe.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainMemObject)
     pub extern "system" fn clRetainMemObject(memobj: cl_mem) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainMemObject_fn)
+pub type clRetainMemObject_fn = Option<unsafe extern "system" fn(memobj: cl_mem) -> cl_int>;
 
 function! {
     /// Adds a reference to a program.
@@ -6285,12 +6767,18 @@ function! {
     pub extern "system" fn clRetainProgram(program: cl_program) -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainProgram_fn)
+pub type clRetainProgram_fn = Option<unsafe extern "system" fn(program: cl_program) -> cl_int>;
+
 function! {
     /// Adds a reference to a sampler.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainSampler)
     pub extern "system" fn clRetainSampler(sampler: cl_sampler) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainSampler_fn)
+pub type clRetainSampler_fn = Option<unsafe extern "system" fn(sampler: cl_sampler) -> cl_int>;
 
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainSemaphoreKHR)
 pub type clRetainSemaphoreKHR_fn = Option<unsafe extern "system" fn(sema_object: cl_semaphore_khr) -> cl_int>;
@@ -6308,6 +6796,9 @@ pub type clSVMAllocARM_fn = Option<unsafe extern "system" fn(context: cl_context
 /// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMAllocWithPropertiesKHR)
 pub type clSVMAllocWithPropertiesKHR_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_svm_alloc_properties_khr, svm_type_index: cl_uint, size: usize, errcode_ret: *mut cl_int) -> *mut c_void>;
 
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMAlloc_fn)
+pub type clSVMAlloc_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_svm_mem_flags, size: usize, alignment: cl_uint) -> *mut c_void>;
+
 function! {
     /// Frees memory from `clSVMAlloc` at once, without waiting for commands that use it.
     ///
@@ -6321,12 +6812,18 @@ pub type clSVMFreeARM_fn = Option<unsafe extern "system" fn(context: cl_context,
 /// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMFreeWithPropertiesKHR)
 pub type clSVMFreeWithPropertiesKHR_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_svm_free_properties_khr, flags: cl_svm_free_flags_khr, ptr: *mut c_void) -> cl_int>;
 
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMFree_fn)
+pub type clSVMFree_fn = Option<unsafe extern "system" fn(context: cl_context, svm_pointer: *mut c_void)>;
+
 function! {
     /// Turns profiling or out-of-order execution on or off for a queue that exists.
     ///
     /// **Deprecated** since OpenCL 1.1: make another queue with the properties that you need. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetCommandQueueProperty)
     pub extern "system" fn clSetCommandQueueProperty(command_queue: cl_command_queue, properties: cl_command_queue_properties, enable: cl_bool, old_properties: *mut cl_command_queue_properties) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetCommandQueueProperty_fn)
+pub type clSetCommandQueueProperty_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, properties: cl_command_queue_properties, enable: cl_bool, old_properties: *mut cl_command_queue_properties) -> cl_int>;
 
 /// Extension `cl_pocl_content_size`. [Reference](https://registry.khronos.org/OpenCL/extensions/pocl/cl_pocl_content_size.html)
 pub type clSetContentSizeBufferPoCL_fn = Option<unsafe extern "system" fn(buffer: cl_mem, content_size_buffer: cl_mem) -> cl_int>;
@@ -6338,6 +6835,9 @@ function! {
     pub extern "system" fn clSetContextDestructorCallback(context: cl_context, pfn_notify: Option<unsafe extern "system" fn(context: cl_context, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetContextDestructorCallback_fn)
+pub type clSetContextDestructorCallback_fn = Option<unsafe extern "system" fn(context: cl_context, pfn_notify: Option<unsafe extern "system" fn(context: cl_context, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
+
 function! {
     /// Chooses the queue on the device to which kernels add work by default.
     ///
@@ -6345,12 +6845,18 @@ function! {
     pub extern "system" fn clSetDefaultDeviceCommandQueue(context: cl_context, device: cl_device_id, command_queue: cl_command_queue) -> cl_int;
 }
 
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetDefaultDeviceCommandQueue_fn)
+pub type clSetDefaultDeviceCommandQueue_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, command_queue: cl_command_queue) -> cl_int>;
+
 function! {
     /// Registers a function to be called, maybe on another thread, when an event reaches a status.
     ///
     /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetEventCallback)
     pub extern "system" fn clSetEventCallback(event: cl_event, command_exec_callback_type: cl_int, pfn_notify: Option<unsafe extern "system" fn(event: cl_event, event_command_status: cl_int, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
+
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetEventCallback_fn)
+pub type clSetEventCallback_fn = Option<unsafe extern "system" fn(event: cl_event, command_exec_callback_type: cl_int, pfn_notify: Option<unsafe extern "system" fn(event: cl_event, event_command_status: cl_int, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
 
 function! {
     /// Copies in one argument. For a buffer, `arg_value` points to the `cl_mem`; for local memory it is null. Two threads must not call it on one kernel at once.
@@ -6375,6 +6881,12 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clSetKernelArgSVMPointerARM_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, arg_value: *const c_void) -> cl_int>;
 
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelArgSVMPointer_fn)
+pub type clSetKernelArgSVMPointer_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, arg_value: *const c_void) -> cl_int>;
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelArg_fn)
+pub type clSetKernelArg_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, arg_size: usize, arg_value: *const c_void) -> cl_int>;
+
 function! {
     /// Tells a kernel what it needs besides its arguments, such as shared memory that it reaches through pointers.
     ///
@@ -6384,6 +6896,9 @@ function! {
 
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clSetKernelExecInfoARM_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, param_name: cl_kernel_exec_info_arm, param_value_size: usize, param_value: *const c_void) -> cl_int>;
+
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelExecInfo_fn)
+pub type clSetKernelExecInfo_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, param_name: cl_kernel_exec_info, param_value_size: usize, param_value: *const c_void) -> cl_int>;
 
 /// Extension `cl_APPLE_SetMemObjectDestructor`. [Reference](https://registry.khronos.org/OpenCL/)
 pub type clSetMemObjectDestructorAPPLE_fn = Option<unsafe extern "system" fn(memobj: cl_mem, pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
@@ -6395,6 +6910,9 @@ function! {
     pub extern "system" fn clSetMemObjectDestructorCallback(memobj: cl_mem, pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetMemObjectDestructorCallback_fn)
+pub type clSetMemObjectDestructorCallback_fn = Option<unsafe extern "system" fn(memobj: cl_mem, pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
+
 /// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
 pub type clSetPerfHintQCOM_fn = Option<unsafe extern "system" fn(context: cl_context, perf_hint: cl_perf_hint_qcom) -> cl_int>;
 
@@ -6405,6 +6923,9 @@ function! {
     pub extern "system" fn clSetProgramReleaseCallback(program: cl_program, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
+/// OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetProgramReleaseCallback_fn)
+pub type clSetProgramReleaseCallback_fn = Option<unsafe extern "system" fn(program: cl_program, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
+
 function! {
     /// Sets a SPIR-V specialization constant, for the program's next build.
     ///
@@ -6412,12 +6933,18 @@ function! {
     pub extern "system" fn clSetProgramSpecializationConstant(program: cl_program, spec_id: cl_uint, spec_size: usize, spec_value: *const c_void) -> cl_int;
 }
 
+/// OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetProgramSpecializationConstant_fn)
+pub type clSetProgramSpecializationConstant_fn = Option<unsafe extern "system" fn(program: cl_program, spec_id: cl_uint, spec_size: usize, spec_value: *const c_void) -> cl_int>;
+
 function! {
     /// Ends a user event, once: with `CL_COMPLETE`, or with a negative error.
     ///
     /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetUserEventStatus)
     pub extern "system" fn clSetUserEventStatus(event: cl_event, execution_status: cl_int) -> cl_int;
 }
+
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetUserEventStatus_fn)
+pub type clSetUserEventStatus_fn = Option<unsafe extern "system" fn(event: cl_event, execution_status: cl_int) -> cl_int>;
 
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub type clSharedMemAllocINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: *const cl_mem_properties_intel, size: usize, alignment: cl_uint, errcode_ret: *mut cl_int) -> *mut c_void>;
@@ -6432,12 +6959,18 @@ function! {
     pub extern "system" fn clUnloadCompiler() -> cl_int;
 }
 
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clUnloadCompiler_fn)
+pub type clUnloadCompiler_fn = Option<unsafe extern "system" fn() -> cl_int>;
+
 function! {
     /// Hints that the memory of a platform's compiler may be freed.
     ///
     /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clUnloadPlatformCompiler)
     pub extern "system" fn clUnloadPlatformCompiler(platform: cl_platform_id) -> cl_int;
 }
+
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clUnloadPlatformCompiler_fn)
+pub type clUnloadPlatformCompiler_fn = Option<unsafe extern "system" fn(platform: cl_platform_id) -> cl_int>;
 
 /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clUpdateMutableCommandsKHR)
 pub type clUpdateMutableCommandsKHR_fn = Option<unsafe extern "system" fn(command_buffer: cl_command_buffer_khr, num_configs: cl_uint, config_types: *const cl_command_buffer_update_type_khr, configs: *mut *const c_void) -> cl_int>;
@@ -6448,6 +6981,9 @@ function! {
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clWaitForEvents)
     pub extern "system" fn clWaitForEvents(num_events: cl_uint, event_list: *const cl_event) -> cl_int;
 }
+
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clWaitForEvents_fn)
+pub type clWaitForEvents_fn = Option<unsafe extern "system" fn(num_events: cl_uint, event_list: *const cl_event) -> cl_int>;
 
 extension! {
     revision = CL_APPLE_CONTEXTLOGGINGFUNCTIONS_EXTENSION_VERSION;
@@ -6946,6 +7482,9 @@ record! {
     }
 }
 
+/// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_icd)
+pub type cl_icd_dispatch = _cl_icd_dispatch;
+
 /// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
 pub type cl_icdl_info = cl_uint;
 
@@ -7402,6 +7941,15 @@ extension! {
 
 /// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_VENDOR_ID)
 pub type cl_khronos_vendor_id = cl_uint;
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub type cl_layer_api_version = cl_uint;
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub type cl_layer_info = cl_uint;
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub type cl_layer_properties = cl_properties;
 
 extension! {
     revision = CL_LOADER_INFO_EXTENSION_VERSION;
@@ -7911,6 +8459,18 @@ pub type cl_version = cl_uint;
 
 /// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_extended_versioning)
 pub type cl_version_khr = cl_uint;
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub type pfn_clDeinitLayer = clDeinitLayer_fn;
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub type pfn_clGetLayerInfo = clGetLayerInfo_fn;
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub type pfn_clInitLayer = clInitLayer_fn;
+
+/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+pub type pfn_clInitLayerWithProperties = clInitLayerWithProperties_fn;
 
 #[cfg(generated)]
 include!(concat!(env!("OUT_DIR"), "/newer/opencl.rs"));

@@ -14,8 +14,11 @@ macro_rules! extension {
     (
         revision = $revision:expr;
         $(#[$doc:meta])*
-        pub table $name:ident { $($function:ident: $pointer:ident,)* }
+        pub table $name:ident $functions:tt
     ) => {
+        with_newer! { $name, extension! { $(#[$doc])* $name at $revision; } $functions }
+    };
+    ($(#[$doc:meta])* $name:ident at $revision:expr; { $($function:ident: $pointer:ident,)* }) => {
         /// One platform's functions of an extension.
         ///
         $(#[$doc])*

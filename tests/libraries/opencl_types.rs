@@ -10,6 +10,9 @@ fn constants_have_the_type_that_they_are_used_as() {
         (i64::MAX, u64::MAX, i8::MIN, f64::EPSILON)
     );
     assert_eq!((CL_CONTEXT_PLATFORM, CL_COMPLETE, CL_UUID_SIZE_KHR), (0x1084isize, 0i32, 16usize));
+    assert_eq!(([0u8; CL_UUID_SIZE].len(), [0u8; CL_LUID_SIZE].len()), (16, 8));
+    let capabilities: cl_svm_capabilities_khr = CL_SVM_TYPE_MACRO_HOST_KHR;
+    assert_ne!(capabilities & CL_SVM_CAPABILITY_HOST_READ_KHR, 0);
 }
 
 #[test]
@@ -23,7 +26,7 @@ fn vectors_are_aligned_to_their_size() {
 
 #[test]
 fn versions_pack_as_the_headers_do() {
-    assert_eq!(CL_MAKE_VERSION(0, 9, 7), CL_KHR_COMMAND_BUFFER_EXTENSION_VERSION);
+    assert_eq!(CL_MAKE_VERSION(0, 9, 8), CL_KHR_COMMAND_BUFFER_EXTENSION_VERSION);
     let version = CL_MAKE_VERSION(3, 1023, 4095);
     assert_eq!(
         [CL_VERSION_MAJOR(version), CL_VERSION_MINOR(version), CL_VERSION_PATCH(version)],

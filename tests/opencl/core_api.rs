@@ -151,6 +151,37 @@ pub fn a_kernel_writes_shared_virtual_memory(session: &Session) -> Outcome {
     Ok(())
 }
 
+fn require_3_1(session: &Session) -> Outcome {
+    let version: cl_version = session.device.info(CL_DEVICE_NUMERIC_VERSION);
+    require(version >= CL_MAKE_VERSION(3, 1, 0), "a device of OpenCL 3.1")
+}
+
+pub fn opencl_3_1_gives_a_uuid(session: &Session) -> Outcome {
+    require_3_1(session)?;
+    assert_ne!(session.device.info::<[u8; CL_UUID_SIZE]>(CL_DEVICE_UUID), [0; CL_UUID_SIZE]);
+    Ok(())
+}
+
+pub fn opencl_3_1_suggests_a_work_size(session: &Session) -> Outcome {
+    const FUNCTION: &str = "clGetKernelSuggestedLocalWorkSize";
+    require_3_1(session)?;
+    let address = load().unwrap().symbol(FUNCTION).ok_or("needs a loader of OpenCL 3.1")?;
+    // Intel's runtime 2026.2.1 leaves this slot of its table null, and the loader would jump to it.
+    let table: &cl_icd_dispatch = unsafe { *session.queue.cast() };
+    let is_loaders_table = *table.clGetPlatformIDs_icd2_tag() == CL_ICD2_TAG_KHR;
+    let is_there = is_loaders_table || table.clGetKernelSuggestedLocalWorkSize.is_some();
+    require(is_there, "a function that the driver's dispatch table lacks")?;
+    // A plain call would not link to an older loader.
+    let suggest: clGetKernelSuggestedLocalWorkSize_fn = unsafe { std::mem::transmute(address) };
+    #[cfg(loaded = "OpenCL")]
+    let suggest = suggest.and(Some(clGetKernelSuggestedLocalWorkSize));
+
+    let (kernel, mut local) = (session.build(c"kernel void run() {}").unwrap(), 0);
+    check(unsafe { suggest.unwrap()(session.queue, kernel, 1, null(), &96, &mut local) });
+    assert!((1..=96).contains(&local), "{local}");
+    Ok(())
+}
+
 pub fn fp_config_agrees_with_clinfo(session: &Session) -> Outcome {
     let listing = CLINFO.as_ref().ok_or("needs clinfo")?;
     // Each line starts with the tag of its device, such as `[POCL/0]`.

@@ -104,6 +104,16 @@ pub fn a_kernel_tells_its_sub_groups(session: &Session) -> Outcome {
     Ok(())
 }
 
+pub fn a_kernel_suggests_a_work_size(session: &Session) -> Outcome {
+    session.device.require("cl_khr_suggested_local_work_size")?;
+    let table = unsafe { cl_khr_suggested_local_work_size::try_load(session.device.platform) }?;
+    let suggest = table.clGetKernelSuggestedLocalWorkSizeKHR.unwrap();
+    let (kernel, mut local) = (session.build(c"kernel void run() {}").unwrap(), 0);
+    check(unsafe { suggest(session.queue, kernel, 1, null(), &96, &mut local) });
+    assert!((1..=96).contains(&local), "{local}");
+    Ok(())
+}
+
 pub fn a_semaphore_is_signalled_and_awaited(session: &Session) -> Outcome {
     session.device.require("cl_khr_semaphore")?;
     let Device { platform, id } = session.device;

@@ -41,7 +41,7 @@ fn all_tables(platform: cl_platform_id) -> Vec<Table> {
         cl_khr_dx9_media_sharing cl_khr_egl_event cl_khr_egl_image cl_khr_external_memory
         cl_khr_external_semaphore cl_khr_external_semaphore_sync_fd cl_khr_gl_event
         cl_khr_gl_sharing cl_khr_icd cl_khr_il_program cl_khr_semaphore cl_khr_subgroups
-        cl_khr_suggested_local_work_size cl_khr_terminate_context cl_loader_info
+        cl_khr_suggested_local_work_size cl_khr_terminate_context cl_khr_unified_svm cl_loader_info
         cl_pocl_content_size cl_qcom_ext_host_ptr cl_qcom_perf_hint
     };
     let declared = include_str!("../../src/generated/opencl.rs").matches("pub table ").count();

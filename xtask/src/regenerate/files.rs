@@ -10,6 +10,7 @@ use crate::generate::emit::{Emitter, Form};
 use crate::generate::known;
 use crate::generate::model::{Api, Family, Field, Shape};
 use crate::generate::modules::{Placement, SHARED, library_of};
+use crate::generate::opencl::errors;
 use crate::generate::types::Type;
 
 /// A file's name and its text.
@@ -64,6 +65,9 @@ pub fn of(union: &Union, docs: &dyn Fn(&str, Option<&str>) -> Vec<String>) -> Ve
         ));
         blocks.retain(|block| !block.is_empty());
         files.push((format!("{module}.rs"), blocks.join("\n")));
+    }
+    if api.family == Family::OpenCl {
+        files.push(("opencl_errors.rs".to_owned(), format!("{BANNER}\n{}", errors::source(api))));
     }
     files
 }

@@ -14,6 +14,7 @@ use super::union::Union;
 use crate::generate::enums::{self, Form};
 use crate::generate::known;
 use crate::generate::model::{Api, Enumerator, Family, Shape};
+use crate::generate::opencl::only_gained_slots;
 
 /// Values that NVIDIA has changed. They have the newest release's.
 const MOVED: [&str; 5] = [
@@ -71,6 +72,7 @@ fn settle(family: Family, name: &str, newer: &mut Shape, older: &Shape) -> Vec<S
             newer.sort();
             newer.dedup();
         }
+        (Shape::Record(newer), Shape::Record(older)) if only_gained_slots(name, newer, older) => {}
         // Every release accepts the largest.
         (Shape::Record(newer), Shape::Record(older)) if name.ends_with("Opaque_t") => {
             if older.size > newer.size {

@@ -40,6 +40,9 @@ fn check(driver: &Driver, expected: &Expected) -> Result<()> {
             Loader::Nvidia => skipped.push("the_loader_names_itself"),
         }
 
+        // Intel's runtime is of OpenCL 3.1, but its dispatch table lacks the new function.
+        skipped.push("opencl_3_1_suggests");
+
         let first_line = report.lines().next().unwrap();
         assert!(first_line.contains(&format!("{}/libOpenCL", loader.dir()?.display())));
         assert!(first_line.ends_with(version));
@@ -62,6 +65,8 @@ fn debians_pocl_is_refused_only_its_old_command_buffers() -> Result<()> {
         skipped: &[
             "pipe_queries",
             "sub_group_queries",
+            "a_uuid",
+            "kernel_suggests",
             "runs_twice",
             "new_size",
             "unified_shared",
@@ -77,7 +82,7 @@ fn debians_pocl_is_refused_only_its_old_command_buffers() -> Result<()> {
 
 #[test]
 fn pocl_7_fills_every_table() -> Result<()> {
-    let skipped = &["pipe_queries", "semaphore", "nvidias"];
+    let skipped = &["pipe_queries", "a_uuid", "kernel_suggests", "semaphore", "nvidias"];
     check(&Driver::pocl_7()?, &Expected { counts: (34, 10, 10), refused: &[], skipped })
 }
 

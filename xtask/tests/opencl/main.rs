@@ -1,7 +1,10 @@
 //! OpenCL on real drivers under real ICD loaders.
 
 mod drivers;
+mod headers;
 mod installs;
+mod layer;
+mod rust_driver;
 
 /// The loader is opened at run time, so that one build serves them all.
 const FEATURES: &str = "--no-default-features --features opencl,dynamic-loading";

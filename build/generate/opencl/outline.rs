@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use super::model::Origin;
-use super::parse::defines::{Define, identifiers};
+use crate::generate::model::Origin;
+use crate::generate::parse::defines::{Define, identifiers};
 
 pub struct Macro<'a> {
     pub define: Define<'a>,
@@ -25,7 +25,7 @@ impl<'a> Outline<'a> {
         let (mut extension, mut group, mut in_comment) = (None, None, false);
         for line in header.lines().map(str::trim) {
             if in_comment || line.starts_with("/*") {
-                group = group_named(line).or(group);
+                group = group_named(line).or(group.filter(|_| !is_heading(line)));
                 in_comment = !line.contains("*/");
             } else if line.starts_with("#if") {
                 guards.push(line.strip_prefix("#ifdef CL_VERSION_").and_then(version));
@@ -58,6 +58,12 @@ fn group_named(comment: &str) -> Option<&str> {
         "Error" | "command" => Some("cl_int"),
         word => word.starts_with("cl_").then_some(word),
     }
+}
+
+/// Unlike a remark within a group, such as one on a reserved number, a heading ends the group.
+fn is_heading(comment: &str) -> bool {
+    let text: &str = comment.strip_prefix("/* ").unwrap_or_default();
+    text.starts_with(char::is_uppercase) && text.ends_with("*/")
 }
 
 /// Reads `1_2`.

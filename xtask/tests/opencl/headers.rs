@@ -5,6 +5,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
+use xtask::generate::model::Shape;
+use xtask::generate::opencl::revision_constant;
 use xtask::process::{Run, root, work_dir};
 use xtask::project::{Project, dependency, write_if_changed};
 use xtask::releases::OpenClHeaders;
@@ -61,6 +63,24 @@ fn error_name_names_each_error_code_and_nothing_else() -> Result<()> {
         assert!(names.contains(named[&code]), "{code}");
         assert!(names.len() == 1 || named[&code].ends_with("_KHR"), "{code}");
     }
+    Ok(())
+}
+
+/// Otherwise newly pinned headers would narrow a range without anyone reading the history.
+#[test]
+fn each_numbered_extension_with_a_table_has_a_written_range() -> Result<()> {
+    let written = fs::read_to_string(root().join("src/opencl/revisions.rs"))?;
+    let api = xtask::regenerate::editions::opencl()?.pop().unwrap().api;
+    let mut numbered: Vec<&String> = api.items.keys().collect();
+    numbered.retain(|name| {
+        let is_table = matches!(api.shape(name), Some(Shape::Extension(_)));
+        is_table
+            && !name.starts_with("cl_loader_")
+            && api.number(&revision_constant(name)) > Some(0)
+    });
+    assert!(numbered.len() > 20);
+    numbered.retain(|name| !written.contains(&format!("{name:?}")));
+    assert!(numbered.is_empty(), "src/opencl/revisions.rs lacks {numbered:?}");
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs every test and example in both link modes. Arguments are a launcher, such as
-# `compute-sanitizer`. It needs an NVIDIA GPU and its OpenCL driver, PoCL, and on the loader's path
+# `compute-sanitizer`. It needs an NVIDIA GPU and its OpenCL driver, PoCL, PyTorch, and on the loader's path
 # a toolkit of the major version that the bundle was built with. TOOLKIT_LIBS is that toolkit's folder.
 cd "$(dirname "$0")" || exit
 unset CUDA_PATH CUDA_HOME CUDA_ROOT
@@ -29,6 +29,7 @@ for runtime in "$PWD"/runtimes/*; do
         NVRTC_LIB_DIR="$libs" "$@" tests/kernels-runtime --ignored --quiet --nocapture
 done
 run env CUDA_DRIVER_LIB_DIR="$PWD/old-driver" tests/kernels-runtime --ignored --nocapture driver::
+run python3 with_torch.py ./libplugin.so
 
 [ -z "$failed" ] || { echo "FAILED:$failed"; exit 1; }
 echo "All passed."

@@ -33,6 +33,7 @@ pub fn bundle() -> Result<()> {
         }
     }
     add_other_releases(&bundle)?;
+    add_plugin(&bundle)?;
     let benches = work_dir("bench")?;
     bench::build_programs_in(&benches, &toolkit)?;
     for name in ["gpu-c", "gpu-shared", "gpu-runtime"] {
@@ -56,4 +57,12 @@ fn add_other_releases(bundle: &Path) -> Result<()> {
     let mut cc = compiler("cc", None)?;
     cc.arg(root().join("xtask/bundle/old_driver.c")).args(["-shared", "-ldl", "-o"]);
     cc.arg(bundle.join("old-driver/libcuda.so.1")).run()
+}
+
+fn add_plugin(bundle: &Path) -> Result<()> {
+    let mut build = cargo("build --release --package plugin --config profile.release.strip=true");
+    build.env("GPU_COMPUTE_SYS_LINK", "runtime").run()?;
+    fs::copy(root().join("target/release/libplugin.so"), bundle.join("libplugin.so"))?;
+    fs::copy(root().join("xtask/plugin/with_torch.py"), bundle.join("with_torch.py"))?;
+    Ok(())
 }

@@ -34,8 +34,11 @@ pub fn static_toolkit() -> Result<PathBuf> {
         "libcurand-static=10.3.9.90",
         "cuda-cudart-static_linux-64=12.8.90",
         "cuda-cudart-dev_linux-64=12.8.90",
+        "cuda-nvrtc-static=12.8.93",
+        "cuda-nvrtc-dev=12.8.93",
+        "cuda-nvcc-dev_linux-64=12.8.93",
     ];
-    unpack("cuda-static-12.8", &packages.map(String::from))
+    unpack("archives-12.8", &packages.map(String::from))
 }
 
 /// Rust at the crate's `rust-version`, with its source and the standard library of `targets`.
@@ -45,7 +48,7 @@ pub fn oldest_rust(targets: &[&str]) -> Result<PathBuf> {
     packages.extend(targets.iter().map(|target| format!("rust-std-{target}")));
     let packages: Vec<String> =
         packages.iter().map(|package| format!("{package}={version}")).collect();
-    unpack(&format!("rust-{version}"), &packages)
+    unpack(&format!("rust-{version}-for-{}-targets", targets.len()), &packages)
 }
 
 /// Just these packages: what they depend on is a compiler and a C library, which the system has.

@@ -67,12 +67,17 @@ fn a_program_without_cuda_falls_back_to_its_cpu_path() {
 
 #[test]
 fn a_static_binary_needs_no_cuda_library() {
-    let tests = test_program("libraries", "static", &conda::static_toolkit().unwrap());
-    let needed = Command::new("readelf").arg("-d").arg(&tests).read().unwrap();
-    assert!(needed.contains("libOpenCL.so.1") && !needed.contains("libcu"), "{needed}");
-    Command::new(&tests).arg("--quiet").env_remove("LD_LIBRARY_PATH").run().unwrap();
-    // It is a gigabyte.
-    fs::remove_file(tests).unwrap();
+    for name in ["libraries", "kernels"] {
+        let tests = test_program(name, "static", &conda::static_toolkit().unwrap());
+        let needed = Command::new("readelf").arg("-d").arg(&tests).read().unwrap();
+        assert!(
+            needed.contains("libc.so") && !needed.contains("libcu") && !needed.contains("libnv"),
+            "{needed}"
+        );
+        Command::new(&tests).arg("--quiet").env_remove("LD_LIBRARY_PATH").run().unwrap();
+        // It is a gigabyte.
+        fs::remove_file(tests).unwrap();
+    }
 }
 
 #[test]

@@ -61,13 +61,16 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t *out, cudaGraph_t graph, cudaGr
     return SAY("wrong: ");
 }
 #define cudaGraphInstantiate cudaGraphInstantiateWithFlags
+/* An archive is dated by its functions. */
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *how, const void *kernel, void **arguments) {
+    return 0;
+}
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphNode_t *node,
                                 enum cudaGraphExecUpdateResult *result) {
     *node = (cudaGraphNode_t)3, *result = 2;
     return SAY("update %p %p: ", executable, graph);
 }
 #else
-cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) { return 0; }
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo *info) {
     *info = (cudaGraphExecUpdateResultInfo){2, (cudaGraphNode_t)3, NULL};

@@ -1,14 +1,17 @@
-//! Raw bindings for cuRAND, cuBLAS and OpenCL.
+//! Raw bindings for cuRAND, cuBLAS, the CUDA runtime and driver, NVRTC and OpenCL.
 //!
-//! Every item keeps its C name and is checked against a C compiler. One binary runs on CUDA 11.8
-//! to 13.x, and with `dynamic-loading` also on a machine that has no GPU software.
+//! Items keep their C names and are checked against a C compiler. One binary runs on CUDA 11.8 to
+//! 13.x, and with `dynamic-loading` also on a machine that has no GPU software. The [`manual`] covers
+//! installing, linking and what is tested.
 //!
 //! | Module | Feature | Binds |
 //! |---|---|---|
 //! | `curand` | `curand` | `curand.h` |
 //! | `cublas`, `cublas_lt`, `cublas_xt` | `cublas` | `cublas_v2.h`, `cublasLt.h`, `cublasXt.h` |
-//! | `cudart` | `cudart`, implied by both above | the runtime calls that these libraries need |
-//! | `opencl` | `opencl` | OpenCL 1.0 to 3.0 and its extensions |
+//! | `cudart` | `cudart`, implied by both above | `cuda_runtime_api.h` |
+//! | `driver` | `driver`, off by default | `cuda.h` |
+//! | `nvrtc` | `nvrtc`, off by default | `nvrtc.h` |
+//! | `opencl` | `opencl` | OpenCL 1.0 to 3.1, its extensions, `cl_icd.h` and `cl_layer.h` |
 //!
 //! | Other feature | Effect |
 //! |---|---|
@@ -21,9 +24,9 @@
 //!
 //! Each function has the contract of its C original, and its page links to the vendor's reference.
 //!
-//! An enum that only the caller writes is a Rust enum. One that a library may write is a newtype
-//! with associated constants, so an unknown value is never undefined behaviour. Both are spelled
-//! `Type::NAME` and work in `match`.
+//! An enum that a library may write is a newtype with associated constants, so an unknown value is
+//! not undefined behaviour. Some that only the caller writes are Rust enums. Both are spelled
+//! `Type::NAME` and work in `match`. [`status::Check`] turns a status into a `Result`.
 
 #![no_std]
 #![cfg_attr(docsrs, feature(doc_cfg))]

@@ -6,6 +6,8 @@ cd "$(dirname "$0")" || exit
 unset CUDA_PATH CUDA_HOME CUDA_ROOT
 libs=${TOOLKIT_LIBS:-/usr/local/cuda/lib64}
 failed=
+# A sanitizer would count the call that this test makes fail.
+skip=${1:+--skip=is_rejected}
 
 run() {
     echo "== $*"
@@ -14,7 +16,10 @@ run() {
 }
 
 for program in tests/*; do
-    run "$@" "$program" --include-ignored --quiet
+    case $program in
+        tests/kernels-*) run "$@" "$program" --include-ignored --quiet $skip ;;
+        *) run "$@" "$program" --include-ignored --quiet ;;
+    esac
 done
 for program in examples/*; do
     run "$@" "$program"
@@ -26,7 +31,7 @@ done
 # One binary on each runtime. Libraries of another major version are used only if they are named.
 for runtime in "$PWD"/runtimes/*; do
     run env CUDART_LIB_DIR="$runtime" CUBLAS_LIB_DIR="$libs" CURAND_LIB_DIR="$libs" \
-        NVRTC_LIB_DIR="$libs" "$@" tests/kernels-runtime --ignored --quiet --nocapture
+        NVRTC_LIB_DIR="$libs" "$@" tests/kernels-runtime --ignored --quiet --nocapture $skip
 done
 run env CUDA_DRIVER_LIB_DIR="$PWD/old-driver" tests/kernels-runtime --ignored --nocapture driver::
 run python3 with_torch.py ./libplugin.so

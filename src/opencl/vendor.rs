@@ -11,7 +11,7 @@ use super::{
 pub const CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV: cl_device_info = 0x4007;
 /// NVIDIA: the PCI bus, as a `cl_uint`.
 pub const CL_DEVICE_PCI_BUS_ID_NV: cl_device_info = 0x4008;
-/// NVIDIA: the PCI slot, as a `cl_uint`.
+/// NVIDIA: the device's number on its PCI bus, as a `cl_uint`.
 pub const CL_DEVICE_PCI_SLOT_ID_NV: cl_device_info = 0x4009;
 /// NVIDIA: the PCI domain, as a `cl_uint`.
 pub const CL_DEVICE_PCI_DOMAIN_ID_NV: cl_device_info = 0x400A;

@@ -176,7 +176,7 @@ pub fn nvidias_queries_agree_with_khronoss(session: &Session) -> Outcome {
     };
     assert_eq!(ask(CL_DEVICE_PCI_DOMAIN_ID_NV), Ok(pci.pci_domain));
     assert_eq!(ask(CL_DEVICE_PCI_BUS_ID_NV), Ok(pci.pci_bus));
-    assert_eq!(ask(CL_DEVICE_PCI_SLOT_ID_NV), Ok(pci.pci_device << 3 | pci.pci_function));
+    assert_eq!(ask(CL_DEVICE_PCI_SLOT_ID_NV), Ok(pci.pci_device));
     assert!(ask(CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV).is_ok());
     Ok(())
 }

@@ -613,14 +613,14 @@ function! {
 }
 
 function! {
-    /// Rank-k update known to be Hermitian in complex `f32`: `C = α op(A) op(B)ᴴ + β C`, with real `β`.
+    /// Hermitian rank-k update from two matrices in complex `f32`: `C = α op(A) op(B)ᴴ + β C`, with real `β`, where you know the result to be Hermitian.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
     pub extern "C" fn cublasCherkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const f32, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// Rank-k update known to be Hermitian in complex `f32`: `C = α op(A) op(B)ᴴ + β C`, with real `β`. Sizes are 64-bit.
+    /// Hermitian rank-k update from two matrices in complex `f32`: `C = α op(A) op(B)ᴴ + β C`, with real `β`, where you know the result to be Hermitian. Sizes are 64-bit.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
     pub extern "C" fn cublasCherkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const f32, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
@@ -1014,14 +1014,14 @@ function! {
 }
 
 function! {
-    /// Rank-k update known to be symmetric in complex `f32`: `C = α op(A) op(B)ᵀ + β C`.
+    /// Symmetric rank-k update from two matrices in complex `f32`: `C = α op(A) op(B)ᵀ + β C`, where you know the result to be symmetric.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasCsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, B: *const cuComplex, ldb: c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// Rank-k update known to be symmetric in complex `f32`: `C = α op(A) op(B)ᵀ + β C`. Sizes are 64-bit.
+    /// Symmetric rank-k update from two matrices in complex `f32`: `C = α op(A) op(B)ᵀ + β C`, where you know the result to be symmetric. Sizes are 64-bit.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasCsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuComplex, A: *const cuComplex, lda: i64, B: *const cuComplex, ldb: i64, beta: *const cuComplex, C: *mut cuComplex, ldc: i64) -> cublasStatus_t;
@@ -1887,14 +1887,14 @@ function! {
 }
 
 function! {
-    /// Rank-k update known to be symmetric in `f64`: `C = α op(A) op(B)ᵀ + β C`.
+    /// Symmetric rank-k update from two matrices in `f64`: `C = α op(A) op(B)ᵀ + β C`, where you know the result to be symmetric.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasDsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f64, A: *const f64, lda: c_int, B: *const f64, ldb: c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// Rank-k update known to be symmetric in `f64`: `C = α op(A) op(B)ᵀ + β C`. Sizes are 64-bit.
+    /// Symmetric rank-k update from two matrices in `f64`: `C = α op(A) op(B)ᵀ + β C`, where you know the result to be symmetric. Sizes are 64-bit.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasDsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f64, A: *const f64, lda: i64, B: *const f64, ldb: i64, beta: *const f64, C: *mut f64, ldc: i64) -> cublasStatus_t;
@@ -3752,14 +3752,14 @@ function! {
 }
 
 function! {
-    /// Rank-k update known to be symmetric in `f32`: `C = α op(A) op(B)ᵀ + β C`.
+    /// Symmetric rank-k update from two matrices in `f32`: `C = α op(A) op(B)ᵀ + β C`, where you know the result to be symmetric.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasSsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const f32, A: *const f32, lda: c_int, B: *const f32, ldb: c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// Rank-k update known to be symmetric in `f32`: `C = α op(A) op(B)ᵀ + β C`. Sizes are 64-bit.
+    /// Symmetric rank-k update from two matrices in `f32`: `C = α op(A) op(B)ᵀ + β C`, where you know the result to be symmetric. Sizes are 64-bit.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasSsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const f32, A: *const f32, lda: i64, B: *const f32, ldb: i64, beta: *const f32, C: *mut f32, ldc: i64) -> cublasStatus_t;
@@ -4559,14 +4559,14 @@ function! {
 }
 
 function! {
-    /// Rank-k update known to be Hermitian in complex `f64`: `C = α op(A) op(B)ᴴ + β C`, with real `β`.
+    /// Hermitian rank-k update from two matrices in complex `f64`: `C = α op(A) op(B)ᴴ + β C`, with real `β`, where you know the result to be Hermitian.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
     pub extern "C" fn cublasZherkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const f64, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// Rank-k update known to be Hermitian in complex `f64`: `C = α op(A) op(B)ᴴ + β C`, with real `β`. Sizes are 64-bit.
+    /// Hermitian rank-k update from two matrices in complex `f64`: `C = α op(A) op(B)ᴴ + β C`, with real `β`, where you know the result to be Hermitian. Sizes are 64-bit.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-herkx)
     pub extern "C" fn cublasZherkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const f64, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;
@@ -4830,14 +4830,14 @@ function! {
 }
 
 function! {
-    /// Rank-k update known to be symmetric in complex `f64`: `C = α op(A) op(B)ᵀ + β C`.
+    /// Symmetric rank-k update from two matrices in complex `f64`: `C = α op(A) op(B)ᵀ + β C`, where you know the result to be symmetric.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasZsyrkx(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: c_int, k: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, B: *const cuDoubleComplex, ldb: c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// Rank-k update known to be symmetric in complex `f64`: `C = α op(A) op(B)ᵀ + β C`. Sizes are 64-bit.
+    /// Symmetric rank-k update from two matrices in complex `f64`: `C = α op(A) op(B)ᵀ + β C`, where you know the result to be symmetric. Sizes are 64-bit.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-t-syrkx)
     pub extern "C" fn cublasZsyrkx_64(handle: cublasHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: i64, k: i64, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: i64, B: *const cuDoubleComplex, ldb: i64, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: i64) -> cublasStatus_t;

@@ -77,7 +77,7 @@ function! {
 }
 
 function! {
-    /// Rank-k update known to be Hermitian in complex `f32`: `C = α op(A) op(B)ᴴ + β C`, with real `β`. Spread over the chosen GPUs, from host or device memory.
+    /// Hermitian rank-k update from two matrices in complex `f32`: `C = α op(A) op(B)ᴴ + β C`, with real `β`, where you know the result to be Hermitian. Spread over the chosen GPUs, from host or device memory.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-herkx)
     pub extern "C" fn cublasXtCherkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const f32, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
@@ -124,7 +124,7 @@ function! {
 }
 
 function! {
-    /// Rank-k update known to be symmetric in complex `f32`: `C = α op(A) op(B)ᵀ + β C`. Spread over the chosen GPUs, from host or device memory.
+    /// Symmetric rank-k update from two matrices in complex `f32`: `C = α op(A) op(B)ᵀ + β C`, where you know the result to be symmetric. Spread over the chosen GPUs, from host or device memory.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
     pub extern "C" fn cublasXtCsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuComplex, A: *const cuComplex, lda: usize, B: *const cuComplex, ldb: usize, beta: *const cuComplex, C: *mut cuComplex, ldc: usize) -> cublasStatus_t;
@@ -194,7 +194,7 @@ function! {
 }
 
 function! {
-    /// Rank-k update known to be symmetric in `f64`: `C = α op(A) op(B)ᵀ + β C`. Spread over the chosen GPUs, from host or device memory.
+    /// Symmetric rank-k update from two matrices in `f64`: `C = α op(A) op(B)ᵀ + β C`, where you know the result to be symmetric. Spread over the chosen GPUs, from host or device memory.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
     pub extern "C" fn cublasXtDsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f64, A: *const f64, lda: usize, B: *const f64, ldb: usize, beta: *const f64, C: *mut f64, ldc: usize) -> cublasStatus_t;
@@ -334,7 +334,7 @@ function! {
 }
 
 function! {
-    /// Rank-k update known to be symmetric in `f32`: `C = α op(A) op(B)ᵀ + β C`. Spread over the chosen GPUs, from host or device memory.
+    /// Symmetric rank-k update from two matrices in `f32`: `C = α op(A) op(B)ᵀ + β C`, where you know the result to be symmetric. Spread over the chosen GPUs, from host or device memory.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
     pub extern "C" fn cublasXtSsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const f32, A: *const f32, lda: usize, B: *const f32, ldb: usize, beta: *const f32, C: *mut f32, ldc: usize) -> cublasStatus_t;
@@ -383,7 +383,7 @@ function! {
 }
 
 function! {
-    /// Rank-k update known to be Hermitian in complex `f64`: `C = α op(A) op(B)ᴴ + β C`, with real `β`. Spread over the chosen GPUs, from host or device memory.
+    /// Hermitian rank-k update from two matrices in complex `f64`: `C = α op(A) op(B)ᴴ + β C`, with real `β`, where you know the result to be Hermitian. Spread over the chosen GPUs, from host or device memory.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-herkx)
     pub extern "C" fn cublasXtZherkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const f64, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;
@@ -418,7 +418,7 @@ function! {
 }
 
 function! {
-    /// Rank-k update known to be symmetric in complex `f64`: `C = α op(A) op(B)ᵀ + β C`. Spread over the chosen GPUs, from host or device memory.
+    /// Symmetric rank-k update from two matrices in complex `f64`: `C = α op(A) op(B)ᵀ + β C`, where you know the result to be symmetric. Spread over the chosen GPUs, from host or device memory.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxt-t-syrkx)
     pub extern "C" fn cublasXtZsyrkx(handle: cublasXtHandle_t, uplo: cublasFillMode_t, trans: cublasOperation_t, n: usize, k: usize, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: usize, B: *const cuDoubleComplex, ldb: usize, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: usize) -> cublasStatus_t;

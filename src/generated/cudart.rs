@@ -84,7 +84,7 @@ library_enum! {
 }
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv411cudaArray_t)
     pub struct cudaArray;
 }
 
@@ -185,7 +185,7 @@ pub type cudaArray_t = *mut cudaArray;
 pub type cudaAsyncCallback = Option<unsafe extern "C" fn(arg1: *mut cudaAsyncNotificationInfo_t, arg2: *mut c_void, arg3: cudaAsyncCallbackHandle_t)>;
 
 opaque! {
-    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv425cudaAsyncCallbackHandle_t)
     pub struct cudaAsyncCallbackEntry;
 }
 
@@ -3739,7 +3739,7 @@ library_enum! {
 bit_operators!(cudaGraphicsRegisterFlags);
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv422cudaGraphicsResource_t)
     pub struct cudaGraphicsResource;
 }
 
@@ -5428,7 +5428,7 @@ record! {
 }
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv420cudaMipmappedArray_t)
     pub struct cudaMipmappedArray;
 }
 

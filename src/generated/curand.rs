@@ -121,14 +121,14 @@ function! {
 }
 
 function! {
-    /// Writes `n` `f32`s whose logarithm is normal with `mean` and `stddev`. A pseudorandom generator needs an even `n`.
+    /// Writes `n` `f32`s whose logarithm is normal with `mean` and `stddev`. A pseudorandom generator may refuse an odd `n`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv423curandGenerateLogNormal17curandGenerator_tPf6size_tff)
     pub extern "C" fn curandGenerateLogNormal(generator: curandGenerator_t, outputPtr: *mut f32, n: usize, mean: f32, stddev: f32) -> curandStatus_t;
 }
 
 function! {
-    /// Writes `n` `f64`s whose logarithm is normal with `mean` and `stddev`. A pseudorandom generator needs an even `n`.
+    /// Writes `n` `f64`s whose logarithm is normal with `mean` and `stddev`. A pseudorandom generator may refuse an odd `n`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv429curandGenerateLogNormalDouble17curandGenerator_tPd6size_tdd)
     pub extern "C" fn curandGenerateLogNormalDouble(generator: curandGenerator_t, outputPtr: *mut f64, n: usize, mean: f64, stddev: f64) -> curandStatus_t;
@@ -142,14 +142,14 @@ function! {
 }
 
 function! {
-    /// Writes `n` normal `f32`s. A pseudorandom generator needs an even `n`.
+    /// Writes `n` normal `f32`s. A pseudorandom generator may refuse an odd `n`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv420curandGenerateNormal17curandGenerator_tPf6size_tff)
     pub extern "C" fn curandGenerateNormal(generator: curandGenerator_t, outputPtr: *mut f32, n: usize, mean: f32, stddev: f32) -> curandStatus_t;
 }
 
 function! {
-    /// Writes `n` normal `f64`s. A pseudorandom generator needs an even `n`.
+    /// Writes `n` normal `f64`s. A pseudorandom generator may refuse an odd `n`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#_CPPv426curandGenerateNormalDouble17curandGenerator_tPd6size_tdd)
     pub extern "C" fn curandGenerateNormalDouble(generator: curandGenerator_t, outputPtr: *mut f64, n: usize, mean: f64, stddev: f64) -> curandStatus_t;

@@ -1262,7 +1262,7 @@ library_enum! {
 }
 
 opaque! {
-    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
+    /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv427CUcheckpointOperationHandle)
     pub struct CUIcheckpointOperation_st;
 }
 
@@ -1769,7 +1769,7 @@ opaque! {
 pub type CUasyncCallback = Option<unsafe extern "C" fn(info: *mut CUasyncNotificationInfo, userData: *mut c_void, callback: CUasyncCallbackHandle)>;
 
 opaque! {
-    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv421CUasyncCallbackHandle)
     pub struct CUasyncCallbackEntry_st;
 }
 
@@ -2066,7 +2066,7 @@ library_enum! {
 pub type CUcontext = *mut CUctx_st;
 
 opaque! {
-    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
+    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__COREDUMP.html#_CPPv424CUcoredumpCallbackHandle)
     pub struct CUcoredumpCallbackEntry_st;
 }
 
@@ -2167,7 +2167,7 @@ impl CUctx_flags_enum {
 bit_operators!(CUctx_flags_enum);
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv49CUcontext)
     pub struct CUctx_st;
 }
 
@@ -2891,12 +2891,12 @@ library_enum! {
 }
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv416CUexternalMemory)
     pub struct CUextMemory_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUexternalSemaphore)
     pub struct CUextSemaphore_st;
 }
 
@@ -4848,7 +4848,7 @@ opaque! {
 }
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv48CUmodule)
     pub struct CUmod_st;
 }
 

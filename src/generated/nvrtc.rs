@@ -14,7 +14,7 @@ pub const NVRTC_INSTALL_HEADERS_NO_WAIT: c_uint = 2;
 pub const NVRTC_INSTALL_HEADERS_SKIP_IF_EXISTS: c_uint = 0;
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#_CPPv412nvrtcProgram)
     pub struct _nvrtcProgram;
 }
 
@@ -113,14 +113,14 @@ function! {
 routed_function! {
     /// Copies out the NVVM code, to a buffer of `nvrtcGetNVVMSize` bytes.
     ///
-    /// **Deprecated** since CUDA 12.0: use `nvrtcGetLTOIR`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/nvrtc/index.html#:~:text=nvrtcGetNVVM)
+    /// **Deprecated** since CUDA 12.0: use `nvrtcGetLTOIR`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/nvrtc/index.html#:~:text=nvrtcGetNVVM)
     pub extern "C" fn nvrtcGetNVVM(prog: nvrtcProgram, nvvm: *mut c_char) -> nvrtcResult;
 }
 
 routed_function! {
     /// Gives the size of the NVVM code, which `-dlto` asks for.
     ///
-    /// **Deprecated** since CUDA 12.0: use `nvrtcGetLTOIRSize`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/nvrtc/index.html#:~:text=nvrtcGetNVVMSize)
+    /// **Deprecated** since CUDA 12.0: use `nvrtcGetLTOIRSize`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/nvrtc/index.html#:~:text=nvrtcGetNVVMSize)
     pub extern "C" fn nvrtcGetNVVMSize(prog: nvrtcProgram, nvvmSizeRet: *mut usize) -> nvrtcResult;
 }
 

@@ -586,7 +586,7 @@ pub const CL_COMMAND_BUFFER_STATE_FINALIZED_KHR: cl_command_buffer_state_khr = 2
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_STATE_KHR)
 pub const CL_COMMAND_BUFFER_STATE_KHR: cl_command_buffer_info_khr = 0x1297;
 
-/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_STATE_PENDING_KHR)
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub const CL_COMMAND_BUFFER_STATE_PENDING_KHR: cl_command_buffer_state_khr = 2;
 
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_STATE_RECORDING_KHR)
@@ -844,7 +844,7 @@ pub const CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR: cl_context_memory_initialize
 /// Value in `clGetContextInfo`: `cl_uint`. OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_NUM_DEVICES)
 pub const CL_CONTEXT_NUM_DEVICES: cl_context_info = 0x1083;
 
-/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.html)
 pub const CL_CONTEXT_PERF_HINT_QCOM: cl_context_info = 0x40C2;
 
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_CONTEXT_PLATFORM)
@@ -1069,7 +1069,7 @@ pub const CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_device_info =
 /// Extension `cl_ext_cxx_for_opencl`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT)
 pub const CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: cl_device_info = 0x4230;
 
-/// Value in `clGetDeviceInfo`: `cl_device_device_enqueue_capabilities`, of which PoCL writes only four bytes, so start from 0. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES)
+/// Value in `clGetDeviceInfo`: `cl_device_device_enqueue_capabilities`, of which PoCL and NVIDIA write only four bytes, so start from 0. OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES)
 pub const CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: cl_device_info = 0x1070;
 
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
@@ -1168,7 +1168,7 @@ pub const CL_DEVICE_GPU_OVERLAP_NV: cl_device_info = 0x4004;
 /// Extension `cl_ext_float_atomics`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_float_atomics.html)
 pub const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4233;
 
-/// Extension `cl_khr_fp16`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_fp16.vector-data-types)
+/// Extension `cl_khr_fp16`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_HALF_FP_CONFIG)
 pub const CL_DEVICE_HALF_FP_CONFIG: cl_device_info = 0x1033;
 
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
@@ -1768,7 +1768,7 @@ pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM: cl_device_svm_capabilities = 4;
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM: cl_device_svm_capabilities_arm = 4;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR: cl_device_info = 0x1077;
 
 /// Extension `cl_khr_terminate_context`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR)
@@ -1909,13 +1909,13 @@ pub const CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: cl_external_memory_handle_type_
 /// Extension `cl_khr_external_memory_opaque_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR)
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: cl_external_memory_handle_type_khr = 0x2060;
 
-/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_memory_win32.vector-data-types)
+/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR)
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR: cl_external_memory_handle_type_khr = 0x2061;
 
-/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_memory_win32.vector-data-types)
+/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR)
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_memory_handle_type_khr = 0x2062;
 
-/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_memory_win32.vector-data-types)
+/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR)
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_memory_handle_type_khr = 0x2069;
 
 /// Extension `cl_ext_buffer_device_address`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_buffer_device_address)
@@ -1948,10 +1948,10 @@ pub const CL_EXT_IMAGE_FROM_BUFFER_EXTENSION_NAME: &CStr = c"cl_ext_image_from_b
 /// Extension `cl_ext_image_from_buffer`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_image_from_buffer)
 pub const CL_EXT_IMAGE_FROM_BUFFER_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_ext_image_raw10_raw12`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_raw10_raw12.vector-data-types)
+/// Extension `cl_ext_image_raw10_raw12`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_raw10_raw12.html)
 pub const CL_EXT_IMAGE_RAW10_RAW12_EXTENSION_NAME: &CStr = c"cl_ext_image_raw10_raw12";
 
-/// Extension `cl_ext_image_raw10_raw12`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_raw10_raw12.vector-data-types)
+/// Extension `cl_ext_image_raw10_raw12`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_raw10_raw12.html)
 pub const CL_EXT_IMAGE_RAW10_RAW12_EXTENSION_VERSION: cl_version = 0x400000;
 
 /// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_image_requirements_info)
@@ -1966,10 +1966,10 @@ pub const CL_EXT_IMAGE_UNORM_INT_2_101010_EXTENSION_NAME: &CStr = c"cl_ext_image
 /// Extension `cl_ext_image_unorm_int_2_101010`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_image_unorm_int_2_101010)
 pub const CL_EXT_IMAGE_UNORM_INT_2_101010_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_image_unsigned_10x6_12x4_14x2)
 pub const CL_EXT_IMAGE_UNSIGNED_10X6_12X4_14X2_EXTENSION_NAME: &CStr = c"cl_ext_image_unsigned_10x6_12x4_14x2";
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_image_unsigned_10x6_12x4_14x2)
 pub const CL_EXT_IMAGE_UNSIGNED_10X6_12X4_14X2_EXTENSION_VERSION: cl_version = 0x400000;
 
 /// Extension `cl_ext_immutable_memory_objects`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_ext_immutable_memory_objects)
@@ -2800,7 +2800,7 @@ pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM: cl_kernel_exec_info = 0x11B
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM: cl_kernel_exec_info_arm = 0x40B9;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR: cl_kernel_exec_info = 0x11BB;
 
 /// Value in `clSetKernelExecInfo`: `[*mut c_void]`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_KERNEL_EXEC_INFO_SVM_PTRS)
@@ -3013,10 +3013,10 @@ pub const CL_KHR_EXTERNAL_MEMORY_OPAQUE_FD_EXTENSION_NAME: &CStr = c"cl_khr_exte
 /// Extension `cl_khr_external_memory_opaque_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_memory_opaque_fd)
 pub const CL_KHR_EXTERNAL_MEMORY_OPAQUE_FD_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_memory_win32.vector-data-types)
+/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_memory_win32)
 pub const CL_KHR_EXTERNAL_MEMORY_WIN32_EXTENSION_NAME: &CStr = c"cl_khr_external_memory_win32";
 
-/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_memory_win32.vector-data-types)
+/// Extension `cl_khr_external_memory_win32`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_memory_win32)
 pub const CL_KHR_EXTERNAL_MEMORY_WIN32_EXTENSION_VERSION: cl_version = 0x401000;
 
 /// Extension `cl_khr_external_semaphore_dx_fence`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore_dx_fence)
@@ -3043,22 +3043,22 @@ pub const CL_KHR_EXTERNAL_SEMAPHORE_SYNC_FD_EXTENSION_NAME: &CStr = c"cl_khr_ext
 /// Extension `cl_khr_external_semaphore_sync_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore_sync_fd)
 pub const CL_KHR_EXTERNAL_SEMAPHORE_SYNC_FD_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_semaphore_win32.vector-data-types)
+/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore_win32)
 pub const CL_KHR_EXTERNAL_SEMAPHORE_WIN32_EXTENSION_NAME: &CStr = c"cl_khr_external_semaphore_win32";
 
-/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_semaphore_win32.vector-data-types)
+/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_external_semaphore_win32)
 pub const CL_KHR_EXTERNAL_SEMAPHORE_WIN32_EXTENSION_VERSION: cl_version = 0x9001;
 
-/// Extension `cl_khr_fp16`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_fp16.vector-data-types)
+/// Extension `cl_khr_fp16`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_fp16)
 pub const CL_KHR_FP16_EXTENSION_NAME: &CStr = c"cl_khr_fp16";
 
-/// Extension `cl_khr_fp16`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_fp16.vector-data-types)
+/// Extension `cl_khr_fp16`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_fp16)
 pub const CL_KHR_FP16_EXTENSION_VERSION: cl_version = 0x400000;
 
-/// Extension `cl_khr_fp64`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_fp64.vector-data-types)
+/// Extension `cl_khr_fp64`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_fp64)
 pub const CL_KHR_FP64_EXTENSION_NAME: &CStr = c"cl_khr_fp64";
 
-/// Extension `cl_khr_fp64`. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_fp64.vector-data-types)
+/// Extension `cl_khr_fp64`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_fp64)
 pub const CL_KHR_FP64_EXTENSION_VERSION: cl_version = 0x400000;
 
 /// Extension `cl_khr_global_int32_base_atomics`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_global_int32_base_atomics)
@@ -3364,7 +3364,7 @@ pub const CL_LONG_MAX: cl_long = 9223372036854775807;
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LONG_MIN)
 pub const CL_LONG_MIN: cl_long = -9223372036854775808;
 
-/// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LUID_SIZE)
+/// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_DEVICE_LUID)
 pub const CL_LUID_SIZE: usize = 8;
 
 /// Extension `cl_khr_device_uuid`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LUID_SIZE_KHR)
@@ -3985,13 +3985,13 @@ pub const CL_PARTITION_BY_NAMES_LIST_END_EXT: cl_device_partition_property_ext =
 /// Extension `cl_intel_device_partition_by_names`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_partition_by_names.txt)
 pub const CL_PARTITION_BY_NAMES_LIST_END_INTEL: cl_device_partition_property = -1;
 
-/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.html)
 pub const CL_PERF_HINT_HIGH_QCOM: cl_perf_hint_qcom = 0x40C3;
 
-/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.html)
 pub const CL_PERF_HINT_LOW_QCOM: cl_perf_hint_qcom = 0x40C5;
 
-/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.html)
 pub const CL_PERF_HINT_NORMAL_QCOM: cl_perf_hint_qcom = 0x40C4;
 
 /// Value in `clGetPipeInfo`: `cl_uint`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PIPE_MAX_PACKETS)
@@ -4048,7 +4048,7 @@ pub const CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x20
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_SEMAPHORE_TYPES_KHR)
 pub const CL_PLATFORM_SEMAPHORE_TYPES_KHR: cl_platform_info = 0x2036;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR: cl_platform_info = 0x909;
 
 /// Extension `cl_khr_icd_unloadable`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PLATFORM_UNLOADABLE_KHR)
@@ -4129,7 +4129,7 @@ pub const CL_PROGRAM_BINARY_TYPE_LIBRARY: cl_program_binary_type = 2;
 /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BINARY_TYPE_NONE)
 pub const CL_PROGRAM_BINARY_TYPE_NONE: cl_program_binary_type = 0;
 
-/// Value in `clGetProgramBuildInfo`: `usize`. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE)
+/// Value in `clGetProgramBuildInfo`: `usize`, of which NVIDIA writes only four bytes, so start from 0. OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE)
 pub const CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: cl_program_build_info = 0x1185;
 
 /// Value in `clGetProgramBuildInfo`: a string that ends in NUL. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_PROGRAM_BUILD_LOG)
@@ -4207,10 +4207,10 @@ pub const CL_QCOM_ION_HOST_PTR_EXTENSION_NAME: &CStr = c"cl_qcom_ion_host_ptr";
 /// Extension `cl_qcom_ion_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ion_host_ptr.txt)
 pub const CL_QCOM_ION_HOST_PTR_EXTENSION_VERSION: cl_version = 0;
 
-/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.html)
 pub const CL_QCOM_PERF_HINT_EXTENSION_NAME: &CStr = c"cl_qcom_perf_hint";
 
-/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.html)
 pub const CL_QCOM_PERF_HINT_EXTENSION_VERSION: cl_version = 0x400005;
 
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUED)
@@ -4279,7 +4279,7 @@ pub const CL_QUEUE_DEFERRED_FLUSH_ARM: cl_queue_properties = 0x41EC;
 /// Value in `clGetCommandQueueInfo`: `cl_device_id`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_DEVICE)
 pub const CL_QUEUE_DEVICE: cl_command_queue_info = 0x1091;
 
-/// Value in `clGetCommandQueueInfo`: `cl_command_queue`. OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_DEVICE_DEFAULT)
+/// Value in `clGetCommandQueueInfo`: `cl_command_queue`, of which NVIDIA writes only four bytes, so start from 0. OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_QUEUE_DEVICE_DEFAULT)
 pub const CL_QUEUE_DEVICE_DEFAULT: cl_command_queue_info = 0x1095;
 
 /// Extension `cl_intel_command_queue_families`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html)
@@ -4453,13 +4453,13 @@ pub const CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR: cl_external_semaphore_handle_type
 /// Extension `cl_khr_external_semaphore_opaque_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR)
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR: cl_external_semaphore_handle_type_khr = 0x2055;
 
-/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_semaphore_win32.vector-data-types)
+/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR)
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR: cl_external_semaphore_handle_type_khr = 0x2056;
 
-/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_semaphore_win32.vector-data-types)
+/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR)
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_semaphore_handle_type_khr = 0x2057;
 
-/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/extensions/khr/cl_khr_external_semaphore_win32.vector-data-types)
+/// Extension `cl_khr_external_semaphore_win32`, provisional revision 0.9.1. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR)
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_semaphore_handle_type_khr = 0x2068;
 
 /// Extension `cl_khr_external_semaphore_sync_fd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SEMAPHORE_HANDLE_SYNC_FD_KHR)
@@ -4510,25 +4510,25 @@ pub const CL_SUBMITTED: cl_int = 2;
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SUCCESS)
 pub const CL_SUCCESS: cl_int = 0;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 0x100;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 0x200;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ACCESS_FLAGS_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_ALLOC_ACCESS_FLAGS_KHR: cl_svm_alloc_properties_khr = 0x2079;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 1;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 2;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ALIGNMENT_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_ALLOC_ALIGNMENT_KHR: cl_svm_alloc_properties_khr = 0x207A;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_alloc_properties_khr = 0x2078;
 
 /// Extension `cl_img_unified_svm_external_memory_dma_buf`. [Reference](https://registry.khronos.org/OpenCL/)
@@ -4537,88 +4537,88 @@ pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG: cl_svm_alloc_properties_khr 
 /// Extension `cl_img_unified_svm_external_memory_dma_buf`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG: cl_svm_alloc_properties_khr = 0x4220;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR: cl_svm_capabilities_khr = 0x1000;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x2000;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR: cl_svm_capabilities_khr = 0x10;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x800;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_DEVICE_OWNED_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_DEVICE_OWNED_KHR: cl_svm_capabilities_khr = 4;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_DEVICE_READ_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_DEVICE_READ_KHR: cl_svm_capabilities_khr = 0x200;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR: cl_svm_capabilities_khr = 8;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_DEVICE_WRITE_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_DEVICE_WRITE_KHR: cl_svm_capabilities_khr = 0x400;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_HOST_MAP_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_HOST_MAP_KHR: cl_svm_capabilities_khr = 0x100;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_HOST_OWNED_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_HOST_OWNED_KHR: cl_svm_capabilities_khr = 0x20;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_HOST_READ_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_HOST_READ_KHR: cl_svm_capabilities_khr = 0x40;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_HOST_WRITE_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_HOST_WRITE_KHR: cl_svm_capabilities_khr = 0x80;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR: cl_svm_capabilities_khr = 0x4000;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR: cl_svm_capabilities_khr = 1;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR: cl_svm_capabilities_khr = 2;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_ACCESS_FLAGS_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_INFO_ACCESS_FLAGS_KHR: cl_svm_pointer_info_khr = 0x208B;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_pointer_info_khr = 0x419D;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_BASE_PTR_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_INFO_BASE_PTR_KHR: cl_svm_pointer_info_khr = 0x419B;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_CAPABILITIES_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_INFO_CAPABILITIES_KHR: cl_svm_pointer_info_khr = 0x2089;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_PROPERTIES_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_INFO_PROPERTIES_KHR: cl_svm_pointer_info_khr = 0x208A;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_SIZE_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_INFO_SIZE_KHR: cl_svm_pointer_info_khr = 0x419C;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_INFO_TYPE_INDEX_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_INFO_TYPE_INDEX_KHR: cl_svm_pointer_info_khr = 0x2088;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0xF19;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_DEVICE_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_svm_capabilities_khr = 0x4E05;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0x1FD9;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_HOST_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_TYPE_MACRO_HOST_KHR: cl_svm_capabilities_khr = 0x46F9;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: cl_svm_capabilities_khr = 0x46C1;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_SVM_TYPE_MACRO_SYSTEM_KHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub const CL_SVM_TYPE_MACRO_SYSTEM_KHR: cl_svm_capabilities_khr = 0x7FDB;
 
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_TRUE)
@@ -4645,13 +4645,13 @@ pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL: cl_device_unified_sh
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 8;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNORM_INT10X6_EXT)
 pub const CL_UNORM_INT10X6_EXT: cl_channel_type = 0x10E1;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNORM_INT12X4_EXT)
 pub const CL_UNORM_INT12X4_EXT: cl_channel_type = 0x10E9;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNORM_INT14X2_EXT)
 pub const CL_UNORM_INT14X2_EXT: cl_channel_type = 0x10EA;
 
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNORM_INT16)
@@ -4678,13 +4678,13 @@ pub const CL_UNORM_SHORT_555: cl_channel_type = 0x10D5;
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNORM_SHORT_565)
 pub const CL_UNORM_SHORT_565: cl_channel_type = 0x10D4;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNSIGNED_INT10X6_EXT)
 pub const CL_UNSIGNED_INT10X6_EXT: cl_channel_type = 0x10E6;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNSIGNED_INT12X4_EXT)
 pub const CL_UNSIGNED_INT12X4_EXT: cl_channel_type = 0x10E7;
 
-/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_unsigned_10x6_12x4_14x2.vector-data-types)
+/// Extension `cl_ext_image_unsigned_10x6_12x4_14x2`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNSIGNED_INT14X2_EXT)
 pub const CL_UNSIGNED_INT14X2_EXT: cl_channel_type = 0x10E8;
 
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNSIGNED_INT16)
@@ -4696,10 +4696,10 @@ pub const CL_UNSIGNED_INT32: cl_channel_type = 0x10DC;
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_UNSIGNED_INT8)
 pub const CL_UNSIGNED_INT8: cl_channel_type = 0x10DA;
 
-/// Extension `cl_ext_image_raw10_raw12`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_raw10_raw12.vector-data-types)
+/// Extension `cl_ext_image_raw10_raw12`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_raw10_raw12.html)
 pub const CL_UNSIGNED_INT_RAW10_EXT: cl_channel_type = 0x10E3;
 
-/// Extension `cl_ext_image_raw10_raw12`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_raw10_raw12.vector-data-types)
+/// Extension `cl_ext_image_raw10_raw12`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_image_raw10_raw12.html)
 pub const CL_UNSIGNED_INT_RAW12_EXT: cl_channel_type = 0x10E4;
 
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_USHRT_MAX)
@@ -4862,7 +4862,7 @@ opaque! {
 
 record! {
     size = 16, align = 8;
-    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_buffer_region)
+    /// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_buffer_region)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_buffer_region {
@@ -4893,7 +4893,7 @@ opaque! {
 
 record! {
     size = 24, align = 4;
-    /// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_device_integer_dot_product_acceleration_properties)
+    /// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_device_integer_dot_product_acceleration_properties)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_device_integer_dot_product_acceleration_properties {
@@ -4908,7 +4908,7 @@ record! {
 
 record! {
     size = 24, align = 4;
-    /// Extension `cl_khr_integer_dot_product`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_device_integer_dot_product_acceleration_properties_khr)
+    /// Extension `cl_khr_integer_dot_product`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_device_integer_dot_product_acceleration_properties_khr)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_device_integer_dot_product_acceleration_properties_khr {
@@ -4923,7 +4923,7 @@ record! {
 
 record! {
     size = 16, align = 4;
-    /// Extension `cl_khr_pci_bus_info`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_device_pci_bus_info_khr)
+    /// Extension `cl_khr_pci_bus_info`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_device_pci_bus_info_khr)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_device_pci_bus_info_khr {
@@ -4936,7 +4936,7 @@ record! {
 
 record! {
     size = 16, align = 8;
-    /// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_dx9_surface_info_khr)
+    /// Extension `cl_khr_dx9_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_dx9_surface_info_khr)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_dx9_surface_info_khr {
@@ -4952,7 +4952,7 @@ opaque! {
 
 record! {
     size = 1200, align = 8;
-    /// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_icd_dispatch)
+    /// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_icd_dispatch)
     #[derive(Debug)]
     #[repr(C)]
     pub struct _cl_icd_dispatch {
@@ -5113,7 +5113,7 @@ view!(_cl_icd_dispatch.clUnloadCompiler as clUnloadCompiler_icd2_tag, clUnloadCo
 
 record! {
     size = 72, align = 8;
-    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_image_desc)
+    /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_image_desc)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_image_desc {
@@ -5133,7 +5133,7 @@ view!(_cl_image_desc.buffer as mem_object, mem_object_mut: cl_mem);
 
 record! {
     size = 8, align = 4;
-    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_image_format)
+    /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_image_format)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_image_format {
@@ -5219,7 +5219,7 @@ opaque! {
 
 record! {
     size = 24, align = 8;
-    /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_mutable_dispatch_arg_khr)
+    /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_mutable_dispatch_arg_khr)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_mutable_dispatch_arg_khr {
@@ -5231,7 +5231,7 @@ record! {
 
 record! {
     size = 72, align = 8;
-    /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_mutable_dispatch_config_khr)
+    /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_mutable_dispatch_config_khr)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_mutable_dispatch_config_khr {
@@ -5251,7 +5251,7 @@ record! {
 
 record! {
     size = 24, align = 8;
-    /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_mutable_dispatch_exec_info_khr)
+    /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_mutable_dispatch_exec_info_khr)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_mutable_dispatch_exec_info_khr {
@@ -5263,7 +5263,7 @@ record! {
 
 record! {
     size = 68, align = 4;
-    /// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_name_version)
+    /// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_name_version)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_name_version {
@@ -5274,7 +5274,7 @@ record! {
 
 record! {
     size = 68, align = 4;
-    /// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#_cl_name_version_khr)
+    /// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_extended_versioning)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct _cl_name_version_khr {
@@ -5323,7 +5323,7 @@ function! {
     pub extern "system" fn clBuildProgram(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clBuildProgram_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clBuildProgram)
 pub type clBuildProgram_fn = Option<unsafe extern "system" fn(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
 
 /// Extension `cl_img_cancel_command`. [Reference](https://registry.khronos.org/OpenCL/)
@@ -5337,7 +5337,7 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCloneKernel_fn)
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCloneKernel)
 pub type clCloneKernel_fn = Option<unsafe extern "system" fn(source_kernel: cl_kernel, errcode_ret: *mut cl_int) -> cl_kernel>;
 
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCommandBarrierWithWaitListKHR)
@@ -5380,7 +5380,7 @@ function! {
     pub extern "system" fn clCompileProgram(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, num_input_headers: cl_uint, input_headers: *const cl_program, header_include_names: *mut *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCompileProgram_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCompileProgram)
 pub type clCompileProgram_fn = Option<unsafe extern "system" fn(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, num_input_headers: cl_uint, input_headers: *const cl_program, header_include_names: *mut *const c_char, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
 
 /// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
@@ -5405,10 +5405,10 @@ function! {
 /// Extension `cl_intel_create_buffer_with_properties`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
 pub type clCreateBufferWithPropertiesINTEL_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_mem_properties_intel, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
 
-/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateBufferWithProperties_fn)
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateBufferWithProperties)
 pub type clCreateBufferWithProperties_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_mem_properties, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateBuffer_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateBuffer)
 pub type clCreateBuffer_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, size: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
 
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandBufferKHR)
@@ -5433,10 +5433,10 @@ function! {
 /// Extension `cl_khr_create_command_queue`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueueWithPropertiesKHR)
 pub type clCreateCommandQueueWithPropertiesKHR_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: *const cl_queue_properties_khr, errcode_ret: *mut cl_int) -> cl_command_queue>;
 
-/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueueWithProperties_fn)
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueueWithProperties)
 pub type clCreateCommandQueueWithProperties_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: *const cl_queue_properties, errcode_ret: *mut cl_int) -> cl_command_queue>;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueue_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateCommandQueue)
 pub type clCreateCommandQueue_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, properties: cl_command_queue_properties, errcode_ret: *mut cl_int) -> cl_command_queue>;
 
 function! {
@@ -5455,10 +5455,10 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateContextFromType_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateContextFromType)
 pub type clCreateContextFromType_fn = Option<unsafe extern "system" fn(properties: *const cl_context_properties, device_type: cl_device_type, pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_context>;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateContext_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateContext)
 pub type clCreateContext_fn = Option<unsafe extern "system" fn(properties: *const cl_context_properties, num_devices: cl_uint, devices: *const cl_device_id, pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_context>;
 
 function! {
@@ -5576,7 +5576,7 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImage2D_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImage2D)
 pub type clCreateImage2D_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_width: usize, image_height: usize, image_row_pitch: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
 
 function! {
@@ -5587,7 +5587,7 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImage3D_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImage3D)
 pub type clCreateImage3D_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_width: usize, image_height: usize, image_depth: usize, image_row_pitch: usize, image_slice_pitch: usize, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
 
 function! {
@@ -5598,10 +5598,10 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImageWithProperties_fn)
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImageWithProperties)
 pub type clCreateImageWithProperties_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_mem_properties, flags: cl_mem_flags, image_format: *const cl_image_format, image_desc: *const cl_image_desc, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImage_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateImage)
 pub type clCreateImage_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_format: *const cl_image_format, image_desc: *const cl_image_desc, host_ptr: *mut c_void, errcode_ret: *mut cl_int) -> cl_mem>;
 
 function! {
@@ -5612,7 +5612,7 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateKernel_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateKernel)
 pub type clCreateKernel_fn = Option<unsafe extern "system" fn(program: cl_program, kernel_name: *const c_char, errcode_ret: *mut cl_int) -> cl_kernel>;
 
 function! {
@@ -5622,7 +5622,7 @@ function! {
     pub extern "system" fn clCreateKernelsInProgram(program: cl_program, num_kernels: cl_uint, kernels: *mut cl_kernel, num_kernels_ret: *mut cl_uint) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateKernelsInProgram_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateKernelsInProgram)
 pub type clCreateKernelsInProgram_fn = Option<unsafe extern "system" fn(program: cl_program, num_kernels: cl_uint, kernels: *mut cl_kernel, num_kernels_ret: *mut cl_uint) -> cl_int>;
 
 function! {
@@ -5633,7 +5633,7 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreatePipe_fn)
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreatePipe)
 pub type clCreatePipe_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, pipe_packet_size: cl_uint, pipe_max_packets: cl_uint, properties: *const cl_pipe_properties, errcode_ret: *mut cl_int) -> cl_mem>;
 
 function! {
@@ -5644,7 +5644,7 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithBinary_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithBinary)
 pub type clCreateProgramWithBinary_fn = Option<unsafe extern "system" fn(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, lengths: *const usize, binaries: *mut *const c_uchar, binary_status: *mut cl_int, errcode_ret: *mut cl_int) -> cl_program>;
 
 function! {
@@ -5655,7 +5655,7 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithBuiltInKernels_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithBuiltInKernels)
 pub type clCreateProgramWithBuiltInKernels_fn = Option<unsafe extern "system" fn(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, kernel_names: *const c_char, errcode_ret: *mut cl_int) -> cl_program>;
 
 function! {
@@ -5669,7 +5669,7 @@ function! {
 /// Extension `cl_khr_il_program`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithILKHR)
 pub type clCreateProgramWithILKHR_fn = Option<unsafe extern "system" fn(context: cl_context, il: *const c_void, length: usize, errcode_ret: *mut cl_int) -> cl_program>;
 
-/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithIL_fn)
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithIL)
 pub type clCreateProgramWithIL_fn = Option<unsafe extern "system" fn(context: cl_context, il: *const c_void, length: usize, errcode_ret: *mut cl_int) -> cl_program>;
 
 function! {
@@ -5680,7 +5680,7 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithSource_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateProgramWithSource)
 pub type clCreateProgramWithSource_fn = Option<unsafe extern "system" fn(context: cl_context, count: cl_uint, strings: *mut *const c_char, lengths: *const usize, errcode_ret: *mut cl_int) -> cl_program>;
 
 function! {
@@ -5699,10 +5699,10 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSamplerWithProperties_fn)
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSamplerWithProperties)
 pub type clCreateSamplerWithProperties_fn = Option<unsafe extern "system" fn(context: cl_context, sampler_properties: *const cl_sampler_properties, errcode_ret: *mut cl_int) -> cl_sampler>;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSampler_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSampler)
 pub type clCreateSampler_fn = Option<unsafe extern "system" fn(context: cl_context, normalized_coords: cl_bool, addressing_mode: cl_addressing_mode, filter_mode: cl_filter_mode, errcode_ret: *mut cl_int) -> cl_sampler>;
 
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSemaphoreWithPropertiesKHR)
@@ -5716,7 +5716,7 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSubBuffer_fn)
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSubBuffer)
 pub type clCreateSubBuffer_fn = Option<unsafe extern "system" fn(buffer: cl_mem, flags: cl_mem_flags, buffer_create_type: cl_buffer_create_type, buffer_create_info: *const c_void, errcode_ret: *mut cl_int) -> cl_mem>;
 
 function! {
@@ -5729,7 +5729,7 @@ function! {
 /// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub type clCreateSubDevicesEXT_fn = Option<unsafe extern "system" fn(in_device: cl_device_id, properties: *const cl_device_partition_property_ext, num_entries: cl_uint, out_devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSubDevices_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateSubDevices)
 pub type clCreateSubDevices_fn = Option<unsafe extern "system" fn(in_device: cl_device_id, properties: *const cl_device_partition_property, num_devices: cl_uint, out_devices: *mut cl_device_id, num_devices_ret: *mut cl_uint) -> cl_int>;
 
 function! {
@@ -5740,7 +5740,7 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateUserEvent_fn)
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clCreateUserEvent)
 pub type clCreateUserEvent_fn = Option<unsafe extern "system" fn(context: cl_context, errcode_ret: *mut cl_int) -> cl_event>;
 
 /// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
@@ -5800,10 +5800,10 @@ function! {
     pub extern "system" fn clEnqueueBarrierWithWaitList(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueBarrierWithWaitList_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueBarrierWithWaitList)
 pub type clEnqueueBarrierWithWaitList_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueBarrier_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueBarrier)
 pub type clEnqueueBarrier_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue) -> cl_int>;
 
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCommandBufferKHR)
@@ -5823,7 +5823,7 @@ function! {
     pub extern "system" fn clEnqueueCopyBufferRect(command_queue: cl_command_queue, src_buffer: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, src_row_pitch: usize, src_slice_pitch: usize, dst_row_pitch: usize, dst_slice_pitch: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyBufferRect_fn)
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyBufferRect)
 pub type clEnqueueCopyBufferRect_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_buffer: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, src_row_pitch: usize, src_slice_pitch: usize, dst_row_pitch: usize, dst_slice_pitch: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -5833,10 +5833,10 @@ function! {
     pub extern "system" fn clEnqueueCopyBufferToImage(command_queue: cl_command_queue, src_buffer: cl_mem, dst_image: cl_mem, src_offset: usize, dst_origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyBufferToImage_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyBufferToImage)
 pub type clEnqueueCopyBufferToImage_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_buffer: cl_mem, dst_image: cl_mem, src_offset: usize, dst_origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyBuffer_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyBuffer)
 pub type clEnqueueCopyBuffer_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_buffer: cl_mem, dst_buffer: cl_mem, src_offset: usize, dst_offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -5853,10 +5853,10 @@ function! {
     pub extern "system" fn clEnqueueCopyImageToBuffer(command_queue: cl_command_queue, src_image: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, region: *const usize, dst_offset: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyImageToBuffer_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyImageToBuffer)
 pub type clEnqueueCopyImageToBuffer_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_image: cl_mem, dst_buffer: cl_mem, src_origin: *const usize, region: *const usize, dst_offset: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyImage_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueCopyImage)
 pub type clEnqueueCopyImage_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_image: cl_mem, dst_image: cl_mem, src_origin: *const usize, dst_origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -5866,7 +5866,7 @@ function! {
     pub extern "system" fn clEnqueueFillBuffer(command_queue: cl_command_queue, buffer: cl_mem, pattern: *const c_void, pattern_size: usize, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueFillBuffer_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueFillBuffer)
 pub type clEnqueueFillBuffer_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, buffer: cl_mem, pattern: *const c_void, pattern_size: usize, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -5876,7 +5876,7 @@ function! {
     pub extern "system" fn clEnqueueFillImage(command_queue: cl_command_queue, image: cl_mem, fill_color: *const c_void, origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueFillImage_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueFillImage)
 pub type clEnqueueFillImage_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, image: cl_mem, fill_color: *const c_void, origin: *const usize, region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 /// Extension `cl_img_generate_mipmap`. [Reference](https://registry.khronos.org/OpenCL/extensions/img/cl_img_generate_mipmap.html)
@@ -5890,7 +5890,7 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMapBuffer_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMapBuffer)
 pub type clEnqueueMapBuffer_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, buffer: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void>;
 
 function! {
@@ -5901,7 +5901,7 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMapImage_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMapImage)
 pub type clEnqueueMapImage_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, image: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, origin: *const usize, region: *const usize, image_row_pitch: *mut usize, image_slice_pitch: *mut usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void>;
 
 function! {
@@ -5918,10 +5918,10 @@ function! {
     pub extern "system" fn clEnqueueMarkerWithWaitList(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMarkerWithWaitList_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMarkerWithWaitList)
 pub type clEnqueueMarkerWithWaitList_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMarker_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMarker)
 pub type clEnqueueMarker_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, event: *mut cl_event) -> cl_int>;
 
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
@@ -5949,7 +5949,7 @@ function! {
     pub extern "system" fn clEnqueueMigrateMemObjects(command_queue: cl_command_queue, num_mem_objects: cl_uint, mem_objects: *const cl_mem, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMigrateMemObjects_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMigrateMemObjects)
 pub type clEnqueueMigrateMemObjects_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_mem_objects: cl_uint, mem_objects: *const cl_mem, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -5959,7 +5959,7 @@ function! {
     pub extern "system" fn clEnqueueNDRangeKernel(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, local_work_size: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueNDRangeKernel_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueNDRangeKernel)
 pub type clEnqueueNDRangeKernel_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, local_work_size: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -5969,7 +5969,7 @@ function! {
     pub extern "system" fn clEnqueueNativeKernel(command_queue: cl_command_queue, user_func: Option<unsafe extern "system" fn(arg1: *mut c_void)>, args: *mut c_void, cb_args: usize, num_mem_objects: cl_uint, mem_list: *const cl_mem, args_mem_loc: *mut *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueNativeKernel_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueNativeKernel)
 pub type clEnqueueNativeKernel_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, user_func: Option<unsafe extern "system" fn(arg1: *mut c_void)>, args: *mut c_void, cb_args: usize, num_mem_objects: cl_uint, mem_list: *const cl_mem, args_mem_loc: *mut *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -5986,10 +5986,10 @@ function! {
     pub extern "system" fn clEnqueueReadBufferRect(command_queue: cl_command_queue, buffer: cl_mem, blocking_read: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReadBufferRect_fn)
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReadBufferRect)
 pub type clEnqueueReadBufferRect_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, buffer: cl_mem, blocking_read: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReadBuffer_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReadBuffer)
 pub type clEnqueueReadBuffer_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, buffer: cl_mem, blocking_read: cl_bool, offset: usize, size: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 /// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/)
@@ -6002,7 +6002,7 @@ function! {
     pub extern "system" fn clEnqueueReadImage(command_queue: cl_command_queue, image: cl_mem, blocking_read: cl_bool, origin: *const usize, region: *const usize, row_pitch: usize, slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReadImage_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReadImage)
 pub type clEnqueueReadImage_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, image: cl_mem, blocking_read: cl_bool, origin: *const usize, region: *const usize, row_pitch: usize, slice_pitch: usize, ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 /// Extension `cl_khr_d3d10_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueReleaseD3D10ObjectsKHR)
@@ -6052,7 +6052,7 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMFreeARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>, user_data: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMFree_fn)
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMFree)
 pub type clEnqueueSVMFree_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>, user_data: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -6065,7 +6065,7 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMMapARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, blocking_map: cl_bool, flags: cl_map_flags, svm_ptr: *mut c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMap_fn)
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMap)
 pub type clEnqueueSVMMap_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, blocking_map: cl_bool, flags: cl_map_flags, svm_ptr: *mut c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -6078,7 +6078,7 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMMemFillARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, svm_ptr: *mut c_void, pattern: *const c_void, pattern_size: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMemFill_fn)
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMemFill)
 pub type clEnqueueSVMMemFill_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, svm_ptr: *mut c_void, pattern: *const c_void, pattern_size: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -6091,7 +6091,7 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMMemcpyARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, blocking_copy: cl_bool, dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMemcpy_fn)
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMemcpy)
 pub type clEnqueueSVMMemcpy_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, blocking_copy: cl_bool, dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -6101,7 +6101,7 @@ function! {
     pub extern "system" fn clEnqueueSVMMigrateMem(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *const c_void, sizes: *const usize, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMigrateMem_fn)
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMMigrateMem)
 pub type clEnqueueSVMMigrateMem_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *const c_void, sizes: *const usize, flags: cl_mem_migration_flags, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -6114,7 +6114,7 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clEnqueueSVMUnmapARM_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, svm_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMUnmap_fn)
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSVMUnmap)
 pub type clEnqueueSVMUnmap_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, svm_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueSignalSemaphoresKHR)
@@ -6127,7 +6127,7 @@ function! {
     pub extern "system" fn clEnqueueTask(command_queue: cl_command_queue, kernel: cl_kernel, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueTask_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueTask)
 pub type clEnqueueTask_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, kernel: cl_kernel, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -6137,7 +6137,7 @@ function! {
     pub extern "system" fn clEnqueueUnmapMemObject(command_queue: cl_command_queue, memobj: cl_mem, mapped_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueUnmapMemObject_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueUnmapMemObject)
 pub type clEnqueueUnmapMemObject_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, memobj: cl_mem, mapped_ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
@@ -6147,7 +6147,7 @@ function! {
     pub extern "system" fn clEnqueueWaitForEvents(command_queue: cl_command_queue, num_events: cl_uint, event_list: *const cl_event) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWaitForEvents_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWaitForEvents)
 pub type clEnqueueWaitForEvents_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, num_events: cl_uint, event_list: *const cl_event) -> cl_int>;
 
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWaitSemaphoresKHR)
@@ -6167,10 +6167,10 @@ function! {
     pub extern "system" fn clEnqueueWriteBufferRect(command_queue: cl_command_queue, buffer: cl_mem, blocking_write: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWriteBufferRect_fn)
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWriteBufferRect)
 pub type clEnqueueWriteBufferRect_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, buffer: cl_mem, blocking_write: cl_bool, buffer_origin: *const usize, host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWriteBuffer_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWriteBuffer)
 pub type clEnqueueWriteBuffer_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, buffer: cl_mem, blocking_write: cl_bool, offset: usize, size: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 /// Extension `cl_intel_program_scope_host_pipe`. [Reference](https://registry.khronos.org/OpenCL/)
@@ -6183,7 +6183,7 @@ function! {
     pub extern "system" fn clEnqueueWriteImage(command_queue: cl_command_queue, image: cl_mem, blocking_write: cl_bool, origin: *const usize, region: *const usize, input_row_pitch: usize, input_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWriteImage_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueWriteImage)
 pub type clEnqueueWriteImage_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, image: cl_mem, blocking_write: cl_bool, origin: *const usize, region: *const usize, input_row_pitch: usize, input_slice_pitch: usize, ptr: *const c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clFinalizeCommandBufferKHR)
@@ -6196,7 +6196,7 @@ function! {
     pub extern "system" fn clFinish(command_queue: cl_command_queue) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clFinish_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clFinish)
 pub type clFinish_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue) -> cl_int>;
 
 function! {
@@ -6206,7 +6206,7 @@ function! {
     pub extern "system" fn clFlush(command_queue: cl_command_queue) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clFlush_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clFlush)
 pub type clFlush_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue) -> cl_int>;
 
 /// Extension `cl_intel_accelerator`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
@@ -6222,7 +6222,7 @@ function! {
     pub extern "system" fn clGetCommandQueueInfo(command_queue: cl_command_queue, param_name: cl_command_queue_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetCommandQueueInfo_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetCommandQueueInfo)
 pub type clGetCommandQueueInfo_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, param_name: cl_command_queue_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
@@ -6232,7 +6232,7 @@ function! {
     pub extern "system" fn clGetContextInfo(context: cl_context, param_name: cl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetContextInfo_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetContextInfo)
 pub type clGetContextInfo_fn = Option<unsafe extern "system" fn(context: cl_context, param_name: cl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
@@ -6242,7 +6242,7 @@ function! {
     pub extern "system" fn clGetDeviceAndHostTimer(device: cl_device_id, device_timestamp: *mut cl_ulong, host_timestamp: *mut cl_ulong) -> cl_int;
 }
 
-/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceAndHostTimer_fn)
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceAndHostTimer)
 pub type clGetDeviceAndHostTimer_fn = Option<unsafe extern "system" fn(device: cl_device_id, device_timestamp: *mut cl_ulong, host_timestamp: *mut cl_ulong) -> cl_int>;
 
 function! {
@@ -6267,7 +6267,7 @@ pub type clGetDeviceIDsFromDX9MediaAdapterKHR_fn = Option<unsafe extern "system"
 /// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
 pub type clGetDeviceIDsFromVA_APIMediaAdapterINTEL_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, media_adapter_type: cl_va_api_device_source_intel, media_adapter: *mut c_void, media_adapter_set: cl_va_api_device_set_intel, num_entries: cl_uint, devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceIDs_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceIDs)
 pub type clGetDeviceIDs_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, device_type: cl_device_type, num_entries: cl_uint, devices: *mut cl_device_id, num_devices: *mut cl_uint) -> cl_int>;
 
 /// Extension `cl_qcom_ext_host_ptr`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
@@ -6280,7 +6280,7 @@ function! {
     pub extern "system" fn clGetDeviceInfo(device: cl_device_id, param_name: cl_device_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetDeviceInfo)
 pub type clGetDeviceInfo_fn = Option<unsafe extern "system" fn(device: cl_device_id, param_name: cl_device_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
@@ -6290,7 +6290,7 @@ function! {
     pub extern "system" fn clGetEventInfo(event: cl_event, param_name: cl_event_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetEventInfo_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetEventInfo)
 pub type clGetEventInfo_fn = Option<unsafe extern "system" fn(event: cl_event, param_name: cl_event_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
@@ -6300,7 +6300,7 @@ function! {
     pub extern "system" fn clGetEventProfilingInfo(event: cl_event, param_name: cl_profiling_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetEventProfilingInfo_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetEventProfilingInfo)
 pub type clGetEventProfilingInfo_fn = Option<unsafe extern "system" fn(event: cl_event, param_name: cl_profiling_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
@@ -6317,10 +6317,10 @@ function! {
     pub extern "system" fn clGetExtensionFunctionAddressForPlatform(platform: cl_platform_id, func_name: *const c_char) -> *mut c_void;
 }
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetExtensionFunctionAddressForPlatform_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetExtensionFunctionAddressForPlatform)
 pub type clGetExtensionFunctionAddressForPlatform_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, func_name: *const c_char) -> *mut c_void>;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetExtensionFunctionAddress_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetExtensionFunctionAddressForPlatform)
 pub type clGetExtensionFunctionAddress_fn = Option<unsafe extern "system" fn(func_name: *const c_char) -> *mut c_void>;
 
 function! {
@@ -6354,7 +6354,7 @@ function! {
     pub extern "system" fn clGetHostTimer(device: cl_device_id, host_timestamp: *mut cl_ulong) -> cl_int;
 }
 
-/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetHostTimer_fn)
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetHostTimer)
 pub type clGetHostTimer_fn = Option<unsafe extern "system" fn(device: cl_device_id, host_timestamp: *mut cl_ulong) -> cl_int>;
 
 /// Extension `cl_loader_info`. [Reference](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
@@ -6367,7 +6367,7 @@ function! {
     pub extern "system" fn clGetImageInfo(image: cl_mem, param_name: cl_image_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetImageInfo_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetImageInfo)
 pub type clGetImageInfo_fn = Option<unsafe extern "system" fn(image: cl_mem, param_name: cl_image_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 /// Extension `cl_ext_image_requirements_info`, provisional revision 0.5.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetImageRequirementsInfoEXT)
@@ -6380,7 +6380,7 @@ function! {
     pub extern "system" fn clGetKernelArgInfo(kernel: cl_kernel, arg_indx: cl_uint, param_name: cl_kernel_arg_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelArgInfo_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelArgInfo)
 pub type clGetKernelArgInfo_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, param_name: cl_kernel_arg_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
@@ -6390,7 +6390,7 @@ function! {
     pub extern "system" fn clGetKernelInfo(kernel: cl_kernel, param_name: cl_kernel_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelInfo_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelInfo)
 pub type clGetKernelInfo_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, param_name: cl_kernel_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
@@ -6403,7 +6403,7 @@ function! {
 /// Extension `cl_khr_subgroups`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSubGroupInfoKHR)
 pub type clGetKernelSubGroupInfoKHR_fn = Option<unsafe extern "system" fn(in_kernel: cl_kernel, in_device: cl_device_id, param_name: cl_kernel_sub_group_info, input_value_size: usize, input_value: *const c_void, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
-/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSubGroupInfo_fn)
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSubGroupInfo)
 pub type clGetKernelSubGroupInfo_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, device: cl_device_id, param_name: cl_kernel_sub_group_info, input_value_size: usize, input_value: *const c_void, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
@@ -6416,7 +6416,7 @@ function! {
 /// Extension `cl_khr_suggested_local_work_size`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSuggestedLocalWorkSizeKHR)
 pub type clGetKernelSuggestedLocalWorkSizeKHR_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, suggested_local_work_size: *mut usize) -> cl_int>;
 
-/// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSuggestedLocalWorkSize_fn)
+/// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSuggestedLocalWorkSize)
 pub type clGetKernelSuggestedLocalWorkSize_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, suggested_local_work_size: *mut usize) -> cl_int>;
 
 function! {
@@ -6426,7 +6426,7 @@ function! {
     pub extern "system" fn clGetKernelWorkGroupInfo(kernel: cl_kernel, device: cl_device_id, param_name: cl_kernel_work_group_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelWorkGroupInfo_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelWorkGroupInfo)
 pub type clGetKernelWorkGroupInfo_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, device: cl_device_id, param_name: cl_kernel_work_group_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 /// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
@@ -6442,7 +6442,7 @@ function! {
     pub extern "system" fn clGetMemObjectInfo(memobj: cl_mem, param_name: cl_mem_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetMemObjectInfo_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetMemObjectInfo)
 pub type clGetMemObjectInfo_fn = Option<unsafe extern "system" fn(memobj: cl_mem, param_name: cl_mem_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetMutableCommandInfoKHR)
@@ -6455,7 +6455,7 @@ function! {
     pub extern "system" fn clGetPipeInfo(pipe: cl_mem, param_name: cl_pipe_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPipeInfo_fn)
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPipeInfo)
 pub type clGetPipeInfo_fn = Option<unsafe extern "system" fn(pipe: cl_mem, param_name: cl_pipe_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
@@ -6466,7 +6466,7 @@ function! {
         => |missing| missing.report_no_platforms(num_platforms);
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPlatformIDs_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPlatformIDs)
 pub type clGetPlatformIDs_fn = Option<unsafe extern "system" fn(num_entries: cl_uint, platforms: *mut cl_platform_id, num_platforms: *mut cl_uint) -> cl_int>;
 
 function! {
@@ -6476,7 +6476,7 @@ function! {
     pub extern "system" fn clGetPlatformInfo(platform: cl_platform_id, param_name: cl_platform_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPlatformInfo_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPlatformInfo)
 pub type clGetPlatformInfo_fn = Option<unsafe extern "system" fn(platform: cl_platform_id, param_name: cl_platform_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
@@ -6486,7 +6486,7 @@ function! {
     pub extern "system" fn clGetProgramBuildInfo(program: cl_program, device: cl_device_id, param_name: cl_program_build_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetProgramBuildInfo_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetProgramBuildInfo)
 pub type clGetProgramBuildInfo_fn = Option<unsafe extern "system" fn(program: cl_program, device: cl_device_id, param_name: cl_program_build_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
@@ -6496,13 +6496,13 @@ function! {
     pub extern "system" fn clGetProgramInfo(program: cl_program, param_name: cl_program_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetProgramInfo_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetProgramInfo)
 pub type clGetProgramInfo_fn = Option<unsafe extern "system" fn(program: cl_program, param_name: cl_program_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSVMPointerInfoKHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub type clGetSVMPointerInfoKHR_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, ptr: *const c_void, param_name: cl_svm_pointer_info_khr, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSVMSuggestedTypeIndexKHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub type clGetSVMSuggestedTypeIndexKHR_fn = Option<unsafe extern "system" fn(context: cl_context, required_capabilities: cl_svm_capabilities_khr, desired_capabilities: cl_svm_capabilities_khr, properties: *const cl_svm_alloc_properties_khr, size: usize, suggested_svm_type_index: *mut cl_uint) -> cl_int>;
 
 function! {
@@ -6512,7 +6512,7 @@ function! {
     pub extern "system" fn clGetSamplerInfo(sampler: cl_sampler, param_name: cl_sampler_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSamplerInfo_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSamplerInfo)
 pub type clGetSamplerInfo_fn = Option<unsafe extern "system" fn(sampler: cl_sampler, param_name: cl_sampler_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 /// Extension `cl_khr_external_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSemaphoreHandleForTypeKHR)
@@ -6540,7 +6540,7 @@ function! {
     pub extern "system" fn clGetSupportedImageFormats(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, num_entries: cl_uint, image_formats: *mut cl_image_format, num_image_formats: *mut cl_uint) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSupportedImageFormats_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetSupportedImageFormats)
 pub type clGetSupportedImageFormats_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_mem_flags, image_type: cl_mem_object_type, num_entries: cl_uint, image_formats: *mut cl_image_format, num_image_formats: *mut cl_uint) -> cl_int>;
 
 /// Extension `cl_intel_sharing_format_query_va_api`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
@@ -6575,7 +6575,7 @@ function! {
         => |missing| missing.report_error(errcode_ret);
 }
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clLinkProgram_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clLinkProgram)
 pub type clLinkProgram_fn = Option<unsafe extern "system" fn(context: cl_context, num_devices: cl_uint, device_list: *const cl_device_id, options: *const c_char, num_input_programs: cl_uint, input_programs: *const cl_program, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void, errcode_ret: *mut cl_int) -> cl_program>;
 
 /// Extension `cl_APPLE_ContextLoggingFunctions`. [Reference](https://registry.khronos.org/OpenCL/)
@@ -6609,7 +6609,7 @@ function! {
     pub extern "system" fn clReleaseCommandQueue(command_queue: cl_command_queue) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseCommandQueue_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseCommandQueue)
 pub type clReleaseCommandQueue_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue) -> cl_int>;
 
 function! {
@@ -6619,7 +6619,7 @@ function! {
     pub extern "system" fn clReleaseContext(context: cl_context) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseContext_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseContext)
 pub type clReleaseContext_fn = Option<unsafe extern "system" fn(context: cl_context) -> cl_int>;
 
 function! {
@@ -6632,7 +6632,7 @@ function! {
 /// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub type clReleaseDeviceEXT_fn = Option<unsafe extern "system" fn(device: cl_device_id) -> cl_int>;
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseDevice_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseDevice)
 pub type clReleaseDevice_fn = Option<unsafe extern "system" fn(device: cl_device_id) -> cl_int>;
 
 function! {
@@ -6642,7 +6642,7 @@ function! {
     pub extern "system" fn clReleaseEvent(event: cl_event) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseEvent_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseEvent)
 pub type clReleaseEvent_fn = Option<unsafe extern "system" fn(event: cl_event) -> cl_int>;
 
 function! {
@@ -6652,7 +6652,7 @@ function! {
     pub extern "system" fn clReleaseKernel(kernel: cl_kernel) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseKernel_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseKernel)
 pub type clReleaseKernel_fn = Option<unsafe extern "system" fn(kernel: cl_kernel) -> cl_int>;
 
 function! {
@@ -6662,7 +6662,7 @@ function! {
     pub extern "system" fn clReleaseMemObject(memobj: cl_mem) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseMemObject_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseMemObject)
 pub type clReleaseMemObject_fn = Option<unsafe extern "system" fn(memobj: cl_mem) -> cl_int>;
 
 function! {
@@ -6672,7 +6672,7 @@ function! {
     pub extern "system" fn clReleaseProgram(program: cl_program) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseProgram_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseProgram)
 pub type clReleaseProgram_fn = Option<unsafe extern "system" fn(program: cl_program) -> cl_int>;
 
 function! {
@@ -6682,7 +6682,7 @@ function! {
     pub extern "system" fn clReleaseSampler(sampler: cl_sampler) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseSampler_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseSampler)
 pub type clReleaseSampler_fn = Option<unsafe extern "system" fn(sampler: cl_sampler) -> cl_int>;
 
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clReleaseSemaphoreKHR)
@@ -6704,7 +6704,7 @@ function! {
     pub extern "system" fn clRetainCommandQueue(command_queue: cl_command_queue) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainCommandQueue_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainCommandQueue)
 pub type clRetainCommandQueue_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue) -> cl_int>;
 
 function! {
@@ -6714,7 +6714,7 @@ function! {
     pub extern "system" fn clRetainContext(context: cl_context) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainContext_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainContext)
 pub type clRetainContext_fn = Option<unsafe extern "system" fn(context: cl_context) -> cl_int>;
 
 function! {
@@ -6727,7 +6727,7 @@ function! {
 /// Extension `cl_ext_device_fission`. [Reference](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
 pub type clRetainDeviceEXT_fn = Option<unsafe extern "system" fn(device: cl_device_id) -> cl_int>;
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainDevice_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainDevice)
 pub type clRetainDevice_fn = Option<unsafe extern "system" fn(device: cl_device_id) -> cl_int>;
 
 function! {
@@ -6737,7 +6737,7 @@ function! {
     pub extern "system" fn clRetainEvent(event: cl_event) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainEvent_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainEvent)
 pub type clRetainEvent_fn = Option<unsafe extern "system" fn(event: cl_event) -> cl_int>;
 
 function! {
@@ -6747,7 +6747,7 @@ function! {
     pub extern "system" fn clRetainKernel(kernel: cl_kernel) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainKernel_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainKernel)
 pub type clRetainKernel_fn = Option<unsafe extern "system" fn(kernel: cl_kernel) -> cl_int>;
 
 function! {
@@ -6757,7 +6757,7 @@ function! {
     pub extern "system" fn clRetainMemObject(memobj: cl_mem) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainMemObject_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainMemObject)
 pub type clRetainMemObject_fn = Option<unsafe extern "system" fn(memobj: cl_mem) -> cl_int>;
 
 function! {
@@ -6767,7 +6767,7 @@ function! {
     pub extern "system" fn clRetainProgram(program: cl_program) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainProgram_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainProgram)
 pub type clRetainProgram_fn = Option<unsafe extern "system" fn(program: cl_program) -> cl_int>;
 
 function! {
@@ -6777,7 +6777,7 @@ function! {
     pub extern "system" fn clRetainSampler(sampler: cl_sampler) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainSampler_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainSampler)
 pub type clRetainSampler_fn = Option<unsafe extern "system" fn(sampler: cl_sampler) -> cl_int>;
 
 /// Extension `cl_khr_semaphore`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clRetainSemaphoreKHR)
@@ -6793,10 +6793,10 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clSVMAllocARM_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_svm_mem_flags_arm, size: usize, alignment: cl_uint) -> *mut c_void>;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMAllocWithPropertiesKHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub type clSVMAllocWithPropertiesKHR_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_svm_alloc_properties_khr, svm_type_index: cl_uint, size: usize, errcode_ret: *mut cl_int) -> *mut c_void>;
 
-/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMAlloc_fn)
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMAlloc)
 pub type clSVMAlloc_fn = Option<unsafe extern "system" fn(context: cl_context, flags: cl_svm_mem_flags, size: usize, alignment: cl_uint) -> *mut c_void>;
 
 function! {
@@ -6809,10 +6809,10 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clSVMFreeARM_fn = Option<unsafe extern "system" fn(context: cl_context, svm_pointer: *mut c_void)>;
 
-/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMFreeWithPropertiesKHR)
+/// Extension `cl_khr_unified_svm`, provisional revision 0.9.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_unified_svm)
 pub type clSVMFreeWithPropertiesKHR_fn = Option<unsafe extern "system" fn(context: cl_context, properties: *const cl_svm_free_properties_khr, flags: cl_svm_free_flags_khr, ptr: *mut c_void) -> cl_int>;
 
-/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMFree_fn)
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMFree)
 pub type clSVMFree_fn = Option<unsafe extern "system" fn(context: cl_context, svm_pointer: *mut c_void)>;
 
 function! {
@@ -6822,7 +6822,7 @@ function! {
     pub extern "system" fn clSetCommandQueueProperty(command_queue: cl_command_queue, properties: cl_command_queue_properties, enable: cl_bool, old_properties: *mut cl_command_queue_properties) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetCommandQueueProperty_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetCommandQueueProperty)
 pub type clSetCommandQueueProperty_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, properties: cl_command_queue_properties, enable: cl_bool, old_properties: *mut cl_command_queue_properties) -> cl_int>;
 
 /// Extension `cl_pocl_content_size`. [Reference](https://registry.khronos.org/OpenCL/extensions/pocl/cl_pocl_content_size.html)
@@ -6835,7 +6835,7 @@ function! {
     pub extern "system" fn clSetContextDestructorCallback(context: cl_context, pfn_notify: Option<unsafe extern "system" fn(context: cl_context, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
-/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetContextDestructorCallback_fn)
+/// OpenCL 3.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetContextDestructorCallback)
 pub type clSetContextDestructorCallback_fn = Option<unsafe extern "system" fn(context: cl_context, pfn_notify: Option<unsafe extern "system" fn(context: cl_context, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
 
 function! {
@@ -6845,7 +6845,7 @@ function! {
     pub extern "system" fn clSetDefaultDeviceCommandQueue(context: cl_context, device: cl_device_id, command_queue: cl_command_queue) -> cl_int;
 }
 
-/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetDefaultDeviceCommandQueue_fn)
+/// OpenCL 2.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetDefaultDeviceCommandQueue)
 pub type clSetDefaultDeviceCommandQueue_fn = Option<unsafe extern "system" fn(context: cl_context, device: cl_device_id, command_queue: cl_command_queue) -> cl_int>;
 
 function! {
@@ -6855,7 +6855,7 @@ function! {
     pub extern "system" fn clSetEventCallback(event: cl_event, command_exec_callback_type: cl_int, pfn_notify: Option<unsafe extern "system" fn(event: cl_event, event_command_status: cl_int, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
-/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetEventCallback_fn)
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetEventCallback)
 pub type clSetEventCallback_fn = Option<unsafe extern "system" fn(event: cl_event, command_exec_callback_type: cl_int, pfn_notify: Option<unsafe extern "system" fn(event: cl_event, event_command_status: cl_int, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
 
 function! {
@@ -6881,10 +6881,10 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clSetKernelArgSVMPointerARM_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, arg_value: *const c_void) -> cl_int>;
 
-/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelArgSVMPointer_fn)
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelArgSVMPointer)
 pub type clSetKernelArgSVMPointer_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, arg_value: *const c_void) -> cl_int>;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelArg_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelArg)
 pub type clSetKernelArg_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, arg_index: cl_uint, arg_size: usize, arg_value: *const c_void) -> cl_int>;
 
 function! {
@@ -6897,7 +6897,7 @@ function! {
 /// Extension `cl_arm_shared_virtual_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
 pub type clSetKernelExecInfoARM_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, param_name: cl_kernel_exec_info_arm, param_value_size: usize, param_value: *const c_void) -> cl_int>;
 
-/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelExecInfo_fn)
+/// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetKernelExecInfo)
 pub type clSetKernelExecInfo_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, param_name: cl_kernel_exec_info, param_value_size: usize, param_value: *const c_void) -> cl_int>;
 
 /// Extension `cl_APPLE_SetMemObjectDestructor`. [Reference](https://registry.khronos.org/OpenCL/)
@@ -6910,10 +6910,10 @@ function! {
     pub extern "system" fn clSetMemObjectDestructorCallback(memobj: cl_mem, pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
-/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetMemObjectDestructorCallback_fn)
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetMemObjectDestructorCallback)
 pub type clSetMemObjectDestructorCallback_fn = Option<unsafe extern "system" fn(memobj: cl_mem, pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
 
-/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.html)
 pub type clSetPerfHintQCOM_fn = Option<unsafe extern "system" fn(context: cl_context, perf_hint: cl_perf_hint_qcom) -> cl_int>;
 
 function! {
@@ -6923,7 +6923,7 @@ function! {
     pub extern "system" fn clSetProgramReleaseCallback(program: cl_program, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int;
 }
 
-/// OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetProgramReleaseCallback_fn)
+/// OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetProgramReleaseCallback)
 pub type clSetProgramReleaseCallback_fn = Option<unsafe extern "system" fn(program: cl_program, pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>, user_data: *mut c_void) -> cl_int>;
 
 function! {
@@ -6933,7 +6933,7 @@ function! {
     pub extern "system" fn clSetProgramSpecializationConstant(program: cl_program, spec_id: cl_uint, spec_size: usize, spec_value: *const c_void) -> cl_int;
 }
 
-/// OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetProgramSpecializationConstant_fn)
+/// OpenCL 2.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetProgramSpecializationConstant)
 pub type clSetProgramSpecializationConstant_fn = Option<unsafe extern "system" fn(program: cl_program, spec_id: cl_uint, spec_size: usize, spec_value: *const c_void) -> cl_int>;
 
 function! {
@@ -6943,7 +6943,7 @@ function! {
     pub extern "system" fn clSetUserEventStatus(event: cl_event, execution_status: cl_int) -> cl_int;
 }
 
-/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetUserEventStatus_fn)
+/// OpenCL 1.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSetUserEventStatus)
 pub type clSetUserEventStatus_fn = Option<unsafe extern "system" fn(event: cl_event, execution_status: cl_int) -> cl_int>;
 
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
@@ -6959,7 +6959,7 @@ function! {
     pub extern "system" fn clUnloadCompiler() -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clUnloadCompiler_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clUnloadCompiler)
 pub type clUnloadCompiler_fn = Option<unsafe extern "system" fn() -> cl_int>;
 
 function! {
@@ -6969,7 +6969,7 @@ function! {
     pub extern "system" fn clUnloadPlatformCompiler(platform: cl_platform_id) -> cl_int;
 }
 
-/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clUnloadPlatformCompiler_fn)
+/// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clUnloadPlatformCompiler)
 pub type clUnloadPlatformCompiler_fn = Option<unsafe extern "system" fn(platform: cl_platform_id) -> cl_int>;
 
 /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clUpdateMutableCommandsKHR)
@@ -6982,7 +6982,7 @@ function! {
     pub extern "system" fn clWaitForEvents(num_events: cl_uint, event_list: *const cl_event) -> cl_int;
 }
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clWaitForEvents_fn)
+/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clWaitForEvents)
 pub type clWaitForEvents_fn = Option<unsafe extern "system" fn(num_events: cl_uint, event_list: *const cl_event) -> cl_int>;
 
 extension! {
@@ -8086,7 +8086,7 @@ pub type cl_name_version = _cl_name_version;
 /// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_extended_versioning)
 pub type cl_name_version_khr = _cl_name_version_khr;
 
-/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
+/// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.html)
 pub type cl_perf_hint_qcom = cl_uint;
 
 /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPipeInfo)
@@ -8140,7 +8140,7 @@ extension! {
 
 extension! {
     revision = CL_QCOM_PERF_HINT_EXTENSION_VERSION;
-    /// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.scalar-data-types)
+    /// Extension `cl_qcom_perf_hint`. [Reference](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.html)
     pub table cl_qcom_perf_hint {
         clSetPerfHintQCOM: clSetPerfHintQCOM_fn,
     }

@@ -23,22 +23,22 @@ opaque! {
 }
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv416CUexternalMemory)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv420cudaExternalMemory_t)
     pub struct CUexternalMemory_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv419CUexternalSemaphore)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#_CPPv423cudaExternalSemaphore_t)
     pub struct CUexternalSemaphore_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv410CUfunction)
     pub struct CUfunc_st;
 }
 
 opaque! {
-    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
+    /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv417CUgraphDeviceNode)
     pub struct CUgraphDeviceUpdatableNode_st;
 }
 
@@ -58,22 +58,22 @@ opaque! {
 }
 
 opaque! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv48CUkernel)
     pub struct CUkern_st;
 }
 
 opaque! {
-    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
+    /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv49CUlibrary)
     pub struct CUlib_st;
 }
 
 opaque! {
-    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
+    /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGS.html#_CPPv420CUlogsCallbackHandle)
     pub struct CUlogsCallbackEntry_st;
 }
 
 opaque! {
-    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv412CUmemoryPool)
     pub struct CUmemPoolHandle_st;
 }
 

@@ -13,6 +13,7 @@ use super::values::value_type;
 use super::warnings::{TRAPS, deprecation};
 use crate::generate::model::{Family, Origin, Shape};
 use crate::generate::opencl::revision_constant;
+use crate::generate::types::Type;
 use crate::regenerate::union::{InRelease, Item, Reach, Union};
 
 pub struct Reference<'a> {
@@ -100,8 +101,18 @@ impl<'a> Reference<'a> {
             Some(Origin::Core(..)) => opencl::link(name, None, is_struct),
             Some(Origin::Extension(extension)) => opencl::link(name, Some(extension), is_struct),
             None if name.to_lowercase().starts_with("cublas") => cublas::link(name),
-            None => self.manuals.link(name),
+            None => match (self.manuals.link(name), self.handle_of(name)) {
+                (Link::Near(_), Some(handle)) => Link::Near(self.link(handle).url().to_owned()),
+                (link, _) => link,
+            },
         }
+    }
+
+    /// `CUcontext` for `CUctx_st`.
+    fn handle_of(&self, opaque: &str) -> Option<&str> {
+        let pointer = Shape::Typedef(Type::pointer_to(Type::called(opaque)));
+        let mut items = self.union.bound.items.iter();
+        items.find(|(_, shape)| **shape == pointer).map(|(name, _)| name.as_str())
     }
 }
 

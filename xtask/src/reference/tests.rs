@@ -22,7 +22,11 @@ fn every_call_in_an_example_or_test_has_a_line() {
     for file in files_under(&root().join("src/generated")) {
         let text = fs::read_to_string(file).unwrap();
         let names = text.split(" fn ").skip(1).filter_map(|rest| words(rest).next());
-        functions.extend(names.filter(|name| !name.starts_with("cl")).map(String::from));
+        functions.extend(
+            names
+                .filter(|name| name.starts_with("cu") || name.starts_with("nvrtc"))
+                .map(String::from),
+        );
     }
     assert!(functions.contains("cudaMalloc"));
 

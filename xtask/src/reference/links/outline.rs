@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
             let name: &str = identifiers(text.split([')', '[']).next()?).last()?;
             self.add(&[name], Some(sphinx::type_anchor(name)));
         } else {
-            let text: String = without_defaults(text);
+            let text: String = without_macro(&without_macro(text, "__dv("), "__DEPRECATED__(");
             let (head, parameters) = text.rsplit_once(')')?.0.split_once('(')?;
             let name: &str = identifiers(head).last()?;
             let symbol: &str = self.renames.get(name).copied().unwrap_or(name);
@@ -138,9 +138,9 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The runtime's header gives default arguments as `__dv(0)`.
-fn without_defaults(text: &str) -> String {
-    let mut parts = text.split("__dv(");
+/// Default arguments and deprecation notes are macro calls, which look like parameter lists.
+fn without_macro(text: &str, start: &str) -> String {
+    let mut parts = text.split(start);
     let first: Option<&str> = parts.next();
     first.into_iter().chain(parts.filter_map(|part| Some(part.split_once(')')?.1))).collect()
 }

@@ -71,6 +71,9 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, c
     return SAY("update %p %p: ", executable, graph);
 }
 #else
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *out, cudaGraph_t graph, unsigned long long flags) {
+    return SAY("wrong: ");
+}
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo *info) {
     *info = (cudaGraphExecUpdateResultInfo){2, (cudaGraphNode_t)3, NULL};

@@ -10,20 +10,13 @@ const SHT_DYNSYM: u64 = 11;
 const SYMBOL_NAME: Field = [(0, 4), (0, 4)];
 const SYMBOL_SECTION: Field = [(14, 2), (6, 2)];
 
-/// The API's names in a shared ELF library, or in the index of an archive or import library.
-pub fn functions(file: &Path) -> Result<Vec<String>, String> {
-    let mut names: Vec<String> = symbols(file)?;
-    // An archive also lists hundreds of thousands of its own C++ symbols.
-    names.retain(|name| !name.starts_with('_'));
-    Ok(names)
-}
-
 /// Whether a Windows `.lib` holds code, rather than the imports of a DLL.
 pub fn holds_code(file: &Path) -> bool {
-    symbols(file).is_ok_and(|names| !names.iter().any(|name| name.starts_with("__imp_")))
+    functions(file).is_ok_and(|names| !names.iter().any(|name| name.starts_with("__imp_")))
 }
 
-fn symbols(file: &Path) -> Result<Vec<String>, String> {
+/// The symbols of a shared ELF library, or those in the index of an archive or import library.
+pub fn functions(file: &Path) -> Result<Vec<String>, String> {
     match Elf::open(file) {
         Ok(Some(elf)) => Ok(dynamic_symbols(&elf)),
         _ => index(file).map_err(|error| format!("{file:?} is not a readable archive: {error}")),
@@ -56,7 +49,10 @@ fn index(archive: &Path) -> io::Result<Vec<String>> {
     let text = String::from_utf8_lossy(index.get(4 + 4 * count..).ok_or_else(no_index)?);
     let mut names: Vec<String> = Vec::new();
     for name in text.split_terminator('\0') {
-        names.push(name.into());
+        // An archive also lists hundreds of thousands of its own C++ symbols.
+        if !name.starts_with("_Z") {
+            names.push(name.into());
+        }
     }
     Ok(names)
 }

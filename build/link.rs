@@ -110,10 +110,13 @@ impl Linker<'_> {
         self.link_file(ARCHIVE, file)?;
         // For `Library::has`.
         let list: PathBuf = self.config.out_dir.join(format!("{stem}.exports"));
-        let mut functions: Vec<String> = exports::functions(file)?;
-        functions.retain(|name| name.starts_with("cu") || name.starts_with(stem));
-        fs::write(&list, functions.join("\n"))
-            .map_err(|error| format!("cannot write {list:?}: {error}"))?;
+        let mut functions = String::new();
+        for name in &exports::functions(file)? {
+            if name.starts_with("cu") || name.starts_with(stem) {
+                functions = functions + name + "\n";
+            }
+        }
+        fs::write(&list, functions).map_err(|error| format!("cannot write {list:?}: {error}"))?;
         cargo::directive("rustc-cfg", &format!("archived=\"{stem}\""));
         Ok(())
     }

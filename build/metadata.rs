@@ -8,7 +8,7 @@ use std::path::Path;
 use crate::cargo;
 use crate::catalog::Family;
 use crate::config::{Config, Print};
-use crate::locate::release;
+use crate::locate::{Os, names, release};
 use crate::plan::{self, Library};
 
 pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result<(), String> {
@@ -76,16 +76,19 @@ fn version(library: &Library) -> Option<String> {
     let dir: Option<&Path> = library.include_dir.as_deref().ok();
     if library.entry.family == Family::OpenCl {
         let header: String = fs::read_to_string(dir?.join(library.entry.files.header)).ok()?;
-        let is_declared =
-            |version: &&&str| header.contains(&format!("CL_VERSION_{}", version.replace('.', "_")));
-        let newest: &str =
-            ["3.1", "3.0", "2.2", "2.1", "2.0", "1.2", "1.1"].iter().find(is_declared)?;
-        return Some(format!("{newest}.0"));
+        for (major, minor) in &[(3, 1), (3, 0), (2, 2), (2, 1), (2, 0), (1, 2), (1, 1)] {
+            if header.contains(format!("CL_VERSION_{major}_{minor}").as_str()) {
+                return Some(format!("{major}.{minor}.0"));
+            }
+        }
+        return None;
     }
     match dir.and_then(|dir| release::in_header(library.entry, dir)) {
         Some([major, minor, patch]) => Some(format!("{major}.{minor}.{patch}")),
         // The 1 of `libcuda.so.1` is no version of CUDA.
         None if library.entry.family == Family::Driver => None,
-        None => library.soname.split_once(".so.").map(|(_, version)| version.to_owned()),
+        None => names::version_in(&library.soname, library.entry, Os::Elf)
+            .filter(|it| !it.is_empty())
+            .map(String::from),
     }
 }

@@ -92,9 +92,9 @@ impl Planner<'_> {
         let outcomes = find_on(self.machine);
         for error in outcomes.iter().filter_map(|outcome| outcome.as_ref().err()) {
             if error.kind == LoadErrorKind::DriverTooOld && outcomes.iter().all(Result::is_err) {
-                let (reason, _) = error.report.split_once(". Tried").unwrap_or_default();
+                let (reason, _) = error.report.split_once('\n').unwrap_or_default();
                 cargo::warn(&format!(
-                    "{reason}, and no other is installed. Update NVIDIA's driver, or install an older CUDA."
+                    "{reason} It is taken all the same. To run the program here, update NVIDIA's driver or install an older CUDA."
                 ));
                 return find_on(&ThisMachine::new(self.environment, false));
             }

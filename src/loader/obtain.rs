@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::string::{String, ToString};
 use std::vec::Vec;
 
-use super::open::{Handles, Opened, open_builtins, open_chosen, open_with_siblings};
+use super::open::{Handles, Opened, check, open_builtins, open_chosen, open_with_siblings};
 use super::os;
 use super::process::{self, TARGET, trace};
 use crate::catalog::{Entry, Family};
@@ -46,7 +46,9 @@ pub(super) fn first_use(library: &'static Entry, built: &Built) -> Result<Opened
     let machine = ThisMachine::new(&environment, true);
     let mut failures = String::new();
     for (file, origin) in &built_files(library, built, &environment, &machine) {
-        match open_chosen(library, file, built.cuda_major(), &environment) {
+        match check(file)
+            .and_then(|()| open_chosen(library, file, built.cuda_major(), &environment))
+        {
             Ok(opened) => {
                 trace(library, &|| format!("{file:?} ({origin})"));
                 return Ok(opened);
@@ -72,9 +74,11 @@ pub(super) fn named(library: &'static Entry, path: &Path) -> Result<Opened, NotF
     };
     let residents: Vec<Resident> = process::residents(library.family);
     let cuda_major: Option<u32> = process::cuda_major_of(library, &path);
-    let handles: Handles =
-        open_with_siblings(library, &path, cuda_major, &process::environment(&residents))
-            .map_err(|reason| fail(LoadErrorKind::WouldNotLoad, &reason))?;
+    let handles: Handles = check(&path)
+        .and_then(|()| {
+            open_with_siblings(library, &path, cuda_major, &process::environment(&residents))
+        })
+        .map_err(|reason| fail(LoadErrorKind::WouldNotLoad, &reason))?;
     let entry_point: &str = library.entry_point;
     if !process::is_named(library, &path) && locate::address(&handles.own, entry_point).is_none() {
         let reason = format!("it has no {entry_point}, so it is some other library");
@@ -120,7 +124,7 @@ fn built_files(
         let is_default =
             system::gives_unaided(environment, library, soname).as_ref() == Some(given);
         if is_default && !files::is_same(given, chosen) && !machine.sees_platforms(given) {
-            list.reverse();
+            list.swap(0, 1);
         }
     }
     list

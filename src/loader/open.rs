@@ -65,7 +65,7 @@ pub(super) fn open_with_siblings(
         }
     }
     siblings.extend(open_builtins(library, file, cuda_major)?);
-    Ok(Handles { own: open_checked(file)?, siblings })
+    Ok(Handles { own: os::open(file)?, siblings })
 }
 
 pub(super) fn open_builtins(
@@ -80,10 +80,13 @@ pub(super) fn open_builtins(
 }
 
 fn open_sibling(file: &Path) -> Result<libloading::Library, String> {
-    open_checked(file).map_err(|reason| format!("it needs {file:?}: {reason}"))
+    check(file)
+        .and_then(|()| os::open(file))
+        .map_err(|reason| format!("it needs {file:?}: {reason}"))
 }
 
-fn open_checked(file: &Path) -> Result<libloading::Library, String> {
+/// For a file that the search has not looked at.
+pub(super) fn check(file: &Path) -> Result<(), String> {
     // Opening a pipe would wait for a writer.
     if file.exists() && !file.is_file() {
         return Err("it is not a file".into());
@@ -91,5 +94,5 @@ fn open_checked(file: &Path) -> Result<libloading::Library, String> {
     if TARGET.os == Os::Elf {
         Elf::open(file).map_err(|error| error.to_string())?;
     }
-    os::open(file)
+    Ok(())
 }

@@ -56,8 +56,10 @@ pub(super) fn trace(library: &Entry, text: &dyn Fn() -> String) {
 
 pub(super) fn note_sought(file: &Path, cuda_major: Option<u32>) {
     if let Ok(mut sought) = SOUGHT.lock() {
-        sought.retain(|(other, _)| other != file);
-        sought.push((file.to_path_buf(), cuda_major));
+        let note: (PathBuf, Option<u32>) = (file.to_path_buf(), cuda_major);
+        if !sought.contains(&note) {
+            sought.push(note);
+        }
     }
 }
 
@@ -66,6 +68,9 @@ pub(super) fn residents(family: Family) -> Vec<Resident> {
     let objects: Vec<(PathBuf, String)> = os::loaded_objects();
     let mut residents: Vec<Resident> = Vec::new();
     for (file, soname) in &objects {
+        if locate::was_tried_out(file) {
+            continue;
+        }
         for library in &LIBRARIES {
             let matters: bool = (library.family == Family::OpenCl) == (family == Family::OpenCl);
             let version_in = |name| names::version_in(name, library, TARGET.os);
@@ -79,7 +84,6 @@ pub(super) fn residents(family: Family) -> Vec<Resident> {
         }
     }
     if family == Family::OpenCl {
-        residents.retain(|it| it.was_sought || !locate::was_tried_out(&it.file));
         for (file, _) in &objects {
             if residents.is_empty()
                 && defines(file, &OF_A_WHOLE_OPENCL)

@@ -8,6 +8,7 @@ use std::vec;
 use std::vec::Vec;
 
 const MAGIC: &[u8] = b"\x7FELF";
+const HEADER_SIZE: u64 = 64;
 const PT_LOAD: u64 = 1;
 const SHT_DYNAMIC: u64 = 6;
 const DT_SONAME: u64 = 14;
@@ -15,7 +16,8 @@ const DT_SONAME: u64 = 14;
 pub struct Elf {
     file: File,
     length: u64,
-    header: [u8; 64],
+    /// The file's first bytes, which usually hold the table of segments too.
+    header: Vec<u8>,
 }
 
 /// A field's offset and size: in a 32-bit file, and in a 64-bit one.
@@ -48,13 +50,14 @@ impl Elf {
     /// the missing pages would kill the process.
     pub fn open(path: &Path) -> io::Result<Option<Elf>> {
         let mut file = File::open(path)?;
-        let (length, mut header): (u64, [u8; 64]) = (file.metadata()?.len(), [0; 64]);
+        let (length, mut header): (u64, Vec<u8>) = (file.metadata()?.len(), vec![0; 1024]);
         let count: usize = file.read(&mut header)?;
+        header.truncate(count);
         if !MAGIC.starts_with(&header[..count.min(MAGIC.len())]) {
             return Ok(None);
         }
         let elf = Elf { file, length, header };
-        elf.ensure_within(0, header.len() as u64)?;
+        elf.ensure_within(0, HEADER_SIZE)?;
         let [offset, size, count] = elf.table(SECTIONS);
         elf.ensure_within(offset, size * count)?;
         let [offset, size, count] = elf.table(SEGMENTS);
@@ -97,12 +100,12 @@ impl Elf {
         let (is_64_bit, is_big_endian) = (self.header[4] == 2, self.header[5] == 2);
         let (offset, size) = field[usize::from(is_64_bit)];
         let Some(bytes) = row.get(offset..offset + size) else { return 0 };
-        let mut number: [u8; 8] = [0; 8];
-        number[..size].copy_from_slice(bytes);
-        if is_big_endian {
-            number[..size].reverse();
+        let mut number: u64 = 0;
+        for index in 0..size {
+            number = number << 8
+                | u64::from(bytes[if is_big_endian { index } else { size - 1 - index }]);
         }
-        u64::from_le_bytes(number)
+        number
     }
 
     fn table(&self, [offset, size, count]: [Field; 3]) -> [u64; 3] {
@@ -122,6 +125,9 @@ impl Elf {
 
     fn read(&self, offset: u64, size: u64) -> io::Result<Vec<u8>> {
         self.ensure_within(offset, size)?;
+        if let Some(bytes) = self.header.get(offset as usize..(offset + size) as usize) {
+            return Ok(bytes.to_vec());
+        }
         let mut bytes: Vec<u8> = vec![0; size as usize];
         (&self.file).seek(SeekFrom::Start(offset))?;
         (&self.file).read_exact(&mut bytes)?;

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::string::String;
 use std::vec::Vec;
 
+use super::release::numbers;
+
 /// How many entries of a folder are read before the search asks for known names instead.
 const LONGEST_LISTING: usize = 200;
 
@@ -26,13 +28,16 @@ pub fn is_same(a: &Path, b: &Path) -> bool {
     a == b || real(a) == real(b)
 }
 
-/// The entries of `dir` whose names start with `prefix`, in the order of their names.
+/// The entries of `dir` whose names start with `prefix`, lowest version first.
 ///
 /// A crowded folder is not read to its end. It is asked for the names that `known` gives.
 pub fn children(dir: &Path, prefix: &str, known: fn() -> Vec<String>) -> Vec<PathBuf> {
     let mut children: Vec<PathBuf> = Vec::new();
     let mut add = |child: PathBuf| {
-        if let Err(place) = children.binary_search(&child) {
+        let order = |other: &PathBuf| {
+            numbers(name(other)).0.cmp(&numbers(name(&child)).0).then(other.cmp(&child))
+        };
+        if let Err(place) = children.binary_search_by(order) {
             children.insert(place, child);
         }
     };
@@ -43,9 +48,21 @@ pub fn children(dir: &Path, prefix: &str, known: fn() -> Vec<String>) -> Vec<Pat
             add(entry.path());
         }
     }
-    for name in known() {
-        if dir.join(&name).exists() {
-            add(dir.join(name));
+    for child in existing(dir, known) {
+        add(child);
+    }
+    children
+}
+
+/// The entries of `dir` that have one of the names that `known` gives.
+pub fn existing(dir: &Path, known: fn() -> Vec<String>) -> Vec<PathBuf> {
+    let mut children: Vec<PathBuf> = Vec::new();
+    if dir.is_dir() {
+        for name in &known() {
+            let child: PathBuf = dir.join(name);
+            if child.exists() {
+                children.push(child);
+            }
         }
     }
     children

@@ -1,6 +1,7 @@
 //! The layouts that installs come in.
 
 use std::path::{Path, PathBuf};
+use std::vec;
 use std::vec::Vec;
 
 use super::files::{name, parent};
@@ -35,12 +36,18 @@ pub struct Layout {
 
 impl Layout {
     pub fn at(&self, root: &Path) -> Install {
-        let mut install = Install { root: root.to_path_buf(), dirs: Vec::new() };
+        self.complete(Install { root: root.to_path_buf(), dirs: Vec::new() })
+    }
+
+    /// Adds the folders that the install's root leads to.
+    fn complete(&self, mut install: Install) -> Install {
+        let root: &Path = &install.root.clone();
         let above: &Path = parent(root);
-        add_dirs(&mut install, root, self.subdirs());
+        let is_wheel: bool = name(above) == "nvidia" && name(root).starts_with("cu1");
+        add_dirs(&mut install, root, if is_wheel { self.wheel_subdirs() } else { self.subdirs() });
         match (name(above), name(root)) {
             (_, "nvidia") => self.add_wheels(&mut install, root),
-            ("nvidia", wheel) if is_wheel(wheel) => self.add_wheels(&mut install, above),
+            ("nvidia", folder) if is_old_wheel(folder) => self.add_wheels(&mut install, above),
             // The HPC SDK keeps cuBLAS and cuRAND apart from the runtime.
             (_, "cuda") => add_dirs(&mut install, &above.join("math_libs"), self.subdirs()),
             ("cuda", version) => {
@@ -54,10 +61,8 @@ impl Layout {
 
     /// The install that a folder of libraries or headers is part of. That folder goes first.
     pub fn around(&self, dir: &Path) -> Install {
-        let mut install: Install = self.at(self.root_of(dir));
-        install.dirs.retain(|other| other != dir);
-        install.dirs.insert(0, dir.to_path_buf());
-        install
+        let root: PathBuf = self.root_of(dir).to_path_buf();
+        self.complete(Install { root, dirs: vec![dir.to_path_buf()] })
     }
 
     pub fn root_of<'a>(&self, dir: &'a Path) -> &'a Path {
@@ -78,13 +83,17 @@ impl Layout {
         }
     }
 
-    /// Before CUDA 13, each wheel unpacks to its own folder under `nvidia/`.
-    fn add_wheels(&self, install: &mut Install, nvidia: &Path) {
-        let subdirs: &[&str] = match (self.form, self.target.os) {
+    fn wheel_subdirs(&self) -> &'static [&'static str] {
+        match (self.form, self.target.os) {
             (Form::Header, _) => &["include"],
             (_, Os::Windows) => self.target.lib_subdirs,
             _ => &["lib"],
-        };
+        }
+    }
+
+    /// Before CUDA 13, each wheel unpacks to its own folder under `nvidia/`.
+    fn add_wheels(&self, install: &mut Install, nvidia: &Path) {
+        let subdirs: &[&str] = self.wheel_subdirs();
         for library in &LIBRARIES {
             if let Some(wheel) = library.files.wheel_folder {
                 add_dirs(install, &nvidia.join(wheel), subdirs);
@@ -98,14 +107,14 @@ impl Layout {
     }
 }
 
-fn is_wheel(folder: &str) -> bool {
+fn is_old_wheel(folder: &str) -> bool {
     LIBRARIES.iter().any(|library| library.files.wheel_folder == Some(folder))
 }
 
 fn add_dirs(install: &mut Install, root: &Path, subdirs: &[&str]) {
     for subdir in subdirs {
         let dir: PathBuf = root.join(subdir);
-        if dir.is_dir() && !install.dirs.contains(&dir) {
+        if !install.dirs.contains(&dir) && dir.is_dir() {
             install.dirs.push(dir);
         }
     }

@@ -57,7 +57,9 @@ pub fn others(library: &Entry, os: Os) -> Vec<String> {
     };
     let stem: &str = library.stem;
     match os {
-        Os::Windows => [newest + 1, oldest - 1].map(|major| format!("{stem}64_{major}.dll")).into(),
+        Os::Windows => {
+            vec![format!("{stem}64_{}.dll", newest + 1), format!("{stem}64_{}.dll", oldest - 1)]
+        }
         _ => vec![
             format!("lib{stem}.so.{}", newest + 1),
             format!("lib{stem}.so.{}", oldest - 1),
@@ -66,10 +68,10 @@ pub fn others(library: &Entry, os: Os) -> Vec<String> {
     }
 }
 
-/// The library's names in `dir`, whatever their versions.
+/// The library's names in `dir`, whatever their versions, newest first.
 pub fn listed(library: &Entry, dir: &Path, os: Os) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
-    for file in &files::children(dir, "", Vec::new) {
+    for file in files::children(dir, "", Vec::new).iter().rev() {
         if version_in(files::name(file), library, os).is_some() {
             names.push(String::from(files::name(file)));
         }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::string::String;
+use std::vec;
 use std::vec::Vec;
-use std::{format, vec};
 
 use super::environment::Environment;
 use super::files::name;
@@ -19,6 +19,14 @@ pub struct Place {
     pub install: Install,
     /// The files there that will not do.
     pub flaws: Vec<Flawed>,
+}
+
+/// A place that a step has named, and that has not been looked into yet.
+pub struct Lead {
+    pub origin: &'static str,
+    pub path: PathBuf,
+    /// Whether `path` is the top folder of an install, and not a folder of libraries or headers.
+    pub is_root: bool,
 }
 
 pub struct Flawed {
@@ -47,8 +55,10 @@ pub struct Places<'a> {
     pub layout: Layout,
     /// The libraries that should come from one install.
     pub wanted: Vec<&'static Entry>,
-    /// The index of the step that is being taken, or is next.
-    pub step: usize,
+    /// How many steps have been begun.
+    pub steps_begun: usize,
+    /// What is left of the last of them, the next one last.
+    pub leads: Vec<Lead>,
     pub list: Vec<Place>,
     pub idle_variables: Vec<IdleVariable>,
 }
@@ -60,7 +70,7 @@ impl Places<'_> {
         if value.as_ref().is_some_and(|path| path.is_absolute() && path.is_dir()) {
             return value;
         }
-        self.idle_variables.push(IdleVariable { step: self.step, name, value });
+        self.idle_variables.push(IdleVariable { step: self.steps_begun - 1, name, value });
         None
     }
 
@@ -71,27 +81,40 @@ impl Places<'_> {
         }
         if name(root) == "nvidia" {
             // From CUDA 13 on, the wheels of a major version share one folder.
-            for major in (13..=15).rev() {
-                self.add_root(&root.join(format!("cu{major}")), origin);
+            for release in &["cu14", "cu13"] {
+                self.add_root(&root.join(release), origin);
             }
         }
-        self.add(self.layout.at(root), origin);
+        self.add(root, origin, true);
     }
 
     /// Adds the install that has `dir` as one of its folders.
     pub fn add_dir(&mut self, dir: &Path, origin: &'static str) {
-        if !dir.is_absolute() || !dir.is_dir() {
-            return;
+        if dir.is_absolute() && dir.is_dir() {
+            self.add(dir, origin, false);
         }
-        let install: Install = match self.is_for_driver() {
-            true => Install { root: dir.to_path_buf(), dirs: vec![dir.to_path_buf()] },
-            false => self.layout.around(dir),
-        };
-        self.add(install, origin);
     }
 
-    pub fn add(&mut self, install: Install, origin: &'static str) {
-        self.list.push(Place { step: self.step, origin, install, flaws: Vec::new() });
+    pub fn add(&mut self, path: &Path, origin: &'static str, is_root: bool) {
+        self.leads.insert(0, Lead { origin, path: path.to_path_buf(), is_root });
+    }
+
+    /// Looks into the next lead.
+    pub fn follow_lead(&mut self) -> Option<Place> {
+        let Lead { origin, path, is_root } = self.leads.pop()?;
+        let install: Install = match (is_root, self.is_for_driver()) {
+            (true, _) => self.layout.at(&path),
+            (false, false) => self.layout.around(&path),
+            (false, true) => Install { root: path.clone(), dirs: vec![path] },
+        };
+        Some(Place { step: self.steps_begun - 1, origin, install, flaws: Vec::new() })
+    }
+
+    /// Whether an earlier place had all the folders of this one.
+    pub fn has_seen(&self, install: &Install) -> bool {
+        let is_seen =
+            |dir: &PathBuf| self.list.iter().any(|place| place.install.dirs.contains(dir));
+        !install.dirs.is_empty() && install.dirs.iter().all(is_seen)
     }
 
     /// The driver itself belongs to no toolkit, unlike its header and its stub.

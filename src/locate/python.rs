@@ -102,29 +102,30 @@ fn add_wheels(places: &mut Places, prefix: &Path, origin: &'static str) {
     for lib in &["lib", "lib64"] {
         let lib: PathBuf = prefix.join(lib);
         // A virtual environment's `lib64` is a link to its `lib`.
-        if !lib.is_dir() || (name(&lib) == "lib64" && lib.is_symlink()) {
+        if name(&lib) == "lib64" && lib.is_symlink() {
             continue;
         }
-        for python in &python_names() {
-            let python: PathBuf = lib.join(python);
-            if python.is_dir() {
-                for packages in &PACKAGE_FOLDERS {
-                    places.add_root(&python.join(packages).join("nvidia"), origin);
-                }
+        // Its `lib` holds just one folder, and the system's may hold thousands of files.
+        let pythons: Vec<PathBuf> = match origin {
+            "VIRTUAL_ENV" => children(&lib, "python", python_names),
+            _ => files::existing(&lib, python_names),
+        };
+        for python in pythons.iter().rev() {
+            for packages in &PACKAGE_FOLDERS {
+                places.add_root(&python.join(packages).join("nvidia"), origin);
             }
         }
     }
 }
 
-/// Newest first. They are asked for by name, because a `lib` can hold thousands of files.
+/// Oldest first.
 fn python_names() -> Vec<String> {
     let mut names: Vec<String> = vec![String::from("python3")];
-    for minor in 6..=20 {
+    for minor in 6..21 {
         if minor >= 13 {
             names.push(format!("python3.{minor}t"));
         }
         names.push(format!("python3.{minor}"));
     }
-    names.reverse();
     names
 }

@@ -79,8 +79,13 @@ pub fn numbers(text: &str) -> (Version, usize) {
 pub fn in_header(library: &Entry, dir: &Path) -> Option<Version> {
     let header = fs::read_to_string(dir.join(library.files.header)).ok()?;
     let number = |name: &str| -> Option<u32> {
-        let (_, rest) = header.split_once(format!("#define {name} ").as_str())?;
-        rest.split_ascii_whitespace().next()?.parse().ok()
+        for line in header.lines() {
+            let mut words = line.split_ascii_whitespace();
+            if words.next() == Some("#define") && words.next() == Some(name) {
+                return words.next()?.parse().ok();
+            }
+        }
+        None
     };
     if let Some(name) = library.files.version_macro {
         return number(name).map(|number| [number / 1000, number % 1000 / 10, 0]);

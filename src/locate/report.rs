@@ -53,7 +53,7 @@ impl Report<'_> {
             {
                 let (reason, fix) = (too_new(candidate, obstacle), fix_for(obstacle));
                 let report = format!(
-                    "{reason}. Tried:\n{tried}To fix this, {fix}. To use it anyway, set {variable} \
+                    "{reason}.\nTried:\n{tried}To fix this, {fix}. To use it anyway, set {variable} \
                      to its folder."
                 );
                 return NotFound { kind: LoadErrorKind::DriverTooOld, report };
@@ -92,7 +92,7 @@ impl Report<'_> {
     /// Each step that was taken, with what became of its variables and places.
     fn steps(&self) -> String {
         let mut text = String::new();
-        for (index, step) in STEPS[..self.places.step].iter().enumerate() {
+        for (index, step) in STEPS[..self.places.steps_begun].iter().enumerate() {
             if !step.has_driver && self.places.is_for_driver() {
                 continue;
             }

@@ -1,6 +1,5 @@
 //! Takes the steps until the choice is settled.
 
-use core::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::string::String;
 use std::vec::Vec;
@@ -35,8 +34,12 @@ pub struct Found {
 
 /// The libraries of one family that this build has, in link order.
 pub fn enabled(family: Family) -> Vec<&'static Entry> {
-    let mut entries: Vec<&Entry> = LIBRARIES.to_vec();
-    entries.retain(|entry| entry.is_on && entry.family == family);
+    let mut entries: Vec<&Entry> = Vec::new();
+    for entry in &LIBRARIES {
+        if entry.is_on && entry.family == family {
+            entries.push(entry);
+        }
+    }
     entries
 }
 
@@ -54,7 +57,8 @@ impl<'a> Search<'a> {
             environment,
             layout: Layout { target: environment.target, form },
             wanted: wanted.to_vec(),
-            step: 0,
+            steps_begun: 0,
+            leads: Vec::new(),
             list: Vec::new(),
             idle_variables: Vec::new(),
         };
@@ -79,7 +83,7 @@ impl<'a> Search<'a> {
                         Err(reason) => self.reject(index, library, found.file, reason),
                     }
                 }
-                None if self.places.step < STEPS.len() => self.take_step(),
+                None if !self.question().is_final => self.look_further(),
                 None => return Err(self.report(library, &answer).not_found()),
             }
         }
@@ -124,27 +128,33 @@ impl<'a> Search<'a> {
         Err(self.report(library, &Answer::default()).wrong_variable(&dir, &place.flaws))
     }
 
-    fn take_step(&mut self) {
-        let step: &Step = &STEPS[self.places.step];
-        let (first_place, first_candidate) = (self.places.list.len(), self.candidates.len());
-        if step.has_driver || !self.places.is_for_driver() {
-            (step.add_places)(&mut self.places);
-        }
-        for place in self.places.list.split_off(first_place) {
-            let has_seen =
-                |dir: &PathBuf| self.places.list.iter().any(|it| it.install.dirs.contains(dir));
-            let dirs: &[PathBuf] = &place.install.dirs;
-            if step.is_users_word() || dirs.is_empty() || !dirs.iter().all(has_seen) {
-                self.add(place, step);
+    /// Looks into one more guess, or into all of a step whose places must be compared.
+    fn look_further(&mut self) {
+        if self.places.leads.is_empty() {
+            let step: &Step = &STEPS[self.places.steps_begun];
+            self.places.steps_begun += 1;
+            if step.has_driver || !self.places.is_for_driver() {
+                (step.add_places)(&mut self.places);
             }
         }
-        if step.kind == Kind::GuessNewestFirst {
-            newest_first(&mut self.candidates[first_candidate..]);
+        let (step, first): (&Step, usize) =
+            (&STEPS[self.places.steps_begun - 1], self.candidates.len());
+        while let Some(place) = self.places.follow_lead() {
+            if step.is_users_word() || !self.places.has_seen(&place.install) {
+                self.add(
+                    place,
+                    step,
+                    if step.kind == Kind::GuessNewestFirst { first } else { self.candidates.len() },
+                );
+            }
+            if step.kind == Kind::Guess {
+                break;
+            }
         }
-        self.places.step += 1;
     }
 
-    fn add(&mut self, mut place: Place, step: &Step) {
+    /// The candidates from `sorted_from` on are kept with the newest first.
+    fn add(&mut self, mut place: Place, step: &Step, sorted_from: usize) {
         let mut template = Candidate { place: self.places.list.len(), ..Candidate::default() };
         template.word = step.is_users_word().then_some(place.origin);
         if step.kind == Kind::GuessNewestFirst {
@@ -155,14 +165,18 @@ impl<'a> Search<'a> {
         for library in &self.places.wanted {
             scan.look_for(library);
         }
-        let mut candidates: Vec<Candidate> = scan.finish(&template);
-        newest_first(&mut candidates);
-        self.candidates.append(&mut candidates);
+        let age =
+            |it: &Candidate| (it.cuda_major.unwrap_or(it.version[0]), it.version[1], it.version[2]);
+        for new in scan.finish(&template) {
+            let newer: usize =
+                self.candidates[sorted_from..].partition_point(|old| age(old) >= age(&new));
+            self.candidates.insert(sorted_from + newer, new);
+        }
         self.places.list.push(place);
     }
 
     fn question(&self) -> Question<'_> {
-        let is_final: bool = self.places.step == STEPS.len();
+        let is_final: bool = self.places.steps_begun == STEPS.len() && self.places.leads.is_empty();
         Question { candidates: &self.candidates, machine: self.machine, is_final }
     }
 
@@ -204,7 +218,9 @@ impl<'a> Search<'a> {
 
     fn reject(&mut self, place: usize, library: &'static Entry, file: PathBuf, reason: String) {
         for candidate in &mut self.candidates {
-            candidate.files.retain(|(_, other)| *other != file);
+            if let Some(index) = candidate.files.iter().position(|(_, other)| *other == file) {
+                candidate.files.remove(index);
+            }
         }
         let flaw = Flaw::DoesNotLoad(reason);
         self.places.list[place].flaws.push(Flawed { library, file, flaw });
@@ -223,8 +239,4 @@ fn found(place: &Place, candidate: &Candidate, library: &Entry) -> Found {
         origin: place.origin,
         cuda_major: candidate.cuda_major,
     }
-}
-
-fn newest_first(candidates: &mut [Candidate]) {
-    candidates.sort_by_key(|it| Reverse((it.cuda_major.unwrap_or(it.version[0]), it.version)));
 }

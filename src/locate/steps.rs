@@ -188,9 +188,7 @@ fn system_loader(places: &mut Places) {
                 places.add_dir(&windows.join("System32"), SYSTEM_LOADER);
             }
         }
-        Os::Apple => {
-            places.add(places.layout.around(parent(Path::new(OPENCL_FRAMEWORK))), SYSTEM_LOADER)
-        }
+        Os::Apple => places.add(parent(Path::new(OPENCL_FRAMEWORK)), SYSTEM_LOADER, false),
         Os::Elf => {}
     }
 }
@@ -209,10 +207,10 @@ fn add_roots(places: &mut Places, roots: &[PathBuf], origin: &'static str) {
 
 /// A release of the HPC SDK has several toolkits, and links to its default one.
 fn add_hpc_release(places: &mut Places, release: &Path, origin: &'static str) {
-    let mut toolkits: Vec<PathBuf> = children(&release.join("cuda"), "1", Vec::new);
-    toolkits.push(release.join("cuda"));
-    toolkits.reverse();
-    add_roots(places, &toolkits, origin);
+    places.add_root(&release.join("cuda"), origin);
+    for toolkit in children(&release.join("cuda"), "1", Vec::new).iter().rev() {
+        places.add_root(toolkit, origin);
+    }
 }
 
 /// The folders that NVIDIA's installers make.

@@ -121,14 +121,22 @@ mod glibc {
                     searched.remove(index);
                 }
             }
-            searched.retain(|dir| !is_default(dir) && !dirs.contains(dir));
-            dirs.append(&mut searched);
+            for dir in searched {
+                if !is_default(&dir) && !dirs.contains(&dir) {
+                    dirs.push(dir);
+                }
+            }
         }
         dirs
     }
 
     fn is_default(dir: &Path) -> bool {
-        let above: &Path = if name(dir).contains("-linux-gnu") { parent(dir) } else { dir };
+        let above: &Path = if name(dir).ends_with("-linux-gnu") || name(dir).ends_with("-gnueabihf")
+        {
+            parent(dir)
+        } else {
+            dir
+        };
         matches!(above.to_str(), Some("/lib" | "/lib64" | "/usr/lib" | "/usr/lib64"))
     }
 

@@ -77,7 +77,7 @@ fn windows_links_the_code_that_cuda_13_gives_in_place_of_an_import_library() {
     build
         .has("dylib:+verbatim=cublas.lib\n")
         .has("BUILT_FILE_cublas=~/cuda/bin/x64/cublas64_13.dll\n");
-    assert_eq!(fs::read_to_string(machine.path("out/cudart.exports")).unwrap(), "cudaMalloc");
+    assert_eq!(fs::read_to_string(machine.path("out/cudart.exports")).unwrap(), "cudaMalloc\n");
     let mingw = machine.build_for("x86_64-pc-windows-gnu").unwrap();
     mingw.exports("CUDART_LINK", "runtime").lacks("cudart.lib");
 }

@@ -149,21 +149,25 @@ fn search(
     opened.ok_or_else(|| would_not_load(String::new()))
 }
 
-/// Android, musl and the BSDs have places that only their loaders know.
+/// Android, musl and the BSDs have places that only their loaders know. CUDA runs on none of them.
 fn by_bare_name(
     library: &'static Entry,
     environment: &Environment,
     kind: LoadErrorKind,
 ) -> Option<Opened> {
     let is_opaque: bool = TARGET.os == Os::Elf && !cfg!(target_env = "gnu");
-    if !is_opaque || kind != LoadErrorKind::NotInstalled || environment.cuda_major().is_some() {
+    if !is_opaque || library.family != Family::OpenCl || kind != LoadErrorKind::NotInstalled {
+        return None;
+    }
+    // The loader would follow a relative entry to the current directory.
+    let listed: Option<PathBuf> = environment.path(TARGET.loader_variable());
+    if listed.is_some_and(|list| std::env::split_paths(&list).any(|dir| dir.is_relative())) {
         return None;
     }
     let own = library.files.sonames.iter().find_map(|soname| os::open(Path::new(soname)).ok())?;
     let path: PathBuf = os::file_of(locate::address(&own, library.entry_point)?)?;
     trace(library, &|| format!("{path:?} (what the system loader gives)"));
-    let cuda_major: Option<u32> = process::cuda_major_of(library, &path);
-    Some(Handles { own, siblings: Vec::new() }.keep(path, cuda_major))
+    Some(Handles { own, siblings: Vec::new() }.keep(path, None))
 }
 
 /// A static glibc does have `dlopen`, but the library's first call into its own libc crashes.

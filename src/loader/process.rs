@@ -71,10 +71,11 @@ pub(super) fn residents(family: Family) -> Vec<Resident> {
         if locate::was_tried_out(file) {
             continue;
         }
+        let file_name: &str = files::name(file);
         for library in &LIBRARIES {
             let matters: bool = (library.family == Family::OpenCl) == (family == Family::OpenCl);
             let version_in = |name| names::version_in(name, library, TARGET.os);
-            let Some(version) = version_in(soname).or(version_in(files::name(file))) else {
+            let Some(version) = version_in(soname).or(version_in(file_name)) else {
                 continue;
             };
             // Anyone's module can be called `libcublas.so`.

@@ -53,10 +53,8 @@ impl<'a> ThisMachine<'a> {
         }
         let file: PathBuf = match self.environment.resident(library) {
             Some(resident) => resident.file.clone(),
-            None => {
-                let mut search = Search::new(self.environment, self, Form::Shared, &[library]);
-                search.find(library, &mut |_, _| Ok(())).ok()?.file
-            }
+            None => Search::new(self.environment, self, Form::Shared, &[library])
+                .find_quietly(library)?,
         };
         open(&file).map(ManuallyDrop::new)
     }

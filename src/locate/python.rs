@@ -30,38 +30,46 @@ pub fn hosting(places: &mut Places) {
     }
     let Some(python) = running_python(places) else { return };
     let prefix: &Path = prefix_of(&python);
-    // The system's Python is no environment, and comes last.
     if prefix.join("pyvenv.cfg").exists() || prefix.join("conda-meta").exists() {
-        add_environment(places, prefix, "the running Python");
+        return add_environment(places, prefix, "the running Python");
+    }
+    add_users(places);
+    match prefix.to_str() {
+        // A distribution's Python keeps what pip installs under `/usr/local`.
+        Some("/" | "/usr") => add_systems(places),
+        _ => add_wheels(places, prefix, "the running Python"),
     }
 }
 
 pub fn user_and_system(places: &mut Places) {
+    add_users(places);
+    add_systems(places);
+    let command: &str = if places.layout.target.os == Os::Windows { "python" } else { "python3" };
+    if let Some(python) = system::on_path(places.environment, command) {
+        add_wheels(places, prefix_of(&python), "PATH");
+    }
+}
+
+fn add_users(places: &mut Places) {
     if let Some(base) = places.folder("PYTHONUSERBASE") {
         add_wheels(places, &base, "PYTHONUSERBASE");
     }
-    let is_windows: bool = places.layout.target.os == Os::Windows;
-    let home: &str = if is_windows { "APPDATA" } else { "HOME" };
-    match places.folder(home) {
-        Some(data) if is_windows => {
-            for python in children(&data.join("Python"), "Python3", Vec::new).iter().rev() {
-                places.add_root(&python.join("site-packages/nvidia"), home);
-            }
+    if places.layout.target.os != Os::Windows {
+        if let Some(home) = places.folder("HOME") {
+            add_wheels(places, &home.join(".local"), "HOME");
         }
-        Some(folder) => add_wheels(places, &folder.join(".local"), home),
-        None => {}
+    } else if let Some(data) = places.folder("APPDATA") {
+        for python in children(&data.join("Python"), "Python3", Vec::new).iter().rev() {
+            places.add_root(&python.join("site-packages/nvidia"), "APPDATA");
+        }
     }
-    if let Some(python) = running_python(places) {
-        add_wheels(places, prefix_of(&python), "the running Python");
-    }
+}
+
+fn add_systems(places: &mut Places) {
     if let Some(system) = places.environment.sysroot() {
         for prefix in &["usr/local", "usr"] {
             add_wheels(places, &system.join(prefix), "the system's Python");
         }
-    }
-    let command: &str = if is_windows { "python" } else { "python3" };
-    if let Some(python) = system::on_path(places.environment, command) {
-        add_wheels(places, prefix_of(&python), "PATH");
     }
 }
 

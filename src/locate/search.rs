@@ -70,21 +70,32 @@ impl<'a> Search<'a> {
         if let Some(dir) = self.places.environment.path(variable) {
             return self.find_in_named_folder(library, dir, accept);
         }
+        while let Some((place, found)) = self.next_choice(library) {
+            match accept(&found.file, found.cuda_major) {
+                Ok(()) => return Ok(found),
+                Err(reason) => self.reject(place, library, found.file, reason),
+            }
+        }
+        Err(self.report(library, &self.answer(library)).not_found())
+    }
+
+    /// Like `find`, for a library whose absence needs no explanation.
+    pub fn find_quietly(&mut self, library: &'static Entry) -> Option<PathBuf> {
+        if self.places.environment.path(names::variable(library, Form::Shared)).is_some() {
+            return Some(self.find(library, &mut |_, _| Ok(())).ok()?.file);
+        }
+        Some(self.next_choice(library)?.1.file)
+    }
+
+    /// Looks further until there is a choice, and gives it with its place's index.
+    fn next_choice(&mut self, library: &Entry) -> Option<(usize, Found)> {
         loop {
-            let answer: Answer = self.answer(library);
-            match answer.chosen {
-                Some(candidate) => {
-                    let (index, found) = (
-                        candidate.place,
-                        found(&self.places.list[candidate.place], candidate, library),
-                    );
-                    match accept(&found.file, found.cuda_major) {
-                        Ok(()) => return Ok(found),
-                        Err(reason) => self.reject(index, library, found.file, reason),
-                    }
+            match self.answer(library).chosen {
+                Some(it) => {
+                    return Some((it.place, found(&self.places.list[it.place], it, library)));
                 }
-                None if !self.question().is_final => self.look_further(),
-                None => return Err(self.report(library, &answer).not_found()),
+                None if self.question().is_final => return None,
+                None => self.look_further(),
             }
         }
     }

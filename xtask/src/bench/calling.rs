@@ -27,17 +27,17 @@ pub(super) fn measure(dir: &Path, toolkit: &Toolkit) -> Result<()> {
 
     println!("The first call in `runtime` mode, beside `dlopen` of a known path and `dlsym`:");
     let library = toolkit.library("curand")?;
-    // The search asks the driver only where it has to guess. Without system folders it has none.
+    // The search asks the driver only where it has to guess. Without system folders it finds none.
     for (title, variable, value, sysroot) in [
         ("CURAND_LIB_DIR", "CURAND_LIB_DIR", toolkit.lib_dir()?, "/"),
         ("CUDA_PATH", "CUDA_PATH", toolkit.home()?, "/"),
         (
-            "VIRTUAL_ENV, without the driver query",
+            "VIRTUAL_ENV, with no system folders",
             "VIRTUAL_ENV",
             toolkit.prefix.clone(),
             "/nonexistent",
         ),
-        ("VIRTUAL_ENV, with it", "VIRTUAL_ENV", toolkit.prefix.clone(), "/"),
+        ("VIRTUAL_ENV, with the driver query", "VIRTUAL_ENV", toolkit.prefix.clone(), "/"),
     ] {
         let (mut ours, mut in_c) = (Vec::new(), Vec::new());
         for _ in 0..STARTS {

@@ -48,6 +48,9 @@ fn an_extension_gets_the_wheels_of_an_environment_that_was_never_activated() {
     ask(&machine, machine.path("venv/bin/python"), "elsewhere").has(&wheel);
     ask(&machine, "venv/bin/python", "elsewhere").has(&wheel);
     ask(machine.point("PATH", "venv/bin"), "python3", "elsewhere").has(&wheel);
+
+    machine.cuda_libraries("usr/local/lib/python3.11/dist-packages/nvidia/cu13/lib", 13);
+    ask(&machine, PYTHON, "elsewhere").has("dist-packages/nvidia/cu13/lib/libcublas.so.13\n");
 }
 
 #[test]

@@ -4952,7 +4952,7 @@ opaque! {
 
 record! {
     size = 1200, align = 8;
-    /// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_icd_dispatch)
+    /// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_icd)
     #[derive(Debug)]
     #[repr(C)]
     pub struct _cl_icd_dispatch {

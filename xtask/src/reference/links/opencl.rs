@@ -10,11 +10,12 @@ const CLOSEST: Table = Table(include_str!("../facts/opencl_sections.txt"));
 const FILES: Table = Table(include_str!("../facts/opencl_files.txt"));
 
 /// Items of Khronos's extensions that have no anchor, and an extension none of whose items has.
-const UNDESCRIBED: [&str; 6] = [
+const UNDESCRIBED: [&str; 7] = [
     "clCreateFromGLTexture2D",
     "clCreateFromGLTexture3D",
     "CL_COMMAND_BUFFER_STATE_PENDING_KHR",
     "CL_ICD2_TAG_KHR",
+    "cl_icd_dispatch",
     "cl_name_version_khr",
     "cl_khr_unified_svm",
 ];

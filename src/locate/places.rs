@@ -16,6 +16,8 @@ pub struct Place {
     pub step: usize,
     /// The variable that led here, or a few words.
     pub origin: &'static str,
+    /// The folder that the step named.
+    pub path: PathBuf,
     pub install: Install,
     /// The files there that will not do.
     pub flaws: Vec<Flawed>,
@@ -105,9 +107,9 @@ impl Places<'_> {
         let install: Install = match (is_root, self.is_for_driver()) {
             (true, _) => self.layout.at(&path),
             (false, false) => self.layout.around(&path),
-            (false, true) => Install { root: path.clone(), dirs: vec![path] },
+            (false, true) => Install { root: path.clone(), dirs: vec![path.clone()] },
         };
-        Some(Place { step: self.steps_begun - 1, origin, install, flaws: Vec::new() })
+        Some(Place { step: self.steps_begun - 1, origin, path, install, flaws: Vec::new() })
     }
 
     /// Whether an earlier place had all the folders of this one.

@@ -110,8 +110,8 @@ impl Report<'_> {
             }
             for (number, place) in self.places.list.iter().enumerate() {
                 if place.step == index {
-                    let (root, outcome) = (&place.install.root, self.outcome(number));
-                    text += &format!("     {root:?} ({}): {outcome}\n", place.origin);
+                    let (path, outcome) = (&place.path, self.outcome(number));
+                    text += &format!("     {path:?} ({}): {outcome}\n", place.origin);
                 }
             }
         }

@@ -114,7 +114,13 @@ impl<'a> Search<'a> {
     ) -> Result<Found, NotFound> {
         let layout: Layout = self.places.layout;
         let (install, origin) = (layout.around(&dir), names::variable(library, layout.form));
-        let mut place = Place { step: 0, origin, install: install.clone(), flaws: Vec::new() };
+        let mut place = Place {
+            step: 0,
+            origin,
+            path: dir.clone(),
+            install: install.clone(),
+            flaws: Vec::new(),
+        };
         // On Windows the variable may name the import libraries' folder, and not the DLLs'.
         if layout.target.os != Os::Windows || layout.form == Form::Header {
             place.install.dirs.truncate(1);

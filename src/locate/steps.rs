@@ -132,7 +132,8 @@ fn modules(places: &mut Places) {
     }
     add_listed(places, "LIBRARY_PATH");
     if let Some(nvcc) = system::on_path(places.environment, "nvcc") {
-        let nvcc: PathBuf = files::real(&nvcc);
+        // A link among its folders stays, so that a build notices when that is repointed.
+        let nvcc: PathBuf = if nvcc.is_symlink() { files::real(&nvcc) } else { nvcc };
         match parent(parent(&nvcc)) {
             root if name(root) == "compilers" => add_hpc_release(places, parent(root), "PATH"),
             root => places.add_root(root, "PATH"),

@@ -64,7 +64,7 @@ pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
     for (name, flags, libraries) in [
         ("calls", "", "curand"),
         ("first_call", "-ldl", ""),
-        ("gpu", "-shared -l:libOpenCL.so.1", "curand cublas cublasLt"),
+        ("gpu", "-shared -l:libOpenCL.so.1", "curand cublas cublasLt cudart"),
     ] {
         let libraries = libraries.split_whitespace().map(|stem| toolkit.library(stem));
         let mut cc = compiler("cc", None)?;

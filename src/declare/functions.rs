@@ -14,11 +14,12 @@ macro_rules! functions_from {
         use crate::declare::functions::loaded_function as function;
         #[cfg(any(not(feature = "std"), archived = $stem))]
         use crate::declare::functions::preselected_function as routed_function;
+        use crate::missing::{Fallback, Missing};
         #[cfg(all(feature = "std", not(archived = $stem)))]
         use crate::{
             declare::functions::loaded_function as routed_function, loader::Symbol, $module::LOADER,
         };
-        use {core::mem::transmute, libc::FILE};
+        use {core::mem::transmute, core::ptr::NonNull, libc::FILE};
     };
 }
 
@@ -47,13 +48,13 @@ macro_rules! loaded_function {
         #[inline]
         pub unsafe extern $abi fn $name($($argument: $ty),*) $(-> $result)? {
             type Pointer = unsafe extern $abi fn($($ty),*) $(-> $result)?;
-            static SYMBOL: Symbol = Symbol::new(stub as *mut c_void);
+            static SYMBOL: Symbol = Symbol::new(stub as *mut c_void, &LOADER, stringify!($name));
             unsafe extern $abi fn stub($($argument: $ty),*) $(-> $result)? {
                 // SAFETY: the symbol has this signature. The rest is the caller's promise.
                 unsafe {
-                    match SYMBOL.resolve(&LOADER, stringify!($name)) {
-                        Ok(address) => transmute::<*mut c_void, Pointer>(address)($($argument),*),
-                        Err(missing) => fall_back!(missing $(, $missing, $otherwise)?),
+                    match SYMBOL.resolve() {
+                        Some(found) => transmute::<NonNull<c_void>, Pointer>(found)($($argument),*),
+                        None => fall_back!(SYMBOL.fall_back() $(, $missing = SYMBOL.missing(), $otherwise)?),
                     }
                 }
             }
@@ -76,7 +77,9 @@ macro_rules! absent_function {
         #[allow(unused_variables, unused_unsafe, reason = "only an adapter does anything")]
         pub unsafe extern $abi fn $name($($argument: $ty),*) $(-> $result)? {
             // SAFETY: an adapter has the function's own contract.
-            unsafe { fall_back!(crate::missing::Missing::Function $(, $missing, $otherwise)?) }
+            unsafe {
+                fall_back!(Fallback::for_missing(Missing::Function) $(, $missing = Missing::Function, $otherwise)?)
+            }
         }
     };
 }
@@ -91,12 +94,13 @@ macro_rules! preselected_function {
     };
 }
 
+/// The declaration's own result for a call that cannot be made, or else the usual one.
 macro_rules! fall_back {
-    ($reason:expr) => {
-        crate::missing::Fallback::for_missing($reason)
+    ($usual:expr) => {
+        $usual
     };
-    ($reason:expr, $missing:ident, $otherwise:expr) => {{
-        let $missing: crate::missing::Missing = $reason;
+    ($usual:expr, $missing:ident = $reason:expr, $otherwise:expr) => {{
+        let $missing: Missing = $reason;
         $otherwise
     }};
 }

@@ -1,21 +1,34 @@
 //! One function's address.
+//!
+//! Each function has a stub that calls these methods, so the less that leaves to the stub, the
+//! sooner the crate is compiled. As `extern "C"` they cannot unwind, which spares stubs their
+//! exception tables: lld would keep those even for the stubs that it drops.
+
+#![allow(improper_ctypes_definitions, reason = "only Rust calls them")]
 
 use core::ffi::c_void;
+use core::ptr::NonNull;
 use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
 use super::{Library, Loader, route};
-use crate::missing::Missing;
+use crate::missing::{Fallback, Missing};
 
 pub(crate) struct Symbol {
     /// The function once it is found. Until then, a stub with the same signature.
     address: AtomicPtr<c_void>,
-    /// Spares later calls the system loader's lock when the library lacks the function.
+    /// Whether the library is there and lacks the function. Spares later calls the look-up.
     is_absent: AtomicBool,
+    loader: &'static Loader,
+    name: &'static str,
 }
 
 impl Symbol {
-    pub(crate) const fn new(stub: *mut c_void) -> Symbol {
-        Symbol { address: AtomicPtr::new(stub), is_absent: AtomicBool::new(false) }
+    pub(crate) const fn new(
+        stub: *mut c_void,
+        loader: &'static Loader,
+        name: &'static str,
+    ) -> Symbol {
+        Symbol { address: AtomicPtr::new(stub), is_absent: AtomicBool::new(false), loader, name }
     }
 
     #[inline]
@@ -25,24 +38,28 @@ impl Symbol {
     }
 
     /// Looks the function up and remembers it.
-    ///
-    /// As `extern "C"` it cannot unwind, so stubs need no exception tables. lld would keep those
-    /// even for the stubs that it drops.
     #[cold]
-    #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
-    pub(crate) extern "C" fn resolve(
-        &self,
-        loader: &Loader,
-        name: &str,
-    ) -> Result<*mut c_void, Missing> {
-        let library: &Library = loader.for_call().ok_or(Missing::Library)?;
-        if !self.is_absent.load(Ordering::Relaxed) {
-            if let Some(address) = route::address(library, name) {
-                self.address.store(address.as_ptr(), Ordering::Release);
-                return Ok(address.as_ptr());
-            }
-            self.is_absent.store(true, Ordering::Relaxed);
+    #[inline(never)]
+    pub(crate) extern "C" fn resolve(&self) -> Option<NonNull<c_void>> {
+        let library: &Library = self.loader.for_call()?;
+        if self.is_absent.load(Ordering::Relaxed) {
+            return None;
         }
-        Err(Missing::Function)
+        let address: Option<NonNull<c_void>> = route::address(library, self.name);
+        match address {
+            Some(address) => self.address.store(address.as_ptr(), Ordering::Release),
+            None => self.is_absent.store(true, Ordering::Relaxed),
+        }
+        address
+    }
+
+    /// Why [`resolve`](Self::resolve) gave `None`.
+    pub(crate) extern "C" fn missing(&self) -> Missing {
+        if self.is_absent.load(Ordering::Relaxed) { Missing::Function } else { Missing::Library }
+    }
+
+    #[inline(never)]
+    pub(crate) extern "C" fn fall_back<T: Fallback>(&self) -> T {
+        T::for_missing(self.missing())
     }
 }

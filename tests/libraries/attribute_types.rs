@@ -5,7 +5,8 @@
 mod value;
 
 use std::ffi::c_void;
-use std::ptr::null_mut;
+use std::mem::transmute;
+use std::ptr::{NonNull, null_mut};
 
 use gpu_compute_sys::cublas::cublasEmulationStrategy_t;
 use gpu_compute_sys::cublas_lt::*;
@@ -83,13 +84,40 @@ fn descriptors_take_the_documented_types() {
         check(9, |it, size| {
             cublasLtMatmulPreferenceGetAttribute(preference, it, null_mut(), 0, size)
         });
-        if load().unwrap().has("cublasLtEmulationDescCreate") {
+    }
+}
+
+/// By symbol, because a program that names these functions cannot link to an older release.
+#[test]
+fn emulation_takes_the_documented_types_or_is_too_new() {
+    type Create = unsafe extern "C" fn(*mut cublasLtEmulationDesc_t) -> cublasStatus_t;
+    type Destroy = unsafe extern "C" fn(cublasLtEmulationDesc_t) -> cublasStatus_t;
+    type Get = unsafe extern "C" fn(
+        cublasLtEmulationDesc_t,
+        cublasLtEmulationDescAttributes_t,
+        *mut c_void,
+        usize,
+        *mut usize,
+    ) -> cublasStatus_t;
+
+    let library = load().unwrap();
+    let names = ["Create", "GetAttribute", "Destroy"];
+    match names.map(|name| library.symbol(&format!("cublasLtEmulationDesc{name}"))) {
+        [Some(create), Some(get), Some(destroy)] => unsafe {
+            let create = transmute::<NonNull<c_void>, Create>(create);
+            let get = transmute::<NonNull<c_void>, Get>(get);
+            let destroy = transmute::<NonNull<c_void>, Destroy>(destroy);
             let mut emulation = null_mut();
-            assert_eq!(cublasLtEmulationDescCreate(&mut emulation), OK);
-            check(6, |it, size| {
-                cublasLtEmulationDescGetAttribute(emulation, it, null_mut(), 0, size)
-            });
-            assert_eq!(cublasLtEmulationDescDestroy(emulation), OK);
+            assert_eq!(create(&mut emulation), OK);
+            check(6, |it, size| get(emulation, it, null_mut(), 0, size));
+            assert_eq!(destroy(emulation), OK);
+        },
+        _ => {
+            // They came with cuBLAS 13.1. A static archive has no symbols to look up.
+            let version = library.version().unwrap();
+            let is_static = library.symbol("cublasLtCreate").is_none();
+            assert!(is_static || (version.major, version.minor) < (13, 1), "missing in {version}");
+            println!("not checked: cuBLASLt {version} shows no emulation descriptor");
         }
     }
 }

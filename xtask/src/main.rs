@@ -55,8 +55,8 @@ fn run(arguments: &[&str]) -> Result<()> {
         ["bundle"] => bundle::bundle(),
         ["regenerate"] => regenerate::regenerate(false),
         ["regenerate", "--check"] => regenerate::regenerate(true),
-        ["abi"] => check_abi(&Release::all()),
-        ["abi", "--quick"] => check_abi(&Release::last_of_each_major()),
+        ["abi"] => abi::check_matrix(&Release::all()),
+        ["abi", "--quick"] => abi::check_matrix(&Release::last_of_each_major()),
         [name] if SUITES.contains(name) => suite(name),
         _ => bail!(USAGE),
     }
@@ -76,11 +76,6 @@ fn test() -> Result<()> {
     cargo("test --package downstream").envs(libraries.clone()).run()?;
     cargo("test --package benches --test peers").envs(libraries).run()?;
     cargo("test --package xtask --lib --test scenarios").run()
-}
-
-fn check_abi(releases: &[Release]) -> Result<()> {
-    suite("planted_faults")?;
-    abi::check_matrix(releases)
 }
 
 /// One of `xtask/tests/`, whose tests share build folders and so take turns.

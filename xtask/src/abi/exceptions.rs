@@ -1,90 +1,139 @@
 //! Every place where the check asks for less than equality, and why.
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rule {
-    /// Rust's size or value may exceed C's.
-    AtLeast,
-    /// Compared only with the headers that it was taken from.
-    OwnHeaders,
-    /// Declared in C, and left out on purpose.
+    /// Only Rust has it. It is named by its path or its file.
+    Written,
+    /// Only C has it.
     Unbound,
-    /// The same in size and alignment, but not the same type.
-    LayoutOnly,
-    /// Left alone on all but the newest headers.
-    NewestOnly,
+    /// It need agree with only one of the releases that have it.
+    Varies,
+    /// A pointer to it may go to a library that knows only the start of it.
+    Grew,
+    /// Older headers have its parameters' names in another order.
+    Misnamed,
+    /// Rust shows only the first member of a union.
+    FirstMember,
+    /// Rust hides the fields.
+    Opaque,
+    /// Rust has an integer for this enum.
+    Integer,
+    /// It may be a Rust enum.
+    RustEnum,
+    /// A library may export it without its headers declaring it.
+    Undeclared,
 }
 
 pub struct Exception {
-    /// Names or documentation, with `*` at either end for any text.
-    pub names: &'static [&'static str],
     pub rule: Rule,
+    /// Separated by spaces. A `*` is any text.
+    names: &'static str,
     pub reason: &'static str,
 }
 
 pub const ALL: &[Exception] = &[
     Exception {
-        names: &["*Opaque_t", "*_END"],
-        rule: Rule::AtLeast,
-        reason: "they grow between releases, and the bindings have the largest",
+        rule: Rule::Written,
+        names: "Library LoadError LoadErrorKind UnknownEnumValue Version *::Library *::LoadError
+            *::FILE *::load *::load_from status::Check opencl::FPConfig* opencl::ParseFPConfigError
+            opencl::ExtensionError opencl::error_name",
+        reason: "the crate's own items, which C does not have",
     },
     Exception {
-        names: &["CUBLAS_VER*", "CURAND_VER*", "CUDART_VERSION"],
-        rule: Rule::OwnHeaders,
-        reason: "the checked-in version macros are the newest release's",
+        rule: Rule::Written,
+        names: "src/opencl/version.rs",
+        reason: "functions for C's macros with parameters, which the crate's tests cover",
     },
     Exception {
-        names: &["cuda*"],
+        rule: Rule::Written,
+        names: "src/opencl/vendor.rs",
+        reason: "vendors' constants that Khronos's headers lack",
+    },
+    Exception {
         rule: Rule::Unbound,
-        reason: "the runtime is a listed subset, and cudaDevAttrMax is a count and no attribute",
+        names: "cl_* __CL_* CL_HAS_* CL_VERSION_1_* CL_VERSION_2_* CL_VERSION_3_*
+            CL_TARGET_OPENCL_VERSION CL_PROGRAM_STRING_DEBUG_INFO __CUDART_API_VERSION RESOURCE_ABI_*",
+        reason: "macros that steer the C compiler, and are no values of the API",
     },
     Exception {
-        names: &[
-            "CL_API_*",
-            "CL_CALLBACK",
-            "CL_HAS_*",
-            "CL_PROGRAM_STRING_DEBUG_INFO",
-            "CL_TARGET_OPENCL_VERSION",
-            "CL_VERSION_1_*",
-            "CL_VERSION_2_*",
-            "CL_VERSION_3_*",
-        ],
         rule: Rule::Unbound,
-        reason: "they steer the C compiler, and are not values of the API",
+        names: "cublasLtDisableCpuInstructionsSetMask curandGenerateBinomial*",
+        reason: "functions that no release exports",
     },
     Exception {
-        names: &["D3DFORMAT", "DXGI_FORMAT"],
-        rule: Rule::LayoutOnly,
-        reason: "Direct3D's enums are bound as plain integers",
+        rule: Rule::Unbound,
+        names: "clGetLayerInfo clInitLayer* clDeinitLayer",
+        reason: "functions that an OpenCL layer exports, and no program calls",
     },
     Exception {
-        names: &["*provisional revision*"],
-        rule: Rule::NewestOnly,
-        reason: "a provisional extension changes between headers, and the newest revision is bound",
+        rule: Rule::Unbound,
+        names: "cublasMigrateComputeType cudaDevicePropDontCare cudaDevAttrMax NVCL_*",
+        reason: "a C++ helper, an initialiser, a Rust enum's count, and flags that no function takes",
     },
     Exception {
-        names: &[
-            "CL_COMMAND_BUFFER_CAPABILITY_OUT_OF_ORDER_KHR",
-            "CL_COMMAND_BUFFER_STATE_INVALID_KHR",
-            "CL_CONTEXT_OFFLINE_DEVICES_AMD",
-            "CL_DEVICE_HANDLE_LIST_*",
-            "CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT",
-            "CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD",
-            "CL_EXTERNAL_MEMORY_HANDLE_D3D1*",
-            "CL_MEM_USE_PERSISTENT_MEM_AMD",
-            "CL_MUTABLE_DISPATCH_PROPERTIES_ARRAY_KHR",
-            "CL_STRUCTURE_TYPE_MUTABLE_BASE_CONFIG_KHR",
-        ],
-        rule: Rule::NewestOnly,
-        reason: "Debian's headers have them, and Khronos's newest do not",
+        rule: Rule::Varies,
+        names: "CUBLAS_VER* CURAND_VER* CUDART_VERSION CUDA_VERSION *_EXTENSION_VERSION",
+        reason: "version macros",
+    },
+    Exception {
+        rule: Rule::Varies,
+        names: "CUBLASLT_*_END CU_DEVICE_ATTRIBUTE_MAX CU_FUNC_ATTRIBUTE_MAX CU_LIMIT_MAX
+            CU_JIT_NUM_OPTIONS cudaFuncAttributeMax cudaGraphNodeTypeCount CU_CTX_FLAGS_MASK cudaDeviceMask
+            CU_COREDUMP_LIGHTWEIGHT_FLAGS",
+        reason: "counts and masks, which grow with their enums",
+    },
+    Exception {
+        rule: Rule::Varies,
+        names: "CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS
+            CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR",
+        reason: "attributes that CUDA 12 renumbered",
+    },
+    Exception {
+        rule: Rule::Grew,
+        names: "cublasLt*Opaque_t CUDA_KERNEL_NODE_PARAMS_v2_st cudaFuncAttributes cudaPointerAttributes
+            cudaExternalMemory*Desc cudaExternalSemaphoreHandleDesc cudaResourceDesc
+            cudaResourceViewDesc cudaTextureDesc cudaTextureDesc_v2",
+        reason: "structs that grew at their end, and that are never passed as arrays",
+    },
+    Exception {
+        rule: Rule::Misnamed,
+        names: "cudaGraphKernelNodeCopyAttributes",
+        reason: "a function whose two parameters swap their names in CUDA 13",
+    },
+    Exception {
+        rule: Rule::RustEnum,
+        names: "cudaDeviceAttr cudaDeviceP2PAttr cudaLimit cudaMemPoolAttr cudaMemcpyKind
+            libraryPropertyType_t curandDirectionVectorSet curandMethod curandOrdering curandRngType
+            cublasComputeType_t cublasDiagType_t cublasFillMode_t cublasGemmAlgo_t cublasOperation_t
+            cublasSideMode_t cublasLtEmulationDescAttributes_t cublasLtMatmulAlgoCapAttributes_t
+            cublasLtMatmulAlgoConfigAttributes_t cublasLtMatmulDescAttributes_t
+            cublasLtMatmulPreferenceAttributes_t cublasLtMatrixLayoutAttribute_t
+            cublasLtMatrixTransformDescAttributes_t cublasXtBlasOp_t cublasXtOpType_t",
+        reason: "Rust enums, which were released as such and which only the caller writes",
+    },
+    Exception {
+        rule: Rule::FirstMember,
+        names: "cl_*2 cl_*4 cl_*8 cl_*16 _cl_image_desc",
+        reason: "OpenCL's unions whose other members are views of the first",
     },
 ];
 
-pub fn applies(rule: Rule, name: &str) -> bool {
-    let matches = |pattern: &&str| match (pattern.starts_with('*'), pattern.ends_with('*')) {
-        (true, true) => name.contains(pattern.trim_matches('*')),
-        (true, false) => name.ends_with(&pattern[1..]),
-        (false, true) => name.starts_with(pattern.trim_end_matches('*')),
-        (false, false) => name == *pattern,
-    };
-    ALL.iter().any(|exception| exception.rule == rule && exception.names.iter().any(matches))
+impl Exception {
+    pub fn patterns(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.names.split_whitespace()
+    }
+}
+
+pub fn pattern_for(rule: Rule, name: &str) -> Option<&'static str> {
+    let exceptions = ALL.iter().filter(|exception| exception.rule == rule);
+    exceptions.flat_map(Exception::patterns).find(|pattern| matches(pattern, name))
+}
+
+pub fn matches(pattern: &str, name: &str) -> bool {
+    match pattern.split_once('*') {
+        Some((start, rest)) => name
+            .strip_prefix(start)
+            .is_some_and(|name| (0..=name.len()).any(|skipped| matches(rest, &name[skipped..]))),
+        None => pattern == name,
+    }
 }

@@ -1,114 +1,83 @@
-//! Holds the Rust that a user gets against the vendors' headers.
+//! Holds the Rust that a user gets against the vendors' headers. See docs/checks.md.
 //!
-//! It shares no code with the generator and does not use bindgen: rustc expands the crate and
-//! computes the Rust side, and a C++ compiler computes the other.
+//! It shares no code with the generator, does not use bindgen and reads no doc comment: rustc
+//! describes one side, and a C++ compiler the other.
 
-mod checks;
-mod completeness;
-mod cpp;
-pub mod diagnostics;
+mod api;
+mod c;
+mod calls;
+mod compare;
+mod copy;
 mod exceptions;
-mod model;
-mod rustc;
-pub mod rustdoc;
+mod matrix;
+mod mutations;
+mod object_file;
+mod report;
+mod rust;
 
-use std::collections::BTreeMap;
-use std::fmt;
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-pub use cpp::{Compiler, Headers};
-pub use rustc::{Bindings, Build};
+pub use c::{Compiler, Headers};
+pub use rust::{Bindings, Build, rustdoc};
 
 use crate::releases::Release;
-use crate::setup::conda;
+use crate::setup::{system, wheels};
+use c::Declared;
+use matrix::Matrix;
+use report::Report;
 
-#[derive(Default)]
-pub struct Report {
-    /// How many checks of each kind were made.
-    pub counts: BTreeMap<&'static str, usize>,
-    /// Each starts with the item's name.
-    pub faults: Vec<String>,
-}
+/// The whole check, on this machine's target.
+pub fn check_matrix(releases: &[Release]) -> Result<()> {
+    system::install(&system::BASE)?;
+    wheels::interfaces()?;
+    let crate_dir: PathBuf = copy::of_working_tree("crate")?;
+    let bindings: Bindings = matrix::loaded(&crate_dir).bindings()?;
+    let matrix = Matrix::read(releases, &bindings)?;
+    println!("Checked on {}:", matrix.titles());
 
-impl fmt::Display for Report {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counts: Vec<String> =
-            self.counts.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
-        write!(formatter, "{}; {} faults", counts.join(", "), self.faults.len())?;
-        self.faults.iter().try_for_each(|fault| write!(formatter, "\n  {fault}"))
-    }
-}
-
-pub fn check(bindings: &Bindings, headers: &Headers, compiler: &Compiler) -> Result<Report> {
-    let declared = compiler.preprocess(headers)?;
     let mut report = Report::default();
-    let items: Vec<&model::Item> =
-        bindings.items.iter().filter(|item| headers.should_have(item, &declared)).collect();
-    let mut checks: Vec<checks::Check> = items
-        .iter()
-        .flat_map(|item| checks::for_item(item, bindings, headers, &declared))
-        .collect();
-    if headers.release.is_none() && !headers.is_newest {
-        checks.splice(0..0, checks::define_newer_aliases(&checks, bindings, &declared));
+    // A fault can keep a later program from building. What was found by then is still shown.
+    let outcome: Result<()> = check_builds(&matrix, &crate_dir, &bindings, &mut report);
+    if outcome.is_ok() && releases == Release::all() {
+        report.fault_unused_exceptions();
     }
-    compiler.run(headers, checks, &mut report)?;
-    // OpenCL's items name no release of the headers, so all of them count as bound in each.
-    let opencl: Vec<&model::Item> =
-        bindings.items.iter().filter(|it| it.module == "opencl").collect();
-    let bound = if headers.release.is_some() { &items } else { &opencl };
-    completeness::check(bound, headers, &declared, &mut report);
-    ensure!(!items.is_empty(), "the bindings have no item of {}", headers.title);
-    Ok(report)
+    println!("{report}\nExceptions:\n{}", report.exceptions());
+    outcome?;
+    ensure!(report.faults.is_empty(), "the bindings disagree with the headers");
+    mutations::check(&matrix)
 }
 
-/// Prints each report, and fails at the end if any has a fault.
+fn check_builds(
+    matrix: &Matrix,
+    crate_dir: &Path,
+    bindings: &Bindings,
+    report: &mut Report,
+) -> Result<()> {
+    matrix.check_declarations("gcc", bindings, report);
+    matrix.check_loaded(crate_dir, "dev", bindings, report)?;
+    let reached: Vec<HashSet<&str>> =
+        matrix.check_loaded(crate_dir, "release", bindings, report)?;
+    matrix.check_linked(crate_dir, bindings, &reached, report)?;
+    matrix.check_with_clang(bindings, report)?;
+    matrix.check_generated(crate_dir, report)
+}
+
+/// The declarations alone, which takes no program to run and so suits any target.
 pub fn check_all(
     label: &str,
     bindings: &Bindings,
     headers: &[&Headers],
     compilers: &[Compiler],
 ) -> Result<()> {
-    let mut is_sound = true;
-    for headers in headers {
-        for compiler in compilers {
-            let report = check(bindings, headers, compiler)?;
-            println!("{}, {label}, {}: {report}", headers.title, compiler.program);
-            is_sound &= report.faults.is_empty();
-        }
+    let mut report = Report::default();
+    for compiler in compilers {
+        let read = headers.iter().map(|headers| Declared::read(headers, compiler));
+        compare::check(compiler.program, bindings, &read.collect::<Result<Vec<_>>>()?, &mut report);
     }
-    ensure!(is_sound, "the bindings disagree with the headers");
-    Ok(())
-}
-
-pub fn check_matrix(releases: &[Release]) -> Result<()> {
-    let compilers = ["g++", "clang++"].map(Compiler::native);
-    let mut matrix =
-        releases.iter().map(|release| Headers::cuda(*release)).collect::<Result<Vec<Headers>>>()?;
-    matrix.push(Headers::opencl(PathBuf::from("/usr/include"), false)?);
-    matrix.push(Headers::opencl(conda::opencl_headers()?, true)?);
-    let all: Vec<&Headers> = matrix.iter().collect();
-
-    check_all("checked in", &Build::default().bindings()?, &all, &compilers)?;
-    let loaded = Build { features: "curand cublas opencl dynamic-loading", ..Build::default() };
-    check_all(
-        "loaded",
-        &loaded.bindings()?,
-        &[all[releases.len() - 1], all[all.len() - 1]],
-        &compilers,
-    )?;
-    for headers in all {
-        check_all(
-            "generated",
-            &Build::generated_from(headers).bindings()?,
-            &[headers],
-            &compilers,
-        )?;
-    }
-    println!("Exceptions:");
-    for exception in exceptions::ALL {
-        println!("  {}: {}", exception.names.join(", "), exception.reason);
-    }
+    println!("{label}:\n{report}");
+    ensure!(report.faults.is_empty(), "the bindings disagree with the headers");
     Ok(())
 }

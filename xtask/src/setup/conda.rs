@@ -7,13 +7,9 @@ use anyhow::{Context, Result};
 
 use super::cache;
 use crate::process::Run;
-use crate::releases::{OpenClHeaders, Release};
+use crate::releases::Release;
 
-/// The folder with `CL/` of the oldest pinned headers.
-pub fn opencl_headers() -> Result<PathBuf> {
-    opencl_headers_of(OpenClHeaders::all()[0].date)
-}
-
+/// The folder with `CL/` in it.
 pub(super) fn opencl_headers_of(date: &str) -> Result<PathBuf> {
     let prefix = unpack(&format!("opencl-headers-{date}"), &[format!("opencl-headers={date}")])?;
     Ok(prefix.join("include"))

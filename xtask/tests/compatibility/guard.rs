@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::Value;
-use xtask::abi::diagnostics::errors_by_line;
 use xtask::abi::rustdoc::{list, text};
 use xtask::process::{Run, cargo};
 use xtask::project::{Project, dependency};
 use xtask::setup::Variables;
+
+use crate::diagnostics::errors_by_line;
 
 /// Starts a line with a feature and those that it turns on.
 pub const FEATURE: &str = "// feature ";

@@ -1,6 +1,7 @@
 //! `cargo xtask compatibility`: a program written against the released API still compiles, with
 //! the same types and values.
 
+mod diagnostics;
 mod guard;
 mod planted;
 mod record;

@@ -9,7 +9,7 @@ use xtask::abi::{self, Build, Compiler, Headers};
 use xtask::probe::PHILOX;
 use xtask::process::{Run, build_program, cargo, work_dir};
 use xtask::project::{LIBRARIES, compiler};
-use xtask::releases::Release;
+use xtask::releases::{OpenClHeaders, Release};
 use xtask::setup::{self, conda, system, wheels};
 
 const NATIVE: &str = "x86_64-unknown-linux-gnu";
@@ -68,7 +68,7 @@ fn check_abi(target: &'static str, libraries: &str, program: &'static str) {
     let configure = |cargo: &mut Command| retarget(cargo, target);
     let bindings =
         Build { features: libraries, configure: &configure, ..Build::default() }.bindings();
-    let opencl = Headers::opencl(conda::opencl_headers().unwrap(), true).unwrap();
+    let opencl = Headers::opencl(OpenClHeaders::newest()).unwrap();
     let cuda = libraries.contains("cublas").then(|| Headers::cuda(Release::newest()).unwrap());
     let headers: Vec<&Headers> = cuda.iter().chain([&opencl]).collect();
     let compilers = [Compiler { program, target: Some(target) }];

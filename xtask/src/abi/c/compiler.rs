@@ -1,0 +1,76 @@
+//! A C++ compiler, set to one release's headers.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::headers::Headers;
+use crate::process::{Run, work_dir};
+use crate::project::{compiler, write_if_changed};
+
+pub struct Compiler {
+    pub program: &'static str,
+    pub target: Option<&'static str>,
+}
+
+impl Compiler {
+    pub const fn native(program: &'static str) -> Compiler {
+        Compiler { program, target: None }
+    }
+}
+
+/// The headers as a program sees them, or with the older symbols that CUDA's otherwise hide.
+pub struct Unit<'a> {
+    pub headers: &'a Headers,
+    pub compiler: &'a Compiler,
+    pub is_internal: bool,
+}
+
+impl Unit<'_> {
+    /// `source` goes after the headers.
+    pub fn preprocess(&self, name: &str, source: &str, option: &str) -> Result<String> {
+        Ok(String::from_utf8_lossy(&fs::read(self.run(name, source, &["-E", option])?)?).into())
+    }
+
+    /// Gives the object file.
+    pub fn compile(&self, name: &str, source: &str, options: &[&str]) -> Result<PathBuf> {
+        self.run(name, source, &[options, &["-c"]].concat())
+    }
+
+    fn run(&self, name: &str, source: &str, options: &[&str]) -> Result<PathBuf> {
+        let Unit { headers, compiler: Compiler { program, target }, is_internal } = self;
+        let target_name: &str = target.unwrap_or("native");
+        let dir: PathBuf = work_dir(&format!("abi/{}/{program}-{target_name}", headers.title))?;
+        for absent in ["va/va.h", "d3d9.h", "d3d10.h", "d3d10_1.h", "d3d11.h"] {
+            write_if_changed(&dir.join("absent").join(absent), "")?;
+        }
+        let file: PathBuf =
+            dir.join(format!("{name}{}.cpp", if *is_internal { "-internal" } else { "" }));
+        let mut command: Command = compiler(program, *target)?;
+        // Without the last, gcc leaves `CL_NAN` to be computed when the program starts.
+        command.args(["-std=gnu++17", "-O0", "-w", "-fno-exceptions", "-fno-trapping-math"]);
+        command.arg(match headers.release {
+            Some(_) if *is_internal => "-D__CUDA_API_VERSION_INTERNAL",
+            Some(_) => "-DCHECK_CUDA",
+            None => "-ffreestanding",
+        });
+        for include in &headers.dirs {
+            command.arg("-I").arg(include);
+        }
+        command.arg("-idirafter").arg(dir.join("absent")).args(options).arg(&file);
+
+        // A pinned release never changes, so the output is kept while its input is the same.
+        let text: String = format!("{}\n{source}", include_str!("prelude.hpp"));
+        let (output, stamp) = (file.with_extension("o"), file.with_extension("input"));
+        let input: String = format!("{command:?}\n{text}");
+        if !fs::read_to_string(&stamp).is_ok_and(|kept| kept == input) {
+            fs::write(&stamp, "")?;
+            fs::write(&file, text)?;
+            command.arg("-o").arg(&output).read()?;
+            fs::write(stamp, input)?;
+        }
+        Ok(output)
+    }
+}

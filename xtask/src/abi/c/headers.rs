@@ -1,0 +1,89 @@
+//! One release's headers, and what its libraries export.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::scan::tokens;
+use crate::process::Run;
+use crate::releases::{OpenClHeaders, Release};
+use crate::setup::{conda, wheels};
+
+/// The CUDA headers whose names must all be bound, each with its module.
+const CUDA_HEADERS: [(&str, &str); 12] = [
+    ("cuda.h", "driver"),
+    ("nvrtc.h", "nvrtc"),
+    ("cuda_runtime_api.h", "cudart"),
+    ("driver_types.h", "cudart"),
+    ("texture_types.h", "cudart"),
+    ("surface_types.h", "cudart"),
+    ("library_types.h", "cudart"),
+    ("curand.h", "curand"),
+    ("cublas_api.h", "cublas"),
+    ("cublas_v2.h", "cublas"),
+    ("cublasLt.h", "cublas_lt"),
+    ("cublasXt.h", "cublas_xt"),
+];
+
+#[derive(Clone)]
+pub struct Headers {
+    pub title: String,
+    /// `None` for OpenCL.
+    pub release: Option<Release>,
+    pub dirs: Vec<PathBuf>,
+    /// For the driver and OpenCL, these come on top of what the headers declare.
+    pub exports: BTreeSet<String>,
+}
+
+impl Headers {
+    pub fn cuda(release: Release) -> Result<Headers> {
+        let interface = wheels::interface(release)?;
+        let mut dirs: Vec<PathBuf> = vec![interface.include_dir()];
+        if !dirs[0].join("nv/target").exists() {
+            // The wheels of 12.0 to 12.2 lack this header, which `cuda_fp16.h` needs.
+            dirs.push(wheels::interface(Release::all()[0])?.include_dir());
+        }
+        let mut exports: BTreeSet<String> = interface.exports()?;
+        // A driver keeps every symbol of the drivers before it.
+        let mut earlier = Release::all().into_iter().rev().skip_while(|it| *it != release);
+        let with_stub: Option<Release> = earlier.find(|it| it.driver_stub().is_some());
+        if let Some(stub) = with_stub.map(conda::driver_stub).transpose()?.flatten() {
+            exports.extend(wheels::exported_symbols(&stub)?);
+        }
+        let title: String = format!("CUDA {}", release.patch_name());
+        Ok(Headers { title, release: Some(release), dirs, exports })
+    }
+
+    pub fn opencl(release: OpenClHeaders) -> Result<Headers> {
+        let loader: String = Command::new("cc").arg("-print-file-name=libOpenCL.so.1").read()?;
+        Ok(Headers {
+            title: format!("OpenCL {}", release.date),
+            release: None,
+            dirs: vec![wheels::opencl_headers(release)?],
+            exports: wheels::exported_symbols(Path::new(loader.trim()))?,
+        })
+    }
+
+    /// The module that binds the header at `path`, if one does.
+    pub(super) fn module_of(&self, path: &Path) -> Option<&'static str> {
+        let name: &Path = path.strip_prefix(&self.dirs[0]).ok()?;
+        match self.release {
+            Some(_) => CUDA_HEADERS.iter().find(|it| name == Path::new(it.0)).map(|it| it.1),
+            None => Some("opencl"),
+        }
+    }
+
+    /// Those of `words` that the bound CUDA headers have outside their comments.
+    pub fn mentioned<'a>(&self, words: &[&'a str]) -> Vec<&'a str> {
+        let read = |name: &str| fs::read_to_string(self.dirs[0].join(name)).unwrap_or_default();
+        let text: String = CUDA_HEADERS.iter().map(|(name, _)| read(name)).collect();
+        let code = text.split("/*").map(|part| part.split_once("*/").map_or(part, |it| it.1));
+        let code: String = code.collect::<Vec<&str>>().join(" ");
+        let is_at = |at: usize, word: &str| tokens(&code[at..]).next() == Some(word);
+        let is_mentioned = |word: &&str| code.match_indices(word).any(|(at, _)| is_at(at, word));
+        words.iter().copied().filter(is_mentioned).collect()
+    }
+}

@@ -1,0 +1,85 @@
+//! Whether an adapter did what its case says.
+
+use super::adapters::{Case, Outcome};
+use super::trace::{Bytes, Reached, Trace};
+use super::verdict::{Judge, arrives, the_only};
+use crate::abi::api::{Field, Signature, Type, is_same_name};
+use crate::abi::compare::Verdict;
+use crate::abi::object_file::number;
+
+pub fn check(judge: &mut Judge, signature: &Signature, case: &Case, trace: &Trace) -> Verdict {
+    let (symbols, sources) = match case.outcome {
+        Outcome::Calls(symbols, sources) => (symbols, sources),
+        Outcome::Refuses(status) => return judge.gives(trace, status),
+    };
+    let c = judge.c;
+    let reached: &Reached = the_only(trace)?;
+    let expected: Option<&&str> = symbols.iter().find(|symbol| c.is_exported(symbol));
+    let function = c.functions.get(&reached.symbol).filter(|_| expected == Some(&&*reached.symbol));
+    let function = function.ok_or(format!("its adapter reaches {}", reached.symbol))?;
+    let parameters: &[(String, Type)] = &function.signature.parameters;
+    if parameters.len() != sources.len() {
+        return Err(format!("its adapter reaches a {} with other parameters", reached.symbol));
+    }
+    for ((source, (c_name, c_type)), taken) in
+        sources.iter().zip(parameters).zip(&reached.arguments)
+    {
+        if let Ok(constant) = source.parse::<i128>() {
+            arrives(c_name, &constant.to_le_bytes()[..taken.len()], taken)?;
+            continue;
+        }
+        let (name, field) = source
+            .trim_start_matches('*')
+            .split_once('.')
+            .unwrap_or((source.trim_start_matches('*'), ""));
+        let position = signature.parameters.iter().position(|it| it.0 == name);
+        let position: usize = position.ok_or(format!("it has no parameter `{name}`"))?;
+        let (ty, given) = (&signature.parameters[position].1, &trace.arguments[position]);
+        let ours: &[Field] = judge.bindings.api.fields(pointee(ty));
+        if source.starts_with('*') {
+            copied(ours, c.api.fields(pointee(c_type)), judge, trace, reached)?;
+        } else if let Some(field) = ours.iter().find(|it| it.name == field) {
+            judge.fit().types(&field.ty, pointee(c_type))?;
+            let address = number(given, 8, false) as u64 + field.first_bit / 8;
+            arrives(c_name, &address.to_le_bytes(), taken)?;
+        } else {
+            judge.fit().types(ty, c_type)?;
+            arrives(c_name, given, taken)?;
+        }
+    }
+    arrives("the result", &reached.result, trace.result.as_deref().unwrap_or_default())
+}
+
+fn pointee(ty: &Type) -> &Type {
+    match ty {
+        Type::Pointer { to, .. } => to,
+        _ => ty,
+    }
+}
+
+/// Each field has the value of its namesake, or else is zero.
+fn copied(
+    ours: &[Field],
+    theirs: &[Field],
+    judge: &mut Judge,
+    trace: &Trace,
+    reached: &Reached,
+) -> Verdict {
+    // The stand-in writes nothing in the call that it fails.
+    for field in ours.iter().filter(|_| !reached.output.is_empty()) {
+        let size = judge.bindings.api.size(&field.ty) as usize;
+        let of =
+            |whole: &Bytes, field: &Field| whole[field.first_bit as usize / 8..][..size].to_vec();
+        let namesake = theirs.iter().find(|it| is_same_name(&field.name, &it.name));
+        let expected: Bytes = match namesake.filter(|it| !it.name.starts_with("reserved")) {
+            Some(namesake) => {
+                judge.fit().types(&field.ty, &namesake.ty)?;
+                of(&reached.output, namesake)
+            }
+            None if field.name.starts_with("reserved") => continue,
+            None => vec![0; size],
+        };
+        arrives(&field.name, &expected, &of(&trace.output, field))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,182 @@
+//! The Rust program that calls every function.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+
+use super::adapters::{self, Case};
+use super::stand_in::StandIn;
+use super::trace::{self, Trace};
+use crate::abi::api::{Kind, Signature, Type, Value};
+use crate::abi::rust::{Bindings, Build, Item};
+use crate::process::{build_program, work_dir};
+
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub item: &'a Item,
+    pub(super) purpose: Purpose<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    /// With another value in each parameter.
+    Plain(&'a Signature),
+    /// With values that take one way through an adapter.
+    Adapter(&'a Signature, &'static Case),
+    /// Of a struct's method, to learn the offset of the member that it shows.
+    View(&'a str),
+}
+
+impl Call<'_> {
+    pub fn is_of_function(&self) -> bool {
+        matches!(self.purpose, Purpose::Plain(_))
+    }
+}
+
+pub fn calls(bindings: &Bindings) -> Vec<Call<'_>> {
+    let mut calls: Vec<Call> = Vec::new();
+    for item in &bindings.items {
+        let mut add = |purpose| calls.push(Call { item, purpose });
+        match &item.kind {
+            // The others stand for C's macros, and call nothing.
+            Kind::Function(signature) if signature.convention != "Rust" => {
+                add(Purpose::Plain(signature));
+                adapters::cases(&item.name).for_each(|case| add(Purpose::Adapter(signature, case)));
+            }
+            Kind::Type(ty, _) => {
+                let definition = bindings.api.definition(ty).filter(|it| it.name == item.name);
+                definition.iter().flat_map(|it| &it.views).for_each(|it| add(Purpose::View(&it.0)));
+            }
+            _ => {}
+        }
+    }
+    calls
+}
+
+pub struct Caller<'a> {
+    pub label: String,
+    pub(super) bindings: &'a Bindings,
+    pub(super) calls: Vec<Call<'a>>,
+    program: PathBuf,
+}
+
+impl<'a> Caller<'a> {
+    pub fn build(
+        label: &str,
+        build: &Build,
+        bindings: &'a Bindings,
+        calls: Vec<Call<'a>>,
+    ) -> Result<Self> {
+        let has_loader: bool =
+            ["std", "dynamic-loading"].iter().any(|it| build.features.contains(it));
+        let mut source = String::from(include_str!("caller.in"));
+        for (number, call) in calls.iter().enumerate() {
+            let (module, body) = (call.item.module(), body(bindings, call, has_loader));
+            writeln!(
+                source,
+                "unsafe fn call{number}(is_second: bool) {{ {} }}",
+                body.replace('$', module)
+            )?;
+        }
+        let names: String = (0..calls.len()).map(|number| format!("call{number},")).collect();
+        writeln!(source, "static CALLS: &[unsafe fn(bool)] = &[{names}];")?;
+        let built: PathBuf =
+            build_program(&mut build.cargo("abi-caller", ("src/main.rs", &source), "build")?)?;
+        let program: PathBuf = work_dir("abi/callers")?.join(label);
+        fs::copy(built, &program)?;
+        Ok(Caller { label: label.into(), bindings, calls, program })
+    }
+
+    /// Both traces of each of these calls. One that ends the program has fewer.
+    pub(super) fn run(
+        &self,
+        numbers: &[usize],
+        stand_ins: &[&StandIn],
+    ) -> Result<HashMap<usize, Vec<Trace>>> {
+        let (mut traces, mut pending) = (HashMap::<usize, Vec<Trace>>::new(), numbers);
+        while !pending.is_empty() {
+            let mut program = Command::new(&self.program);
+            program.env_clear().args(pending.iter().map(usize::to_string));
+            program
+                .env("LD_LIBRARY_PATH", std::env::join_paths(stand_ins.iter().map(|it| &it.dir))?);
+            program.envs(stand_ins.iter().flat_map(|it| it.variables.clone()));
+            let output = program.output().context("cannot start the caller")?;
+            let Some(last) = trace::read(&String::from_utf8_lossy(&output.stdout), &mut traces)
+            else {
+                bail!(
+                    "{:?} makes no call: {}",
+                    self.program,
+                    String::from_utf8_lossy(&output.stderr)
+                );
+            };
+            pending = &pending[pending.partition_point(|number| *number <= last)..];
+        }
+        Ok(traces)
+    }
+}
+
+/// A `$` stands for the module.
+fn body(bindings: &Bindings, call: &Call, has_loader: bool) -> String {
+    let Item { name, path, .. } = call.item;
+    let (signature, case): (&Signature, Option<&Case>) = match call.purpose {
+        Purpose::Plain(signature) => (signature, None),
+        Purpose::Adapter(signature, case) => (signature, Some(case)),
+        Purpose::View(method) => {
+            return format!(
+                "let mut it: {path} = std::mem::zeroed(); offset(it.{method}() as *const _, &it);"
+            );
+        }
+    };
+    let mut arguments: Vec<String> = arguments(bindings, signature);
+    let Some(case) = case else {
+        let arguments: String = arguments.join(", ");
+        return match path.split_once('.') {
+            Some((table, _)) => format!(
+                "let function = {table}::load_unchecked(null_mut()).{name}; println!(\"ready\"); \
+                 if let Some(function) = function {{ got(function({arguments})) }}"
+            ),
+            None if has_loader => format!(
+                "println!(\"ready {{}}\", $::load().unwrap().has({name:?})); got({path}({arguments}));"
+            ),
+            None => format!("got({path}({arguments}));"),
+        };
+    };
+    for (parameter, value) in case.given {
+        if let Some(position) = signature.parameters.iter().position(|it| it.0 == *parameter) {
+            arguments[position] = format!("given({value})");
+        }
+    }
+    let output: String =
+        case.filled().map_or(String::new(), |position| format!("left_in({position});"));
+    format!(
+        "use $::*; if is_second {{ std::env::set_var(\"STAND_IN_SUCCEEDS\", \"1\") }} \
+         got({path}({})); std::env::remove_var(\"STAND_IN_SUCCEEDS\"); {output}",
+        arguments.join(", ")
+    )
+}
+
+fn arguments(bindings: &Bindings, signature: &Signature) -> Vec<String> {
+    let mut used: Vec<&Value> = Vec::new();
+    let argument = |(position, (_, ty)): (usize, &(String, Type))| match ty {
+        Type::Pointer { to, .. } if !matches!(**to, Type::Function(_)) => {
+            format!("buffer({position}) as _")
+        }
+        _ if bindings.api.is_closed_enum(ty) => {
+            let variants = bindings.items.iter().rev().filter_map(|item| match &item.kind {
+                Kind::Constant(owner, value) if owner == ty => Some((&item.path, value)),
+                _ => None,
+            });
+            // The one that the other parameters have used least.
+            let variant =
+                variants.min_by_key(|(_, value)| used.iter().filter(|it| *it == value).count());
+            used.extend(variant.map(|it| it.1));
+            format!("given({})", variant.map_or("", |it| it.0))
+        }
+        _ => format!("value({position})"),
+    };
+    signature.parameters.iter().enumerate().map(argument).collect()
+}

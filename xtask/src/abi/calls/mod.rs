@@ -1,0 +1,72 @@
+//! Calls every function on a stand-in for each release, to see what reaches which symbol.
+
+mod adapted;
+mod adapters;
+mod caller;
+mod stand_in;
+mod trace;
+mod verdict;
+
+pub use caller::{Call, Caller, calls};
+pub use stand_in::StandIn;
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use crate::abi::c::Declared;
+use crate::abi::compare::Verdict;
+use crate::abi::report::Report;
+use caller::Purpose;
+use verdict::Judge;
+
+/// Makes the calls that belong to the library family of `releases[index]`, and gives the paths of
+/// those that reached a symbol. `stand_ins` has that release's first.
+pub fn check<'a>(
+    caller: &Caller<'a>,
+    releases: &[Declared],
+    index: usize,
+    stand_ins: &[&StandIn],
+    report: &mut Report,
+) -> Result<HashSet<&'a str>> {
+    let c: &Declared = &releases[index];
+    report.place = format!("{}, {}", c.headers.title, caller.label);
+    let is_member =
+        |number: &usize| caller.calls[*number].item.is_opencl() == c.headers.release.is_none();
+    let numbers: Vec<usize> = (0..caller.calls.len()).filter(is_member).collect();
+    let mut traces = caller.run(&numbers, stand_ins)?;
+    let mut judge =
+        Judge { bindings: caller.bindings, c, releases, inlines: &stand_ins[0].inlines, report };
+    let mut reached: HashSet<&str> = HashSet::new();
+    for number in numbers {
+        let Call { item, purpose } = caller.calls[number];
+        let mut traces = traces.remove(&number).unwrap_or_default();
+        if traces.len() < 2 {
+            judge.report.fault(&item.name, "calling it ends the program");
+        }
+        for trace in &mut traces {
+            trace.forget_version_queries(&item.name);
+            let verdict: Verdict = match purpose {
+                Purpose::Plain(signature) => judge.plain_call(item, signature, trace),
+                Purpose::View(method) => judge.view(item, method, trace),
+                Purpose::Adapter(signature, _)
+                    if !judge.rightful_symbols(item, signature).is_empty() =>
+                {
+                    Ok(())
+                }
+                Purpose::Adapter(signature, case) => {
+                    judge.report.count("functions called through an adapter", &item.name);
+                    adapted::check(&mut judge, signature, case, trace)
+                }
+            };
+            if let Err(why) = verdict {
+                judge.report.fault(&item.name, why);
+            }
+            if !trace.reached.is_empty() {
+                judge.report.count("functions called", &item.name);
+                reached.insert(&item.path);
+            }
+        }
+    }
+    Ok(reached)
+}

@@ -1,0 +1,200 @@
+//! Libraries with one release's names and exports, whose functions only say how they were called.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::adapters;
+use super::trace::{self, Reached};
+use crate::abi::c::{Compiler, Declared, Form, Function, Prototype, Unit};
+use crate::process::{Run, work_dir};
+use crate::project::compiler;
+use crate::setup::Variables;
+
+const COMPILER: Compiler = Compiler::native("g++");
+
+/// How a library's symbols start, its stem, and the variable that names its folder.
+/// The first start that matches counts.
+const LIBRARIES: [(&str, &str, &str); 7] = [
+    ("cublasLt", "cublasLt", "CUBLAS_LIB_DIR"),
+    ("cublas", "cublas", "CUBLAS_LIB_DIR"),
+    ("curand", "curand", "CURAND_LIB_DIR"),
+    ("cuda", "cudart", "CUDART_LIB_DIR"),
+    ("cu", "cuda", "CUDA_DRIVER_LIB_DIR"),
+    ("nvrtc", "nvrtc", "NVRTC_LIB_DIR"),
+    ("cl", "OpenCL", "OPENCL_LIB_DIR"),
+];
+
+/// What `static` mode links besides the libraries themselves.
+const EMPTY_ARCHIVES: [&str; 3] = ["culibos", "nvrtc-builtins_static", "nvptxcompiler_static"];
+
+pub struct StandIn {
+    pub dir: PathBuf,
+    /// They lead a build or a program to these libraries.
+    pub variables: Variables,
+    /// What each inline function of the headers does with [`trace::INLINE_ARGUMENTS`].
+    pub(super) inlines: HashMap<String, Reached>,
+}
+
+impl StandIn {
+    pub fn build(c: &Declared) -> Result<StandIn> {
+        let dir: PathBuf = work_dir(&format!("abi/{}/lib", c.headers.title))?;
+        let mut objects: Vec<PathBuf> = Vec::new();
+        for is_internal in [false, true] {
+            if c.functions.values().any(|function| function.is_internal == is_internal) {
+                let unit = Unit { headers: &c.headers, compiler: &COMPILER, is_internal };
+                objects.push(unit.compile(
+                    "stand-in",
+                    &source(c, is_internal)?,
+                    &["-fno-function-sections", "-fno-data-sections"],
+                )?);
+            }
+        }
+        let whole: PathBuf = dir.with_file_name("whole.o");
+        // Each archive gets a copy, so the copies must not share the headers' inline functions.
+        link(&objects, &["-r", "-Wl,--force-group-allocation"], &whole)?;
+        link(&objects, &[], &dir.with_file_name("inlines"))?;
+        let inlines = trace::inlines(&Command::new(dir.with_file_name("inlines")).read()?);
+
+        let mut variables: Variables = Vec::new();
+        for (_, stem, variable) in LIBRARIES {
+            if (stem == "OpenCL") == c.headers.release.is_none() {
+                library(c, stem, &whole, &dir)?;
+                variables.push((variable, dir.clone().into()));
+            }
+        }
+        for stem in EMPTY_ARCHIVES {
+            fs::write(dir.join(format!("lib{stem}.a")), "!<arch>\n")?;
+        }
+        Ok(StandIn { dir, variables, inlines })
+    }
+}
+
+fn link(objects: &[PathBuf], options: &[&str], output: &Path) -> Result<()> {
+    compiler("gcc", None)?.args(options).args(objects).arg("-o").arg(output).read().map(drop)
+}
+
+fn stem_of(symbol: &str) -> Option<&'static str> {
+    LIBRARIES.iter().find(|it| symbol.starts_with(it.0)).map(|it| it.1)
+}
+
+/// The shared library and the archive, each with only this library's exports.
+fn library(c: &Declared, stem: &str, whole: &Path, dir: &Path) -> Result<()> {
+    let symbols = c.functions.keys().chain(&c.headers.exports);
+    let exports = symbols.filter(|symbol| stem_of(symbol) == Some(stem) && c.is_exported(symbol));
+    let (list, object) =
+        (dir.with_file_name("exports.txt"), dir.with_file_name(format!("{stem}.o")));
+    fs::write(&list, exports.map(|symbol| format!("{symbol}\n")).collect::<String>())?;
+    Command::new("objcopy").arg("--keep-global-symbols").args([&list, whole, &object]).read()?;
+
+    let major: u32 = c.headers.release.map_or(0, |release| release.number().0);
+    let soname: String = match (stem, major) {
+        ("cuda" | "OpenCL", _) => format!("lib{stem}.so.1"),
+        ("curand", _) => "libcurand.so.10".into(),
+        ("cudart", 11) => "libcudart.so.11.0".into(),
+        ("nvrtc", 11) => "libnvrtc.so.11.2".into(),
+        _ => format!("lib{stem}.so.{major}"),
+    };
+    Command::new("ar")
+        .arg("rcs")
+        .arg(dir.join(format!("lib{stem}_static.a")))
+        .arg(&object)
+        .read()?;
+    link(&[object], &["-shared", &format!("-Wl,-soname,{soname}")], &dir.join(soname))
+}
+
+fn source(c: &Declared, is_internal: bool) -> Result<String> {
+    let mut source = String::from(include_str!("stand_in.hpp"));
+    let functions = c.functions.values().filter(|function| function.is_internal == is_internal);
+    let (symbols, inlines): (Vec<&Function>, Vec<&Function>) =
+        functions.partition(|function| function.prototype.form == Form::Symbol);
+    source += "static void *address_of(const char *name);\n";
+    for function in &symbols {
+        source += &definition(function);
+    }
+    source += "static void *address_of(const char *name) {\n";
+    for name in
+        symbols.iter().map(|it| &it.prototype.name).filter(|it| stem_of(it) == Some("OpenCL"))
+    {
+        writeln!(
+            source,
+            "if (!__builtin_strcmp(name, \"{name}\")) return (void *)stand_in_{name};"
+        )?;
+    }
+    source += "return 0; }\n";
+    if is_internal {
+        return Ok(source);
+    }
+    let undeclared = c.headers.exports.iter().filter(|it| !c.functions.contains_key(*it));
+    for name in undeclared.filter(|symbol| stem_of(symbol).is_some()) {
+        writeln!(source, "void stand_in_{name}() asm(\"{name}\");")?;
+        writeln!(source, "void stand_in_{name}() {{ Call call(\"{name}\"); }}")?;
+    }
+    source += "int main() {\n";
+    for Function { prototype: Prototype { name, parameters, .. }, .. } in inlines {
+        if name.ends_with("Init") {
+            let arguments: Vec<String> =
+                (0..parameters.len()).map(|n| format!("Argument{{{n}}}")).collect();
+            writeln!(
+                source,
+                "dprintf(1, \"inline {name}\\n\"); {name}({});",
+                arguments.join(", ")
+            )?;
+        }
+    }
+    Ok(source + "return 0; }\n")
+}
+
+/// It has the header's own parameters, so the C++ compiler decides where each argument is.
+fn definition(function: &Function) -> String {
+    let Prototype { result, name, parameters, .. } = &function.prototype;
+    let (mut parameters, mut names) = (parameters.clone(), Vec::<String>::new());
+    for (text, (known, _)) in parameters.iter_mut().zip(&function.signature.parameters) {
+        if known.is_empty() {
+            names.push(format!("unnamed{}", names.len()));
+            *text += &format!(" {}", names[names.len() - 1]);
+        } else {
+            names.push(known.clone());
+        }
+    }
+    let mut body: String =
+        names.iter().map(|it| format!("call.take(&{it}, sizeof {it}); ")).collect();
+    if let Some(out) = adapters::filled_parameter(name).map(|index| &names[index]) {
+        body += &format!("if (call.succeeds) call.fill({out}, sizeof *{out}); ");
+    }
+    match (version_answer(name, &names), names.last()) {
+        (Some(answer), _) => body += &format!("{answer}; return call.give(({result})0);"),
+        (_, Some(wanted)) if name.starts_with("clGetExtensionFunctionAddress") => {
+            body += &format!("return call.give(address_of({wanted}));");
+        }
+        _ => body += &format!("return call.give<{result}>();"),
+    }
+    let head: String = format!("{result} stand_in_{name}({})", parameters.join(", "));
+    format!("{head} asm(\"{name}\");\n{head} {{ Call call(\"{name}\"); {body} }}\n")
+}
+
+/// The loader asks these before it settles on a library, so they tell the truth.
+fn version_answer(symbol: &str, parameters: &[String]) -> Option<String> {
+    let property = |prefix: &str, kind: &str, out: &str| {
+        format!(
+            "*{out} = {kind} == 0 ? {prefix}_MAJOR : {kind} == 1 ? {prefix}_MINOR : {prefix}_PATCH"
+        )
+    };
+    Some(match (symbol, parameters) {
+        ("cuDriverGetVersion" | "cudaDriverGetVersion" | "cudaRuntimeGetVersion", [out]) => {
+            format!("*{out} = CUDA_VERSION")
+        }
+        ("nvrtcVersion", [major, minor]) => {
+            format!("*{major} = CUDA_VERSION / 1000, *{minor} = CUDA_VERSION % 1000 / 10")
+        }
+        ("cublasGetProperty" | "cublasLtGetProperty", [kind, out]) => {
+            property("CUBLAS_VER", kind, out)
+        }
+        ("curandGetProperty", [kind, out]) => property("CURAND_VER", kind, out),
+        _ => return None,
+    })
+}

@@ -1,0 +1,202 @@
+//! Whether each call went where it should on one release.
+
+use std::collections::{HashMap, HashSet};
+
+use super::adapters;
+use super::trace::{Bytes, INLINE_ARGUMENTS, Reached, Trace};
+use crate::abi::api::{Kind, Signature, Value};
+use crate::abi::c::{Declared, Form, unversioned};
+use crate::abi::compare::{Fit, Verdict, leaves};
+use crate::abi::exceptions::Rule;
+use crate::abi::object_file::number;
+use crate::abi::report::Report;
+use crate::abi::rust::{Bindings, Item};
+use crate::catalog::LIBRARIES;
+
+pub struct Judge<'a> {
+    pub bindings: &'a Bindings,
+    pub c: &'a Declared,
+    /// All releases, the newest first.
+    pub releases: &'a [Declared],
+    pub inlines: &'a HashMap<String, Reached>,
+    pub report: &'a mut Report,
+}
+
+impl<'a> Judge<'a> {
+    pub fn fit(&mut self) -> Fit<'_> {
+        Fit::new(&self.bindings.api, &self.c.api, self.report)
+    }
+
+    /// The symbols of this release that the name may reach. They fit it, and are those that a C
+    /// program reaches with these headers or the newest, or later versions of them. If there is
+    /// none such, any version that fits will do.
+    pub fn rightful_symbols(&mut self, item: &'a Item, signature: &Signature) -> Vec<&'a str> {
+        let c: &'a Declared = self.c;
+        let has_name = |it: &&Declared| matches!(it.names.get(&item.name), Some(Kind::Function(_)));
+        let newest: Option<&'a Declared> = self.releases.iter().find(has_name);
+        let symbols = [Some(c).filter(has_name), newest].into_iter().flatten();
+        let mut symbols: Vec<&str> = symbols.map(|it| it.symbol_of(&item.name)).collect();
+        symbols.retain(|symbol| {
+            self.is_within_reach(item, symbol) && self.fits(signature, symbol).is_ok()
+        });
+        let oldest: &str = symbols.iter().min().copied().unwrap_or_default();
+        let later = self.relatives(item).into_iter().filter(|symbol| *symbol > oldest);
+        symbols.extend(later.filter(|symbol| self.fits(signature, symbol).is_ok()));
+        symbols
+    }
+
+    fn is_within_reach(&self, item: &Item, symbol: &str) -> bool {
+        let inline: Option<&Reached> = self.inlines.get(symbol);
+        item.path.contains('.') || self.c.is_exported(inline.map_or(symbol, |it| &it.symbol))
+    }
+
+    fn fits(&mut self, signature: &Signature, symbol: &str) -> Verdict {
+        let c: &Declared = self.c;
+        let function = c.functions.get(symbol).ok_or("its headers do not declare")?;
+        self.fit()
+            .signatures(symbol, signature, &function.signature)
+            .map_err(|why| format!("does not fit: {why}"))
+    }
+
+    /// The versions of the name. In the driver, a name that has a version means just that one.
+    fn relatives(&self, item: &Item) -> Vec<&'a str> {
+        let stem: &str = unversioned(&item.name);
+        let is_relative = |symbol: &&str| match item.module() {
+            "driver" if stem != item.name => false,
+            _ => unversioned(symbol) == stem && self.c.is_exported(symbol),
+        };
+        let symbols = self.c.functions.range(stem.to_owned()..format!("{stem}`"));
+        symbols.map(|it| &**it.0).filter(is_relative).collect()
+    }
+
+    pub fn plain_call(&mut self, item: &'a Item, signature: &Signature, trace: &Trace) -> Verdict {
+        let allowed: Vec<&str> = self.rightful_symbols(item, signature);
+        let is_adapted: bool = allowed.is_empty() && adapters::cases(&item.name).next().is_some();
+        if trace.has.is_some_and(|has| has != (is_adapted || !trace.reached.is_empty())) {
+            return Err("`has` is wrong about it".into());
+        }
+        if is_adapted {
+            // Its own cases say what it must do.
+            return Ok(());
+        }
+        if trace.reached.is_empty() {
+            return match allowed.first() {
+                Some(symbol) => Err(format!("it reaches nothing, although {symbol} fits")),
+                None => self.is_missing(item, trace),
+            };
+        }
+        let reached: &Reached = the_only(trace)?;
+        let symbol: &str = &reached.symbol;
+        let is_inline = |name: &str| self.c.functions[name].prototype.form == Form::Inline;
+        if let Some(inline) = allowed.iter().find(|it| is_inline(it)).map(|it| &self.inlines[*it]) {
+            return self.acts_like(inline, trace, reached);
+        }
+        if !allowed.contains(&symbol) {
+            let Some(rightful) = allowed.first() else {
+                if !self.c.functions.contains_key(symbol) && self.is_known_elsewhere(item, symbol) {
+                    return Ok(());
+                }
+                let why: String =
+                    self.fits(signature, symbol).err().unwrap_or("is another function".into());
+                return Err(format!("it reaches {symbol}, which {why}"));
+            };
+            return Err(format!("it reaches {symbol} and not {rightful}"));
+        }
+        passes_on(signature, trace, reached)
+    }
+
+    /// A library may export a function before its headers declare it, or after they have stopped.
+    fn is_known_elsewhere(&mut self, item: &Item, symbol: &str) -> bool {
+        let symbols: HashSet<&str> =
+            self.releases.iter().map(|it| it.symbol_of(&item.name)).collect();
+        let is_its_own: bool =
+            symbols.contains(symbol.trim_end_matches("_internal")) || symbol == item.name;
+        is_its_own && self.report.excuses(Rule::Undeclared, symbol)
+    }
+
+    /// `inline` is what the header's own function did.
+    fn acts_like(&mut self, inline: &Reached, trace: &Trace, reached: &Reached) -> Verdict {
+        if reached.symbol != inline.symbol {
+            return Err(format!("it reaches {} and not {}", reached.symbol, inline.symbol));
+        }
+        let c: &Declared = self.c;
+        let parameters = c.functions[&inline.symbol].signature.parameters.iter();
+        for ((in_c, taken), (name, _)) in
+            inline.arguments.iter().zip(&reached.arguments).zip(parameters)
+        {
+            let given: Option<&Bytes> =
+                trace.arguments.get(usize::from(in_c[0].wrapping_sub(INLINE_ARGUMENTS)));
+            match given.filter(|_| in_c.iter().all(|byte| *byte == in_c[0])) {
+                Some(given) => arrives(name, given, taken)?,
+                // What is left is the descriptor's size, which may have grown since.
+                None if std::ptr::eq(c, &self.releases[0]) => arrives(name, in_c, taken)?,
+                None if number(taken, 8, false) >= number(in_c, 8, false) => {}
+                None => return Err(format!("`{name}` is less than in C")),
+            }
+        }
+        arrives("the result", &reached.result, trace.result.as_deref().unwrap_or_default())
+    }
+
+    fn is_missing(&mut self, item: &Item, trace: &Trace) -> Verdict {
+        let library =
+            LIBRARIES.iter().find(|it| it.modules.iter().any(|it| it.name == item.module()));
+        match (library.and_then(|it| it.status.as_ref()), &item.kind) {
+            (Some(status), Kind::Function(it))
+                if self.bindings.api.show(&it.result) == status.name =>
+            {
+                self.gives(trace, status.function_missing)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the call gave this status, and reached no library.
+    pub fn gives(&self, trace: &Trace, status: &str) -> Verdict {
+        let result: i128 = number(trace.result.as_deref().unwrap_or_default(), 4, false);
+        match (self.releases[0].names.get(status), trace.reached.first()) {
+            (_, Some(reached)) => {
+                Err(format!("it reaches {} in place of giving {status}", reached.symbol))
+            }
+            (Some(Kind::Constant(_, value)), _) if *value == Value::Integer(result) => Ok(()),
+            _ => Err(format!("it gives {result} and not {status}")),
+        }
+    }
+
+    pub fn view(&mut self, item: &Item, method: &str, trace: &Trace) -> Verdict {
+        let Some(Kind::Type(ty, _)) = self.c.names.get(&item.name) else { return Ok(()) };
+        let members = leaves(&self.c.api, ty).into_iter();
+        let mut members =
+            members.filter(|it| it.name.split('.').next() == Some(method.trim_end_matches("_mut")));
+        members.next().map_or(Ok(()), |member| {
+            arrives(
+                method,
+                &(member.first_bit / 8).to_le_bytes(),
+                trace.result.as_deref().unwrap_or_default(),
+            )
+        })
+    }
+}
+
+pub fn the_only(trace: &Trace) -> Result<&Reached, String> {
+    match &trace.reached[..] {
+        [reached] => Ok(reached),
+        all => Err(format!("it makes {} calls in place of one", all.len())),
+    }
+}
+
+fn passes_on(signature: &Signature, trace: &Trace, reached: &Reached) -> Verdict {
+    for ((name, _), (given, taken)) in
+        signature.parameters.iter().zip(trace.arguments.iter().zip(&reached.arguments))
+    {
+        arrives(name, given, taken)?;
+    }
+    arrives("the result", &reached.result, trace.result.as_deref().unwrap_or_default())
+}
+
+pub fn arrives(what: &str, expected: &[u8], found: &[u8]) -> Verdict {
+    if expected == found {
+        Ok(())
+    } else {
+        Err(format!("`{what}` gets another value than it should"))
+    }
+}

@@ -1,0 +1,153 @@
+//! Every name on either side is checked, or is a named exception, or is a fault.
+
+use std::collections::HashSet;
+
+use super::exact::{Exact, Verdict, equal};
+use super::{constants, enums};
+use crate::abi::api::{Api, Kind, Shape, Type};
+use crate::abi::c::Declared;
+use crate::abi::exceptions::{Rule, pattern_for};
+use crate::abi::report::Report;
+use crate::abi::rust::{Bindings, Item};
+
+/// `releases` has the newest first. A name has the form that the newest release with it gives it.
+pub fn check(label: &str, bindings: &Bindings, releases: &[Declared], report: &mut Report) {
+    let closed_enums: Vec<HashSet<&str>> =
+        releases.iter().map(|c| closed_enums(bindings, c)).collect();
+    for item in &bindings.items {
+        let mut differences: Vec<(&str, String)> = Vec::new();
+        let mut agreements: usize = 0;
+        for (c, closed_enums) in releases.iter().zip(&closed_enums) {
+            let Some(in_c) = counterpart(item, c) else { continue };
+            let is_newest: bool = agreements + differences.len() == 0;
+            let mut exact = Exact { rust: &bindings.api, c, closed_enums, report };
+            let verdict: Verdict = match (&item.kind, in_c) {
+                (Kind::Constant(ty, ours), Kind::Constant(_, theirs)) if agreements > 0 => {
+                    constants::values(ty, ours, theirs)
+                }
+                // Older functions and their types are judged by the calls that reach them.
+                _ if agreements > 0 => continue,
+                _ if is_newest || pattern_for(Rule::Varies, &item.name).is_some() => {
+                    compare(&mut exact, item, in_c)
+                }
+                _ => break,
+            };
+            match verdict {
+                Ok(()) => agreements += 1,
+                Err(why) => differences.push((&c.headers.title, why)),
+            }
+        }
+        if differences.is_empty() || (agreements > 0 && report.excuses(Rule::Varies, &item.name)) {
+            continue;
+        }
+        for (title, why) in differences {
+            report.place = format!("{title}, {label}");
+            report.fault(&item.name, why);
+        }
+    }
+    report.place = label.into();
+    enums::check(bindings, report);
+    for c in releases {
+        report.place = format!("{}, {label}", c.headers.title);
+        all_are_bound(bindings, c, report);
+    }
+}
+
+/// The items that none of `releases` has, and that no exception covers.
+pub fn undeclared<'a>(
+    bindings: &'a Bindings,
+    releases: &[Declared],
+    report: &mut Report,
+) -> Vec<&'a Item> {
+    let mut nested: HashSet<&str> = HashSet::new();
+    // A type that C leaves unnamed is checked with the one that holds it.
+    for (index, definition) in bindings.api.definitions.iter().enumerate() {
+        let fields = bindings.api.fields(&Type::Defined(index)).iter().map(|it| &it.ty);
+        let members = fields.chain(definition.views.iter().map(|it| &it.1));
+        nested.extend(members.filter_map(|ty| element_name(&bindings.api, ty)));
+    }
+    let is_undeclared = |item: &&Item| {
+        releases.iter().all(|c| counterpart(item, c).is_none())
+            && !nested.contains(&*item.name)
+            && ![&item.path, &item.file]
+                .iter()
+                .any(|it| report.excuses_as(Rule::Written, it, &item.path))
+    };
+    bindings.items.iter().filter(is_undeclared).collect()
+}
+
+fn element_name<'a>(api: &'a Api, ty: &Type) -> Option<&'a str> {
+    match ty {
+        Type::Array(element, _) => element_name(api, element),
+        _ => api.definition(ty).map(|definition| &*definition.name),
+    }
+}
+
+fn counterpart<'a>(item: &Item, c: &'a Declared) -> Option<&'a Kind> {
+    let is_foreign: bool =
+        matches!(item.kind, Kind::Other) && pattern_for(Rule::Written, &item.path).is_some();
+    c.names
+        .get(&item.name)
+        .filter(|_| item.is_opencl() == c.headers.release.is_none() && !is_foreign)
+}
+
+fn closed_enums<'a>(bindings: &Bindings, c: &'a Declared) -> HashSet<&'a str> {
+    let c_name = |item: &Item| match (&item.kind, counterpart(item, c)?) {
+        (Kind::Type(ours, _), Kind::Type(theirs, _)) if bindings.api.is_closed_enum(ours) => {
+            c.api.definition(theirs).map(|definition| &*definition.name)
+        }
+        _ => None,
+    };
+    bindings.items.iter().filter_map(c_name).collect()
+}
+
+fn compare(exact: &mut Exact, item: &Item, in_c: &Kind) -> Verdict {
+    let (api, c_api) = (exact.rust, &exact.c.api);
+    let mut count = |cuda: &'static str, opencl: &'static str| {
+        exact.report.count(if item.is_opencl() { opencl } else { cuda }, &item.name);
+    };
+    match (&item.kind, in_c) {
+        (Kind::Function(ours), Kind::Function(theirs)) => {
+            count("CUDA functions", "OpenCL functions");
+            exact.signatures(ours, theirs)
+        }
+        (Kind::Constant(ty, value), Kind::Constant(c_type, c_value)) => {
+            match api.definition(ty) {
+                Some(_) => count("CUDA enumerators", "OpenCL enumerators"),
+                None => count("CUDA constants", "OpenCL constants"),
+            }
+            constants::values(ty, value, c_value)?;
+            constants::types(exact, &item.name, ty, c_type, c_value)
+        }
+        (Kind::Type(ours, alignment), Kind::Type(theirs, c_alignment)) => {
+            count("CUDA types", "OpenCL types");
+            exact.types(ours, theirs)?;
+            match api.definition(ours).zip(c_api.definition(theirs)) {
+                Some((ours, theirs)) if ours.name == item.name => {
+                    exact.definitions(ours, theirs)?;
+                    if matches!(ours.shape, Shape::Opaque) {
+                        return Ok(());
+                    }
+                }
+                Some(_) => return Ok(()),
+                None => {}
+            }
+            alignment
+                .zip(*c_alignment)
+                .map_or(Ok(()), |(ours, theirs)| equal("the alignment", ours, theirs))
+        }
+        _ => Err("it is another kind of item in C".into()),
+    }
+}
+
+fn all_are_bound(bindings: &Bindings, c: &Declared, report: &mut Report) {
+    let modules: HashSet<&str> = bindings.items.iter().map(Item::module).collect();
+    let bound: HashSet<&str> = bindings.items.iter().map(|item| &*item.name).collect();
+    for (name, _) in c.to_bind.iter().filter(|(_, module)| modules.contains(**module)) {
+        if bound.contains(&**name) {
+            report.count("C names that must be bound", name);
+        } else if !report.excuses(Rule::Unbound, name) {
+            report.fault(name, "C has it, but the bindings do not");
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The kinds of fault that are planted.
+
+use super::source::{Block, Source, words};
+
+/// A block's new code, and the name that the check must then report.
+pub type Change = Option<(String, String)>;
+
+/// `pick` chooses among a declaration's members.
+type Mutate = fn(&Block, &Source, usize) -> Change;
+
+/// Those with the fewest candidates come first.
+pub const KINDS: [(&str, Mutate); 30] = [
+    ("swapped arguments in an `*Init` body", |it, _, _| {
+        replace(it, "pub unsafe", ", rows, cols,", ", cols, rows,")
+    }),
+    ("a wrong size in an `*Init` body", |it, _, _| {
+        replace(it, "pub unsafe", "size_of::<", "8 + size_of::<")
+    }),
+    ("swapped arguments to an adapter", |it, _, _| {
+        replace(it, "or_adapt", ", from, to,", ", to, from,")
+    }),
+    ("a field that an adapter does not copy", |it, _, pick| {
+        let fields: &str = it.code.split_once("copy_fields!")?.1.split_once(':')?.1;
+        let field: &str = choose(words(fields).take(20), pick)?;
+        let code: String = it.code.replace(fields, &fields.replacen(&format!(" {field},"), "", 1));
+        Some((code, "cudaGetDeviceProperties".into()))
+    }),
+    ("a route to another ABI", |it, _, _| {
+        let only_13: String = format!("&[(\"{}\", Some(&[13]))], adapter_calls: &[]", it.name);
+        replace(it, &only_13, "Some(&[13])", "None")
+    }),
+    ("a route to the oldest symbol", |it, _, _| {
+        replace(
+            it,
+            "Route",
+            &format!("&[(\"{}_v2\", None)]", it.name),
+            &format!("&[(\"{}\", None)]", it.name),
+        )
+    }),
+    ("a route that misses a fitting symbol", |it, _, _| {
+        replace(it, "Route", &format!("&[(\"{}_v2\", None)]", it.name), "&[]")
+    }),
+    ("a Rust enum that a library writes", |it, source, _| {
+        let values: Vec<&str> =
+            members(it, " = ").map(|line| line.rsplit(' ').next().unwrap_or("")).collect();
+        let is_plain = |value: &&str| {
+            !value.contains(')') && values.iter().filter(|it| *it == value).count() == 1
+        };
+        let is_used_plainly =
+            source.blocks.iter().all(|other| !other.code.contains(&format!("!({}", it.name)));
+        free(it, source, "library_enum!", "caller_enum!")
+            .filter(|_| is_used_plainly && values.iter().all(is_plain))
+    }),
+    ("a struct turned opaque", |it, source, _| {
+        let index: usize = source.blocks.iter().position(|other| std::ptr::eq(it, other))?;
+        let is_held =
+            |user: &usize| *user != index && source.blocks[*user].code.contains("record!");
+        let has_views =
+            source.blocks.iter().any(|other| other.code.contains(&format!("!({}", it.name)));
+        free(it, source, "pub struct", "")
+            .filter(|_| it.code.starts_with("record!") && !has_views)?;
+        let code: String = format!("opaque! {{ pub struct {}; }}", it.name);
+        (!source.reach_of(index)?.iter().any(is_held)).then(|| (code, it.name.clone()))
+    }),
+    ("a union turned struct", |it, source, _| free(it, source, "pub union", "pub struct")),
+    ("a wrong alignment", |it, source, _| free(it, source, "#[repr(C)]", "#[repr(C, align(128))]")),
+    ("a lost `repr`", |it, source, _| free(it, source, "#[repr(C)]", "")),
+    ("a field of the wrong type", |it, source, _| free(it, source, ": c_int,\n", ": c_uint,\n")),
+    ("swapped fields", |it, source, pick| {
+        let fields: Vec<&str> =
+            members(it, ": ").filter(|_| it.code.contains("pub struct")).collect();
+        let pair: &[&str] = choose(fields.windows(2), pick)?;
+        free(it, source, &pair.join("\n"), &[pair[1], pair[0]].join("\n"))
+    }),
+    ("a dropped field", |it, source, pick| {
+        let fields = members(it, ": ").skip(1).filter(|_| it.code.starts_with("record!"));
+        free(it, source, choose(fields, pick)?, "")
+    }),
+    ("a view of the wrong type", |it, _, _| {
+        let owner: &str = words(it.code.strip_prefix("view!")?).next()?;
+        Some((format!("{}: u8);", it.code.rsplit_once(':')?.0), owner.into()))
+    }),
+    ("a wrong type alias", |it, source, _| free(it, source, " = cl_uint;", " = cl_int;")),
+    ("a wrong callback", |it, source, _| {
+        free(it, source, "*mut c_void", "*const c_void").filter(|_| it.code.starts_with("pub type"))
+    }),
+    ("a function dropped from a table", |it, source, pick| {
+        let line: &str =
+            choose(members(it, ": ").skip(1).filter(|_| it.code.starts_with("extension!")), pick)?;
+        member(it, source, line, "")
+    }),
+    ("a dropped enumerator", |it, source, pick| {
+        member(it, source, choose(enumerators(it).skip(1), pick)?, "")
+    }),
+    ("a wrong enumerator", |it, source, pick| {
+        let line: &str = choose(enumerators(it), pick)?;
+        member(it, source, line, &format!("{} = 7654321,", words(line).next()?))
+    }),
+    ("a dropped runtime function or constant", |it, source, _| {
+        let is_plain: bool = it.code.starts_with("pub const") || is_function(it);
+        let is_runtime: bool = it.file.ends_with("cudart.rs") && source.is_unique(&it.name);
+        (is_plain && is_runtime).then(|| (String::new(), it.name.clone()))
+    }),
+    ("an item that C does not have", |it, _, _| {
+        let name: String = format!("{}_INVENTED", it.name);
+        it.code
+            .starts_with("pub const")
+            .then(|| (format!("{}\npub const {name}: u32 = 1;", it.code), name))
+    }),
+    ("a constant of the wrong value", |it, source, _| {
+        constant(it, source, |ty, _| format!("{ty} = 77"))
+    }),
+    ("a constant of the wrong type", |it, source, _| {
+        let other = |ty: &str| if ty == "c_uint" { "c_int" } else { "i128" };
+        constant(it, source, |ty, value| format!("{} = {value} as _", other(ty)))
+    }),
+    ("`extern \"C\"` for `extern \"system\"`", |it, source, _| {
+        free(it, source, "\"system\" fn", "\"C\" fn")
+    }),
+    ("swapped names of parameters", |it, source, pick| {
+        let list: &str = it.code.split_once('(')?.1.split_once(')').filter(|_| is_function(it))?.0;
+        let parameters: Vec<&str> = list.split(", ").collect();
+        let ty = |parameter: &str| parameter.split_once(": ").map(|it| it.1.to_owned());
+        let pair: &[&str] =
+            choose(parameters.windows(2).filter(|it| ty(it[0]) == ty(it[1])), pick)?;
+        free(it, source, &pair.join(", "), &[pair[1], pair[0]].join(", "))
+    }),
+    ("a wrong parameter, under another doc comment", |it, source, _| {
+        let (code, name) = free(it, source, ": usize", ": u32").filter(|_| is_function(it))?;
+        Some((code.replacen('{', "{\n/// Unlike any other.", 1), name))
+    }),
+    ("a lost `const`", |it, source, _| {
+        free(it, source, "*const", "*mut").filter(|_| is_function(it))
+    }),
+    ("an alias of the legacy symbol", |it, source, _| {
+        let target: &str = it.code.split_once("pub use self::")?.1.split(' ').next()?;
+        let function =
+            source.blocks.iter().find(|other| other.name == target && is_function(other))?;
+        Some((function.code.replacen(target, &it.name, 1), it.name.clone()))
+    }),
+];
+
+pub fn is_function(block: &Block) -> bool {
+    ["function!", "routed_function!"].iter().any(|start| block.code.starts_with(start))
+}
+
+fn replace(block: &Block, mark: &str, old: &str, new: &str) -> Change {
+    let applies: bool = block.code.contains(mark) && block.code.contains(old);
+    applies.then(|| (block.code.replacen(old, new, 1), block.name.clone()))
+}
+
+/// In a public item that the crate's written code does not use, so that the crate still builds.
+fn free(block: &Block, source: &Source, old: &str, new: &str) -> Change {
+    let is_public: bool = !block.code.starts_with(' ') && !block.code.contains("pub(crate)");
+    replace(block, "", old, new).filter(|_| is_public && !source.is_written(&block.name))
+}
+
+fn member(block: &Block, source: &Source, line: &str, new: &str) -> Change {
+    let name: &str = words(line).next().filter(|name| source.is_unique(name))?;
+    Some((block.code.replacen(line, new, 1), name.into()))
+}
+
+fn constant(block: &Block, source: &Source, change: impl Fn(&str, &str) -> String) -> Change {
+    let rest: &str =
+        block.code.strip_prefix("pub const")?.split_once(": ")?.1.trim_end().strip_suffix(';')?;
+    let (ty, value) = rest.split_once(" = ")?;
+    let is_small: bool =
+        value.len() < 8 && words(value).eq([value]) && !value.starts_with(char::is_alphabetic);
+    free(block, source, rest, &change(ty, value))
+        .filter(|_| is_small && value != "77" && source.is_unique(&block.name))
+}
+
+fn members<'a>(block: &'a Block, separator: &'a str) -> impl Iterator<Item = &'a str> {
+    block.code.lines().filter(move |line| line.starts_with("        ") && line.contains(separator))
+}
+
+fn enumerators(block: &Block) -> impl Iterator<Item = &str> {
+    members(block, " = ").filter(|_| block.code.contains("pub enum"))
+}
+
+fn choose<T>(all: impl Iterator<Item = T>, pick: usize) -> Option<T> {
+    let mut all: Vec<T> = all.collect();
+    (!all.is_empty()).then(|| all.swap_remove(pick % all.len()))
+}

@@ -1,0 +1,78 @@
+//! What was checked, what was excused, and what is wrong.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use super::exceptions::{self, Rule};
+
+#[derive(Default)]
+pub struct Report {
+    /// The build, headers or compiler that the checks are on now.
+    pub place: String,
+    /// The names that were checked, by kind.
+    checked: BTreeMap<&'static str, BTreeSet<String>>,
+    /// The names that each pattern of an exception stood for.
+    excused: BTreeMap<(Rule, &'static str), BTreeSet<String>>,
+    /// By item and reason, with the places that showed it.
+    pub faults: BTreeMap<(String, String), BTreeSet<String>>,
+}
+
+impl Report {
+    pub fn count(&mut self, kind: &'static str, name: &str) {
+        self.checked.entry(kind).or_default().insert(name.into());
+    }
+
+    pub fn fault(&mut self, name: &str, reason: impl Into<String>) {
+        self.faults.entry((name.into(), reason.into())).or_default().insert(self.place.clone());
+    }
+
+    /// Whether an exception covers `name`. Ask only when it would otherwise be a fault.
+    pub fn excuses(&mut self, rule: Rule, name: &str) -> bool {
+        self.excuses_as(rule, name, name)
+    }
+
+    /// The same, for an item that exceptions know by `key`.
+    pub fn excuses_as(&mut self, rule: Rule, key: &str, name: &str) -> bool {
+        let Some(pattern) = exceptions::pattern_for(rule, key) else { return false };
+        self.excused.entry((rule, pattern)).or_default().insert(name.into());
+        true
+    }
+
+    /// An exception that nothing needs would hide a later fault.
+    pub fn fault_unused_exceptions(&mut self) {
+        for exception in exceptions::ALL {
+            for pattern in exception.patterns() {
+                if !self.excused.contains_key(&(exception.rule, pattern)) {
+                    self.fault(pattern, "nothing needs this exception; remove it");
+                }
+            }
+        }
+    }
+
+    pub fn exceptions(&self) -> String {
+        let line = |exception: &exceptions::Exception| {
+            let names =
+                exception.patterns().filter_map(|it| self.excused.get(&(exception.rule, it)));
+            format!("  {:4} {}\n", names.flatten().count(), exception.reason)
+        };
+        exceptions::ALL.iter().map(line).collect()
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (kind, names) in &self.checked {
+            writeln!(formatter, "  {:5} {kind}", names.len())?;
+        }
+        write!(formatter, "{} faults", self.faults.len())?;
+        for ((name, reason), places) in &self.faults {
+            let shown: Vec<&str> = places.iter().take(3).map(String::as_str).collect();
+            write!(formatter, "\n  {name}: {reason} [{}", shown.join("; "))?;
+            match places.len() - shown.len() {
+                0 => write!(formatter, "]")?,
+                more => write!(formatter, "; {more} more]")?,
+            }
+        }
+        Ok(())
+    }
+}

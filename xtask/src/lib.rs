@@ -17,3 +17,4 @@ pub mod reference;
 pub mod regenerate;
 pub mod releases;
 pub mod setup;
+pub mod unite;

@@ -14,7 +14,7 @@ use super::warnings::{TRAPS, deprecation};
 use crate::generate::model::{Family, Origin, Shape};
 use crate::generate::opencl::revision_constant;
 use crate::generate::types::Type;
-use crate::regenerate::union::{InRelease, Item, Reach, Union};
+use crate::unite::union::{InRelease, Item, Reach, Union};
 
 pub struct Reference<'a> {
     union: &'a Union,

@@ -1,6 +1,6 @@
 //! A set of releases in words.
 
-use crate::regenerate::editions::Edition;
+use crate::unite::editions::Edition;
 
 /// Such as "13.0.2 and later", or "11.8 to 12.9". `has` has an entry for each edition.
 pub fn ranges(editions: &[Edition], has: &[bool]) -> String {

@@ -2,9 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::adapters::c_name;
-use super::fit::is_reserved;
-use super::union::{Candidate, Route, Union};
 use crate::catalog::{CUDART, DRIVER, Entry};
 use crate::generate::emit::{Emitter, Form};
 use crate::generate::known;
@@ -12,6 +9,9 @@ use crate::generate::model::{Api, Family, Field, Shape};
 use crate::generate::modules::{Placement, SHARED, library_of};
 use crate::generate::opencl::errors;
 use crate::generate::types::Type;
+use crate::unite::adapters::c_name;
+use crate::unite::fit::is_reserved;
+use crate::unite::union::{Candidate, Route, Union};
 
 /// A file's name and its text.
 pub type File = (String, String);

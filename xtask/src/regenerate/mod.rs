@@ -1,15 +1,8 @@
 //! Writes `src/generated/`: the union of all pinned releases.
 
-mod adapters;
-mod deprecations;
-pub mod editions;
 mod files;
-mod fit;
-mod routes;
 #[cfg(test)]
 mod tests;
-pub mod union;
-mod unite;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -21,14 +14,15 @@ use crate::reference::complete::check_complete;
 use crate::reference::document::Reference;
 use crate::reference::summaries;
 use crate::setup::system;
-use union::Union;
+use crate::unite::union::Union;
+use crate::unite::{adapters, editions, unite};
 
 /// With `check`, writes nothing and fails if anything would change.
 pub fn regenerate(check: bool) -> Result<()> {
     system::install(&system::BASE)?;
     let mut files: BTreeMap<String, String> = BTreeMap::from([files::module_list()]);
-    let cuda: Union = unite::unite(editions::cuda()?, adapters::ADAPTERS)?;
-    let opencl: Union = unite::unite(editions::opencl()?, &[])?;
+    let cuda: Union = unite(editions::cuda()?, adapters::ADAPTERS)?;
+    let opencl: Union = unite(editions::opencl()?, &[])?;
     files.extend([files::route_table(&cuda)]);
     for union in [&cuda, &opencl] {
         let reference = Reference::of(union)?;

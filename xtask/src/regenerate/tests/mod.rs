@@ -9,13 +9,13 @@ mod verifying;
 use std::fs;
 use std::path::PathBuf;
 
-use super::adapters::Adapter;
-use super::editions::Edition;
-use super::union::Union;
 use crate::generate::cuda;
 use crate::generate::model::{Api, Family, Shape};
 use crate::generate::parse::Headers;
 use crate::process::work_dir;
+use crate::unite::adapters::Adapter;
+use crate::unite::editions::Edition;
+use crate::unite::union::Union;
 
 const STATUSES: &str =
     "enum cudaError { cudaSuccess }; enum curandStatus { CURAND_STATUS_SUCCESS };
@@ -62,7 +62,7 @@ fn edition(release: &str, source: &str) -> Edition {
 
 fn unite_with(adapters: &[Adapter], releases: &[(&str, &str)]) -> Result<Union, String> {
     let editions = releases.iter().map(|(release, source)| edition(release, source)).collect();
-    super::unite::unite(editions, adapters).map_err(|error| error.to_string())
+    crate::unite::unite(editions, adapters).map_err(|error| error.to_string())
 }
 
 fn unite(old: &str, new: &str) -> Result<Union, String> {

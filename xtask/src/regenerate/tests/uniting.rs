@@ -1,6 +1,6 @@
-use super::super::adapters::{Adapter, Call};
-use super::super::union::{Reach, Union};
 use super::{show, unite, unite_with};
+use crate::unite::adapters::{Adapter, Call};
+use crate::unite::union::{Reach, Union};
 
 /// Where the name goes in each release.
 fn reaches<'a>(union: &'a Union, name: &str) -> Vec<&'a str> {

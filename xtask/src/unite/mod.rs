@@ -3,18 +3,24 @@
 //! A name has the shape of the newest release that declares it. An older release may differ only
 //! in the ways that `settle` allows; any other difference stops the generator.
 
+pub mod adapters;
+mod deprecations;
+pub mod editions;
+pub mod fit;
+mod routes;
+pub mod union;
+
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 
-use super::adapters::{self, Adapter};
-use super::editions::Edition;
-use super::routes;
-use super::union::Union;
 use crate::generate::enums::{self, Form};
 use crate::generate::known;
 use crate::generate::model::{Api, Enumerator, Family, Shape};
 use crate::generate::opencl::only_gained_slots;
+use adapters::Adapter;
+use editions::Edition;
+use union::Union;
 
 /// Values that NVIDIA has changed. They have the newest release's.
 const MOVED: [&str; 5] = [
@@ -113,7 +119,7 @@ fn settle_enumerators(
 fn stop_at(problem: &str, details: &[String]) -> Result<()> {
     ensure!(
         details.is_empty(),
-        "{problem}:\n  {}\nAdd a rule in xtask/src/regenerate/ or build/generate/.",
+        "{problem}:\n  {}\nAdd a rule in xtask/src/unite/ or build/generate/.",
         details.join("\n  ")
     );
     Ok(())

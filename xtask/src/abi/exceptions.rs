@@ -14,9 +14,7 @@ pub enum Rule {
     Misnamed,
     /// Rust shows only the first member of a union.
     FirstMember,
-    /// Rust hides the fields.
-    Opaque,
-    /// Rust has an integer for this enum.
+    /// Rust has an integer for this enum. Only other targets need it.
     Integer,
     /// It may be a Rust enum.
     RustEnum,
@@ -99,6 +97,11 @@ pub const ALL: &[Exception] = &[
         rule: Rule::Misnamed,
         names: "cudaGraphKernelNodeCopyAttributes",
         reason: "a function whose two parameters swap their names in CUDA 13",
+    },
+    Exception {
+        rule: Rule::Integer,
+        names: "_D3DFORMAT DXGI_FORMAT",
+        reason: "Direct3D's enums, on Windows, which are bound as integers",
     },
     Exception {
         rule: Rule::RustEnum,

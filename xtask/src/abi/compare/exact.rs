@@ -75,7 +75,6 @@ impl Exact<'_> {
     pub fn definitions(&mut self, rust: &Definition, c: &Definition) -> Verdict {
         match (&rust.shape, &c.shape) {
             (Shape::Opaque, Shape::Opaque) => return Ok(()),
-            (Shape::Opaque, _) if self.report.excuses(Rule::Opaque, &rust.name) => return Ok(()),
             (Shape::Opaque, _) => return Err("it is opaque in Rust, but C shows its fields".into()),
             (Shape::Enum { integer, .. }, Shape::Enum { integer: in_c, .. }) => {
                 self.types(&Type::Integer(*integer), &Type::Integer(*in_c))?;

@@ -29,16 +29,29 @@ pub const KINDS: [(&str, Mutate); 30] = [
         let only_13: String = format!("&[(\"{}\", Some(&[13]))], adapter_calls: &[]", it.name);
         replace(it, &only_13, "Some(&[13])", "None")
     }),
-    ("a route to the oldest symbol", |it, _, _| {
-        replace(
-            it,
-            "Route",
-            &format!("&[(\"{}_v2\", None)]", it.name),
-            &format!("&[(\"{}\", None)]", it.name),
-        )
+    ("a route to the driver's oldest symbol", |it, source, _| {
+        let name: &str = &it.name;
+        // An alias goes by its target's route.
+        let has_own_route = |other: &Block| {
+            other.name == name && is_function(other) && other.file.ends_with("driver.rs")
+        };
+        replace(it, "Route", &format!("(\"{name}_v2\", None)"), &format!("(\"{name}\", None)"))
+            .filter(|_| source.blocks.iter().any(has_own_route))
     }),
     ("a route that misses a fitting symbol", |it, _, _| {
         replace(it, "Route", &format!("&[(\"{}_v2\", None)]", it.name), "&[]")
+    }),
+    ("a view of the wrong type", |it, _, _| {
+        let line: &str = it.code.lines().find(|line| line.starts_with("view!"))?;
+        let code: String =
+            it.code.replacen(line, &format!("{}: u8);", line.rsplit_once(':')?.0), 1);
+        Some((code, words(line).nth(1)?.into()))
+    }),
+    ("a union turned struct", |it, source, _| {
+        free(it, source, "pub union", "#[derive(Debug)] pub struct")
+    }),
+    ("a wrong callback", |it, source, _| {
+        free(it, source, "*mut c_void", "*const c_void").filter(|_| it.code.starts_with("pub type"))
     }),
     ("a Rust enum that a library writes", |it, source, _| {
         let values: Vec<&str> =
@@ -52,7 +65,7 @@ pub const KINDS: [(&str, Mutate); 30] = [
             .filter(|_| is_used_plainly && values.iter().all(is_plain))
     }),
     ("a struct turned opaque", |it, source, _| {
-        let index: usize = source.blocks.iter().position(|other| std::ptr::eq(it, other))?;
+        let index: usize = it.index;
         let is_held =
             |user: &usize| *user != index && source.blocks[*user].code.contains("record!");
         let has_views =
@@ -62,7 +75,6 @@ pub const KINDS: [(&str, Mutate); 30] = [
         let code: String = format!("opaque! {{ pub struct {}; }}", it.name);
         (!source.reach_of(index)?.iter().any(is_held)).then(|| (code, it.name.clone()))
     }),
-    ("a union turned struct", |it, source, _| free(it, source, "pub union", "pub struct")),
     ("a wrong alignment", |it, source, _| free(it, source, "#[repr(C)]", "#[repr(C, align(128))]")),
     ("a lost `repr`", |it, source, _| free(it, source, "#[repr(C)]", "")),
     ("a field of the wrong type", |it, source, _| free(it, source, ": c_int,\n", ": c_uint,\n")),
@@ -76,14 +88,7 @@ pub const KINDS: [(&str, Mutate); 30] = [
         let fields = members(it, ": ").skip(1).filter(|_| it.code.starts_with("record!"));
         free(it, source, choose(fields, pick)?, "")
     }),
-    ("a view of the wrong type", |it, _, _| {
-        let owner: &str = words(it.code.strip_prefix("view!")?).next()?;
-        Some((format!("{}: u8);", it.code.rsplit_once(':')?.0), owner.into()))
-    }),
     ("a wrong type alias", |it, source, _| free(it, source, " = cl_uint;", " = cl_int;")),
-    ("a wrong callback", |it, source, _| {
-        free(it, source, "*mut c_void", "*const c_void").filter(|_| it.code.starts_with("pub type"))
-    }),
     ("a function dropped from a table", |it, source, pick| {
         let line: &str =
             choose(members(it, ": ").skip(1).filter(|_| it.code.starts_with("extension!")), pick)?;
@@ -133,7 +138,9 @@ pub const KINDS: [(&str, Mutate); 30] = [
         free(it, source, "*const", "*mut").filter(|_| is_function(it))
     }),
     ("an alias of the legacy symbol", |it, source, _| {
-        let target: &str = it.code.split_once("pub use self::")?.1.split(' ').next()?;
+        let alias =
+            it.code.split_once("pub use self::").filter(|_| it.file.ends_with("cublas.rs"))?;
+        let target: &str = alias.1.split(' ').next()?;
         let function =
             source.blocks.iter().find(|other| other.name == target && is_function(other))?;
         Some((function.code.replacen(target, &it.name, 1), it.name.clone()))
@@ -152,7 +159,9 @@ fn replace(block: &Block, mark: &str, old: &str, new: &str) -> Change {
 /// In a public item that the crate's written code does not use, so that the crate still builds.
 fn free(block: &Block, source: &Source, old: &str, new: &str) -> Change {
     let is_public: bool = !block.code.starts_with(' ') && !block.code.contains("pub(crate)");
-    replace(block, "", old, new).filter(|_| is_public && !source.is_written(&block.name))
+    let change: Change = replace(block, "", old, new).filter(|_| is_public);
+    let is_written = |index: &usize| source.is_written(&source.blocks[*index].name);
+    change.filter(|_| source.reach_of(block.index).is_some_and(|it| !it.iter().any(is_written)))
 }
 
 fn member(block: &Block, source: &Source, line: &str, new: &str) -> Change {

@@ -75,10 +75,13 @@ fn plant(crate_dir: &Path, rng: &mut Rng) -> Result<Vec<Planted>> {
             let Some((code, name)) = mutate(&source.blocks[index], &source, rng.usize(..)) else {
                 continue;
             };
-            // A fault in one member is named by that member, and spreads to nothing.
-            let is_member: bool = name != source.blocks[index].name && source.is_unique(&name);
-            let reach =
-                if is_member { Some(BTreeSet::from([index])) } else { source.reach_of(index) };
+            let reach: Option<BTreeSet<usize>> = if name == source.blocks[index].name {
+                source.reach_of(index)
+            } else {
+                // A fault that is named by a member or an owner spreads to nothing else.
+                let owner: Option<usize> = source.blocks.iter().position(|it| it.name == name);
+                Some(owner.into_iter().chain([index]).collect())
+            };
             if let Some(reach) = reach.filter(|it| it.is_disjoint(&taken)) {
                 if planted.iter().all(|it| it.name != name) {
                     taken.extend(reach);

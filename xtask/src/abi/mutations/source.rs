@@ -8,6 +8,7 @@ use anyhow::Result;
 
 /// The text between two empty lines, or one route.
 pub struct Block {
+    pub index: usize,
     pub file: PathBuf,
     pub name: String,
     /// Without comments.
@@ -39,7 +40,12 @@ impl Source {
                     source.users.entry(word.into()).or_default().push(source.blocks.len());
                 }
                 let name: String = declared_name(code).unwrap_or_default().into();
-                source.blocks.push(Block { file: file.clone(), name, code: code.into() });
+                source.blocks.push(Block {
+                    index: source.blocks.len(),
+                    file: file.clone(),
+                    name,
+                    code: code.into(),
+                });
             }
         }
         Ok(source)

@@ -17,12 +17,13 @@ pub fn source(libraries: &[Library]) -> Result<String, String> {
             |symbol: &&str| exports.as_ref().is_none_or(|all| all.iter().any(|it| it == symbol));
         let cuda_major: Option<u32> = library.found.as_ref().and_then(|found| found.cuda_major);
         for name in routes::routed_functions(library.entry.stem) {
-            let call: String =
-                match routes::symbols(library.entry.stem, name, cuda_major).find(is_exported) {
-                    Some(symbol) if symbol == *name => continue,
-                    Some(symbol) => format!("linked_function! {{ #[link_name = {symbol:?}]"),
-                    None => "absent_function! {".to_owned(),
-                };
+            let symbols: Vec<&str> =
+                routes::symbols(routes::routes(library.entry.stem), name, cuda_major);
+            let call: String = match symbols.into_iter().find(is_exported) {
+                Some(symbol) if symbol == *name => continue,
+                Some(symbol) => format!("linked_function! {{ #[link_name = {symbol:?}]"),
+                None => "absent_function! {".to_owned(),
+            };
             arms += &format!("    ({name}: $($item:tt)*) => {{ {call} $($item)* }} }};\n");
         }
     }

@@ -294,7 +294,7 @@ pub static DRIVER: Entry = Entry {
     modules: &[Module {
         name: "driver",
         headers: &["cuda.h"],
-        prefixes: &["cu", "CU", "cudaError_enum"],
+        prefixes: &["cu", "CU", "cudaError_enum", "cl_context_flags", "cl_event_flags"],
     }],
     status: Some(Status {
         name: "cudaError_enum",

@@ -1,6 +1,9 @@
 //! Which symbol a function's name reaches. The loader asks at a first call, and the build script
 //! for a library that is linked where there is no loader to ask.
 
+use std::vec;
+use std::vec::Vec;
+
 /// The way of a name whose symbol or signature differs between releases.
 pub struct Route {
     pub name: &'static str,
@@ -13,20 +16,22 @@ pub struct Route {
 
 include!("generated/routes.rs");
 
-pub fn route(stem: &str, name: &str) -> Option<&'static Route> {
-    routes(stem).iter().find(|route| route.name == name)
+pub fn route(routes: &'static [Route], name: &str) -> Option<&'static Route> {
+    routes.iter().find(|route| route.name == name)
 }
 
 /// The symbols that would have the right ABI for `name`, best first.
 pub fn symbols<'a>(
-    stem: &str,
+    routes: &'static [Route],
     name: &'a str,
     cuda_major: Option<u32>,
-) -> impl Iterator<Item = &'a str> {
-    let route: Option<&Route> = route(stem, name);
-    let listed = route.map_or(&[][..], |route| route.symbols).iter();
-    let fitting = listed.filter(move |(_, majors)| {
-        majors.is_none_or(|majors| cuda_major.is_some_and(|major| majors.contains(&major)))
-    });
-    fitting.map(|(symbol, _)| *symbol).chain(route.is_none().then_some(name))
+) -> Vec<&'a str> {
+    let Some(route) = route(routes, name) else { return vec![name] };
+    let mut fitting: Vec<&str> = Vec::new();
+    for (symbol, majors) in route.symbols {
+        if majors.is_none_or(|majors| cuda_major.is_some_and(|major| majors.contains(&major))) {
+            fitting.push(symbol);
+        }
+    }
+    fitting
 }

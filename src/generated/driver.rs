@@ -5685,6 +5685,42 @@ bit_operators!(CUuserObject_flags_enum);
 pub type CUuuid = CUuuid_st;
 
 #[doc(inline)]
+pub use self::cl_context_flags_enum as cl_context_flags;
+
+library_enum! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv416cl_context_flags)
+    pub enum cl_context_flags_enum: u32 {
+        /// CUDA 11.8 and later.
+        NVCL_CTX_SCHED_AUTO = 0,
+        /// CUDA 11.8 and later.
+        NVCL_CTX_SCHED_SPIN = 1,
+        /// CUDA 11.8 and later.
+        NVCL_CTX_SCHED_YIELD = 2,
+        /// CUDA 11.8 and later.
+        NVCL_CTX_SCHED_BLOCKING_SYNC = 4,
+    }
+}
+bit_operators!(cl_context_flags_enum);
+
+#[doc(inline)]
+pub use self::cl_event_flags_enum as cl_event_flags;
+
+library_enum! {
+    /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#_CPPv414cl_event_flags)
+    pub enum cl_event_flags_enum: u32 {
+        /// CUDA 11.8 and later.
+        NVCL_EVENT_SCHED_AUTO = 0,
+        /// CUDA 11.8 and later.
+        NVCL_EVENT_SCHED_SPIN = 1,
+        /// CUDA 11.8 and later.
+        NVCL_EVENT_SCHED_YIELD = 2,
+        /// CUDA 11.8 and later.
+        NVCL_EVENT_SCHED_BLOCKING_SYNC = 4,
+    }
+}
+bit_operators!(cl_event_flags_enum);
+
+#[doc(inline)]
 pub use self::cuArray3DCreate_v2 as cuArray3DCreate;
 
 function! {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::{os, process};
 use crate::catalog::{Entry, Family};
 use crate::locate::{self, files, release};
+use crate::routes::Route;
 
 pub(super) type VersionQuery = fn(&Library) -> Option<Version>;
 
@@ -20,6 +21,7 @@ pub(super) enum Exports {
 /// A library that is in the process, and stays there until it ends.
 pub struct Library {
     pub(super) entry: &'static Entry,
+    pub(super) routes: &'static [Route],
     pub(super) path: PathBuf,
     pub(super) exports: Exports,
     /// As far as its names and its install tell.
@@ -61,7 +63,7 @@ impl Library {
         if owner.is_some_and(|file| !is_own(&file)) { None } else { self.function(name) }
     }
 
-    /// The address that a call of `symbol` should use. The name may end in a NUL.
+    /// The address that a call of `symbol` should use.
     pub(crate) fn function(&self, symbol: &str) -> Option<NonNull<c_void>> {
         let own: *mut c_void = self.address(symbol)?;
         NonNull::new(process::interposer(self.entry, &self.path, symbol).unwrap_or(own))
@@ -71,14 +73,8 @@ impl Library {
     pub(crate) fn exports(&self, symbol: &str) -> bool {
         match self.exports {
             Exports::Opened(_) => self.address(symbol).is_some(),
-            Exports::Listed(functions) => {
-                functions.lines().any(|function| function == symbol.trim_end_matches('\0'))
-            }
+            Exports::Listed(functions) => functions.lines().any(|function| function == symbol),
         }
-    }
-
-    pub(crate) fn entry(&self) -> &'static Entry {
-        self.entry
     }
 
     /// The major version of the CUDA release that the file belongs to. For the driver, the newest

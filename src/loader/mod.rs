@@ -24,6 +24,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::catalog::Entry;
 pub use crate::locate::LoadErrorKind;
 use crate::locate::{NotFound, files};
+use crate::routes::{Route, routes};
 pub use error::LoadError;
 use library::{Exports, VersionQuery};
 pub use library::{Library, Version};
@@ -43,6 +44,7 @@ pub(crate) enum Linkage {
 /// The process's one copy of a library.
 pub(crate) struct Loader {
     entry: &'static Entry,
+    routes: &'static [Route],
     linkage: Linkage,
     built: Built,
     version: VersionQuery,
@@ -59,7 +61,9 @@ impl Loader {
         version: VersionQuery,
     ) -> Loader {
         let has_failed = AtomicBool::new(false);
-        Loader { entry, linkage, built, version, library: OnceLock::new(), has_failed }
+        // Picked while compiling, so a program has only the routes of the libraries that it calls.
+        let routes: &[Route] = routes(entry.stem);
+        Loader { entry, routes, linkage, built, version, library: OnceLock::new(), has_failed }
     }
 
     pub(crate) fn load(&self) -> Result<&Library, LoadError> {
@@ -89,8 +93,8 @@ impl Loader {
             return Ok(library);
         }
         let report = format!(
-            "{path:?} cannot replace {:?}, which is in use. `load_from` picks the file only in \
-             `runtime` mode, and only before the library's first use.",
+            "{path:?} cannot replace {:?}, which is in use. `load_from` picks the file only for a \
+             library that is not linked, and only before its first use.",
             library.path()
         );
         Err(LoadError::new(self.entry, NotFound { kind: LoadErrorKind::Misconfigured, report }))
@@ -105,11 +109,18 @@ impl Loader {
     }
 
     fn keep(&self, opened: Result<Opened, NotFound>) -> Result<&Library, LoadError> {
-        let (entry, version) = (self.entry, self.version);
+        let (entry, routes, version) = (self.entry, self.routes, self.version);
         let Opened { path, exports, cuda_major } = opened.map_err(|why| {
             process::trace(entry, &|| format!("not loaded: {}", why.report));
             LoadError::new(entry, why)
         })?;
-        Ok(self.library.get_or_init(|| Library { entry, path, exports, cuda_major, version }))
+        Ok(self.library.get_or_init(|| Library {
+            entry,
+            routes,
+            path,
+            exports,
+            cuda_major,
+            version,
+        }))
     }
 }

@@ -153,7 +153,7 @@ pub fn route_table(union: &Union) -> File {
         }
         let arm = |rows: &str| {
             format!(
-                "        #[cfg(feature = {:?})]\n        {:?} => &[\n{rows}        ],\n",
+                "        #[cfg(feature = {:?})]\n        b{:?} => &[\n{rows}        ],\n",
                 library.feature, library.stem
             )
         };
@@ -162,7 +162,7 @@ pub fn route_table(union: &Union) -> File {
     }
     let function = |doc: &str, signature: &str, arms: &str| {
         format!(
-            "\n/// {doc}\npub fn {signature} {{\n    match stem {{\n{arms}        _ => &[],\n    }}\n}}\n"
+            "\n/// {doc}\npub const fn {signature} {{\n    match stem.as_bytes() {{\n{arms}        _ => &[],\n    }}\n}}\n"
         )
     };
     let source: String = BANNER.to_owned()

@@ -25,7 +25,7 @@
 //! | [`cudaMemPrefetchAsync`] | 11.8 to 12.1 | A NUMA location, or flags |
 //! | [`cudaMemAdvise`] | 11.8 to 12.1 | A NUMA location |
 //! | [`cudaGraphInstantiate`] | 11.8 | Nothing |
-//! | [`cudaGraphExecUpdate`] | 11.8 | Nothing. `errorFromNode` is null |
+//! | [`cudaGraphExecUpdate`] | 11.8 | Nothing. `errorFromNode` is null, and the driver may call a changed number of nodes "not supported" in `result` |
 //! | [`cudaStreamGetCaptureInfo`] | 11.8 to 12.2 | An `edgeData_out` that is not null |
 //! | [`cudaGraphAddDependencies`] | 11.8 to 12.2 | Edge data other than the default |
 //!

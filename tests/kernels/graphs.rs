@@ -1,5 +1,6 @@
 //! Graphs, whose calls changed most between releases.
 
+use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
 use gpu_compute_sys::{cudart::*, driver::*};
@@ -7,13 +8,9 @@ use gpu_compute_sys::{cudart::*, driver::*};
 use crate::cuda::{Buffer, Status};
 use crate::support::{AFFINE, argument, gpu, kernel};
 
-/// Fills `x` with ones, scales it in a kernel, and copies it to `y`. The nodes are added last first,
-/// so only the edges give that order.
-fn graph(affine: CUfunction, x: &Buffer<f32>, y: &Buffer<f32>, scale: f32) -> cudaGraph_t {
-    let (mut graph, mut nodes) = (null_mut(), [null_mut(); 3]);
-    let mut arguments = [argument(&x.pointer), argument(&scale), argument(&0f32)];
+fn launch(affine: CUfunction, arguments: &mut [*mut c_void]) -> CUDA_KERNEL_NODE_PARAMS {
     let [gridDimX, gridDimY, gridDimZ, blockDimY, blockDimZ] = [1; 5];
-    let launch = CUDA_KERNEL_NODE_PARAMS {
+    CUDA_KERNEL_NODE_PARAMS {
         func: affine,
         gridDimX,
         gridDimY,
@@ -23,16 +20,26 @@ fn graph(affine: CUfunction, x: &Buffer<f32>, y: &Buffer<f32>, scale: f32) -> cu
         blockDimZ,
         kernelParams: arguments.as_mut_ptr(),
         ..Default::default()
-    };
-    let (from, to) = (x.pointer.cast(), y.pointer.cast());
-    let fill = cudaMemsetParams {
-        dst: from,
+    }
+}
+
+fn fill_with_ones(x: &Buffer<f32>) -> cudaMemsetParams {
+    cudaMemsetParams {
+        dst: x.pointer.cast(),
         pitch: 0,
         value: 1f32.to_bits(),
         elementSize: 4,
         width: 4,
         height: 1,
-    };
+    }
+}
+
+/// Fills `x` with ones, scales it in a kernel, and copies it to `y`. The nodes are added last first,
+/// so only the edges give that order.
+fn graph(affine: CUfunction, x: &Buffer<f32>, y: &Buffer<f32>, scale: f32) -> cudaGraph_t {
+    let (mut graph, mut nodes) = (null_mut(), [null_mut(); 3]);
+    let mut arguments = [argument(&x.pointer), argument(&scale), argument(&0f32)];
+    let (from, to) = (x.pointer.cast(), y.pointer.cast());
     unsafe {
         cudaGraphCreate(&mut graph, 0).check();
         cudaGraphAddMemcpyNode1D(
@@ -46,8 +53,9 @@ fn graph(affine: CUfunction, x: &Buffer<f32>, y: &Buffer<f32>, scale: f32) -> cu
             cudaMemcpyKind::cudaMemcpyDeviceToDevice,
         )
         .check();
-        cuGraphAddKernelNode(&mut nodes[1], graph, null(), 0, &launch).check();
-        cudaGraphAddMemsetNode(&mut nodes[0], graph, null(), 0, &fill).check();
+        cuGraphAddKernelNode(&mut nodes[1], graph, null(), 0, &launch(affine, &mut arguments))
+            .check();
+        cudaGraphAddMemsetNode(&mut nodes[0], graph, null(), 0, &fill_with_ones(x)).check();
         cudaGraphAddDependencies(graph, &nodes[0], &nodes[1], null(), 1).check();
         cudaGraphAddDependencies(graph, &nodes[1], &nodes[2], &cudaGraphEdgeData::default(), 1)
             .check();
@@ -84,21 +92,24 @@ fn a_graph_is_built_node_by_node_and_updated() {
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
-fn an_update_to_another_topology_is_rejected() {
-    let _gpu = gpu();
-    let (mut graph, mut executable, mut update) =
-        (null_mut(), null_mut(), cudaGraphExecUpdateResultInfo::default());
+fn an_update_to_another_kind_of_node_is_rejected() {
+    let (_gpu, x) = (gpu(), Buffer::from(&[0f32; 4]));
+    let (mut graphs, mut executable, mut node) = ([null_mut(); 2], null_mut(), null_mut());
+    let mut update = cudaGraphExecUpdateResultInfo::default();
+    let mut arguments = [argument(&x.pointer), argument(&1f32), argument(&0f32)];
     unsafe {
-        cudaGraphCreate(&mut graph, 0).check();
-        cudaGraphAddEmptyNode(&mut null_mut(), graph, null(), 0).check();
-        cudaGraphInstantiate(&mut executable, graph, 0).check();
-        cudaGraphAddEmptyNode(&mut null_mut(), graph, null(), 0).check();
-        let status = cudaGraphExecUpdate(executable, graph, &mut update);
+        graphs.iter_mut().for_each(|graph| cudaGraphCreate(graph, 0).check());
+        let launch = launch(kernel(AFFINE, c"affine"), &mut arguments);
+        cuGraphAddKernelNode(&mut null_mut(), graphs[0], null(), 0, &launch).check();
+        cudaGraphAddMemsetNode(&mut node, graphs[1], null(), 0, &fill_with_ones(&x)).check();
+        cudaGraphInstantiate(&mut executable, graphs[0], 0).check();
+        let status = cudaGraphExecUpdate(executable, graphs[1], &mut update);
         assert_eq!([status, cudaGetLastError()], [cudaError::cudaErrorGraphExecUpdateFailure; 2]);
         cudaGraphExecDestroy(executable).check();
-        cudaGraphDestroy(graph).check();
+        graphs.into_iter().for_each(|graph| cudaGraphDestroy(graph).check());
     }
-    assert_eq!(update.result, cudaGraphExecUpdateResult::cudaGraphExecUpdateErrorTopologyChanged);
+    let changed = cudaGraphExecUpdateResult::cudaGraphExecUpdateErrorNodeTypeChanged;
+    assert_eq!((update.result, update.errorNode), (changed, node));
 }
 
 #[test]

@@ -18,8 +18,6 @@ pub enum Rule {
     Integer,
     /// It may be a Rust enum.
     RustEnum,
-    /// A library may export it without its headers declaring it.
-    Undeclared,
 }
 
 pub struct Exception {
@@ -32,7 +30,7 @@ pub struct Exception {
 pub const ALL: &[Exception] = &[
     Exception {
         rule: Rule::Written,
-        names: "Library LoadError LoadErrorKind UnknownEnumValue Version *::Library *::LoadError
+        names: "Library LoadError LoadErrorKind UnknownEnumValue Version
             *::FILE *::load *::load_from status::Check opencl::FPConfig* opencl::ParseFPConfigError
             opencl::ExtensionError opencl::error_name",
         reason: "the crate's own items, which C does not have",
@@ -77,7 +75,7 @@ pub const ALL: &[Exception] = &[
         rule: Rule::Varies,
         names: "CUBLASLT_*_END CU_DEVICE_ATTRIBUTE_MAX CU_FUNC_ATTRIBUTE_MAX CU_LIMIT_MAX
             CU_JIT_NUM_OPTIONS cudaFuncAttributeMax cudaGraphNodeTypeCount CU_CTX_FLAGS_MASK cudaDeviceMask
-            CU_COREDUMP_LIGHTWEIGHT_FLAGS",
+            CU_COREDUMP_MAX CU_COREDUMP_LIGHTWEIGHT_FLAGS",
         reason: "counts and masks, which grow with their enums",
     },
     Exception {
@@ -90,7 +88,7 @@ pub const ALL: &[Exception] = &[
         rule: Rule::Grew,
         names: "cublasLt*Opaque_t CUDA_KERNEL_NODE_PARAMS_v2_st cudaFuncAttributes cudaPointerAttributes
             cudaExternalMemory*Desc cudaExternalSemaphoreHandleDesc cudaResourceDesc
-            cudaResourceViewDesc cudaTextureDesc cudaTextureDesc_v2",
+            cudaResourceViewDesc cudaTextureDesc",
         reason: "structs that grew at their end, and that are never passed as arrays",
     },
     Exception {
@@ -116,8 +114,8 @@ pub const ALL: &[Exception] = &[
     },
     Exception {
         rule: Rule::FirstMember,
-        names: "cl_*2 cl_*4 cl_*8 cl_*16 _cl_image_desc",
-        reason: "OpenCL's unions whose other members are views of the first",
+        names: "cl_*2 cl_*4 cl_*8 cl_*16",
+        reason: "OpenCL's vectors, unions whose other members are views of the first",
     },
 ];
 

@@ -1,13 +1,12 @@
 //! Whether each call went where it should on one release.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::adapters;
 use super::trace::{Bytes, INLINE_ARGUMENTS, Reached, Trace};
 use crate::abi::api::{Kind, Signature, Value};
 use crate::abi::c::{Declared, Form, unversioned};
 use crate::abi::compare::{Fit, Verdict, leaves};
-use crate::abi::exceptions::Rule;
 use crate::abi::object_file::number;
 use crate::abi::report::Report;
 use crate::abi::rust::{Bindings, Item};
@@ -93,9 +92,6 @@ impl<'a> Judge<'a> {
         }
         if !allowed.contains(&symbol) {
             let Some(rightful) = allowed.first() else {
-                if !self.c.functions.contains_key(symbol) && self.is_known_elsewhere(item, symbol) {
-                    return Ok(());
-                }
                 let why: String =
                     self.fits(signature, symbol).err().unwrap_or("is another function".into());
                 return Err(format!("it reaches {symbol}, which {why}"));
@@ -103,15 +99,6 @@ impl<'a> Judge<'a> {
             return Err(format!("it reaches {symbol} and not {rightful}"));
         }
         passes_on(signature, trace, reached)
-    }
-
-    /// A library may export a function before its headers declare it, or after they have stopped.
-    fn is_known_elsewhere(&mut self, item: &Item, symbol: &str) -> bool {
-        let symbols: HashSet<&str> =
-            self.releases.iter().map(|it| it.symbol_of(&item.name)).collect();
-        let is_its_own: bool =
-            symbols.contains(symbol.trim_end_matches("_internal")) || symbol == item.name;
-        is_its_own && self.report.excuses(Rule::Undeclared, symbol)
     }
 
     /// `inline` is what the header's own function did.

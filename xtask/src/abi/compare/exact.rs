@@ -108,7 +108,7 @@ impl Exact<'_> {
                 if theirs.name.is_empty() { self.c.api.fields(&theirs.ty) } else { &[] };
             if let Some(member) = members.iter().find(|it| is_same_name(name, &it.name)) {
                 for other in members.iter().filter(|it| it.name != member.name) {
-                    self.view(&owner.name, &mut views, other)?;
+                    self.view(&mut views, other)?;
                 }
                 theirs = member;
             }
@@ -126,13 +126,11 @@ impl Exact<'_> {
     }
 
     /// Takes the two methods that show `member` out of `views`.
-    fn view(&mut self, owner: &str, views: &mut Vec<&(String, Type)>, member: &Field) -> Verdict {
+    fn view(&mut self, views: &mut Vec<&(String, Type)>, member: &Field) -> Verdict {
         for method in [member.name.clone(), format!("{}_mut", member.name)] {
-            match views.iter().position(|(name, _)| *name == method) {
-                Some(index) => self.types(&views.remove(index).1, &member.ty)?,
-                None if self.report.excuses(Rule::FirstMember, owner) => {}
-                None => return Err(format!("it lacks the method `{method}`")),
-            }
+            let index: Option<usize> = views.iter().position(|(name, _)| *name == method);
+            let index: usize = index.ok_or(format!("it lacks the method `{method}`"))?;
+            self.types(&views.remove(index).1, &member.ty)?;
         }
         Ok(())
     }

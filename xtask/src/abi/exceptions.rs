@@ -63,8 +63,8 @@ pub const ALL: &[Exception] = &[
     },
     Exception {
         rule: Rule::Unbound,
-        names: "cublasMigrateComputeType cudaDevicePropDontCare cudaDevAttrMax NVCL_*",
-        reason: "a C++ helper, an initialiser, a Rust enum's count, and flags that no function takes",
+        names: "cublasMigrateComputeType cudaDevicePropDontCare cudaDevAttrMax",
+        reason: "a C++ helper, an initialiser, and a Rust enum's count",
     },
     Exception {
         rule: Rule::Varies,
@@ -94,7 +94,7 @@ pub const ALL: &[Exception] = &[
     Exception {
         rule: Rule::Misnamed,
         names: "cudaGraphKernelNodeCopyAttributes",
-        reason: "a function whose two parameters swap their names in CUDA 13",
+        reason: "a function whose two parameters are misnamed before CUDA 13",
     },
     Exception {
         rule: Rule::Integer,

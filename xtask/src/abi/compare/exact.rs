@@ -102,7 +102,7 @@ impl Exact<'_> {
         for (ours, mut theirs) in rust.iter().zip(c) {
             let name: &str = &ours.name;
             self.report.count("fields", &format!("{}.{name}", owner.name));
-            equal(&format!("the offset of `{name}`"), ours.first_bit / 8, theirs.first_bit / 8)?;
+            let offset: u64 = theirs.first_bit / 8;
             // One member may stand for an anonymous union.
             let members: &[Field] =
                 if theirs.name.is_empty() { self.c.api.fields(&theirs.ty) } else { &[] };
@@ -119,6 +119,8 @@ impl Exact<'_> {
                 return Err(format!("`{name}` is a bit-field in C"));
             }
             self.types(&ours.ty, &theirs.ty).map_err(|why| format!("field `{name}`: {why}"))?;
+            // This comes last, since a wrong type is often its cause.
+            equal(&format!("the offset of `{name}`"), ours.first_bit / 8, offset)?;
         }
         views
             .first()

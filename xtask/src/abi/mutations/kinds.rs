@@ -166,7 +166,8 @@ fn free(block: &Block, source: &Source, old: &str, new: &str) -> Change {
 
 fn member(block: &Block, source: &Source, line: &str, new: &str) -> Change {
     let name: &str = words(line).next().filter(|name| source.is_unique(name))?;
-    Some((block.code.replacen(line, new, 1), name.into()))
+    let is_alone: bool = words(&block.code).filter(|word| *word == name).count() == 1;
+    is_alone.then(|| (block.code.replacen(line, new, 1), name.into()))
 }
 
 fn constant(block: &Block, source: &Source, change: impl Fn(&str, &str) -> String) -> Change {

@@ -6,6 +6,7 @@ use std::ptr::null_mut;
 use gpu_compute_sys::driver::{self, *};
 
 use crate::cuda::Status;
+use crate::support::turn;
 
 const SIZE: usize = 1 << 21;
 
@@ -13,6 +14,7 @@ const SIZE: usize = 1 << 21;
 #[ignore = "needs an NVIDIA GPU"]
 fn a_created_context_advises_and_prefetches() {
     use {CUmem_range_attribute as Attribute, CUmemLocationType as Kind};
+    let _turn = turn();
     let (mut context, mut memory, mut flags) = (null_mut(), 0, 0);
     let blocking = CUctx_flags::CU_CTX_SCHED_BLOCKING_SYNC.0;
     println!("cuCtxCreate_v4: {}", driver::load().unwrap().has("cuCtxCreate_v4"));

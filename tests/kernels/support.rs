@@ -12,11 +12,16 @@ pub const AFFINE: &CStr =
     x[i] = x[i] * scale + shift;
 }"#;
 
-/// Makes the runtime's context current. Tests take turns, since a capture forbids much of what
-/// other threads might do.
-pub fn gpu() -> MutexGuard<'static, ()> {
+/// Tests take turns: a capture forbids much of what other threads might do, and compute-sanitizer
+/// crashes at exit if two threads created contexts at once.
+pub fn turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
-    let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Takes a turn, with the runtime's context current.
+pub fn gpu() -> MutexGuard<'static, ()> {
+    let turn = turn();
     unsafe { cudaFree(null_mut()) }.check();
     turn
 }

@@ -26,6 +26,9 @@
 //!
 #![cfg_attr(doc, doc = include_str!("generated/nvrtc.md"))]
 
+#[cfg(all(archived = "nvrtc", target_os = "linux"))]
+mod constructors;
+
 pub use crate::generated::nvrtc::*;
 
 loader!(NVRTC, "nvrtc", version_of);

@@ -27,7 +27,7 @@ pub(super) struct Handles {
 
 impl Handles {
     pub(super) fn keep(self, path: PathBuf, cuda_major: Option<u32>) -> Opened {
-        mem::forget(self.siblings);
+        self.siblings.into_iter().for_each(mem::forget);
         Opened { path, exports: Exports::Opened(self.own), cuda_major }
     }
 }

@@ -4,15 +4,12 @@
 mod as_linked;
 #[path = "build/bindings.rs"]
 mod bindings;
+#[path = "build/built.rs"]
+mod built;
 #[path = "build/cargo.rs"]
 mod cargo;
-#[path = "src/catalog.rs"]
-#[allow(dead_code, reason = "the loader and xtask use the rest")]
-mod catalog;
 #[path = "build/config.rs"]
 mod config;
-#[path = "build/exports.rs"]
-mod exports;
 #[cfg(feature = "bindgen")]
 #[path = "build/generate/mod.rs"]
 mod generate;
@@ -20,9 +17,6 @@ mod generate;
 mod headers;
 #[path = "build/link.rs"]
 mod link;
-#[path = "src/locate/mod.rs"]
-#[allow(dead_code, unused_imports, reason = "the run-time loader uses the rest")]
-mod locate;
 #[path = "build/metadata.rs"]
 mod metadata;
 #[path = "build/mode.rs"]

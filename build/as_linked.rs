@@ -3,7 +3,7 @@
 
 use crate::config::Mode;
 use crate::plan::Library;
-use crate::{exports, routes};
+use crate::{link, routes};
 
 /// The macro that `src/declare/functions.rs` includes.
 pub fn source(libraries: &[Library]) -> Result<String, String> {
@@ -12,10 +12,11 @@ pub fn source(libraries: &[Library]) -> Result<String, String> {
     for library in libraries.iter().filter(|it| it.entry.is_routed).filter(has_no_loader) {
         // A library that was not found is left to the linker, which will say what it lacks.
         let exports: Option<Vec<String>> =
-            library.found.as_ref().map(|found| exports::functions(&found.file)).transpose()?;
+            library.found.as_ref().map(|found| link::exports(&found.file)).transpose()?;
         let is_exported =
             |symbol: &&str| exports.as_ref().is_none_or(|all| all.iter().any(|it| it == symbol));
-        let cuda_major: Option<u32> = library.found.as_ref().and_then(|found| found.cuda_major);
+        let cuda_major: Option<u32> =
+            library.found.as_ref().and_then(|found| found.release.cuda_major);
         for name in routes::routed_functions(library.entry.stem) {
             let symbols: Vec<&str> =
                 routes::symbols(routes::routes(library.entry.stem), name, cuda_major);

@@ -3,13 +3,14 @@
 use std::fs;
 use std::path::Path;
 
-use crate::as_linked;
 use crate::config::{Bindings, Config};
 use crate::plan::Library;
+use crate::{as_linked, built};
 
 /// Says whether the installed headers were read, in the words of `GPU_COMPUTE_SYS_BINDINGS`.
 pub fn prepare(config: &Config, libraries: &[Library]) -> Result<&'static str, String> {
     write(&config.out_dir.join("as_linked.rs"), &as_linked::source(libraries)?)?;
+    write(&config.out_dir.join("built.rs"), &built::source(config, libraries))?;
     match config.bindings {
         _ if config.is_docs_rs || libraries.is_empty() => Ok("checked-in"),
         #[cfg(feature = "bindgen")]
@@ -32,8 +33,9 @@ mod with_bindgen {
     use std::fs;
     use std::path::{Path, PathBuf};
 
+    use locate::catalog::Entry;
+
     use super::{Bindings, Config, Library, write};
-    use crate::catalog::Entry;
     use crate::generate::known::Known;
     use crate::generate::model::{Api, Family};
     use crate::generate::newer::Additions;

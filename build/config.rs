@@ -3,8 +3,10 @@
 use std::env;
 use std::path::PathBuf;
 
+use locate::Target;
+use locate::catalog::{Entry, Family, LIBRARIES};
+
 use crate::cargo;
-use crate::locate::Target;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -78,6 +80,14 @@ impl Config {
             ),
         })
     }
+}
+
+/// The libraries of one family whose features are on, in link order.
+pub fn enabled(family: Family) -> Vec<&'static Entry> {
+    let is_on = |entry: &Entry| {
+        env::var_os(format!("CARGO_FEATURE_{}", entry.feature.to_uppercase())).is_some()
+    };
+    LIBRARIES.into_iter().filter(|entry| entry.family == family && is_on(entry)).collect()
 }
 
 fn mode() -> Result<Mode, String> {

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::catalog::{Entry, Family};
-use crate::locate::layout::Layout;
-use crate::locate::{self, Environment, Form, Found, LoadErrorKind, Machine, Search, names};
+use locate::catalog::{Entry, Family};
+use locate::{Environment, Form, Found, Layout, LoadErrorKind, Search, names};
+
+use crate::config;
 
 pub struct Headers {
     /// The folder of the library's header, or why there is none.
@@ -15,9 +16,8 @@ pub struct Headers {
 
 /// Headers come from the install `beside`, unless a variable names their folder or there is no
 /// such install. OpenCL's are the same for every loader, so they may come from anywhere.
-pub fn locate(
+pub fn find(
     environment: &Environment,
-    machine: &dyn Machine,
     library: &'static Entry,
     beside: Option<&Found>,
 ) -> Result<Headers, String> {
@@ -35,9 +35,9 @@ pub fn locate(
             (dirs.iter().find(|dir| dir.join(header).is_file()).cloned().ok_or(missing), dirs)
         }
         None => {
-            let mut search =
-                Search::new(environment, machine, Form::Header, &locate::enabled(library.family));
-            match search.find(library, &mut |_, _| Ok(())) {
+            match Search::new(environment, Form::Header, &config::enabled(library.family))
+                .find(library)
+            {
                 Ok(Found { mut file, install, .. }) => {
                     for _ in Path::new(header) {
                         file.pop();

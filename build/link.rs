@@ -8,11 +8,12 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::catalog::{CUBLAS_LT, Family, NVRTC};
-use crate::config::{Config, Mode};
-use crate::locate::{Found, Os, files, names};
+use locate::catalog::{CUBLAS_LT, Family, NVRTC};
+use locate::{Form, Found, Os, binary, files, names};
+
+use crate::cargo;
+use crate::config::{self, Config, Mode};
 use crate::plan::{LINK_FOLDER_MARK, Library};
-use crate::{cargo, exports};
 
 const ARCHIVE: &str = "static:-bundle,+verbatim";
 
@@ -32,31 +33,13 @@ pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
             (_, Some(found)) => linker.link_shared(library, found)?,
             (_, None) => cargo::directive("rustc-link-lib", &format!("dylib={stem}")),
         }
-        if let Some(found) = &library.found {
-            tell_loader(library, found, config.target.os);
-        }
     }
     linker.link_archive_dependencies(libraries)
 }
 
-/// Compiles into the crate what its loader must know of the build's choice.
-fn tell_loader(library: &Library, found: &Found, os: Os) {
-    let tell = |key: &str, value: &OsStr| {
-        let name = format!("GPU_COMPUTE_SYS_BUILT_{key}_{}=", library.entry.stem);
-        // Where Cargo cannot pass a value on, the program searches for itself.
-        cargo::try_directive("rustc-env", &name, value);
-    };
-    if let (Some(major), true) =
-        (found.cuda_major, library.is_deferred || library.mode == Mode::Static)
-    {
-        tell("MAJOR", major.to_string().as_ref());
-    }
-    if library.is_deferred {
-        tell("SONAME", library.soname.as_ref());
-        let dll: Option<PathBuf> =
-            found.install.file(&library.soname).filter(|_| os == Os::Windows);
-        tell("FILE", dll.as_ref().unwrap_or(&found.file).as_os_str());
-    }
+/// The functions that a file offers to the linker.
+pub fn exports(file: &Path) -> Result<Vec<String>, String> {
+    binary::exports(file).map_err(|error| format!("{file:?} is not a readable archive: {error}"))
 }
 
 struct Linker<'a> {
@@ -80,7 +63,7 @@ impl Linker<'_> {
     }
 
     fn link_shared(&self, library: &Library, found: &Found) -> Result<(), String> {
-        let (os, soname): (Os, &str) = (self.config.target.os, &library.soname);
+        let (os, soname): (Os, &str) = (self.config.target.os, &found.soname);
         self.link_file("dylib:+verbatim", &found.file)?;
         // The rest is what the system loader will look for in the same folder.
         let shared: Option<PathBuf> = match os {
@@ -90,11 +73,13 @@ impl Linker<'_> {
         };
         let Some(shared) = shared else { return Ok(()) };
         self.place(&shared, soname.as_ref())?;
-        let Some(major) = found.cuda_major else { return Ok(()) };
+        let Some(major) = found.release.cuda_major else { return Ok(()) };
         let (mut entry, mut file) = (library.entry, shared);
         // cuBLASLt opens the compiler of its own major version for some kernels.
-        if entry == &CUBLAS_LT && !NVRTC.is_on {
-            let Some(nvrtc) = found.install.file(&names::in_release(&NVRTC, major, os)) else {
+        if entry == &CUBLAS_LT && !config::enabled(Family::Toolkit).contains(&&NVRTC) {
+            let mut of_major = names::supported(&NVRTC, Form::Shared, os);
+            of_major.retain(|name| names::major_in(name, &NVRTC, os) == Some(major));
+            let Some(nvrtc) = of_major.iter().find_map(|name| found.install.file(name)) else {
                 return Ok(());
             };
             self.place(&nvrtc, files::name(&nvrtc).as_ref())?;
@@ -111,13 +96,16 @@ impl Linker<'_> {
         // For `Library::has`.
         let list: PathBuf = self.config.out_dir.join(format!("{stem}.exports"));
         let mut functions = String::new();
-        for name in &exports::functions(file)? {
+        for name in &exports(file)? {
             if name.starts_with("cu") || name.starts_with(stem) {
                 functions = functions + name + "\n";
             }
         }
         fs::write(&list, functions).map_err(|error| format!("cannot write {list:?}: {error}"))?;
         cargo::directive("rustc-cfg", &format!("archived=\"{stem}\""));
+        if stem == NVRTC.stem && self.config.target.os == Os::Elf {
+            cargo::directive("rustc-cfg", &format!("old_constructors=\"{stem}\""));
+        }
         Ok(())
     }
 

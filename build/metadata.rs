@@ -2,13 +2,13 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs;
 use std::path::Path;
 
+use locate::catalog::Family;
+use locate::{Os, files, names, release};
+
 use crate::cargo;
-use crate::catalog::Family;
-use crate::config::{Config, Print};
-use crate::locate::{Os, names, release};
+use crate::config::{Config, Mode, Print};
 use crate::plan::{self, Library};
 
 pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result<(), String> {
@@ -31,6 +31,8 @@ pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result
         }
         let prefix: &str = library.entry.prefix;
         export(&format!("{prefix}_LINK"), library.mode.name().into());
+        let is_opened: bool = library.mode == Mode::Runtime || library.is_deferred;
+        export(&format!("{prefix}_CALLS"), if is_opened { "loaded" } else { "linked" }.into());
         if let Some(dir) = library.found.as_ref().and_then(|found| found.file.parent()) {
             export(&format!("{prefix}_LIB_DIR"), dir.into());
             if !lib_dirs.contains(&dir) {
@@ -75,7 +77,7 @@ pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result
 fn version(library: &Library) -> Option<String> {
     let dir: Option<&Path> = library.include_dir.as_deref().ok();
     if library.entry.family == Family::OpenCl {
-        let header: String = fs::read_to_string(dir?.join(library.entry.files.header)).ok()?;
+        let header: String = files::read_text(&dir?.join(library.entry.files.header))?;
         for (major, minor) in &[(3, 1), (3, 0), (2, 2), (2, 1), (2, 0), (1, 2), (1, 1)] {
             if header.contains(format!("CL_VERSION_{major}_{minor}").as_str()) {
                 return Some(format!("{major}.{minor}.0"));
@@ -87,7 +89,7 @@ fn version(library: &Library) -> Option<String> {
         Some([major, minor, patch]) => Some(format!("{major}.{minor}.{patch}")),
         // The 1 of `libcuda.so.1` is no version of CUDA.
         None if library.entry.family == Family::Driver => None,
-        None => names::version_in(&library.soname, library.entry, Os::Elf)
+        None => names::version_in(&library.found.as_ref()?.soname, library.entry, Os::Elf)
             .filter(|it| !it.is_empty())
             .map(String::from),
     }

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::catalog::{Entry, Family};
-use crate::config::{Config, Mode};
-use crate::locate::elf::Elf;
-use crate::locate::{
-    self, Environment, Form, Found, LoadErrorKind, NotFound, Os, Search, ThisMachine, files, names,
-    release, system,
+use locate::catalog::{Entry, Family};
+use locate::{
+    Environment, Form, Found, LoadErrorKind, NotFound, Os, Search, binary, files, names,
+    system_loader,
 };
-use crate::{cargo, exports};
+
+use crate::cargo;
+use crate::config::{self, Config, Mode};
 
 const HAS_LOADER: bool = cfg!(feature = "std");
 
@@ -22,10 +22,8 @@ pub struct Library {
     pub mode: Mode,
     /// Whether Rust's functions open it on first use, although a dependent's C may link to it.
     pub is_deferred: bool,
-    /// Its file and CUDA major, if it is on this machine.
+    /// Its file and release, if it is on this machine.
     pub found: Option<Found>,
-    /// The name that the system loader will be asked for.
-    pub soname: String,
     /// The folder of its header, or why there is none.
     pub include_dir: Result<PathBuf, String>,
     /// The other header folders of the same install.
@@ -35,7 +33,6 @@ pub struct Library {
 pub struct Planner<'a> {
     pub config: &'a Config,
     pub environment: &'a Environment<'a>,
-    pub machine: &'a ThisMachine<'a>,
 }
 
 impl Planner<'_> {
@@ -48,10 +45,19 @@ impl Planner<'_> {
             (Mode::Auto | Mode::Shared, Os::Windows) => Form::Import,
             _ => Form::Shared,
         };
-        for (&entry, outcome) in family.iter().zip(self.find_all(family, form)) {
+        let search = Search::new(self.environment, form, family);
+        // The program may be for another machine.
+        if let Some(error) = family.iter().find_map(|entry| search.too_new(entry)) {
+            let reason: &str = error.report.lines().next().unwrap_or_default();
+            cargo::warn(&format!(
+                "{reason} It is taken all the same. To run the program here, update NVIDIA's \
+                 driver or install an older CUDA."
+            ));
+        }
+        for &entry in family {
             let (mode, found) = match self.config.is_docs_rs {
                 true => (MODE_WITHOUT_LIBRARY, None),
-                false => self.settle(entry, mode, form, outcome)?,
+                false => self.settle(entry, mode, form, search.find(entry))?,
             };
             libraries.push(self.describe(entry, mode, found));
         }
@@ -78,33 +84,8 @@ impl Planner<'_> {
         Ok(Mode::Runtime)
     }
 
-    /// The program may be for another machine, so a toolkit that cannot run here is still taken
-    /// if there is no other.
-    fn find_all(&self, family: &[&'static Entry], form: Form) -> Vec<Result<Found, NotFound>> {
-        let find_on = |machine: &ThisMachine| {
-            let mut search = Search::new(self.environment, machine, form, family);
-            let mut outcomes: Vec<Result<Found, NotFound>> = Vec::new();
-            for entry in family {
-                outcomes.push(search.find(entry, &mut |_, _| Ok(())));
-            }
-            outcomes
-        };
-        let outcomes = find_on(self.machine);
-        for error in outcomes.iter().filter_map(|outcome| outcome.as_ref().err()) {
-            if error.kind == LoadErrorKind::DriverTooOld && outcomes.iter().all(Result::is_err) {
-                let (reason, _) = error.report.split_once('\n').unwrap_or_default();
-                cargo::warn(&format!(
-                    "{reason} It is taken all the same. To run the program here, update NVIDIA's driver or install an older CUDA."
-                ));
-                return find_on(&ThisMachine::new(self.environment, false));
-            }
-        }
-        outcomes
-    }
-
     fn find(&self, entry: &'static Entry, form: Form) -> Result<Found, NotFound> {
-        Search::new(self.environment, self.machine, form, &locate::enabled(entry.family))
-            .find(entry, &mut |_, _| Ok(()))
+        Search::new(self.environment, form, &config::enabled(entry.family)).find(entry)
     }
 
     fn settle(
@@ -137,7 +118,7 @@ impl Planner<'_> {
             || self.settle(entry, Mode::Runtime, Form::Shared, self.find(entry, Form::Shared));
         match (outcome, mode) {
             // CUDA 13's `cudart.lib` is code that finds the runtime in the driver, built by MSVC.
-            (Ok(found), _) if form == Form::Import && exports::holds_code(&found.file) => {
+            (Ok(found), _) if form == Form::Import && holds_code(&found.file) => {
                 if can_load_instead && self.config.is_mingw {
                     load_instead()
                 } else {
@@ -153,45 +134,21 @@ impl Planner<'_> {
         }
     }
 
-    fn describe(&self, entry: &'static Entry, mut mode: Mode, mut found: Option<Found>) -> Library {
-        let (mut soname, mut is_deferred) = (String::new(), false);
-        if let Some(found) = &mut found {
-            if mode == Mode::Static && found.cuda_major.is_none() {
-                let functions: Vec<String> = exports::functions(&found.file).unwrap_or_default();
-                found.cuda_major =
-                    release::by_exports(entry, &|name| functions.iter().any(|it| it == name));
-            }
-            soname = self.soname(entry, found);
-            let may_defer: bool =
-                HAS_LOADER && mode == Mode::Shared && self.config.mode != Mode::Shared;
-            is_deferred = may_defer && !self.starts_unaided(entry, found, &soname);
-        }
+    fn describe(&self, entry: &'static Entry, mut mode: Mode, found: Option<Found>) -> Library {
+        let may_defer: bool =
+            HAS_LOADER && mode == Mode::Shared && self.config.mode != Mode::Shared;
+        let is_deferred: bool =
+            may_defer && found.as_ref().is_some_and(|found| !self.starts_unaided(entry, found));
         // Apple's linker keeps a library that nothing refers to, and the program would not start.
         if is_deferred && self.config.target.os == Os::Apple {
             mode = Mode::Runtime;
         }
         let (include_dir, other_include_dirs) = (Err(String::new()), Vec::new());
-        Library { entry, mode, is_deferred, found, soname, include_dir, other_include_dirs }
-    }
-
-    fn soname(&self, entry: &Entry, found: &Found) -> String {
-        match (self.config.target.os, found.cuda_major) {
-            (Os::Windows, Some(major)) => names::in_release(entry, major, Os::Windows),
-            (Os::Windows, None) => entry.files.dlls[0].into(),
-            _ => match Elf::open(&found.file).ok().flatten().and_then(|elf| elf.soname()) {
-                Some(soname)
-                    if names::version_in(&soname, entry, Os::Elf).is_some()
-                        && !soname.contains('/') =>
-                {
-                    soname
-                }
-                _ => files::name(&found.file).into(),
-            },
-        }
+        Library { entry, mode, is_deferred, found, include_dir, other_include_dirs }
     }
 
     /// Whether the system loader finds this very file with no variable set.
-    fn starts_unaided(&self, entry: &'static Entry, found: &Found, soname: &str) -> bool {
+    fn starts_unaided(&self, entry: &'static Entry, found: &Found) -> bool {
         match self.config.target.os {
             Os::Apple => found.file.ends_with("OpenCL.framework/OpenCL"),
             // NVIDIA's installer puts its folder on every user's `PATH`, and drivers use System32.
@@ -199,14 +156,19 @@ impl Planner<'_> {
                 let is_in = |variable: &str, file: &Path| {
                     self.environment.path(variable).is_some_and(|it| file.starts_with(it))
                 };
-                let Some(dll) = found.install.file(soname) else {
+                let Some(dll) = found.install.file(&found.soname) else {
                     return entry.family != Family::Toolkit;
                 };
                 is_in("ProgramFiles", &dll)
-                    && self.environment.folders("PATH").iter().any(|dir| dir == files::parent(&dll))
+                    && self.environment.list("PATH").iter().any(|dir| dir == files::parent(&dll))
             }
-            Os::Elf => system::gives_unaided(self.environment, entry, soname)
+            Os::Elf => system_loader::gives_unaided(self.environment, entry, &found.soname)
                 .is_some_and(|file| files::is_same(&file, &found.file)),
         }
     }
+}
+
+/// Whether a Windows `.lib` holds code, rather than the imports of a DLL.
+fn holds_code(file: &Path) -> bool {
+    binary::exports(file).is_ok_and(|names| !names.iter().any(|name| name.starts_with("__imp_")))
 }

@@ -4,10 +4,10 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use crate::catalog::Family;
-use crate::config::Config;
-use crate::locate::steps::ROOT_VARIABLES;
-use crate::locate::{self, Environment, Found, ThisMachine, files};
+use locate::catalog::Family;
+use locate::{Environment, Found, Process, ROOT_VARIABLES, files};
+
+use crate::config::{self, Config};
 pub use crate::mode::Library;
 use crate::mode::Planner;
 use crate::{cargo, headers, rerun};
@@ -20,16 +20,21 @@ pub fn locate_libraries(config: &Config) -> Result<Vec<Library>, String> {
         true => without_link_folders(&rerun::variable(config, name)?),
         false => rerun::variable(config, name),
     };
-    let environment =
-        Environment { is_native: config.is_native, ..Environment::new(&variable, config.target) };
-    let machine = ThisMachine::new(&environment, config.is_for_host);
-    if !locate::enabled(Family::Toolkit).is_empty() {
+    let (target, is_native, is_for_host) = (config.target, config.is_native, config.is_for_host);
+    let environment = Environment {
+        variable: &variable,
+        target,
+        is_native,
+        is_for_host,
+        process: Process::default(),
+    };
+    if !config::enabled(Family::Toolkit).is_empty() {
         warn_of_doubtful_roots(&environment);
     }
     let mut libraries: Vec<Library> = Vec::new();
     for family in [Family::Toolkit, Family::Driver, Family::OpenCl] {
-        let planner = Planner { config, environment: &environment, machine: &machine };
-        libraries.append(&mut planner.plan(&locate::enabled(family))?);
+        let planner = Planner { config, environment: &environment };
+        libraries.append(&mut planner.plan(&config::enabled(family))?);
     }
     for index in 0..libraries.len() {
         let in_toolkit =
@@ -37,7 +42,7 @@ pub fn locate_libraries(config: &Config) -> Result<Vec<Library>, String> {
         let beside =
             Some(&libraries[index]).filter(in_toolkit).or(libraries.iter().find(in_toolkit));
         let beside: Option<&Found> = beside.and_then(|library| library.found.as_ref());
-        let headers = headers::locate(&environment, &machine, libraries[index].entry, beside)?;
+        let headers = headers::find(&environment, libraries[index].entry, beside)?;
         (libraries[index].include_dir, libraries[index].other_include_dirs) =
             (headers.dir, headers.others);
     }

@@ -4,9 +4,10 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use locate::{Found, files};
+
 use crate::cargo;
 use crate::config::{Bindings, Config, Mode};
-use crate::locate::{Found, files, release};
 use crate::mode::Library;
 
 /// These differ between a shell and an editor, and count only once they have chosen an install.
@@ -48,10 +49,7 @@ pub fn watch_choices(config: &Config, libraries: &[Library]) {
 fn watch_file(config: &Config, Found { file, install, .. }: &Found) {
     let (dir, real): (&Path, PathBuf) = (files::parent(file), files::real(file));
     cargo::watch(file);
-    let versioned: PathBuf = dir.join(files::name(&real));
-    if release::numbers(files::name(&real)).1 >= 3 && versioned.is_file() {
-        return cargo::watch(&versioned);
-    }
+    cargo::watch(&dir.join(files::name(&real)));
     // Cargo reads a folder to its depths on each build, and a link's own time only for a folder.
     let is_system = |path: &Path| matches!(files::name(path), "usr" | "local" | "System32" | "");
     let out_dir: PathBuf = files::real(&config.out_dir);
@@ -65,10 +63,15 @@ fn watch_file(config: &Config, Found { file, install, .. }: &Found) {
     } else if !is_system(&install.root) && !is_system(dir) {
         watch_folder(dir);
     }
-    // `/usr/local/cuda` may lead through `/etc/alternatives`.
-    let mut link: PathBuf = install.root.clone();
-    while let Ok(next) = link.read_link() {
-        watch_folder(&link);
-        link = files::parent(&link).join(next);
+    // Any folder of the install may be a link, as may the wheels' `nvidia` above it.
+    let is_inside =
+        |folder: &&Path| folder.starts_with(&install.root) || files::name(folder) == "nvidia";
+    for folder in dir.ancestors().filter(|_| !is_system(&install.root)).filter(is_inside) {
+        // `/usr/local/cuda` may lead through `/etc/alternatives`.
+        let mut link: PathBuf = folder.to_path_buf();
+        while let Ok(next) = link.read_link() {
+            watch_folder(&link);
+            link = files::parent(&link).join(next);
+        }
     }
 }

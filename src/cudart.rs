@@ -42,10 +42,13 @@ pub use crate::generated::cudart::*;
 loader!(CUDART, "cudart", version_of);
 
 #[cfg(feature = "std")]
-fn version_of(_: &Library) -> Option<crate::Version> {
+fn version_of(library: &Library) -> Option<crate::Version> {
+    // Asked for its version, CUDA 11 calls `cuInit`, after which a child of `fork` has no GPU.
+    if let Some([major @ 11, minor, _]) = library.release.version {
+        return Some(crate::Version { major, minor, patch: 0 });
+    }
     let mut number: core::ffi::c_int = 0;
     // SAFETY: `number` is valid for the one write.
-    let status = unsafe { cudaRuntimeGetVersion(&mut number) };
-    let (major, minor) = (number as u32 / 1000, number as u32 % 1000 / 10);
-    (status == cudaError::cudaSuccess).then_some(crate::Version { major, minor, patch: 0 })
+    let status: cudaError = unsafe { cudaRuntimeGetVersion(&mut number) };
+    (status == cudaError::cudaSuccess).then(|| crate::Version::decode(number))
 }

@@ -49,6 +49,5 @@ fn version_of(_: &Library) -> Option<crate::Version> {
     let mut number: core::ffi::c_int = 0;
     // SAFETY: `number` is valid for the one write.
     let status: CUresult = unsafe { cuDriverGetVersion(&mut number) };
-    let (major, minor) = (number as u32 / 1000, number as u32 % 1000 / 10);
-    (status == CUresult::CUDA_SUCCESS).then_some(crate::Version { major, minor, patch: 0 })
+    (status == CUresult::CUDA_SUCCESS).then(|| crate::Version::decode(number))
 }

@@ -36,8 +36,6 @@
 #[cfg(feature = "std")]
 extern crate std;
 
-#[allow(dead_code, reason = "the build script and xtask use the rest")]
-mod catalog;
 #[cfg(any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl"))]
 #[macro_use]
 mod missing;
@@ -49,12 +47,6 @@ mod declare;
     any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl")
 ))]
 mod loader;
-#[cfg(all(
-    feature = "std",
-    any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl")
-))]
-#[allow(dead_code, unused_imports, reason = "the build script uses the rest")]
-mod locate;
 #[cfg(all(
     feature = "std",
     any(feature = "cudart", feature = "driver", feature = "nvrtc", feature = "opencl")

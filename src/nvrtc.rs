@@ -26,8 +26,8 @@
 //!
 #![cfg_attr(doc, doc = include_str!("generated/nvrtc.md"))]
 
-#[cfg(all(archived = "nvrtc", target_os = "linux"))]
-mod constructors;
+#[cfg(old_constructors = "nvrtc")]
+pub(crate) mod constructors;
 
 pub use crate::generated::nvrtc::*;
 

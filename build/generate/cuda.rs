@@ -1,10 +1,11 @@
 //! What to take from the CUDA headers.
 
+use locate::catalog::Entry;
+
 use super::model::{Api, Family, Shape, Value};
 use super::parse::defines::{Define, identifiers, join_continued_lines};
 use super::parse::{Headers, Parsed, Request, parse};
 use super::types::Type;
-use crate::catalog::Entry;
 
 /// Declared, but exported by no release.
 const NEVER_EXPORTED: [&str; 3] = [

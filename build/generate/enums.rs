@@ -1,8 +1,9 @@
 //! Which Rust form each C enum takes.
 
+use locate::catalog::{LIBRARIES, Status};
+
 use super::model::{Api, Enumerator, Shape};
 use super::types::Type;
-use crate::catalog::{LIBRARIES, Status};
 
 /// The Rust enums. Where a library could write one, [`Api::settle_enums`] puts its integer type.
 /// Any enum that is not listed becomes a newtype, which is sound for every value, so add none.

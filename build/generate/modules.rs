@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use locate::catalog::{CUDART, DRIVER, Entry, LIBRARIES, Module, OPENCL};
+
 use super::model::{Api, Family};
-use crate::catalog::{CUDART, DRIVER, Entry, LIBRARIES, Module, OPENCL};
 
 /// The private module of the driver's types that other libraries use, such as `CUstream_st`.
 pub const SHARED: &str = "shared";

@@ -5,12 +5,13 @@
 
 use std::collections::BTreeMap;
 
+use locate::catalog::DRIVER;
+
 use super::emit::{Emitter, Form as FunctionForm};
 use super::enums::{self, Form};
 use super::known::{self, Known};
 use super::model::{Api, Enumerator, Shape};
 use super::modules::{Placement, SHARED};
-use crate::catalog::DRIVER;
 
 const DOC: &str = "From the installed headers, which are newer than this crate.";
 

@@ -10,7 +10,7 @@ use super::model::{Api, Family, Field, Origin, Record, Role, Shape};
 use super::parse::defines::join_continued_lines;
 use super::parse::{Headers, Parsed, Request, parse};
 use super::types::Type;
-use crate::catalog::OPENCL;
+use locate::catalog::OPENCL;
 use outline::{Macro, Outline};
 
 /// The struct behind `cl_icd_dispatch`.

@@ -8,13 +8,15 @@
 /// library is linked, since the program may start with another release than it was built with.
 macro_rules! functions_from {
     ($stem:tt in $module:ident) => {
-        #[cfg(not(loaded = $stem))]
+        #[cfg(not(any(loaded = $stem, old_constructors = $stem)))]
         use crate::declare::functions::linked_function as function;
         #[cfg(loaded = $stem)]
         use crate::declare::functions::loaded_function as function;
         #[cfg(any(not(feature = "std"), archived = $stem))]
         use crate::declare::functions::preselected_function as routed_function;
         use crate::missing::{Fallback, Missing};
+        #[cfg(old_constructors = $stem)]
+        use crate::{declare::functions::constructed_function as function, $module::constructors};
         #[cfg(all(feature = "std", not(archived = $stem)))]
         use crate::{
             declare::functions::loaded_function as routed_function, loader::Symbol, $module::LOADER,
@@ -32,6 +34,26 @@ macro_rules! linked_function {
         unsafe extern $abi {
             $(#[$attribute])*
             pub fn $name($($argument: $ty),*) $(-> $result)?;
+        }
+    };
+}
+
+/// A linked function of an archive whose constructors this crate runs. A linker takes from a
+/// `staticlib` only what is referred to, so the function refers to the code that runs them.
+macro_rules! constructed_function {
+    (
+        $(#[$attribute:meta])*
+        pub extern $abi:literal fn $name:ident($($argument:ident: $ty:ty),*) $(-> $result:ty)?;
+    ) => {
+        $(#[$attribute])*
+        #[inline]
+        pub unsafe extern $abi fn $name($($argument: $ty),*) $(-> $result)? {
+            unsafe extern $abi {
+                fn $name($($argument: $ty),*) $(-> $result)?;
+            }
+            core::hint::black_box(&constructors::AT_START);
+            // SAFETY: the caller's promise.
+            unsafe { $name($($argument),*) }
         }
     };
 }
@@ -106,4 +128,4 @@ macro_rules! fall_back {
 }
 
 #[allow(unused_imports, reason = "the link mode picks some")]
-pub(crate) use {linked_function, loaded_function, preselected_function};
+pub(crate) use {constructed_function, linked_function, loaded_function, preselected_function};

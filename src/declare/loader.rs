@@ -8,7 +8,7 @@ macro_rules! loader {
 
         #[cfg(feature = "std")]
         pub(crate) static LOADER: crate::loader::Loader = {
-            use crate::loader::{Built, Linkage, Loader};
+            use crate::loader::{Linkage, Loader};
             #[cfg(loaded = $stem)]
             let linkage = Linkage::Runtime;
             #[cfg(archived = $stem)]
@@ -16,12 +16,7 @@ macro_rules! loader {
                 Linkage::Static(include_str!(concat!(env!("OUT_DIR"), "/", $stem, ".exports")));
             #[cfg(not(any(loaded = $stem, archived = $stem)))]
             let linkage = Linkage::Shared;
-            let built = Built {
-                soname: option_env!(concat!("GPU_COMPUTE_SYS_BUILT_SONAME_", $stem)),
-                file: option_env!(concat!("GPU_COMPUTE_SYS_BUILT_FILE_", $stem)),
-                cuda_major: option_env!(concat!("GPU_COMPUTE_SYS_BUILT_MAJOR_", $stem)),
-            };
-            Loader::new(&crate::catalog::$entry, linkage, built, $version)
+            Loader::new(&locate::catalog::$entry, linkage, $version)
         };
 
         /// Finds the library, and opens it if it is not linked.

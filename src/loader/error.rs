@@ -4,8 +4,8 @@ use core::fmt;
 use std::format;
 use std::string::String;
 
-use crate::catalog::Entry;
-use crate::locate::{LoadErrorKind, NotFound};
+use locate::catalog::Entry;
+use locate::{LoadErrorKind, NotFound};
 
 /// Why a library could not be loaded: what was tried, why each try failed, and the fix.
 #[derive(Clone)]

@@ -5,9 +5,12 @@ use core::fmt;
 use core::ptr::NonNull;
 use std::path::{Path, PathBuf};
 
-use super::{os, process};
-use crate::catalog::{Entry, Family};
-use crate::locate::{self, files, release};
+use locate::catalog::{Entry, Family};
+use locate::release::Release;
+use locate::{files, open};
+
+use super::interposer::interposer;
+use super::{LoadError, os, process};
 use crate::routes::Route;
 
 pub(super) type VersionQuery = fn(&Library) -> Option<Version>;
@@ -24,8 +27,9 @@ pub struct Library {
     pub(super) routes: &'static [Route],
     pub(super) path: PathBuf,
     pub(super) exports: Exports,
-    /// As far as its names and its install tell.
-    pub(super) cuda_major: Option<u32>,
+    pub(crate) release: Release,
+    /// What `load()` gives, if a call has opened a release that cannot run here.
+    pub(super) too_new: Option<LoadError>,
     pub(super) version: VersionQuery,
 }
 
@@ -39,7 +43,7 @@ impl Library {
     /// The library's own version, which is not the toolkit's: CUDA 13.0.2 ships cuBLAS 13.1.
     /// For OpenCL it is the newest API that the loader exports; platforms may support less.
     ///
-    /// `None` if the library will not say, like the runtime of CUDA 11.8 without a driver.
+    /// `None` if the library will not say.
     #[inline]
     pub fn version(&self) -> Option<Version> {
         (self.version)(self)
@@ -66,7 +70,7 @@ impl Library {
     /// The address that a call of `symbol` should use.
     pub(crate) fn function(&self, symbol: &str) -> Option<NonNull<c_void>> {
         let own: *mut c_void = self.address(symbol)?;
-        NonNull::new(process::interposer(self.entry, &self.path, symbol).unwrap_or(own))
+        NonNull::new(interposer(self.entry, &self.path, symbol).unwrap_or(own))
     }
 
     /// Whether the file has `symbol`. This works for archives too.
@@ -81,18 +85,14 @@ impl Library {
     /// that it supports.
     pub(crate) fn cuda_major(&self) -> Option<u32> {
         match (&self.exports, self.entry.family) {
-            (Exports::Opened(driver), Family::Driver) => {
-                Some(locate::driver_version(driver)? / 1000)
-            }
-            _ => self
-                .cuda_major
-                .or_else(|| release::by_exports(self.entry, &|name| self.exports(name))),
+            (Exports::Opened(driver), Family::Driver) => Some(locate::driver_version(driver)?[0]),
+            _ => self.release.cuda_major,
         }
     }
 
     fn address(&self, symbol: &str) -> Option<*mut c_void> {
         match &self.exports {
-            Exports::Opened(library) => locate::address(library, symbol),
+            Exports::Opened(library) => open::address(library, symbol),
             Exports::Listed(_) => None,
         }
     }
@@ -114,9 +114,16 @@ pub struct Version {
     pub patch: u32,
 }
 
-#[cfg(any(feature = "curand", feature = "cublas"))]
 impl Version {
+    /// From CUDA's way to write a release, such as 12090 for 12.9.
+    #[cfg(any(feature = "cudart", feature = "driver"))]
+    pub(crate) fn decode(number: core::ffi::c_int) -> Version {
+        let [major, minor, patch] = locate::release::decode(number as u32);
+        Version { major, minor, patch }
+    }
+
     /// Asks one of NVIDIA's `*GetProperty` functions, wrapped to say whether it succeeded.
+    #[cfg(any(feature = "curand", feature = "cublas"))]
     pub(crate) fn from_properties(
         get: fn(crate::cudart::libraryPropertyType, &mut core::ffi::c_int) -> bool,
     ) -> Option<Version> {

@@ -5,44 +5,63 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::string::String;
-use std::sync::Mutex;
 use std::vec::Vec;
 use std::{env, format, io};
 
-use super::os;
-use crate::catalog::{Entry, Family, LIBRARIES, OPENCL};
-use crate::locate::elf::Elf;
-use crate::locate::layout::Layout;
-use crate::locate::release::Release;
-use crate::locate::{self, Environment, Form, Resident, Target, files, names};
+use locate::catalog::{Entry, Family, LIBRARIES, OPENCL};
+use locate::release::Release;
+use locate::{Built, Environment, Loaded, Process, Target, files, names, open};
 
-pub(super) const TARGET: Target = Target::new(env::consts::OS, env::consts::ARCH);
-pub(super) const LAYOUT: Layout = Layout { target: TARGET, form: Form::Shared };
+use super::os;
+
+/// A row for each library whose feature is on.
+pub(super) static BUILT: &[Built] = include!(concat!(env!("OUT_DIR"), "/built.rs"));
 
 /// A tracer wraps a few functions. What has these too is a whole OpenCL, such as Oclgrind.
 const OF_A_WHOLE_OPENCL: [&str; 3] =
-    ["clGetPlatformIDs\0", "clRetainSampler\0", "clEnqueueNativeKernel\0"];
+    ["clGetPlatformIDs", "clRetainSampler", "clEnqueueNativeKernel"];
 
-/// The files that this crate chose to open, and their CUDA majors.
-static SOUGHT: Mutex<Vec<(PathBuf, Option<u32>)>> = Mutex::new(Vec::new());
+/// A program or a shared library in this process.
+pub(super) struct Object {
+    pub(super) file: PathBuf,
+    pub(super) soname: String,
+    /// Whether the object that holds this crate is linked to it. Only ELF tells.
+    pub(super) is_linked: bool,
+}
 
-/// A set-user-ID or set-group-ID program was started by someone whom it must not trust.
-fn variable(name: &str) -> Option<OsString> {
+impl Object {
+    pub(super) fn named_as_file(file: PathBuf) -> Object {
+        Object { soname: files::name(&file).into(), file, is_linked: false }
+    }
+}
+
+pub(super) fn built(library: &Entry) -> Option<&'static Built> {
+    BUILT.iter().find(|built| built.library == library)
+}
+
+/// A privileged program was started by someone whom it must not trust.
+pub(super) fn variable(name: &str) -> Option<OsString> {
     if os::is_privileged() { None } else { env::var_os(name) }
 }
 
-pub(super) fn environment(residents: &[Resident]) -> Environment<'_> {
-    let mut environment = Environment::new(&variable, TARGET);
-    (environment.residents, environment.rpath) = (residents, os::rpath);
-    if !os::is_privileged() {
-        environment.own_file = own_file;
-        environment.program = || env::args_os().next().map(PathBuf::from);
+pub(super) fn environment(family: Family) -> Environment<'static> {
+    let mut process = Process {
+        loaded: loaded(family),
+        built: BUILT,
+        loader_path: os::loader_path(),
+        is_privileged: os::is_privileged(),
+        ..Process::default()
+    };
+    if !process.is_privileged {
+        process.current_dir = env::current_dir().ok();
+        process.own_file = own_file();
+        process.program = env::args_os().next().map(PathBuf::from);
     }
-    environment
+    Environment::of_host(&variable, process)
 }
 
 /// The program or plugin that holds this crate.
-fn own_file() -> Option<PathBuf> {
+pub(super) fn own_file() -> Option<PathBuf> {
     os::file_of(own_file as *mut c_void)
 }
 
@@ -54,100 +73,50 @@ pub(super) fn trace(library: &Entry, text: &dyn Fn() -> String) {
     }
 }
 
-pub(super) fn note_sought(file: &Path, cuda_major: Option<u32>) {
-    if let Ok(mut sought) = SOUGHT.lock() {
-        let note: (PathBuf, Option<u32>) = (file.to_path_buf(), cuda_major);
-        if !sought.contains(&note) {
-            sought.push(note);
-        }
-    }
-}
-
-/// The copies in the process that matter to a search for `family`, the first loaded first.
-pub(super) fn residents(family: Family) -> Vec<Resident> {
-    let objects: Vec<(PathBuf, String)> = os::loaded_objects();
-    let mut residents: Vec<Resident> = Vec::new();
-    for (file, soname) in &objects {
-        if locate::was_tried_out(file) {
-            continue;
-        }
-        let file_name: &str = files::name(file);
-        for library in &LIBRARIES {
+/// The copies that matter to a search for `family`, the first loaded first.
+pub(super) fn loaded(family: Family) -> Vec<Loaded> {
+    let objects: Vec<Object> = os::loaded_objects();
+    let mut loaded: Vec<Loaded> = Vec::new();
+    for object in &objects {
+        for library in LIBRARIES {
             let matters: bool = (library.family == Family::OpenCl) == (family == Family::OpenCl);
-            let version_in = |name| names::version_in(name, library, TARGET.os);
-            let Some(version) = version_in(soname).or(version_in(file_name)) else {
-                continue;
-            };
-            // Anyone's module can be called `libcublas.so`.
-            if matters && (!version.is_empty() || defines(file, &[library.entry_point])) {
-                residents.push(resident(library, file, version));
+            if matters && is_copy_of(library, object) {
+                loaded.push(as_copy_of(library, object));
             }
         }
     }
-    if family == Family::OpenCl {
-        for (file, _) in &objects {
-            if residents.is_empty()
-                && defines(file, &OF_A_WHOLE_OPENCL)
-                && !locate::was_tried_out(file)
-            {
-                residents.push(resident(&OPENCL, file, ""));
-            }
-        }
+    if family == Family::OpenCl && loaded.is_empty() {
+        let whole = objects.iter().find(|object| defines(&object.file, &OF_A_WHOLE_OPENCL));
+        loaded.extend(whole.map(|object| as_copy_of(&OPENCL, object)));
     }
-    residents
+    loaded
 }
 
-fn resident(library: &'static Entry, file: &Path, version: &str) -> Resident {
-    let sought =
-        SOUGHT.lock().ok().and_then(|all| all.iter().find(|it| it.0 == file).map(|it| it.1));
-    let cuda_major: Option<u32> = sought
-        .flatten()
-        .or(Release::in_name(library, version).cuda_major)
-        .or_else(|| cuda_major_of(library, file));
-    Resident { library, file: file.to_path_buf(), cuda_major, was_sought: sought.is_some() }
+fn is_copy_of(library: &Entry, Object { file, soname, .. }: &Object) -> bool {
+    let version_in = |name| names::version_in(name, library, Target::HOST.os);
+    match version_in(soname).or_else(|| version_in(files::name(file))) {
+        // Anyone's module can be called `libcublas.so`.
+        Some("") => defines(file, &[library.entry_point]),
+        version => version.is_some(),
+    }
+}
+
+fn as_copy_of(library: &'static Entry, Object { file, soname, is_linked }: &Object) -> Loaded {
+    let is_as_built =
+        || built(library).is_some_and(|built| built.soname.eq_ignore_ascii_case(soname));
+    let is_linked: bool = *is_linked || cfg!(windows) && is_as_built();
+    Loaded { library, file: file.clone(), soname: soname.clone(), is_linked }
 }
 
 /// Whether the loaded `file` has these functions itself, and not through a dependency.
 fn defines(file: &Path, functions: &[&str]) -> bool {
     let Some(handle) = os::open_if_loaded(file) else { return false };
-    functions.iter().all(|function| match locate::address(&handle, function) {
+    functions.iter().all(|function| match open::address(&handle, function) {
         Some(address) => os::file_of(address).is_none_or(|owner| owner == file),
         None => false,
     })
 }
 
 pub(super) fn is_named(library: &Entry, file: &Path) -> bool {
-    names::version_in(files::name(file), library, TARGET.os).is_some()
-}
-
-/// By its soname, which a renamed file keeps, or else by its name.
-pub(super) fn cuda_major_of(library: &Entry, file: &Path) -> Option<u32> {
-    if library.family != Family::Toolkit || !file.is_file() {
-        return None;
-    }
-    let in_name = |name: &str| {
-        Release::in_name(library, names::version_in(name, library, TARGET.os)?).cuda_major
-    };
-    let soname: Option<String> = Elf::open(file).ok().flatten().and_then(|elf| elf.soname());
-    in_name(&soname.unwrap_or_default()).or_else(|| in_name(files::name(&files::real(file))))
-}
-
-/// The function that `LD_PRELOAD` puts before the library's own, as it would in a linked program.
-pub(super) fn interposer(library: &Entry, file: &Path, symbol: &str) -> Option<*mut c_void> {
-    let preloads: OsString = variable("LD_PRELOAD")?;
-    let address: *mut c_void = os::global_address(symbol)?;
-    let owner: PathBuf = os::file_of(address)?;
-    let is_preloaded = |preload: &str| files::name(Path::new(preload)) == files::name(&owner);
-    // Another release has another ABI, and a tracer that is built on this crate would call itself.
-    let is_other_release =
-        cuda_major_of(library, &owner).is_some_and(|it| Some(it) != cuda_major_of(library, file));
-    if !preloads.to_string_lossy().split([' ', ':']).any(is_preloaded)
-        || is_other_release
-        || own_file().is_some_and(|own| own == owner)
-    {
-        return None;
-    }
-    // A tracer finds the real function with `RTLD_NEXT`, which sees only global libraries.
-    os::make_global(file);
-    Some(address)
+    names::version_in(files::name(file), library, Target::HOST.os).is_some()
 }

@@ -5,7 +5,6 @@ use core::mem::MaybeUninit;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::string::{String, ToString};
 
 use libloading::os::unix::Library;
 
@@ -13,12 +12,7 @@ use libloading::os::unix::Library;
 #[cfg_attr(not(target_vendor = "apple"), path = "unix/link_map.rs")]
 mod objects;
 
-pub(super) use objects::{loaded_objects, rpath};
-
-pub(super) fn open(file: &Path) -> Result<libloading::Library, String> {
-    // SAFETY: this runs the library's initialisers, as linking to it would.
-    unsafe { libloading::Library::new(file) }.map_err(|error| error.to_string())
-}
+pub(super) use objects::{loaded_objects, loader_path};
 
 pub(super) fn open_if_loaded(file: &Path) -> Option<libloading::Library> {
     reopen(file, libc::RTLD_LOCAL)
@@ -37,7 +31,7 @@ fn reopen(file: &Path, scope: core::ffi::c_int) -> Option<libloading::Library> {
 
 /// What a linked call of `symbol` would reach first.
 pub(super) fn global_address(symbol: &str) -> Option<*mut c_void> {
-    crate::locate::address(&Library::this().into(), symbol)
+    locate::open::address(&Library::this().into(), symbol)
 }
 
 /// The loaded object that `address` lies in.

@@ -2,17 +2,14 @@
 
 use core::ffi::c_void;
 use core::ptr::null_mut;
-use std::error::Error;
 use std::ffi::OsString;
 use std::os::windows::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
-use std::string::{String, ToString};
+use std::vec;
 use std::vec::Vec;
-use std::{format, vec};
 
-use libloading::os::windows::{
-    LOAD_LIBRARY_SEARCH_DEFAULT_DIRS, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR, Library,
-};
+use libloading::os::windows::Library;
+use locate::files;
 use windows_sys::Win32::Foundation::HMODULE;
 use windows_sys::Win32::System::LibraryLoader::{
     GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
@@ -21,32 +18,19 @@ use windows_sys::Win32::System::LibraryLoader::{
 use windows_sys::Win32::System::ProcessStatus::K32EnumProcessModules;
 use windows_sys::Win32::System::Threading::GetCurrentProcess;
 
-use crate::locate::files;
-
-pub(super) fn open(file: &Path) -> Result<libloading::Library, String> {
-    // Dependencies come from beside the file or from the system, never from the current directory.
-    let flags = LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS;
-    // SAFETY: this runs the library's initialisers, as linking to it would.
-    let library = unsafe { Library::load_with_flags(file, flags) };
-    library.map(Into::into).map_err(|error| match error.source() {
-        Some(reason) => format!("{error}: {reason}"),
-        None => error.to_string(),
-    })
-}
+use super::process::Object;
 
 pub(super) fn open_if_loaded(file: &Path) -> Option<libloading::Library> {
     Library::open_already_loaded(file).ok().map(Into::into)
 }
 
-/// Each one's file and name.
-pub(super) fn loaded_objects() -> Vec<(PathBuf, String)> {
+pub(super) fn loaded_objects() -> Vec<Object> {
     let (mut modules, mut needed): (Vec<HMODULE>, u32) = (vec![null_mut(); 4096], 0);
     let size = size_of_val(modules.as_slice()) as u32;
     // SAFETY: the buffer holds `size` bytes.
     unsafe { K32EnumProcessModules(GetCurrentProcess(), modules.as_mut_ptr(), size, &mut needed) };
     modules.truncate(needed as usize / size_of::<HMODULE>());
-    let files = modules.into_iter().map(module_file);
-    files.map(|file| (file.clone(), String::from(files::name(&file)))).collect()
+    modules.into_iter().map(module_file).map(Object::named_as_file).collect()
 }
 
 /// The loaded object that `address` lies in.
@@ -67,8 +51,8 @@ fn module_file(module: HMODULE) -> PathBuf {
 }
 
 /// Windows has no rpath, but looks beside the plugin and beside the program.
-pub(super) fn rpath() -> Vec<PathBuf> {
-    let objects = [file_of(rpath as *mut c_void), std::env::current_exe().ok()];
+pub(super) fn loader_path() -> Vec<PathBuf> {
+    let objects = [file_of(loader_path as *mut c_void), std::env::current_exe().ok()];
     let mut dirs: Vec<PathBuf> =
         objects.iter().flatten().map(|file| files::parent(file).into()).collect();
     dirs.dedup();

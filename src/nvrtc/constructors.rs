@@ -4,43 +4,39 @@
 //! Rust's default on x86-64 Linux, leaves them where nothing runs them, and NVRTC then knows no GPU.
 
 use core::hint::black_box;
+use core::sync::atomic::{AtomicBool, Ordering};
 
 type Constructor = unsafe extern "C" fn();
 
-/// This crate is linked before the archives, and lld puts numbered sections after plain ones. So
-/// the archives' constructors lie between these two.
+/// lld sorts `.ctors` by the number after it, and puts plain ones at -1. So the archives'
+/// constructors lie between these two, in whatever order the files are linked.
 #[used]
-#[unsafe(link_section = ".ctors")]
+#[unsafe(link_section = ".ctors.-2")]
 static BEFORE: Constructor = nothing;
+/// Where the linker sees to `.ctors`, this one runs before all others.
 #[used]
 #[unsafe(link_section = ".ctors.65535")]
-static AFTER: Constructor = nothing;
+static AFTER: Constructor = note_that_they_run;
 
 #[used]
 #[unsafe(link_section = ".init_array")]
-static AT_START: Constructor = run_if_left_out;
+pub(crate) static AT_START: Constructor = run_if_left_out;
 
-unsafe extern "C" {
-    static __init_array_start: Constructor;
-    static __init_array_end: Constructor;
-}
+static THEY_RUN: AtomicBool = AtomicBool::new(false);
 
 extern "C" fn nothing() {}
 
+extern "C" fn note_that_they_run() {
+    THEY_RUN.store(true, Ordering::Relaxed);
+}
+
 extern "C" fn run_if_left_out() {
-    // The compiler must not reason about where the linker puts things.
-    let [before, after, start, end]: [usize; 4] = black_box(
-        [
-            &raw const BEFORE,
-            &raw const AFTER,
-            &raw const __init_array_start,
-            &raw const __init_array_end,
-        ]
-        .map(|place| place.expose_provenance()),
-    );
-    if (start..end).contains(&before) {
+    if THEY_RUN.load(Ordering::Relaxed) {
         return;
     }
+    // The compiler must not reason about where the linker puts things.
+    let [before, after]: [usize; 2] =
+        black_box([&raw const BEFORE, &raw const AFTER].map(|place| place.expose_provenance()));
     // `.ctors` runs from its end to its start.
     for place in (before..after).step_by(size_of::<Constructor>()).rev() {
         // SAFETY: the section holds only constructors, which nothing else runs, and this runs once.

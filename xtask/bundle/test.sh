@@ -1,10 +1,9 @@
 #!/bin/sh
 # Runs every test and example in both link modes. Arguments are a launcher, such as
 # `compute-sanitizer`. It needs an NVIDIA GPU and its OpenCL driver, PoCL, PyTorch, and on the loader's path
-# a toolkit of the major version that the bundle was built with. TOOLKIT_LIBS is that toolkit's folder.
+# a toolkit of the major version that the bundle was built with.
 cd "$(dirname "$0")" || exit
 unset CUDA_PATH CUDA_HOME CUDA_ROOT
-libs=${TOOLKIT_LIBS:-/usr/local/cuda/lib64}
 failed=
 # A sanitizer would count the call that this test makes fail.
 skip=${1:+--skip=is_rejected}
@@ -28,10 +27,11 @@ for program in tests/opencl-*; do
     run "$program" --platform=NVIDIA --quiet
 done
 
-# One binary on each runtime. Libraries of another major version are used only if they are named.
+# One binary on each runtime, beside the installed cuBLAS, cuRAND and NVRTC.
 for runtime in "$PWD"/runtimes/*; do
-    run env CUDART_LIB_DIR="$runtime" CUBLAS_LIB_DIR="$libs" CURAND_LIB_DIR="$libs" \
-        NVRTC_LIB_DIR="$libs" "$@" tests/kernels-runtime --ignored --quiet --nocapture $skip
+    for name in kernels libraries; do
+        run env CUDART_LIB_DIR="$runtime" "$@" tests/$name-runtime --include-ignored --quiet $skip
+    done
 done
 run env CUDA_DRIVER_LIB_DIR="$PWD/old-driver" tests/kernels-runtime --ignored --nocapture driver::
 run python3 with_torch.py ./libplugin.so

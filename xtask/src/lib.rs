@@ -1,11 +1,7 @@
 //! The tasks behind `cargo xtask`. They are a library so that `tests/` can use them too.
 
-#[path = "../../src/catalog.rs"]
-pub mod catalog;
 #[path = "../../build/generate/mod.rs"]
 pub mod generate;
-#[path = "../../src/locate/mod.rs"]
-pub mod locate;
 
 pub mod abi;
 pub mod bench;

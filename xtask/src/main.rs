@@ -21,6 +21,7 @@ const USAGE: &str = "usage: cargo xtask <task>
   opencl               run the OpenCL tests on several drivers and loaders
   migration            move a program from each peer crate by following docs/migrating.md
   releases             run one binary on CUDA 11, 12 and 13, and link static archives
+  oracle [count]       hold the search against C and the released commits, on seeded machines
   features             build every combination of features
   platforms            check and run other targets, with the oldest supported Rust
   stress               race the first call, and load under valgrind
@@ -30,8 +31,16 @@ const USAGE: &str = "usage: cargo xtask <task>
 const LINK: &str = "GPU_COMPUTE_SYS_LINK";
 
 /// The tasks that are test programs in `xtask/tests/`.
-const SUITES: [&str; 7] =
-    ["compatibility", "releases", "opencl", "migration", "features", "platforms", "stress"];
+const SUITES: [&str; 8] = [
+    "compatibility",
+    "releases",
+    "oracle",
+    "opencl",
+    "migration",
+    "features",
+    "platforms",
+    "stress",
+];
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -57,7 +66,8 @@ fn run(arguments: &[&str]) -> Result<()> {
         ["regenerate", "--check"] => regenerate::regenerate(true),
         ["abi"] => abi::check_matrix(&Release::all()),
         ["abi", "--quick"] => abi::check_matrix(&Release::last_of_each_major()),
-        [name] if SUITES.contains(name) => suite(name),
+        [name] if SUITES.contains(name) => suite(name)?.run(),
+        ["oracle", count] => suite("oracle")?.env("ORACLE_MACHINES", count).run(),
         _ => bail!(USAGE),
     }
 }
@@ -75,11 +85,12 @@ fn test() -> Result<()> {
     cargo(&format!("test --test * {loading}")).envs(libraries.clone()).run()?;
     cargo("test --package downstream").envs(libraries.clone()).run()?;
     cargo("test --package benches --test peers").envs(libraries).run()?;
+    cargo("test --package gpu-compute-sys-locate --features std").run()?;
     cargo("test --package xtask --lib --test scenarios").run()
 }
 
 /// One of `xtask/tests/`, whose tests share build folders and so take turns.
-fn suite(name: &str) -> Result<()> {
+fn suite(name: &str) -> Result<Command> {
     system::install(&system::BASE)?;
-    cargo(&format!("test --package xtask --test {name} -- --test-threads=1 --nocapture")).run()
+    Ok(cargo(&format!("test --package xtask --test {name} -- --test-threads=1 --nocapture")))
 }

@@ -47,28 +47,43 @@ pub fn on_bare_machine(command: &mut Command) -> &mut Command {
 }
 
 /// The build script as a program. Run directly, it takes milliseconds and can be told of any target.
-pub fn build_script(features: &str) -> Result<PathBuf> {
-    let name: String = format!("script-{}", features.replace(' ', "-"));
-    let declared: String = features.split(' ').map(|feature| format!("{feature} = []\n")).collect();
-    let manifest: String = format!(
-        "libloading = \"0.8\"\n[features]\n{declared}[[bin]]\nname = \"{name}\"\npath = {}",
-        quoted(&root().join("build.rs"))
-    );
-    build_program(&mut Project::new(&name, &manifest, &[])?.cargo("build --all-features"))
+pub struct BuildScript {
+    program: PathBuf,
+    features: &'static str,
 }
 
-/// Tells a build script what Cargo would.
-pub fn for_target(script: &mut Command, host: &str, target: &str, out_dir: &Path) {
-    let os: &str = match target {
-        _ if target.contains("windows") => "windows",
-        _ if target.contains("apple") => "macos",
-        _ if target.contains("android") => "android",
-        _ => "linux",
-    };
-    script.current_dir(root()).env("OUT_DIR", out_dir).envs([
-        ("HOST", host),
-        ("TARGET", target),
-        ("CARGO_CFG_TARGET_OS", os),
-        ("CARGO_CFG_TARGET_ARCH", target.split('-').next().unwrap_or_default()),
-    ]);
+impl BuildScript {
+    pub fn build(features: &'static str) -> Result<BuildScript> {
+        let name: String = format!("script-{}", features.replace(' ', "-"));
+        let declared: String = features.split(' ').map(|it| format!("{it} = []\n")).collect();
+        let manifest: String = format!(
+            "locate = {{ package = \"gpu-compute-sys-locate\", path = {}, features = [\"std\"] }}\n\
+             [features]\n{declared}[[bin]]\nname = \"{name}\"\npath = {}",
+            quoted(&root().join("crates/locate")),
+            quoted(&root().join("build.rs"))
+        );
+        let mut build: Command = Project::new(&name, &manifest, &[])?.cargo("build --all-features");
+        Ok(BuildScript { program: build_program(&mut build)?, features })
+    }
+
+    /// Tells it what Cargo would, on a machine that has nothing installed.
+    pub fn command(&self, host: &str, target: &str, out_dir: &Path) -> Command {
+        let os: &str = match target {
+            _ if target.contains("windows") => "windows",
+            _ if target.contains("apple") => "macos",
+            _ if target.contains("android") => "android",
+            _ => "linux",
+        };
+        let mut script = Command::new(&self.program);
+        on_bare_machine(&mut script).current_dir(root()).env("OUT_DIR", out_dir).envs([
+            ("HOST", host),
+            ("TARGET", target),
+            ("CARGO_CFG_TARGET_OS", os),
+            ("CARGO_CFG_TARGET_ARCH", target.split('-').next().unwrap_or_default()),
+        ]);
+        for feature in self.features.split(' ') {
+            script.env(format!("CARGO_FEATURE_{}", feature.to_uppercase()), "1");
+        }
+        script
+    }
 }

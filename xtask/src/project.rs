@@ -49,25 +49,43 @@ pub fn dependency(path: &Path, features: &str) -> String {
     )
 }
 
-/// Packs the working tree into `target_dir/package`, without building it.
+/// The crates that are published beside the main one, each with its folder.
+const HELPERS: [(&str, &str); 1] = [("gpu-compute-sys-locate", "crates/locate")];
+
+/// Packs the published crates into `target_dir/package`, without building them.
 pub fn cargo_package(target_dir: &Path) -> Command {
-    let mut command: Command = cargo("package --no-verify --allow-dirty --target-dir");
-    command.arg(target_dir);
+    let mut command: Command = cargo("package --no-verify --allow-dirty --package gpu-compute-sys");
+    command.args(HELPERS.iter().flat_map(|(name, _)| ["--package", name]));
+    command.arg("--target-dir").arg(target_dir);
     command
 }
 
-/// Replaces `dir` with the crate as `cargo package` ships it.
+/// Replaces `dir` with the crate as `cargo package` ships it. The packages of its helper crates lie
+/// inside, in place of a registry.
 pub fn unpack_package(dir: &Path) -> Result<()> {
     let output = work_dir("package")?;
     let _ = (fs::remove_dir_all(dir), fs::remove_dir_all(output.join("package")));
     cargo_package(&output).read()?;
-    fs::create_dir_all(dir)?;
-    let mut files = fs::read_dir(output.join("package"))?.flatten().map(|file| file.path());
-    let archive = files.find(|file| file.extension().is_some_and(|it| it == "crate"));
-    // The archive's times are fixed, which would hide changes from Cargo.
-    let mut tar = Command::new("tar");
-    tar.args(["--extract", "--touch", "--strip-components=1", "--file"]);
-    tar.arg(archive.context("cargo made no package")?).current_dir(dir).run()
+    for (name, folder) in [("gpu-compute-sys", "")].into_iter().chain(HELPERS) {
+        let is_it = |file: &PathBuf| {
+            let rest =
+                file.file_name().and_then(|it| it.to_str()?.strip_prefix(name)?.strip_prefix('-'));
+            rest.is_some_and(|rest| rest.starts_with(char::is_numeric) && rest.ends_with(".crate"))
+        };
+        let archive =
+            fs::read_dir(output.join("package"))?.flatten().map(|it| it.path()).find(is_it);
+        fs::create_dir_all(dir.join(folder))?;
+        // The archive's times are fixed, which would hide changes from Cargo.
+        let mut tar = Command::new("tar");
+        tar.args(["--extract", "--touch", "--strip-components=1", "--file"]);
+        tar.arg(archive.context("cargo made no package")?).current_dir(dir.join(folder)).run()?;
+    }
+    let mut manifest: String = fs::read_to_string(dir.join("Cargo.toml"))?;
+    for (name, folder) in HELPERS {
+        let line: String = format!("package = \"{name}\"\n");
+        manifest = manifest.replace(&line, &format!("{line}path = \"{folder}\"\n"));
+    }
+    Ok(fs::write(dir.join("Cargo.toml"), manifest)?)
 }
 
 /// As a TOML string.

@@ -1,7 +1,8 @@
 //! Enums and statuses.
 
+use locate::catalog::Status;
+
 use super::Emitter;
-use crate::catalog::Status;
 use crate::generate::enums::{self, Form};
 use crate::generate::model::Enumerator;
 

@@ -5,8 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
 use bindgen::callbacks::{MacroParsingBehavior, ParseCallbacks};
-
-use crate::catalog::Entry;
+use locate::catalog::Entry;
 
 /// Headers that `stand_ins.h` replaces. Each becomes an empty file.
 const REPLACED: &str = "assert.h float.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h \

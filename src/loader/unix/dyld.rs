@@ -2,22 +2,20 @@
 
 use core::ffi::c_char;
 use std::path::PathBuf;
-use std::string::String;
 use std::vec::Vec;
 
-use crate::locate::files;
+use crate::loader::process::Object;
 
 unsafe extern "C" {
     safe fn _dyld_get_image_name(index: u32) -> *const c_char;
 }
 
-/// Each one's file and name.
-pub(crate) fn loaded_objects() -> Vec<(PathBuf, String)> {
+pub(crate) fn loaded_objects() -> Vec<Object> {
     // SAFETY: dyld gives a C string, or null past the last image.
     let files = (0..).map_while(|index| unsafe { super::path(_dyld_get_image_name(index)) });
-    files.map(|file| (file.clone(), String::from(files::name(&file)))).collect()
+    files.map(Object::named_as_file).collect()
 }
 
-pub(crate) fn rpath() -> Vec<PathBuf> {
+pub(crate) fn loader_path() -> Vec<PathBuf> {
     Vec::new()
 }

@@ -6,67 +6,95 @@ use std::path::PathBuf;
 use std::string::String;
 use std::vec::Vec;
 
-use super::path;
-use crate::locate::files;
+use locate::files;
 
+use super::path;
+use crate::loader::process::Object;
+
+const PT_LOAD: u32 = 1;
 const PT_DYNAMIC: u32 = 2;
 const DT_NULL: usize = 0;
+const DT_NEEDED: usize = 1;
 const DT_STRTAB: usize = 5;
 const DT_SONAME: usize = 14;
 
-/// Each one's file, and its soname or else the file's name.
-pub(crate) fn loaded_objects() -> Vec<(PathBuf, String)> {
+#[derive(Default)]
+struct Listing {
+    objects: Vec<Object>,
+    /// The sonames that the object which holds this crate is linked to.
+    needed: Vec<String>,
+}
+
+pub(crate) fn loaded_objects() -> Vec<Object> {
     unsafe extern "C" fn add(info: *mut libc::dl_phdr_info, _: usize, list: *mut c_void) -> c_int {
-        // SAFETY: the loader passes the record of a mapped object, and `list` is the vector below.
+        // SAFETY: the loader passes the record of a mapped object, and `list` is the listing below.
         unsafe {
-            // The vDSO has no file, and no dynamic section that the loader has been through.
-            if let Some(file) =
-                path((*info).dlpi_name).filter(|file| file.parent() != Some("".as_ref()))
-            {
-                let name: PathBuf = soname(&*info).unwrap_or_else(|| file.clone());
-                (*list.cast::<Vec<(PathBuf, String)>>()).push((file, files::name(&name).into()));
+            let (info, listing) = (&*info, &mut *list.cast::<Listing>());
+            if let Some(file) = path(info.dlpi_name) {
+                let object: Object = Object::named_as_file(file);
+                let soname: String = names(info, DT_SONAME).pop().unwrap_or(object.soname);
+                listing.objects.push(Object { soname, ..object });
+            }
+            if holds(info, add as *const () as usize) {
+                listing.needed = names(info, DT_NEEDED);
             }
         }
         0
     }
-    let mut objects: Vec<(PathBuf, String)> = Vec::new();
-    // SAFETY: `add` is called only during this call, while `objects` lives.
-    unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut objects).cast()) };
-    objects
+    let mut listing = Listing::default();
+    // SAFETY: `add` is called only during this call, while `listing` lives.
+    unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut listing).cast()) };
+    for object in &mut listing.objects {
+        object.is_linked = listing.needed.contains(&object.soname);
+    }
+    listing.objects
 }
 
 /// # Safety
 ///
 /// `object` must describe an object that stays mapped during the call.
-unsafe fn soname(object: &libc::dl_phdr_info) -> Option<PathBuf> {
+unsafe fn holds(object: &libc::dl_phdr_info, address: usize) -> bool {
+    // SAFETY: the caller's promise, which covers the headers.
+    let segments = unsafe { slice::from_raw_parts(object.dlpi_phdr, object.dlpi_phnum.into()) };
+    segments.iter().filter(|segment| segment.p_type == PT_LOAD).any(|segment| {
+        let start: usize = (object.dlpi_addr as usize).wrapping_add(segment.p_vaddr as usize);
+        address.wrapping_sub(start) < segment.p_memsz as usize
+    })
+}
+
+/// The names that the object's dynamic section has under `tag`.
+///
+/// # Safety
+///
+/// `object` must describe an object that stays mapped during the call.
+unsafe fn names(object: &libc::dl_phdr_info, tag: usize) -> Vec<String> {
     let base = object.dlpi_addr as usize;
     // SAFETY: the headers, the dynamic section up to its `DT_NULL` and its strings are all mapped.
     unsafe {
         let segments = slice::from_raw_parts(object.dlpi_phdr, object.dlpi_phnum.into());
-        let dynamic = segments.iter().find(|segment| segment.p_type == PT_DYNAMIC)?;
-        let mut row = base.wrapping_add(dynamic.p_vaddr as usize) as *const [usize; 2];
-        let (mut strings, mut offset): (Option<usize>, Option<usize>) = (None, None);
-        loop {
-            match *row {
-                [DT_NULL, _] => break,
-                // glibc has added the base on most processors, and other loaders have not.
-                [DT_STRTAB, table] => {
-                    strings = Some(if table < base { base.wrapping_add(table) } else { table })
-                }
-                [DT_SONAME, name] => offset = Some(name),
-                _ => {}
-            }
-            row = row.add(1);
-        }
-        path((strings? + offset?) as *const c_char)
+        let Some(dynamic) = segments.iter().find(|segment| segment.p_type == PT_DYNAMIC) else {
+            return Vec::new();
+        };
+        let first = base.wrapping_add(dynamic.p_vaddr as usize) as *const [usize; 2];
+        let rows = (0..).map(|index| *first.add(index)).take_while(|row| row[0] != DT_NULL);
+        let Some([_, table]) = rows.clone().find(|row| row[0] == DT_STRTAB) else {
+            return Vec::new();
+        };
+        // glibc has added the base on most processors, and other loaders have not.
+        let strings: usize = if holds(object, table) { table } else { base.wrapping_add(table) };
+        let name = |[_, offset]: [usize; 2]| path((strings + offset) as *const c_char);
+        rows.filter(|row| row[0] == tag)
+            .filter_map(name)
+            .map(|it: PathBuf| files::name(&it).into())
+            .collect()
     }
 }
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-pub(crate) use glibc::rpath;
+pub(crate) use glibc::loader_path;
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-pub(crate) fn rpath() -> Vec<PathBuf> {
+pub(crate) fn loader_path() -> Vec<PathBuf> {
     Vec::new()
 }
 
@@ -76,10 +104,10 @@ mod glibc {
     use core::mem::MaybeUninit;
     use core::ptr::null_mut;
     use std::path::{Path, PathBuf};
+    use std::vec;
     use std::vec::Vec;
-    use std::{env, vec};
 
-    use crate::locate::files::{name, parent};
+    use locate::files::{name, parent};
 
     const RTLD_DL_LINKMAP: c_int = 2;
 
@@ -99,32 +127,27 @@ mod glibc {
         flags: c_uint,
     }
 
-    /// The rpath or runpath of the object that holds this crate, and then the program's. glibc has
-    /// expanded `$ORIGIN` in them, or dropped it in a set-user-ID program.
-    pub(crate) fn rpath() -> Vec<PathBuf> {
+    /// The rpath, `LD_LIBRARY_PATH` and the runpath in glibc's own order: for the object that holds
+    /// this crate, and then for the program. `$ORIGIN` is expanded, or dropped if it is not safe.
+    pub(crate) fn loader_path() -> Vec<PathBuf> {
         let (mut info, mut own) = (MaybeUninit::<libc::Dl_info>::uninit(), null_mut());
         // SAFETY: both places are valid for a write.
         unsafe {
-            libc::dladdr1(rpath as *const c_void, info.as_mut_ptr(), &mut own, RTLD_DL_LINKMAP)
+            libc::dladdr1(
+                loader_path as *const c_void,
+                info.as_mut_ptr(),
+                &mut own,
+                RTLD_DL_LINKMAP,
+            )
         };
         let program: *mut c_void = libloading::os::unix::Library::this().into_raw();
-        // glibc does not say where a folder came from, so those of later steps are taken out.
-        let variable = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
         let mut dirs: Vec<PathBuf> = Vec::new();
-        for object in
-            if own.is_null() || own == program { vec![program] } else { vec![own, program] }
-        {
+        for object in [own, program].into_iter().filter(|object| !object.is_null()) {
             // SAFETY: glibc's handles are its link maps, and both objects stay loaded.
-            let mut searched: Vec<PathBuf> = unsafe { search_path(object) };
-            for listed in env::split_paths(&variable) {
-                if let Some(index) = searched.iter().rposition(|dir| *dir == listed) {
-                    searched.remove(index);
-                }
-            }
-            for dir in searched {
-                if !is_default(&dir) && !dirs.contains(&dir) {
-                    dirs.push(dir);
-                }
+            dirs.append(&mut unsafe { search_path(object) });
+            // The list ends with the default folders, which come after the cache.
+            while dirs.last().is_some_and(|dir| is_default(dir)) {
+                dirs.pop();
             }
         }
         dirs

@@ -50,6 +50,15 @@ fn main() {
             ["tables"] => print_tables(),
             ["allocations"] => count_allocations(),
             ["race"] => race(),
+            ["small_stack"] => {
+                let first_call = thread::Builder::new().stack_size(16 * 1024).spawn(philox);
+                println!("{:08x?}", first_call.unwrap().join().unwrap());
+            }
+            ["devices"] => println!("{:?}", unsafe { cudaGetDeviceCount(&mut 0) }),
+            ["properties"] => {
+                let status = unsafe { cudaGetDeviceProperties(&mut Default::default(), 0) };
+                println!("properties {}", status.0);
+            }
             _ => panic!("unknown step {step:?}"),
         }
     }

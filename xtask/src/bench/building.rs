@@ -5,9 +5,9 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use locate::ROOT_VARIABLES;
 
 use super::median;
-use crate::locate::steps::ROOT_VARIABLES;
 use crate::process::{Run, root, without_cargo_variables};
 use crate::project::{Project, dependency};
 use crate::setup::wheels::Toolkit;

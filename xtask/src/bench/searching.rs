@@ -8,18 +8,17 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::median;
-use crate::probe::{build_script, for_target, on_bare_machine};
+use crate::probe::{BuildScript, on_bare_machine};
 use crate::process::Run;
 
 const STARTS: usize = 101;
 const CROWDS: [usize; 2] = [30, 30_000];
 
 pub(super) fn measure(dir: &Path) -> Result<()> {
-    let script: PathBuf = build_script("cudart curand cublas opencl std")?;
+    let script: BuildScript = BuildScript::build("cudart curand cublas opencl std")?;
     let host: String = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
     let at_build_time = |system: &Path| -> Result<f64> {
-        let mut command = Command::new(&script);
-        for_target(on_bare_machine(&mut command), &host, &host, system);
+        let mut command = script.command(&host, &host, system);
         let start = Instant::now();
         command.env("GPU_COMPUTE_SYS_SYSROOT", system).read()?;
         Ok(start.elapsed().as_secs_f64() * 1e3)

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::catalog::{CUDART, DRIVER, Entry};
+use locate::catalog::{CUDART, DRIVER, Entry};
+
 use crate::generate::emit::{Emitter, Form};
 use crate::generate::known;
 use crate::generate::model::{Api, Family, Field, Shape};

@@ -9,9 +9,9 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 
-use crate::catalog::{Entry, Family, LIBRARIES};
-use crate::locate::layout::Layout;
-use crate::locate::{Environment, Form, LoadErrorKind, Search, Target, ThisMachine};
+use locate::catalog::{Entry, Family, LIBRARIES};
+use locate::{Environment, Form, Layout, LoadErrorKind, Process, Search, Target};
+
 use crate::releases::Release;
 
 /// Variables to add to a command.
@@ -28,16 +28,15 @@ pub fn libraries() -> Result<Variables> {
 
 /// Whether a build would find every CUDA library with its header.
 fn has_cuda_toolkit() -> Result<bool> {
-    let target = Target::new(std::env::consts::OS, std::env::consts::ARCH);
-    let environment = Environment::new(&|name| std::env::var_os(name), target);
-    let machine = ThisMachine::new(&environment, true);
+    let environment = Environment::of_host(&|name| std::env::var_os(name), Process::default());
     let mut libraries: Vec<&Entry> = LIBRARIES.to_vec();
     libraries.retain(|library| library.family == Family::Toolkit);
-    let mut search = Search::new(&environment, &machine, Form::Shared, &libraries);
-    for library in libraries {
-        match search.find(library, &mut |_, _| Ok(())) {
+    let search = Search::new(&environment, Form::Shared, &libraries);
+    for library in &libraries {
+        match search.find(library) {
             Ok(found) => {
-                let headers = Layout { target, form: Form::Header }.at(&found.install.root);
+                let headers =
+                    Layout { target: Target::HOST, form: Form::Header }.at(&found.install.root);
                 if headers
                     .file(library.files.header)
                     .and(headers.file("crt/host_defines.h"))

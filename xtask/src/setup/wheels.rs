@@ -6,9 +6,9 @@ use std::process::Command;
 use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
+use locate::catalog::{Entry, LIBRARIES};
 
 use super::{cache, conda};
-use crate::catalog::{Entry, LIBRARIES};
 use crate::process::Run;
 use crate::releases::{OpenClHeaders, Release};
 
@@ -90,6 +90,15 @@ pub fn nvrtc(release: Release) -> Result<Toolkit> {
     let install =
         |prefix: &Path| pip_install(prefix, &format!("cuda-toolkit[nvrtc]=={}", release.0))?.run();
     Ok(Toolkit { prefix: cache::entry(&format!("nvrtc-{}", release.0), install)? })
+}
+
+/// The runtime, cuBLAS and cuRAND of a release that is older than all that are supported.
+pub fn cuda_11_7() -> Result<Toolkit> {
+    let others = ["nvidia-cublas-cu11==11.10.3.66", "nvidia-curand-cu11==10.2.10.91", "--no-deps"];
+    let install = |prefix: &Path| {
+        pip_install(prefix, "nvidia-cuda-runtime-cu11==11.7.99")?.args(others).run()
+    };
+    Ok(Toolkit { prefix: cache::entry("toolkit-11.7", install)? })
 }
 
 /// The newest cuRAND for another platform, named by its wheel tags.

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use locate::catalog::{DRIVER, Entry};
+
 use super::adapters::{Adapter, Call, c_name};
 use super::editions::Edition;
 use super::fit::Comparison;
 use super::union::{Candidate, Reach, Route, Union};
-use crate::catalog::{DRIVER, Entry};
 use crate::generate::model::{Api, Shape};
 use crate::generate::types::Signature;
 

@@ -37,7 +37,7 @@ impl Driver {
     }
 
     pub fn intel() -> Result<Driver> {
-        let needs = vec![intel_wheel("intel-cmplr-lib-rt", INTEL)?, intel_wheel("tbb", TBB)?];
+        let needs = vec![intels_support()?, intel_wheel("tbb", TBB)?];
         let library = intel_wheel("intel-opencl-rt", INTEL)?.join("libintelocl.so");
         Ok(Driver { name: "intel", library, needs })
     }
@@ -80,7 +80,7 @@ impl Loader {
         command.env_remove("OCL_ICD_FILENAMES").env_remove("OPENCL_LAYERS");
         let mut needs: Vec<PathBuf> = driver.needs.clone();
         if self == Loader::Khronos {
-            needs.push(intel_wheel("intel-cmplr-lib-rt", INTEL)?);
+            needs.push(intels_support()?);
         }
         // A program that links its loader reads only this variable. The system's folder would
         // hide the libraries that a driver brings along.
@@ -90,6 +90,11 @@ impl Loader {
         command.env("LD_LIBRARY_PATH", std::env::join_paths(needs)?);
         Ok(command)
     }
+}
+
+/// The folder of the libraries that Intel's driver and loader need.
+pub fn intels_support() -> Result<PathBuf> {
+    intel_wheel("intel-cmplr-lib-rt", INTEL)
 }
 
 /// The libraries of one of Intel's wheels, which `pip install --target` would leave out.

@@ -3,6 +3,7 @@
 mod drivers;
 mod headers;
 mod installs;
+mod judging;
 mod layer;
 mod rust_driver;
 

@@ -154,11 +154,23 @@ fn windows_is_checked_and_runs_under_wine() {
     fs::copy(build_program(&mut build).unwrap(), dir.join("libraries.exe")).unwrap();
 
     let curand = wheels::foreign_curand(&["win_amd64"]).unwrap();
+    let dll = curand.root().join("cu13/bin/x86_64/curand64_10.dll");
+    let read = locate::binary::shared_library(&dll, locate::Os::Windows).unwrap().unwrap();
+    assert_eq!((read.processor, read.soname.as_deref()), (0x8664, Some("curand64_10.dll")));
     let mut wine = Command::new("wine");
     wine.arg(dir.join("libraries.exe"))
         .env("WINEPREFIX", dir.join("prefix"))
         .env("WINEDEBUG", "-all");
     assert_known_answers(wine.env("CUDA_PATH", format!("Z:{}", curand.root().display())));
+    // Windows opens no path with a forward slash under our flags, while Wine does.
+    let trace = wine.env("WINEDEBUG", "-all,+module").output().unwrap().stderr;
+    let trace = String::from_utf8_lossy(&trace);
+    let asked: Vec<&str> =
+        trace.lines().filter(|it| it.contains("looking for") && it.contains("curand64")).collect();
+    assert!(
+        !asked.is_empty() && asked.iter().all(|it| !it.split(" in ").next().unwrap().contains('/')),
+        "{asked:?}"
+    );
 }
 
 #[test]

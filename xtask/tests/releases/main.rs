@@ -1,6 +1,8 @@
 //! `cargo xtask releases`: the real libraries of each major version, and NVIDIA's archives.
 
 mod adapters;
+mod searching;
+mod static_nvrtc;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -77,35 +79,6 @@ fn a_static_binary_needs_no_cuda_library() {
         Command::new(&tests).arg("--quiet").env_remove("LD_LIBRARY_PATH").run().unwrap();
         // It is a gigabyte.
         fs::remove_file(tests).unwrap();
-    }
-}
-
-#[test]
-fn static_nvrtc_is_initialised_once_under_either_linker() {
-    let main = r#"use gpu_compute_sys::nvrtc::*;
-    static mut RUNS: u32 = 0;
-    extern "C" fn count() { unsafe { RUNS += 1 } }
-    // It lies among the archives' constructors.
-    #[used] #[unsafe(link_section = ".ctors.00002")] static COUNT: extern "C" fn() = count;
-    fn main() {
-        let (mut program, none) = (std::ptr::null_mut(), std::ptr::null());
-        let _ = unsafe { nvrtcCreateProgram(&mut program, c"__global__ void k() {}".as_ptr(), none, 0, none.cast(), none.cast()) };
-        print!("{} {}", unsafe { nvrtcCompileProgram(program, 1, &c"-arch=sm_80".as_ptr()) }, unsafe { RUNS });
-    }"#;
-    let project =
-        Project::new("static-nvrtc", &dependency(root(), "nvrtc static"), &[("src/main.rs", main)])
-            .unwrap();
-    for arguments in ["", "--release", "-- -Clink-arg=-fuse-ld=bfd"] {
-        let mut build = project.cargo("rustc");
-        build
-            .args(arguments.split_whitespace())
-            .env("CUDA_PATH", conda::static_toolkit().unwrap())
-            .read()
-            .unwrap();
-        let profile = if arguments == "--release" { "release" } else { "debug" };
-        let printed =
-            Command::new(root().join("target").join(profile).join("static-nvrtc")).read().unwrap();
-        assert_eq!(printed, "NVRTC_SUCCESS 1", "{arguments}");
     }
 }
 

@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::finding::{assert_cuda, assert_opencl, assert_toolkit};
 use crate::machine::{Machine, PROBES, archive, cuda_file_names};
 
-fn side_by_side(name: &str) -> Machine {
+pub fn side_by_side(name: &str) -> Machine {
     let machine = Machine::new(name);
     machine.toolkit("usr/local/cuda-12.9", 12090);
     machine.toolkit("usr/local/cuda-13.0", 13000);
@@ -168,16 +168,6 @@ fn wheels_of_two_majors_in_one_environment_are_not_mixed() {
 }
 
 #[test]
-fn majors_are_mixed_only_where_each_library_has_its_variable() {
-    let mut machine = side_by_side("mixed");
-    machine.empty_library("old/libcudart.so.11.0");
-    let run = machine.point("CUDART_LIB_DIR", "old").run("load:cudart load:cublas");
-    run.has("CUDA 13 is not used, because the process already has CUDA 11");
-    machine.point("CUBLAS_LIB_DIR", "usr/local/cuda-13.0/lib64");
-    machine.run("load:cudart load:cublas").has("libcudart.so.11.0\n").has("libcublas.so.13\n");
-}
-
-#[test]
 fn an_opencl_loader_without_platforms_gives_way_unless_the_user_named_it() {
     let mut machine = Machine::new("no-platform");
     machine.icd_loader("conda/lib/libOpenCL.so.1", 0);
@@ -198,37 +188,12 @@ fn a_name_without_a_version_is_judged_by_its_soname() {
         fs::rename(library, machine.path("usr/lib/libcublas.so")).unwrap();
         if is_used {
             machine.run("load:cublas").has("cublas ~/usr/lib/libcublas.so\n");
-            machine
-                .build()
-                .unwrap()
-                .has("verbatim=libcublas.so\n")
-                .has("BUILT_SONAME_cublas=libcublas.so.12\n");
+            machine.build().unwrap().has("verbatim=libcublas.so\n");
+            machine.built().has(r#"soname: "libcublas.so.12""#);
             assert!(machine.path("out/lib/libcublas.so.12").is_file());
         } else {
             machine.run("load:cublas").has("is not of a supported release");
         }
-    }
-}
-
-#[test]
-fn cuda_11_4_is_refused_with_the_range_and_the_way_to_force_it() {
-    let advice =
-        "is not of a supported release (CUDA 11.8 to 13.x); to use it anyway, set CUDART_LIB_DIR";
-    for is_told_by_name in [true, false] {
-        let mut machine = Machine::new("eleven-four");
-        if is_told_by_name {
-            machine.empty_library("opt/cuda/lib64/libcudart.so.11.4.148");
-            machine
-                .link("opt/cuda/lib64/libcudart.so.11.0", "opt/cuda/lib64/libcudart.so.11.4.148");
-        } else {
-            machine.toolkit("opt/cuda", 11040);
-        }
-        machine.run("load:cudart").has(advice);
-        machine.build().unwrap().exports("CUDART_LINK", "runtime");
-        machine
-            .point("CUDART_LIB_DIR", "opt/cuda/lib64")
-            .run("load:cudart")
-            .has("cudart ~/opt/cuda/");
     }
 }
 

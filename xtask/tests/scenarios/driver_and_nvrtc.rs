@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use xtask::probe::build_script;
+use xtask::probe::BuildScript;
 use xtask::process::{build_program, root};
 use xtask::project::dependency;
 
@@ -65,7 +65,7 @@ fn both_are_found_with_the_builtins_and_fit_each_other() {
 #[test]
 fn nvrtc_links_in_each_mode_and_the_driver_is_opened_in_each() {
     let mut machine = Machine::new("driver-modes");
-    machine.script = Some(build_script("driver nvrtc std").unwrap());
+    machine.script = Some(BuildScript::build("driver nvrtc std").unwrap());
     machine.gpu(12040, [9, 0]);
     nvrtc(&machine, "opt/cuda/lib64", 12);
     machine.file("opt/cuda/include/cuda.h", "#define CUDA_VERSION 12040\n");
@@ -94,7 +94,7 @@ fn nvrtc_links_in_each_mode_and_the_driver_is_opened_in_each() {
 #[test]
 fn without_std_the_driver_or_else_a_stub_is_linked() {
     let mut machine = Machine::new("driver-stub");
-    machine.script = Some(build_script("driver").unwrap());
+    machine.script = Some(BuildScript::build("driver").unwrap());
     machine.build().unwrap().has("rustc-link-lib=dylib=cuda\n");
     let stub = machine.library("opt/cuda/lib64/stubs/libcuda.so.1", "", &[]);
     fs::rename(&stub, stub.with_file_name("libcuda.so")).unwrap();

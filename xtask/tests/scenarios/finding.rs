@@ -145,16 +145,6 @@ fn a_stray_wheel_does_not_hide_a_whole_toolkit() {
 }
 
 #[test]
-fn a_named_toolkit_is_not_completed_from_another() {
-    let mut machine = Machine::new("incomplete");
-    machine.empty_library("named/lib/libcudart.so.13");
-    machine.toolkit("usr/local/cuda", 12000);
-    let reason = r#"not used, because the other CUDA libraries come from "~/named""#;
-    machine.point("CUDA_PATH", "named").run("load:cublas").has(reason);
-    machine.set("GPU_COMPUTE_SYS_LINK", "shared").build().unwrap_err().has(reason);
-}
-
-#[test]
 fn the_hpc_sdk_keeps_its_math_libraries_apart() {
     let (machine, sdk) = (Machine::new("hpc-sdk"), format!("opt/nvidia/hpc_sdk/Linux_{ARCH}/25.1"));
     let [runtime, math @ ..] = cuda_file_names(12);
@@ -243,12 +233,12 @@ fn a_wrong_folder_variable_is_an_error_although_a_toolkit_is_installed() {
 }
 
 #[test]
-fn the_current_directory_is_never_searched() {
+fn our_own_variables_do_not_lead_to_the_current_directory() {
     let mut machine = Machine::new("current-directory");
     for dir in [".", "lib", "cuda/lib"] {
         machine.cuda_libraries(dir, 12);
     }
-    machine.set("LD_LIBRARY_PATH", ":.:lib").set("CUDA_PATH", "cuda").set("CONDA_PREFIX", ".");
+    machine.set("LIBRARY_PATH", ":.:lib").set("CUDA_PATH", "cuda").set("CONDA_PREFIX", ".");
     machine.run("load:curand").has("cannot load cuRAND: found none of");
 }
 
@@ -261,7 +251,8 @@ fn an_error_lists_what_was_sought_where_and_the_fix() {
         text.has(r#"["libcublas.so.13", "libcublas.so.12", "libcublas.so.11"]"#)
             .has("CUDA_PATH: not set")
             .has(r#"CUDA_HOME: "~/typo" is not the absolute path of a folder"#)
-            .has(r#""~/usr/local/cuda-12.1" (a usual place): not there"#)
+            .has(r#""~/usr/local/cuda-12.1" (a usual place): has no file of cuBLAS"#)
+            .has(r#""~/usr" (a usual place): has no file of cuBLAS"#)
             .has("pip install");
     }
 }

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use xtask::probe::{Probe, build_script, for_target, on_bare_machine};
+use xtask::probe::{BuildScript, Probe, on_bare_machine};
 use xtask::process::{Run, work_dir};
 use xtask::project::compiler;
 
 pub static PROBES: LazyLock<[Probe; 2]> = LazyLock::new(|| Probe::loading().unwrap());
 
-static BUILD_SCRIPT: LazyLock<PathBuf> =
-    LazyLock::new(|| build_script("cudart curand cublas opencl std").unwrap());
+static BUILD_SCRIPT: LazyLock<BuildScript> =
+    LazyLock::new(|| BuildScript::build("cudart curand cublas opencl std").unwrap());
 
 static EMPTY_LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| {
     fs::read(Machine::new("empty-library").library("libempty.so", "", &[])).unwrap()
@@ -29,7 +29,7 @@ pub struct Machine {
     pub root: PathBuf,
     variables: Vec<(String, OsString)>,
     /// A build script with other features than the default ones.
-    pub script: Option<PathBuf>,
+    pub script: Option<BuildScript>,
 }
 
 impl Machine {
@@ -106,11 +106,23 @@ impl Machine {
         fs::copy(driver, self.path("usr/lib/libnvidia-ml.so.1")).unwrap();
     }
 
-    /// An OpenCL loader that sees `count` platforms.
+    /// An OpenCL loader that sees `count` platforms, and says so if it is asked. It has a folder of
+    /// `.icd` files of its own.
     pub fn icd_loader(&self, path: &str, count: u32) -> PathBuf {
+        let vendors = self.path(format!("{path}.d/OpenCL/vendors"));
+        self.file(
+            vendors.join("driver.icd"),
+            if count > 0 { "libdriver.so" } else { "/uninstalled.so" },
+        );
         let source = format!(
-            "int clGetPlatformIDs(int room, void *out, int *count) {{ *count = {count}; return {count} ? 0 : -1001; }}
-             void clRetainSampler() {{}} void clEnqueueNativeKernel() {{}}"
+            r#"#include <stdio.h>
+            const char vendors[] = "\0" {vendors:?};
+            int clGetPlatformIDs(int room, void *out, int *count) {{
+                fputs("drivers were started\n", stderr);
+                *count = {count};
+                return {count} ? 0 : -1001;
+            }}
+            void clRetainSampler() {{}} void clEnqueueNativeKernel() {{}}"#
         );
         self.library(path, &source, &[])
     }
@@ -138,8 +150,9 @@ impl Machine {
     }
 
     pub fn build_script(&self, target: &str) -> Command {
-        let mut script = Command::new(self.script.as_ref().unwrap_or_else(|| &BUILD_SCRIPT));
-        for_target(self.apply(on_bare_machine(&mut script)), HOST, target, &self.path("out"));
+        let script = self.script.as_ref().unwrap_or_else(|| &BUILD_SCRIPT);
+        let mut script = script.command(HOST, target, &self.path("out"));
+        self.apply(&mut script);
         script
     }
 
@@ -155,6 +168,11 @@ impl Machine {
 
     pub fn build(&self) -> Result<Text, Text> {
         self.build_for(HOST)
+    }
+
+    /// What the last build compiled into the crate about its choices.
+    pub fn built(&self) -> Text {
+        self.text(&fs::read(self.path("out/built.rs")).unwrap())
     }
 
     /// What the probe prints in `runtime` mode, which is the same in debug and release builds.

@@ -54,13 +54,56 @@ fn an_extension_gets_the_wheels_of_an_environment_that_was_never_activated() {
 }
 
 #[test]
-fn a_plugins_runpath_goes_before_the_loaders_variable_and_the_system() {
+fn a_plugins_runpath_goes_after_the_loaders_variable_and_before_the_system() {
     let mut machine = Machine::new("runpath");
     machine.toolkit("usr/local/cuda", 13000);
     machine.cuda_libraries("listed", 13);
     machine.cuda_libraries("app/plugin.libs", 12);
+    ask(&machine, PYTHON, "app").has("~/app/plugin.libs/libcublas.so.12\n");
     ask(machine.point("LD_LIBRARY_PATH", "listed"), PYTHON, "app")
-        .has("~/app/plugin.libs/libcublas.so.12\n");
+        .has("~/listed/libcublas.so.13\n");
+}
+
+#[test]
+fn a_plugin_keeps_to_the_runtime_that_it_is_linked_to_whatever_its_host_has() {
+    let mut machine = Machine::new("linked-plugin");
+    for major in [12, 13] {
+        let source = format!(
+            "int cudaRuntimeGetVersion(int *version) {{ *version = {major}000; return 0; }}
+             int cudaMemAdvise_v2() {{ return {major}; }}"
+        );
+        // As in NVIDIA's, the symbols have the soname as their version.
+        let script = machine.file("versions", format!("libcudart.so.{major} {{ global: *; }};"));
+        let flag = PathBuf::from(format!("-Wl,--version-script={}", script.display()));
+        machine.library(&format!("{major}/libcudart.so.{major}"), &source, &[&flag]);
+    }
+    let plugin = r#"use gpu_compute_sys::cudart::{self, *};
+    unsafe extern "C" { #[link_name = "cudaRuntimeGetVersion"] fn from_own_c(version: &mut i32); }
+    #[unsafe(no_mangle)] unsafe extern "C" fn call() {
+        let (mut own, mut plain) = (0, 0);
+        let routed = unsafe {
+            let _ = (from_own_c(&mut own), cudaRuntimeGetVersion(&mut plain));
+            cudaMemAdvise(std::ptr::null(), 0, cudaMemoryAdvise(1), Default::default()).0
+        };
+        println!("{own} {plain} {routed} {:?}", cudart::load().unwrap().path());
+    }"#;
+    let manifest = dependency(root(), "cudart std") + "[lib]\ncrate-type = [\"cdylib\"]";
+    let (project, _guard) = project("linked", &manifest, &[("src/lib.rs", plugin)]);
+    machine.point("CUDART_LIB_DIR", "12").point("LD_LIBRARY_PATH", "12");
+    for mode in ["shared", "auto"] {
+        crate::building::output(&project, machine.set("GPU_COMPUTE_SYS_LINK", mode), "build", true);
+        let script = "import ctypes, sys
+ctypes.CDLL(sys.argv[1], ctypes.RTLD_GLOBAL)
+ctypes.CDLL(sys.argv[2]).call()";
+        let mut host = Command::new(PYTHON);
+        host.args(["-c", script]).arg(machine.path("13/libcudart.so.13"));
+        host.arg(root().join("target/debug/liblinked.so"));
+        assert_eq!(
+            machine.start(&mut host).0,
+            "12000 12000 12 \"~/12/libcudart.so.12\"\n",
+            "{mode}"
+        );
+    }
 }
 
 /// The bindings stay in the process in a Rust `dylib`, while each plugin has the inlined functions.

@@ -12,7 +12,7 @@ use crate::machine::{Machine, PROBES};
 const CUBLAS: &str = "int which_lt(void); int cublasCreate_v2(void *handle) { return which_lt(); }";
 
 /// A cuBLAS whose `cublasCreate` returns `mark`, by way of its cuBLASLt.
-fn cublas_pair(machine: &Machine, dir: &str, mark: u32) {
+pub fn cublas_pair(machine: &Machine, dir: &str, mark: u32) {
     let source = format!("int which_lt(void) {{ return {mark}; }}");
     let lt = machine.library(&format!("{dir}/libcublasLt.so.12"), &source, &[]);
     machine.library(&format!("{dir}/libcublas.so.12"), CUBLAS, &[&lt]);
@@ -48,7 +48,7 @@ fn a_copy_in_the_process_is_known_by_what_it_is() {
     machine.toolkit("usr/local/cuda", 13000);
     fs::rename(machine.library("own/libcudart.so.12", "", &[]), machine.path("own/x.so")).unwrap();
     let run = machine.point("LD_PRELOAD", "own/x.so").run("load:cudart load:cublas");
-    run.has("cudart ~/own/x.so\n").has("the process already has CUDA 12");
+    run.has("cudart ~/own/x.so\n").has("cublas ~/usr/local/cuda/lib64/libcublas.so.13\n");
 }
 
 #[test]
@@ -152,9 +152,57 @@ fn a_set_group_id_program_trusts_no_variable() {
         machine.start(Command::new(&program).arg("load:cublas")).has("cublas ~/");
         chown(&program, None, Some(other_group)).unwrap();
         fs::set_permissions(&program, Permissions::from_mode(0o2750)).unwrap();
-        machine
-            .start(Command::new(&program).arg("load:cublas"))
-            .lacks("~")
-            .lacks("gpu-compute-sys:");
+        let run = machine.start(Command::new(&program).arg("load:cublas"));
+        run.lacks("~").lacks("gpu-compute-sys:").lacks("not set");
+        // The search now sees this machine's real folders, which may have a cuBLAS.
+        if !run.0.starts_with("cublas /") {
+            run.has("CUDA_PATH: ignored").has("Variables are ignored").has("file capabilities");
+        }
     }
+}
+
+#[test]
+fn a_fifo_with_a_librarys_name_is_refused() {
+    let fifo = |machine: &Machine, path: &str| {
+        fs::remove_file(machine.file(path, "")).unwrap();
+        Command::new("mkfifo").arg(machine.path(path)).run().unwrap();
+    };
+    let mut machine = Machine::new("fifo");
+    cublas_pair(&machine, "usr/local/cuda/lib64", 100);
+    machine.empty_library("usr/local/cuda/lib64/libcurand.so.10");
+    for name in ["libcublas.so.12", "libcublasLt.so.12", "libcudart.so.12", "libcuda.so.1"] {
+        fifo(&machine, &format!("pipes/{name}"));
+    }
+    for path in ["etc/ld.so.cache", "etc/ld.so.conf", "usr/local/cuda/include/curand.h"] {
+        fifo(&machine, path);
+    }
+    let refusal = "libcudart.so.12\" does not load: it is not a regular file";
+    machine.point("LD_LIBRARY_PATH", "pipes").build().unwrap().exports("CUDART_LINK", "runtime");
+    machine.run("create load:cudart").has("create 100\n").has(refusal);
+    machine.run("load_from:pipes/libcudart.so.12").has(refusal);
+    fs::remove_file(machine.path("usr/local/cuda/lib64/libcublasLt.so.12")).unwrap();
+    machine.run("load:cublas").has("libcublasLt.so.12\": it is not a regular file");
+}
+
+#[test]
+fn a_damaged_cublas_lt_gives_way_to_a_whole_one() {
+    let mut machine = Machine::new("other-lt");
+    cublas_pair(&machine, "own", 100);
+    cublas_pair(&machine, "usr/lib", 200);
+    cut_short(&machine.path("own/libcublasLt.so.12"), |all| all / 2);
+    machine
+        .point("LD_LIBRARY_PATH", "own")
+        .run("create load:cublas")
+        .has("create 200\ncublas ~/own/");
+}
+
+#[test]
+fn a_file_that_is_not_the_library_is_passed_over() {
+    let mut machine = Machine::new("not-the-library");
+    machine.toolkit("usr/local/cuda", 12000);
+    machine.library("own/libcublas.so", "void PyInit_cublas() {}", &[]);
+    machine.file("own/libcurand.so.10", "a download's error page");
+    let other = machine.library("own/libcurand.so.11", "", &[]);
+    fs::rename(other, machine.path("own/libcudart.so.12")).unwrap();
+    crate::finding::assert_toolkit(machine.point("LD_LIBRARY_PATH", "own"), "usr/local/cuda", 12);
 }

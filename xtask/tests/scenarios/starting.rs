@@ -58,12 +58,32 @@ fn an_auto_build_from_wheels_starts_outside_cargo() {
 }
 
 #[test]
+fn an_auto_build_starts_where_only_another_major_is_installed() {
+    let main = "use gpu_compute_sys::{cublas, curand};
+    fn main() { println!(\"{:?}\", [curand::load(), cublas::load()].map(|it| it.unwrap().path())); }";
+    let (project, _guard) =
+        project("moved", &dependency(root(), "curand cublas std"), &[("src/main.rs", main)]);
+    let mut machine = Machine::new("moved");
+    machine.toolkit("built", 12000);
+    let program =
+        build_program(&mut cargo(&project, machine.point("CUDA_PATH", "built"), "build")).unwrap();
+    fs::remove_dir_all(machine.path("built")).unwrap();
+    machine.cuda_libraries("listed", 13);
+    let run = machine.point("LD_LIBRARY_PATH", "listed").start(&mut Command::new(program));
+    run.has(r#"["~/listed/libcurand.so.10", "~/listed/libcublas.so.13"]"#);
+}
+
+#[test]
 fn a_system_toolkit_is_linked_and_one_that_the_system_loader_would_miss_is_not() {
     let machine = Machine::new("system-toolkit");
     machine.toolkit("usr/local/cuda", 12000);
-    machine.build().unwrap().has("loaded=\"curand\"").has("verbatim=libcurand.so.10\n");
+    let build = machine.build().unwrap();
+    build.has("loaded=\"curand\"").has("verbatim=libcurand.so.10\n");
+    build.exports("CURAND_LINK", "shared").exports("CURAND_CALLS", "loaded");
     machine.file("etc/ld.so.conf.d/cuda.conf", "/usr/local/cuda/lib64\n");
-    machine.build().unwrap().lacks("loaded=\"curand\"").has("verbatim=libcurand.so.10\n");
+    let build = machine.build().unwrap();
+    build.lacks("loaded=\"curand\"").has("verbatim=libcurand.so.10\n");
+    build.exports("CURAND_LINK", "shared").exports("CURAND_CALLS", "linked");
     // `ldconfig` has not seen it.
     machine.loader_cache("new", &[]);
     machine.build().unwrap().has("loaded=\"curand\"");
@@ -130,6 +150,41 @@ fn an_upgrade_or_a_repointed_link_is_noticed_and_nothing_else_is() {
         assert!(script_runs());
     }
     assert!(!script_runs());
+}
+
+#[test]
+fn a_repointed_link_among_the_wheels_is_noticed() {
+    let (project, _guard) =
+        project("relinked", &dependency(root(), "curand std"), &[("src/main.rs", PRINT_VERSION)]);
+    let nvidia = "venv/lib/python3.12/site-packages/nvidia";
+    for (link, [old, new]) in [
+        (nvidia.to_owned(), ["old", "new"]),
+        (format!("{nvidia}/cu13"), ["old/cu13", "new/cu13"]),
+        (WHEELS.to_owned(), ["old/cu13/lib", "new/cu13/lib"]),
+        (format!("{WHEELS}/libcurand.so.10"), ["libcurand.so.10.4.0.1", "libcurand.so.10.4.1.2"]),
+    ] {
+        let mut machine = Machine::new("relinked");
+        let [old, new] = [(old, 1), (new, 2)].map(|(target, version)| {
+            let dir = format!("{}/cu13/lib", if version == 1 { "old" } else { "new" });
+            install(&machine, &dir, version);
+            if !target.starts_with("lib") {
+                return target.to_owned();
+            }
+            fs::create_dir_all(machine.path(WHEELS)).unwrap();
+            let versioned = format!("{WHEELS}/{target}");
+            fs::rename(machine.path(dir).join("libcurand.so.10"), machine.path(&versioned))
+                .unwrap();
+            versioned
+        });
+        machine.point("VIRTUAL_ENV", "venv").link(&link, &old);
+        let script_runs =
+            || output(&project, &machine, "check -v", true).0.contains("Dirty gpu-compute-sys");
+        script_runs();
+        assert!(!script_runs(), "{link}");
+        fs::remove_file(machine.path(&link)).unwrap();
+        machine.link(&link, &new);
+        assert!(script_runs(), "{link}");
+    }
 }
 
 #[test]

@@ -51,6 +51,37 @@ fn windows_links_import_libraries_and_loads_a_dll_that_has_none() {
     assert!(machine.path("out/lib/cublas64_13.dll").is_file());
 }
 
+/// As much of a 64-bit DLL as tells its processor and its own name.
+fn dll(processor: u16, name: &str) -> Vec<u8> {
+    let mut bytes = vec![0; 1024];
+    let mut put = |offset: usize, part: &[u8]| bytes[offset..][..part.len()].copy_from_slice(part);
+    put(0, b"MZ");
+    put(64, b"PE");
+    // The headers with one section, that section, and the table of exports in it.
+    for (offset, number) in
+        [(60, 64), (68, processor), (70, 1), (84, 240), (88, 0x20B), (200, 4096)]
+            .into_iter()
+            .chain([(340, 4096), (344, 512), (348, 512), (524, 4096 + 40)])
+    {
+        put(offset, &number.to_le_bytes());
+    }
+    put(552, name.as_bytes());
+    bytes
+}
+
+#[test]
+fn a_dll_is_known_by_its_processor_and_its_own_name() {
+    let mut machine = Machine::new("windows-arm64");
+    machine.file("cuda/bin/cudart64_13.dll", dll(0x8664, "cudart64_13.dll"));
+    machine.point("CUDA_PATH", "cuda").set("GPU_COMPUTE_SYS_LINK", "runtime");
+    let for_arm = |machine: &Machine| machine.build_for("aarch64-pc-windows-msvc").unwrap();
+    for_arm(&machine).lacks("CUDART_LIB_DIR=");
+    machine.file("cuda/bin/arm64/cudart64_110.dll", dll(0xAA64, "cudart64_13.dll"));
+    for_arm(&machine).exports("CUDART_LIB_DIR", "~/cuda/bin/arm64");
+    machine.built().has("cuda_major: Some(13)").lacks("Some(11)");
+    machine.build_for(WINDOWS).unwrap().exports("CUDART_LIB_DIR", "~/cuda/bin");
+}
+
 #[test]
 fn macos_links_the_opencl_framework() {
     let build = Machine::new("macos").build_for("aarch64-apple-darwin").unwrap();
@@ -74,9 +105,8 @@ fn windows_links_the_code_that_cuda_13_gives_in_place_of_an_import_library() {
     machine.file("cuda/lib/x64/cudart.lib", archive(&["cudaMalloc"]));
     let build = machine.build_for(WINDOWS).unwrap();
     build.has("static:-bundle,+verbatim=cudart.lib\n").has("archived=\"cudart\"");
-    build
-        .has("dylib:+verbatim=cublas.lib\n")
-        .has("BUILT_FILE_cublas=~/cuda/bin/x64/cublas64_13.dll\n");
+    build.has("dylib:+verbatim=cublas.lib\n");
+    machine.built().has(r#"file: Some("~/cuda/bin/x64/cublas64_13.dll")"#);
     assert_eq!(fs::read_to_string(machine.path("out/cudart.exports")).unwrap(), "cudaMalloc\n");
     let mingw = machine.build_for("x86_64-pc-windows-gnu").unwrap();
     mingw.exports("CUDART_LINK", "runtime").lacks("cudart.lib");
@@ -97,10 +127,8 @@ fn macos_opens_another_loader_than_the_framework_on_first_use() {
     let mut machine = Machine::new("macos-khronos");
     machine.file("conda/lib/libOpenCL.dylib", "");
     let build = machine.point("CONDA_PREFIX", "conda").build_for("aarch64-apple-darwin").unwrap();
-    build
-        .has("loaded=\"OpenCL\"")
-        .has("BUILT_FILE_OpenCL=~/conda/lib/libOpenCL.dylib\n")
-        .lacks("link-lib");
+    build.has("loaded=\"OpenCL\"").lacks("link-lib");
+    machine.built().has(r#"file: Some("~/conda/lib/libOpenCL.dylib")"#);
 }
 
 #[test]

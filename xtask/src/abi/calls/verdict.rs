@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use locate::catalog::LIBRARIES;
+
 use super::adapters;
 use super::trace::{Bytes, INLINE_ARGUMENTS, Reached, Trace};
 use crate::abi::api::{Kind, Signature, Value};
@@ -10,7 +12,6 @@ use crate::abi::compare::{Fit, Verdict, leaves};
 use crate::abi::object_file::number;
 use crate::abi::report::Report;
 use crate::abi::rust::{Bindings, Item};
-use crate::catalog::LIBRARIES;
 
 pub struct Judge<'a> {
     pub bindings: &'a Bindings,

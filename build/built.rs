@@ -1,0 +1,32 @@
+//! Compiles into the crate what its loader must know of the build's choices.
+
+use std::path::PathBuf;
+
+use locate::catalog::LIBRARIES;
+use locate::release::Release;
+use locate::{Found, Os};
+
+use crate::config::Config;
+use crate::plan::Library;
+
+/// The list that `src/loader/process.rs` includes.
+pub fn source(config: &Config, libraries: &[Library]) -> String {
+    let mut rows = String::new();
+    for library in libraries {
+        let index: usize = LIBRARIES.iter().take_while(|it| **it != library.entry).count();
+        let found: Option<&Found> = library.found.as_ref();
+        let soname: &str = found.map_or("", |found| &found.soname);
+        let release: Release = found.map(|found| found.release).unwrap_or_default();
+        let file: Option<PathBuf> =
+            found.filter(|_| library.is_deferred).and_then(|found| match config.target.os {
+                Os::Windows => found.install.file(soname),
+                _ => Some(found.file.clone()),
+            });
+        // For a path that is not text, the program searches for itself.
+        let file: Option<&str> = file.as_ref().and_then(|file| file.to_str());
+        rows += &format!(
+            "Built {{ library: LIBRARIES[{index}], soname: {soname:?}, file: {file:?}, release: {release:?} }},\n"
+        );
+    }
+    format!("&[\n{rows}]\n")
+}

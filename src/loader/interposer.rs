@@ -1,0 +1,34 @@
+//! Honours `LD_PRELOAD` for a library that is opened, as the system loader does for a linked one.
+
+use core::ffi::c_void;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use locate::catalog::Entry;
+use locate::files;
+
+use super::{os, process};
+
+/// The function that is preloaded in place of `symbol` of the library in `file`.
+pub(super) fn interposer(library: &Entry, file: &Path, symbol: &str) -> Option<*mut c_void> {
+    let preloads: OsString = process::variable("LD_PRELOAD")?;
+    let address: *mut c_void = os::global_address(symbol)?;
+    let owner: PathBuf = os::file_of(address)?;
+    let is_preloaded = |preload: &str| files::name(Path::new(preload)) == files::name(&owner);
+    let major_of = |file: &Path| {
+        let loaded = process::loaded(library.family);
+        let is_it =
+            |copy: &&locate::Loaded| copy.library == library && files::is_same(&copy.file, file);
+        loaded.iter().find(is_it)?.release().cuda_major
+    };
+    // Another release has another ABI, and a tracer that is built on this crate would call itself.
+    if !preloads.to_string_lossy().split([' ', ':']).any(is_preloaded)
+        || major_of(&owner).is_some_and(|major| Some(major) != major_of(file))
+        || process::own_file().is_some_and(|own| own == owner)
+    {
+        return None;
+    }
+    // A tracer finds the real function with `RTLD_NEXT`, which sees only global libraries.
+    os::make_global(file);
+    Some(address)
+}

@@ -1,0 +1,54 @@
+//! The search tells from a loader's file what the loader itself would say of its platforms.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use xtask::probe::Probe;
+use xtask::process::{Run, work_dir};
+use xtask::project::compiler;
+use xtask::setup::conda;
+
+use crate::installs::{Loader, intels_support};
+
+#[test]
+fn each_real_loader_is_chosen_exactly_where_it_sees_a_platform() -> Result<()> {
+    let (probe, dir) = (Probe::build("runtime", "dev", Vec::new())?, work_dir("opencl/judging")?);
+    for folder in ["first/lib", "second", "none", "some", "stale"] {
+        fs::create_dir_all(dir.join(folder))?;
+    }
+    fs::write(dir.join("some/pocl.icd"), "libpocl.so.2\n")?;
+    fs::write(dir.join("stale/old.icd"), "/nonexistent/libold.so\n")?;
+    let mut cc = compiler("cc", None)?;
+    cc.args(["-shared", "-xc", "/dev/null", "-o"]).arg(dir.join("second/libOpenCL.so.1")).run()?;
+
+    let condas = conda::unpack("ocl-icd-2.3.3", &["ocl-icd=2.3.3".into()])?.join("lib");
+    let mut seen = [0, 0];
+    for loader in Loader::ALL.iter().map(|it| it.dir()).chain([Ok(condas)]) {
+        let loader = loader?;
+        fs::copy(loader.join("libOpenCL.so.1"), dir.join("first/lib/libOpenCL.so.1"))?;
+        let folder = |name: &str| dir.join(name).join("");
+        for variables in [
+            vec![],
+            vec![("OCL_ICD_VENDORS", folder("none"))],
+            vec![("OCL_ICD_VENDORS", folder("some"))],
+            vec![("OCL_ICD_VENDORS", folder("stale"))],
+            vec![("OPENCL_VENDOR_PATH", folder("none"))],
+            vec![("OCL_ICD_VENDORS", folder("none")), ("OCL_ICD_FILENAMES", "libpocl.so.2".into())],
+        ] {
+            let run = |steps: &str, variable: &str, value: &Path| {
+                let mut run = probe.command(steps);
+                run.env_remove("GPU_COMPUTE_SYS_SYSROOT").env("LD_LIBRARY_PATH", intels_support()?);
+                run.env("LIBRARY_PATH", dir.join("second")).env(variable, value);
+                run.envs(variables.clone()).read()
+            };
+            let sees =
+                run("platforms", "OPENCL_LIB_DIR", &dir.join("first/lib"))? != "0 platforms\n";
+            let chosen = run("load:OpenCL", "CONDA_PREFIX", &dir.join("first"))?;
+            assert_eq!(chosen.contains("/first/"), sees, "{loader:?} with {variables:?}");
+            seen[usize::from(sees)] += 1;
+        }
+    }
+    assert!(seen.iter().all(|count| *count >= 8), "{seen:?}");
+    Ok(())
+}

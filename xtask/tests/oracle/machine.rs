@@ -1,0 +1,230 @@
+//! A seeded machine. It is a root folder of its own, so the system loader's cache and default
+//! folders are as real as the rest.
+
+use std::collections::BTreeMap;
+use std::env::consts::ARCH;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use fastrand::Rng;
+use locate::catalog::{CUBLAS, CUBLAS_LT, CUDART, CURAND, Entry};
+use xtask::process::Run;
+
+use crate::stock::{DRIVERS, RPATH, Stock, TAGS};
+
+pub const LIBRARIES: [&Entry; 3] = [&CUBLAS, &CURAND, &CUDART];
+const CURRENT_DIR: &str = "/work";
+
+pub struct Machine {
+    root: PathBuf,
+    pub variables: BTreeMap<&'static str, String>,
+    pub driver: Option<u32>,
+    /// Files to load first, and then the libraries in the order of their first calls.
+    arguments: Vec<String>,
+    tag: &'static str,
+    /// Its libraries.
+    files: Vec<String>,
+    configured: Vec<String>,
+}
+
+/// What to put where.
+struct Install {
+    root: String,
+    /// `None` for the layout of wheels.
+    lib_subdir: Option<String>,
+    /// What the user would set for it.
+    variable: Option<(&'static str, String)>,
+}
+
+impl Machine {
+    pub fn new(stock: &Stock, seed: u64) -> Machine {
+        let mut random = Rng::with_seed(seed);
+        let mut machine = Machine {
+            root: stock.dir.join(format!("machine-{seed}")),
+            variables: BTreeMap::new(),
+            driver: random.choice(DRIVERS).filter(|_| random.bool()),
+            arguments: Vec::new(),
+            tag: random.choice(TAGS).unwrap().0,
+            files: Vec::new(),
+            configured: Vec::new(),
+        };
+        for (path, file) in &stock.base {
+            machine.put(file, path);
+        }
+        fs::create_dir_all(machine.path(CURRENT_DIR)).unwrap();
+        if let Some(version) = machine.driver {
+            machine.put(&stock.driver(version), format!("/usr/lib/{ARCH}-linux-gnu/libcuda.so.1"));
+        }
+        for _ in 0..random.usize(1..=4) {
+            machine.add_install(stock, &mut random);
+        }
+        let mut libraries: Vec<String> = LIBRARIES.iter().map(|it| it.stem.into()).collect();
+        random.shuffle(&mut libraries);
+        machine.arguments.append(&mut libraries);
+        machine.write("/etc/ld.so.conf", &machine.configured.join("\n"));
+        // A cache may also be missing.
+        if random.u8(..8) > 0 {
+            Command::new("/sbin/ldconfig").args(["-X", "-r"]).arg(&machine.root).read().unwrap();
+        }
+        machine
+    }
+
+    fn add_install(&mut self, stock: &Stock, random: &mut Rng) {
+        let index = random.usize(..stock.toolkits.len());
+        let (release, toolkit) = &stock.toolkits[index];
+        let built_with = stock.toolkits[stock.built_with].1.root().display().to_string();
+        let Install { root, lib_subdir, variable } = place(random, release, built_with);
+        let parts: Vec<&Entry> = match random.u8(..10) {
+            0..4 => vec![&CUBLAS, &CUBLAS_LT, &CURAND, &CUDART],
+            4..7 => {
+                let wheels = [&[&CUBLAS, &CUBLAS_LT][..], &[&CURAND], &[&CUDART]];
+                wheels.into_iter().filter(|_| random.bool()).flatten().copied().collect()
+            }
+            _ => vec![random.choice([&CUBLAS, &CUBLAS_LT, &CURAND, &CUDART, &CUDART]).unwrap()],
+        };
+        let (has_headers, mut dirs) = (random.u8(..3) > 0, Vec::new());
+        for library in parts {
+            let file = toolkit.library(library.stem).unwrap();
+            let wheel = file.parent().unwrap().parent().unwrap();
+            let (home, dir) = match &lib_subdir {
+                Some(subdir) => (root.clone(), format!("{root}/{subdir}")),
+                None => {
+                    let home = format!("{root}/{}", locate::files::name(wheel));
+                    (home.clone(), home + "/lib")
+                }
+            };
+            let path = format!("{dir}/{}", locate::files::name(&file));
+            self.put(&file, &path);
+            if has_headers {
+                let header = library.files.header;
+                self.put(&wheel.join("include").join(header), format!("{home}/include/{header}"));
+            }
+            if random.u8(..16) == 0 {
+                self.arguments.push(path.clone());
+            }
+            self.files.push(path);
+            dirs.push(dir.split("/glibc-hwcaps").next().unwrap().to_owned());
+        }
+        dirs.dedup();
+        if let Some((name, value)) = variable.filter(|_| random.u8(..4) > 0) {
+            self.append(name, &value);
+        }
+        for _ in 0..random.u8(..3) {
+            self.point_at(&root, &dirs, random);
+        }
+    }
+
+    /// One of the ways in which users make an install known.
+    fn point_at(&mut self, root: &str, dirs: &[String], random: &mut Rng) {
+        match random.u8(..12) {
+            0..4 => dirs.iter().for_each(|dir| self.append("LD_LIBRARY_PATH", dir)),
+            4..6 => self.configured.extend_from_slice(dirs),
+            6..8 => {
+                let name =
+                    random.choice(["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDATOOLKIT_HOME"]);
+                self.variables.insert(name.unwrap(), root.into());
+            }
+            8..10 => {
+                let name = random.choice(LIBRARIES).unwrap().variables[0];
+                self.variables.extend(random.choice(dirs).map(|dir| (name, dir.clone())));
+            }
+            10 => dirs.iter().for_each(|dir| self.append("LIBRARY_PATH", dir)),
+            _ => {
+                self.write(&format!("{root}/bin/nvcc"), "");
+                self.append("PATH", &format!("{root}/bin"));
+            }
+        }
+    }
+
+    fn append(&mut self, name: &'static str, value: &str) {
+        let is_list = name.ends_with("PATH");
+        let list = self.variables.get(name).filter(|_| is_list).map(|old| format!("{old}:{value}"));
+        self.variables.insert(name, list.unwrap_or(value.into()));
+    }
+
+    fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.root.join(path.as_ref().strip_prefix("/").unwrap())
+    }
+
+    /// A later install overwrites an earlier one, as with pip.
+    fn vacate(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = self.path(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let _ = fs::remove_file(&path);
+        path
+    }
+
+    fn put(&self, file: &Path, path: impl AsRef<Path>) {
+        fs::hard_link(file, self.vacate(path)).unwrap();
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        fs::write(self.vacate(path), text).unwrap();
+    }
+
+    /// Whether the library's own variable names a folder that lacks it, or what it needs.
+    pub fn has_wrong_variable(&self, library: &Entry) -> bool {
+        let Some(dir) = self.variables.get(library.variables[0]) else { return false };
+        let endings = |entry: &Entry| {
+            let start = format!("{dir}/lib{}.so", entry.stem);
+            self.files.iter().filter_map(move |file| file.strip_prefix(&start))
+        };
+        !endings(library)
+            .any(|own| library.files.needs.is_none_or(|it| endings(it).any(|end| end == own)))
+    }
+
+    /// What the program prints, and why it did not end well if it did not.
+    pub fn run(&self, program: &str) -> (String, Option<String>) {
+        let mut unshare = Command::new("/usr/bin/unshare");
+        unshare.args(["--map-root-user", "--wd", CURRENT_DIR, "--root"]).arg(&self.root);
+        unshare.arg(format!("/app/bin/{program}-{}", self.tag)).args(&self.arguments);
+        let output = unshare.env_clear().envs(&self.variables).output().unwrap();
+        let failure = format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr));
+        (String::from_utf8(output.stdout).unwrap(), (!output.status.success()).then_some(failure))
+    }
+
+    pub fn describe(&self) -> String {
+        let Machine { variables, driver, arguments, tag, files, configured, .. } = self;
+        format!(
+            "{files:#?}\n{variables:?}\nld.so.conf {configured:?}, driver {driver:?}, {tag}, {arguments:?}"
+        )
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.root);
+    }
+}
+
+/// One of the places of the search, or a folder that only a variable can lead to.
+fn place(random: &mut Rng, release: &str, built_with: String) -> Install {
+    let tree = |root: &str, subdir: &str| Install {
+        root: root.into(),
+        lib_subdir: Some(subdir.into()),
+        variable: None,
+    };
+    let wheels = |root: &str| Install { root: root.into(), lib_subdir: None, variable: None };
+    let with =
+        |name, value: &str, install| Install { variable: Some((name, value.into())), ..install };
+    let sdk = format!("/opt/nvidia/hpc_sdk/Linux_{ARCH}/25.1");
+    let places = [
+        tree("/usr/local/cuda", "lib64"),
+        tree(&format!("/usr/local/cuda-{release}"), &format!("targets/{ARCH}-linux/lib")),
+        tree("/opt/cuda", "lib64"),
+        tree("/usr", &format!("lib/{ARCH}-linux-gnu")),
+        tree(RPATH.strip_suffix("/lib").unwrap(), "lib"),
+        tree(&format!("/srv/{release}"), "lib"),
+        tree("/srv/tuned", &format!("lib/glibc-hwcaps/x86-64-v{}", random.u8(2..=5))),
+        with("LD_LIBRARY_PATH", "lib", tree(CURRENT_DIR, "lib")),
+        with("LD_LIBRARY_PATH", ":", tree("", &CURRENT_DIR[1..])),
+        with("NVHPC_ROOT", &sdk, tree(&format!("{sdk}/cuda/{release}"), "lib64")),
+        with("CONDA_PREFIX", "/conda", tree("/conda", "lib")),
+        with("VIRTUAL_ENV", "/venv", wheels("/venv/lib/python3.12/site-packages/nvidia")),
+        with("HOME", "/home/user", wheels("/home/user/.local/lib/python3.12/site-packages/nvidia")),
+        wheels("/usr/local/lib/python3.11/dist-packages/nvidia"),
+        wheels(&built_with),
+    ];
+    random.choice(places).unwrap()
+}

@@ -1,0 +1,138 @@
+//! What machines are made of: the real libraries, the C library, drivers and the programs.
+//!
+//! Machines get hard links to these files, so all of it lies beside the downloads.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use xtask::process::{Run, build_programs, root, work_dir};
+use xtask::project::{Project, compiler, dependency};
+use xtask::releases::Release;
+use xtask::setup::cache;
+use xtask::setup::wheels::{self, Toolkit};
+
+pub const C: &str = "c";
+pub const RELEASED: [&str; 2] = ["dc5392f", "5d44c2b"];
+pub const OURS: &str = "ours";
+pub const MODES: [&str; 2] = ["runtime", "auto"];
+pub const DRIVERS: [u32; 4] = [11040, 11080, 12040, 13000];
+
+/// Each program comes with this folder as its `DT_RPATH`, and with it as its `DT_RUNPATH`.
+pub const RPATH: &str = "/app/lib";
+pub const TAGS: [(&str, &str); 2] =
+    [("rpath", "--disable-new-dtags"), ("runpath", "--enable-new-dtags")];
+
+pub struct Stock {
+    pub dir: PathBuf,
+    /// Each with its name, such as `12.9`.
+    pub toolkits: Vec<(String, Toolkit)>,
+    /// The index of the one that the `auto` programs were built with.
+    pub built_with: usize,
+    /// The files that every machine has, each with its path there.
+    pub base: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Stock {
+    pub fn new() -> Stock {
+        let dir = cache::dir().unwrap().join(format!("oracle-{}", std::process::id()));
+        fs::create_dir_all(dir.join("bin")).unwrap();
+        let mut toolkits = vec![("11.7".to_owned(), wheels::cuda_11_7().unwrap())];
+        for release in Release::last_of_each_major() {
+            toolkits.push((release.name(), wheels::toolkit(release).unwrap()));
+        }
+        let mut stock = Stock { dir, built_with: toolkits.len() - 2, toolkits, base: Vec::new() };
+        stock.build_c();
+        for commit in RELEASED {
+            stock.build_rust(commit, &checkout(commit));
+        }
+        stock.build_rust(OURS, root());
+        for file in fs::read_dir(stock.dir.join("bin")).unwrap().map(|it| it.unwrap().path()) {
+            stock.base.push((Path::new("/app/bin").join(file.file_name().unwrap()), file));
+        }
+        stock.add_c_library();
+        stock
+    }
+
+    pub fn driver(&self, version: u32) -> PathBuf {
+        self.dir.join(format!("driver-{version}"))
+    }
+
+    fn build_c(&self) {
+        let cc = |source: &str, flags: &str, output: PathBuf| {
+            let mut cc = compiler("cc", None).unwrap();
+            cc.arg(root().join("xtask/tests/oracle/guests").join(source)).args(flags.split(' '));
+            cc.arg("-o").arg(output).run().unwrap();
+        };
+        for (tag, flag) in TAGS {
+            cc(
+                "with_dlopen.c",
+                &format!("-ldl -Wl,{flag},-rpath,{RPATH}"),
+                self.dir.join(format!("bin/{C}-{tag}")),
+            );
+        }
+        for version in DRIVERS {
+            cc(
+                "driver.c",
+                &format!("-shared -DVERSION={version} -Wl,-soname,libcuda.so.1"),
+                self.driver(version),
+            );
+        }
+    }
+
+    fn build_rust(&self, name: &str, crate_dir: &Path) {
+        let source = include_str!("guests/with_bindings.rs");
+        let directives = TAGS.map(|(tag, flag)| {
+            format!("cargo::rustc-link-arg-bin={tag}=-Wl,{flag},-rpath,{RPATH}")
+        });
+        let script = format!("fn main() {{ println!({:?}); }}", directives.join("\n"));
+        let files =
+            [("build.rs", &*script), ("src/bin/rpath.rs", source), ("src/bin/runpath.rs", source)];
+        let project =
+            Project::new("oracle", &dependency(crate_dir, "curand cublas std"), &files).unwrap();
+        for mode in MODES {
+            let mut build = project.cargo("build --config profile.dev.debug=false");
+            build
+                .env("CUDA_PATH", self.toolkits[self.built_with].1.root())
+                .env("GPU_COMPUTE_SYS_LINK", mode);
+            for (tag, program) in build_programs(build.env("CARGO_INCREMENTAL", "0")).unwrap() {
+                fs::copy(program, self.dir.join(format!("bin/{name}-{mode}-{tag}"))).unwrap();
+            }
+        }
+    }
+
+    /// The system loader, and all that the programs and NVIDIA's libraries need.
+    fn add_c_library(&mut self) {
+        let mut ldd = Command::new("ldd");
+        ldd.arg(self.dir.join(format!("bin/{OURS}-runtime-rpath"))).env_remove("LD_LIBRARY_PATH");
+        for (_, toolkit) in &self.toolkits {
+            ldd.args(["cudart", "curand", "cublasLt"].map(|stem| toolkit.library(stem).unwrap()));
+        }
+        let listing = ldd.read().unwrap();
+        for path in
+            listing.split_whitespace().filter(|it| it.starts_with('/') && !it.ends_with(':'))
+        {
+            let copy = self.dir.join(Path::new(path).file_name().unwrap());
+            if !copy.exists() {
+                fs::copy(path, &copy).unwrap();
+                self.base.push((path.into(), copy));
+            }
+        }
+    }
+}
+
+impl Drop for Stock {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.dir);
+    }
+}
+
+fn checkout(commit: &str) -> PathBuf {
+    let archive = work_dir("released").unwrap().join("source.tar");
+    let mut git = Command::new("git");
+    git.current_dir(root()).args(["archive", commit, "--output"]).arg(&archive);
+    git.run().expect("this needs the project's history: run `git fetch --unshallow`");
+    let dir = work_dir(&format!("released/{commit}")).unwrap();
+    Command::new("tar").arg("-xf").arg(archive).current_dir(&dir).run().unwrap();
+    dir
+}

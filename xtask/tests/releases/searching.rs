@@ -1,0 +1,59 @@
+//! The search on the real libraries, where stand-ins would not show enough.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use xtask::probe::{PHILOX, Probe, on_bare_machine};
+use xtask::process::{Run, root, work_dir};
+use xtask::project::compiler;
+use xtask::releases::Release;
+use xtask::setup::wheels;
+
+#[test]
+fn what_needs_no_gpu_works_on_a_driver_that_is_too_old() {
+    let driver = work_dir("old-driver").unwrap();
+    let mut cc = compiler("cc", None).unwrap();
+    cc.arg(root().join("xtask/tests/oracle/guests/driver.c"));
+    cc.args(["-shared", "-DVERSION=12040", "-Wl,-soname,libcuda.so.1", "-o"]);
+    cc.arg(driver.join("libcuda.so.1")).run().unwrap();
+    let prefix = wheels::toolkit(Release::newest()).unwrap().prefix;
+    let variables = [("VIRTUAL_ENV", &prefix), ("LD_LIBRARY_PATH", &driver)];
+
+    let probe = Probe::build("runtime", "release", Vec::new()).unwrap();
+    assert_eq!(
+        probe.command("kind:curand philox kind:cudart devices").envs(variables).read().unwrap(),
+        format!("curand None\n{PHILOX}cudart Some(DriverTooOld)\ncudaErrorInsufficientDriver\n")
+    );
+    let mut kernels = Command::new(crate::test_program("kernels", "runtime", Path::new("")));
+    let printed = on_bare_machine(&mut kernels).envs(variables).arg("compiling::").read().unwrap();
+    assert!(printed.contains("3 passed"), "{printed}");
+}
+
+#[test]
+fn each_runtime_tells_its_release_under_any_name_and_without_its_header() {
+    let probe = Probe::build("runtime", "release", Vec::new()).unwrap();
+    let dir = work_dir("misnamed").unwrap();
+    for release in Release::last_of_each_major() {
+        let runtime = wheels::toolkit(release).unwrap().library("cudart").unwrap();
+        fs::copy(runtime, dir.join("libcudart.so.11.0")).unwrap();
+        let mut run = probe.command("version:cudart has:cudart:cudaChooseDevice");
+        assert_eq!(
+            run.env("LD_LIBRARY_PATH", &dir).read().unwrap(),
+            format!("cudart {}.0\ncudaChooseDevice {}\n", release.name(), release.number().0 >= 13)
+        );
+    }
+    let mut run = probe.command("philox version:cudart version:cublas");
+    let printed = run.env("VIRTUAL_ENV", wheels::cuda_11_7().unwrap().prefix).read().unwrap();
+    assert_eq!(printed, format!("{PHILOX}cudart 11.7.0\ncublas 11.10.3\n"));
+}
+
+#[test]
+fn the_first_call_fits_on_a_stack_of_16_kb() {
+    let toolkit = wheels::toolkit(Release::newest()).unwrap();
+    for probe in Probe::loading().unwrap() {
+        let mut run = probe.command("small_stack");
+        run.env_remove("GPU_COMPUTE_SYS_SYSROOT").env("VIRTUAL_ENV", &toolkit.prefix);
+        assert_eq!(run.read().unwrap(), PHILOX);
+    }
+}

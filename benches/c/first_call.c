@@ -2,13 +2,8 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
-#include <time.h>
 
-static long long now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
+#include "now.h"
 
 int main(int argc, char **argv) {
     int version = 0;

@@ -36,7 +36,7 @@ pub fn bundle() -> Result<()> {
     add_plugin(&bundle)?;
     let benches = work_dir("bench")?;
     bench::build_programs_in(&benches, &toolkit)?;
-    for name in ["gpu-c", "gpu-shared", "gpu-runtime"] {
+    for name in ["driver_query-c", "gpu-c", "gpu-shared", "gpu-runtime"] {
         fs::copy(benches.join(name), bundle.join(name))?;
     }
     fs::write(bundle.join("test.sh"), include_str!("../bundle/test.sh"))?;

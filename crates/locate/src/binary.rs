@@ -40,12 +40,15 @@ pub fn exports(file: &Path) -> io::Result<Vec<String>> {
 struct Reader {
     file: File,
     length: u64,
+    /// The first bytes, which usually hold all headers.
+    start: Vec<u8>,
 }
 
 impl Reader {
     fn open(path: &Path) -> io::Result<Reader> {
         let file: File = files::open(path)?;
-        Ok(Reader { length: file.metadata()?.len(), file })
+        let reader = Reader { length: file.metadata()?.len(), file, start: Vec::new() };
+        Ok(Reader { start: reader.read_up_to(0, 1024)?, ..reader })
     }
 
     fn ensure_within(&self, offset: u64, size: u64) -> io::Result<()> {
@@ -57,6 +60,9 @@ impl Reader {
 
     fn read(&self, offset: u64, size: u64) -> io::Result<Vec<u8>> {
         self.ensure_within(offset, size)?;
+        if let Some(bytes) = self.start.get(offset as usize..(offset + size) as usize) {
+            return Ok(bytes.to_vec());
+        }
         let mut bytes: Vec<u8> = vec![0; size as usize];
         (&self.file).seek(SeekFrom::Start(offset))?;
         (&self.file).read_exact(&mut bytes)?;

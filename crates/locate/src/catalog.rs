@@ -64,8 +64,8 @@ pub struct Files {
     pub version_symbols: &'static [(Version, &'static str)],
     /// The header that stands for all, and states the version if one does.
     pub header: &'static str,
-    /// The macro that holds 1000 × major + 10 × minor. Without one, `<prefix>_VER_MAJOR` is tried.
-    pub version_macro: Option<&'static str>,
+    /// Those in that header, in its order: one for 1000 × major + 10 × minor, or one for each part.
+    pub version_macros: &'static [&'static str],
     /// Its folder under `nvidia/` in the wheels before CUDA 13.
     pub wheel_folder: Option<&'static str>,
     /// The library that it is linked to, which must come from the same install.
@@ -84,7 +84,7 @@ const NO_FILES: Files = Files {
     oldest_checked: [0; 3],
     version_symbols: &[],
     header: "",
-    version_macro: None,
+    version_macros: &[],
     wheel_folder: None,
     needs: None,
     builtins: None,
@@ -159,7 +159,7 @@ pub static CUDART: Entry = Entry {
             ([11, 8, 0], "cudaLaunchKernelExC"),
         ],
         header: "cuda_runtime_api.h",
-        version_macro: Some("CUDART_VERSION"),
+        version_macros: &["CUDART_VERSION"],
         wheel_folder: Some("cuda_runtime"),
         has_windows_archive: true,
         ..NO_FILES
@@ -189,6 +189,7 @@ pub static CURAND: Entry = Entry {
         own_numbering: Some([[10, 4, 0], [10, 3, 1], [10, 2, 0]]),
         oldest_checked: [10, 3, 0],
         header: "curand.h",
+        version_macros: &["CURAND_VER_MAJOR", "CURAND_VER_MINOR", "CURAND_VER_PATCH"],
         wheel_folder: Some("curand"),
         archives: &["culibos"],
         ..NO_FILES
@@ -226,6 +227,7 @@ pub static CUBLAS: Entry = Entry {
         dlls: &["cublas64_13.dll", "cublas64_12.dll", "cublas64_11.dll"],
         oldest_checked: [11, 11, 0],
         header: "cublas_api.h",
+        version_macros: &["CUBLAS_VER_MAJOR", "CUBLAS_VER_MINOR", "CUBLAS_VER_PATCH"],
         wheel_folder: Some("cublas"),
         needs: Some(&CUBLAS_LT),
         archives: &["culibos"],
@@ -326,7 +328,7 @@ pub static DRIVER: Entry = Entry {
         sonames: &["libcuda.so.1"],
         dlls: &["nvcuda.dll"],
         header: "cuda.h",
-        version_macro: Some("CUDA_VERSION"),
+        version_macros: &["CUDA_VERSION"],
         ..NO_FILES
     },
 };

@@ -2,12 +2,15 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::iter;
 use std::path::{Path, PathBuf};
 
 use crate::catalog::Version;
 
 /// How many entries of a folder are read before the search asks for known names instead.
 const LONGEST_LISTING: usize = 200;
+/// As for Linux, which gives up on a loop after so many.
+const MOST_LINKS: usize = 40;
 
 /// The last part of a path, or nothing if that is not text.
 pub fn name(path: &Path) -> &str {
@@ -23,9 +26,10 @@ pub fn real(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_path_buf())
 }
 
-/// Where the file lies if it or its folder is a link. [`real`] takes a system call for each part.
-pub fn followed(file: &Path) -> PathBuf {
-    if file.is_symlink() || parent(file).is_symlink() { real(file) } else { file.to_path_buf() }
+/// Where a link leads in the end. Unlike [`real`], it takes no system call for each folder above.
+pub fn followed(path: &Path) -> PathBuf {
+    let next = |link: &PathBuf| Some(parent(link).join(link.read_link().ok()?));
+    iter::successors(Some(path.to_path_buf()), next).take(MOST_LINKS).last().unwrap_or_default()
 }
 
 pub fn is_same(a: &Path, b: &Path) -> bool {

@@ -185,7 +185,7 @@ pub fn shared(
         }
         Ok(None) => None,
     };
-    if !is_forced && name(parent(&files::followed(file))) == "stubs" {
+    if !is_forced && name(&files::followed(parent(&files::followed(file)))) == "stubs" {
         return Err(Flaw::Stub);
     }
     if !is_forced && is_other_library(library, file, soname.as_deref().unwrap_or(""), target.os) {

@@ -46,8 +46,10 @@ fn is_in_toolkit(real_file: &Path) -> bool {
 fn sees_platforms(environment: &Environment, loader: &Path) -> bool {
     let strings: String = files::read_text(loader).unwrap_or_default();
     let is_folder = |it: &&str| it.starts_with('/') && Path::new(it).ends_with("OpenCL/vendors");
+    // The first string may follow code, with no NUL between.
+    let mut pieces = strings.split(['\0', char::REPLACEMENT_CHARACTER]);
     // Without a folder it is a driver itself, or it reads Windows's registry.
-    let Some(folder) = strings.split('\0').find(is_folder) else { return true };
+    let Some(folder) = pieces.find(is_folder) else { return true };
     let variable = |name: &str| environment.path(name).filter(|_| strings.contains(name));
     if variable("OCL_ICD_FILENAMES").is_some() {
         return true;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::files::{name, parent};
+use crate::files::{followed, name, parent};
 use crate::names::Form;
 use crate::target::{Os, Target};
 use crate::catalog::LIBRARIES;
@@ -115,9 +115,13 @@ fn is_old_wheel(folder: &str) -> bool {
 }
 
 fn add_dirs(install: &mut Install, root: &Path, subdirs: &[&str]) {
+    if !root.is_dir() {
+        return;
+    }
     for subdir in subdirs {
         let dir: PathBuf = root.join(subdir);
-        if !install.dirs.contains(&dir) && dir.is_dir() {
+        // A toolkit's `lib64` is a link to its other folder of libraries.
+        if !install.dirs.contains(&dir) && dir.is_dir() && !install.dirs.contains(&followed(&dir)) {
             install.dirs.push(dir);
         }
     }

@@ -36,13 +36,11 @@ impl Release {
         let mut version: Option<Version> = None;
         // CUDA 11.0 to 11.8 share their sonames, and cuRAND's says nothing of the toolkit.
         if by_soname.is_none_or(|major| major <= library.files.oldest_checked[0]) {
-            let installed = installed_version(library, real, by_soname.or(by_name), target);
-            version = match (exported_version(library, file).filter(fits), installed.filter(fits)) {
+            let installed = || installed_version(library, real, by_soname.or(by_name), target).filter(fits);
+            version = match exported_version(library, file).filter(fits) {
                 // A later release has the newest version symbol too.
-                (Some(exported), Some(later)) if exported[0] == CUDA_MAJORS[0] => {
-                    Some(exported.max(later))
-                }
-                (exported, installed) => exported.or(installed),
+                exported @ Some([major, ..]) if major == CUDA_MAJORS[0] => exported.max(installed()),
+                exported => exported.or_else(installed),
             };
         }
         let (in_name, count) =
@@ -98,19 +96,19 @@ fn installed_version(
 
 /// The version that the library's header in `dir` states.
 pub fn in_header(library: &Entry, dir: &Path) -> Option<Version> {
-    let header = BufReader::new(files::open(&dir.join(library.files.header)).ok()?);
-    // The macros are near the top of a long file, in this order.
-    let mut lines = header.lines().map_while(Result::ok);
+    let open = || files::open(&dir.join(library.files.header)).ok().map(BufReader::new);
+    // The macros are near the top of a long file.
+    let mut lines = library.files.version_macros.first().and_then(|_| open())?.lines().map_while(Result::ok);
     let mut next = |name: &str| -> Option<u32> {
         lines.find_map(|line| {
-            line.strip_prefix("#define")?.trim().strip_prefix(name)?.split_whitespace().next()?.parse().ok()
+            let value: &str = line.strip_prefix("#define")?.trim().strip_prefix(name)?;
+            value.split_whitespace().next()?.parse().ok()
         })
     };
-    if let Some(name) = library.files.version_macro {
-        return next(name).map(decode);
+    match library.files.version_macros {
+        [major, minor, patch] => Some([next(major)?, next(minor)?, next(patch)?]),
+        macros => next(macros.first()?).map(decode),
     }
-    let mut part = |part: &str| next(&format!("{}_VER_{part}", library.prefix));
-    Some([part("MAJOR")?, part("MINOR")?, part("PATCH")?])
 }
 
 /// CUDA writes 12.9 as 12090.

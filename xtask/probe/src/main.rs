@@ -50,10 +50,7 @@ fn main() {
             ["tables"] => print_tables(),
             ["allocations"] => count_allocations(),
             ["race"] => race(),
-            ["small_stack"] => {
-                let first_call = thread::Builder::new().stack_size(16 * 1024).spawn(philox);
-                println!("{:08x?}", first_call.unwrap().join().unwrap());
-            }
+            ["stack", kilobytes] => load_on_stack(kilobytes.parse().unwrap()),
             ["devices"] => println!("{:?}", unsafe { cudaGetDeviceCount(&mut 0) }),
             ["properties"] => {
                 let status = unsafe { cudaGetDeviceProperties(&mut Default::default(), 0) };
@@ -175,6 +172,33 @@ fn count_allocations() {
         ALLOCATIONS.load(Ordering::Relaxed) - before
     });
     println!("first calls allocate: {}, later allocations: {later}", first > 0);
+}
+
+/// On a thread of exactly this size, to which Rust's own would add.
+fn load_on_stack(kilobytes: usize) {
+    type Attributes = [u64; 16];
+    unsafe extern "C" {
+        safe fn pthread_attr_init(attributes: &mut Attributes) -> c_int;
+        fn pthread_attr_setstacksize(attributes: &mut Attributes, size: usize) -> c_int;
+        fn pthread_create(
+            thread: &mut usize,
+            attributes: &Attributes,
+            start: extern "C" fn(usize) -> usize,
+            argument: usize,
+        ) -> c_int;
+        fn pthread_join(thread: usize, result: &mut usize) -> c_int;
+    }
+    extern "C" fn count_loaded(_: usize) -> usize {
+        ["curand", "cudart", "OpenCL"].into_iter().filter(|name| load(name).is_ok()).count()
+    }
+    let (mut attributes, mut thread, mut count) = ([0; 16], 0, 0);
+    assert_eq!(pthread_attr_init(&mut attributes), 0);
+    unsafe {
+        assert_eq!(pthread_attr_setstacksize(&mut attributes, kilobytes * 1024), 0);
+        assert_eq!(pthread_create(&mut thread, &attributes, count_loaded, 0), 0);
+        assert_eq!(pthread_join(thread, &mut count), 0);
+    }
+    println!("{count} loaded");
 }
 
 /// Half of 64 threads start with a call, and half with `load()`.

@@ -2,6 +2,7 @@
 
 mod building;
 mod calling;
+mod first_call;
 mod searching;
 
 use std::fs;
@@ -32,7 +33,9 @@ pub fn bench(parts: &[&str]) -> Result<()> {
         match *part {
             "building" => building::measure(&toolkit)?,
             "calling" => calling::measure(&dir, &toolkit)?,
-            "searching" => searching::measure(&dir)?,
+            "searching" => {
+                first_call::measure(&dir, &toolkit).and_then(|()| searching::measure(&dir))?
+            }
             _ => measure_on_gpu(&dir, &toolkit)?,
         }
     }
@@ -64,6 +67,7 @@ pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
     for (name, flags, libraries) in [
         ("calls", "", "curand"),
         ("first_call", "-ldl", ""),
+        ("driver_query", "-ldl", ""),
         ("gpu", "-shared -l:libOpenCL.so.1", "curand cublas cublasLt cudart"),
     ] {
         let libraries = libraries.split_whitespace().map(|stem| toolkit.library(stem));

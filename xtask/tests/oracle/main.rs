@@ -60,8 +60,9 @@ fn judge(machine: &Machine, all: &BTreeMap<String, Answers>, subject: &str) -> V
         verdict.compared += 1;
         // The last release also knew the driver, and `load()` must be no worse than there.
         let last = answer(&format!("{}-{mode}", RELEASED[1]));
+        let worked_before = RELEASED.iter().any(|it| answer(&format!("{it}-{mode}")).is_some());
         let fault = match (answer(&format!("{subject}-{mode}")), last) {
-            (None, _) if machine.has_wrong_variable(library) && last.is_none() => {
+            (None, _) if machine.has_wrong_variable(library) && !worked_before => {
                 verdict.excused += 1;
                 continue;
             }

@@ -49,11 +49,11 @@ fn each_runtime_tells_its_release_under_any_name_and_without_its_header() {
 }
 
 #[test]
-fn the_first_call_fits_on_a_stack_of_16_kb() {
+fn the_search_fits_on_the_stack_that_the_manual_gives() {
     let toolkit = wheels::toolkit(Release::newest()).unwrap();
-    for probe in Probe::loading().unwrap() {
-        let mut run = probe.command("small_stack");
+    for (probe, step) in Probe::loading().unwrap().iter().zip(["stack:32", "stack:16"]) {
+        let mut run = probe.command(step);
         run.env_remove("GPU_COMPUTE_SYS_SYSROOT").env("VIRTUAL_ENV", &toolkit.prefix);
-        assert_eq!(run.read().unwrap(), PHILOX);
+        assert_eq!(run.env("GPU_COMPUTE_SYS_TRACE", "1").read().unwrap(), "3 loaded\n");
     }
 }

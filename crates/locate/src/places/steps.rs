@@ -147,8 +147,12 @@ fn usual_places(places: &mut Places) {
         }
     }
     let Some(system) = places.environment.sysroot() else { return };
+    let default: PathBuf = files::followed(&system.join("usr/local/cuda"));
     for dir in &["usr/local", "opt"] {
-        add_roots(places, &children(&system.join(dir), "cuda", toolkit_names), USUAL_PLACE);
+        let mut roots: Vec<PathBuf> = children(&system.join(dir), "cuda", toolkit_names);
+        // The step before had it, and the installer gives each toolkit several names.
+        roots.retain(|root| files::followed(root) != default);
+        add_roots(places, &roots, USUAL_PLACE);
     }
     for release in children(&system.join(places.layout.target.hpc_sdk), "", Vec::new).iter().rev() {
         add_hpc_release(places, release, USUAL_PLACE);

@@ -1,0 +1,8 @@
+#include <time.h>
+
+/* In nanoseconds. */
+static long long now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}

@@ -1,0 +1,83 @@
+//! What the search adds to the first call, with a toolkit of each major version installed.
+
+use std::env::consts::ARCH;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use locate::catalog::LIBRARIES;
+use locate::files::{name, parent};
+
+use super::median;
+use crate::process::Run;
+use crate::releases::Release;
+use crate::setup::wheels::{self, Toolkit};
+
+const STARTS: usize = 301;
+
+pub(super) fn measure(dir: &Path, newest: &Toolkit) -> Result<()> {
+    println!("The first call in `runtime` mode, beside `dlopen` of a known path and `dlsym`:");
+    let (system, library): (PathBuf, PathBuf) =
+        (system_with_toolkits(dir)?, newest.library("curand")?);
+    let mut both: Vec<(&str, PathBuf)> = vec![("VIRTUAL_ENV", newest.prefix.clone())];
+    both.push(("LD_LIBRARY_PATH", system.join("usr/local/cuda/lib64")));
+    for (title, variables) in [
+        ("three toolkits", Vec::new()),
+        ("those, wheels in VIRTUAL_ENV, and LD_LIBRARY_PATH", both),
+    ] {
+        let (mut ours, mut in_c): (Vec<f64>, Vec<f64>) = (Vec::new(), Vec::new());
+        for _ in 0..STARTS {
+            for (times, name) in [(&mut ours, "first_call-runtime"), (&mut in_c, "first_call-c")] {
+                let mut start = Command::new(dir.join(name));
+                start.arg(&library).env_clear().envs(variables.clone());
+                times.push(
+                    start.env("GPU_COMPUTE_SYS_SYSROOT", &system).read()?.trim().parse::<f64>()?
+                        / 1e6,
+                );
+            }
+        }
+        let (ours, in_c) = (median(ours), median(in_c));
+        println!(
+            "  with {title}: {:.2}× C, {:.2} ms more ({ours:.2} against {in_c:.2} ms)",
+            ours / in_c,
+            ours - in_c
+        );
+    }
+    let query = Command::new(dir.join("driver_query-c")).read();
+    println!(
+        "  on top, {}",
+        query.as_deref().unwrap_or("the driver query: there is no driver here").trim()
+    );
+    Ok(())
+}
+
+/// As NVIDIA's installers lay it out, with this machine's cache for the loader and no driver.
+fn system_with_toolkits(dir: &Path) -> Result<PathBuf> {
+    let system: PathBuf = dir.join("three-toolkits");
+    let _ = fs::remove_dir_all(&system);
+    for release in Release::last_of_each_major() {
+        let root: PathBuf = system.join(format!("usr/local/cuda-{}", release.name()));
+        let (toolkit, files) =
+            (wheels::toolkit(release)?, root.join(format!("targets/{ARCH}-linux")));
+        for (folder, link) in [("lib", "lib64"), ("include", "include")] {
+            fs::create_dir_all(files.join(folder))?;
+            symlink(files.join(folder).strip_prefix(&root)?, root.join(link))?;
+        }
+        for library in LIBRARIES.iter().filter(|library| library.wheel.is_some()) {
+            let (file, header) = (toolkit.library(library.stem)?, library.files.header);
+            symlink(&file, files.join("lib").join(name(&file)))?;
+            symlink(
+                parent(parent(&file)).join("include").join(header),
+                files.join("include").join(header),
+            )?;
+        }
+    }
+    symlink(format!("cuda-{}", Release::newest().name()), system.join("usr/local/cuda"))?;
+    for folder in ["etc", "opt", &format!("usr/lib/{ARCH}-linux-gnu"), "usr/local/lib"] {
+        fs::create_dir_all(system.join(folder))?;
+    }
+    fs::copy("/etc/ld.so.cache", system.join("etc/ld.so.cache"))?;
+    Ok(system)
+}

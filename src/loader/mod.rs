@@ -17,21 +17,19 @@ mod route;
 mod symbol;
 
 use std::format;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use locate::LoadErrorKind;
 use locate::catalog::Entry;
 use locate::open::Opened;
-use locate::release::Release;
-use locate::{NotFound, files};
+use locate::{NotFound, Purpose, files};
 
 use crate::routes::{Route, routes};
 pub use error::LoadError;
 use library::{Exports, VersionQuery};
 pub use library::{Library, Version};
-use obtain::Purpose;
 pub(crate) use symbol::Symbol;
 
 /// How the build chose to reach a library.
@@ -73,9 +71,7 @@ impl Loader {
 
     pub(crate) fn load_from(&self, path: &Path) -> Result<&Library, LoadError> {
         let library: &Library = match (self.library.get(), &self.linkage) {
-            (None, Linkage::Runtime) => {
-                self.keep(obtain::named(self.entry, path).map_err(|why| self.fail(why))?, None)
-            }
+            (None, Linkage::Runtime) => self.keep(obtain::named(self.entry, path))?,
             _ => self.obtain(Purpose::Call)?,
         };
         if files::is_same(library.path(), path) {
@@ -103,55 +99,41 @@ impl Loader {
         if let Some(library) = self.library.get() {
             return Ok(library);
         }
-        let outcome: Result<&Library, NotFound> = match self.linkage {
-            Linkage::Runtime => obtain::search(self.entry, purpose)
-                .map(|(opened, too_new)| self.keep(opened, too_new)),
-            Linkage::Shared => obtain::linked(self.entry).map(|opened| self.keep(opened, None)),
+        let outcome: Result<Opened, NotFound> = match self.linkage {
+            Linkage::Runtime => obtain::search(self.entry, purpose),
+            Linkage::Shared => obtain::loaded(self.entry),
             Linkage::Static(functions) => {
-                let (path, exports) =
-                    (std::env::current_exe().unwrap_or_default(), Exports::Listed(functions));
-                let release: Release =
-                    process::built(self.entry).map(|it| it.release).unwrap_or_default();
-                Ok(self.publish(path, exports, release, None))
+                return Ok(self.library.get_or_init(|| self.archived(functions)));
             }
         };
-        outcome.map_err(|why| {
-            // Calls still go to a library that is too new.
-            self.has_failed.fetch_or(why.kind != LoadErrorKind::DriverTooOld, Ordering::Relaxed);
-            self.fail(why)
-        })
+        // Calls still go to a library that is too new.
+        if outcome.as_ref().is_err_and(|why| why.kind != LoadErrorKind::DriverTooOld) {
+            self.has_failed.store(true, Ordering::Relaxed);
+        }
+        self.keep(outcome)
     }
 
-    fn fail(&self, why: NotFound) -> LoadError {
-        process::trace(self.entry, &|| format!("not loaded: {}", why.report));
-        LoadError::new(self.entry, why)
+    fn keep(&self, outcome: Result<Opened, NotFound>) -> Result<&Library, LoadError> {
+        let Loader { entry, routes, version, .. } = *self;
+        let Opened { path, handle, release, too_new } = outcome.map_err(|why| {
+            process::trace(entry, &|| format!("not loaded: {}", why.report));
+            LoadError::new(entry, why)
+        })?;
+        let (exports, too_new) =
+            (Exports::Opened(handle), too_new.map(|why| LoadError::new(entry, why)));
+        let library = Library { entry, routes, path, exports, release, too_new, version };
+        Ok(self.library.get_or_init(|| library))
     }
 
-    fn keep(
-        &self,
-        Opened { path, handle, release }: Opened,
-        too_new: Option<NotFound>,
-    ) -> &Library {
-        self.publish(path, Exports::Opened(handle), release, too_new)
-    }
-
-    fn publish(
-        &self,
-        path: PathBuf,
-        exports: Exports,
-        release: Release,
-        too_new: Option<NotFound>,
-    ) -> &Library {
-        let (entry, routes, version) = (self.entry, self.routes, self.version);
-        let too_new: Option<LoadError> = too_new.map(|why| LoadError::new(entry, why));
-        self.library.get_or_init(|| Library {
-            entry,
-            routes,
-            path,
-            exports,
-            release,
-            too_new,
-            version,
-        })
+    fn archived(&self, functions: &'static str) -> Library {
+        Library {
+            entry: self.entry,
+            routes: self.routes,
+            path: std::env::current_exe().unwrap_or_default(),
+            exports: Exports::Listed(functions),
+            release: process::built(self.entry).map(|built| built.release).unwrap_or_default(),
+            too_new: None,
+            version: self.version,
+        }
     }
 }

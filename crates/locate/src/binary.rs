@@ -105,7 +105,11 @@ mod tests {
         for seed in 0..2000 {
             let (mut random, mut bytes) = (fastrand::Rng::with_seed(seed), whole.clone());
             for _ in 0..random.usize(..40) {
-                let index = if random.bool() { random.usize(..200) } else { whole.len() - random.usize(1..2000) };
+                let index = if random.bool() {
+                    random.usize(..200)
+                } else {
+                    whole.len() - random.usize(1..2000)
+                };
                 bytes[index] = random.u8(..);
             }
             let start = random.choice([&b""[..], b"", b"MZ", b"!<arch>\n/ "]).unwrap();
@@ -113,7 +117,8 @@ mod tests {
             fs::write(&path, &bytes).unwrap();
             let reader = Reader::open(&path).unwrap();
             if random.bool() {
-                let kept = if random.bool() { random.usize(..70) } else { random.usize(..bytes.len()) };
+                let kept =
+                    if random.bool() { random.usize(..70) } else { random.usize(..bytes.len()) };
                 fs::write(&path, &bytes[..kept]).unwrap();
             }
             let _ = (dll::shared_library(&reader), archive::index(&reader), elf::exports(&reader));

@@ -51,7 +51,12 @@ impl Loaded {
         // Windows knows a DLL by its file's name, which may be another release's.
         let in_dll = || binary::shared_library(&self.file, Os::Windows).ok()??.soname;
         let soname: Option<String> = cfg!(windows).then(in_dll).flatten();
-        Release::of(self.library, &self.file, Some(soname.as_ref().unwrap_or(&self.soname)), Target::HOST)
+        Release::of(
+            self.library,
+            &self.file,
+            Some(soname.as_ref().unwrap_or(&self.soname)),
+            Target::HOST,
+        )
     }
 }
 

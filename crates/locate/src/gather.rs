@@ -54,9 +54,9 @@ struct Gathering<'a> {
 impl Gathering<'_> {
     fn add_loaded(&mut self, loaded: &Loaded) {
         let Loaded { library, file, soname, is_linked } = loaded;
-        let source: Source = match (is_linked, open::was_chosen(library)) {
+        let source: Source = match (is_linked, open::was_chosen(loaded)) {
             (true, _) => Source::Linked,
-            (false, false) => Source::Loaded,
+            (false, false) => Source::Loaded(self.candidates.len()),
             (false, true) => Source::ChosenEarlier,
         };
         let candidate = Candidate::new(library, file.clone(), soname.clone(), loaded.release());
@@ -66,16 +66,17 @@ impl Gathering<'_> {
     fn add_built(&mut self, &Built { library, soname, file, release }: &Built) {
         let cuda_major: Option<u32> = release.cuda_major;
         let Some(file) = file else { return };
-        if let Some(given) = system_loader::gives(self.places.environment, library, soname) {
-            // cuRAND has one soname for all majors, and 11.0 to 11.8 share theirs.
-            let is_alike = |it: &Candidate| it.goes_with(cuda_major) && !it.is_unchecked;
-            if let Some(alike) = self.inspect(library, &given, None, true).filter(is_alike) {
-                self.candidates.push(Candidate { source: Source::AsIfLinked, ..alike });
-            }
+        let given: Option<PathBuf> = system_loader::gives(self.places.environment, library, soname);
+        if let Some(given) = given.and_then(|given| self.inspect(library, &given, None, true)) {
+            // cuRAND has one soname for all majors, and 11.0 to 11.8 share theirs. A linked program
+            // would get such a file too, so it stays as the last of the guesses.
+            let is_alike: bool = given.goes_with(cuda_major) && !given.release.is_unchecked;
+            let source: Source = if is_alike { Source::AsIfLinked } else { Source::Guessed };
+            self.candidates.push(Candidate { source, step: STEPS.len(), ..given });
         }
-        if let Some(built) = self.inspect(library, Path::new(file), None, true) {
-            let cuda_major: Option<u32> = built.cuda_major.or(cuda_major);
-            self.candidates.push(Candidate { source: Source::Built, cuda_major, ..built });
+        if let Some(mut built) = self.inspect(library, Path::new(file), None, true) {
+            built.release.cuda_major = built.release.cuda_major.or(cuda_major);
+            self.candidates.push(Candidate { source: Source::Built, ..built });
         }
     }
 
@@ -91,7 +92,11 @@ impl Gathering<'_> {
             let dirs: &[PathBuf] = if is_alone { &place.install.dirs[..1] } else { &dirs };
             let mut add = |names: Vec<String>| self.add_files(library, index, dirs, &names);
             if !add(names::supported(library, form, os)) && form == Form::Shared {
-                add(if is_own { names::listed(library, &place.path, os) } else { names::others(library, os) });
+                add(if is_own {
+                    names::listed(library, &place.path, os)
+                } else {
+                    names::others(library, os)
+                });
             }
         }
         let source: Source = self.source(index);
@@ -117,7 +122,8 @@ impl Gathering<'_> {
         let before: usize = self.candidates.len();
         for name in names {
             let mut files = dirs.iter().map(|dir| dir.join(name));
-            let usable = files.find_map(|file| self.inspect(library, &file, Some(place), is_forced));
+            let usable =
+                files.find_map(|file| self.inspect(library, &file, Some(place), is_forced));
             self.candidates.extend(usable);
         }
         self.candidates.len() > before
@@ -127,7 +133,9 @@ impl Gathering<'_> {
         let (list, place): (&[Place], &Place) = (&self.places.list, &self.places.list[index]);
         let step = &STEPS[place.step];
         // Naming a toolkit or a path for other ends does not ask for the OpenCL loader there.
-        if !step.is_named_by_user() || self.places.family() == Family::OpenCl && step.kind != Kind::Forced {
+        if !step.is_named_by_user()
+            || self.places.family() == Family::OpenCl && step.kind != Kind::Forced
+        {
             return Source::Guessed;
         }
         let earlier = list[..index].iter().rev().take_while(|other| other.origin == place.origin);
@@ -152,7 +160,9 @@ impl Gathering<'_> {
             (Form::Import, Some(place)) if target.os == Os::Windows => {
                 import(library, file, target, &self.places.list[place].install, is_forced)
             }
-            (Form::Static, _) => Ok(nameless(library, file, Release::of(library, file, None, target))),
+            (Form::Static, _) => {
+                Ok(nameless(library, file, Release::of(library, file, None, target)))
+            }
             _ => Ok(nameless(library, file, Release::default())),
         };
         let flaw: Flaw = match outcome {
@@ -191,7 +201,8 @@ pub fn shared(
     if !is_forced && is_other_library(library, file, soname.as_deref().unwrap_or(""), target.os) {
         return Err(Flaw::OtherLibrary);
     }
-    let is_own = |it: &&str| names::version_in(it, library, target.os).is_some() && !it.contains('/');
+    let is_own =
+        |it: &&str| names::version_in(it, library, target.os).is_some() && !it.contains('/');
     let own_soname: Option<&str> = soname.as_deref().filter(is_own);
     let release: Release = Release::of(library, file, own_soname, target);
     Ok(Candidate::new(library, file.into(), own_soname.unwrap_or(name(file)).into(), release))
@@ -230,18 +241,19 @@ fn import(
 /// A file that does not tell its release is taken to be of its neighbours', if they agree.
 fn learn_from_neighbours(found: &mut [Candidate]) {
     let told: Vec<Release> = found.iter().map(|it| it.release).collect();
-    for candidate in found.iter_mut().filter(|it| it.release.version.is_none()) {
-        let mut majors = told.iter().filter_map(|release| release.cuda_major);
+    for release in found.iter_mut().map(|it| &mut it.release).filter(|it| it.version.is_none()) {
+        let mut majors = told.iter().filter_map(|other| other.cuda_major);
         let shared: Option<u32> = majors.next().filter(|first| majors.all(|it| it == *first));
-        candidate.cuda_major = candidate.cuda_major.or(shared);
-        candidate.is_unchecked =
-            told.iter().any(|it| it.is_unchecked && it.cuda_major == candidate.cuda_major);
+        release.cuda_major = release.cuda_major.or(shared);
+        release.is_unchecked =
+            told.iter().any(|other| other.is_unchecked && other.cuda_major == release.cuda_major);
     }
 }
 
 /// The version of the runtime beside it, or that in a folder's name such as `cuda-12.5` or `v12.5`.
 fn toolkit_version(candidate: &Candidate, found: &[Candidate], install: &Install) -> Version {
-    let is_runtime = |it: &&Candidate| it.library == &CUDART && it.goes_with(candidate.cuda_major);
+    let is_runtime =
+        |it: &&Candidate| it.library == &CUDART && it.goes_with(candidate.release.cuda_major);
     let in_folder = || {
         let root: PathBuf = files::followed(&install.root);
         let is_versioned = ["cuda", "v", "1"].iter().any(|start| name(&root).starts_with(start));
@@ -249,5 +261,5 @@ fn toolkit_version(candidate: &Candidate, found: &[Candidate], install: &Install
     };
     let [major, minor, patch] =
         found.iter().find(is_runtime).and_then(|it| it.release.version).unwrap_or_else(in_folder);
-    [candidate.cuda_major.unwrap_or(major), minor, patch]
+    [candidate.release.cuda_major.unwrap_or(major), minor, patch]
 }

@@ -12,7 +12,7 @@ use crate::environment::Environment;
 use crate::names::Form;
 use crate::open::address;
 use crate::release;
-use crate::search::Search;
+use crate::search::{Purpose, Search};
 
 /// The driver's management library, which knows the GPUs without initialising CUDA.
 static NVML: Entry = Entry {
@@ -33,15 +33,15 @@ pub fn compute_capability(environment: &Environment) -> Option<[u32; 2]> {
 
 /// Drivers start threads and are not made to be unloaded, so it stays open.
 fn open(environment: &Environment, library: &'static Entry) -> Option<ManuallyDrop<Library>> {
-    let opened = Search::new(environment, Form::Shared, &[library]).open_if(library, &|_| true)?;
+    let opened =
+        Search::new(environment, Form::Shared, &[library]).open(library, Purpose::Call).ok()?;
     Some(ManuallyDrop::new(opened.handle))
 }
 
 /// The newest CUDA that a driver supports. It answers before `cuInit`.
 pub fn driver_version(driver: &Library) -> Option<Version> {
     type GetVersion = unsafe extern "system" fn(*mut c_int) -> c_int;
-    let (address, mut version): (*mut c_void, c_int) =
-        (address(driver, "cuDriverGetVersion")?, 0);
+    let (address, mut version): (*mut c_void, c_int) = (address(driver, "cuDriverGetVersion")?, 0);
     // SAFETY: this is the function's signature, and it writes only `version`.
     let status = unsafe { transmute::<*mut c_void, GetVersion>(address)(&mut version) };
     (status == 0 && version > 0).then_some(release::decode(version as u32))

@@ -19,11 +19,14 @@ pub fn judge(places: &Places, loaders: &mut [Candidate]) {
     }
     // A toolkit's loader reads this variable, and Debian 12's does not.
     let any_will_do: bool = environment.path("OCL_ICD_FILENAMES").is_some();
-    let path: Vec<Option<PathBuf>> =
-        system_loader::path(environment).iter().map(|it| system_loader::resolve(environment, it)).collect();
+    let path: Vec<Option<PathBuf>> = system_loader::path(environment)
+        .iter()
+        .map(|it| system_loader::resolve(environment, it))
+        .collect();
     for (loader, real) in loaders.iter_mut().zip(&real) {
         let kind: Option<Kind> = loader.place.map(|_| STEPS[loader.step].kind);
-        loader.is_last_resort = !any_will_do && (kind == Some(Kind::Toolkit) || is_in_toolkit(real));
+        loader.is_last_resort =
+            !any_will_do && (kind == Some(Kind::Toolkit) || is_in_toolkit(real));
         let is_named: bool = match loader.source {
             Source::Guessed => kind == Some(Kind::LoaderPath) && !loader.is_last_resort,
             Source::AsIfLinked => path.contains(&Some(parent(&loader.file).to_path_buf())),
@@ -57,7 +60,9 @@ fn sees_platforms(environment: &Environment, loader: &Path) -> bool {
     match (variable("OCL_ICD_VENDORS").or(variable("OPENCL_VENDOR_PATH")), environment.sysroot()) {
         // It may name one driver in place of a folder.
         (Some(named), _) => !named.is_dir() || lists_a_driver(&named, 1),
-        (None, Some(system)) if folder.starts_with("/etc/") => lists_a_driver(&system.join(&folder[1..]), 1),
+        (None, Some(system)) if folder.starts_with("/etc/") => {
+            lists_a_driver(&system.join(&folder[1..]), 1)
+        }
         (None, _) => lists_a_driver(Path::new(folder), 1),
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::catalog::LIBRARIES;
 use crate::files::{followed, name, parent};
 use crate::names::Form;
 use crate::target::{Os, Target};
-use crate::catalog::LIBRARIES;
 
 /// The wheels before CUDA 13 that bring only headers.
 const HEADER_WHEELS: [&str; 2] = ["cuda_nvcc", "cuda_cccl"];

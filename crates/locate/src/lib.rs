@@ -11,34 +11,47 @@
 
 pub mod catalog;
 
-macro_rules! with_std {
-    ($($item:item)*) => { $(#[cfg(feature = "std")] $item)* };
-}
+#[cfg(feature = "std")]
+pub mod binary;
+#[cfg(feature = "std")]
+mod environment;
+#[cfg(feature = "std")]
+pub mod files;
+#[cfg(feature = "std")]
+mod gather;
+#[cfg(feature = "std")]
+mod hardware;
+#[cfg(feature = "std")]
+mod icd;
+#[cfg(feature = "std")]
+mod layout;
+#[cfg(feature = "std")]
+pub mod names;
+#[cfg(feature = "std")]
+pub mod open;
+#[cfg(feature = "std")]
+mod places;
+#[cfg(feature = "std")]
+mod rank;
+#[cfg(feature = "std")]
+pub mod release;
+#[cfg(feature = "std")]
+mod report;
+#[cfg(feature = "std")]
+mod search;
+#[cfg(feature = "std")]
+pub mod system_loader;
+#[cfg(feature = "std")]
+mod target;
 
-with_std! {
-    pub mod binary;
-    mod environment;
-    pub mod files;
-    mod gather;
-    mod hardware;
-    mod icd;
-    mod layout;
-    pub mod names;
-    pub mod open;
-    mod places;
-    mod rank;
-    pub mod release;
-    mod report;
-    mod search;
-    pub mod system_loader;
-    mod target;
-
-    pub use environment::{Built, Environment, Loaded, Process};
-    pub use hardware::driver_version;
-    pub use layout::{Install, Layout};
-    pub use names::Form;
-    pub use places::ROOT_VARIABLES;
-    pub use report::{LoadErrorKind, NotFound};
-    pub use search::{Found, Search};
-    pub use target::{Os, Target};
-}
+#[cfg(feature = "std")]
+pub use {
+    environment::{Built, Environment, Loaded, Process},
+    hardware::driver_version,
+    layout::{Install, Layout},
+    names::Form,
+    places::ROOT_VARIABLES,
+    report::{LoadErrorKind, NotFound},
+    search::{Found, Purpose, Search},
+    target::{Os, Target},
+};

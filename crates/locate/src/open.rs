@@ -3,19 +3,22 @@
 //! That memory has no lock, which a child of `fork` could find held.
 
 use std::ffi::c_void;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 use libloading::Library;
 
 use crate::catalog::{Entry, LIBRARIES};
+use crate::environment::Loaded;
 use crate::release::Release;
+use crate::report::NotFound;
 use crate::target::Target;
 use crate::{binary, names};
 
-/// A bit for each of `LIBRARIES` that a search has opened, or is opening.
-static CHOSEN: AtomicU32 = AtomicU32::new(0);
+/// For each of `LIBRARIES`, the hash of the path that a search has opened, or is opening.
+static CHOSEN: [AtomicUsize; LIBRARIES.len()] = [const { AtomicUsize::new(0) }; LIBRARIES.len()];
 /// 0 until a search has opened a CUDA library that can run.
 static SETTLED_MAJOR: AtomicU32 = AtomicU32::new(0);
 
@@ -23,6 +26,8 @@ pub struct Opened {
     pub path: PathBuf,
     pub handle: Library,
     pub release: Release,
+    /// The error for `load()`, if its release cannot run here.
+    pub too_new: Option<NotFound>,
 }
 
 /// A copy that is already loaded, under the system loader's name for it.
@@ -30,7 +35,7 @@ pub fn loaded(library: &Entry, file: &Path, release: Release) -> Result<Opened, 
     // Whoever opened it may have seen to its builtins in another way.
     mem::forget(open_builtins(library, file, release));
     let path: PathBuf = std::path::absolute(file).unwrap_or_else(|_| file.to_path_buf());
-    Ok(Opened { path, handle: by_name(file)?, release })
+    Ok(Opened { path, handle: by_name(file)?, release, too_new: None })
 }
 
 /// The system loader binds a name to a library that is already open. So opening the siblings first
@@ -45,6 +50,7 @@ pub(crate) fn with_siblings(
 ) -> Result<Opened, String> {
     let mut sibling: Result<Option<Library>, String> = Ok(None);
     for file in needed {
+        library.files.needs.inspect(|needed| note_chosen(needed, file));
         match open_sibling(file) {
             Ok(handle) => {
                 sibling = Ok(Some(handle));
@@ -56,10 +62,14 @@ pub(crate) fn with_siblings(
     let siblings: [Option<Library>; 2] = [sibling?, open_builtins(library, file, release)?];
     let handle: Library = checked(file)?;
     mem::forget(siblings);
-    Ok(Opened { path: file.to_path_buf(), handle, release })
+    Ok(Opened { path: file.to_path_buf(), handle, release, too_new: None })
 }
 
-fn open_builtins(library: &Entry, file: &Path, release: Release) -> Result<Option<Library>, String> {
+fn open_builtins(
+    library: &Entry,
+    file: &Path,
+    release: Release,
+) -> Result<Option<Library>, String> {
     let builtins = |major: u32| names::builtins(library, file, major, Target::HOST.os);
     release.cuda_major.and_then(builtins).map(|(file, _)| open_sibling(&file)).transpose()
 }
@@ -90,12 +100,14 @@ pub(crate) fn by_name(name: &Path) -> Result<Library, String> {
     use std::error::Error;
 
     // Dependencies come from beside the file or from the system, never from the current directory.
-    let beside = if name.is_absolute() { LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR } else { 0 };
-    // With these flags Windows takes no forward slash.
-    let name: PathBuf = std::path::absolute(name).ok().filter(|_| name.is_absolute()).unwrap_or(name.into());
+    // With these flags Windows takes no forward slash, and `absolute` leaves none.
+    let (name, beside): (PathBuf, u32) = match std::path::absolute(name) {
+        Ok(file) if name.is_absolute() => (file, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR),
+        _ => (name.into(), 0),
+    };
+    let flags: u32 = beside | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS;
     // SAFETY: this runs the library's initialisers, as linking to it would.
-    let library =
-        unsafe { windows::Library::load_with_flags(name, beside | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS) };
+    let library = unsafe { windows::Library::load_with_flags(name, flags) };
     library.map(Into::into).map_err(|error| match error.source() {
         Some(reason) => format!("{error}: {reason}"),
         None => error.to_string(),
@@ -109,17 +121,19 @@ pub fn address(library: &Library, symbol: &str) -> Option<*mut c_void> {
     (!address.is_null()).then_some(address)
 }
 
-fn bit(library: &Entry) -> u32 {
-    LIBRARIES.iter().position(|it| *it == library).map_or(0, |index| 1 << index)
+fn hash(file: &Path) -> usize {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(file) as usize
 }
 
 /// Comes before the opening, so that no other thread takes the file for the user's choice.
-pub(crate) fn note_chosen(library: &Entry) {
-    CHOSEN.fetch_or(bit(library) | library.files.needs.map_or(0, bit), Ordering::SeqCst);
+pub(crate) fn note_chosen(library: &Entry, file: &Path) {
+    if let Some(index) = LIBRARIES.iter().position(|it| *it == library) {
+        CHOSEN[index].store(hash(file), Ordering::SeqCst);
+    }
 }
 
-pub(crate) fn was_chosen(library: &Entry) -> bool {
-    CHOSEN.load(Ordering::SeqCst) & bit(library) != 0
+pub(crate) fn was_chosen(loaded: &Loaded) -> bool {
+    CHOSEN.iter().any(|chosen| chosen.load(Ordering::SeqCst) == hash(&loaded.file))
 }
 
 /// Only the first counts.

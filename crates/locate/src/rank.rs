@@ -18,11 +18,7 @@ pub struct Candidate {
     pub place: Option<usize>,
     /// Its step's index.
     pub step: usize,
-    /// What the file itself tells.
     pub release: Release,
-    /// The file's own, or else that of the files beside it.
-    pub cuda_major: Option<u32>,
-    pub is_unchecked: bool,
     /// Its toolkit's version, in the step that puts the newest first.
     pub toolkit: Version,
     /// Only of an OpenCL loader.
@@ -36,8 +32,8 @@ pub struct Candidate {
 pub enum Source {
     /// Loaded, and the object that holds this crate is linked to it.
     Linked,
-    /// Loaded by other code, or through `load_from`.
-    Loaded,
+    /// Loaded by other code, or through `load_from`. The first loaded has the lowest number.
+    Loaded(usize),
     /// Loaded by an earlier search.
     ChosenEarlier,
     /// What the system loader would give, had the build linked its choice.
@@ -72,6 +68,8 @@ struct Rank {
     has_other_major: bool,
     is_stray: bool,
     sees_no_platform: bool,
+    /// A guess with any of the four faults below waits until all else has had its turn.
+    turn: usize,
     source: Source,
     cannot_run: bool,
     is_unchecked: bool,
@@ -102,39 +100,52 @@ impl<'a> Ranking<'a> {
         // cuBLASLt goes with the cuBLAS that will be used, even if that is of another major.
         let user: Option<&Candidate> =
             self.user_of(library).and_then(|user| self.best(user, is_allowed));
-        let major: Option<u32> = user.and_then(|user| user.cuda_major).or(self.major());
+        let major: Option<u32> = user.and_then(|user| user.release.cuda_major).or(self.major());
         self.lowest(major, &|it| it.library == library && is_allowed(it))
     }
 
     /// The CUDA major that all libraries should share: that of the best file of any of them.
     pub fn major(&self) -> Option<u32> {
-        let has_a_say = |it: &Candidate| it.cuda_major.is_some() && it.source != Source::ChosenEarlier;
-        self.settled_major.or_else(|| self.lowest(None, &has_a_say)?.cuda_major)
+        let has_a_say =
+            |it: &Candidate| it.release.cuda_major.is_some() && it.source != Source::ChosenEarlier;
+        self.settled_major.or_else(|| self.lowest(None, &has_a_say)?.release.cuda_major)
     }
 
-    fn lowest(&self, major: Option<u32>, is_in: &dyn Fn(&Candidate) -> bool) -> Option<&'a Candidate> {
+    fn lowest(
+        &self,
+        major: Option<u32>,
+        is_in: &dyn Fn(&Candidate) -> bool,
+    ) -> Option<&'a Candidate> {
         self.candidates.iter().filter(|it| is_in(it)).min_by_key(|it| self.rank(it, major))
     }
 
     fn rank(&self, candidate: &Candidate, major: Option<u32>) -> Rank {
+        let (cannot_run, is_unchecked) =
+            (self.obstacle(candidate).is_some(), candidate.release.is_unchecked);
+        let libraries_lacking: usize = self.lacking(candidate).count();
+        let has_fault: bool =
+            cannot_run || is_unchecked || candidate.is_last_resort || libraries_lacking > 0;
+        let waits: bool = candidate.source == Source::Guessed && has_fault;
         Rank {
             is_not_linked: candidate.source != Source::Linked,
             is_not_loaded: !candidate.is_loaded(),
             has_other_major: !candidate.goes_with(major),
             is_stray: self.is_stray(candidate),
             sees_no_platform: candidate.sees_no_platform,
+            turn: if waits { usize::MAX } else { candidate.step },
             source: candidate.source,
-            cannot_run: self.obstacle(candidate).is_some(),
-            is_unchecked: candidate.is_unchecked,
+            cannot_run,
+            is_unchecked,
             is_last_resort: candidate.is_last_resort,
-            libraries_lacking: self.lacking(candidate).count(),
+            libraries_lacking,
             step: candidate.step,
             newest_first: Reverse(candidate.toolkit),
         }
     }
 
     pub fn obstacle(&self, candidate: &Candidate) -> Option<Obstacle> {
-        let (major, driver): (u32, Version) = (candidate.cuda_major?, self.hardware.driver?);
+        let (major, driver): (u32, Version) =
+            (candidate.release.cuda_major?, self.hardware.driver?);
         if driver[0] < major {
             return Some(Obstacle::Driver(driver));
         }
@@ -149,7 +160,7 @@ impl<'a> Ranking<'a> {
         let comes_with = |other: &Candidate| {
             other.source == candidate.source
                 && (other.source != Source::Guessed || other.place == candidate.place)
-                && other.goes_with(candidate.cuda_major)
+                && other.goes_with(candidate.release.cuda_major)
         };
         self.wanted.iter().copied().filter(move |library| {
             !self.candidates.iter().any(|other| other.library == *library && comes_with(other))
@@ -160,9 +171,10 @@ impl<'a> Ranking<'a> {
     fn is_stray(&self, candidate: &Candidate) -> bool {
         let Some(user) = self.user_of(candidate.library) else { return false };
         let is_beside = |other: &Candidate| {
-            other.place == candidate.place && other.goes_with(candidate.cuda_major)
+            other.place == candidate.place && other.goes_with(candidate.release.cuda_major)
         };
-        !self.candidates.iter().any(|other| other.library == user && is_beside(other))
+        candidate.place.is_some()
+            && !self.candidates.iter().any(|other| other.library == user && is_beside(other))
     }
 
     fn user_of(&self, library: &Entry) -> Option<&'static Entry> {
@@ -180,8 +192,6 @@ impl Candidate {
             place: None,
             step: 0,
             release,
-            cuda_major: release.cuda_major,
-            is_unchecked: release.is_unchecked,
             toolkit: Version::default(),
             sees_no_platform: false,
             is_last_resort: false,
@@ -194,7 +204,7 @@ impl Candidate {
 
     /// A major that is not known goes with any.
     pub fn goes_with(&self, major: Option<u32>) -> bool {
-        self.cuda_major.is_none() || major.is_none() || self.cuda_major == major
+        self.release.cuda_major.is_none() || major.is_none() || self.release.cuda_major == major
     }
 }
 

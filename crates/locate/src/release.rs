@@ -3,12 +3,12 @@
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
+use crate::binary;
 use crate::catalog::{CUDA_MAJORS, Entry, Family, Version};
 use crate::files::{self, name, parent};
 use crate::layout::Layout;
 use crate::names::{self, Form};
 use crate::target::Target;
-use crate::binary;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Release {
@@ -36,10 +36,13 @@ impl Release {
         let mut version: Option<Version> = None;
         // CUDA 11.0 to 11.8 share their sonames, and cuRAND's says nothing of the toolkit.
         if by_soname.is_none_or(|major| major <= library.files.oldest_checked[0]) {
-            let installed = || installed_version(library, real, by_soname.or(by_name), target).filter(fits);
+            let installed =
+                || installed_version(library, real, by_soname.or(by_name), target).filter(fits);
             version = match exported_version(library, file).filter(fits) {
                 // A later release has the newest version symbol too.
-                exported @ Some([major, ..]) if major == CUDA_MAJORS[0] => exported.max(installed()),
+                exported @ Some([major, ..]) if major == CUDA_MAJORS[0] => {
+                    exported.max(installed())
+                }
                 exported => exported.or_else(installed),
             };
         }
@@ -98,7 +101,8 @@ fn installed_version(
 pub fn in_header(library: &Entry, dir: &Path) -> Option<Version> {
     let open = || files::open(&dir.join(library.files.header)).ok().map(BufReader::new);
     // The macros are near the top of a long file.
-    let mut lines = library.files.version_macros.first().and_then(|_| open())?.lines().map_while(Result::ok);
+    let mut lines =
+        library.files.version_macros.first().and_then(|_| open())?.lines().map_while(Result::ok);
     let mut next = |name: &str| -> Option<u32> {
         lines.find_map(|line| {
             let value: &str = line.strip_prefix("#define")?.trim().strip_prefix(name)?;

@@ -36,17 +36,24 @@ pub struct NotFound {
 impl Search<'_> {
     /// The choice, what is odd about it, and all that was tried.
     pub fn trace(&self, library: &Entry) -> String {
-        let (Some(best), ranking) = (self.best(library), self.ranking()) else { return String::new() };
+        let (Some(best), ranking) = (self.best(library), self.ranking()) else {
+            return String::new();
+        };
         let mut text: String = format!("{:?} ({})\n", best.file, self.origin(best));
         let loaded = self.candidates.iter().filter(|it| it.is_loaded() && it.library != library);
-        let mut majors = loaded.map(|it| it.cuda_major).chain([ranking.major()]);
-        if let (Some(own), Some(Some(other))) = (best.cuda_major, majors.find(|it| !best.goes_with(*it))) {
-            text += &format!("  Major versions are mixed: this is of CUDA {own}, and another library of CUDA {other}.\n");
+        let mut majors = loaded.map(|it| it.release.cuda_major).chain([ranking.major()]);
+        if let (Some(own), Some(Some(other))) =
+            (best.release.cuda_major, majors.find(|it| !best.goes_with(*it)))
+        {
+            text += &format!(
+                "  Major versions are mixed: this is of CUDA {own}, and another library of CUDA \
+                 {other}.\n"
+            );
         }
         if let Some(obstacle) = ranking.obstacle(best) {
             text += &format!("  {}. Calls that need a GPU will fail.\n", describe(best, obstacle));
         }
-        if best.is_unchecked {
+        if best.release.is_unchecked {
             text += &format!("  It is older than the releases that are checked ({SUPPORTED}).\n");
         }
         text + &self.tried(library)
@@ -57,14 +64,20 @@ impl Search<'_> {
         if let Some(dir) = self.places.environment.path(variable) {
             return self.wrong_variable(library, &dir);
         }
-        let is_damaged = |it: &Refused| it.library == library && matches!(it.flaw, Flaw::DoesNotLoad(_));
+        let is_damaged =
+            |it: &Refused| it.library == library && matches!(it.flaw, Flaw::DoesNotLoad(_));
         let (kind, problem) = match self.refused.iter().any(is_damaged) {
             true => (LoadErrorKind::WouldNotLoad, "could load none of"),
             false => (LoadErrorKind::NotInstalled, "found none of"),
         };
         let fix: String = match self.places.environment.process.is_privileged {
-            true => format!("{IGNORED_VARIABLES} To fix this, install the library in one of these places, or give the program an rpath."),
-            false => format!("To fix this, {}, or set {variable} to the file's folder.", self.advice()),
+            true => format!(
+                "{IGNORED_VARIABLES} To fix this, install the library in one of these places, or \
+                 give the program an rpath."
+            ),
+            false => {
+                format!("To fix this, {}, or set {variable} to the file's folder.", self.advice())
+            }
         };
         let (names, tried) = (self.names(library), self.tried(library));
         NotFound { kind, report: format!("{problem} {names}. Tried:\n{tried}{fix}") }
@@ -73,12 +86,16 @@ impl Search<'_> {
     pub(crate) fn cannot_run(&self, best: &Candidate, obstacle: Obstacle) -> NotFound {
         let fix: String = match obstacle {
             Obstacle::Driver([..11, ..]) => String::from("update NVIDIA's driver"),
-            Obstacle::Driver([major, ..]) => format!("update NVIDIA's driver or install CUDA {major}"),
+            Obstacle::Driver([major, ..]) => {
+                format!("update NVIDIA's driver or install CUDA {major}")
+            }
             Obstacle::Gpu(_) => format!("install CUDA {}", LOWEST_CAPABILITY.0 - 1),
         };
         let otherwise: String = match self.places.environment.process.is_privileged {
             true => IGNORED_VARIABLES.into(),
-            false => format!("To use it anyway, set {} to its folder.", self.variable(best.library)),
+            false => {
+                format!("To use it anyway, set {} to its folder.", self.variable(best.library))
+            }
         };
         let (reason, tried) = (describe(best, obstacle), self.tried(best.library));
         let report: String = format!("{reason}.\nTried:\n{tried}To fix this, {fix}. {otherwise}");
@@ -88,7 +105,8 @@ impl Search<'_> {
     fn wrong_variable(&self, library: &Entry, dir: &Path) -> NotFound {
         let variable: &str = self.variable(library);
         let is_there = |it: &&Refused| {
-            it.library == library && it.place.is_some_and(|place| self.places.list[place].origin == variable)
+            it.library == library
+                && it.place.is_some_and(|place| self.places.list[place].origin == variable)
         };
         let refused: Option<&Refused> = self.refused.iter().rfind(is_there);
         let problem: String = match (fs::read_dir(dir), refused) {
@@ -101,7 +119,8 @@ impl Search<'_> {
             Some(Refused { flaw: Flaw::DoesNotLoad(_), .. }) => LoadErrorKind::WouldNotLoad,
             _ => LoadErrorKind::Misconfigured,
         };
-        let report: String = format!("{variable} is {dir:?}, but {problem}.\nCorrect {variable} or unset it.");
+        let report: String =
+            format!("{variable} is {dir:?}, but {problem}.\nCorrect {variable} or unset it.");
         NotFound { kind, report }
     }
 
@@ -124,12 +143,16 @@ impl Search<'_> {
                 };
                 text += &format!("     {}: {state}\n", variable.name);
             }
-            for (number, place) in self.places.list.iter().enumerate().filter(|(_, it)| it.step == index) {
+            for (number, place) in
+                self.places.list.iter().enumerate().filter(|(_, it)| it.step == index)
+            {
                 let mut outcomes: Vec<String> = self.outcomes(library, Some(number));
+                outcomes.dedup();
                 if outcomes.is_empty() {
                     outcomes.push(format!("has no file of {}", library.title));
                 }
-                text += &format!("     {:?} ({}): {}\n", place.path, place.origin, outcomes.join("; "));
+                text +=
+                    &format!("     {:?} ({}): {}\n", place.path, place.origin, outcomes.join("; "));
             }
         }
         text
@@ -146,7 +169,8 @@ impl Search<'_> {
     }
 
     fn verdict(&self, candidate: &Candidate) -> String {
-        let (ranking, best): (Ranking, Option<&Candidate>) = (self.ranking(), self.best(candidate.library));
+        let (ranking, best): (Ranking, Option<&Candidate>) =
+            (self.ranking(), self.best(candidate.library));
         let (obstacle, lacking) = (ranking.obstacle(candidate), ranking.lacking(candidate).next());
         if best.is_some_and(|best| ptr::eq(best, candidate)) {
             return String::from(match candidate.source {
@@ -160,16 +184,21 @@ impl Search<'_> {
         if let Some(obstacle) = obstacle {
             return describe(candidate, obstacle);
         }
-        match (candidate.cuda_major, ranking.major(), lacking) {
+        match (candidate.release.cuda_major, ranking.major(), lacking) {
             (Some(own), Some(major), _) if own != major && best.is_none() => {
-                format!("CUDA {own} is not used, because archives share one runtime and the others are of CUDA {major}")
+                format!(
+                    "CUDA {own} is not used, because archives share one runtime and the others \
+                     are of CUDA {major}"
+                )
             }
             (Some(own), Some(major), _) if own != major => {
                 format!("CUDA {own} comes after CUDA {major}, which is the major version in use")
             }
             _ if candidate.sees_no_platform => "passed over, because it sees no platform".into(),
             _ if candidate.is_last_resort => "passed over, because it is a toolkit's own".into(),
-            _ if candidate.is_unchecked => format!("passed over, because it is older than {SUPPORTED}"),
+            _ if candidate.release.is_unchecked => {
+                format!("passed over, because it is older than {SUPPORTED}")
+            }
             (.., Some(library)) if candidate.source == Source::Guessed => {
                 format!("passed over, because it lacks {}", library.title)
             }
@@ -180,7 +209,7 @@ impl Search<'_> {
     fn origin(&self, candidate: &Candidate) -> &'static str {
         match (candidate.place, candidate.source) {
             (Some(place), _) => self.places.list[place].origin,
-            (None, Source::AsIfLinked) => "what the system loader gives",
+            (None, Source::AsIfLinked | Source::Guessed) => "what the system loader gives",
             (None, Source::Built) => "the build's choice",
             (None, _) => "already loaded",
         }
@@ -190,7 +219,9 @@ impl Search<'_> {
         match flaw {
             Flaw::Stub => format!("{file:?} is a stub"),
             Flaw::OtherProcessor => format!("{file:?} is for another processor"),
-            Flaw::OtherLibrary => format!("{file:?} is some other library: it has no {}", library.entry_point),
+            Flaw::OtherLibrary => {
+                format!("{file:?} is some other library: it has no {}", library.entry_point)
+            }
             Flaw::DoesNotLoad(reason) => format!("{file:?} does not load: {reason}"),
             Flaw::UnknownMajor => format!(
                 "{file:?} is not of a supported release ({SUPPORTED}); to use it anyway, set {} to \
@@ -241,7 +272,7 @@ impl Search<'_> {
 
 fn describe(candidate: &Candidate, obstacle: Obstacle) -> String {
     let toolkit: String = match candidate.toolkit {
-        [0, ..] => format!("CUDA {}", candidate.cuda_major.unwrap_or_default()),
+        [0, ..] => format!("CUDA {}", candidate.release.cuda_major.unwrap_or_default()),
         [major, minor, _] => format!("CUDA {major}.{minor}"),
     };
     match obstacle {

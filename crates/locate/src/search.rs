@@ -25,6 +25,14 @@ pub struct Search<'a> {
     hardware: Hardware,
 }
 
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    /// A release that is too new is an error, and stays closed so that another can still be named.
+    Load,
+    /// It is opened, and gives its own status.
+    Call,
+}
+
 /// A build's choice.
 #[derive(Clone)]
 pub struct Found {
@@ -71,7 +79,8 @@ impl<'a> Search<'a> {
             candidates: &self.candidates,
             wanted: self.places.wanted,
             hardware: self.hardware,
-            settled_major: open::settled_major().filter(|_| self.places.family() == Family::Toolkit),
+            settled_major: open::settled_major()
+                .filter(|_| self.places.family() == Family::Toolkit),
         }
     }
 
@@ -95,14 +104,15 @@ impl<'a> Search<'a> {
 
     /// The best file, for a build.
     pub fn find(&self, library: &Entry) -> Result<Found, NotFound> {
-        let in_place = self.best(library).and_then(|best| Some((best, &self.places.list[best.place?])));
+        let in_place =
+            self.best(library).and_then(|best| Some((best, &self.places.list[best.place?])));
         let (best, place) = in_place.ok_or_else(|| self.not_found(library))?;
         Ok(Found {
             file: best.file.clone(),
             soname: best.soname.clone(),
             install: place.install.clone(),
             origin: place.origin,
-            release: Release { cuda_major: best.cuda_major, ..best.release },
+            release: best.release,
         })
     }
 
@@ -110,33 +120,45 @@ impl<'a> Search<'a> {
     pub fn too_new(&self, library: &Entry) -> Option<NotFound> {
         let best: &Candidate = self.best(library).filter(|_| library.needs_gpu)?;
         let asks_for_it = |it: &Candidate| {
-            it.cuda_major == best.cuda_major && !matches!(it.source, Source::Guessed | Source::ChosenEarlier)
+            it.release.cuda_major == best.release.cuda_major
+                && !matches!(it.source, Source::Guessed | Source::ChosenEarlier)
         };
         let obstacle = self.ranking().obstacle(best)?;
         (!self.candidates.iter().any(asks_for_it)).then(|| self.cannot_run(best, obstacle))
     }
 
-    /// Opens the best file that will open, unless `may_open` objects to it.
-    pub fn open_if(&mut self, library: &Entry, may_open: &dyn Fn(&Search) -> bool) -> Option<Opened> {
+    /// Opens the best file that will open.
+    pub fn open(&mut self, library: &Entry, purpose: Purpose) -> Result<Opened, NotFound> {
         loop {
-            let best: &Candidate = self.best(library).filter(|_| may_open(self))?;
+            let best: &Candidate = self.best(library).ok_or_else(|| self.not_found(library))?;
+            let too_new: Option<NotFound> = match (self.too_new(library), purpose) {
+                (Some(error), Purpose::Load) => return Err(error),
+                (too_new, _) => too_new,
+            };
             let outcome: Result<Opened, String> = if best.is_loaded() {
                 open::loaded(library, &best.file, best.release)
             } else {
-                open::note_chosen(library);
+                open::note_chosen(library, &best.file);
                 open::with_siblings(library, &best.file, best.release, &self.needed_by(best))
             };
             match outcome {
                 Ok(opened) => {
-                    if let (Some(major), None) = (self.ranking().major(), self.ranking().obstacle(best)) {
+                    if let (Some(major), None) =
+                        (self.ranking().major(), self.ranking().obstacle(best))
+                    {
                         open::settle_major(major);
                     }
-                    return Some(opened);
+                    return Ok(Opened { too_new, ..opened });
                 }
                 Err(reason) => {
                     let (library, file, place) = (best.library, best.file.clone(), best.place);
                     self.candidates.retain(|candidate| candidate.file != file);
-                    self.refused.push(Refused { library, file, place, flaw: Flaw::DoesNotLoad(reason) });
+                    self.refused.push(Refused {
+                        library,
+                        file,
+                        place,
+                        flaw: Flaw::DoesNotLoad(reason),
+                    });
                 }
             }
         }
@@ -144,15 +166,21 @@ impl<'a> Search<'a> {
 
     /// Opens the file that the caller names, whatever its release.
     pub fn open_file(&self, library: &'static Entry, path: &Path) -> Result<Opened, NotFound> {
-        let fail = |kind: LoadErrorKind, flaw: Flaw| NotFound { kind, report: self.refusal(&Refused { library, file: path.into(), place: None, flaw }) };
-        let file: PathBuf = std::path::absolute(path)
-            .and_then(|file| file.metadata().map(|_| file))
-            .map_err(|error| fail(LoadErrorKind::Misconfigured, Flaw::DoesNotLoad(error.to_string())))?;
+        let fail = |kind: LoadErrorKind, flaw: Flaw| NotFound {
+            kind,
+            report: self.refusal(&Refused { library, file: path.into(), place: None, flaw }),
+        };
+        let file: PathBuf =
+            std::path::absolute(path).and_then(|file| file.metadata().map(|_| file)).map_err(
+                |error| fail(LoadErrorKind::Misconfigured, Flaw::DoesNotLoad(error.to_string())),
+            )?;
         let named: Candidate = gather::shared(library, &file, self.places.layout.target, true)
             .map_err(|flaw| fail(LoadErrorKind::WouldNotLoad, flaw))?;
-        let opened: Opened = open::with_siblings(library, &file, named.release, &self.needed_by(&named))
-            .map_err(|reason| fail(LoadErrorKind::WouldNotLoad, Flaw::DoesNotLoad(reason)))?;
-        let has_its_name: bool = names::version_in(files::name(&file), library, self.places.layout.target.os).is_some();
+        let opened: Opened =
+            open::with_siblings(library, &file, named.release, &self.needed_by(&named))
+                .map_err(|reason| fail(LoadErrorKind::WouldNotLoad, Flaw::DoesNotLoad(reason)))?;
+        let has_its_name: bool =
+            names::version_in(files::name(&file), library, self.places.layout.target.os).is_some();
         if !has_its_name && open::address(&opened.handle, library.entry_point).is_none() {
             return Err(fail(LoadErrorKind::Misconfigured, Flaw::OtherLibrary));
         }
@@ -164,11 +192,14 @@ impl<'a> Search<'a> {
     fn needed_by(&self, user: &Candidate) -> Vec<PathBuf> {
         let Some(needed) = user.library.files.needs else { return Vec::new() };
         let soname: String = user.soname.replacen(user.library.stem, needed.stem, 1);
-        let usable = || self.candidates.iter().filter(|it| it.library == needed && it.soname == soname);
+        let usable =
+            || self.candidates.iter().filter(|it| it.library == needed && it.soname == soname);
         if usable().any(Candidate::is_loaded) {
             return Vec::new();
         }
-        let is_damaged = |it: &&Refused| files::name(&it.file) == soname && matches!(it.flaw, Flaw::DoesNotLoad(_));
+        let is_damaged = |it: &&Refused| {
+            files::name(&it.file) == soname && matches!(it.flaw, Flaw::DoesNotLoad(_))
+        };
         let beside: Option<PathBuf> = names::beside(&user.file, &soname)
             .or_else(|| names::beside(&user.file, &format!("lib{}.so", needed.stem)));
         let elsewhere = usable().map(|it| it.file.clone());
@@ -180,10 +211,15 @@ impl<'a> Search<'a> {
     /// refused file, know nothing of a sysroot, and on Apple's systems try the current directory.
     pub fn ask_system_loader(&self, library: &Entry) -> Option<Library> {
         let (environment, os) = (self.places.environment, self.places.layout.target.os);
-        let is_redirected: bool = [names::variable(library, Form::Shared), "GPU_COMPUTE_SYS_SYSROOT"]
-            .iter()
-            .any(|variable| environment.path(variable).is_some());
-        if is_redirected || os == Os::Apple || !self.refused.is_empty() || self.best(library).is_some() {
+        let is_redirected: bool =
+            [names::variable(library, Form::Shared), "GPU_COMPUTE_SYS_SYSROOT"]
+                .iter()
+                .any(|variable| environment.path(variable).is_some());
+        if is_redirected
+            || os == Os::Apple
+            || !self.refused.is_empty()
+            || self.best(library).is_some()
+        {
             return None;
         }
         let names: Vec<String> = names::supported(library, Form::Shared, os);

@@ -174,6 +174,15 @@ impl Machine {
             .any(|own| library.files.needs.is_none_or(|it| endings(it).any(|end| end == own)))
     }
 
+    pub fn has_relative_entry(&self) -> bool {
+        let list = self.variables.get("LD_LIBRARY_PATH");
+        list.is_some_and(|list| list.split(':').any(|entry| !entry.starts_with('/')))
+    }
+
+    pub fn has_hwcaps(&self) -> bool {
+        self.files.iter().any(|file| file.contains("glibc-hwcaps"))
+    }
+
     /// What the program prints, and why it did not end well if it did not.
     pub fn run(&self, program: &str) -> (String, Option<String>) {
         let mut unshare = Command::new("/usr/bin/unshare");

@@ -67,7 +67,16 @@ fn judge(machine: &Machine, all: &BTreeMap<String, Answers>, subject: &str) -> V
                 continue;
             }
             (None, _) => format!("does not work, and does for {oracle}"),
-            (Some((_, false)), Some((_, true))) => "no longer passes `load()`".into(),
+            (Some((_, false)), Some((was, true))) if runs(was) => {
+                "no longer passes `load()`".into()
+            }
+            // The last release ignored relative entries, and what the user names there now wins.
+            // With a wrong variable, its major depended on the order of the calls.
+            _ if machine.has_relative_entry()
+                || LIBRARIES.iter().any(|it| machine.has_wrong_variable(it)) =>
+            {
+                continue;
+            }
             (Some((major, _)), Some((was, _))) if runs(was) && !runs(major) => {
                 format!("is of CUDA {major}, which cannot run, and was of {was}")
             }
@@ -84,8 +93,16 @@ fn no_other_program_gets_a_library_that_this_crate_misses() {
     let (stock, threads) = (&Stock::new(), thread::available_parallelism().unwrap().get());
     let try_out = |seed: u64| {
         let machine = Machine::new(stock, seed);
-        let all = programs().into_iter().map(|it| (it.clone(), answers(&machine, &it))).collect();
-        let [ours, stand_in] = [OURS, RELEASED[1]].map(|subject| judge(&machine, &all, subject));
+        let mut all: BTreeMap<_, _> =
+            programs().into_iter().map(|it| (it.clone(), answers(&machine, &it))).collect();
+        let stand_in = judge(&machine, &all, RELEASED[1]);
+        // The last release took these folders whatever the processor, so there it is no oracle.
+        if machine.has_hwcaps() {
+            all.iter_mut()
+                .filter(|(it, _)| it.starts_with(RELEASED[1]))
+                .for_each(|(_, got)| got.clear());
+        }
+        let ours = judge(&machine, &all, OURS);
         if !ours.faults.is_empty() {
             println!("Machine {seed}: {:#?}\n{}\n{all:?}\n", ours.faults, machine.describe());
         }

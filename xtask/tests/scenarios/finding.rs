@@ -137,6 +137,17 @@ fn wheels_are_found_in_both_of_their_layouts() {
 }
 
 #[test]
+fn a_whole_environment_goes_before_the_loaders_path_and_a_partial_one_after_it() {
+    let mut machine = Machine::new("environment-first");
+    machine.toolkit("conda", 12000);
+    machine.toolkit("listed", 13000);
+    machine.point("CONDA_PREFIX", "conda").point("LD_LIBRARY_PATH", "listed/lib64");
+    assert_toolkit(&machine, "conda", 12);
+    std::fs::remove_file(machine.path("conda/lib64/libcurand.so.10")).unwrap();
+    assert_toolkit(&machine, "listed", 13);
+}
+
+#[test]
 fn a_stray_wheel_does_not_hide_a_whole_toolkit() {
     let mut machine = Machine::new("stray-wheel");
     machine.empty_library("venv/lib/python3.12/site-packages/nvidia/cu13/lib/libcudart.so.13");

@@ -82,6 +82,15 @@ fn a_copy_in_the_process_wins_and_leads_to_its_own_install() {
 }
 
 #[test]
+fn a_loaded_cublas_lt_still_leads_to_its_install_after_cublas_is_opened() {
+    let mut machine = Machine::new("loaded-lt");
+    machine.toolkit("own", 12000);
+    let run =
+        machine.point("LD_PRELOAD", "own/lib64/libcublasLt.so.12").run("load:cublas load:cudart");
+    run.has("cublas ~/own/").has("cudart ~/own/");
+}
+
+#[test]
 fn no_library_is_opened_before_its_first_use() {
     let machine = Machine::new("lazy");
     machine.cuda_libraries("usr/lib", 12);

@@ -68,7 +68,7 @@ pub static STEPS: [Step; 11] = [
 /// Where an earlier search led says nothing of what the user wants.
 fn beside_loaded(places: &mut Places) {
     for loaded in &places.environment.process.loaded {
-        if loaded.library.family == places.family() && !open::was_chosen(loaded.library) {
+        if loaded.library.family == places.family() && !open::was_chosen(loaded) {
             if let Some(dir) = system_loader::resolve(places.environment, parent(&loaded.file)) {
                 places.add_dir(&dir, "beside a loaded library");
             }
@@ -99,7 +99,8 @@ fn root_variables(places: &mut Places) {
 fn loader_path(places: &mut Places) {
     let variable: &str = places.layout.target.loader_variable();
     let resolve = |entry: &PathBuf| system_loader::resolve(places.environment, entry);
-    let listed: Vec<PathBuf> = places.environment.list(variable).iter().filter_map(resolve).collect();
+    let listed: Vec<PathBuf> =
+        places.environment.list(variable).iter().filter_map(resolve).collect();
     for entry in &system_loader::path(places.environment) {
         let Some(dir) = system_loader::resolve(places.environment, entry) else { continue };
         let origin: &str = if listed.contains(&dir) { variable } else { "the rpath" };

@@ -17,9 +17,10 @@ fn candidates(places: &[Place]) -> Vec<Candidate> {
     let mut all = Vec::new();
     for (index, &(source, major, libraries)) in places.iter().enumerate() {
         let release = Release { cuda_major: (major != 0).then_some(major), ..Release::default() };
+        let step = if let Named(variable) = source { variable } else { index };
         for library in libraries {
             let candidate = Candidate::new(library, PathBuf::new(), String::new(), release);
-            all.push(Candidate { source, place: Some(index), ..candidate });
+            all.push(Candidate { source, place: Some(index), step, ..candidate });
         }
     }
     all
@@ -57,6 +58,14 @@ fn a_complete_guess_goes_before_a_partial_one_but_not_before_what_the_user_named
 }
 
 #[test]
+fn a_guess_keeps_its_turn_before_a_later_named_place_only_if_it_has_no_fault() {
+    let named = (Named(1), 12, &ALL[..]);
+    assert_eq!(chosen(&[(Guessed, 13, &ALL), named], NO_DRIVER), "0000");
+    assert_eq!(chosen(&[(Guessed, 13, &ALL), named], gpu(12, [9, 0])), "1111");
+    assert_eq!(chosen(&[(Guessed, 13, &ALL[1..]), named], NO_DRIVER), "1111");
+}
+
+#[test]
 fn another_major_comes_after_all_of_the_same() {
     let places = [(Named(0), 12, &ALL[..2]), (Named(1), 13, &ALL), (Guessed, 12, &[&CURAND])];
     assert_eq!(chosen(&places, NO_DRIVER), "0021");
@@ -65,7 +74,8 @@ fn another_major_comes_after_all_of_the_same() {
 
 #[test]
 fn one_variable_that_leads_to_two_majors_gives_the_fuller_that_runs() {
-    let path = [(Named(0), 11, &[&CUDART][..]), (Named(0), 12, &ALL[..2]), (Named(0), 12, &ALL[2..])];
+    let path =
+        [(Named(0), 11, &[&CUDART][..]), (Named(0), 12, &ALL[..2]), (Named(0), 12, &ALL[2..])];
     assert_eq!(chosen(&path, NO_DRIVER), "1122");
     assert_eq!(chosen(&path, gpu(11, [8, 0])), "1120");
 }
@@ -81,23 +91,26 @@ fn cublas_lt_follows_cublas() {
 
 #[test]
 fn a_linked_copy_goes_before_a_loaded_one_and_that_before_the_builds() {
-    let places = [(Built, 11, &ALL[..]), (Loaded, 13, &ALL[2..]), (Linked, 12, &[&CUDART])];
-    assert_eq!(chosen(&places, NO_DRIVER), "0012");
+    let places = [(Linked, 12, &[&CUDART][..]), (Loaded(0), 13, &ALL[2..]), (Built, 11, &ALL)];
+    assert_eq!(chosen(&places, NO_DRIVER), "2210");
 }
 
 #[test]
 fn an_earlier_choice_of_another_major_does_not_draw_the_others_after_it() {
-    let places = [(ChosenEarlier, 13, &[&CURAND][..]), (Guessed, 13, &ALL), (Guessed, 12, &ALL[..2])];
+    let places =
+        [(ChosenEarlier, 13, &[&CURAND][..]), (Guessed, 13, &ALL), (Guessed, 12, &ALL[..2])];
     assert_eq!(chosen(&places, gpu(12, [9, 0])), "2201");
 }
 
 #[test]
 fn cuda_11_7_comes_last_unless_it_is_named_or_nothing_else_can_run() {
-    for (source, hardware, expected) in
-        [(Guessed, NO_DRIVER, "1111"), (Named(0), NO_DRIVER, "0000"), (Guessed, gpu(11, [8, 0]), "0000")]
-    {
+    for (source, hardware, expected) in [
+        (Guessed, NO_DRIVER, "1111"),
+        (Named(0), NO_DRIVER, "0000"),
+        (Guessed, gpu(11, [8, 0]), "0000"),
+    ] {
         let mut all = candidates(&[(source, 11, &ALL), (Guessed, 13, &ALL)]);
-        all[..4].iter_mut().for_each(|it| it.is_unchecked = true);
+        all[..4].iter_mut().for_each(|it| it.release.is_unchecked = true);
         assert_eq!(choices(&all, hardware, None), expected);
     }
 }
@@ -109,7 +122,12 @@ fn an_opencl_loader_that_sees_a_platform_goes_first_and_a_toolkits_own_last() {
         for (loader, flags) in all.iter_mut().zip(loaders) {
             (loader.sees_no_platform, loader.is_last_resort) = flags;
         }
-        let ranking = Ranking { candidates: &all, wanted: &[&OPENCL], hardware: NO_DRIVER, settled_major: None };
+        let ranking = Ranking {
+            candidates: &all,
+            wanted: &[&OPENCL],
+            hardware: NO_DRIVER,
+            settled_major: None,
+        };
         ranking.best(&OPENCL, &|_| true).unwrap().place.unwrap()
     };
     assert_eq!(choose([(false, false), (false, false)]), 0);
@@ -130,12 +148,15 @@ fn random_candidates_leave_no_library_out_and_mix_majors_only_where_they_must() 
             let source = if random.u8(..4) == 0 { Named(index) } else { Guessed };
             (source, random.u32(11..14), list)
         };
-        let all = candidates(&lists.iter().map(Vec::as_slice).enumerate().map(place).collect::<Vec<_>>());
+        let all =
+            candidates(&lists.iter().map(Vec::as_slice).enumerate().map(place).collect::<Vec<_>>());
         let ranking = Ranking { candidates: &all, wanted: &ALL, hardware, settled_major: None };
         for library in [&CUBLAS, &CURAND, &CUDART] {
-            let (best, own) = (ranking.best(library, &|_| true), || all.iter().filter(|it| it.library == library));
+            let (best, own) = (ranking.best(library, &|_| true), || {
+                all.iter().filter(|it| it.library == library)
+            });
             assert_eq!(best.is_some(), own().count() > 0, "seed {seed}");
-            let fits = |it: &Candidate| it.cuda_major == ranking.major();
+            let fits = |it: &Candidate| it.release.cuda_major == ranking.major();
             assert_eq!(best.is_some_and(fits), own().any(fits), "seed {seed}");
         }
     }

@@ -71,8 +71,9 @@ impl Gathering<'_> {
             // cuRAND has one soname for all majors, and 11.0 to 11.8 share theirs. A linked program
             // would get such a file too, so it stays as the last of the guesses.
             let is_alike: bool = given.goes_with(cuda_major) && !given.release.is_unchecked;
-            let source: Source = if is_alike { Source::AsIfLinked } else { Source::Guessed };
-            self.candidates.push(Candidate { source, step: STEPS.len(), ..given });
+            let (source, step): (Source, usize) =
+                if is_alike { (Source::AsIfLinked, 0) } else { (Source::Guessed, STEPS.len()) };
+            self.candidates.push(Candidate { source, step, ..given });
         }
         if let Some(mut built) = self.inspect(library, Path::new(file), None, true) {
             built.release.cuda_major = built.release.cuda_major.or(cuda_major);

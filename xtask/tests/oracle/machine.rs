@@ -38,14 +38,14 @@ struct Install {
 }
 
 impl Machine {
-    pub fn new(stock: &Stock, seed: u64) -> Machine {
-        let mut random = Rng::with_seed(seed);
-        let mut machine = Machine {
-            root: stock.dir.join(format!("machine-{seed}")),
+    /// With the programs and the C library, and no cache for the loader.
+    fn bare(stock: &Stock, name: &str) -> Machine {
+        let machine = Machine {
+            root: stock.dir.join(name),
             variables: BTreeMap::new(),
-            driver: random.choice(DRIVERS).filter(|_| random.bool()),
+            driver: None,
             arguments: Vec::new(),
-            tag: random.choice(TAGS).unwrap().0,
+            tag: TAGS[0].0,
             files: Vec::new(),
             configured: Vec::new(),
         };
@@ -53,6 +53,26 @@ impl Machine {
             machine.put(file, path);
         }
         fs::create_dir_all(machine.path(CURRENT_DIR)).unwrap();
+        machine
+    }
+
+    /// Its cuRAND lies beside the C library, in a folder that no step names.
+    pub fn that_only_the_system_loader_knows(stock: &Stock) -> Machine {
+        let mut machine = Machine::bare(stock, "unlisted");
+        let (libc, _) = stock.base.iter().find(|(path, _)| path.ends_with("libc.so.6")).unwrap();
+        machine.put(
+            &stock.toolkits[0].1.library("curand").unwrap(),
+            libc.with_file_name("libcurand.so.10"),
+        );
+        machine.arguments.push("curand".into());
+        machine
+    }
+
+    pub fn new(stock: &Stock, seed: u64) -> Machine {
+        let (mut machine, mut random) =
+            (Machine::bare(stock, &format!("machine-{seed}")), Rng::with_seed(seed));
+        machine.driver = random.choice(DRIVERS).filter(|_| random.bool());
+        machine.tag = random.choice(TAGS).unwrap().0;
         if let Some(version) = machine.driver {
             machine.put(&stock.driver(version), format!("/usr/lib/{ARCH}-linux-gnu/libcuda.so.1"));
         }
@@ -174,9 +194,15 @@ impl Machine {
             .any(|own| library.files.needs.is_none_or(|it| endings(it).any(|end| end == own)))
     }
 
-    pub fn has_relative_entry(&self) -> bool {
+    /// Whether the last release came by its major in a way that is no longer right.
+    pub fn misled_the_last_release(&self) -> bool {
+        // It ignored relative entries, and what the user names there now wins.
         let list = self.variables.get("LD_LIBRARY_PATH");
         list.is_some_and(|list| list.split(':').any(|entry| !entry.starts_with('/')))
+            // Its major then depended on the order of the calls.
+            || LIBRARIES.iter().any(|library| self.has_wrong_variable(library))
+            // It could not tell which major the first of them belongs to.
+            || self.arguments.iter().filter(|it| it.contains("/libcurand")).count() > 1
     }
 
     pub fn has_hwcaps(&self) -> bool {

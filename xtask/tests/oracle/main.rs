@@ -70,13 +70,7 @@ fn judge(machine: &Machine, all: &BTreeMap<String, Answers>, subject: &str) -> V
             (Some((_, false)), Some((was, true))) if runs(was) => {
                 "no longer passes `load()`".into()
             }
-            // The last release ignored relative entries, and what the user names there now wins.
-            // With a wrong variable, its major depended on the order of the calls.
-            _ if machine.has_relative_entry()
-                || LIBRARIES.iter().any(|it| machine.has_wrong_variable(it)) =>
-            {
-                continue;
-            }
+            _ if machine.misled_the_last_release() => continue,
             (Some((major, _)), Some((was, _))) if runs(was) && !runs(major) => {
                 format!("is of CUDA {major}, which cannot run, and was of {was}")
             }
@@ -91,6 +85,9 @@ fn judge(machine: &Machine, all: &BTreeMap<String, Answers>, subject: &str) -> V
 fn no_other_program_gets_a_library_that_this_crate_misses() {
     let count = env::var("ORACLE_MACHINES").map_or(QUICK, |count| count.parse().expect("a number"));
     let (stock, threads) = (&Stock::new(), thread::available_parallelism().unwrap().get());
+    let unlisted = Machine::that_only_the_system_loader_knows(stock);
+    assert_eq!(unlisted.run(&format!("{OURS}-runtime")), ("curand 0 true\n".into(), None));
+
     let try_out = |seed: u64| {
         let machine = Machine::new(stock, seed);
         let mut all: BTreeMap<_, _> =

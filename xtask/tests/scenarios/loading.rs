@@ -85,6 +85,8 @@ fn a_copy_in_the_process_wins_and_leads_to_its_own_install() {
 fn a_loaded_cublas_lt_still_leads_to_its_install_after_cublas_is_opened() {
     let mut machine = Machine::new("loaded-lt");
     machine.toolkit("own", 12000);
+    // The system loader knows a loaded library by its soname, which an empty stand-in lacks.
+    machine.library("own/lib64/libcublasLt.so.12", "", &[]);
     let run =
         machine.point("LD_PRELOAD", "own/lib64/libcublasLt.so.12").run("load:cublas load:cudart");
     run.has("cublas ~/own/").has("cudart ~/own/");

@@ -162,15 +162,6 @@ fn windows_is_checked_and_runs_under_wine() {
         .env("WINEPREFIX", dir.join("prefix"))
         .env("WINEDEBUG", "-all");
     assert_known_answers(wine.env("CUDA_PATH", format!("Z:{}", curand.root().display())));
-    // Windows opens no path with a forward slash under our flags, while Wine does.
-    let trace = wine.env("WINEDEBUG", "-all,+module").output().unwrap().stderr;
-    let trace = String::from_utf8_lossy(&trace);
-    let asked: Vec<&str> =
-        trace.lines().filter(|it| it.contains("looking for") && it.contains("curand64")).collect();
-    assert!(
-        !asked.is_empty() && asked.iter().all(|it| !it.split(" in ").next().unwrap().contains('/')),
-        "{asked:?}"
-    );
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod build {
     pub mod cargo;
     pub mod cfg;
     pub mod config;
+    pub mod found;
     pub mod include_dirs;
     pub mod link;
     pub mod metadata;

@@ -1,38 +1,61 @@
-//! Compiles into the crate what its loader must know of the build's choices.
+//! Compiles into the crate what its loader must know of the build's choices. Of a library in
+//! `runtime` mode that is nothing, so the program is the same wherever it is built.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::Path;
 
 use locate::catalog::{self, LIBRARIES};
-use locate::release::Release;
-use locate::{Found, Os};
 
-use crate::config::{Config, Mode};
+use crate::config::Config;
 use crate::plan::Library;
 
-/// The list that `src/loader/process.rs` includes, and each archive's functions and path.
+/// The lists that `src/loader/built.rs` includes, and each linked library's functions and path.
 pub fn write(config: &Config, libraries: &[Library]) -> Result<(), String> {
-    let mut rows = String::new();
-    for library in libraries {
-        let index: usize = LIBRARIES.iter().take_while(|it| **it != library.entry).count();
-        let found: Option<&Found> = library.found.as_ref();
-        let soname: &str = found.map_or("", |found| &found.soname);
-        let release: Release = found.map(|found| found.release).unwrap_or_default();
-        let file: Option<PathBuf> =
-            found.filter(|_| library.is_deferred).and_then(|found| match config.target.os {
-                Os::Windows => found.install.file(soname),
-                _ => Some(found.file.clone()),
-            });
-        // For a path that is not text, the program searches for itself.
-        let file: Option<&str> = file.as_ref().and_then(|file| file.to_str());
-        rows += &format!(
-            "Built {{ library: LIBRARIES[{index}], soname: {soname:?}, file: {file:?}, release: {release:?} }},\n"
-        );
+    let [mut opened, mut linked, mut files] = [const { String::new() }; 3];
+    let mut owners = BTreeSet::new();
+    for library @ Library { entry, found, .. } in libraries {
+        let index = LIBRARIES.iter().take_while(|it| *it != entry).count();
+        let mut path = "";
+        match found {
+            _ if library.is_loaded() => opened += &format!("LIBRARIES[{index}], "),
+            Some(found) => {
+                let (soname, release) = (&found.soname, found.release);
+                linked += &format!(
+                    "Linked {{ library: LIBRARIES[{index}], soname: {soname:?}, release: {release:?} }}, "
+                );
+                path = found.file.to_str().unwrap_or_default();
+            }
+            None => {}
+        }
+        if let Some(found) = found.as_ref().filter(|_| library.is_deferred) {
+            let file = found.shared_library(config.target.os);
+            // For a path that is not text, the program searches for itself.
+            if let Some(file) = file.as_ref().and_then(|file| file.to_str()) {
+                files += &format!("(LIBRARIES[{index}], {file:?}), ");
+            }
+            owners.extend(file.iter().chain(&found.runs_with).flat_map(|file| owners_of(file)));
+        }
         let exports = library.exports.iter().flatten().filter(|name| catalog::is_function(name));
         let lines: String = exports.map(|name| format!("{name}\n")).collect();
-        config.write(&format!("{}.exports", library.entry.stem), &lines)?;
-        let archive =
-            found.filter(|_| library.mode == Mode::Static).and_then(|it| it.file.to_str());
-        config.write(&format!("{}.archive", library.entry.stem), archive.unwrap_or_default())?;
+        config.write(&format!("{}.exports", entry.stem), &lines)?;
+        config.write(&format!("{}.linked", entry.stem), path)?;
     }
-    config.write("built.rs", &format!("&[\n{rows}]\n"))
+    let owners = Vec::from_iter(owners);
+    config.write(
+        "built.rs",
+        &format!("Built {{\nopened: &[{opened}],\nlinked: &[{linked}],\nfiles: &[{files}],\nowners: &{owners:?},\n}}\n"),
+    )
+}
+
+/// Of the file and its folder, and of what either links to.
+#[cfg(unix)]
+fn owners_of(file: &Path) -> Vec<u32> {
+    use std::os::unix::fs::MetadataExt;
+    let all = [file, locate::files::parent(file)].map(|it| [it.symlink_metadata(), it.metadata()]);
+    all.iter().flatten().flatten().map(MetadataExt::uid).collect()
+}
+
+#[cfg(not(unix))]
+fn owners_of(_: &Path) -> Vec<u32> {
+    Vec::new()
 }

@@ -1,7 +1,7 @@
 //! Tells the crate's source how each library is reached.
 
-use locate::Os;
-use locate::catalog::{Entry, Family, LIBRARIES, NVRTC};
+use locate::catalog::{Entry, LIBRARIES, NVRTC, Provider};
+use locate::files::Os;
 
 use crate::cargo;
 use crate::config::{Config, Mode};
@@ -31,7 +31,7 @@ pub fn set(config: &Config, libraries: &[Library]) {
     // `bindgen.rs` sets it.
     cargo::directive("rustc-check-cfg", "cfg(generated)");
     if_any("any_library", &|_| true);
-    if_any("any_cuda_library", &|it| it.entry.family != Family::OpenCl);
+    if_any("any_cuda_library", &|it| it.entry.provider != Provider::OpenCl);
     if_any("any_call_can_fail", &|it| it.is_loaded() || it.entry.is_routed);
     if_any("any_call_asks_the_loader", &|it| {
         cfg!(feature = "std") && (it.is_loaded() || it.entry.is_routed && !is_archived(it))

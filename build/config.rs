@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use locate::Target;
-use locate::catalog::{Entry, Family, LIBRARIES};
+use locate::catalog::{Entry, LIBRARIES, Provider};
+use locate::files::Target;
 
 use crate::cargo;
 
@@ -90,12 +90,12 @@ impl Config {
     }
 }
 
-/// The libraries of one family whose features are on, in link order.
-pub fn enabled(family: Family) -> Vec<&'static Entry> {
+/// The libraries of one provider whose features are on, in link order.
+pub fn enabled(provider: Provider) -> Vec<&'static Entry> {
     let is_on = |entry: &Entry| {
         env::var_os(format!("CARGO_FEATURE_{}", entry.feature.to_uppercase())).is_some()
     };
-    LIBRARIES.iter().copied().filter(|entry| entry.family == family && is_on(entry)).collect()
+    LIBRARIES.iter().copied().filter(|entry| entry.provider == provider && is_on(entry)).collect()
 }
 
 fn mode() -> Result<Mode, String> {

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use locate::catalog::{Entry, Family};
-use locate::{Environment, Form, Found, Layout, LoadErrorKind, Search, names};
+use locate::catalog::{Entry, Provider};
+use locate::files::{FileKind, LoadErrorKind, names};
+use locate::places::Environment;
 
-use crate::config;
+use crate::found::Found;
 
-pub struct Headers {
+pub struct IncludeDirs {
     /// The folder of the library's header, or why there is none.
     pub dir: Result<PathBuf, String>,
     /// The other header folders of the same install.
@@ -20,39 +21,34 @@ pub fn find(
     environment: &Environment,
     library: &'static Entry,
     beside: Option<&Found>,
-) -> Result<Headers, String> {
-    let (header, variable) = (library.files.header, names::variable(library, Form::Header));
-    let is_free: bool = library.family == Family::OpenCl || environment.path(variable).is_some();
+) -> Result<IncludeDirs, String> {
+    let (header, variable) = (library.files.header, names::variable(library, FileKind::Header));
+    let is_free = library.provider == Provider::OpenCl || environment.path(variable).is_some();
     let (dir, mut others) = match beside.filter(|_| !is_free) {
         Some(found) => {
-            let root: &Path = &found.install.root;
-            let dirs: Vec<PathBuf> =
-                Layout { target: environment.target, form: Form::Header }.at(root).dirs;
+            let root = &found.install.root;
+            let dirs = environment.layout(FileKind::Header).at(root).dirs;
             let missing = format!(
                 "{root:?} has libraries but no {header}. Install the headers of that release \
                  there, or set {variable} to their folder."
             );
             (dirs.iter().find(|dir| dir.join(header).is_file()).cloned().ok_or(missing), dirs)
         }
-        None => {
-            match Search::new(environment, Form::Header, &config::enabled(library.family))
-                .find(library)
-            {
-                Ok(Found { mut file, install, .. }) => {
-                    for _ in Path::new(header) {
-                        file.pop();
-                    }
-                    (Ok(file), install.dirs)
+        None => match Found::alone(environment, FileKind::Header, library) {
+            Ok(Found { mut file, install, .. }) => {
+                for _ in Path::new(header) {
+                    file.pop();
                 }
-                Err(error) if error.kind == LoadErrorKind::Misconfigured => {
-                    return Err(error.report);
-                }
-                Err(error) => (Err(error.report), Vec::new()),
+                (Ok(file), install.dirs)
             }
-        }
+            Err(error) if error.kind == LoadErrorKind::Misconfigured || error.is_temporary => {
+                return Err(error.report);
+            }
+            Err(error) => (Err(error.report), Vec::new()),
+        },
     };
-    if dir.is_err() || library.family == Family::OpenCl {
+    if dir.is_err() || library.provider == Provider::OpenCl {
         others.clear();
     }
-    Ok(Headers { dir, others })
+    Ok(IncludeDirs { dir, others })
 }

@@ -5,15 +5,17 @@
 //! the loader's path, `cargo run` and `cargo test` work in dependents too.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
-use locate::catalog::{CUBLAS_LT, Family, NVRTC};
-use locate::{Found, Os, files, names};
+use locate::catalog::Provider;
+use locate::files::{self, Os, names};
+use locate::places::LINK_FOLDER_MARK;
 
 use crate::cargo;
-use crate::config::{self, Config, Mode};
-use crate::plan::{LINK_FOLDER_MARK, Library};
+use crate::config::{Config, Mode};
+use crate::found::Found;
+use crate::plan::Library;
 
 const ARCHIVE: &str = "static:-bundle,+verbatim";
 
@@ -31,7 +33,24 @@ pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
             (_, None) => cargo::directive("rustc-link-lib", &format!("dylib={stem}")),
         }
     }
+    if libraries.iter().any(|it| it.needs_link_folder) && has_build_dir(config) {
+        cargo::warn(&format!(
+            "with `build.build-dir` set, `cargo run` and `cargo test` will not find the linked \
+             libraries. Use `auto` or `runtime` mode, set an rpath, or add {:?} to {}.",
+            linker.folder,
+            config.target.loader_variable()
+        ));
+    }
     linker.link_archive_dependencies(libraries)
+}
+
+/// Cargo passes the folder of links on only if it lies in the target folder. It gives a script that
+/// folder and then its `deps` on the loader's path, which are apart only with `build.build-dir`.
+fn has_build_dir(config: &Config) -> bool {
+    let list = env::var_os(config.target.loader_variable()).unwrap_or_default();
+    let dirs: Vec<PathBuf> = env::split_paths(&list).collect();
+    let pair = dirs.windows(2).find(|pair| pair[1].ends_with("deps"));
+    pair.is_some_and(|pair| pair[0].join(".cargo-lock").exists() && !pair[1].starts_with(&pair[0]))
 }
 
 struct Linker<'a> {
@@ -55,31 +74,14 @@ impl Linker<'_> {
     }
 
     fn link_shared(&self, library: &Library, found: &Found) -> Result<(), String> {
-        let (os, soname): (Os, &str) = (self.config.target.os, &found.soname);
         self.link_file("dylib:+verbatim", &found.file)?;
-        // The rest is what the system loader will look for in the same folder.
-        let shared: Option<PathBuf> = match os {
-            Os::Windows => found.install.file(soname),
-            _ if library.entry.family == Family::Driver => None,
-            _ => Some(found.file.clone()),
-        };
-        let Some(shared) = shared else { return Ok(()) };
-        self.place(&shared, soname.as_ref())?;
-        let Some(major) = found.release.cuda_major else { return Ok(()) };
-        let (mut entry, mut file) = (library.entry, shared);
-        // cuBLASLt opens the compiler of its own major version for some kernels.
-        if entry == &CUBLAS_LT && !config::enabled(Family::Toolkit).contains(&&NVRTC) {
-            let of_major: Vec<String> = names::of_cuda_major(&NVRTC, major, os);
-            let Some(nvrtc) = of_major.iter().find_map(|name| found.install.file(name)) else {
-                return Ok(());
-            };
-            self.place(&nvrtc, files::name(&nvrtc).as_ref())?;
-            (entry, file) = (&NVRTC, nvrtc);
-        }
-        match names::builtins(entry, &file, major, os) {
-            Some((builtins, _)) => self.place(&builtins, files::name(&builtins).as_ref()),
-            None => Ok(()),
-        }
+        // The rest is what the system loader will look for in the same folder. The driver's file
+        // may be a stub.
+        let os = self.config.target.os;
+        let is_wanted = os == Os::Windows || library.entry.provider != Provider::Driver;
+        let Some(shared) = found.shared_library(os).filter(|_| is_wanted) else { return Ok(()) };
+        self.place(&shared, found.soname.as_ref())?;
+        found.runs_with.iter().try_for_each(|file| self.place(file, files::name(file).as_ref()))
     }
 
     fn link_archive_dependencies(&self, libraries: &[Library]) -> Result<(), String> {

@@ -4,8 +4,8 @@ use std::env;
 use std::ffi::OsString;
 use std::path::Path;
 
-use locate::catalog::Family;
-use locate::{Os, files, names, release};
+use locate::catalog::Provider;
+use locate::files::{Disk, Os, names, release};
 
 use crate::cargo;
 use crate::config::{Config, Print};
@@ -73,9 +73,9 @@ pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result
 
 /// The version that the headers state, or else the major version in the library's name.
 fn version(library: &Library) -> Option<String> {
-    let dir: Option<&Path> = library.include_dir.as_deref().ok();
-    if library.entry.family == Family::OpenCl {
-        let header: String = files::read_text(&dir?.join(library.entry.files.header))?;
+    let (dir, disk) = (library.include_dir.as_deref().ok(), &Disk::default());
+    if library.entry.provider == Provider::OpenCl {
+        let header = disk.read_text(&dir?.join(library.entry.files.header));
         for (major, minor) in &[(3, 1), (3, 0), (2, 2), (2, 1), (2, 0), (1, 2), (1, 1)] {
             if header.contains(format!("CL_VERSION_{major}_{minor}").as_str()) {
                 return Some(format!("{major}.{minor}.0"));
@@ -83,10 +83,10 @@ fn version(library: &Library) -> Option<String> {
         }
         return None;
     }
-    match dir.and_then(|dir| release::in_header(library.entry, dir)) {
+    match dir.and_then(|dir| release::in_header(disk, library.entry, dir)) {
         Some([major, minor, patch]) => Some(format!("{major}.{minor}.{patch}")),
         // The 1 of `libcuda.so.1` is no version of CUDA.
-        None if library.entry.family == Family::Driver => None,
+        None if library.entry.provider == Provider::Driver => None,
         None => names::version_in(&library.found.as_ref()?.soname, library.entry, Os::Elf)
             .filter(|it| !it.is_empty())
             .map(String::from),

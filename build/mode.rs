@@ -1,15 +1,15 @@
-//! Settles the files and the link mode of one family of libraries.
+//! Settles the files and the link mode of one provider of libraries.
 
 use std::path::{Path, PathBuf};
 
-use locate::catalog::{Entry, Family};
-use locate::{
-    Environment, Form, Found, LoadErrorKind, NotFound, Os, Search, binary, files, names,
-    system_loader,
-};
+use locate::catalog::{Entry, Provider};
+use locate::files::{self, Failure, FileKind, Os, binary, names};
+use locate::places::{Environment, system_loader};
+use locate::search::Search;
 
 use crate::cargo;
-use crate::config::{self, Config, Mode};
+use crate::config::{Config, Mode};
+use crate::found::Found;
 
 const HAS_LOADER: bool = cfg!(feature = "std");
 
@@ -22,6 +22,8 @@ pub struct Library {
     pub mode: Mode,
     /// Whether Rust's functions open it on first use, although a dependent's C may link to it.
     pub is_deferred: bool,
+    /// Whether it is linked, and the system loader does not find it unaided.
+    pub needs_link_folder: bool,
     /// Its file and release, if it is on this machine.
     pub found: Option<Found>,
     /// What that file offers the linker, if no loader can ask later.
@@ -45,38 +47,38 @@ pub struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    pub fn plan(&self, family: &[&'static Entry]) -> Result<Vec<Library>, String> {
-        let mut libraries: Vec<Library> = Vec::new();
-        let Some(first) = family.first() else { return Ok(libraries) };
-        let mode: Mode = self.mode_of(first.family)?;
-        let form: Form = match (mode, self.config.target.os) {
-            (Mode::Static, _) => Form::Static,
-            (Mode::Auto | Mode::Shared, Os::Windows) => Form::Import,
-            _ => Form::Shared,
+    pub fn plan(&self, entries: &[&'static Entry]) -> Result<Vec<Library>, String> {
+        let mut libraries = Vec::new();
+        let Some(first) = entries.first() else { return Ok(libraries) };
+        let mode = self.mode_of(first.provider)?;
+        let kind = match (mode, self.config.target.os) {
+            (Mode::Static, _) => FileKind::Static,
+            (Mode::Auto | Mode::Shared, Os::Windows) => FileKind::Import,
+            _ => FileKind::Shared,
         };
-        let search = Search::new(self.environment, form, family);
+        let search = Search::new(self.environment, kind, entries).map_err(|it| it.report)?;
         // The program may be for another machine.
-        if let Some(error) = family.iter().find_map(|entry| search.too_new(entry)) {
-            let reason: &str = error.report.lines().next().unwrap_or_default();
+        if let Some(error) = entries.iter().find_map(|entry| search.ensure_it_runs(entry).err()) {
+            let reason = error.report.lines().next().unwrap_or_default();
             cargo::warn(&format!(
                 "{reason} It is taken all the same. To run the program here, update NVIDIA's \
                  driver or install an older CUDA."
             ));
         }
-        for &entry in family {
+        for &entry in entries {
             let (mode, found) = match self.config.is_docs_rs {
                 true => (MODE_WITHOUT_LIBRARY, None),
-                false => self.settle(entry, mode, form, search.find(entry))?,
+                false => self.settle(entry, mode, kind, Found::by(&search, entry))?,
             };
             libraries.push(self.describe(entry, mode, found)?);
         }
         Ok(libraries)
     }
 
-    fn mode_of(&self, family: Family) -> Result<Mode, String> {
-        let mode: Mode = match (self.config.mode, family) {
-            (_, Family::Driver) if HAS_LOADER => Mode::Runtime,
-            (Mode::Static, Family::Driver | Family::OpenCl) => Mode::Auto,
+    fn mode_of(&self, provider: Provider) -> Result<Mode, String> {
+        let mode = match (self.config.mode, provider) {
+            (_, Provider::Driver) if HAS_LOADER => Mode::Runtime,
+            (Mode::Static, Provider::Driver | Provider::OpenCl) => Mode::Auto,
             (mode, _) => mode,
         };
         if !self.config.has_static_libc || mode == Mode::Static {
@@ -87,22 +89,18 @@ impl Planner<'_> {
         if mode == Mode::Shared || !HAS_LOADER {
             return Err(reason.into());
         }
-        if family != Family::Driver {
+        if provider != Provider::Driver {
             cargo::warn(reason);
         }
         Ok(Mode::Runtime)
-    }
-
-    fn find(&self, entry: &'static Entry, form: Form) -> Result<Found, NotFound> {
-        Search::new(self.environment, form, &config::enabled(entry.family)).find(entry)
     }
 
     fn settle(
         &self,
         entry: &'static Entry,
         mode: Mode,
-        form: Form,
-        mut outcome: Result<Found, NotFound>,
+        kind: FileKind,
+        mut outcome: Result<Found, Failure>,
     ) -> Result<(Mode, Option<Found>), String> {
         let cannot_link = |reason: &str| {
             format!("cannot link {} in `{}` mode: {reason}", entry.title, mode.name())
@@ -115,18 +113,22 @@ impl Planner<'_> {
                 "NVIDIA ships no static form of it for Windows. Use `shared` or `runtime` mode.",
             ));
         }
-        let is_absent =
-            outcome.as_ref().is_err_and(|error| error.kind == LoadErrorKind::NotInstalled);
-        if is_absent && entry.family == Family::Driver && !HAS_LOADER {
-            outcome = self.find(entry, Form::Import).or(outcome);
+        let is_named = self.environment.path(names::variable(entry, kind)).is_some();
+        if outcome.is_err() && !is_named && entry.provider == Provider::Driver && !HAS_LOADER {
+            outcome = Found::alone(self.environment, FileKind::Import, entry).or(outcome);
         }
-        let is_named: bool = self.environment.path(names::variable(entry, form)).is_some();
         // From CUDA 13 on, `cudart.lib` and `cuda.lib` are code that only Microsoft's runtime suits.
-        let is_code: bool =
-            form == Form::Import && outcome.as_ref().is_ok_and(|found| holds_code(&found.file));
-        if form == Form::Import && (outcome.is_err() || is_code && self.config.is_mingw) {
-            let with_dll =
-                |mode: Mode| self.settle(entry, mode, Form::Shared, self.find(entry, Form::Shared));
+        let is_code =
+            kind == FileKind::Import && outcome.as_ref().is_ok_and(|found| holds_code(&found.file));
+        if kind == FileKind::Import && (outcome.is_err() || is_code && self.config.is_mingw) {
+            let with_dll = |mode: Mode| {
+                self.settle(
+                    entry,
+                    mode,
+                    FileKind::Shared,
+                    Found::alone(self.environment, FileKind::Shared, entry),
+                )
+            };
             if mode == Mode::Auto && HAS_LOADER {
                 return with_dll(Mode::Runtime);
             }
@@ -140,7 +142,7 @@ impl Planner<'_> {
             (Ok(found), Mode::Auto) => Ok((Mode::Shared, Some(found))),
             (Ok(found), _) => Ok((mode, Some(found))),
             (Err(error), Mode::Shared | Mode::Static) => Err(cannot_link(&error.report)),
-            (Err(error), _) if is_named => Err(error.report),
+            (Err(error), _) if is_named || error.is_temporary => Err(error.report),
             (Err(_), _) => Ok((MODE_WITHOUT_LIBRARY, None)),
         }
     }
@@ -151,10 +153,10 @@ impl Planner<'_> {
         mut mode: Mode,
         found: Option<Found>,
     ) -> Result<Library, String> {
-        let may_defer: bool =
-            HAS_LOADER && mode == Mode::Shared && self.config.mode != Mode::Shared;
-        let is_deferred: bool =
-            may_defer && found.as_ref().is_some_and(|found| !self.starts_unaided(entry, found));
+        let needs_help = mode == Mode::Shared
+            && found.as_ref().is_some_and(|it| !self.starts_unaided(entry, it));
+        let is_deferred = needs_help && HAS_LOADER && self.config.mode != Mode::Shared;
+        let needs_link_folder = needs_help && !is_deferred;
         // Apple's linker keeps a library that nothing refers to, and the program would not start.
         if is_deferred && self.config.target.os == Os::Apple {
             mode = Mode::Runtime;
@@ -163,10 +165,19 @@ impl Planner<'_> {
             binary::exports(file)
                 .map_err(|error| format!("{file:?} is not a readable library: {error}"))
         };
-        let needs_exports: bool = mode == Mode::Static || entry.is_routed && !HAS_LOADER;
+        let needs_exports = mode == Mode::Static || entry.is_routed && !HAS_LOADER;
         let exports = found.as_ref().filter(|_| needs_exports).map(read).transpose()?;
         let (include_dir, other_include_dirs) = (Err(String::new()), Vec::new());
-        Ok(Library { entry, mode, is_deferred, found, exports, include_dir, other_include_dirs })
+        Ok(Library {
+            entry,
+            mode,
+            is_deferred,
+            needs_link_folder,
+            found,
+            exports,
+            include_dir,
+            other_include_dirs,
+        })
     }
 
     /// Whether the system loader finds this very file with no variable set.
@@ -179,13 +190,17 @@ impl Planner<'_> {
                     self.environment.path(variable).is_some_and(|it| file.starts_with(it))
                 };
                 let Some(dll) = found.install.file(&found.soname) else {
-                    return entry.family != Family::Toolkit;
+                    return entry.provider != Provider::Toolkit;
                 };
                 is_in("ProgramFiles", &dll)
                     && self.environment.list("PATH").iter().any(|dir| dir == files::parent(&dll))
             }
-            Os::Elf => system_loader::gives_unaided(self.environment, entry, &found.soname)
-                .is_some_and(|file| files::is_same(&file, &found.file)),
+            Os::Elf => system_loader::gives_unaided(
+                self.environment,
+                entry.stem,
+                std::slice::from_ref(&found.soname),
+            )
+            .is_some_and(|file| files::is_same(&file, &found.file)),
         }
     }
 }

@@ -4,10 +4,11 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use locate::{Found, files};
+use locate::files;
 
 use crate::cargo;
 use crate::config::{Bindings, Config, Mode};
+use crate::found::Found;
 use crate::mode::Library;
 
 /// These differ between a shell and an editor, and count only once they have chosen an install.

@@ -1,4 +1,4 @@
-/* The twin of src/bin/first_call.rs. It is given the library's path, so it searches nothing. */
+/* The twin of src/bin/first_call.rs. It is given the library's path or soname. */
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -50,16 +50,19 @@ macro_rules! loader {
 
         /// Opens the file at `path` as this library, whatever its version.
         ///
-        /// This function is safe, but opening a file runs its code. As with linking to it, you vouch
-        /// that the file and those it needs are the vendor's library or keep its ABI, and that no one
-        /// whom you distrust can replace them. Never pass a path from untrusted input.
+        /// # Safety
+        ///
+        /// Opening a file runs its code. The file and those it needs must be the vendor's library or
+        /// keep its ABI, and no one whom you distrust may be able to replace them.
         ///
         /// # Errors
         ///
-        /// Fails if the file cannot be opened or is another library, and if a different file is
-        /// already in use. That is always so when the library is linked.
+        /// Fails if the file cannot be opened or is another library, which is found out before any
+        /// of its code runs. Also fails if a different file is in use, as when the library is linked.
         #[cfg(feature = "std")]
-        pub fn load_from(path: impl AsRef<std::path::Path>) -> Result<&'static Library, LoadError> {
+        pub unsafe fn load_from(
+            path: impl AsRef<std::path::Path>,
+        ) -> Result<&'static Library, LoadError> {
             LOADER.load_from(path.as_ref())
         }
     };

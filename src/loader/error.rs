@@ -5,7 +5,7 @@ use std::format;
 use std::string::String;
 
 use locate::catalog::Entry;
-use locate::{LoadErrorKind, NotFound};
+use locate::files::{Failure, LoadErrorKind};
 
 /// Why a library could not be loaded: what was tried, why each try failed, and the fix.
 #[derive(Clone)]
@@ -15,7 +15,7 @@ pub struct LoadError {
 }
 
 impl LoadError {
-    pub(super) fn new(library: &Entry, NotFound { kind, report }: NotFound) -> LoadError {
+    pub(super) fn new(library: &Entry, Failure { kind, report, .. }: Failure) -> LoadError {
         LoadError { kind, message: format!("cannot load {}: {report}", library.title) }
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::vec::Vec;
 
 use locate::catalog::Entry;
-use locate::{Target, files, names};
+use locate::files::{self, Target, names};
 
 use super::os;
 use super::process::{self, Object};

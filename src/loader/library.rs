@@ -6,13 +6,13 @@ use core::ptr::NonNull;
 use std::format;
 use std::path::{Path, PathBuf};
 
-use locate::catalog::{self, Entry, Family};
-use locate::release::Release;
+use locate::catalog::{self, Entry, Provider};
+use locate::files::{self, Release};
 use locate::routes::Routes;
-use locate::{files, open};
+use locate::search;
 
 use super::interposer::interposer;
-use super::{LoadError, os, process};
+use super::{os, process};
 
 pub(super) type VersionQuery = fn(&Library) -> Option<Version>;
 
@@ -29,8 +29,6 @@ pub struct Library {
     pub(super) path: PathBuf,
     pub(super) exports: Exports,
     pub(crate) release: Release,
-    /// What `load()` gives, if a call has opened a release that cannot run here.
-    pub(super) too_new: Option<LoadError>,
     pub(super) version: VersionQuery,
 }
 
@@ -98,15 +96,15 @@ impl Library {
     /// The major version of the CUDA release that the file belongs to. For the driver, the newest
     /// that it supports.
     pub(crate) fn cuda_major(&self) -> Option<u32> {
-        match (&self.exports, self.entry.family) {
-            (Exports::Opened(driver), Family::Driver) => Some(locate::driver_version(driver)?[0]),
+        match (&self.exports, self.entry.provider) {
+            (Exports::Opened(driver), Provider::Driver) => Some(search::driver_version(driver)?[0]),
             _ => self.release.cuda_major,
         }
     }
 
     fn address(&self, symbol: &str) -> Option<*mut c_void> {
         match &self.exports {
-            Exports::Opened(library) => open::address(library, symbol),
+            Exports::Opened(library) => search::address(library, symbol),
             Exports::Listed(_) => None,
         }
     }
@@ -132,7 +130,7 @@ impl Version {
     /// From CUDA's way to write a release, such as 12090 for 12.9.
     #[cfg(any(feature = "cudart", feature = "driver"))]
     pub(crate) fn decode(number: core::ffi::c_int) -> Version {
-        let [major, minor, patch] = locate::release::decode(number as u32);
+        let [major, minor, patch] = files::release::decode(number as u32);
         Version { major, minor, patch }
     }
 }

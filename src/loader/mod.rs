@@ -1,5 +1,6 @@
 //! Opens libraries at run time, and describes those that are linked.
 
+mod built;
 mod error;
 mod interposer;
 mod library;
@@ -14,24 +15,25 @@ mod symbol;
 use std::format;
 use std::path::Path;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-pub use locate::LoadErrorKind;
 use locate::catalog::Entry;
-use locate::open::Opened;
+pub use locate::files::LoadErrorKind;
+use locate::files::{self, Failure};
 use locate::routes::Routes;
-use locate::{NotFound, Purpose, files};
+use locate::search::Opened;
 
 pub use error::LoadError;
 use library::{Exports, VersionQuery};
 pub use library::{Library, Version};
+use obtain::Purpose;
 #[cfg(any_call_asks_the_loader)]
 pub(crate) use symbol::Symbol;
 
 /// How the build chose to reach a library.
 pub(crate) enum Linkage {
     /// With the search, so that a program which links its libraries does not carry it.
-    Runtime(fn(&'static Entry, Purpose) -> Result<Opened, NotFound>),
+    Runtime(fn(&'static Entry, Purpose) -> Result<Opened, Failure>),
     Shared,
     /// With the archive's functions, one a line.
     Static(&'static str),
@@ -54,6 +56,8 @@ pub(crate) struct Loader {
     library: OnceLock<Library>,
     /// Spares functions a new search on each call while the library is missing.
     has_failed: AtomicBool,
+    /// Whether a call has opened it, without asking as `load()` does whether it can run here.
+    is_unasked: AtomicBool,
 }
 
 impl Loader {
@@ -75,16 +79,20 @@ impl Loader {
             version,
             library: OnceLock::new(),
             has_failed: AtomicBool::new(false),
+            is_unasked: AtomicBool::new(false),
         }
     }
 
     pub(crate) fn load(&self) -> Result<&Library, LoadError> {
-        let library: &Library = self.obtain(Purpose::Load)?;
-        library.too_new.clone().map_or(Ok(library), Err)
+        if let (Linkage::Runtime(search), true) = (&self.linkage, self.is_unasked.load(Relaxed)) {
+            self.keep(search(self.entry, Purpose::Load))?;
+            self.is_unasked.store(false, Relaxed);
+        }
+        self.obtain(Purpose::Load)
     }
 
     pub(crate) fn load_from(&self, path: &Path) -> Result<&Library, LoadError> {
-        let library: &Library = match (self.library.get(), &self.linkage) {
+        let library = match (self.library.get(), &self.linkage) {
             (None, Linkage::Runtime(_)) => self.keep(obtain::named(self.entry, path))?,
             _ => self.obtain(Purpose::Call)?,
         };
@@ -96,7 +104,7 @@ impl Loader {
              library that is not linked, and only before its first use.",
             library.path()
         );
-        Err(LoadError::new(self.entry, NotFound { kind: LoadErrorKind::Misconfigured, report }))
+        Err(LoadError::new(self.entry, Failure::new(LoadErrorKind::Misconfigured, report)))
     }
 
     /// No lock is held while searching: a library's initialiser may call back into this crate.
@@ -105,29 +113,34 @@ impl Loader {
         if let Some(library) = self.library.get() {
             return Ok(library);
         }
-        let outcome: Result<Opened, NotFound> = match self.linkage {
+        let outcome = match self.linkage {
             Linkage::Runtime(search) => search(self.entry, purpose),
             Linkage::Shared => obtain::loaded(self.entry),
             Linkage::Static(functions) => {
                 return Ok(self.library.get_or_init(|| self.archived(functions)));
             }
         };
-        // Calls still go to a library that is too new.
-        if outcome.as_ref().is_err_and(|why| why.kind != LoadErrorKind::DriverTooOld) {
-            self.has_failed.store(true, Ordering::Relaxed);
+        match &outcome {
+            Ok(_) if purpose == Purpose::Call && self.entry.needs_gpu => {
+                self.is_unasked.store(true, Relaxed)
+            }
+            // Calls still go to a library that is too new.
+            Err(why) if !why.is_temporary && why.kind != LoadErrorKind::DriverTooOld => {
+                self.has_failed.store(true, Relaxed)
+            }
+            _ => {}
         }
         self.keep(outcome)
     }
 
-    fn keep(&self, outcome: Result<Opened, NotFound>) -> Result<&Library, LoadError> {
+    fn keep(&self, outcome: Result<Opened, Failure>) -> Result<&Library, LoadError> {
         let Loader { entry, routes, version, .. } = *self;
-        let Opened { path, handle, release, too_new } = outcome.map_err(|why| {
+        let Opened { path, handle, release } = outcome.map_err(|why| {
             process::trace(entry, &|| format!("not loaded: {}", why.report));
             LoadError::new(entry, why)
         })?;
-        let (exports, too_new) =
-            (Exports::Opened(handle), too_new.map(|why| LoadError::new(entry, why)));
-        let library = Library { entry, routes, path, exports, release, too_new, version };
+        let library =
+            Library { entry, routes, path, exports: Exports::Opened(handle), release, version };
         Ok(self.library.get_or_init(|| library))
     }
 
@@ -137,8 +150,7 @@ impl Loader {
             routes: self.routes,
             path: std::env::current_exe().unwrap_or_default(),
             exports: Exports::Listed(functions),
-            release: process::built(self.entry).map(|built| built.release).unwrap_or_default(),
-            too_new: None,
+            release: built::linked(self.entry).map(|linked| linked.release).unwrap_or_default(),
             version: self.version,
         }
     }

@@ -2,64 +2,90 @@
 
 use std::format;
 use std::path::Path;
-use std::string::String;
 use std::vec::Vec;
 
 use locate::catalog::Entry;
-use locate::open::{self, Opened};
-use locate::{Environment, Form, LoadErrorKind, Loaded, NotFound, Purpose, Search};
+use locate::choice::{Candidate, Inspector};
+use locate::files::{Failure, FileKind, LoadErrorKind, binary, names};
+use locate::places::{Environment, Step};
+use locate::search::{self, Opened, Search};
 
+use super::built::BUILT;
 use super::process::{self, trace};
 
-pub(super) fn loaded(library: &'static Entry) -> Result<Opened, NotFound> {
-    let all: Vec<Loaded> = process::loaded(library.family);
-    let copies = all.iter().filter(|copy| copy.library == library);
-    let copy: &Loaded = copies.min_by_key(|copy| !copy.is_linked).ok_or_else(|| {
-        would_not_load("it was linked as a shared library, but is not in this process".into())
-    })?;
-    trace(library, &|| format!("{:?} (already loaded)", copy.file));
-    open::loaded(library, &copy.file, copy.release())
-        .map_err(|reason| would_not_load(format!("{:?}: {reason}", copy.file)))
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// A release that is too new is an error, and stays closed so that another can still be named.
+    Load,
+    /// It is opened, and gives its own status.
+    Call,
 }
 
-pub(super) fn search(library: &'static Entry, purpose: Purpose) -> Result<Opened, NotFound> {
-    with_search(library, &|search| match search.open(library, purpose) {
+pub(super) fn loaded(library: &'static Entry) -> Result<Opened, Failure> {
+    let environment = &process::environment(library.provider);
+    let copies = environment.process.loaded.iter().filter(|copy| copy.library == library);
+    let copy = copies.min_by_key(|copy| !copy.is_linked).ok_or_else(|| {
+        would_not_load("it was linked as a shared library, but is not in this process")
+    })?;
+    trace(library, &|| format!("{:?} (already loaded)", copy.file));
+    open(environment, &Inspector { environment, library, step: Step::Loaded }.loaded(copy)?)
+}
+
+pub(super) fn search(library: &'static Entry, purpose: Purpose) -> Result<Opened, Failure> {
+    let environment = environment(library)?;
+    let opened = BUILT.opened.iter().copied();
+    let wanted: Vec<&Entry> = opened.filter(|other| other.provider == library.provider).collect();
+    let mut search = Search::new(&environment, FileKind::Shared, &wanted)?;
+    if purpose == Purpose::Load {
+        search.ensure_it_runs(library)?;
+    }
+    match search.open(library) {
         Ok(opened) => {
             trace(library, &|| search.trace(library));
             Ok(opened)
         }
-        Err(error) => {
-            let _keeps_it_loaded: libloading::Library =
-                search.ask_system_loader(library).ok_or(error)?;
+        Err(failure) if failure.is_temporary => Err(failure),
+        Err(failure) => {
+            let _keeps_it_loaded = search.ask_system_loader(library).ok_or(failure)?;
             loaded(library)
         }
-    })
+    }
 }
 
-pub(super) fn named(library: &'static Entry, path: &Path) -> Result<Opened, NotFound> {
-    let opened: Opened = with_search(library, &|search| search.open_file(library, path))?;
+/// Whatever its release. A file that is refused has run none of its code.
+pub(super) fn named(library: &'static Entry, path: &Path) -> Result<Opened, Failure> {
+    let environment = &environment(library)?;
+    let (inspector, os) =
+        (Inspector { environment, library, step: Step::LibDir }, environment.target.os);
+    let file = std::path::absolute(path).and_then(|file| file.metadata().map(|_| file));
+    let file = file.map_err(|error| Failure::unfit(path, &format!("cannot be read: {error}")))?;
+    let read =
+        binary::shared_library(&file, os).map_err(|error| Failure::of_system(&file, error))?;
+    if read.and_then(|it| names::major_in(&it.soname?, library, os)).is_none() {
+        inspector.ensure_entry_point(&file)?;
+    }
+    let opened = open(environment, &inspector.file(FileKind::Shared, &file)?)?;
     trace(library, &|| format!("{:?} (given to `load_from`)", opened.path));
     Ok(opened)
 }
 
-fn with_search(
-    library: &'static Entry,
-    task: &dyn Fn(&mut Search) -> Result<Opened, NotFound>,
-) -> Result<Opened, NotFound> {
+/// Not if a temporary error kept its inspection from telling all.
+fn open(environment: &Environment, candidate: &Candidate) -> Result<Opened, Failure> {
+    environment.disk.take_errors()?;
+    search::open(candidate)
+}
+
+fn environment(library: &Entry) -> Result<Environment<'static>, Failure> {
     // A static glibc does have `dlopen`, but the library's first call into its own libc crashes.
     if cfg!(all(target_os = "linux", target_feature = "crt-static")) {
         return Err(would_not_load(
             "this program has a statically linked C library, so it cannot use shared libraries. \
-             Build it with `-C target-feature=-crt-static`."
-                .into(),
+             Build it with `-C target-feature=-crt-static`.",
         ));
     }
-    let environment: Environment = process::environment(library.family);
-    let enabled = process::BUILT.iter().map(|built| built.library);
-    let wanted: Vec<&Entry> = enabled.filter(|other| other.family == library.family).collect();
-    task(&mut Search::new(&environment, Form::Shared, &wanted))
+    Ok(process::environment(library.provider))
 }
 
-fn would_not_load(report: String) -> NotFound {
-    NotFound { kind: LoadErrorKind::WouldNotLoad, report }
+fn would_not_load(report: &str) -> Failure {
+    Failure::new(LoadErrorKind::WouldNotLoad, report.into())
 }

@@ -8,14 +8,12 @@ use std::string::String;
 use std::vec::Vec;
 use std::{env, format, io};
 
-use locate::catalog::{Entry, Family, LIBRARIES, OPENCL};
-use locate::release::Release;
-use locate::{Built, Environment, Loaded, Process, Target, files, names, open};
+use locate::catalog::{Entry, LIBRARIES, OPENCL, Provider};
+use locate::files::{self, Target, names};
+use locate::places::{Environment, Loaded, Process};
+use locate::search;
 
-use super::os;
-
-/// A row for each library whose feature is on.
-pub(super) static BUILT: &[Built] = include!(concat!(env!("OUT_DIR"), "/built.rs"));
+use super::{built, os};
 
 /// A tracer wraps a few functions. What has these too is a whole OpenCL, such as Oclgrind.
 const OF_A_WHOLE_OPENCL: [&str; 3] =
@@ -23,6 +21,7 @@ const OF_A_WHOLE_OPENCL: [&str; 3] =
 
 /// A program or a shared library in this process.
 pub(super) struct Object {
+    /// As the system loader names it, which may be by a relative path.
     pub(super) file: PathBuf,
     pub(super) soname: String,
     /// Whether the object that holds this crate is linked to it. Only ELF tells.
@@ -35,26 +34,23 @@ impl Object {
     }
 }
 
-pub(super) fn built(library: &Entry) -> Option<&'static Built> {
-    BUILT.iter().find(|built| built.library == library)
-}
-
 /// A privileged program was started by someone whom it must not trust.
 pub(super) fn variable(name: &str) -> Option<OsString> {
     if os::is_privileged() { None } else { env::var_os(name) }
 }
 
-pub(super) fn environment(family: Family) -> Environment<'static> {
+pub(super) fn environment(provider: Provider) -> Environment<'static> {
     let mut process = Process {
-        loaded: loaded(family),
-        built: BUILT,
+        loaded: loaded(provider),
+        build_files: built::BUILT.files,
+        distrust: Some(built::distrust),
         loader_path: os::loader_path(),
         is_privileged: os::is_privileged(),
         ..Process::default()
     };
     if !process.is_privileged {
         process.current_dir = env::current_dir().ok();
-        process.own_file = own_file();
+        process.own_file = own_file().map(os::absolute);
         process.program = env::args_os().next().map(PathBuf::from);
     }
     Environment::of_host(&variable, process)
@@ -67,7 +63,7 @@ pub(super) fn own_file() -> Option<PathBuf> {
 
 pub(super) fn trace(library: &Entry, text: &dyn Fn() -> String) {
     if variable("GPU_COMPUTE_SYS_TRACE").is_some_and(|value| !value.is_empty() && value != "0") {
-        let line: String = format!("gpu-compute-sys: {}: {}\n", library.title, text().trim_end());
+        let line = format!("gpu-compute-sys: {}: {}\n", library.title, text().trim_end());
         // `eprint!` would panic if standard error is closed.
         let _ = io::stderr().write_all(line.as_bytes());
     }
@@ -75,25 +71,24 @@ pub(super) fn trace(library: &Entry, text: &dyn Fn() -> String) {
 
 /// The copy that this crate's object is linked to, or else the first loaded.
 #[cfg(any_call_asks_the_loader)]
-pub(super) fn linked_copy(library: &'static Entry) -> Option<Loaded> {
-    let objects: Vec<Object> = os::loaded_objects();
-    let copies = objects.iter().filter(|object| is_copy_of(library, object));
-    copies.map(|object| as_copy_of(library, object)).min_by_key(|copy| !copy.is_linked)
+pub(super) fn linked_copy(library: &Entry) -> Option<Object> {
+    let copies = os::loaded_objects().into_iter().filter(|object| is_copy_of(library, object));
+    copies.min_by_key(|copy| !is_linked(library, copy))
 }
 
-/// The copies that matter to a search for `family`, the first loaded first.
-pub(super) fn loaded(family: Family) -> Vec<Loaded> {
-    let objects: Vec<Object> = os::loaded_objects();
-    let mut loaded: Vec<Loaded> = Vec::new();
+/// The copies that matter to a search for `provider`, the first loaded first.
+fn loaded(provider: Provider) -> Vec<Loaded> {
+    let objects = os::loaded_objects();
+    let mut loaded = Vec::new();
     for object in &objects {
         for library in LIBRARIES {
-            let matters: bool = (library.family == Family::OpenCl) == (family == Family::OpenCl);
+            let matters = (library.provider == Provider::OpenCl) == (provider == Provider::OpenCl);
             if matters && is_copy_of(library, object) {
                 loaded.push(as_copy_of(library, object));
             }
         }
     }
-    if family == Family::OpenCl && loaded.is_empty() {
+    if provider == Provider::OpenCl && loaded.is_empty() {
         let whole = objects.iter().find(|object| defines(&object.file, &OF_A_WHOLE_OPENCL));
         loaded.extend(whole.map(|object| as_copy_of(&OPENCL, object)));
     }
@@ -109,17 +104,21 @@ fn is_copy_of(library: &Entry, Object { file, soname, .. }: &Object) -> bool {
     }
 }
 
-fn as_copy_of(library: &'static Entry, Object { file, soname, is_linked }: &Object) -> Loaded {
+fn is_linked(library: &Entry, object: &Object) -> bool {
     let is_as_built =
-        || built(library).is_some_and(|built| built.soname.eq_ignore_ascii_case(soname));
-    let is_linked: bool = *is_linked || cfg!(windows) && is_as_built();
-    Loaded { library, file: file.clone(), soname: soname.clone(), is_linked }
+        || built::linked(library).is_some_and(|it| it.soname.eq_ignore_ascii_case(&object.soname));
+    object.is_linked || cfg!(windows) && is_as_built()
+}
+
+fn as_copy_of(library: &'static Entry, object: &Object) -> Loaded {
+    let (file, soname) = (os::absolute(object.file.clone()), object.soname.clone());
+    Loaded { library, file, soname, is_linked: is_linked(library, object) }
 }
 
 /// Whether the loaded `file` has these functions itself, and not through a dependency.
 fn defines(file: &Path, functions: &[&str]) -> bool {
     let Some(handle) = os::open_if_loaded(file) else { return false };
-    functions.iter().all(|function| match open::address(&handle, function) {
+    functions.iter().all(|function| match search::address(&handle, function) {
         Some(address) => os::file_of(address).is_none_or(|owner| owner == file),
         None => false,
     })

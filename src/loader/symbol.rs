@@ -5,10 +5,9 @@ use core::mem::transmute_copy;
 use core::ptr::{NonNull, null_mut};
 use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
-use locate::release::Release;
-use locate::{Loaded, Purpose, Target, names};
+use locate::files::{Release, Target, names};
 
-use super::{Exports, Library, Loader, os, process};
+use super::{Exports, Library, Loader, Purpose, os, process};
 use crate::missing::Missing;
 
 pub(crate) struct Symbol {
@@ -69,12 +68,11 @@ pub(super) fn find_in_linked(loader: &Loader, name: &str) -> Result<*mut c_void,
         return find_in(library, name);
     }
     let Loader { entry, routes, version, .. } = *loader;
-    let copy: Loaded = process::linked_copy(entry).ok_or(Missing::Library)?;
+    let copy = process::linked_copy(entry).ok_or(Missing::Library)?;
     let exports = Exports::Opened(os::open_if_loaded(&copy.file).ok_or(Missing::Library)?);
     let cuda_major: Option<u32> = names::major_in(&copy.soname, entry, Target::HOST.os);
     let release = Release { cuda_major, ..Release::default() };
-    let library =
-        Library { entry, routes, path: copy.file, exports, release, too_new: None, version };
+    let library = Library { entry, routes, path: copy.file, exports, release, version };
     find_in(&library, name)
 }
 

@@ -4,6 +4,7 @@ use core::ffi::{CStr, c_char, c_void};
 use core::mem::MaybeUninit;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use libloading::os::unix::Library;
@@ -12,7 +13,7 @@ use libloading::os::unix::Library;
 #[cfg_attr(not(target_vendor = "apple"), path = "unix/link_map.rs")]
 mod objects;
 
-pub(super) use objects::{loaded_objects, loader_path};
+pub(super) use objects::{absolute, loaded_objects, loader_path};
 
 pub(super) fn open_if_loaded(file: &Path) -> Option<libloading::Library> {
     reopen(file, libc::RTLD_LOCAL)
@@ -33,7 +34,7 @@ fn reopen(file: &Path, scope: core::ffi::c_int) -> Option<libloading::Library> {
 pub(super) fn global_address(symbol: &str) -> Option<*mut c_void> {
     // SAFETY: the program is already loaded, so no code runs.
     let program = unsafe { Library::open(None::<&Path>, libc::RTLD_LAZY) }.ok()?;
-    locate::open::address(&program.into(), symbol)
+    locate::search::address(&program.into(), symbol)
 }
 
 /// The loaded object that `address` lies in.
@@ -44,6 +45,17 @@ pub(super) fn file_of(address: *mut c_void) -> Option<PathBuf> {
         libc::dladdr(address, info.as_mut_ptr());
         path(info.assume_init().dli_fname)
     }
+}
+
+/// Why another user could have put `file` there, given who owned the build's files and their folders.
+pub(super) fn distrust(file: &Path, owners: &[u32]) -> Option<&'static str> {
+    // SAFETY: it has no conditions.
+    let user = unsafe { libc::geteuid() };
+    let is_trusted = |owner: u32| owner == 0 || owner == user || owners.contains(&owner);
+    // A link has an owner of its own.
+    let all = [file, locate::files::parent(file)].map(|it| [it.symlink_metadata(), it.metadata()]);
+    let is_safe = all.iter().flatten().all(|it| it.as_ref().is_ok_and(|it| is_trusted(it.uid())));
+    (!is_safe).then_some("it or its folder belongs to another user than at the build")
 }
 
 /// Whether the program runs with rights that the user who started it lacks.

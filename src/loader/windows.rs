@@ -18,7 +18,7 @@ use windows_sys::Win32::System::LibraryLoader::{
 use windows_sys::Win32::System::ProcessStatus::K32EnumProcessModules;
 use windows_sys::Win32::System::Threading::GetCurrentProcess;
 
-use super::process::Object;
+use super::process::{self, Object};
 
 pub(super) fn open_if_loaded(file: &Path) -> Option<libloading::Library> {
     Library::open_already_loaded(file).ok().map(Into::into)
@@ -57,6 +57,19 @@ pub(super) fn loader_path() -> Vec<PathBuf> {
         objects.iter().flatten().map(|file| files::parent(file).into()).collect();
     dirs.dedup();
     dirs
+}
+
+/// A module's name is so already.
+pub(super) fn absolute(file: PathBuf) -> PathBuf {
+    file
+}
+
+/// Why another user could have put `file` there.
+pub(super) fn distrust(file: &Path, _owners: &[u32]) -> Option<&'static str> {
+    let mut roots = ["USERPROFILE", "ProgramFiles"].into_iter().filter_map(process::variable);
+    let is_safe = roots
+        .any(|root| !root.is_empty() && files::real(file).starts_with(files::real(root.as_ref())));
+    (!is_safe).then_some("the build found it outside the user's profile and Program Files")
 }
 
 /// Windows has no set-user-ID programs.

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::vec::Vec;
 
 use locate::catalog::CUDART;
-use locate::{Form, Layout, Target, files, release};
+use locate::files::{self, Disk, FileKind, Layout, Target, release};
+use locate::places::LINK_FOLDER_MARK;
 
-use crate::{Library, LoadError};
+use crate::LoadError;
 
 /// A folder serves kernels if it has one of these, which come in four packages.
 const FOR_KERNELS: [&str; 4] = ["cuda_fp16.h", "curand_kernel.h", "crt/mma.h", "nv/target"];
@@ -33,18 +34,21 @@ const FOR_KERNELS: [&str; 4] = ["cuda_fp16.h", "curand_kernel.h", "crt/mma.h", "
 /// Fails as [`load`](super::load) does. If the install lacks the runtime's headers of NVRTC's major
 /// version, the error is `NotInstalled` and names the packages. The other headers may be missing.
 pub fn include_dirs() -> Result<Vec<PathBuf>, LoadError> {
-    let nvrtc: &Library = super::load()?;
-    let major: Option<u32> = nvrtc.version().map(|version| version.major);
-    let file: &Path = match cfg!(archived = "nvrtc") {
-        true => Path::new(include_str!(concat!(env!("OUT_DIR"), "/nvrtc.archive"))),
-        false => nvrtc.path(),
+    let (nvrtc, disk) = (super::load()?, &Disk::default());
+    let major = nvrtc.version().map(|version| version.major);
+    // Under Cargo a linked NVRTC comes from the build's folder of links.
+    let is_as_built =
+        cfg!(archived = "nvrtc") || nvrtc.path().with_file_name(LINK_FOLDER_MARK).exists();
+    let file = match include_str!(concat!(env!("OUT_DIR"), "/nvrtc.linked")) {
+        linked if is_as_built && !linked.is_empty() => Path::new(linked),
+        _ => nvrtc.path(),
     };
     let is_the_runtimes = |dir: &PathBuf| {
         dir.join(FOR_KERNELS[0]).is_file()
-            && release::in_header(&CUDART, dir).is_some_and(|[own, ..]| Some(own) == major)
+            && release::in_header(disk, &CUDART, dir).is_some_and(|[own, ..]| Some(own) == major)
     };
     // A link may lead into an install, as `/lib` does, or out of one, into a cache of wheels.
-    let installs = [file, &files::real(file)].map(headers_installed_with);
+    let installs = [file, &files::real(file)].map(|file| headers_installed_with(disk, file));
     installs.into_iter().find(|dirs| dirs.iter().any(is_the_runtimes)).ok_or_else(|| {
         LoadError::not_installed(format!(
             "cannot find the headers for kernels: the install of {file:?} has no cuda_fp16.h of \
@@ -58,11 +62,31 @@ pub fn include_dirs() -> Result<Vec<PathBuf>, LoadError> {
     })
 }
 
-fn headers_installed_with(library: &Path) -> Vec<PathBuf> {
-    let layout = |form: Form| Layout { target: Target::HOST, form };
-    let root: &Path = layout(Form::Shared).root_of(files::parent(library));
-    let dirs = layout(Form::Header).at(root).dirs.into_iter();
+fn headers_installed_with(disk: &Disk, library: &Path) -> Vec<PathBuf> {
+    let layout = |kind: FileKind| Layout { disk, target: Target::HOST, kind };
+    let root = layout(FileKind::Shared).alone(files::parent(library)).root;
+    let dirs = layout(FileKind::Header).at(&root).dirs.into_iter();
+    #[cfg(windows)]
+    let dirs = dirs.map(in_ascii);
     // From CUDA 13 on, CCCL has a folder of its own.
     let dirs = dirs.flat_map(|dir| [dir.clone(), dir.join("cccl")]);
     dirs.filter(|dir| FOR_KERNELS.iter().any(|header| dir.join(header).is_file())).collect()
+}
+
+/// NVRTC reads options in the ANSI code page, which agrees with UTF-8 only on a folder's short name.
+#[cfg(windows)]
+fn in_ascii(dir: PathBuf) -> PathBuf {
+    use std::os::windows::ffi::{OsStrExt, OsStringExt};
+    use windows_sys::Win32::Storage::FileSystem::GetShortPathNameW;
+
+    if dir.as_os_str().is_ascii() {
+        return dir;
+    }
+    let long: Vec<u16> = dir.as_os_str().encode_wide().chain([0]).collect();
+    let mut short = std::vec![0; 32768];
+    // SAFETY: `long` ends in a NUL, and `short` holds the stated number of characters.
+    match unsafe { GetShortPathNameW(long.as_ptr(), short.as_mut_ptr(), short.len() as u32) } {
+        0 => dir,
+        length => std::ffi::OsString::from_wide(&short[..length as usize]).into(),
+    }
 }

@@ -82,7 +82,7 @@ fn the_opencl_version_is_the_loaders_newest_symbol_version() {
 #[test]
 fn load_from_accepts_only_the_file_in_use() {
     let library = curand::load().unwrap();
-    assert!(std::ptr::eq(curand::load_from(library.path()).unwrap(), library));
-    let error = curand::load_from(opencl::load().unwrap().path()).unwrap_err();
+    assert!(std::ptr::eq(unsafe { curand::load_from(library.path()) }.unwrap(), library));
+    let error = unsafe { curand::load_from(opencl::load().unwrap().path()) }.unwrap_err();
     assert!(error.to_string().contains("which is in use"), "{error}");
 }

@@ -20,7 +20,7 @@ const USAGE: &str = "usage: cargo xtask <task>
   opencl               run the OpenCL tests on several drivers and loaders
   migration            move a program from each peer crate by following docs/migrating.md
   releases             run one binary on CUDA 11, 12 and 13, and link static archives
-  oracle [count]       hold the search against C and the released commits, on seeded machines
+  oracle [count]       hold the search against C's `dlopen`, on seeded machines
   features [axes]      build combinations of features: every choice on any 3 axes, or on more
   platforms            check and run other targets, with the oldest supported Rust
   windows [--quick]    link for Windows and run under Wine, on NVIDIA's DLLs

@@ -28,7 +28,7 @@ pub struct Entry {
     pub is_routed: bool,
     /// Whether it is of no use where the driver or the GPU is too old for its release.
     pub needs_gpu: bool,
-    pub family: Family,
+    pub provider: Provider,
     /// How its `DEP_*` values start.
     pub prefix: &'static str,
     /// The variables that name the folder of the library, and of its header.
@@ -44,9 +44,16 @@ impl PartialEq for Entry {
     }
 }
 
-/// Who installs a library. The members of a family are sought together.
+impl Entry {
+    /// Whether it is a part of another library, as cuBLASLt is of cuBLAS.
+    pub fn is_part(&self) -> bool {
+        LIBRARIES.iter().flat_map(|it| it.files.parts).any(|part| part.stem == self.stem)
+    }
+}
+
+/// Who installs a library. Those of one provider are sought together.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Family {
+pub enum Provider {
     Toolkit,
     Driver,
     OpenCl,
@@ -68,14 +75,20 @@ pub struct Files {
     pub version_macros: &'static [&'static str],
     /// Its folder under `nvidia/` in the wheels before CUDA 13.
     pub wheel_folder: Option<&'static str>,
-    /// The libraries that it is linked to, which should come from the same install. Each goes after
-    /// those that it needs itself.
-    pub needs: &'static [&'static Entry],
-    /// The stem of a library that it opens by name, and whose name has the minor version too.
-    pub builtins: Option<&'static str>,
+    /// The other files without which it does not work, in the order to open them.
+    pub parts: &'static [Part],
+    /// The libraries that it opens by name for some calls, and can do without.
+    pub helpers: &'static [&'static Entry],
     /// The stems of the other archives that its own archive needs.
     pub archives: &'static [&'static str],
     pub has_windows_archive: bool,
+}
+
+/// A file that must come from the same install as its library.
+pub struct Part {
+    pub stem: &'static str,
+    /// Whether the library opens it by a name with the minor version, and is not linked to it.
+    pub has_minor: bool,
 }
 
 const NO_FILES: Files = Files {
@@ -87,8 +100,8 @@ const NO_FILES: Files = Files {
     header: "",
     version_macros: &[],
     wheel_folder: None,
-    needs: &[],
-    builtins: None,
+    parts: &[],
+    helpers: &[],
     archives: &[],
     has_windows_archive: false,
 };
@@ -181,7 +194,7 @@ pub static CUDART: Entry = Entry {
     }),
     is_routed: true,
     needs_gpu: true,
-    family: Family::Toolkit,
+    provider: Provider::Toolkit,
     prefix: "CUDART",
     variables: ["CUDART_LIB_DIR", "CUDART_INCLUDE_DIR"],
     entry_point: "cudaMalloc",
@@ -215,7 +228,7 @@ pub static CURAND: Entry = Entry {
     }),
     is_routed: false,
     needs_gpu: false,
-    family: Family::Toolkit,
+    provider: Provider::Toolkit,
     prefix: "CURAND",
     variables: ["CURAND_LIB_DIR", "CURAND_INCLUDE_DIR"],
     entry_point: "curandGetVersion",
@@ -254,7 +267,7 @@ pub static CUBLAS: Entry = Entry {
     status: Some(CUBLAS_STATUS),
     is_routed: false,
     needs_gpu: true,
-    family: Family::Toolkit,
+    provider: Provider::Toolkit,
     prefix: "CUBLAS",
     variables: ["CUBLAS_LIB_DIR", "CUBLAS_INCLUDE_DIR"],
     entry_point: "cublasCreate_v2",
@@ -265,7 +278,8 @@ pub static CUBLAS: Entry = Entry {
         header: "cublas_api.h",
         version_macros: &["CUBLAS_VER_MAJOR", "CUBLAS_VER_MINOR", "CUBLAS_VER_PATCH"],
         wheel_folder: Some("cublas"),
-        needs: &[&CUBLAS_LT],
+        parts: &[Part { stem: "cublasLt", has_minor: false }],
+        helpers: &[&NVRTC],
         archives: &["culibos"],
         ..NO_FILES
     },
@@ -284,7 +298,7 @@ pub static CUBLAS_LT: Entry = Entry {
     status: Some(CUBLAS_STATUS),
     is_routed: false,
     needs_gpu: true,
-    family: Family::Toolkit,
+    provider: Provider::Toolkit,
     prefix: "CUBLAS",
     variables: ["CUBLAS_LIB_DIR", "CUBLAS_INCLUDE_DIR"],
     entry_point: "cublasLtCreate",
@@ -293,6 +307,7 @@ pub static CUBLAS_LT: Entry = Entry {
         dlls: &["cublasLt64_13.dll", "cublasLt64_12.dll", "cublasLt64_11.dll"],
         oldest_checked: [11, 11, 0],
         header: "cublasLt.h",
+        helpers: &[&NVRTC],
         ..NO_FILES
     },
 };
@@ -310,7 +325,7 @@ pub static NVRTC: Entry = Entry {
     }),
     is_routed: true,
     needs_gpu: false,
-    family: Family::Toolkit,
+    provider: Provider::Toolkit,
     prefix: "NVRTC",
     variables: ["NVRTC_LIB_DIR", "NVRTC_INCLUDE_DIR"],
     entry_point: "nvrtcVersion",
@@ -332,7 +347,7 @@ pub static NVRTC: Entry = Entry {
         oldest_checked: [11, 8, 0],
         header: "nvrtc.h",
         wheel_folder: Some("cuda_nvrtc"),
-        builtins: Some("nvrtc-builtins"),
+        parts: &[Part { stem: "nvrtc-builtins", has_minor: true }],
         archives: &["nvrtc-builtins_static", "nvptxcompiler_static"],
         has_windows_archive: true,
         ..NO_FILES
@@ -356,7 +371,7 @@ pub static DRIVER: Entry = Entry {
     }),
     is_routed: true,
     needs_gpu: true,
-    family: Family::Driver,
+    provider: Provider::Driver,
     prefix: "CUDA_DRIVER",
     variables: ["CUDA_DRIVER_LIB_DIR", "CUDA_DRIVER_INCLUDE_DIR"],
     entry_point: "cuDriverGetVersion",
@@ -395,7 +410,7 @@ pub static OPENCL: Entry = Entry {
     status: None,
     is_routed: false,
     needs_gpu: false,
-    family: Family::OpenCl,
+    provider: Provider::OpenCl,
     prefix: "OPENCL",
     variables: ["OPENCL_LIB_DIR", "OPENCL_INCLUDE_DIR"],
     entry_point: "clGetPlatformIDs",

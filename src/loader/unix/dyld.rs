@@ -19,3 +19,8 @@ pub(crate) fn loaded_objects() -> Vec<Object> {
 pub(crate) fn loader_path() -> Vec<PathBuf> {
     Vec::new()
 }
+
+/// dyld's names are so already.
+pub(crate) fn absolute(file: PathBuf) -> PathBuf {
+    file
+}

@@ -2,6 +2,8 @@
 
 use core::ffi::{c_char, c_int, c_void};
 use core::slice;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::string::String;
 use std::vec::Vec;
@@ -48,6 +50,20 @@ pub(crate) fn loaded_objects() -> Vec<Object> {
         object.is_linked = listing.needed.contains(&object.soname);
     }
     listing.objects
+}
+
+/// The file of the object that the system loader calls `name`. A relative name leads from the
+/// folder that was current when it was loaded, so the kernel is asked.
+pub(crate) fn absolute(name: PathBuf) -> PathBuf {
+    let maps = name.is_relative().then(|| std::fs::read("/proc/self/maps").ok()).flatten();
+    // A line has a range of addresses, four more columns without a slash, and the file.
+    let file_in = |line: &[u8]| {
+        let start = core::str::from_utf8(line.split(|byte| *byte == b'-').next()?).ok()?;
+        let address = usize::from_str_radix(start, 16).ok()? as *mut c_void;
+        let file = OsStr::from_bytes(&line[line.iter().position(|byte| *byte == b'/')?..]);
+        (super::file_of(address)? == name).then(|| file.into())
+    };
+    maps.unwrap_or_default().split(|byte| *byte == b'\n').find_map(file_in).unwrap_or(name)
 }
 
 /// # Safety
@@ -142,7 +158,8 @@ mod glibc {
         };
         let program: *mut c_void = libloading::os::unix::Library::this().into_raw();
         let mut dirs: Vec<PathBuf> = Vec::new();
-        for object in [own, program].into_iter().filter(|object| !object.is_null()) {
+        let plugin = Some(own).filter(|own| !own.is_null() && *own != program);
+        for object in plugin.into_iter().chain([program]) {
             // SAFETY: glibc's handles are its link maps, and both objects stay loaded.
             dirs.append(&mut unsafe { search_path(object) });
             // The list ends with the default folders, which come after the cache.

@@ -18,10 +18,10 @@ fn main() {
         let words: Vec<&str> = step.splitn(3, ':').collect();
         match words[..] {
             ["load", name] => print_path(name, load(name)),
-            ["load_from", path] => print_path("curand", curand::load_from(path)),
+            ["load_from", path] => print_path("curand", unsafe { curand::load_from(path) }),
             ["kind", name] => println!("{name} {:?}", load(name).err().map(|error| error.kind())),
             ["kind_from", path] => {
-                println!("{:?}", curand::load_from(path).err().map(|it| it.kind()))
+                println!("{:?}", unsafe { curand::load_from(path) }.err().map(|it| it.kind()))
             }
             ["symbol", name, symbol] => call_symbol(load(name).unwrap(), symbol),
             ["create"] => println!("create {}", unsafe { cublasCreate(&mut null_mut()) }.0),
@@ -37,6 +37,7 @@ fn main() {
             ["has", name, function] => println!("{function} {}", load(name).unwrap().has(function)),
             // SAFETY: no other thread is running.
             ["set", variable, value] => unsafe { env::set_var(variable, value) },
+            ["cd", dir] => env::set_current_dir(dir).unwrap(),
             ["mapped", name] => {
                 let maps = fs::read_to_string("/proc/self/maps").unwrap();
                 println!("{name} mapped {}", maps.contains(&format!("/lib{name}.so")));

@@ -76,11 +76,13 @@ fn the_packages_hold_what_users_need_and_no_more() -> Result<()> {
         top.retain(|name| !name.starts_with("Cargo.") && !name.starts_with(".cargo"));
         top.dedup();
         top.sort();
-        let others = match folder {
-            "" => "README.md build build.rs docs examples src tests wrapper.h",
-            _ => "src",
+        let expected = match folder {
+            "" => {
+                "CHANGELOG.md LICENSE-APACHE LICENSE-MIT README.md build build.rs docs examples src tests wrapper.h"
+            }
+            _ => "LICENSE-APACHE LICENSE-MIT src",
         };
-        assert_eq!(top.join(" "), format!("LICENSE-APACHE LICENSE-MIT {others}"));
+        assert_eq!(top.join(" "), expected);
     }
     Ok(())
 }

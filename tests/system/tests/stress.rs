@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use testkit::probe::{PHILOX, Probe, on_bare_machine};
-use testkit::process::{Run, root};
+use testkit::process::{Run, root, work_dir};
 use testkit::releases::Release;
 use testkit::setup::{system, wheels};
 
@@ -38,4 +38,23 @@ fn valgrind_finds_no_error_in_loading_or_in_failing_to() {
         let failing = valgrind("load:curand load_from:/nonexistent failures").read().unwrap();
         assert!(failing.starts_with("cannot load cuRAND"));
     }
+}
+
+#[test]
+fn the_searchs_instructions_grow_in_step_with_the_loaders_path() {
+    system::install(&["valgrind"]).unwrap();
+    let (probe, dir) =
+        (Probe::build("runtime", "release", Vec::new()).unwrap(), work_dir("long-path").unwrap());
+    let [short, long] = [300, 3000].map(|count| -> u64 {
+        let entries: Vec<String> = (0..count).map(|entry| entry.to_string()).collect();
+        entries.iter().for_each(|entry| std::fs::create_dir_all(dir.join(entry)).unwrap());
+        let mut callgrind = Command::new("/usr/bin/valgrind");
+        callgrind.args(["--tool=callgrind", "--callgrind-out-file=/dev/stdout"]).arg(&probe.0);
+        // Set by the program, since glibc's own start is quadratic in it.
+        let list: String = entries.iter().map(|entry| format!("/proc/self/cwd/{entry}:")).collect();
+        callgrind.args([&format!("set:LD_LIBRARY_PATH:{list}"), "kind:curand"]).current_dir(&dir);
+        let profile = on_bare_machine(&mut callgrind).read().unwrap();
+        profile.lines().find_map(|line| line.strip_prefix("summary: ")).unwrap().parse().unwrap()
+    });
+    assert!((5 * short..11 * short).contains(&long), "{long} against {short}");
 }

@@ -19,38 +19,66 @@ const STARTS: usize = 301;
 
 pub(super) fn measure(dir: &Path, newest: &Toolkit) -> Result<()> {
     println!("The first call in `runtime` mode, beside `dlopen` of a known path and `dlsym`:");
-    let (system, library): (PathBuf, PathBuf) =
-        (system_with_toolkits(dir)?, newest.library("curand")?);
+    let (system, library) = (system_with_toolkits(dir)?, newest.library("curand")?);
     let mut both: Vec<(&str, PathBuf)> = vec![("VIRTUAL_ENV", newest.prefix.clone())];
     both.push(("LD_LIBRARY_PATH", system.join("usr/local/cuda/lib64")));
     for (title, variables) in [
         ("three toolkits", Vec::new()),
         ("those, wheels in VIRTUAL_ENV, and LD_LIBRARY_PATH", both),
     ] {
-        let (mut ours, mut in_c): (Vec<f64>, Vec<f64>) = (Vec::new(), Vec::new());
-        for _ in 0..STARTS {
-            for (times, name) in [(&mut ours, "first_call-runtime"), (&mut in_c, "first_call-c")] {
-                let mut start = Command::new(dir.join(name));
-                start.arg(&library).env_clear().envs(variables.clone());
-                times.push(
-                    start.env("GPU_COMPUTE_SYS_SYSROOT", &system).read()?.trim().parse::<f64>()?
-                        / 1e6,
-                );
-            }
-        }
-        let (ours, in_c) = (median(ours), median(in_c));
+        let [ours, in_c] = milliseconds(dir, &system, &library, &variables)?;
         println!(
             "  with {title}: {:.2}× C, {:.2} ms more ({ours:.2} against {in_c:.2} ms)",
             ours / in_c,
             ours - in_c
         );
     }
+    measure_long_paths(dir, &system)?;
     let query = Command::new(dir.join("driver_query-c")).read();
     println!(
         "  on top, {}",
         query.as_deref().unwrap_or("the driver query: there is no driver here").trim()
     );
     Ok(())
+}
+
+/// The library is in the last entry, and C is given only its name.
+fn measure_long_paths(dir: &Path, system: &Path) -> Result<()> {
+    let time = |count: usize| -> Result<[f64; 2]> {
+        let mut entries: Vec<PathBuf> =
+            (1..count).map(|it| system.join(format!("modules/{it}/lib"))).collect();
+        entries.iter().try_for_each(fs::create_dir_all)?;
+        entries.push(system.join("usr/local/cuda/lib64"));
+        let variables = [("LD_LIBRARY_PATH", std::env::join_paths(entries)?.into())];
+        milliseconds(dir, system, "libcurand.so.10".as_ref(), &variables)
+    };
+    let (short, long) = (time(30)?, time(300)?);
+    for (title, short, long) in [("this crate", short[0], long[0]), ("C", short[1], long[1])] {
+        let ratio = long / short;
+        println!(
+            "  with 300 entries in LD_LIBRARY_PATH beside 30, {title}: {ratio:.2}× ({long:.2} against {short:.2} ms)"
+        );
+    }
+    Ok(())
+}
+
+/// This crate's median, and C's.
+fn milliseconds(
+    dir: &Path,
+    system: &Path,
+    library: &Path,
+    variables: &[(&str, PathBuf)],
+) -> Result<[f64; 2]> {
+    let mut both = [Vec::new(), Vec::new()];
+    for _ in 0..STARTS {
+        for (times, name) in both.iter_mut().zip(["first_call-runtime", "first_call-c"]) {
+            let mut start = Command::new(dir.join(name));
+            start.arg(library).env_clear().envs(variables.to_vec());
+            let printed = start.env("GPU_COMPUTE_SYS_SYSROOT", system).read()?;
+            times.push(printed.trim().parse::<f64>()? / 1e6);
+        }
+    }
+    Ok(both.map(median))
 }
 
 /// As NVIDIA's installers lay it out, with this machine's cache for the loader and no driver.

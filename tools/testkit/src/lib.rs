@@ -6,6 +6,5 @@ pub mod package;
 pub mod probe;
 pub mod process;
 pub mod project;
-pub mod released;
 pub mod releases;
 pub mod setup;

@@ -1,95 +1,89 @@
-//! The order of the search. The manual's table is held to this list by a test.
+//! The order of the search. A test holds the manual's table to this list.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Places, python};
-use crate::catalog::CUDA_MAJORS;
-use crate::files::{self, children, name, parent};
-use crate::layout::Install;
-use crate::target::{OPENCL_FRAMEWORK, Os};
-use crate::{names, open, system_loader};
+use super::environment::{Environment, LINK_FOLDER_MARK, Loaded};
+use super::list::{Places, Step, USUAL_PLACE};
+use super::{memory, python, system_loader};
+use crate::catalog::Entry;
+use crate::files::{self, FileKind, Install, OPENCL_FRAMEWORK, Os, name, names, parent};
 
 /// The variables that name a CUDA toolkit, strongest first.
 pub const ROOT_VARIABLES: [&str; 3] = ["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT"];
 
-const USUAL_PLACE: &str = "a usual place";
-const SYSTEM_LOADER: &str = "the system loader";
-
-pub struct Step {
-    pub number: u8,
-    pub title: &'static str,
-    pub kind: Kind,
-    /// Whether the driver is sought here too.
-    pub has_driver: bool,
-    pub(super) add_places: fn(&mut Places),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    /// Named by the user, who may also name a stub or an unknown major version this way.
-    Forced,
-    /// Named by the user as a toolkit.
-    Toolkit,
-    /// Named by the user to the system loader.
-    LoaderPath,
-    Guess,
-    GuessNewestFirst,
-}
-
-impl Step {
-    pub fn is_named_by_user(&self) -> bool {
-        matches!(self.kind, Kind::Forced | Kind::Toolkit | Kind::LoaderPath)
-    }
-}
-
-const fn step(number: u8, kind: Kind, add_places: fn(&mut Places), title: &'static str) -> Step {
-    Step { number, title, kind, has_driver: false, add_places }
-}
-
-const fn with_driver(step: Step) -> Step {
-    Step { has_driver: true, ..step }
-}
+type AddPlaces = fn(&mut Places);
 
 #[rustfmt::skip]
-pub static STEPS: [Step; 11] = [
-    with_driver(step(0, Kind::Forced, beside_loaded, "A copy that is already loaded, and its install")),
-    with_driver(step(1, Kind::Forced, folder_variables, "`*_LIB_DIR` and `*_INCLUDE_DIR`")),
-    step(2, Kind::Toolkit, root_variables, "`CUDA_PATH`, `CUDA_HOME`, `CUDA_ROOT`"),
-    step(3, Kind::Guess, python::active, "`VIRTUAL_ENV`, `CONDA_PREFIX`"),
-    step(3, Kind::Guess, python::hosting, "The `site-packages` or the Python that holds this crate"),
-    with_driver(step(4, Kind::LoaderPath, loader_path, "The rpath, the system loader's path variable, the runpath")),
-    step(5, Kind::Guess, modules, "`NVHPC_ROOT`, `CUDATOOLKIT_HOME`, `LIBRARY_PATH`, `nvcc` on `PATH`"),
-    step(6, Kind::Guess, default_toolkit, "`/usr/local/cuda`"),
-    step(6, Kind::GuessNewestFirst, usual_places, "The usual places, newest first"),
-    with_driver(step(6, Kind::Guess, system_folders, "The system loader's cache and folders")),
-    step(7, Kind::Guess, python::user_and_system, "Python's user and system `site-packages`"),
+pub static STEPS: [(Step, AddPlaces, &str); 8] = [
+    (Step::Loaded, loaded, "A copy that is already in the process"),
+    (Step::LibDir, lib_dirs, "`*_LIB_DIR`"),
+    (Step::Python, python::running, "The packages of the Python that this crate runs in"),
+    (Step::NamedInstall, named_installs, "The installs around steps 1 and 2; `CUDA_PATH`, `CUDA_HOME`, `CUDA_ROOT`"),
+    (Step::ActiveEnvironment, python::active, "`VIRTUAL_ENV`, `CONDA_PREFIX`"),
+    (Step::LoaderPath, loader_path, "The system loader's path"),
+    (Step::Build, build, "The file that an `auto` build found"),
+    (Step::Usual, usual, "Modules' variables, the usual places, the loader's cache, Python's user packages"),
 ];
 
-/// Where an earlier search led says nothing of what the user wants.
-fn beside_loaded(places: &mut Places) {
-    for loaded in &places.environment.process.loaded {
-        if loaded.library.family == places.family() && !open::was_chosen(loaded) {
-            if let Some(dir) = system_loader::resolve(places.environment, parent(&loaded.file)) {
-                places.add_dir(&dir, "beside a loaded library");
-            }
+/// The places of each step that applies.
+pub fn walk<'a>(
+    environment: &'a Environment,
+    kind: FileKind,
+    wanted: &'a [&'static Entry],
+) -> Places<'a> {
+    let mut places = Places::new(environment, kind, wanted);
+    for (step, add_places, _) in STEPS {
+        let is_toolkits =
+            matches!(step, Step::Python | Step::NamedInstall | Step::ActiveEnvironment);
+        if !(is_toolkits && places.is_for_driver()) {
+            places.step = step;
+            add_places(&mut places);
         }
     }
+    places
 }
 
-fn folder_variables(places: &mut Places) {
-    let mut variables: Vec<&str> =
-        places.wanted.iter().map(|library| names::variable(library, places.layout.form)).collect();
-    // cuBLAS and cuBLASLt share theirs.
-    variables.dedup();
-    for variable in variables {
+/// For the steps that know their files, and so have no folders.
+fn add_bare(places: &mut Places, origin: &'static str) {
+    places.push(Path::new(""), origin, Install { root: "".into(), dirs: Vec::new() });
+}
+
+fn loaded(places: &mut Places) {
+    add_bare(places, "already loaded");
+}
+
+fn build(places: &mut Places) {
+    add_bare(places, "found by the build");
+}
+
+fn lib_dirs(places: &mut Places) {
+    // A part shares the variable of its library.
+    for library in places.wanted.iter().filter(|it| !it.is_part()) {
+        let variable = names::variable(library, places.layout.kind);
         if let Some(dir) = places.folder(variable) {
-            places.add_dir(&dir, variable);
+            places.push(&dir, variable, places.layout.around(&dir));
         }
     }
 }
 
-fn root_variables(places: &mut Places) {
-    for variable in &ROOT_VARIABLES {
+fn named_installs(places: &mut Places) {
+    let (environment, provider) = (places.environment, places.provider());
+    // What a search or an `auto` build picked says nothing of what the user wants.
+    let is_picked = |copy: &Loaded| {
+        memory::was_chosen(&copy.file)
+            || copy.is_linked && !environment.process.build_files.is_empty()
+    };
+    for copy in environment.process.loaded.iter().filter(|it| it.library.provider == provider) {
+        if !is_picked(copy) && !copy.release(places.layout).is_unknown_major {
+            places.add_around(parent(&copy.file), "around a loaded library");
+        }
+    }
+    for index in 0..places.list.len() {
+        if places.list[index].step == Step::LibDir {
+            places.add_around(&places.list[index].path.clone(), "around a `*_LIB_DIR`");
+        }
+    }
+    for variable in ROOT_VARIABLES {
         if let Some(root) = places.folder(variable) {
             places.add_root(&root, variable);
         }
@@ -97,20 +91,28 @@ fn root_variables(places: &mut Places) {
 }
 
 fn loader_path(places: &mut Places) {
-    let variable: &str = places.layout.target.loader_variable();
-    let resolve = |entry: &PathBuf| system_loader::resolve(places.environment, entry);
-    let listed: Vec<PathBuf> =
-        places.environment.list(variable).iter().filter_map(resolve).collect();
-    for entry in &system_loader::path(places.environment) {
-        let Some(dir) = system_loader::resolve(places.environment, entry) else { continue };
-        let origin: &str = if listed.contains(&dir) { variable } else { "the rpath" };
-        if entry.is_absolute() {
-            places.add_dir(&dir, origin);
-        } else {
-            // The current directory is no install, so no more of it is searched than the loader does.
-            places.add(&dir, origin, Install::alone(&dir));
+    let (environment, layout) = (places.environment, places.layout);
+    let mut entries = system_loader::path(environment);
+    entries.retain(|(entry, _)| !layout.disk.exists(&entry.join(LINK_FOLDER_MARK)));
+    for (entry, origin) in &entries {
+        if let Some(dir) = environment.resolve(entry).filter(|dir| layout.disk.is_dir(dir)) {
+            places.add(&dir, origin, layout.alone(&dir));
         }
     }
+    // One wheel's folder leads to the others, and a toolkit's DLLs to its import libraries.
+    for (entry, origin) in &entries {
+        places.add_around(entry, origin);
+    }
+}
+
+fn usual(places: &mut Places) {
+    if places.is_for_driver() {
+        return system_folders(places);
+    }
+    modules(places);
+    usual_places(places);
+    system_folders(places);
+    python::user_and_system(places);
 }
 
 /// What `module load` sets on a cluster.
@@ -122,11 +124,11 @@ fn modules(places: &mut Places) {
         places.add_root(&root, "CUDATOOLKIT_HOME");
     }
     for dir in &places.environment.list("LIBRARY_PATH") {
-        places.add_dir(dir, "LIBRARY_PATH");
+        places.add_around(dir, "LIBRARY_PATH");
     }
     if let Some(nvcc) = places.environment.on_path("nvcc") {
         // A link among its folders stays, so that a build notices when that is repointed.
-        let nvcc: PathBuf = if nvcc.is_symlink() { files::real(&nvcc) } else { nvcc };
+        let nvcc = if nvcc.is_symlink() { files::real(&nvcc) } else { nvcc };
         match parent(parent(&nvcc)) {
             root if name(root) == "compilers" => add_hpc_release(places, parent(root), "PATH"),
             root => places.add_root(root, "PATH"),
@@ -134,105 +136,64 @@ fn modules(places: &mut Places) {
     }
 }
 
-fn default_toolkit(places: &mut Places) {
-    if let Some(system) = places.environment.sysroot() {
-        places.add_root(&system.join("usr/local/cuda"), USUAL_PLACE);
-    }
-}
-
 fn usual_places(places: &mut Places) {
-    if places.layout.target.os == Os::Windows {
-        if let Some(programs) = places.folder("ProgramFiles") {
-            let toolkits: PathBuf = programs.join("NVIDIA GPU Computing Toolkit/CUDA");
-            add_roots(places, &children(&toolkits, "v", Vec::new), USUAL_PLACE);
+    let (disk, target) = (places.layout.disk, places.layout.target);
+    if let Some(programs) =
+        (target.os == Os::Windows).then(|| places.folder("ProgramFiles")).flatten()
+    {
+        for root in disk.children(&programs.join("NVIDIA GPU Computing Toolkit").join("CUDA"), "v")
+        {
+            places.add_root(&root, USUAL_PLACE);
         }
     }
     let Some(system) = places.environment.sysroot() else { return };
-    let default: PathBuf = files::followed(&system.join("usr/local/cuda"));
-    for dir in &["usr/local", "opt"] {
-        let mut roots: Vec<PathBuf> = children(&system.join(dir), "cuda", toolkit_names);
-        // The step before had it, and the installer gives each toolkit several names.
-        roots.retain(|root| files::followed(root) != default);
-        add_roots(places, &roots, USUAL_PLACE);
+    let default = system.join("usr/local/cuda");
+    places.add_root(&default, "the default toolkit");
+    // The installer gives each toolkit several names.
+    let default = files::followed(&default);
+    for dir in ["usr/local", "opt"] {
+        for root in disk.children(&system.join(dir), "cuda") {
+            if files::followed(&root) != default {
+                places.add_root(&root, USUAL_PLACE);
+            }
+        }
     }
-    for release in children(&system.join(places.layout.target.hpc_sdk), "", Vec::new).iter().rev() {
-        add_hpc_release(places, release, USUAL_PLACE);
+    for release in disk.children(&system.join(target.hpc_sdk), "") {
+        add_hpc_release(places, &release, USUAL_PLACE);
     }
-    for root in &["usr/lib/cuda", "usr/local", "usr"] {
+    for root in ["usr/lib/cuda", "usr/local", "usr"] {
         places.add_root(&system.join(root), USUAL_PLACE);
     }
-    for dir in &system_loader::configured_dirs(&system) {
-        places.add_dir(dir, "ld.so.conf");
-    }
-}
-
-fn system_folders(places: &mut Places) {
-    if let Some(system) = places.environment.sysroot() {
-        for dir in &system_loader::cached_dirs(&system, places.wanted).unwrap_or_default() {
-            places.add_dir(dir, SYSTEM_LOADER);
-        }
-        // WSL and NixOS keep drivers in folders of their own.
-        for dirs in
-            [places.layout.target.loader_dirs, &["usr/lib/wsl/lib", "run/opengl-driver/lib"]]
-        {
-            for dir in dirs {
-                places.add_dir(&system.join(dir), SYSTEM_LOADER);
-            }
-        }
-    }
-    match places.layout.target.os {
-        Os::Windows => {
-            if let Some(windows) = places.folder("SystemRoot") {
-                places.add_dir(&windows.join("System32"), SYSTEM_LOADER);
-            }
-        }
-        Os::Apple => {
-            let framework: &Path = parent(Path::new(OPENCL_FRAMEWORK));
-            places.add(framework, SYSTEM_LOADER, Install::alone(framework));
-        }
-        Os::Elf => {}
-    }
-}
-
-fn add_roots(places: &mut Places, roots: &[PathBuf], origin: &'static str) {
-    for root in roots {
-        places.add_root(root, origin);
+    for dir in system_loader::configured_dirs(disk, &system) {
+        places.add_around(&dir, USUAL_PLACE);
     }
 }
 
 /// A release of the HPC SDK has several toolkits, and links to its default one.
 fn add_hpc_release(places: &mut Places, release: &Path, origin: &'static str) {
     places.add_root(&release.join("cuda"), origin);
-    for toolkit in children(&release.join("cuda"), "1", Vec::new).iter().rev() {
-        places.add_root(toolkit, origin);
+    for toolkit in places.layout.disk.children(&release.join("cuda"), "1") {
+        places.add_root(&toolkit, origin);
     }
 }
 
-/// The folders that NVIDIA's installers make.
-fn toolkit_names() -> Vec<String> {
-    let mut names: Vec<String> = vec![String::from("cuda")];
-    for major in CUDA_MAJORS {
-        for minor in 0..=12 {
-            names.push(format!("cuda-{major}.{minor}"));
+fn system_folders(places: &mut Places) {
+    const ORIGIN: &str = "the system loader";
+    let layout = places.layout;
+    if let Some(system) = places.environment.sysroot() {
+        let stems: Vec<&str> = places.wanted.iter().map(|library| library.stem).collect();
+        for dir in system_loader::cached_dirs(layout.disk, &system, &stems).unwrap_or_default() {
+            places.add_around(&dir, ORIGIN);
+        }
+        // WSL and NixOS keep drivers in folders of their own.
+        for dir in
+            layout.target.loader_dirs.iter().chain(&["usr/lib/wsl/lib", "run/opengl-driver/lib"])
+        {
+            places.add_around(&system.join(dir), ORIGIN);
         }
     }
-    names
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_manual_lists_these_steps() {
-        let mark = |is_so: bool| if is_so { "yes" } else { "no" };
-        let mut table = String::from("|---|---|---|---|\n");
-        for step in &STEPS {
-            let (named, driver) = (mark(step.is_named_by_user()), mark(step.has_driver));
-            table += &format!("| {} | {} | {named} | {driver} |\n", step.number, step.title);
-        }
-        table += "\n";
-        let manual = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/linking.md");
-        assert!(files::read_text(&manual).unwrap().contains(&table), "it should have:\n{table}");
+    if layout.target.os == Os::Apple {
+        let framework = parent(Path::new(OPENCL_FRAMEWORK));
+        places.add(framework, ORIGIN, layout.alone(framework));
     }
 }

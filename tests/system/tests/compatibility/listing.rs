@@ -1,4 +1,4 @@
-//! What releases promise, and which of it holds for a set of features.
+//! What a release promises, and which of it holds for a set of features.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -19,7 +19,6 @@ const GATED: [(&str, &str); 6] = [
     ("UnknownEnumValue", "cudart"),
 ];
 
-#[derive(Default)]
 pub struct Listing {
     /// Each feature, with all that it turns on.
     pub features: BTreeMap<String, BTreeSet<String>>,
@@ -27,15 +26,11 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// Adds the promises of one release.
-    pub fn add(&mut self, crate_dir: &Path) {
+    pub fn of(crate_dir: &Path) -> Listing {
         let features = record::features(crate_dir);
         let all = LIBRARIES.iter().map(|it| it.feature).chain(["std"]);
         let all = Vec::from_iter(all.filter(|it| features.contains_key(*it)));
-        self.lines.extend(record::items(crate_dir, &all.join(" ")));
-        for (feature, implied) in features {
-            self.features.entry(feature).or_default().extend(implied);
-        }
+        Listing { lines: record::items(crate_dir, &all.join(" ")).into_iter().collect(), features }
     }
 
     /// Leaves out the lines that name a module or an item of another feature.

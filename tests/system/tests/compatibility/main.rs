@@ -1,5 +1,5 @@
 //! `cargo xtask compatibility`: a program written against the released API still compiles, with
-//! the same types and values.
+//! the same types and values, but for the breaks that the changelog lists.
 
 mod dependent;
 mod diagnostics;
@@ -7,6 +7,7 @@ mod guard;
 mod listing;
 mod planted;
 mod record;
+mod released;
 mod spelling;
 
 use std::sync::LazyLock;
@@ -14,15 +15,20 @@ use std::sync::LazyLock;
 use dependent::Dependent;
 use listing::Listing;
 use testkit::process::root;
-use testkit::released::{RELEASED, checkout};
 
-static PROMISED: LazyLock<Listing> = LazyLock::new(|| {
-    let mut union = Listing::default();
-    for commit in RELEASED {
-        union.add(&checkout(commit).unwrap());
-    }
-    union
-});
+static PROMISED: LazyLock<Listing> = LazyLock::new(|| Listing::of(&released::checkout()));
+
+const CHANGELOG: &str = include_str!("../../../../CHANGELOG.md");
+
+/// The promises that this build breaks: those that the changelog does not announce, and the items
+/// that it does.
+fn breaks(dependent: &Dependent) -> (Vec<String>, Vec<&'static str>) {
+    let (mut broken, mut announced) =
+        (guard::broken_items(&PROMISED, dependent), released::announced_breaks(CHANGELOG));
+    announced.retain(|path| broken.iter().any(|line| released::is_about(line, path)));
+    broken.retain(|line| !announced.iter().any(|path| released::is_about(line, path)));
+    (broken, announced)
+}
 
 /// Features and a link mode: every mode, then each library alone, which covers `no_std` too.
 /// `bindgen` only adds items, and the ABI check covers its build.
@@ -47,8 +53,10 @@ fn the_released_features_are_kept() {
 #[test]
 fn the_released_items_are_kept_in_every_link_mode() {
     for (features, link_mode) in BUILDS {
-        let broken =
-            guard::broken_items(&PROMISED, &Dependent { crate_dir: root(), features, link_mode });
+        let (broken, announced) = breaks(&Dependent { crate_dir: root(), features, link_mode });
+        if features == BUILDS[0].0 {
+            assert_eq!(announced, released::announced_breaks(CHANGELOG), "one is no break");
+        }
         assert!(
             broken.is_empty(),
             "with {features:?} in `{link_mode}` mode:\n{}",

@@ -9,7 +9,7 @@ use testkit::project::write_if_changed;
 
 use crate::dependent::Dependent;
 use crate::listing::Listing;
-use crate::{PROMISED, guard};
+use crate::{breaks, guard};
 
 /// An item as released, as changed, and the start of the line that must then fail.
 const BREAKS: &[[&str; 3]] = &[
@@ -116,8 +116,7 @@ fn build<'a>(crate_dir: &'a Path, features: &'a str) -> Dependent<'a> {
 fn each_kind_of_break_is_named_and_nothing_harmless_is() {
     let released = small_crate(0, "std = []\ndefault = [\"std\"]\nold = []");
     let changed = small_crate(1, "std = []\ndefault = []\nnew = []");
-    let mut listing = Listing::default();
-    listing.add(&released);
+    let listing = Listing::of(&released);
 
     assert_eq!(guard::broken_items(&listing, &build(&released, "std")), [""; 0]);
     let broken = guard::broken_items(&listing, &build(&changed, ""));
@@ -138,6 +137,6 @@ fn a_change_to_one_link_mode_of_this_crate_is_named() {
     let module = copy.join("src/nvrtc.rs");
     let change = "#[cfg(feature = \"dynamic-loading\")] pub fn nvrtcGetPTX() {}";
     fs::write(&module, fs::read_to_string(&module).unwrap() + change).unwrap();
-    let broken = guard::broken_items(&PROMISED, &build(&copy, "nvrtc dynamic-loading"));
+    let (broken, _) = breaks(&build(&copy, "nvrtc dynamic-loading"));
     assert!(matches!(&broken[..], [line] if line.contains("nvrtc::nvrtcGetPTX:")), "{broken:#?}");
 }

@@ -183,30 +183,32 @@ impl Machine {
         fs::write(self.vacate(path), text).unwrap();
     }
 
-    /// Whether the library's own variable names a folder that lacks it, or what it needs.
+    /// Whether the library's own variable, which is its only place, names a folder that lacks it. For
+    /// cuBLAS, also whether the cuBLASLt there is missing or is not the one that was loaded first.
     pub fn has_wrong_variable(&self, library: &Entry) -> bool {
         let Some(dir) = self.variables.get(library.variables[0]) else { return false };
-        let endings = |entry: &Entry| {
-            let start = format!("{dir}/lib{}.so", entry.stem);
+        let endings = |stem: &str| {
+            let start = format!("{dir}/lib{stem}.so");
             self.files.iter().filter_map(move |file| file.strip_prefix(&start))
         };
-        !endings(library)
-            .any(|own| library.files.needs.iter().all(|it| endings(it).any(|end| end == own)))
+        let has_part = |stem: &str, ending: &str| {
+            let name = format!("/lib{stem}.so{ending}");
+            let loaded = self.arguments.iter().find(|file| file.ends_with(&name));
+            endings(stem).any(|it| it == ending)
+                && loaded.is_none_or(|it| *it == format!("{dir}{name}"))
+        };
+        !endings(library.stem)
+            .any(|own| library.files.parts.iter().all(|it| has_part(it.stem, own)))
     }
 
-    /// Whether the last release came by its major in a way that is no longer right.
-    pub fn misled_the_last_release(&self) -> bool {
-        // It ignored relative entries, and what the user names there now wins.
-        let list = self.variables.get("LD_LIBRARY_PATH");
-        list.is_some_and(|list| list.split(':').any(|entry| !entry.starts_with('/')))
-            // Its major then depended on the order of the calls.
-            || LIBRARIES.iter().any(|library| self.has_wrong_variable(library))
-            // It could not tell which major the first of them belongs to.
-            || self.arguments.iter().filter(|it| it.contains("/libcurand")).count() > 1
-    }
-
-    pub fn has_hwcaps(&self) -> bool {
-        self.files.iter().any(|file| file.contains("glibc-hwcaps"))
+    /// Whether the user has named any toolkit, library or file, which is then taken as it is.
+    pub fn names_an_install(&self) -> bool {
+        let is_naming = |name: &&str| {
+            name.starts_with("CUDA_") || name.ends_with("_LIB_DIR") || *name == "LD_LIBRARY_PATH"
+        };
+        self.variables.keys().any(is_naming)
+            || self.arguments.len() > LIBRARIES.len()
+            || self.files.iter().any(|file| file.starts_with(RPATH))
     }
 
     /// What the program prints, and why it did not end well if it did not.

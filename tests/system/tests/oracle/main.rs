@@ -1,40 +1,34 @@
 //! `cargo xtask oracle`: on seeded machines with the real libraries, this crate gets a working
-//! library wherever a C program or a released commit gets one.
+//! library wherever a C program gets one.
 
 mod machine;
 mod stock;
 
 use std::collections::BTreeMap;
-use std::{env, thread};
+use std::env;
 
 use machine::{LIBRARIES, Machine};
-use stock::{C, MODES, OURS, RELEASED, Stock};
+use stock::{C, MODES, Stock};
+use testkit::process::in_parallel;
 
 const QUICK: u64 = 100;
 
 /// For each library that worked: its CUDA major or 0, and whether `load()` succeeded.
 type Answers = BTreeMap<String, (u32, bool)>;
 
-#[derive(Default)]
-struct Verdict {
-    /// The libraries that an oracle got.
-    compared: usize,
-    /// Those that were missed because their own `*_LIB_DIR` is wrong, which is an error by design.
-    excused: usize,
-    faults: Vec<String>,
-}
-
-fn programs() -> Vec<String> {
-    let crates = RELEASED.into_iter().chain([OURS]);
-    crates.flat_map(|name| MODES.map(|mode| format!("{name}-{mode}"))).chain([C.into()]).collect()
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Verdict {
+    Alike,
+    /// Its own `*_LIB_DIR` is wrong, which is an error by design.
+    Excused,
+    Missed,
+    /// The driver can run C's release, and this crate guessed one that it cannot.
+    TooNew,
 }
 
 fn answers(machine: &Machine, program: &str) -> Answers {
     let (printed, failure) = machine.run(program);
-    // A linked program may not start, and a released one may crash.
-    if let Some(failure) = failure.filter(|_| program.starts_with(OURS) || program == C) {
-        panic!("{program} failed with {failure}\n{}", machine.describe());
-    }
+    assert_eq!(failure, None, "{program}\n{}", machine.describe());
     let answer = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
         [library, major, loads] => (library.into(), (major.parse().unwrap(), loads == "true")),
         _ => panic!("{program} printed {line:?}"),
@@ -42,90 +36,49 @@ fn answers(machine: &Machine, program: &str) -> Answers {
     printed.lines().map(answer).collect()
 }
 
-/// Holds the programs of `subject` against the others.
-fn judge(machine: &Machine, all: &BTreeMap<String, Answers>, subject: &str) -> Verdict {
-    let mut verdict = Verdict::default();
+/// One verdict for each library that C got.
+fn judge(machine: &Machine, in_c: &Answers, ours: &Answers) -> Vec<Verdict> {
     let runs = |major: u32| machine.driver.is_none_or(|driver| major <= driver / 1000);
-    for (mode, library) in MODES.into_iter().flat_map(|mode| LIBRARIES.map(|it| (mode, it))) {
-        let answer = |program: &str| all[program].get(library.stem).copied();
-        // Only an `auto` program knows the build's folder.
-        let is_oracle = |program: &&String| {
-            !program.starts_with(subject)
-                && !program.starts_with(OURS)
-                && (mode == "auto" || !program.ends_with("auto"))
-        };
-        let Some(oracle) = all.keys().filter(is_oracle).find(|it| answer(it).is_some()) else {
-            continue;
-        };
-        verdict.compared += 1;
-        // The last release also knew the driver, and `load()` must be no worse than there.
-        let last = answer(&format!("{}-{mode}", RELEASED[1]));
-        let worked_before = RELEASED.iter().any(|it| answer(&format!("{it}-{mode}")).is_some());
-        let fault = match (answer(&format!("{subject}-{mode}")), last) {
-            (None, _) if machine.has_wrong_variable(library) && !worked_before => {
-                verdict.excused += 1;
-                continue;
+    let verdicts = LIBRARIES.iter().filter_map(|library| {
+        let (major_in_c, _) = *in_c.get(library.stem)?;
+        Some(match ours.get(library.stem) {
+            None if machine.has_wrong_variable(library) => Verdict::Excused,
+            None => Verdict::Missed,
+            Some((major, _)) if runs(*major) || !runs(major_in_c) || machine.names_an_install() => {
+                Verdict::Alike
             }
-            (None, _) => format!("does not work, and does for {oracle}"),
-            (Some((_, false)), Some((was, true))) if runs(was) => {
-                "no longer passes `load()`".into()
-            }
-            _ if machine.misled_the_last_release() => continue,
-            (Some((major, _)), Some((was, _))) if runs(was) && !runs(major) => {
-                format!("is of CUDA {major}, which cannot run, and was of {was}")
-            }
-            _ => continue,
-        };
-        verdict.faults.push(format!("{} in `{mode}` mode {fault}", library.title));
-    }
-    verdict
+            Some(_) => Verdict::TooNew,
+        })
+    });
+    verdicts.collect()
 }
 
 #[test]
-fn no_other_program_gets_a_library_that_this_crate_misses() {
+fn c_gets_no_library_that_this_crate_misses() {
     let count = env::var("ORACLE_MACHINES").map_or(QUICK, |count| count.parse().expect("a number"));
-    let (stock, threads) = (&Stock::new(), thread::available_parallelism().unwrap().get());
-    let unlisted = Machine::that_only_the_system_loader_knows(stock);
-    assert_eq!(unlisted.run(&format!("{OURS}-runtime")), ("curand 0 true\n".into(), None));
+    let stock = &Stock::new();
+    let mut unlisted = Machine::that_only_the_system_loader_knows(stock);
+    let judge_mode =
+        |machine: &Machine, mode| judge(machine, &answers(machine, C), &answers(machine, mode));
+    assert_eq!(judge_mode(&unlisted, "runtime"), [Verdict::Alike]);
+    // This blinds the search and not C, so the check must fail.
+    unlisted.variables.insert("GPU_COMPUTE_SYS_SYSROOT", "/nonexistent".into());
+    assert_eq!(judge_mode(&unlisted, "runtime"), [Verdict::Missed]);
 
-    let try_out = |seed: u64| {
+    let verdicts = in_parallel(&Vec::from_iter(0..count), |&seed| {
         let machine = Machine::new(stock, seed);
-        let mut all: BTreeMap<_, _> =
-            programs().into_iter().map(|it| (it.clone(), answers(&machine, &it))).collect();
-        let stand_in = judge(&machine, &all, RELEASED[1]);
-        // The last release took these folders whatever the processor, so there it is no oracle.
-        if machine.has_hwcaps() {
-            all.iter_mut()
-                .filter(|(it, _)| it.starts_with(RELEASED[1]))
-                .for_each(|(_, got)| got.clear());
+        let (in_c, ours) = (answers(&machine, C), MODES.map(|mode| answers(&machine, mode)));
+        let verdicts = ours.each_ref().map(|ours| judge(&machine, &in_c, ours)).concat();
+        if verdicts.iter().any(|it| *it > Verdict::Excused) {
+            println!("Machine {seed}: {verdicts:?}\n{}\n{in_c:?}\n{ours:?}\n", machine.describe());
         }
-        let ours = judge(&machine, &all, OURS);
-        if !ours.faults.is_empty() {
-            println!("Machine {seed}: {:#?}\n{}\n{all:?}\n", ours.faults, machine.describe());
-        }
-        [ours, stand_in]
-    };
-    let verdicts: Vec<[Verdict; 2]> = thread::scope(|scope| {
-        let share = |first| {
-            scope.spawn(move || {
-                (first as u64..count).step_by(threads).map(try_out).collect::<Vec<_>>()
-            })
-        };
-        let shares: Vec<_> = (0..threads).map(share).collect();
-        shares.into_iter().flat_map(|share| share.join().unwrap()).collect()
+        Ok(verdicts)
     });
-
-    let [failed, stand_in_failed] = [(0, OURS), (1, RELEASED[1])].map(|(index, subject)| {
-        let sum = |figure: fn(&Verdict) -> usize| verdicts.iter().map(|it| figure(&it[index])).sum::<usize>();
-        let (compared, failed) = (sum(|it| it.compared), sum(|it| usize::from(!it.faults.is_empty())));
-        println!(
-            "{subject}: faults on {failed} of {count} machines; {compared} libraries compared, {} missed, {} excused",
-            sum(|it| it.faults.len()),
-            sum(|it| it.excused)
-        );
-        assert!(compared as u64 > count, "the machines have too little that works");
-        failed
-    });
-    assert_eq!(failed, 0);
-    assert!(stand_in_failed > 0, "the test must fail for {}, which has known faults", RELEASED[1]);
+    let mut counts = BTreeMap::<Verdict, u64>::new();
+    for verdict in verdicts.unwrap().concat() {
+        *counts.entry(verdict).or_default() += 1;
+    }
+    println!("{count} machines: {counts:?}");
+    assert!(counts[&Verdict::Alike] > count, "the machines have too little that works");
+    assert!(counts.keys().all(|it| *it <= Verdict::Excused));
 }

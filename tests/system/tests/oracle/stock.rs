@@ -8,14 +8,12 @@ use std::process::Command;
 
 use testkit::process::{Run, build_programs, root};
 use testkit::project::{Project, compiler, dependency};
-pub use testkit::released::RELEASED;
-use testkit::released::checkout;
 use testkit::releases::Release;
 use testkit::setup::cache;
 use testkit::setup::wheels::{self, Toolkit};
 
 pub const C: &str = "c";
-pub const OURS: &str = "ours";
+/// Those of the programs on this crate.
 pub const MODES: [&str; 2] = ["runtime", "auto"];
 pub const DRIVERS: [u32; 4] = [11040, 11080, 12040, 13000];
 
@@ -44,10 +42,7 @@ impl Stock {
         }
         let mut stock = Stock { dir, built_with: toolkits.len() - 2, toolkits, base: Vec::new() };
         stock.build_c();
-        for commit in RELEASED {
-            stock.build_rust(commit, &checkout(commit).unwrap());
-        }
-        stock.build_rust(OURS, root());
+        stock.build_rust();
         for file in fs::read_dir(stock.dir.join("bin")).unwrap().map(|it| it.unwrap().path()) {
             stock.base.push((Path::new("/app/bin").join(file.file_name().unwrap()), file));
         }
@@ -82,7 +77,7 @@ impl Stock {
         }
     }
 
-    fn build_rust(&self, name: &str, crate_dir: &Path) {
+    fn build_rust(&self) {
         let source = include_str!("guests/with_bindings.rs");
         let directives = TAGS.map(|(tag, flag)| {
             format!("cargo::rustc-link-arg-bin={tag}=-Wl,{flag},-rpath,{RPATH}")
@@ -91,14 +86,14 @@ impl Stock {
         let files =
             [("build.rs", &*script), ("src/bin/rpath.rs", source), ("src/bin/runpath.rs", source)];
         let project =
-            Project::new("oracle", &dependency(crate_dir, "curand cublas std"), &files).unwrap();
+            Project::new("oracle", &dependency(root(), "curand cublas std"), &files).unwrap();
         for mode in MODES {
             let mut build = project.cargo("build --config profile.dev.debug=false");
             build
                 .env("CUDA_PATH", self.toolkits[self.built_with].1.root())
                 .env("GPU_COMPUTE_SYS_LINK", mode);
             for (tag, program) in build_programs(build.env("CARGO_INCREMENTAL", "0")).unwrap() {
-                fs::copy(program, self.dir.join(format!("bin/{name}-{mode}-{tag}"))).unwrap();
+                fs::copy(program, self.dir.join(format!("bin/{mode}-{tag}"))).unwrap();
             }
         }
     }
@@ -106,7 +101,7 @@ impl Stock {
     /// The system loader, and all that the programs and NVIDIA's libraries need.
     fn add_c_library(&mut self) {
         let mut ldd = Command::new("ldd");
-        ldd.arg(self.dir.join(format!("bin/{OURS}-runtime-rpath"))).env_remove("LD_LIBRARY_PATH");
+        ldd.arg(self.dir.join("bin/runtime-rpath")).env_remove("LD_LIBRARY_PATH");
         for (_, toolkit) in &self.toolkits {
             ldd.args(["cudart", "curand", "cublasLt"].map(|stem| toolkit.library(stem).unwrap()));
         }

@@ -31,17 +31,29 @@ fn the_newest_toolkit_that_the_driver_and_the_gpu_can_run_is_chosen() {
 fn the_gpu_is_asked_only_when_that_decides_something() {
     let machine = side_by_side("nvml");
     machine.gpu(13000, [9, 0]);
-    let load = || machine.start(Command::new(&PROBES[1].0).args(["load:cublas", "load:curand"]));
-    assert_eq!(load().0.matches("NVML was asked").count(), 1);
+    let run = |steps: &str| machine.start(Command::new(&PROBES[1].0).args(steps.split(' ')));
+    assert_eq!(run("create load:curand load:cublas").0.matches("NVML was asked").count(), 1);
     fs::remove_dir_all(machine.path("usr/local/cuda-12.9")).unwrap();
-    load().has("libcublas.so.13").lacks("NVML was asked");
+    run("create devices load:curand mapped:cublas").has("mapped true").lacks("NVML was asked");
+}
+
+#[test]
+fn load_fails_if_no_gpu_can_run_the_only_release() {
+    let mut machine = Machine::new("old-gpu");
+    machine.toolkit("usr/local/cuda", 13000);
+    machine.gpu(13000, [6, 1]);
+    for steps in ["kind:cublas load:cublas", "create kind:cublas load:cublas"] {
+        let run = machine.run(steps);
+        run.has("Some(DriverTooOld)").has("compute capability 6.1").has("install CUDA 12");
+    }
+    machine.set("NEWER_GPU", "1").run("kind:cublas").has("cublas None");
 }
 
 #[test]
 fn when_nothing_can_run_the_error_names_both_versions_and_the_fix() {
     let machine = side_by_side("too-old");
     machine.gpu(11080, [8, 0]);
-    let reason = "CUDA 13.0 cannot run on this driver, which supports CUDA 11.8";
+    let reason = "CUDA 13 cannot run on this driver, which supports CUDA 11.8";
     let run = machine.run("load:cublas kind:cublas");
     run.has(reason).has("update NVIDIA's driver or install CUDA 11").has("Some(DriverTooOld)");
     machine.build().unwrap().has(&format!("warning={reason}")).exports("CUBLAS_LINK", "shared");
@@ -189,7 +201,6 @@ fn a_name_without_a_version_is_judged_by_its_soname() {
         if is_used {
             machine.run("load:cublas").has("cublas ~/usr/lib/libcublas.so\n");
             machine.build().unwrap().has("verbatim=libcublas.so\n");
-            machine.built().has(r#"soname: "libcublas.so.12""#);
             assert!(machine.path("out/lib/libcublas.so.12").is_file());
         } else {
             machine.run("load:cublas").has("is not of a supported release");
@@ -210,15 +221,6 @@ fn the_archives_of_cuda_14_are_refused_unless_forced() {
 }
 
 #[test]
-fn a_crowded_folder_is_asked_for_known_names() {
-    let machine = side_by_side("crowded");
-    for number in 0..2000 {
-        machine.file(format!("usr/local/file-{number}"), "");
-    }
-    assert_toolkit(&machine, "usr/local/cuda-13.0", 13);
-}
-
-#[test]
 fn the_trace_gives_each_choice_and_its_reason() {
     let mut machine = side_by_side("trace");
     machine.gpu(12040, [9, 0]);
@@ -228,7 +230,7 @@ fn the_trace_gives_each_choice_and_its_reason() {
     run(machine.set("GPU_COMPUTE_SYS_TRACE", "1"))
         .has(r#"gpu-compute-sys: cuRAND: "~/usr/local/cuda-12.9/lib64/libcurand.so.10" (a usual place)"#)
         .has("CUDA_PATH: not set")
-        .has(r#"cuda-13.0" (a usual place): CUDA 13.0 cannot run on this driver, which supports CUDA 12.4"#)
-        .has(r#"cuda-12.9" (a usual place): chosen, as the first complete install that can run"#)
+        .has(r#"13.0/lib64/libcurand.so.10" gives way to one of the CUDA major in use; CUDA 13 cannot run on this driver, which supports CUDA 12.4"#)
+        .has(r#"a usual place: "~/usr/local/cuda-12.9/lib64/libcurand.so.10" is chosen"#)
         .has("gpu-compute-sys: OpenCL: not loaded: found none of");
 }

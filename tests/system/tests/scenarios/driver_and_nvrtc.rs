@@ -22,7 +22,7 @@ fn main() {
 }"#;
 
 /// Like that of CUDA 13.0.2, it opens its builtins by name and has no runpath.
-fn nvrtc(machine: &Machine, dir: &str, major: u32) {
+pub fn nvrtc(machine: &Machine, dir: &str, major: u32) {
     let source = format!(
         "#include <dlfcn.h>
          int nvrtcVersion(int *major, int *minor) {{
@@ -67,7 +67,15 @@ fn both_are_found_with_the_builtins_and_fit_each_other() {
     nvrtc(&machine, "own", 12);
     machine.file("own/libnvrtc-builtins.so.12.4", "\x7FELF");
     start(machine.point("NVRTC_LIB_DIR", "own"))
-        .has("libnvrtc-builtins.so.12.4\": it is cut short");
+        .has("libnvrtc-builtins.so.12.4\" cannot be used: it is cut short");
+
+    // Without its builtins it would load, and compile nothing.
+    fs::remove_file(machine.path("own/libnvrtc-builtins.so.12.4")).unwrap();
+    start(&machine).has("its install lacks nvrtc-builtins");
+    machine.set("NVRTC_LIB_DIR", "").set("VIRTUAL_ENV", "").point("LD_LIBRARY_PATH", "own");
+    start(&machine).has("INTERNAL_ERROR");
+    nvrtc(&machine, "opt/cuda/lib64", 12);
+    start(&machine).has("NVRTC_SUCCESS) 13000 12\n").has("~/opt/cuda/lib64/libnvrtc.so.12");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Step 4 and the loader's cache, each held against what the system loader itself does.
+//! Step 6 and the loader's cache, each held against what the system loader itself does.
 
 use std::fs;
 use std::path::Path;

@@ -41,7 +41,9 @@ fn a_missing_dependency_gives_the_system_loaders_reason() {
     let machine = Machine::new("dependency");
     let helper = machine.library("elsewhere/libhelper.so.3", "", &[]);
     machine.library("usr/local/cuda-12.5/lib64/libcurand.so.10", RETURNS_9999, &[&helper]);
-    machine.run("load:curand").has("does not load: libhelper.so.3: cannot open shared object file");
+    machine
+        .run("load:curand")
+        .has("cannot be used: libhelper.so.3: cannot open shared object file");
     machine.empty_library("usr/local/cuda-11.8/lib64/libcurand.so.10");
     machine.run("load:curand").has("curand ~/usr/local/cuda-11.8/");
 }
@@ -65,8 +67,46 @@ fn load_from_picks_the_file_and_refuses_others() {
         "load_from:own/absent.so load_from:own/text.so load_from:own/other.so \
          load_from:own/random.so status load_from:usr/lib/libcurand.so.10",
     );
-    output.has("No such file").has("file too short").has("it has no curandGetVersion");
+    output.has("No such file").has("it is not a shared library").has("it has no curandGetVersion");
     output.has("curand ~/own/random.so\n9999,").has("which is in use");
+}
+
+#[test]
+fn a_file_that_load_from_refuses_has_run_no_code() {
+    let machine = Machine::new("load-from-other");
+    let source = "#include <stdlib.h>\n__attribute__((constructor)) static void run() { abort(); }";
+    machine.library("own/libother.so.1", source, &[]);
+    machine.link("own/libcurand.so.10", "own/libother.so.1");
+    for file in ["libother.so.1", "libcurand.so.10"] {
+        machine.run(&format!("load_from:own/{file}")).has("is some other library");
+    }
+}
+
+#[test]
+fn a_copy_of_an_unknown_major_is_not_called_for_being_loaded() {
+    let mut machine = Machine::new("loaded-14");
+    machine.toolkit("future", 14000);
+    machine.library("future/lib64/libcudart.so.14", "int cudaGetDeviceCount() { return 1; }", &[]);
+    let run =
+        machine.point("LD_PRELOAD", "future/lib64/libcudart.so.14").run("devices load:cudart");
+    run.has("InitFailed").has(r#"libcudart.so.14" is not of a supported release"#);
+    machine.run("kind:curand").has("Some(NotInstalled)");
+
+    machine.toolkit("usr/local/cuda", 13000);
+    let run = machine.run("devices load:cudart load:curand");
+    run.has("SymbolNotFound").has("cudart ~/usr/local/").has("curand ~/usr/local/");
+    machine.point("CUDART_LIB_DIR", "future/lib64").run("devices").has("cudaErrorInvalidValue");
+}
+
+#[test]
+fn a_copy_that_was_loaded_by_a_relative_name_is_still_known_in_another_folder() {
+    let mut machine = Machine::new("relative");
+    machine.toolkit("own", 12000);
+    machine.set("LD_PRELOAD", "own/lib64/libcudart.so.12");
+    assert_eq!(
+        machine.run("cd:/ load:cudart load:curand").0,
+        "cudart ~/own/lib64/libcudart.so.12\ncurand ~/own/lib64/libcurand.so.10\n"
+    );
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! A made-up machine, and ways to run the build script and a program on it.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, chown};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 use std::sync::LazyLock;
 
 use testkit::probe::{BuildScript, Probe, on_bare_machine};
@@ -18,6 +19,8 @@ static BUILD_SCRIPT: LazyLock<BuildScript> =
 static EMPTY_LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| {
     fs::read(Machine::new("empty-library").library("libempty.so", "", &[])).unwrap()
 });
+
+pub const NOBODY: u32 = 65534;
 
 pub const HOST: &str = if cfg!(target_arch = "aarch64") {
     "aarch64-unknown-linux-gnu"
@@ -134,6 +137,18 @@ impl Machine {
         ldconfig.args(["-X", "-c", format, "-r"]).arg(&self.root).args(dirs).read().unwrap();
     }
 
+    /// A copy of `program` that runs in another group than this user's.
+    pub fn set_group_id(&self, program: &Path) -> PathBuf {
+        let groups = Command::new("id").arg("-G").read().unwrap();
+        let second = groups.split_whitespace().nth(1).map(|it| it.parse().unwrap());
+        let copy = self.path("program");
+        // Another thread's `fork` could inherit the file while this one writes it, and keep it busy.
+        Command::new("cp").arg(program).arg(&copy).run().unwrap();
+        chown(&copy, None, second.or(Some(NOBODY))).expect("this needs root, or a second group");
+        fs::set_permissions(&copy, Permissions::from_mode(0o2750)).unwrap();
+        copy
+    }
+
     pub fn set(&mut self, variable: &str, value: impl AsRef<OsStr>) -> &mut Machine {
         self.variables.push((variable.into(), value.as_ref().into()));
         self
@@ -192,9 +207,21 @@ impl Machine {
         self.text(&[output.stderr, output.stdout].concat())
     }
 
-    fn text(&self, bytes: &[u8]) -> Text {
+    pub fn text(&self, bytes: &[u8]) -> Text {
         Text(String::from_utf8_lossy(bytes).replace(self.root.to_str().unwrap(), "~"))
     }
+}
+
+/// Under a time limit, and without root's right to read every folder.
+pub fn run_confined(command: &Command) -> Output {
+    let mut confined = Command::new("/usr/bin/timeout");
+    confined.arg("60");
+    if Command::new("id").arg("-u").output().unwrap().stdout == b"0\n" {
+        confined.args(["/usr/bin/setpriv", "--bounding-set=-all"]);
+    }
+    confined.arg(command.get_program()).args(command.get_args()).env_clear();
+    confined.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    confined.output().unwrap()
 }
 
 /// In the order cudart, cuRAND, cuBLAS, cuBLASLt.

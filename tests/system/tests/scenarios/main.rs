@@ -1,19 +1,24 @@
 //! What users meet on machines that are unusual or broken. Libraries are stand-ins of a few lines
 //! of C, in made-up folder trees; `tests/libraries/` has the tests on the real ones.
 
+mod build_files;
 mod building;
 mod choosing;
 mod downloads;
 mod driver_and_nvrtc;
 mod examples;
 mod finding;
+mod imports;
 mod loader_path;
 mod loading;
 mod machine;
 mod odd_input;
+mod parts;
 mod plugins;
 mod process;
+mod python;
 mod releases;
 mod side_effects;
 mod starting;
+mod system_errors;
 mod targets;

@@ -5,11 +5,11 @@ use std::fs::{self, Permissions};
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::Command;
 
 use fastrand::Rng;
 
-use crate::machine::{HOST, Machine, PROBES, cuda_file_names};
+use crate::machine::{HOST, Machine, PROBES, cuda_file_names, run_confined};
 
 const VARIABLES: &str = "CUDA_PATH CUDA_HOME CUDA_ROOT VIRTUAL_ENV CONDA_PREFIX LD_LIBRARY_PATH \
     PATH ProgramFiles CUBLAS_LIB_DIR CURAND_INCLUDE_DIR OPENCL_LIB_DIR";
@@ -61,18 +61,6 @@ fn plant(machine: &Machine, random: &mut Rng) -> PathBuf {
         }
     };
     root
-}
-
-/// Under a time limit, and without root's right to read every folder.
-fn run_confined(command: &Command) -> Output {
-    let mut confined = Command::new("/usr/bin/timeout");
-    confined.arg("60");
-    if Command::new("id").arg("-u").output().unwrap().stdout == b"0\n" {
-        confined.args(["/usr/bin/setpriv", "--bounding-set=-all"]);
-    }
-    confined.arg(command.get_program()).args(command.get_args()).env_clear();
-    confined.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    confined.output().unwrap()
 }
 
 #[test]

@@ -16,10 +16,10 @@ static PLUGIN: LazyLock<PathBuf> = LazyLock::new(|| {
     target_dir().join("debug/libplugin.so")
 });
 
-const PYTHON: &str = "/usr/bin/python3";
+pub const PYTHON: &str = "/usr/bin/python3";
 
 /// Which cuBLAS the plugin gets, from a copy of it in `dir`.
-fn ask(machine: &Machine, python: impl AsRef<Path>, dir: &str) -> Text {
+pub fn ask(machine: &Machine, python: impl AsRef<Path>, dir: &str) -> Text {
     let script = "import ctypes, sys
 function = ctypes.CDLL(sys.argv[1]).plugin_cublas
 function.restype = ctypes.c_char_p
@@ -28,29 +28,6 @@ print(function().decode())";
     machine.start(
         Command::new(python.as_ref()).current_dir(&machine.root).args(["-c", script]).arg(plugin),
     )
-}
-
-#[test]
-fn an_extension_gets_the_wheels_of_an_environment_that_was_never_activated() {
-    const PACKAGES: &str = "venv/lib/python3.12/site-packages";
-    let mut machine = Machine::new("extension");
-    machine.toolkit("usr/local/cuda", 13000);
-    machine.cuda_libraries(format!("{PACKAGES}/nvidia/cu13/lib"), 13);
-    let wheel = format!("~/{PACKAGES}/nvidia/cu13/lib/libcublas.so.13\n");
-    ask(&machine, PYTHON, "elsewhere").has("~/usr/local/cuda/");
-    ask(&machine, PYTHON, &format!("{PACKAGES}/package/native")).has(&wheel);
-
-    Command::new(PYTHON)
-        .args(["-m", "venv", "--without-pip"])
-        .arg(machine.path("venv"))
-        .run()
-        .unwrap();
-    ask(&machine, machine.path("venv/bin/python"), "elsewhere").has(&wheel);
-    ask(&machine, "venv/bin/python", "elsewhere").has(&wheel);
-    ask(machine.point("PATH", "venv/bin"), "python3", "elsewhere").has(&wheel);
-
-    machine.cuda_libraries("usr/local/lib/python3.11/dist-packages/nvidia/cu13/lib", 13);
-    ask(&machine, PYTHON, "elsewhere").has("dist-packages/nvidia/cu13/lib/libcublas.so.13\n");
 }
 
 #[test]

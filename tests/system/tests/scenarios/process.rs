@@ -1,39 +1,12 @@
 //! What else is in the process, who started it, and libraries that are damaged.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, chown};
-use std::path::Path;
+use std::fs;
 use std::process::Command;
 
 use testkit::process::Run;
 
 use crate::machine::{Machine, PROBES};
-
-const CUBLAS: &str = "int which_lt(void); int cublasCreate_v2(void *handle) { return which_lt(); }";
-
-/// A cuBLAS whose `cublasCreate` returns `mark`, by way of its cuBLASLt.
-pub fn cublas_pair(machine: &Machine, dir: &str, mark: u32) {
-    let source = format!("int which_lt(void) {{ return {mark}; }}");
-    let lt = machine.library(&format!("{dir}/libcublasLt.so.12"), &source, &[]);
-    machine.library(&format!("{dir}/libcublas.so.12"), CUBLAS, &[&lt]);
-}
-
-fn cut_short(file: &Path, kept: fn(usize) -> usize) {
-    let bytes = fs::read(file).unwrap();
-    fs::write(file, &bytes[..kept(bytes.len())]).unwrap();
-}
-
-#[test]
-fn cublas_runs_on_its_own_cublas_lt() {
-    let mut machine = Machine::new("own-lt");
-    cublas_pair(&machine, "usr/local/cuda/lib64", 100);
-    cublas_pair(&machine, "other", 200);
-    fs::remove_file(machine.path("other/libcublas.so.12")).unwrap();
-    machine.point("LD_LIBRARY_PATH", "other");
-    for steps in ["create load:cublasLt", "load:cublasLt create"] {
-        machine.run(steps).has("create 100\n").has("cublasLt ~/usr/local/cuda/");
-    }
-}
+use crate::parts::cublas_pair;
 
 #[test]
 fn a_copy_in_the_process_is_known_by_what_it_is() {
@@ -86,26 +59,6 @@ fn symbol_gives_any_export_and_none_of_a_dependency() {
 }
 
 #[test]
-fn a_library_or_sibling_that_is_cut_short_is_an_error_that_names_it() {
-    let cuts: [fn(usize) -> usize; 5] = [|_| 0, |_| 30, |_| 1000, |all| all / 2, |all| all - 1];
-    for (name, kept) in
-        ["libcublas.so.12", "libcublasLt.so.12"].iter().flat_map(|it| cuts.map(|cut| (it, cut)))
-    {
-        let mut machine = Machine::new("cut-short");
-        cublas_pair(&machine, "own", 100);
-        cut_short(&machine.path("own").join(name), kept);
-        for variable in ["LD_LIBRARY_PATH", "CUBLAS_LIB_DIR"] {
-            let run = machine.point(variable, "own").run("load:cublas kind:cublas create");
-            run.has(&format!("{name}\""))
-                .has("it is cut short")
-                .has("Some(WouldNotLoad)")
-                .has("create 1\n");
-        }
-        machine.run(&format!("load_from:own/{name}")).has("it is cut short");
-    }
-}
-
-#[test]
 fn each_failure_has_its_kind() {
     let mut machine = Machine::new("kinds");
     machine.file("text.so", "no library");
@@ -119,19 +72,6 @@ fn each_failure_has_its_kind() {
 
 #[test]
 fn a_set_group_id_program_trusts_no_variable() {
-    let numbers = |flag: &str| -> Vec<u32> {
-        Command::new("id")
-            .arg(flag)
-            .read()
-            .unwrap()
-            .split_whitespace()
-            .map(|it| it.parse().unwrap())
-            .collect()
-    };
-    let other_group = match numbers("-u")[..] {
-        [0] => 65534,
-        _ => *numbers("-G").get(1).expect("this test needs root, or a user with a second group"),
-    };
     for (variable, value) in [
         ("CUBLAS_LIB_DIR", "usr/lib"),
         ("CUDA_PATH", "usr"),
@@ -146,13 +86,9 @@ fn a_set_group_id_program_trusts_no_variable() {
             .set("GPU_COMPUTE_SYS_SYSROOT", "/nonexistent")
             .point(variable, value)
             .set("GPU_COMPUTE_SYS_TRACE", "1");
-        let program = machine.path("program");
-        // Another thread's `fork` could inherit the file while this one writes it, and keep it busy.
-        Command::new("cp").arg(&PROBES[1].0).arg(&program).run().unwrap();
-        machine.start(Command::new(&program).arg("load:cublas")).has("cublas ~/");
-        chown(&program, None, Some(other_group)).unwrap();
-        fs::set_permissions(&program, Permissions::from_mode(0o2750)).unwrap();
-        let run = machine.start(Command::new(&program).arg("load:cublas"));
+        machine.start(Command::new(&PROBES[1].0).arg("load:cublas")).has("cublas ~/");
+        let run =
+            machine.start(Command::new(machine.set_group_id(&PROBES[1].0)).arg("load:cublas"));
         run.lacks("~").lacks("gpu-compute-sys:").lacks("not set");
         // The search now sees this machine's real folders, which may have a cuBLAS.
         if !run.0.starts_with("cublas /") {
@@ -176,24 +112,13 @@ fn a_fifo_with_a_librarys_name_is_refused() {
     for path in ["etc/ld.so.cache", "etc/ld.so.conf", "usr/local/cuda/include/curand.h"] {
         fifo(&machine, path);
     }
-    let refusal = "libcudart.so.12\" does not load: it is not a regular file";
+    let refusal = "libcudart.so.12\" cannot be used: it is not a regular file";
     machine.point("LD_LIBRARY_PATH", "pipes").build().unwrap().exports("CUDART_LINK", "runtime");
     machine.run("create load:cudart").has("create 100\n").has(refusal);
     machine.run("load_from:pipes/libcudart.so.12").has(refusal);
     fs::remove_file(machine.path("usr/local/cuda/lib64/libcublasLt.so.12")).unwrap();
-    machine.run("load:cublas").has("libcublasLt.so.12\": it is not a regular file");
-}
-
-#[test]
-fn a_damaged_cublas_lt_gives_way_to_a_whole_one() {
-    let mut machine = Machine::new("other-lt");
-    cublas_pair(&machine, "own", 100);
-    cublas_pair(&machine, "usr/lib", 200);
-    cut_short(&machine.path("own/libcublasLt.so.12"), |all| all / 2);
-    machine
-        .point("LD_LIBRARY_PATH", "own")
-        .run("create load:cublas")
-        .has("create 200\ncublas ~/own/");
+    fs::remove_file(machine.path("pipes/libcublas.so.12")).unwrap();
+    machine.run("load:cublas").has("libcublasLt.so.12\" cannot be used: it is not a regular file");
 }
 
 #[test]

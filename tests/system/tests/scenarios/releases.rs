@@ -31,8 +31,7 @@ fn a_lone_runtime_of_another_major_is_used_beside_the_installed_libraries() {
                 .has("cublas ~/usr/local/cuda/")
                 .has("curand ~/usr/local/cuda/");
         }
-        trace(&machine, "load:cublas")
-            .has("mixed: this is of CUDA 13, and another library of CUDA 12");
+        trace(&machine, "load:cublas").has("beside a library of CUDA 12: majors are mixed");
         machine.build().unwrap().has("=libcublas.so.13\n");
 
         machine.toolkit("opt/cuda", 12000);
@@ -57,7 +56,7 @@ fn archives_must_have_one_major() {
     }
     machine.set("GPU_COMPUTE_SYS_LINK", "static").build().unwrap();
     let error = machine.point("CUDA_PATH", "named").build().unwrap_err();
-    error.has("CUDA 13 is not used, because archives share one runtime");
+    error.has("is not of the others' CUDA major, and archives share one runtime");
 }
 
 #[test]
@@ -65,7 +64,7 @@ fn cuda_11_7_wins_if_it_is_named_and_otherwise_comes_last() {
     let mut machine = Machine::new("eleven-seven");
     machine.toolkit("usr/local/cuda", 11070);
     assert_toolkit(&machine, "usr/local/cuda", 11);
-    trace(&machine, "load:cublas").has("It is older than the releases that are checked");
+    trace(&machine, "load:cublas").has("is chosen; it is older than the checked CUDA 11.8");
     machine.toolkit("opt/cuda", 13000);
     assert_toolkit(&machine, "opt/cuda", 13);
     assert_toolkit(machine.point("CUDA_PATH", "usr/local/cuda"), "usr/local/cuda", 11);
@@ -103,7 +102,7 @@ fn calls_reach_a_library_that_the_driver_cannot_run() {
         "curand None\ncublas Some(DriverTooOld)\ncudart Some(DriverTooOld)\n\
          cudaErrorInsufficientDriver\ncudart Some(DriverTooOld)\n"
     );
-    trace(&machine, "load:curand").has("which supports CUDA 12.4. Calls that need a GPU will fail");
+    trace(&machine, "load:curand").has("is chosen; CUDA 13 cannot run on this driver");
 
     // After such a `load()`, a program can still name a release that runs.
     machine.toolkit("later", 12000);
@@ -141,7 +140,8 @@ fn a_runtime_under_another_majors_name_is_called_as_what_it_is() {
         machine.link("usr/local/cuda", "usr/local/cuda-11.8");
         let run = machine.point("CUDA_PATH", "own").run("properties load:cudart load:cublas");
         run.has("properties 13\n").has("cudart ~/own/").has("libcublas.so.13\n");
-        machine.build().unwrap();
+        machine.empty_library("usr/lib/libOpenCL.so.1");
+        machine.set("GPU_COMPUTE_SYS_LINK", "shared").build().unwrap();
         machine.built().has("cuda_major: Some(13)").lacks("Some(11)");
     }
 }

@@ -5,16 +5,16 @@ use std::path::Path;
 use std::process::Command;
 use std::time::SystemTime;
 
-use testkit::process::{Run, build_program, root};
+use testkit::process::{Run, build_program, root, work_dir};
 use testkit::project::dependency;
 
 use crate::building::{CURAND, PRINT_VERSION, cargo, output, project};
 use crate::machine::{HOST, Machine};
 
-const WHEELS: &str = "venv/lib/python3.12/site-packages/nvidia/cu13/lib";
+pub const WHEELS: &str = "venv/lib/python3.12/site-packages/nvidia/cu13/lib";
 
 /// A toolkit whose cuRAND reports `version`. As from a package manager, its files are old.
-fn install(machine: &Machine, dir: &str, version: u32) {
+pub fn install(machine: &Machine, dir: &str, version: u32) {
     machine.cuda_libraries(dir, 13);
     machine.library(
         &format!("{dir}/libcurand.so.10"),
@@ -26,35 +26,8 @@ fn install(machine: &Machine, dir: &str, version: u32) {
     }
 }
 
-fn needs_curand(program: &Path) -> bool {
+pub fn needs_curand(program: &Path) -> bool {
     Command::new("readelf").arg("-d").arg(program).read().unwrap().contains("libcurand.so.10")
-}
-
-#[test]
-fn an_auto_build_from_wheels_starts_outside_cargo() {
-    let (project, _guard) =
-        project("starts", &dependency(root(), "curand std"), &[("src/main.rs", PRINT_VERSION)]);
-    let mut machine = Machine::new("starts");
-    install(&machine, WHEELS, 1);
-    let program =
-        build_program(&mut cargo(&project, machine.point("VIRTUAL_ENV", "venv"), "build")).unwrap();
-    assert!(!needs_curand(&program));
-
-    // The build's file, then what the system loader gives, and without either the search.
-    let start = |machine: &Machine| machine.start(&mut Command::new(&program));
-    install(&machine, "named/lib", 2);
-    start(machine.set("VIRTUAL_ENV", "").point("CUDA_PATH", "named")).has("SUCCESS 1");
-    install(&machine, "listed", 3);
-    start(machine.point("LD_LIBRARY_PATH", "listed")).has("SUCCESS 3");
-    fs::rename(
-        machine.path("listed/libcurand.so.10"),
-        machine.path("listed/libcurand.so.10.3.0.86"),
-    )
-    .unwrap();
-    machine.link("listed/libcurand.so.10", "listed/libcurand.so.10.3.0.86");
-    start(&machine).has("SUCCESS 1");
-    fs::remove_dir_all(machine.path("venv")).unwrap();
-    start(&machine).has("SUCCESS 2");
 }
 
 #[test]
@@ -103,6 +76,22 @@ fn a_dependents_own_c_still_links_in_an_auto_build_from_wheels() {
     install(&machine, WHEELS, 1);
     output(&project, machine.point("VIRTUAL_ENV", "venv"), "run", true).has("1 and 1");
     assert!(needs_curand(&build_program(&mut cargo(&project, &machine, "build")).unwrap()));
+}
+
+#[test]
+fn a_shared_build_says_what_to_do_if_cargo_will_not_find_its_links() {
+    let (project, _guard) =
+        project("build-dir", &dependency(root(), "curand std"), &[("src/main.rs", PRINT_VERSION)]);
+    let (mut machine, advice) = (Machine::new("build-dir"), "with `build.build-dir` set");
+    install(&machine, WHEELS, 1);
+    machine.point("VIRTUAL_ENV", "venv").set("GPU_COMPUTE_SYS_LINK", "shared");
+    output(&project, &machine, "run", true).lacks(advice);
+    machine.set("CARGO_BUILD_BUILD_DIR", work_dir("build-dir").unwrap());
+    let failed = output(&project, &machine, "run", false);
+    let folder = failed.has(advice).0.split_once("or add \"").unwrap().1.split('"').next().unwrap();
+    output(&project, machine.set("LD_LIBRARY_PATH", folder), "run", true).has("SUCCESS 1");
+    machine.set("LD_LIBRARY_PATH", "").set("GPU_COMPUTE_SYS_LINK", "auto");
+    output(&project, &machine, "run", true).has("SUCCESS 1").lacks(advice);
 }
 
 #[test]

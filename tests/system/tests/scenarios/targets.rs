@@ -78,7 +78,13 @@ fn a_dll_is_known_by_its_processor_and_its_own_name() {
     for_arm(&machine).lacks("CUDART_LIB_DIR=");
     machine.file("cuda/bin/arm64/cudart64_110.dll", dll(0xAA64, "cudart64_13.dll"));
     for_arm(&machine).exports("CUDART_LIB_DIR", "~/cuda/bin/arm64");
-    machine.built().has("cuda_major: Some(13)").lacks("Some(11)");
+    // The runtime of CUDA 13 draws the cuBLAS of 13 after it.
+    for (dir, major) in [("bin/arm64", 11), ("bin", 13)] {
+        for name in ["cublas", "cublasLt"].map(|stem| format!("{stem}64_{major}.dll")) {
+            machine.file(format!("other/{dir}/{name}"), dll(0xAA64, &name));
+        }
+    }
+    for_arm(machine.point("CUDA_HOME", "other")).exports("CUBLAS_LIB_DIR", "~/other/bin");
     machine.build_for(WINDOWS).unwrap().exports("CUDART_LIB_DIR", "~/cuda/bin");
 }
 
@@ -106,7 +112,7 @@ fn windows_links_the_code_that_cuda_13_gives_in_place_of_an_import_library() {
     let build = machine.build_for(WINDOWS).unwrap();
     build.has("static:-bundle,+verbatim=cudart.lib\n").has("archived=\"cudart\"");
     build.has("dylib:+verbatim=cublas.lib\n");
-    machine.built().has(r#"file: Some("~/cuda/bin/x64/cublas64_13.dll")"#);
+    machine.built().has(r#""~/cuda/bin/x64/cublas64_13.dll""#);
     assert_eq!(fs::read_to_string(machine.path("out/cudart.exports")).unwrap(), "cudaMalloc\n");
     let mingw = machine.build_for("x86_64-pc-windows-gnu").unwrap();
     mingw.exports("CUDART_LINK", "runtime").lacks("cudart.lib");
@@ -128,7 +134,7 @@ fn macos_opens_another_loader_than_the_framework_on_first_use() {
     machine.file("conda/lib/libOpenCL.dylib", "");
     let build = machine.point("CONDA_PREFIX", "conda").build_for("aarch64-apple-darwin").unwrap();
     build.has("loaded=\"OpenCL\"").lacks("link-lib");
-    machine.built().has(r#"file: Some("~/conda/lib/libOpenCL.dylib")"#);
+    machine.built().has(r#""~/conda/lib/libOpenCL.dylib""#);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::Result;
-use locate::catalog::{Family, LIBRARIES};
+use locate::catalog::{LIBRARIES, Provider};
 use testkit::process::Run;
 use testkit::releases::{INTEL, Release};
 use testkit::setup::wheels::{self, entries};
@@ -51,7 +51,7 @@ impl Install {
             wine::intel("intel-opencl-rt", INTEL)?.join("lib/OpenCL.lib"),
             lib.join("OpenCL.lib"),
         )?;
-        for library in LIBRARIES.iter().filter(|it| it.family == Family::Toolkit) {
+        for library in LIBRARIES.iter().filter(|it| it.provider == Provider::Toolkit) {
             let dll = library.files.dlls.iter().map(|name| bin.join(name)).find(|it| it.exists());
             let import_library = lib.join(format!("{}.lib", library.stem));
             if !import_library.exists() {

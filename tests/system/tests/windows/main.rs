@@ -122,7 +122,7 @@ fn each_library_answers() -> Result<()> {
 fn curands_own_tests_pass_and_its_dll_is_read() -> Result<()> {
     let install = Install::new(Release::newest(), Wheels)?;
     let dll = install.root.join("Lib/site-packages/nvidia/cu13/bin/x86_64/curand64_10.dll");
-    let read = locate::binary::shared_library(&dll, locate::Os::Windows)?.unwrap();
+    let read = locate::files::binary::shared_library(&dll, locate::files::Os::Windows)?.unwrap();
     assert_eq!((read.processor, read.soname.as_deref()), (0x8664, Some("curand64_10.dll")));
 
     let mut build = process::cargo("build --test libraries --no-default-features");

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use locate::catalog::{Family, LIBRARIES, Module};
+use locate::catalog::{LIBRARIES, Module, Provider};
 
 use super::scan::tokens;
 use testkit::process::Run;
@@ -19,7 +19,10 @@ fn cuda_headers() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 pub(super) fn cuda_modules() -> impl Iterator<Item = &'static Module> {
-    LIBRARIES.iter().filter(|it| it.family != Family::OpenCl).flat_map(|library| library.modules)
+    LIBRARIES
+        .iter()
+        .filter(|it| it.provider != Provider::OpenCl)
+        .flat_map(|library| library.modules)
 }
 
 #[derive(Clone)]

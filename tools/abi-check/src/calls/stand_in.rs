@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use locate::catalog::{self, Entry, Family, LIBRARIES};
-use locate::{Os, names};
+use locate::catalog::{self, Entry, LIBRARIES, Provider};
+use locate::files::{Os, names};
 
 use super::adapters;
 use super::trace::{self, Reached};
@@ -49,9 +49,10 @@ impl StandIn {
 
         let mut variables: Variables = Vec::new();
         for entry in LIBRARIES {
-            if (entry.family == Family::OpenCl) == c.headers.release.is_none() {
+            if (entry.provider == Provider::OpenCl) == c.headers.release.is_none() {
                 library(c, entry, &whole, &dir)?;
-                variables.push((names::variable(entry, names::Form::Shared), dir.clone().into()));
+                variables
+                    .push((names::variable(entry, names::FileKind::Shared), dir.clone().into()));
             }
             // What `static` mode links besides the libraries themselves.
             for stem in entry.files.archives {
@@ -80,13 +81,20 @@ fn library(c: &Declared, entry: &Entry, whole: &Path, dir: &Path) -> Result<()> 
     fs::write(&list, exports.map(|symbol| format!("{symbol}\n")).collect::<String>())?;
     Command::new("objcopy").arg("--keep-global-symbols").args([&list, whole, &object]).read()?;
 
-    let major: u32 = c.headers.release.map_or(0, |release| release.number().0);
+    let (major, minor) = c.headers.release.map_or((0, 0), |release| release.number());
     let soname: String = names::of_cuda_major(entry, major, Os::Elf).remove(0);
     Command::new("ar")
         .arg("rcs")
         .arg(dir.join(format!("lib{stem}_static.a")))
         .arg(&object)
         .read()?;
+    for part in entry.files.parts.iter().filter(|part| part.has_minor) {
+        link(
+            &[],
+            &["-shared", "-xc", "/dev/null"],
+            &dir.join(names::with_minor(part, major, minor, Os::Elf)),
+        )?;
+    }
     link(&[object], &["-shared", &format!("-Wl,-soname,{soname}")], &dir.join(soname))
 }
 

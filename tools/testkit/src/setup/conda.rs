@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use locate::catalog::{Entry, Family, LIBRARIES};
-use locate::{Form, Install, Layout, Target};
+use locate::catalog::{Entry, LIBRARIES, Provider};
+use locate::files::{Disk, FileKind, Layout, Target};
 
 use super::cache;
 use crate::process::Run;
@@ -38,8 +38,10 @@ pub fn static_toolkit() -> Result<PathBuf> {
     ];
     let prefix: PathBuf =
         unpack(&format!("archives-12.8-of-{}", packages.len()), &packages.map(String::from))?;
-    let install: Install = Layout { target: Target::HOST, form: Form::Static }.at(&prefix);
-    for Entry { stem, title, .. } in LIBRARIES.iter().filter(|it| it.family == Family::Toolkit) {
+    let install =
+        Layout { disk: &Disk::default(), target: Target::HOST, kind: FileKind::Static }.at(&prefix);
+    for Entry { stem, title, .. } in LIBRARIES.iter().filter(|it| it.provider == Provider::Toolkit)
+    {
         install.file(&format!("lib{stem}_static.a")).with_context(|| {
             format!(
                 "add the package with the archive of {title} to `static_toolkit` in {}",

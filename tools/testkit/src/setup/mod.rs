@@ -9,8 +9,10 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 
-use locate::catalog::{Entry, Family, LIBRARIES};
-use locate::{Environment, Form, Layout, LoadErrorKind, Process, Search, Target};
+use locate::catalog::{Entry, LIBRARIES, Provider};
+use locate::files::{FileKind, LoadErrorKind};
+use locate::places::{Environment, Process};
+use locate::search::Search;
 
 use crate::releases::Release;
 
@@ -30,13 +32,13 @@ pub fn libraries() -> Result<Variables> {
 fn has_cuda_toolkit() -> Result<bool> {
     let environment = Environment::of_host(&|name| std::env::var_os(name), Process::default());
     let mut libraries: Vec<&Entry> = LIBRARIES.to_vec();
-    libraries.retain(|library| library.family == Family::Toolkit);
-    let search = Search::new(&environment, Form::Shared, &libraries);
+    libraries.retain(|library| library.provider == Provider::Toolkit);
+    let search = Search::new(&environment, FileKind::Shared, &libraries)
+        .map_err(|it| anyhow::anyhow!(it.report))?;
     for library in &libraries {
         match search.find(library) {
-            Ok(found) => {
-                let headers =
-                    Layout { target: Target::HOST, form: Form::Header }.at(&found.install.root);
+            Ok((_, place)) => {
+                let headers = environment.layout(FileKind::Header).at(&place.install.root);
                 if headers
                     .file(library.files.header)
                     .and(headers.file("crt/host_defines.h"))

@@ -1,5 +1,5 @@
 //! An argument is a file to load first, or a library to try. For each library that works it prints
-//! the name, the CUDA major or 0, and whether `load()` succeeds. It uses only the oldest API.
+//! the name, the CUDA major or 0, and whether `load()` succeeds.
 
 use std::ffi::{CString, c_char, c_int, c_void};
 

@@ -2,58 +2,47 @@
 //! of `fork` could not use the GPU.
 
 use std::ffi::{c_int, c_uint, c_void};
-use std::mem::{ManuallyDrop, transmute};
+use std::mem::transmute;
 use std::ptr::null_mut;
 
 use libloading::Library;
 
+use super::open::address;
 use crate::catalog::{DRIVER, Entry, Files, Version};
-use crate::environment::Environment;
-use crate::names::Form;
-use crate::open::address;
-use crate::release;
-use crate::search::{Purpose, Search};
+use crate::files::release;
 
 /// The driver's management library, which knows the GPUs without initialising CUDA.
-static NVML: Entry = Entry {
+pub static NVML: Entry = Entry {
     stem: "nvidia-ml",
     status: None,
     files: Files { sonames: &["libnvidia-ml.so.1"], dlls: &["nvml.dll"], ..DRIVER.files },
     ..DRIVER
 };
 
-pub fn driver(environment: &Environment) -> Option<Version> {
-    driver_version(&*open(environment, &DRIVER)?)
-}
-
-/// That of the oldest GPU. It takes some 20 ms.
-pub fn compute_capability(environment: &Environment) -> Option<[u32; 2]> {
-    lowest_capability(&*open(environment, &NVML)?)
-}
-
-/// Drivers start threads and are not made to be unloaded, so it stays open.
-fn open(environment: &Environment, library: &'static Entry) -> Option<ManuallyDrop<Library>> {
-    let opened =
-        Search::new(environment, Form::Shared, &[library]).open(library, Purpose::Call).ok()?;
-    Some(ManuallyDrop::new(opened.handle))
+/// The compute capabilities of a machine's GPUs.
+#[derive(Clone, Copy)]
+pub struct Gpus {
+    pub oldest: [u32; 2],
+    pub newest: [u32; 2],
 }
 
 /// The newest CUDA that a driver supports. It answers before `cuInit`.
 pub fn driver_version(driver: &Library) -> Option<Version> {
     type GetVersion = unsafe extern "system" fn(*mut c_int) -> c_int;
-    let (address, mut version): (*mut c_void, c_int) = (address(driver, "cuDriverGetVersion")?, 0);
+    let (address, mut version) = (address(driver, "cuDriverGetVersion")?, 0);
     // SAFETY: this is the function's signature, and it writes only `version`.
     let status = unsafe { transmute::<*mut c_void, GetVersion>(address)(&mut version) };
     (status == 0 && version > 0).then_some(release::decode(version as u32))
 }
 
-fn lowest_capability(nvml: &Library) -> Option<[u32; 2]> {
+/// It takes some 20 ms.
+pub fn gpus(nvml: &Library) -> Option<Gpus> {
     type Switch = unsafe extern "C" fn() -> c_int;
     type GetDevice = unsafe extern "C" fn(c_uint, *mut *mut c_void) -> c_int;
     type GetCapability = unsafe extern "C" fn(*mut c_void, *mut c_uint, *mut c_uint) -> c_int;
     type GetCount = unsafe extern "C" fn(*mut c_uint) -> c_int;
     let find = |name: &str| address(nvml, name);
-    let mut lowest: Option<[u32; 2]> = None;
+    let mut all = Vec::new();
     // SAFETY: these are the signatures in `nvml.h`. Each call writes only what it is given, and
     // comes between the start and the end of a session, which NVML counts.
     unsafe {
@@ -67,17 +56,17 @@ fn lowest_capability(nvml: &Library) -> Option<[u32; 2]> {
         if start() != 0 {
             return None;
         }
-        let mut count: c_uint = 0;
+        let mut count = 0;
         get_count(&mut count);
         for index in 0..count {
             let (mut device, mut major, mut minor) = (null_mut(), 0, 0);
             if get_device(index, &mut device) == 0
                 && get_capability(device, &mut major, &mut minor) == 0
             {
-                lowest = Some(lowest.unwrap_or([major, minor]).min([major, minor]));
+                all.push([major, minor]);
             }
         }
         end();
     }
-    lowest
+    Some(Gpus { oldest: *all.iter().min()?, newest: *all.iter().max()? })
 }

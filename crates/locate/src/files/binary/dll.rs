@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Reader, SharedLibrary, number};
+use super::reader::{Reader, SharedLibrary, number};
 
 const HEADERS_SIZE: u64 = 144;
 const EXPORTS_SIZE: u64 = 40;
@@ -31,14 +31,14 @@ pub fn shared_library(reader: &Reader) -> io::Result<Option<SharedLibrary>> {
         return Ok(None);
     }
     let image = Image::read(reader)?;
-    let soname: Option<String> = image.name_at(get(&image.exports()?, EXPORTS_NAME))?;
+    let soname = image.name_at(get(&image.exports()?, EXPORTS_NAME))?;
     Ok(Some(SharedLibrary { processor: get(&image.headers, MACHINE) as u16, soname }))
 }
 
 pub fn exports(reader: &Reader) -> io::Result<Vec<String>> {
     let image = Image::read(reader)?;
-    let table: Vec<u8> = image.exports()?;
-    let addresses: Vec<u8> =
+    let table = image.exports()?;
+    let addresses =
         image.bytes_at(get(&table, EXPORTS_SYMBOLS), 4 * get(&table, EXPORTS_SYMBOL_COUNT))?;
     addresses.chunks(4).filter_map(|it| image.name_at(get(it, (0, 4))).transpose()).collect()
 }
@@ -56,9 +56,9 @@ struct Image<'a> {
 
 impl Image<'_> {
     fn read(reader: &Reader) -> io::Result<Image<'_>> {
-        let start: u64 = get(&reader.start, HEADERS_OFFSET);
-        let headers: Vec<u8> = reader.read(start, HEADERS_SIZE)?;
-        let sections: Vec<u8> = reader.read(
+        let start = get(&reader.start, HEADERS_OFFSET);
+        let headers = reader.read(start, HEADERS_SIZE)?;
+        let sections = reader.read(
             start + OPTIONAL_HEADER_KIND.0 as u64 + get(&headers, OPTIONAL_HEADER_SIZE),
             SECTION_SIZE * get(&headers, SECTION_COUNT),
         )?;
@@ -67,7 +67,7 @@ impl Image<'_> {
 
     fn offset_of(&self, address: u64) -> Option<u64> {
         self.sections.chunks(SECTION_SIZE as usize).find_map(|row| {
-            let within: u64 = address.checked_sub(get(row, SECTION_ADDRESS))?;
+            let within = address.checked_sub(get(row, SECTION_ADDRESS))?;
             (within < get(row, SECTION_FILE_SIZE)).then_some(get(row, SECTION_OFFSET) + within)
         })
     }
@@ -82,7 +82,7 @@ impl Image<'_> {
     }
 
     fn exports(&self) -> io::Result<Vec<u8>> {
-        let is_64_bit: bool = get(&self.headers, OPTIONAL_HEADER_KIND) == PE32_PLUS;
+        let is_64_bit = get(&self.headers, OPTIONAL_HEADER_KIND) == PE32_PLUS;
         self.bytes_at(get(&self.headers, EXPORTS_ADDRESS[usize::from(is_64_bit)]), EXPORTS_SIZE)
     }
 }

@@ -2,14 +2,17 @@
 
 use std::io;
 
-use super::{Reader, SharedLibrary, c_string, number};
+use super::reader::{Reader, SharedLibrary, c_string, number};
 
 const MAGIC: &[u8] = b"\x7FELF";
 const HEADER_SIZE: u64 = 64;
 const PT_LOAD: u64 = 1;
 const SHT_DYNAMIC: u64 = 6;
 const SHT_DYNSYM: u64 = 11;
+const DT_NEEDED: u64 = 1;
 const DT_SONAME: u64 = 14;
+const DT_RPATH: u64 = 15;
+const DT_RUNPATH: u64 = 29;
 
 /// A field's offset and size: in a 32-bit file, and in a 64-bit one.
 type Field = [(usize, usize); 2];
@@ -36,30 +39,52 @@ pub fn is_elf(reader: &Reader) -> io::Result<bool> {
     Ok(MAGIC.starts_with(&reader.read_up_to(0, MAGIC.len() as u64)?))
 }
 
-pub fn shared_library(reader: &Reader) -> io::Result<Option<SharedLibrary>> {
+pub fn shared_library(reader: &Reader) -> io::Result<SharedLibrary> {
     if !is_elf(reader)? {
-        return Ok(None);
+        return Err(io::Error::other("it is not a shared library"));
     }
     let elf = Elf { reader, header: reader.read(0, HEADER_SIZE)? };
     for row in elf.table(SEGMENTS)?.rows().filter(|row| elf.get(row, SEGMENT_TYPE) == PT_LOAD) {
         reader.ensure_within(elf.get(row, SEGMENT_OFFSET), elf.get(row, SEGMENT_SIZE))?;
     }
     let (dynamic, [strings, _]) = elf.section(SHT_DYNAMIC)?;
-    let soname: Option<String> =
-        match dynamic.rows().find(|row| elf.get(row, DYNAMIC_TAG) == DT_SONAME) {
-            Some(row) => reader.read_name(strings.saturating_add(elf.get(row, DYNAMIC_VALUE)))?,
-            None => None,
-        };
-    Ok(Some(SharedLibrary { processor: elf.get(&elf.header, MACHINE) as u16, soname }))
+    let soname = match dynamic.rows().find(|row| elf.get(row, DYNAMIC_TAG) == DT_SONAME) {
+        Some(row) => reader.read_name(strings.saturating_add(elf.get(row, DYNAMIC_VALUE)))?,
+        None => None,
+    };
+    Ok(SharedLibrary { processor: elf.get(&elf.header, MACHINE) as u16, soname })
 }
 
 pub fn exports(reader: &Reader) -> io::Result<Vec<String>> {
     let elf = Elf { reader, header: reader.read(0, HEADER_SIZE)? };
     let (symbols, [offset, size]) = elf.section(SHT_DYNSYM)?;
-    let strings: Vec<u8> = reader.read(offset, size)?;
+    let strings = reader.read(offset, size)?;
     let defined = symbols.rows().filter(|row| elf.get(row, SYMBOL_SECTION) != 0);
     let names = defined.filter_map(|row| c_string(&strings, elf.get(row, SYMBOL_NAME) as usize));
     Ok(names.map(String::from).collect())
+}
+
+pub struct Dependencies {
+    /// The sonames that the file is linked to.
+    pub needed: Vec<String>,
+    /// Its rpath or runpath, as it is written.
+    pub runpath: String,
+}
+
+pub fn dependencies(reader: &Reader) -> io::Result<Dependencies> {
+    let elf = Elf { reader, header: reader.read(0, HEADER_SIZE)? };
+    let (dynamic, [offset, size]) = elf.section(SHT_DYNAMIC)?;
+    let strings = reader.read(offset, size)?;
+    let mut found = Dependencies { needed: Vec::new(), runpath: String::new() };
+    for row in dynamic.rows() {
+        match (elf.get(row, DYNAMIC_TAG), c_string(&strings, elf.get(row, DYNAMIC_VALUE) as usize))
+        {
+            (DT_NEEDED, Some(soname)) => found.needed.push(soname.into()),
+            (DT_RPATH | DT_RUNPATH, Some(list)) => found.runpath = list.into(),
+            _ => {}
+        }
+    }
+    Ok(found)
 }
 
 struct Elf<'a> {
@@ -92,12 +117,12 @@ impl Elf<'_> {
 
     /// The first section of this type, or an empty one, and the offset and size of its strings.
     fn section(&self, kind: u64) -> io::Result<(Table, [u64; 2])> {
-        let sections: Table = self.table(SECTIONS)?;
+        let sections = self.table(SECTIONS)?;
         let Some(row) = sections.rows().find(|row| self.get(row, SECTION_TYPE) == kind) else {
             return Ok(Default::default());
         };
         let extent = |row: &[u8]| [self.get(row, SECTION_OFFSET), self.get(row, SECTION_SIZE)];
-        let strings: Option<&[u8]> = sections.rows().nth(self.get(row, SECTION_LINK) as usize);
+        let strings = sections.rows().nth(self.get(row, SECTION_LINK) as usize);
         let ([offset, size], row_size) = (extent(row), self.get(row, SECTION_ROW_SIZE));
         let table = Table { bytes: self.reader.read(offset, size)?, row_size };
         Ok((table, extent(strings.unwrap_or_default())))

@@ -1,15 +1,14 @@
 //! What a library's files are called.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::ops::Range;
 
-use crate::catalog::{CUDA_MAJORS, Entry, Family};
-use crate::files;
-use crate::target::Os;
+use super::paths::numbers;
+use super::target::Os;
+use crate::catalog::{CUDA_MAJORS, Entry, Part, Provider};
 
 /// Which of a library's files is sought.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum FileKind {
     Shared,
     /// What a linker takes in place of the library: an import library, or the driver's stub.
     Import,
@@ -17,25 +16,28 @@ pub enum Form {
     Header,
 }
 
-/// The variable that names the folder of this form.
-pub fn variable(library: &Entry, form: Form) -> &'static str {
+/// No CUDA release has had half as many.
+pub const MINORS: Range<u32> = 0..20;
+
+/// The variable that names the folder of this kind of file.
+pub fn variable(library: &Entry, kind: FileKind) -> &'static str {
     let [lib_dir, include_dir] = library.variables;
-    if form == Form::Header { include_dir } else { lib_dir }
+    if kind == FileKind::Header { include_dir } else { lib_dir }
 }
 
 /// The names that the supported releases use, newest first.
-pub fn supported(library: &Entry, form: Form, os: Os) -> Vec<String> {
-    let stem: &str = library.stem;
-    let listed: &[&str] = match (form, os) {
-        (Form::Header, _) => &[library.files.header],
-        (Form::Import, Os::Windows) => return vec![format!("{stem}.lib")],
-        (Form::Import, _) => return vec![format!("stubs/lib{stem}.so")],
-        (Form::Static, _) => return vec![archive(&format!("{stem}_static"), os)],
-        (Form::Shared, Os::Windows) => library.files.dlls,
-        (Form::Shared, Os::Apple) if library.family == Family::OpenCl => {
+pub fn supported(library: &Entry, kind: FileKind, os: Os) -> Vec<String> {
+    let stem = library.stem;
+    let listed: &[&str] = match (kind, os) {
+        (FileKind::Header, _) => &[library.files.header],
+        (FileKind::Import, Os::Windows) => return vec![format!("{stem}.lib")],
+        (FileKind::Import, _) => return vec![format!("stubs/lib{stem}.so")],
+        (FileKind::Static, _) => return vec![archive(&format!("{stem}_static"), os)],
+        (FileKind::Shared, Os::Windows) => library.files.dlls,
+        (FileKind::Shared, Os::Apple) if library.provider == Provider::OpenCl => {
             &["libOpenCL.dylib", "OpenCL"]
         }
-        (Form::Shared, _) => library.files.sonames,
+        (FileKind::Shared, _) => library.files.sonames,
     };
     listed.iter().map(|name| String::from(*name)).collect()
 }
@@ -51,23 +53,23 @@ pub fn known_majors(library: &Entry) -> impl Iterator<Item = u32> {
 
 /// The shared library's names in one major version of CUDA, newest first.
 pub fn of_cuda_major(library: &Entry, cuda_major: u32, os: Os) -> Vec<String> {
-    let index: Option<usize> = CUDA_MAJORS.iter().position(|major| *major == cuda_major);
-    let own: u32 = library.files.own_numbering.zip(index).map_or(cuda_major, |(it, at)| it[at][0]);
-    let mut names: Vec<String> = supported(library, Form::Shared, os);
+    let index = CUDA_MAJORS.iter().position(|major| *major == cuda_major);
+    let own = library.files.own_numbering.zip(index).map_or(cuda_major, |(it, at)| it[at][0]);
+    let mut names = supported(library, FileKind::Shared, os);
     names.retain(|name| {
-        library.family != Family::Toolkit || major_in(name, library, os) == Some(own)
+        library.provider != Provider::Toolkit || major_in(name, library, os) == Some(own)
     });
     names
 }
 
 /// The shared library's name without a version, and those of the majors next to the known ones.
 pub fn others(library: &Entry, os: Os) -> Vec<String> {
-    let (Family::Toolkit, Some(newest), Some(oldest)) =
-        (library.family, known_majors(library).next(), known_majors(library).last())
+    let (Provider::Toolkit, Some(newest), Some(oldest)) =
+        (library.provider, known_majors(library).next(), known_majors(library).last())
     else {
         return Vec::new();
     };
-    let (stem, next, previous): (&str, u32, u32) = (library.stem, newest + 1, oldest - 1);
+    let (stem, next, previous) = (library.stem, newest + 1, oldest - 1);
     match os {
         Os::Windows => vec![format!("{stem}64_{next}.dll"), format!("{stem}64_{previous}.dll")],
         _ => vec![
@@ -78,29 +80,18 @@ pub fn others(library: &Entry, os: Os) -> Vec<String> {
     }
 }
 
-/// The library's names in `dir`, whatever their versions, newest first.
-pub fn listed(library: &Entry, dir: &Path, os: Os) -> Vec<String> {
-    let mut found: Vec<PathBuf> = Vec::new();
-    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
-        if version_in(files::name(&entry.path()), library, os).is_some() {
-            files::insert_by_version(&mut found, entry.path());
-        }
-    }
-    found.iter().rev().map(|file| String::from(files::name(file))).collect()
-}
-
 /// The version in `name`, perhaps an empty one, if the library goes by that name in some release.
 pub fn version_in<'a>(name: &'a str, library: &Entry, os: Os) -> Option<&'a str> {
     if os == Os::Windows {
         let is_listed = library.files.dlls.iter().any(|dll| dll.eq_ignore_ascii_case(name));
-        let rest: &str = after(name, library.stem).or(is_listed.then_some(".dll"))?;
-        let rest: &str = rest.strip_suffix(".dll").or(rest.strip_suffix(".DLL"))?;
+        let rest = after(name, library.stem).or(is_listed.then_some(".dll"))?;
+        let rest = rest.strip_suffix(".dll").or(rest.strip_suffix(".DLL"))?;
         return if rest.is_empty() { Some("") } else { after(rest, "64_") };
     }
     if os == Os::Apple && name == library.stem {
         return Some("");
     }
-    let mut rest: &str = after(after(name, "lib")?, library.stem)?;
+    let mut rest = after(after(name, "lib")?, library.stem)?;
     // Tools that bundle a library into a wheel add a hash, as in `libOpenCL-1a2b3c4d.so.1`.
     if let [b'-', hash @ .., b'.'] = rest.as_bytes().get(..10).unwrap_or_default() {
         if hash.iter().all(u8::is_ascii_hexdigit) {
@@ -121,32 +112,16 @@ fn after<'a>(text: &'a str, start: &str) -> Option<&'a str> {
 
 /// The library's own major version in one of its names. A DLL may have `110` for 11.0.
 pub fn major_in(name: &str, library: &Entry, os: Os) -> Option<u32> {
-    let ([number, ..], count) = files::numbers(version_in(name, library, os)?);
+    let ([number, ..], count) = numbers(version_in(name, library, os)?);
     (count > 0).then_some(if number >= 100 { number / 10 } else { number })
 }
 
-/// The file `name` in the folder of `file`, or of what that links to.
-pub fn beside(file: &Path, name: &str) -> Option<PathBuf> {
-    let near: PathBuf = file.with_file_name(name);
-    if near.exists() {
-        return Some(near);
+/// The name of a part that has the minor version in it.
+pub fn with_minor(part: &Part, major: u32, minor: u32, os: Os) -> String {
+    match os {
+        Os::Windows => format!("{}64_{major}{minor}.dll", part.stem),
+        _ => format!("lib{}.so.{major}.{minor}", part.stem),
     }
-    Some(files::real(file).with_file_name(name)).filter(|far| far.exists())
-}
-
-/// The builtins that lie beside `file`, and their minor version.
-pub fn builtins(library: &Entry, file: &Path, major: u32, os: Os) -> Option<(PathBuf, u32)> {
-    let stem: &str = library.files.builtins?;
-    for minor in (0..20).rev() {
-        let name: String = match os {
-            Os::Windows => format!("{stem}64_{major}{minor}.dll"),
-            _ => format!("lib{stem}.so.{major}.{minor}"),
-        };
-        if let Some(builtins) = beside(file, &name) {
-            return Some((builtins, minor));
-        }
-    }
-    None
 }
 
 #[cfg(test)]
@@ -157,7 +132,7 @@ mod tests {
     #[test]
     fn each_listed_name_is_known_as_its_own_library_and_no_other() {
         for (owner, os) in LIBRARIES.iter().flat_map(|it| [(it, Os::Elf), (it, Os::Windows)]) {
-            for name in supported(owner, Form::Shared, os) {
+            for name in supported(owner, FileKind::Shared, os) {
                 for library in LIBRARIES {
                     assert_eq!(
                         version_in(&name, library, os).is_some(),

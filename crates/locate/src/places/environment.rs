@@ -1,16 +1,19 @@
-//! All that the search learns from outside the file system.
+//! All that the search learns of the machine and the process.
 
 use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::binary;
 use crate::catalog::Entry;
-use crate::release::Release;
-use crate::target::{Os, Target};
+use crate::files::{Disk, FileKind, Layout, Os, Release, Target};
+
+/// Marks the folder of links that a build makes. Cargo puts it on the loader's path, but it is no
+/// install.
+pub const LINK_FOLDER_MARK: &str = ".gpu-compute-sys";
 
 pub struct Environment<'a> {
     pub variable: &'a dyn Fn(&str) -> Option<OsString>,
+    pub disk: Disk,
     pub target: Target,
     /// Whether this machine's system folders hold libraries for the target's OS and C library.
     pub is_native: bool,
@@ -24,8 +27,11 @@ pub struct Environment<'a> {
 pub struct Process {
     /// The first loaded first.
     pub loaded: Vec<Loaded>,
-    pub built: &'static [Built],
-    /// The folders that the system loader searches before its cache, in its order.
+    /// What an `auto` build found, and left to be opened on first use.
+    pub build_files: &'static [(&'static Entry, &'static str)],
+    /// Why such a file may not be opened, if another user could have put it there.
+    pub distrust: Option<fn(&Path) -> Option<&'static str>>,
+    /// The folders that the system loader searches for this program alone, in its order.
     pub loader_path: Vec<PathBuf>,
     pub current_dir: Option<PathBuf>,
     /// The program or plugin that holds this crate.
@@ -39,7 +45,6 @@ pub struct Process {
 /// A library that is already in the process.
 pub struct Loaded {
     pub library: &'static Entry,
-    /// As the system loader names it, which may be by a relative path.
     pub file: PathBuf,
     pub soname: String,
     /// Whether the object that holds this crate is linked to it.
@@ -47,31 +52,19 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    pub fn release(&self) -> Release {
-        // Windows knows a DLL by its file's name, which may be another release's.
-        let in_dll = || binary::shared_library(&self.file, Os::Windows).ok()??.soname;
-        let soname: Option<String> = cfg!(windows).then(in_dll).flatten();
-        Release::of(
-            self.library,
-            &self.file,
-            Some(soname.as_ref().unwrap_or(&self.soname)),
-            Target::HOST,
-        )
+    pub(crate) fn release(&self, layout: Layout) -> Release {
+        Release::of(layout, self.library, &self.file, Some(&self.soname))
     }
-}
-
-/// What the build chose for one of its libraries.
-pub struct Built {
-    pub library: &'static Entry,
-    pub soname: &'static str,
-    /// Only if an `auto` build left it to be opened on first use.
-    pub file: Option<&'static str>,
-    pub release: Release,
 }
 
 impl<'a> Environment<'a> {
     pub fn of_host(variable: &'a dyn Fn(&str) -> Option<OsString>, process: Process) -> Self {
-        Environment { variable, target: Target::HOST, is_native: true, is_for_host: true, process }
+        let (disk, target) = (Disk::default(), Target::HOST);
+        Environment { variable, disk, target, is_native: true, is_for_host: true, process }
+    }
+
+    pub fn layout(&self, kind: FileKind) -> Layout<'_> {
+        Layout { disk: &self.disk, target: self.target, kind }
     }
 
     /// A variable's value. Empty means unset.
@@ -84,12 +77,18 @@ impl<'a> Environment<'a> {
         self.path(name).map_or(Vec::new(), |list| env::split_paths(&list).collect())
     }
 
+    /// An entry of the loader's path as a folder. A build cannot know where a relative one leads.
+    pub(crate) fn resolve(&self, entry: &Path) -> Option<PathBuf> {
+        let start = if entry.is_absolute() { entry } else { self.process.current_dir.as_ref()? };
+        Some(start.join(entry).components().collect())
+    }
+
     /// The file that a shell would start for `command`, unless that is in a relative folder.
     pub fn on_path(&self, command: &str) -> Option<PathBuf> {
-        let is_bare: bool = self.target.os == Os::Windows && !command.ends_with(".exe");
-        let name: String = format!("{command}{}", if is_bare { ".exe" } else { "" });
+        let is_bare = self.target.os == Os::Windows && !command.ends_with(".exe");
+        let name = format!("{command}{}", if is_bare { ".exe" } else { "" });
         let mut files = self.list("PATH").into_iter().map(|dir| dir.join(&name));
-        files.find(|file| file.is_absolute() && file.is_file())
+        files.find(|file| file.is_absolute() && self.disk.exists(file))
     }
 
     /// What stands for `/`, if the target's system folders are on this machine.

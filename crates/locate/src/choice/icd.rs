@@ -1,53 +1,47 @@
 //! Judges OpenCL loaders by their files and variables. Asking one would start every driver.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::environment::Environment;
-use crate::files::{self, name, parent};
-use crate::names::Form;
-use crate::places::{Kind, Places, STEPS};
-use crate::rank::{Candidate, Source};
-use crate::system_loader;
+use super::candidate::{Candidate, Doubt};
+use crate::files::{self, Disk, FileKind, name, parent};
+use crate::places::{Environment, Places, Step, Trust};
 
-/// Fills in what the ranking must know of each loader.
+/// Gives each loader its doubt.
 pub fn judge(places: &Places, loaders: &mut [Candidate]) {
-    let environment: &Environment = places.environment;
+    let environment = places.environment;
     let real: Vec<PathBuf> = loaders.iter().map(|loader| files::real(&loader.file)).collect();
     if real.iter().all(|file| *file == real[0]) {
         return;
     }
     // A toolkit's loader reads this variable, and Debian 12's does not.
-    let any_will_do: bool = environment.path("OCL_ICD_FILENAMES").is_some();
-    let path: Vec<Option<PathBuf>> = system_loader::path(environment)
-        .iter()
-        .map(|it| system_loader::resolve(environment, it))
-        .collect();
+    let toolkits_will_do = environment.path("OCL_ICD_FILENAMES").is_some();
     for (loader, real) in loaders.iter_mut().zip(&real) {
-        let kind: Option<Kind> = loader.place.map(|_| STEPS[loader.step].kind);
-        loader.is_last_resort =
-            !any_will_do && (kind == Some(Kind::Toolkit) || is_in_toolkit(real));
-        let is_named: bool = match loader.source {
-            Source::Guessed => kind == Some(Kind::LoaderPath) && !loader.is_last_resort,
-            Source::AsIfLinked => path.contains(&Some(parent(&loader.file).to_path_buf())),
-            source => source != Source::Built,
-        };
-        loader.sees_no_platform =
-            places.layout.form == Form::Shared && !is_named && !sees_platforms(environment, real);
+        let step = places.list[loader.place].step;
+        if matches!(step, Step::Loaded | Step::LibDir) {
+            continue;
+        }
+        if !toolkits_will_do && (step == Step::NamedInstall || is_in_toolkit(real)) {
+            // A toolkit is on the loader's path for its other libraries.
+            (loader.doubt, loader.trust) = (Some(Doubt::ToolkitsOwn), Trust::Guess);
+        }
+        if places.layout.kind == FileKind::Shared && !sees_platforms(environment, real) {
+            loader.doubt = Some(Doubt::SeesNoPlatform);
+        }
     }
 }
 
 /// Whether the file lies in a toolkit's `targets/*/lib`, `cuda*/lib64` or wheel.
 fn is_in_toolkit(real_file: &Path) -> bool {
-    let root: &Path = parent(parent(real_file));
+    let root = parent(parent(real_file));
     // A conda environment may well be called "cuda".
-    let is_named_cuda: bool = name(root).starts_with("cuda") && !root.join("conda-meta").is_dir();
+    let is_named_cuda = name(root).starts_with("cuda") && !root.join("conda-meta").is_dir();
     is_named_cuda || matches!(name(parent(root)), "targets" | "nvidia")
 }
 
 /// Loaders differ in the folder and the variables that they read, and have both among their strings.
 fn sees_platforms(environment: &Environment, loader: &Path) -> bool {
-    let strings: String = files::read_text(loader).unwrap_or_default();
+    let disk = &environment.disk;
+    let strings = disk.read_text(loader);
     let is_folder = |it: &&str| it.starts_with('/') && Path::new(it).ends_with("OpenCL/vendors");
     // The first string may follow code, with no NUL between.
     let mut pieces = strings.split(['\0', char::REPLACEMENT_CHARACTER]);
@@ -59,23 +53,23 @@ fn sees_platforms(environment: &Environment, loader: &Path) -> bool {
     }
     match (variable("OCL_ICD_VENDORS").or(variable("OPENCL_VENDOR_PATH")), environment.sysroot()) {
         // It may name one driver in place of a folder.
-        (Some(named), _) => !named.is_dir() || lists_a_driver(&named, 1),
+        (Some(named), _) => !named.is_dir() || lists_a_driver(disk, &named, 1),
         (None, Some(system)) if folder.starts_with("/etc/") => {
-            lists_a_driver(&system.join(&folder[1..]), 1)
+            lists_a_driver(disk, &system.join(&folder[1..]), 1)
         }
-        (None, _) => lists_a_driver(Path::new(folder), 1),
+        (None, _) => lists_a_driver(disk, Path::new(folder), 1),
     }
 }
 
 /// conda's loader also looks into subfolders, where a package puts a link to the system's folder.
-fn lists_a_driver(folder: &Path, depth: u32) -> bool {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).any(|path| {
+fn lists_a_driver(disk: &Disk, folder: &Path, depth: u32) -> bool {
+    disk.children(folder, "").into_iter().any(|path| {
         if !name(&path).ends_with(".icd") {
-            return depth > 0 && lists_a_driver(&path, depth - 1);
+            return depth > 0 && lists_a_driver(disk, &path, depth - 1);
         }
         // An uninstalled driver often leaves its file behind.
-        let listed: String = files::read_text(&path).unwrap_or_default();
-        let driver: &Path = Path::new(listed.trim());
+        let listed = disk.read_text(&path);
+        let driver = Path::new(listed.trim());
         driver.file_name().is_some() && (driver.is_relative() || driver.exists())
     })
 }

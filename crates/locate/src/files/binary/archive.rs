@@ -2,19 +2,19 @@
 
 use std::io;
 
-use super::{Reader, number};
+use super::reader::{Reader, number};
 
 /// The magic number, and then the header of the first member, which is the index.
 const HEADER_SIZE: u64 = 68;
 
 pub fn index(reader: &Reader) -> io::Result<Vec<String>> {
     let no_index = || io::Error::other("it has no symbol index; reinstall it");
-    let header: Vec<u8> = reader.read(0, HEADER_SIZE)?;
+    let header = reader.read(0, HEADER_SIZE)?;
     let size: Option<u64> = String::from_utf8_lossy(&header[56..66]).trim().parse().ok();
-    let size: u64 = size.filter(|_| header.starts_with(b"!<arch>\n/ ")).ok_or_else(no_index)?;
+    let size = size.filter(|_| header.starts_with(b"!<arch>\n/ ")).ok_or_else(no_index)?;
     // A count, an offset for each symbol, and their names.
-    let index: Vec<u8> = reader.read(HEADER_SIZE, size)?;
-    let start: u64 = 4 + 4 * number(&index, (0, 4), true);
+    let index = reader.read(HEADER_SIZE, size)?;
+    let start = 4 + 4 * number(&index, (0, 4), true);
     let names = String::from_utf8_lossy(index.get(start as usize..).ok_or_else(no_index)?);
     // An archive also lists hundreds of thousands of its own C++ symbols.
     let in_c = names.split_terminator('\0').filter(|name| !name.starts_with("_Z"));

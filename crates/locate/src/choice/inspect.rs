@@ -1,0 +1,114 @@
+//! Makes a candidate of one file, without running it.
+
+use std::path::Path;
+
+use super::candidate::{Candidate, Presence};
+use super::parts;
+use crate::catalog::{Entry, LIBRARIES, Provider, SUPPORTED};
+use crate::files::{self, Failure, FileKind, Os, Release, binary, name, names, parent};
+use crate::places::{Environment, Loaded, Step, memory};
+
+/// Judges the files of one library.
+#[derive(Clone, Copy)]
+pub struct Inspector<'a> {
+    pub environment: &'a Environment<'a>,
+    pub library: &'static Entry,
+    /// What led to them. A stub or an unknown major will do only for `LibDir`.
+    pub step: Step,
+}
+
+impl Inspector<'_> {
+    pub fn file(self, kind: FileKind, file: &Path) -> Result<Candidate, Failure> {
+        let (library, layout) = (self.library, self.environment.layout(kind));
+        let mut candidate = match (kind, layout.target.os) {
+            (FileKind::Shared, _) => self.shared(file)?,
+            (FileKind::Import, Os::Windows) => return self.import(file),
+            (FileKind::Static, _) => {
+                Candidate::new(library, file, "", Release::of(layout, library, file, None))
+            }
+            _ => return Ok(Candidate::new(library, file, "", Release::default())),
+        };
+        if candidate.release.is_unknown_major && self.step != Step::LibDir {
+            return Err(self.unknown_major(file));
+        }
+        for part in library.files.parts {
+            candidate.parts.extend(parts::find(self.environment, kind, &candidate, part)?);
+        }
+        let distrust = self.environment.process.distrust.filter(|_| self.step == Step::Build);
+        let reason = candidate.files().find_map(|file| distrust?(file));
+        reason.map_or(Ok(candidate), |reason| Err(Failure::broken(file, &reason)))
+    }
+
+    fn shared(self, file: &Path) -> Result<Candidate, Failure> {
+        let (library, layout) = (self.library, self.environment.layout(FileKind::Shared));
+        let os = layout.target.os;
+        let read = binary::shared_library(file, os).map_err(|it| Failure::of_system(file, it))?;
+        if read.as_ref().is_some_and(|it| !layout.target.runs(it.processor)) {
+            return Err(Failure::unfit(file, "is for another processor"));
+        }
+        let real = files::followed(file);
+        if self.step != Step::LibDir && name(&files::followed(parent(&real))) == "stubs" {
+            return Err(Failure::unfit(file, "is a stub"));
+        }
+        // Anyone's module can be called `libcublas.so`, and a link can lead to the wrong library.
+        let soname = read.and_then(|it| it.soname).unwrap_or_default();
+        let is_of = |library: &Entry, name: &str| names::major_in(name, library, os).is_some();
+        let is_vouched_for = is_of(library, &soname)
+            || is_of(library, name(file)) && !LIBRARIES.iter().any(|it| is_of(it, &soname));
+        if library.provider == Provider::Toolkit && !is_vouched_for {
+            self.ensure_entry_point(file)?;
+        }
+        let is_own = |it: &&str| names::version_in(it, library, os).is_some() && !it.contains('/');
+        let own = Some(&*soname).filter(is_own);
+        let release = Release::of(layout, library, file, own);
+        Ok(Candidate::new(library, file, own.unwrap_or(name(file)), release))
+    }
+
+    pub fn ensure_entry_point(self, file: &Path) -> Result<(), Failure> {
+        let wanted = self.library.entry_point;
+        match self.environment.disk.ok(file, binary::exports(file)) {
+            Some(exports) if !exports.iter().any(|it| it == wanted) => {
+                Err(Failure::unfit(file, &format!("is some other library: it has no {wanted}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn loaded(self, copy: &Loaded) -> Result<Candidate, Failure> {
+        let release = copy.release(self.environment.layout(FileKind::Shared));
+        // Only a build whose `*_LIB_DIR` named it links to an unknown major.
+        if release.is_unknown_major && !copy.is_linked {
+            return Err(self.unknown_major(&copy.file));
+        }
+        let mut candidate = Candidate::new(self.library, &copy.file, &copy.soname, release);
+        candidate.presence = match (copy.is_linked, memory::was_chosen(&copy.file)) {
+            (true, _) => Presence::Linked,
+            (false, false) => Presence::Loaded,
+            (false, true) => Presence::Chosen,
+        };
+        // Whoever opened it has the parts that it is linked to, and may have seen to the others.
+        for part in self.library.files.parts.iter().filter(|part| part.has_minor) {
+            let file = parts::find(self.environment, FileKind::Shared, &candidate, part);
+            candidate.parts.extend(file.unwrap_or_default());
+        }
+        Ok(candidate)
+    }
+
+    /// An import library has no version in its name, so its DLL vouches for it.
+    fn import(self, file: &Path) -> Result<Candidate, Failure> {
+        let Entry { provider, files, .. } = self.library;
+        let install = self.environment.layout(FileKind::Shared).around(parent(file));
+        match (files.dlls.iter().find_map(|dll| install.file(dll)), provider) {
+            (Some(dll), Provider::Toolkit) => {
+                Ok(Candidate { file: file.into(), ..self.file(FileKind::Shared, &dll)? })
+            }
+            (None, Provider::Toolkit) if self.step != Step::LibDir => Err(self.unknown_major(file)),
+            _ => Ok(Candidate::new(self.library, file, files.dlls[0], Release::default())),
+        }
+    }
+
+    fn unknown_major(self, file: &Path) -> Failure {
+        let fix = format!("to use it anyway, set {} to its folder", self.library.variables[0]);
+        Failure::unfit(file, &format!("is not of a supported release ({SUPPORTED}); {fix}"))
+    }
+}

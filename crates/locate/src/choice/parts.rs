@@ -1,0 +1,74 @@
+//! Finds the parts of a library. They come from its own install, or it is no candidate.
+
+use std::path::PathBuf;
+
+use super::candidate::Candidate;
+use crate::catalog::Part;
+use crate::files::{self, Disk, Failure, FileKind, Os, binary, name, names, parent};
+use crate::places::{Environment, system_loader};
+
+/// `None` for a library that is not linked to the part as NVIDIA's own is, and so needs none.
+type Outcome = Result<Option<PathBuf>, Failure>;
+
+/// The file of `part` that `owner` will run on.
+pub fn find(environment: &Environment, kind: FileKind, owner: &Candidate, part: &Part) -> Outcome {
+    let (disk, os) = (&environment.disk, environment.target.os);
+    let mut names = names_of(part, owner, kind, os);
+    let beside = names.iter().find_map(|name| disk.beside(&owner.file, name));
+    let lacks = |name: &str| {
+        Failure::broken(&owner.file, &format!("its install lacks {name}; install it again"))
+    };
+    if kind == FileKind::Static {
+        return beside.map(Some).ok_or_else(|| lacks(&names[0]));
+    }
+    let check = |file: PathBuf| check(disk, os, owner, file);
+    // The system loader binds a name to the library that already has it.
+    if let Some(loaded) = environment.process.loaded.iter().find(|it| names.contains(&it.soname)) {
+        return check(loaded.file.clone());
+    }
+    let own = match beside.map(check) {
+        Some(outcome) if outcome.as_ref().err().is_none_or(|it| it.is_temporary) => return outcome,
+        damaged => damaged,
+    };
+    // The file says what it is linked to, and where it looks.
+    let mut runpath = String::new();
+    let read = || disk.ok(&owner.file, binary::dependencies(&owner.file));
+    if let Some(linked) = (os == Os::Elf).then(read).flatten() {
+        let origin = parent(&owner.file).to_string_lossy();
+        runpath = linked.runpath.replace("${ORIGIN}", &origin).replace("$ORIGIN", &origin);
+        if !part.has_minor {
+            names = linked.needed.into_iter().filter(|it| it.contains(part.stem)).collect();
+        }
+    }
+    match (system_loader::gives(environment, part.stem, &names, &runpath).map(check), own) {
+        (Some(Ok(file)), _) => Ok(file),
+        (_, Some(failure)) | (Some(failure), _) => failure,
+        _ if names.is_empty() => Ok(None),
+        _ => Err(lacks(part.stem)),
+    }
+}
+
+/// What the part may be called, best first.
+fn names_of(part: &Part, owner: &Candidate, kind: FileKind, os: Os) -> Vec<String> {
+    let Candidate { library, file, soname, release, .. } = owner;
+    if kind == FileKind::Static {
+        return vec![names::archive(&format!("{}_static", part.stem), os)];
+    }
+    if !part.has_minor {
+        return [name(file), soname].map(|own| own.replacen(library.stem, part.stem, 1)).into();
+    }
+    let minors = release.version.map_or(names::MINORS, |[_, minor, _]| minor..minor + 1);
+    let major = release.cuda_major.unwrap_or_default();
+    minors.rev().map(|minor| names::with_minor(part, major, minor, os)).collect()
+}
+
+/// Refuses a part that is damaged, or that lies beside another copy of its library.
+fn check(disk: &Disk, os: Os, owner: &Candidate, part: PathBuf) -> Outcome {
+    let copy = (parent(&part) != parent(&owner.file)).then(|| disk.beside(&part, &owner.soname));
+    if copy.flatten().is_some_and(|copy| !files::is_same(&copy, &owner.file)) {
+        let reason = format!("it would run on {part:?}, which is a part of another install");
+        return Err(Failure::broken(&owner.file, &reason));
+    }
+    binary::shared_library(&part, os).map_err(|error| Failure::of_system(&part, error))?;
+    Ok(Some(part))
+}

@@ -1,0 +1,76 @@
+use std::array::from_fn;
+use std::path::Path;
+
+use super::*;
+use crate::catalog::{CUBLAS, CUDART, CURAND};
+use crate::files::{Install, Release};
+use crate::places::{Step, steps::STEPS};
+
+/// Each has its index as its position.
+fn places() -> [Place; 5] {
+    let (step, trust, origin) = (Step::Usual, Trust::Guess, USUAL_PLACE);
+    let install = || Install { root: "".into(), dirs: Vec::new() };
+    from_fn(|position| Place { step, trust, origin, position, path: "".into(), install: install() })
+}
+
+fn candidate(library: &'static Entry, major: u32, place: usize, trust: Trust) -> Candidate {
+    let release = Release { cuda_major: Some(major), ..Release::default() };
+    Candidate { place, trust, ..Candidate::new(library, Path::new(""), "", release) }
+}
+
+#[test]
+fn the_manual_lists_these_steps_and_rules() {
+    let manual = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/linking.md");
+    let manual = std::fs::read_to_string(manual).unwrap();
+    for (step, _, title) in STEPS {
+        assert!(manual.contains(&format!("\n| {} | {title} |", step as u8)), "{title}");
+    }
+    let rules = RULES.iter().zip(1..).map(|(rule, number)| format!("\n{number}. {rule}"));
+    let rules: String = rules.collect();
+    assert!(manual.contains(&rules), "it should have:{rules}");
+}
+
+#[test]
+fn each_rule_outweighs_all_later_ones_and_is_given_as_the_reason() {
+    let setbacks: [fn(&mut Candidate); 6] = [
+        |it| it.presence = Presence::OnDisk,
+        |it| it.release.cuda_major = Some(13),
+        |it| (it.trust, it.doubt) = (Trust::Guess, Some(Doubt::Lacks(1))),
+        |it| it.place = 1,
+        |it| it.doubt = Some(Doubt::Old),
+        |it| it.release.version = None,
+    ];
+    let (mut flawless, places) = (candidate(&CUDART, 12, 0, Trust::Named), places());
+    (flawless.presence, flawless.release.version) = (Presence::Loaded, Some([12, 9, 0]));
+    for (index, setback) in setbacks.iter().enumerate() {
+        let mut pair = [flawless.clone(), flawless.clone()];
+        setback(&mut pair[0]);
+        setbacks[index + 1..].iter().for_each(|later| later(&mut pair[1]));
+        let ranking = Ranking::new(&pair, &places, Hardware::default(), Some(12));
+        assert!(std::ptr::eq(ranking.best(&CUDART).unwrap(), &pair[1]), "{}", RULES[index]);
+        assert_eq!(ranking.reason(&pair[1], &pair[0]), RULES[index]);
+    }
+}
+
+#[test]
+fn random_candidates_leave_no_library_out_and_mix_majors_only_where_they_must() {
+    for seed in 0..3000 {
+        let (mut random, mut all, places) = (fastrand::Rng::with_seed(seed), Vec::new(), places());
+        let driver = random.bool().then(|| [random.u32(11..14), 0, 0]);
+        let hardware = Hardware { driver, compute_capability: Some([random.u32(6..10), 0]) };
+        for place in 0..5 {
+            let trust = random.choice([Trust::Named, Trust::IfItRuns, Trust::Guess]).unwrap();
+            let major = random.u32(11..14);
+            let libraries = [&CUBLAS, &CURAND, &CUDART].into_iter().filter(|_| random.bool());
+            all.extend(libraries.map(|library| candidate(library, major, place, trust)));
+        }
+        let ranking = Ranking::new(&all, &places, hardware, None);
+        for library in [&CUBLAS, &CURAND, &CUDART] {
+            let (best, own) =
+                (ranking.best(library), || all.iter().filter(|it| it.library == library));
+            assert_eq!(best.is_some(), own().count() > 0, "seed {seed}");
+            let fits = |it: &Candidate| it.release.cuda_major == ranking.major;
+            assert_eq!(best.is_some_and(fits), own().any(fits), "seed {seed}");
+        }
+    }
+}

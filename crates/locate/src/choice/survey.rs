@@ -1,0 +1,169 @@
+//! Makes a candidate of each file in the places that could serve, and notes why the others cannot.
+
+use std::path::{Path, PathBuf};
+
+use super::candidate::{Candidate, Doubt, Presence};
+use super::icd;
+use super::inspect::Inspector;
+use crate::catalog::{Entry, Provider};
+use crate::files::{Failure, FileKind, OPENCL_FRAMEWORK, Os, Release, name, names};
+use crate::places::{Places, Step, Trust, system_loader};
+
+pub struct Survey<'a> {
+    pub places: Places<'a>,
+    pub candidates: Vec<Candidate>,
+    /// Each with the index of its place.
+    pub refused: Vec<(&'static Entry, usize, Failure)>,
+    /// What the system would not let the search see.
+    pub unreadable: Vec<Failure>,
+}
+
+impl<'a> Survey<'a> {
+    /// Fails only for a temporary error.
+    pub fn new(places: Places<'a>) -> Result<Survey<'a>, Failure> {
+        let (environment, wanted, provider) =
+            (places.environment, places.wanted, places.provider());
+        let mut survey = Survey { places, candidates: vec![], refused: vec![], unreadable: vec![] };
+        // Those that the program lacks count too, since they have a say in the major.
+        for copy in environment.process.loaded.iter().filter(|it| it.library.provider == provider) {
+            let inspector = Inspector { environment, library: copy.library, step: Step::Loaded };
+            survey.add(copy.library, 0, inspector.loaded(copy));
+        }
+        let (parts, wholes): (Vec<_>, Vec<_>) = wanted.iter().partition(|it| it.is_part());
+        survey.add_places(&wholes);
+        // cuBLASLt comes with each cuBLAS, and is sought by itself only where none has one.
+        for part in parts {
+            if !survey.candidates.iter().any(|it| it.library == part) {
+                survey.add_places(&[part]);
+            }
+        }
+        match provider {
+            Provider::OpenCl => icd::judge(&survey.places, &mut survey.candidates),
+            _ => survey.doubt_installs(),
+        }
+        survey.unreadable = environment.disk.take_errors()?;
+        let passing = survey.refused.iter().map(|(.., it)| it).find(|it| it.is_temporary).cloned();
+        passing.map_or(Ok(survey), Err)
+    }
+
+    fn add_places(&mut self, libraries: &[&'static Entry]) {
+        for index in 0..self.places.list.len() {
+            let (first, place) = (self.candidates.len(), &self.places.list[index]);
+            let dirs = system_loader::with_hwcaps(self.places.layout.disk, &place.install.dirs);
+            for library in libraries {
+                self.add_place(library, index, &dirs);
+            }
+            learn_from_neighbours(&mut self.candidates[first..]);
+        }
+    }
+
+    fn add_place(&mut self, library: &'static Entry, index: usize, dirs: &[PathBuf]) {
+        let Places { environment, layout, .. } = self.places;
+        let (place, kind, os) = (&self.places.list[index], layout.kind, layout.target.os);
+        // A library's own variable is its only place, and no other library's.
+        let (variable, is_named) = (names::variable(library, kind), place.step == Step::LibDir);
+        if place.origin != variable && (is_named || environment.path(variable).is_some()) {
+            return;
+        }
+        if place.step == Step::Build {
+            for (_, file) in environment.process.build_files.iter().filter(|it| it.0 == library) {
+                self.add_file(library, index, Path::new(file));
+            }
+            return;
+        }
+        // On Windows the variable may name the folder of the import libraries, and not of the DLLs.
+        let own = [place.path.clone()];
+        let dirs =
+            if is_named && (os != Os::Windows || kind == FileKind::Header) { &own } else { dirs };
+        let mut add_any = |names: Vec<String>| {
+            let before = self.candidates.len() + self.refused.len();
+            for name in names {
+                dirs.iter().any(|dir| self.add_file(library, index, &dir.join(&name)));
+            }
+            self.candidates.len() + self.refused.len() > before
+        };
+        if !add_any(names::supported(library, kind, os)) && kind == FileKind::Shared {
+            let listed =
+                || layout.disk.children(&own[0], "").into_iter().map(|it| name(&it).into());
+            let is_its = |name: &String| names::version_in(name, library, os).is_some();
+            add_any(if is_named {
+                listed().filter(is_its).collect()
+            } else {
+                names::others(library, os)
+            });
+        }
+    }
+
+    /// Says whether the file is usable.
+    fn add_file(&mut self, library: &'static Entry, place: usize, file: &Path) -> bool {
+        let Places { environment, layout, .. } = self.places;
+        let inspector = Inspector { environment, library, step: self.places.list[place].step };
+        let is_there = layout.disk.exists(file) || file == Path::new(OPENCL_FRAMEWORK);
+        is_there && self.add(library, place, inspector.file(layout.kind, file))
+    }
+
+    fn add(
+        &mut self,
+        library: &'static Entry,
+        place: usize,
+        outcome: Result<Candidate, Failure>,
+    ) -> bool {
+        let Ok(candidate) = outcome.map_err(|it| self.refused.push((library, place, it))) else {
+            return false;
+        };
+        let candidate = Candidate { place, trust: self.places.list[place].trust, ..candidate };
+        // A part that is a library too ranks as its owner does, and so follows it.
+        for file in candidate.parts.iter().filter(|_| self.places.layout.kind != FileKind::Import) {
+            for &part in
+                self.places.wanted.iter().filter(|it| it.is_part() && name(file).contains(it.stem))
+            {
+                let soname = candidate.soname.replacen(library.stem, part.stem, 1);
+                let (file, parts) = (file.clone(), Vec::new());
+                self.candidates.push(Candidate { library: part, file, soname, parts, ..candidate });
+            }
+        }
+        self.candidates.push(candidate);
+        true
+    }
+
+    /// The places of one position count as one install, but each guess counts by itself.
+    fn doubt_installs(&mut self) {
+        let Places { environment, layout, wanted, ref list, .. } = self.places;
+        let install = |it: &Candidate| {
+            if it.trust == Trust::Guess { it.place } else { list[it.place].position }
+        };
+        let mut contents = vec![Vec::new(); list.len()];
+        for it in &self.candidates {
+            let content = (it.library, it.release.cuda_major);
+            if !contents[install(it)].contains(&content) {
+                contents[install(it)].push(content);
+            }
+        }
+        let mut needed = wanted.to_vec();
+        needed.retain(|library| environment.path(names::variable(library, layout.kind)).is_none());
+        for it in self.candidates.iter_mut().filter(|it| it.presence == Presence::OnDisk) {
+            let fellows =
+                contents[install(it)].iter().filter(|(_, major)| it.release.goes_with(*major));
+            it.doubt = match needed
+                .iter()
+                .filter(|one| !fellows.clone().any(|it| it.0 == **one))
+                .count()
+            {
+                _ if it.release.is_old => Some(Doubt::Old),
+                0 => None,
+                count => Some(Doubt::Lacks(count)),
+            };
+        }
+    }
+}
+
+/// A file that does not tell its release is taken to be of its neighbours', if they agree.
+fn learn_from_neighbours(found: &mut [Candidate]) {
+    let told: Vec<Release> = found.iter().map(|it| it.release).collect();
+    let mut majors = told.iter().filter_map(|it| it.cuda_major);
+    let agreed = majors.next().filter(|first| majors.all(|it| it == *first));
+    for release in found.iter_mut().map(|it| &mut it.release).filter(|it| it.version.is_none()) {
+        release.cuda_major = release.cuda_major.or(agreed);
+        release.is_old = told.iter().any(|it| it.is_old && it.cuda_major == release.cuda_major);
+    }
+}

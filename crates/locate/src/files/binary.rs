@@ -1,0 +1,80 @@
+//! What a library's file says of itself, read without running it.
+
+mod archive;
+mod dll;
+mod elf;
+mod reader;
+
+use std::io;
+use std::path::Path;
+
+use super::target::Os;
+pub(crate) use elf::Dependencies;
+use reader::Reader;
+pub use reader::SharedLibrary;
+pub(crate) use reader::c_string;
+
+/// `None` leaves the verdict to the system loader of Windows or Apple. An ELF file that is cut short
+/// is an error, because touching the missing pages would kill the process.
+pub fn shared_library(file: &Path, os: Os) -> io::Result<Option<SharedLibrary>> {
+    match os {
+        Os::Elf => elf::shared_library(&Reader::open(file)?).map(Some),
+        Os::Windows => dll::shared_library(&Reader::open(file)?),
+        Os::Apple => Ok(None),
+    }
+}
+
+/// The symbols of a shared library, or those in the index of an archive or import library.
+pub fn exports(file: &Path) -> io::Result<Vec<String>> {
+    let reader = Reader::open(file)?;
+    match reader.start[..] {
+        [b'M', b'Z', ..] => dll::exports(&reader),
+        _ if elf::is_elf(&reader)? => elf::exports(&reader),
+        _ => archive::index(&reader),
+    }
+}
+
+/// Only of an ELF file.
+pub(crate) fn dependencies(file: &Path) -> io::Result<Dependencies> {
+    elf::dependencies(&Reader::open(file)?)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    /// What a file that is being overwritten can look like, also between two reads of it.
+    #[test]
+    fn a_file_that_changes_gives_an_error_or_an_answer_and_no_panic() {
+        let whole = fs::read("/bin/true").unwrap();
+        let path = std::env::temp_dir().join(format!("locate-test-{}", std::process::id()));
+        let mut errors = 0;
+        for seed in 0..2000 {
+            let (mut random, mut bytes) = (fastrand::Rng::with_seed(seed), whole.clone());
+            for _ in 0..random.usize(..40) {
+                let index = if random.bool() {
+                    random.usize(..200)
+                } else {
+                    whole.len() - random.usize(1..2000)
+                };
+                bytes[index] = random.u8(..);
+            }
+            let start = random.choice([&b""[..], b"", b"MZ", b"!<arch>\n/ "]).unwrap();
+            bytes[..start.len()].copy_from_slice(start);
+            fs::write(&path, &bytes).unwrap();
+            let reader = Reader::open(&path).unwrap();
+            if random.bool() {
+                let kept =
+                    if random.bool() { random.usize(..70) } else { random.usize(..bytes.len()) };
+                fs::write(&path, &bytes[..kept]).unwrap();
+            }
+            let _ = (dll::shared_library(&reader), dll::exports(&reader));
+            let _ = (archive::index(&reader), elf::exports(&reader), elf::dependencies(&reader));
+            errors += usize::from(elf::shared_library(&reader).is_err());
+        }
+        fs::remove_file(path).unwrap();
+        assert!((500..1900).contains(&errors), "{errors}");
+    }
+}

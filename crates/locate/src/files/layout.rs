@@ -1,0 +1,114 @@
+//! The layouts that installs come in.
+
+use std::path::{Path, PathBuf};
+
+use super::disk::Disk;
+use super::names::FileKind;
+use super::paths::{followed, name, parent};
+use super::target::{Os, Target};
+use crate::catalog::LIBRARIES;
+
+/// The wheels before CUDA 13 that bring only headers.
+const HEADER_WHEELS: [&str; 2] = ["cuda_nvcc", "cuda_cccl"];
+
+/// Files that belong together.
+#[derive(Clone)]
+pub struct Install {
+    pub root: PathBuf,
+    /// Its folders that hold the kind of file that is sought.
+    pub dirs: Vec<PathBuf>,
+}
+
+impl Install {
+    /// The file `name` in any of its folders.
+    pub fn file(&self, name: &str) -> Option<PathBuf> {
+        self.dirs.iter().map(|dir| dir.join(name)).find(|file| file.is_file())
+    }
+}
+
+/// Where installs keep one kind of file.
+#[derive(Clone, Copy)]
+pub struct Layout<'a> {
+    pub disk: &'a Disk,
+    pub target: Target,
+    pub kind: FileKind,
+}
+
+impl Layout<'_> {
+    pub fn at(&self, root: &Path) -> Install {
+        self.complete(Install { root: root.into(), dirs: Vec::new() })
+    }
+
+    /// The install that a folder of libraries or headers is part of. That folder goes first.
+    pub fn around(&self, dir: &Path) -> Install {
+        self.complete(self.alone(dir))
+    }
+
+    /// The same without its other folders.
+    pub fn alone(&self, dir: &Path) -> Install {
+        let subdir = self.subdirs().iter().find(|subdir| dir.ends_with(subdir));
+        let depth = subdir.map_or(0, |subdir| subdir.split('/').count());
+        Install { root: dir.ancestors().nth(depth).unwrap_or(dir).into(), dirs: vec![dir.into()] }
+    }
+
+    /// Adds the folders that the install's root leads to.
+    fn complete(&self, Install { root, mut dirs }: Install) -> Install {
+        let above = parent(&root);
+        let is_wheel = name(above) == "nvidia" && name(&root).starts_with("cu1");
+        let own = if is_wheel { self.wheel_subdirs() } else { self.subdirs() };
+        self.add_dirs(&mut dirs, &root, own);
+        match (name(above), name(&root)) {
+            (_, "nvidia") => self.add_wheels(&mut dirs, &root),
+            ("nvidia", folder) if old_wheels().any(|it| it == folder) => {
+                self.add_wheels(&mut dirs, above);
+            }
+            // The HPC SDK keeps cuBLAS and cuRAND apart from the runtime.
+            (_, "cuda") => self.add_dirs(&mut dirs, &above.join("math_libs"), own),
+            ("cuda", version) => {
+                self.add_dirs(&mut dirs, &parent(above).join("math_libs").join(version), own);
+            }
+            _ => {}
+        }
+        Install { root, dirs }
+    }
+
+    fn subdirs(&self) -> &'static [&'static str] {
+        match self.kind {
+            FileKind::Header => self.target.include_subdirs,
+            _ => self.target.lib_subdirs,
+        }
+    }
+
+    fn wheel_subdirs(&self) -> &'static [&'static str] {
+        match (self.kind, self.target.os) {
+            (FileKind::Header, _) => &["include"],
+            (_, Os::Windows) => self.target.lib_subdirs,
+            _ => &["lib"],
+        }
+    }
+
+    fn add_wheels(&self, dirs: &mut Vec<PathBuf>, nvidia: &Path) {
+        let with_headers = HEADER_WHEELS.into_iter().filter(|_| self.kind == FileKind::Header);
+        for wheel in old_wheels().chain(with_headers) {
+            self.add_dirs(dirs, &nvidia.join(wheel), self.wheel_subdirs());
+        }
+    }
+
+    fn add_dirs(&self, dirs: &mut Vec<PathBuf>, root: &Path, subdirs: &[&str]) {
+        for subdir in if self.disk.is_dir(root) { subdirs } else { &[] } {
+            // This gives the platform's separator.
+            let dir: PathBuf = root.join(subdir).components().collect();
+            // A toolkit's `lib64` is a link to its other folder of libraries.
+            let is_alias = |known: &PathBuf| followed(known) == followed(&dir);
+            if !dirs.contains(&dir) && self.disk.is_dir(&dir) && !dirs.iter().take(1).any(is_alias)
+            {
+                dirs.push(dir);
+            }
+        }
+    }
+}
+
+/// Before CUDA 13, each wheel unpacks to its own folder under `nvidia/`.
+fn old_wheels() -> impl Iterator<Item = &'static str> {
+    LIBRARIES.iter().filter_map(|library| library.files.wheel_folder)
+}

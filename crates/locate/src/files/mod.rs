@@ -1,0 +1,18 @@
+//! The libraries' files: what they are called, where installs keep them, and what they are.
+
+pub mod binary;
+mod disk;
+mod failure;
+mod layout;
+pub mod names;
+mod paths;
+pub mod release;
+mod target;
+
+pub use disk::Disk;
+pub use failure::{Failure, LoadErrorKind};
+pub use layout::{Install, Layout};
+pub use names::FileKind;
+pub use paths::*;
+pub use release::Release;
+pub use target::{OPENCL_FRAMEWORK, Os, Target};

@@ -1,0 +1,12 @@
+//! The folders that the steps of the search lead to.
+
+mod environment;
+mod list;
+pub(crate) mod memory;
+mod python;
+pub(crate) mod steps;
+pub mod system_loader;
+
+pub use environment::{Environment, LINK_FOLDER_MARK, Loaded, Process};
+pub use list::{Place, Places, Step, Trust, USUAL_PLACE};
+pub use steps::ROOT_VARIABLES;

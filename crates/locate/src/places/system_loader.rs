@@ -1,0 +1,139 @@
+//! What the system loader would do. Asking it would map a file before that is checked, and would
+//! fix the choice for the whole process, so its folders and its cache are read instead.
+
+use std::path::{Path, PathBuf};
+
+use super::environment::Environment;
+use crate::files::binary::{self, c_string};
+use crate::files::{Disk, Os, name, parent};
+
+const HWCAPS: &str = "glibc-hwcaps";
+
+/// What the system loader tries before its cache, in its order. Each entry has its origin.
+pub(crate) fn path(environment: &Environment) -> Vec<(PathBuf, &'static str)> {
+    let (target, mut entries) = (environment.target, Vec::new());
+    entries
+        .extend(environment.process.loader_path.iter().map(|it| (it.clone(), "the loader's path")));
+    let mut listed = environment.list(target.loader_variable());
+    if target.os == Os::Windows {
+        entries
+            .extend(environment.path("SystemRoot").map(|it| (it.join("System32"), "SystemRoot")));
+        listed.retain(|entry| entry != Path::new(""));
+    }
+    // Only glibc tells its own list, which has the variable as it was at the start.
+    entries.extend(listed.into_iter().map(|entry| (entry, target.loader_variable())));
+    entries
+}
+
+/// The file that the first of `sonames` gives in this program, to a library that has `runpath`.
+pub(crate) fn gives(
+    environment: &Environment,
+    stem: &str,
+    sonames: &[String],
+    runpath: &str,
+) -> Option<PathBuf> {
+    let mut dirs: Vec<PathBuf> =
+        runpath.split(':').filter(|it| it.starts_with('/')).map(Into::into).collect();
+    dirs.extend(path(environment).iter().filter_map(|(entry, _)| environment.resolve(entry)));
+    first_in(environment, &dirs, sonames).or_else(|| gives_unaided(environment, stem, sonames))
+}
+
+/// The file that any program gets for the first of `sonames`, with no variable set.
+pub fn gives_unaided(environment: &Environment, stem: &str, sonames: &[String]) -> Option<PathBuf> {
+    let (system, disk) = (environment.sysroot()?, &environment.disk);
+    // Only glibc has a cache, and a sysroot gets its own when it is installed.
+    let mut dirs =
+        cached_dirs(disk, &system, &[stem]).unwrap_or_else(|| configured_dirs(disk, &system));
+    dirs.extend(environment.target.loader_dirs.iter().map(|dir| system.join(dir)));
+    first_in(environment, &dirs, sonames)
+}
+
+/// The system loader passes over files for another processor, and no others.
+fn first_in(environment: &Environment, dirs: &[PathBuf], sonames: &[String]) -> Option<PathBuf> {
+    let Environment { disk, target, .. } = environment;
+    let is_foreign = |file: &Path| match binary::shared_library(file, target.os) {
+        Ok(Some(library)) => !target.runs(library.processor),
+        _ => false,
+    };
+    let dirs = with_hwcaps(disk, dirs);
+    let mut files = sonames.iter().flat_map(|soname| dirs.iter().map(move |dir| dir.join(soname)));
+    files.find(|file| disk.exists(file) && !is_foreign(file))
+}
+
+/// Each folder, after those of its subfolders whose builds suit this processor.
+pub(crate) fn with_hwcaps(disk: &Disk, dirs: &[PathBuf]) -> Vec<PathBuf> {
+    let mut all = Vec::new();
+    for dir in dirs {
+        if disk.is_dir(&dir.join(HWCAPS)) {
+            all.extend(processor_levels().iter().map(|level| dir.join(HWCAPS).join(level)));
+        }
+        all.push(dir.clone());
+    }
+    all
+}
+
+/// Best first.
+#[cfg(target_arch = "x86_64")]
+fn processor_levels() -> &'static [&'static str] {
+    macro_rules! has {
+        ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
+    }
+    let levels = [
+        has!("cmpxchg16b" "popcnt" "sse3" "ssse3" "sse4.1" "sse4.2"),
+        has!("avx" "avx2" "bmi1" "bmi2" "f16c" "fma" "lzcnt" "movbe"),
+        has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl"),
+    ];
+    let reached = levels.iter().take_while(|is_reached| **is_reached).count();
+    &["x86-64-v4", "x86-64-v3", "x86-64-v2"][levels.len() - reached..]
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn processor_levels() -> &'static [&'static str] {
+    &[]
+}
+
+/// The folders in which glibc's cache has a library of any of `stems`, in its order of preference.
+pub(crate) fn cached_dirs(disk: &Disk, system: &Path, stems: &[&str]) -> Option<Vec<PathBuf>> {
+    const HEADER_SIZE: usize = 48;
+    const ROW_SIZE: usize = 24;
+    let number = |bytes: &[u8], offset: usize| -> Option<usize> {
+        Some(u32::from_ne_bytes(*bytes.get(offset..)?.first_chunk()?) as usize)
+    };
+    let content = disk.read(&system.join("etc/ld.so.cache"))?;
+    // Before glibc 2.32 a table in an older format comes first.
+    let cache: &[u8] = match content.starts_with(b"ld.so-1.7.0") {
+        true => content.get(number(&content, 12)?.checked_mul(12)?.checked_add(23)? & !7..)?,
+        false => &content,
+    };
+    if !cache.starts_with(b"glibc-ld.so.cache1.1") {
+        return None;
+    }
+    let mut dirs = Vec::new();
+    for row in cache.get(HEADER_SIZE..)?.chunks(ROW_SIZE).take(number(cache, 20)?) {
+        let after_lib = cache.get(number(row, 4)?.saturating_add(3)..)?;
+        let is_it = |stem: &&str| {
+            after_lib.strip_prefix(stem.as_bytes()).is_some_and(|it| it.starts_with(b".so"))
+        };
+        if stems.iter().any(is_it) {
+            let file = system.join(c_string(cache, number(row, 8)?)?.trim_start_matches('/'));
+            // The cache has rows for all processors, and `with_hwcaps` picks among them.
+            let hwcaps = file.ancestors().find(|dir| name(dir) == HWCAPS);
+            dirs.push(parent(hwcaps.unwrap_or(&file)).to_path_buf());
+        }
+    }
+    Some(dirs)
+}
+
+/// The folders that `ldconfig` is told to cache.
+pub(crate) fn configured_dirs(disk: &Disk, system: &Path) -> Vec<PathBuf> {
+    let mut lists = disk.children(&system.join("etc/ld.so.conf.d"), "");
+    lists.reverse();
+    lists.push(system.join("etc/ld.so.conf"));
+    let mut dirs = Vec::new();
+    for list in lists.iter().filter(|list| name(list).ends_with(".conf")) {
+        for line in disk.read_text(list).lines() {
+            dirs.extend(line.trim().strip_prefix('/').map(|dir| system.join(dir)));
+        }
+    }
+    dirs
+}

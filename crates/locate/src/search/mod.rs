@@ -1,0 +1,189 @@
+//! One search, from its places to the library that is opened or the report of what was tried.
+
+mod hardware;
+mod open;
+mod report;
+
+use std::mem::{self, ManuallyDrop};
+use std::sync::OnceLock;
+
+use libloading::Library;
+
+use crate::catalog::{DRIVER, Entry, Provider};
+use crate::choice::rank::{Hardware, Ranking};
+use crate::choice::survey::Survey;
+use crate::choice::{Candidate, Inspector, Presence};
+use crate::files::{Failure, FileKind, Os, names, parent};
+use crate::places::{Environment, Place, Places, Step, Trust, memory, steps};
+pub use hardware::driver_version;
+use hardware::{Gpus, NVML};
+pub use open::{Opened, address, open};
+use report::Report;
+
+type Result<T> = std::result::Result<T, Failure>;
+
+/// All candidates for the libraries of one provider.
+pub struct Search<'a> {
+    survey: Survey<'a>,
+    hardware: Hardware,
+}
+
+impl<'a> Search<'a> {
+    /// Fails only for a temporary error, under which it might have missed the best file.
+    pub fn new(
+        environment: &'a Environment,
+        kind: FileKind,
+        wanted: &'a [&'static Entry],
+    ) -> Result<Self> {
+        let survey = Survey::new(steps::walk(environment, kind, wanted))?;
+        let mut search = Search { survey, hardware: Hardware::default() };
+        if environment.is_for_host && search.ranking(search.hardware).major.is_some() {
+            let driver = search.open_driver(&DRIVER)?;
+            search.hardware.driver = driver.and_then(|it| driver_version(&it));
+            if search.depends_on_gpu() {
+                search.hardware.compute_capability = search.gpus()?.map(|gpus| gpus.oldest);
+            }
+        }
+        Ok(search)
+    }
+
+    /// Drivers start threads and are not made to be unloaded, so it stays open.
+    fn open_driver(&self, library: &'static Entry) -> Result<Option<ManuallyDrop<Library>>> {
+        let environment = self.survey.places.environment;
+        match Search::new(environment, FileKind::Shared, &[library])?.open(library) {
+            Err(failure) if failure.is_temporary => Err(failure),
+            outcome => Ok(outcome.ok().map(|opened| ManuallyDrop::new(opened.handle))),
+        }
+    }
+
+    fn gpus(&self) -> Result<Option<Gpus>> {
+        static GPUS: OnceLock<Gpus> = OnceLock::new();
+        if GPUS.get().is_none() {
+            self.open_driver(&NVML)?.and_then(|nvml| hardware::gpus(&nvml)).map(|it| GPUS.set(it));
+        }
+        Ok(GPUS.get().copied())
+    }
+
+    /// Whether the oldest GPU that can be would change a choice. Asking for the real one is slow.
+    fn depends_on_gpu(&self) -> bool {
+        let both = [self.hardware, self.hardware.with_gpu(Some([0, 0]))];
+        let [unknown, oldest] = both.map(|hardware| self.ranking(hardware));
+        let place = |ranking: Ranking, library: &Entry| ranking.best(library).map(|it| it.place);
+        oldest.major != unknown.major
+            || self.survey.places.wanted.iter().any(|it| place(oldest, it) != place(unknown, it))
+    }
+
+    fn ranking(&self, hardware: Hardware) -> Ranking<'_> {
+        let Survey { candidates, places, .. } = &self.survey;
+        let settled = memory::settled_major().filter(|_| places.provider() == Provider::Toolkit);
+        Ranking::new(candidates, &places.list, hardware, settled)
+    }
+
+    fn report<'b>(&'b self, library: &'b Entry) -> Report<'b> {
+        let (ranking, best) = (self.ranking(self.hardware), self.best(library));
+        Report { library, survey: &self.survey, ranking, best }
+    }
+
+    fn best(&self, library: &Entry) -> Option<&Candidate> {
+        let (ranking, places) = (self.ranking(self.hardware), &self.survey.places);
+        // Archives share one runtime.
+        ranking.best(library).filter(|best| {
+            places.layout.kind != FileKind::Static
+                || best.release.goes_with(ranking.major)
+                || places.list[best.place].step == Step::LibDir
+        })
+    }
+
+    pub fn find(&self, library: &Entry) -> Result<(&Candidate, &Place)> {
+        let best = self.best(library).ok_or_else(|| self.report(library).not_found())?;
+        Ok((best, &self.survey.places.list[best.place]))
+    }
+
+    pub fn trace(&self, library: &Entry) -> String {
+        self.report(library).trace()
+    }
+
+    /// Those of its major: the program's own choice if it has that library, or else its install's.
+    pub fn helpers_of(&self, user: &Candidate) -> Vec<Candidate> {
+        let Places { environment, wanted, ref list, .. } = self.survey.places;
+        let choose = |&library: &&'static Entry| {
+            let (major, layout) = (user.release.cuda_major?, environment.layout(FileKind::Shared));
+            if wanted.contains(&library) || self.best(library).is_some() {
+                return self.best(library).filter(|it| it.release.goes_with(Some(major))).cloned();
+            }
+            let install = layout.around(parent(&user.file));
+            let names = names::of_cuda_major(library, major, layout.target.os);
+            let file = names.iter().find_map(|name| install.file(name))?;
+            Inspector { environment, library, step: list[user.place].step }
+                .file(layout.kind, &file)
+                .ok()
+        };
+        user.library.files.helpers.iter().filter_map(choose).collect()
+    }
+
+    /// Fails if no GPU here can run the best file, unless the user named its major.
+    pub fn ensure_it_runs(&self, library: &Entry) -> Result<()> {
+        let Some(best) = self.best(library).filter(|_| library.needs_gpu) else { return Ok(()) };
+        let is_named = self.survey.candidates.iter().any(|it| {
+            let is_users = it.trust == Trust::Named && it.presence != Presence::Chosen;
+            is_users && it.release.cuda_major == best.release.cuda_major
+        });
+        if is_named || self.hardware.with_gpu(Some([0, 0])).obstacle(best).is_none() {
+            return Ok(());
+        }
+        let obstacle = self.hardware.with_gpu(self.gpus()?.map(|gpus| gpus.newest)).obstacle(best);
+        obstacle.map_or(Ok(()), |it| Err(self.report(library).cannot_run(best, it)))
+    }
+
+    /// Opens the best file that will open.
+    pub fn open(&mut self, library: &Entry) -> Result<Opened> {
+        loop {
+            let (best, _) = self.find(library)?;
+            let failure = match self.open_chosen(best) {
+                Ok(opened) => return self.settle_on(best).map(|()| opened),
+                Err(failure) if failure.is_temporary => return Err(failure),
+                Err(failure) => failure,
+            };
+            let Candidate { library, file, place, .. } = best.clone();
+            self.survey.candidates.retain(|candidate| candidate.file != file);
+            self.survey.refused.push((library, place, failure));
+        }
+    }
+
+    /// Later searches must not take what it adds to the process for the user's choice.
+    fn open_chosen(&self, candidate: &Candidate) -> Result<Opened> {
+        let loaded = &self.survey.places.environment.process.loaded;
+        let new = candidate.files().filter(|file| !loaded.iter().any(|it| it.file == **file));
+        new.for_each(|file| memory::note_chosen(file));
+        open(candidate)
+    }
+
+    fn settle_on(&self, best: &Candidate) -> Result<()> {
+        let ranking = self.ranking(self.hardware);
+        if let (Some(major), None) = (ranking.major, ranking.hardware.obstacle(best)) {
+            memory::settle_major(major);
+        }
+        for helper in self.helpers_of(best) {
+            // A runpath leads to one that is beside it.
+            if cfg!(windows) || parent(&helper.file) != parent(&best.file) {
+                match self.open_chosen(&helper) {
+                    Err(failure) if failure.is_temporary => return Err(failure),
+                    outcome => mem::forget(outcome.ok().map(|opened| opened.handle)),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets the system loader look where only it knows to, as on musl and Android. It would take a
+    /// refused file, know nothing of a sysroot, and on Apple's systems try the current directory.
+    pub fn ask_system_loader(&self, library: &Entry) -> Option<Library> {
+        let Places { environment, layout, .. } = self.survey.places;
+        let variables = [names::variable(library, layout.kind), "GPU_COMPUTE_SYS_SYSROOT"];
+        let is_unfit = variables.iter().any(|variable| environment.path(variable).is_some())
+            || layout.target.os == Os::Apple
+            || self.survey.refused.iter().any(|it| it.0 == library);
+        let names = names::supported(library, layout.kind, layout.target.os);
+        names.iter().filter(|_| !is_unfit).find_map(|name| open::by_name(name.as_ref()).ok())
+    }
+}

@@ -1,0 +1,182 @@
+//! Tells what a search tried, as an error or as a trace.
+
+use std::ptr;
+
+use crate::catalog::{Entry, LOWEST_CAPABILITY, Provider, SUPPORTED};
+use crate::choice::rank::{Obstacle, Ranking};
+use crate::choice::survey::Survey;
+use crate::choice::{Candidate, Doubt, Presence};
+use crate::files::LoadErrorKind::{DriverTooOld, Misconfigured, NotInstalled, WouldNotLoad};
+use crate::files::{Failure, FileKind, Os, names};
+use crate::places::{Places, Step, steps::STEPS};
+
+const IGNORED_VARIABLES: &str = "Variables are ignored, because this program is set-user-ID or \
+    set-group-ID or has file capabilities, and so cannot trust who started it.";
+
+pub struct Report<'a> {
+    pub library: &'a Entry,
+    pub survey: &'a Survey<'a>,
+    pub ranking: Ranking<'a>,
+    pub best: Option<&'a Candidate>,
+}
+
+impl Report<'_> {
+    /// The choice, and all that was tried.
+    pub fn trace(&self) -> String {
+        let Some(best) = self.best else { return String::new() };
+        let Survey { places, candidates, .. } = self.survey;
+        let loaded = candidates.iter().filter(|it| it.presence != Presence::OnDisk);
+        let mut majors = loaded.map(|it| it.release.cuda_major).chain([self.ranking.major]);
+        let mixed = match majors.find(|it| !best.release.goes_with(*it)) {
+            Some(Some(other)) => format!(", beside a library of CUDA {other}: majors are mixed"),
+            _ => String::new(),
+        };
+        format!("{:?} ({}){mixed}\n{}", best.file, places.list[best.place].origin, self.tried())
+    }
+
+    pub fn not_found(&self) -> Failure {
+        let Survey { places, refused, unreadable, .. } = self.survey;
+        let mut refused = refused.iter().filter(|(library, ..)| *library == self.library);
+        let (variable, names) = (self.variable(), self.names());
+        if let Some(dir) = places.environment.path(variable) {
+            let in_dir = refused.find(|(_, place, _)| places.list[*place].step == Step::LibDir);
+            let (kind, problem) = match (in_dir, dir.read_dir()) {
+                _ if !dir.is_absolute() => (Misconfigured, "it must be an absolute path".into()),
+                (Some((.., failure)), _) => (failure.kind, failure.report.clone()),
+                (_, Err(error)) => (Misconfigured, format!("that folder cannot be read: {error}")),
+                _ => (Misconfigured, format!("that folder has none of {names}")),
+            };
+            let fix = format!("Correct {variable} or unset it.");
+            return Failure::new(kind, format!("{variable} is {dir:?}, but {problem}.\n{fix}"));
+        }
+        let is_broken = !unreadable.is_empty() || refused.any(|(.., it)| it.kind == WouldNotLoad);
+        let (kind, verb, mend) = match is_broken {
+            true => (WouldNotLoad, "could load", "mend what cannot be used, "),
+            false => (NotInstalled, "found", ""),
+        };
+        let fix = match places.environment.process.is_privileged {
+            true => {
+                format!("install it for the whole system, or set an rpath. {IGNORED_VARIABLES}")
+            }
+            false => format!("{}, or set {variable} to the file's folder.", self.advice()),
+        };
+        let tried = self.tried();
+        Failure::new(
+            kind,
+            format!("{verb} none of {names}. Tried:\n{tried}To fix this, {mend}{fix}"),
+        )
+    }
+
+    pub fn cannot_run(&self, best: &Candidate, obstacle: Obstacle) -> Failure {
+        let fix = match obstacle {
+            Obstacle::Driver([..11, ..]) => "update NVIDIA's driver".into(),
+            Obstacle::Driver([major, ..]) => {
+                format!("update NVIDIA's driver or install CUDA {major}")
+            }
+            Obstacle::Gpu(_) => format!("install CUDA {}", LOWEST_CAPABILITY.0 - 1),
+        };
+        let otherwise = match self.survey.places.environment.process.is_privileged {
+            true => IGNORED_VARIABLES.into(),
+            false => format!("To use it anyway, set {} to its folder.", self.variable()),
+        };
+        let (reason, tried) = (describe(best, obstacle), self.tried());
+        Failure::new(
+            DriverTooOld,
+            format!("{reason}.\nTried:\n{tried}To fix this, {fix}. {otherwise}"),
+        )
+    }
+
+    /// Each step, with what became of its variables and places.
+    fn tried(&self) -> String {
+        let Places { list, idle_variables, .. } = &self.survey.places;
+        let mut outcomes = vec![Vec::new(); list.len()];
+        for candidate in self.survey.candidates.iter().filter(|it| it.library == self.library) {
+            outcomes[candidate.place].push(self.verdict(candidate));
+        }
+        for (_, place, failure) in self.survey.refused.iter().filter(|it| it.0 == self.library) {
+            outcomes[*place].push(failure.report.clone());
+        }
+        let mut text = String::new();
+        for (step, _, title) in STEPS {
+            text += &format!("  {}. {title}\n", step as u8);
+            for (_, variable) in idle_variables.iter().filter(|(it, _)| *it == step) {
+                text += &format!("     {variable}: {}\n", self.why_idle(variable));
+            }
+            for (place, outcomes) in list.iter().zip(&outcomes).filter(|(it, _)| it.step == step) {
+                if outcomes.is_empty() && !matches!(step, Step::Loaded | Step::Build) {
+                    text += &format!("     {}: not in {:?}\n", place.origin, place.path);
+                }
+                text.extend(outcomes.iter().map(|it| format!("     {}: {it}\n", place.origin)));
+            }
+        }
+        text.extend(self.survey.unreadable.iter().map(|it| format!("  {}\n", it.report)));
+        text
+    }
+
+    fn why_idle(&self, variable: &str) -> String {
+        let environment = self.survey.places.environment;
+        match environment.path(variable) {
+            Some(path) => format!("{path:?} is not the absolute path of a folder"),
+            None if environment.process.is_privileged => "ignored".into(),
+            None => "not set".into(),
+        }
+    }
+
+    fn verdict(&self, candidate: &Candidate) -> String {
+        let verdict = match self.best {
+            Some(best) if ptr::eq(best, candidate) => "is chosen".into(),
+            Some(best) => format!("gives way to {}", self.ranking.reason(best, candidate)),
+            None => "is not of the others' CUDA major, and archives share one runtime".into(),
+        };
+        let doubt = match (self.ranking.hardware.obstacle(candidate), candidate.doubt) {
+            (Some(obstacle), _) => format!("; {}", describe(candidate, obstacle)),
+            (_, Some(Doubt::Lacks(count))) => format!("; {count} of the libraries are not with it"),
+            (_, Some(Doubt::Old)) => format!("; it is older than the checked {SUPPORTED}"),
+            (_, Some(Doubt::ToolkitsOwn)) => "; it is a toolkit's own".into(),
+            (_, Some(Doubt::SeesNoPlatform)) => "; it sees no platform".into(),
+            _ => String::new(),
+        };
+        format!("{:?} {verdict}{doubt}", candidate.file)
+    }
+
+    fn variable(&self) -> &'static str {
+        names::variable(self.library, self.survey.places.layout.kind)
+    }
+
+    fn names(&self) -> String {
+        let layout = self.survey.places.layout;
+        format!("{:?}", names::supported(self.library, layout.kind, layout.target.os))
+    }
+
+    fn advice(&self) -> String {
+        let Places { layout, wanted, .. } = self.survey.places;
+        // The driver's header comes with the runtime.
+        let mut extras: Vec<_> = wanted.iter().map(|it| it.wheel.unwrap_or("cudart")).collect();
+        extras.dedup();
+        let pip = format!("pip install 'cuda-toolkit[{},crt]'", extras.join(","));
+        String::from(match (self.library.provider, layout.kind) {
+            (_, FileKind::Import) if layout.target.os == Os::Windows => {
+                "use `auto` or `runtime` mode, which need no import library, install the CUDA \
+                 toolkit with NVIDIA's installer (the wheels lack most import libraries)"
+            }
+            (Provider::OpenCl, FileKind::Header) => "install them (opencl-headers on Debian)",
+            (Provider::OpenCl, _) => "install a loader (ocl-icd-libopencl1 on Debian) and a driver",
+            (Provider::Driver, FileKind::Shared | FileKind::Import) => "install NVIDIA's driver",
+            (_, FileKind::Static) => {
+                "set CUDA_PATH to a toolkit with static archives (NVIDIA's wheels lack them; conda \
+                 has libcublas-static, libcurand-static, cuda-cudart-static and cuda-nvrtc-static)"
+            }
+            _ => return format!("set CUDA_PATH to a CUDA toolkit, run `{pip}`"),
+        })
+    }
+}
+
+fn describe(candidate: &Candidate, obstacle: Obstacle) -> String {
+    let what = match obstacle {
+        Obstacle::Driver([major, minor, _]) => {
+            format!("driver, which supports CUDA {major}.{minor}")
+        }
+        Obstacle::Gpu([major, minor]) => format!("GPU, of compute capability {major}.{minor}"),
+    };
+    format!("CUDA {} cannot run on this {what}", candidate.release.cuda_major.unwrap_or_default())
+}

@@ -1,0 +1,101 @@
+//! What a program keeps of the machine that built it.
+
+use std::fs;
+use std::os::unix::fs::lchown;
+use std::path::PathBuf;
+use std::process::Command;
+
+use testkit::process::{Run, build_program, root};
+use testkit::project::dependency;
+
+use crate::building::{PRINT_VERSION, cargo, output, project};
+use crate::machine::{Machine, NOBODY};
+use crate::starting::{WHEELS, install, needs_curand};
+
+const MAIN: &str = r#"fn main() {
+    match gpu_compute_sys::curand::load() {
+        Ok(library) => println!("{}", library.path().display()),
+        Err(error) => println!("{error}"),
+    }
+}"#;
+
+/// An `auto` build with the wheels active, which they are no longer afterwards.
+fn build_on_wheels(machine: &mut Machine) -> PathBuf {
+    let (project, _guard) =
+        project("wheels", &dependency(root(), "curand std"), &[("src/main.rs", MAIN)]);
+    machine.point("VIRTUAL_ENV", "venv");
+    output(&project, machine, "run", true).has(WHEELS);
+    let (built, kept) =
+        (build_program(&mut cargo(&project, machine, "build")), machine.path("built"));
+    Command::new("cp").arg(built.unwrap()).arg(&kept).run().unwrap();
+    machine.set("VIRTUAL_ENV", "");
+    kept
+}
+
+#[test]
+fn the_builds_file_comes_after_all_that_is_named_and_before_the_usual_places() {
+    let mut machine = Machine::new("starts");
+    install(&machine, WHEELS, 1);
+    let program = build_on_wheels(&mut machine);
+    assert!(!needs_curand(&program));
+    let start = |machine: &Machine| machine.start(&mut Command::new(&program));
+    install(&machine, "usr/local/cuda/lib64", 1);
+    start(&machine).has(WHEELS);
+    for (variable, root, subdir) in [
+        ("LD_LIBRARY_PATH", "listed", "/lib"),
+        ("VIRTUAL_ENV", "active", ""),
+        ("CUDA_PATH", "named", ""),
+        ("CURAND_LIB_DIR", "own", "/lib"),
+    ] {
+        install(&machine, &format!("{root}/lib"), 1);
+        start(machine.point(variable, format!("{root}{subdir}"))).has(&format!("~/{root}/lib/"));
+    }
+    start(machine.point("CURAND_LIB_DIR", "wrong")).has("Correct CURAND_LIB_DIR");
+}
+
+#[test]
+fn the_builds_file_is_used_only_where_another_user_could_not_have_put_it() {
+    let mut machine = Machine::new("owners");
+    install(&machine, WHEELS, 1);
+    let program = build_on_wheels(&mut machine);
+    let start = |machine: &Machine, program: &PathBuf| machine.start(&mut Command::new(program));
+
+    let run = start(&machine, &machine.set_group_id(&program));
+    // The search now sees this machine's real folders, which may have a cuRAND.
+    if !run.0.starts_with('/') {
+        run.has("a privileged program does not use what its build found");
+    }
+    let give = |machine: &Machine, path: &str, user: u32| {
+        let path = machine.path(path);
+        let with_sudo =
+            |_| Command::new("sudo").args(["chown", &user.to_string()]).arg(&path).run();
+        lchown(&path, Some(user), None).or_else(with_sudo).unwrap();
+    };
+    let own = Command::new("id").arg("-u").read().unwrap().trim().parse().unwrap();
+    for path in [WHEELS, &format!("{WHEELS}/libcurand.so.10")] {
+        give(&machine, path, NOBODY);
+        let run = start(&machine, &program);
+        give(&machine, path, own);
+        run.has("belongs to another user than at the build");
+    }
+    // As on a cluster, where a colleague or an administrator installs it.
+    give(&machine, WHEELS, NOBODY);
+    let rebuilt = build_on_wheels(machine.point("CUDA_ROOT", "out"));
+    let run = start(&machine, &rebuilt);
+    give(&machine, WHEELS, own);
+    assert_eq!(run.0, format!("~/{WHEELS}/libcurand.so.10\n"));
+}
+
+#[test]
+fn a_runtime_program_is_the_same_wherever_it_is_built() {
+    let manifest = dependency(root(), "curand cublas nvrtc driver opencl dynamic-loading");
+    let (project, _guard) = project("same", &manifest, &[("src/main.rs", PRINT_VERSION)]);
+    let mut machine = Machine::new("same-binary");
+    machine.toolkit("12", 12090);
+    machine.toolkit("13", 13000);
+    let [none, twelve, thirteen] = ["", "12", "13"].map(|root| {
+        let mut build = cargo(&project, machine.point("CUDA_PATH", root), "build --release");
+        fs::read(build_program(&mut build).unwrap()).unwrap()
+    });
+    assert!(none == twelve && none == thirteen);
+}

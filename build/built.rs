@@ -4,9 +4,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use locate::catalog::{self, LIBRARIES};
+use locate::catalog::{self, LIBRARIES, Provider};
 
-use crate::config::Config;
+use crate::config::{Config, Mode};
 use crate::plan::Library;
 
 /// The lists that `src/loader/built.rs` includes, and each linked library's functions and path.
@@ -27,7 +27,11 @@ pub fn write(config: &Config, libraries: &[Library]) -> Result<(), String> {
             }
             None => {}
         }
-        if let Some(found) = found.as_ref().filter(|_| library.is_deferred) {
+        // The driver is the machine's, and no part of an install.
+        let is_kept = library.is_loaded()
+            && config.mode != Mode::Runtime
+            && entry.provider != Provider::Driver;
+        if let Some(found) = found.as_ref().filter(|_| is_kept) {
             let file = found.shared_library(config.target.os);
             // For a path that is not text, the program searches for itself.
             if let Some(file) = file.as_ref().and_then(|file| file.to_str()) {

@@ -3,6 +3,7 @@
 use core::ffi::{CStr, c_char, c_void};
 use core::mem::MaybeUninit;
 use std::ffi::OsStr;
+use std::fs::Metadata;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -51,10 +52,11 @@ pub(super) fn file_of(address: *mut c_void) -> Option<PathBuf> {
 pub(super) fn distrust(file: &Path, owners: &[u32]) -> Option<&'static str> {
     // SAFETY: it has no conditions.
     let user = unsafe { libc::geteuid() };
-    let is_trusted = |owner: u32| owner == 0 || owner == user || owners.contains(&owner);
-    // A link has an owner of its own.
-    let all = [file, locate::files::parent(file)].map(|it| [it.symlink_metadata(), it.metadata()]);
-    let is_safe = all.iter().flatten().all(|it| it.as_ref().is_ok_and(|it| is_trusted(it.uid())));
+    let is_trusted = |it: Metadata| [0, user].iter().chain(owners).any(|owner| *owner == it.uid());
+    let is_safe = [file, locate::files::parent(file)].into_iter().all(|path| {
+        // A link has an owner of its own.
+        path.symlink_metadata().is_ok_and(is_trusted) && path.metadata().is_ok_and(is_trusted)
+    });
     (!is_safe).then_some("it or its folder belongs to another user than at the build")
 }
 

@@ -1,6 +1,6 @@
-"""Shows on a GPU that the plugin and PyTorch share one cuBLAS, whichever is called first.
+"""Shows that the plugin and PyTorch share each library, whichever is called first.
 
-usage: python3 with_torch.py libplugin.so
+usage: python3 with_torch.py libplugin.so gpu|no-gpu [<a toolkit for CUDA_HOME>]...
 """
 
 import ctypes
@@ -16,15 +16,7 @@ def mapped(stem: str) -> set[str]:
         return {line.split(maxsplit=5)[5].strip() for line in maps if f"/lib{stem}.so" in line}
 
 
-def check(path: str, order: str) -> None:
-    plugin = ctypes.CDLL(os.path.abspath(path))
-    plugin.plugin_cublas.restype = ctypes.c_char_p
-    plugin.plugin_own_norm.restype = ctypes.c_float
-    plugin.plugin_norm.restype = ctypes.c_float
-    plugin.plugin_norm.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int]
-
-    if order == "plugin-first":
-        assert abs(plugin.plugin_own_norm() - 5) < 1e-5, plugin.plugin_cublas()
+def compute(plugin: ctypes.CDLL) -> None:
     import torch
 
     ones = torch.ones(64, 64, device="cuda")
@@ -35,27 +27,41 @@ def check(path: str, order: str) -> None:
     assert abs(norm - 64) < 1e-3, norm
     assert (ones @ ones).sum().item() == 64**3
 
+
+def check(path: str, has_gpu: bool, order: str) -> None:
+    plugin = ctypes.CDLL(os.path.abspath(path))
+    plugin.plugin_cublas.restype = ctypes.c_char_p
+    plugin.plugin_own_norm.restype = ctypes.c_float
+    plugin.plugin_norm.restype = ctypes.c_float
+    plugin.plugin_norm.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int]
+
+    if order == "plugin-first":
+        norm = plugin.plugin_own_norm()
+        assert mapped("cudart") and (abs(norm - 5) < 1e-5 or not has_gpu), plugin.plugin_cublas()
+    import torch
+
+    plugin.plugin_own_norm()
+    if has_gpu:
+        compute(plugin)
+
     file = os.path.realpath(os.fsdecode(plugin.plugin_cublas()))
     assert mapped("cublas") == {file}, (mapped("cublas"), file)
-    for stem in ("cublasLt", "cudart"):
-        assert len(mapped(stem)) == 1, mapped(stem)
-    print(f"{order}: one cuBLAS, {file}")
+    packages = os.path.realpath(os.path.join(torch.__path__[0], ".."))
+    for stem in ("cublas", "cublasLt", "cudart", "nvrtc"):
+        assert [it.startswith(packages) for it in mapped(stem)] == [True], mapped(stem)
+    print(f"{order}, CUDA_HOME={os.environ['CUDA_HOME']}: one copy of each, with {file}")
 
 
-def main() -> None:
-    if len(sys.argv) == 3 and sys.argv[2] in ORDERS:
-        check(sys.argv[1], sys.argv[2])
-    elif len(sys.argv) == 2:
-        hints = ("CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "VIRTUAL_ENV", "CONDA_PREFIX")
-        unaided = {
-            name: value
-            for name, value in os.environ.items()
-            if name not in hints and not name.endswith("_LIB_DIR")
-        }
-        for order in ORDERS:
-            subprocess.run([sys.executable, __file__, sys.argv[1], order], env=unaided, check=True)
-    else:
+def main(path: str = "", hardware: str = "", *toolkits: str) -> None:
+    if hardware not in ("gpu", "no-gpu"):
         sys.exit(__doc__)
+    if "TORCH_TEST_ORDER" in os.environ:
+        return check(path, hardware == "gpu", os.environ["TORCH_TEST_ORDER"])
+    others = {name: value for name, value in os.environ.items() if not name.endswith("_LIB_DIR")}
+    for toolkit in ("", *toolkits):
+        for order in ORDERS:
+            variables = others | {"CUDA_PATH": "", "CUDA_HOME": toolkit, "TORCH_TEST_ORDER": order}
+            subprocess.run([sys.executable, __file__, path, hardware], env=variables, check=True)
 
 
-main()
+main(*sys.argv[1:])

@@ -28,12 +28,12 @@ done
 # One binary on each runtime, beside the installed cuBLAS, cuRAND and NVRTC.
 for runtime in "$PWD"/runtimes/*; do
     for name in libraries stream_capture; do
-        run env CUDART_LIB_DIR="$runtime" "$@" tests/$name-runtime $options
+        run env CUDART_LIB_DIR="$runtime/lib" "$@" tests/$name-runtime $options
     done
 done
 run env CUDA_DRIVER_LIB_DIR="$PWD/old-driver" KERNELS_TEST_HAS_OLD_DRIVER=1 \
     tests/libraries-runtime --ignored kernels::driver::
-run python3 with_torch.py ./libplugin.so
+run python3 with_torch.py ./libplugin.so gpu /usr/local/cuda "$PWD"/runtimes/*
 
 [ -z "$failed" ] || { echo "FAILED:$failed"; exit 1; }
 echo "All passed."

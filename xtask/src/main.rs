@@ -26,6 +26,7 @@ const USAGE: &str = "usage: cargo xtask <task>
   windows [--quick]    link for Windows and run under Wine, on NVIDIA's DLLs
                        (--quick: a few of the builds, on the newest release)
   publishable          check that the packages are ready for a release; publishes nothing
+  pytorch              load a plugin before and after the real PyTorch
   stress               race the first call, and load under valgrind
   bench [part]...      compare with C and with other crates
                        (parts: building, calling, searching, gpu)";
@@ -33,7 +34,7 @@ const USAGE: &str = "usage: cargo xtask <task>
 const LINK: &str = "GPU_COMPUTE_SYS_LINK";
 
 /// The tasks that are test programs in `tests/system/tests/`.
-const SUITES: [&str; 10] = [
+const SUITES: [&str; 11] = [
     "compatibility",
     "releases",
     "oracle",
@@ -43,6 +44,7 @@ const SUITES: [&str; 10] = [
     "platforms",
     "windows",
     "publishable",
+    "pytorch",
     "stress",
 ];
 

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::string::String;
 use std::vec::Vec;
 
-use locate::files;
+use locate::files::{self, Disk};
 
 use super::path;
 use crate::loader::process::Object;
@@ -55,7 +55,8 @@ pub(crate) fn loaded_objects() -> Vec<Object> {
 /// The file of the object that the system loader calls `name`. A relative name leads from the
 /// folder that was current when it was loaded, so the kernel is asked.
 pub(crate) fn absolute(name: PathBuf) -> PathBuf {
-    let maps = name.is_relative().then(|| std::fs::read("/proc/self/maps").ok()).flatten();
+    let maps =
+        name.is_relative().then(|| Disk::default().read("/proc/self/maps".as_ref())).flatten();
     // A line has a range of addresses, four more columns without a slash, and the file.
     let file_in = |line: &[u8]| {
         let start = core::str::from_utf8(line.split(|byte| *byte == b'-').next()?).ok()?;
@@ -156,7 +157,8 @@ mod glibc {
                 RTLD_DL_LINKMAP,
             )
         };
-        let program: *mut c_void = libloading::os::unix::Library::this().into_raw();
+        // SAFETY: with no name it loads nothing.
+        let program = unsafe { libc::dlopen(null_mut(), libc::RTLD_LAZY) };
         let mut dirs: Vec<PathBuf> = Vec::new();
         let plugin = Some(own).filter(|own| !own.is_null() && *own != program);
         for object in plugin.into_iter().chain([program]) {

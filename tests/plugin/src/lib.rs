@@ -22,8 +22,8 @@ pub extern "C" fn plugin_own_norm() -> f32 {
     let (mut handle, mut vector, host) = (null_mut(), null_mut(), [3f32, 4.0]);
     // SAFETY: the handle and the vector are used only if they were made, and both sides hold two floats.
     unsafe {
-        let is_ready: bool = cublasCreate(&mut handle) == cublasStatus_t::CUBLAS_STATUS_SUCCESS
-            && cudaMalloc(&mut vector, size_of_val(&host)) == cudaError_t::cudaSuccess
+        let is_ready = (cublasCreate(&mut handle), cudaMalloc(&mut vector, size_of_val(&host)))
+            == (cublasStatus_t::CUBLAS_STATUS_SUCCESS, cudaError_t::cudaSuccess)
             && cublasSetVector(2, 4, host.as_ptr().cast(), 1, vector, 1)
                 == cublasStatus_t::CUBLAS_STATUS_SUCCESS;
         if !is_ready {

@@ -48,7 +48,7 @@ fn main() -> Result<()> {
 fn add_other_releases(bundle: &Path) -> Result<()> {
     for release in Release::last_of_each_major() {
         let runtime: PathBuf = wheels::toolkit(release)?.library("cudart")?;
-        let folder: PathBuf = bundle.join("runtimes").join(release.name());
+        let folder = bundle.join("runtimes").join(release.name()).join("lib");
         fs::create_dir_all(&folder)?;
         fs::copy(&runtime, folder.join(runtime.file_name().unwrap_or_default()))?;
     }

@@ -31,16 +31,17 @@ pub fn find(environment: &Environment, kind: FileKind, owner: &Candidate, part: 
         damaged => damaged,
     };
     // The file says what it is linked to, and where it looks.
-    let mut runpath = String::new();
     let read = || disk.ok(&owner.file, binary::dependencies(&owner.file));
+    let mut runpath = String::new();
     if let Some(linked) = (os == Os::Elf).then(read).flatten() {
-        let origin = parent(&owner.file).to_string_lossy();
-        runpath = linked.runpath.replace("${ORIGIN}", &origin).replace("$ORIGIN", &origin);
+        runpath = linked.runpath;
         if !part.has_minor {
-            names = linked.needed.into_iter().filter(|it| it.contains(part.stem)).collect();
+            let is_its = |soname: &&String| names::around(soname, part.stem).is_some();
+            names = Vec::from_iter(linked.needed.iter().find(is_its).cloned());
         }
     }
-    match (system_loader::gives(environment, part.stem, &names, &runpath).map(check), own) {
+    let elsewhere = system_loader::gives(environment, part.stem, &names, &owner.file, &runpath);
+    match (elsewhere.map(check), own) {
         (Some(Ok(file)), _) => Ok(file),
         (_, Some(failure)) | (Some(failure), _) => failure,
         _ if names.is_empty() => Ok(None),
@@ -55,7 +56,8 @@ fn names_of(part: &Part, owner: &Candidate, kind: FileKind, os: Os) -> Vec<Strin
         return vec![names::archive(&format!("{}_static", part.stem), os)];
     }
     if !part.has_minor {
-        return [name(file), soname].map(|own| own.replacen(library.stem, part.stem, 1)).into();
+        let like = |own: &str| names::of_part(own, library, part.stem);
+        return vec![like(name(file)), like(soname)];
     }
     let minors = release.version.map_or(names::MINORS, |[_, minor, _]| minor..minor + 1);
     let major = release.cuda_major.unwrap_or_default();

@@ -29,12 +29,11 @@ impl<'a> Survey<'a> {
             let inspector = Inspector { environment, library: copy.library, step: Step::Loaded };
             survey.add(copy.library, 0, inspector.loaded(copy));
         }
-        let (parts, wholes): (Vec<_>, Vec<_>) = wanted.iter().partition(|it| it.is_part());
-        survey.add_places(&wholes);
+        survey.add_places(&|library| !library.is_part());
         // cuBLASLt comes with each cuBLAS, and is sought by itself only where none has one.
-        for part in parts {
+        for &part in wanted.iter().filter(|library| library.is_part()) {
             if !survey.candidates.iter().any(|it| it.library == part) {
-                survey.add_places(&[part]);
+                survey.add_places(&|library| library == part);
             }
         }
         match provider {
@@ -46,11 +45,11 @@ impl<'a> Survey<'a> {
         passing.map_or(Ok(survey), Err)
     }
 
-    fn add_places(&mut self, libraries: &[&'static Entry]) {
+    fn add_places(&mut self, is_sought: &dyn Fn(&Entry) -> bool) {
         for index in 0..self.places.list.len() {
             let (first, place) = (self.candidates.len(), &self.places.list[index]);
             let dirs = system_loader::with_hwcaps(self.places.layout.disk, &place.install.dirs);
-            for library in libraries {
+            for library in self.places.wanted.iter().filter(|library| is_sought(library)) {
                 self.add_place(library, index, &dirs);
             }
             learn_from_neighbours(&mut self.candidates[first..]);
@@ -77,20 +76,22 @@ impl<'a> Survey<'a> {
             if is_named && (os != Os::Windows || kind == FileKind::Header) { &own } else { dirs };
         let mut add_any = |names: Vec<String>| {
             let before = self.candidates.len() + self.refused.len();
-            for name in names {
-                dirs.iter().any(|dir| self.add_file(library, index, &dir.join(&name)));
+            for name in &names {
+                dirs.iter().any(|dir| self.add_file(library, index, &dir.join(name)));
             }
             self.candidates.len() + self.refused.len() > before
         };
         if !add_any(names::supported(library, kind, os)) && kind == FileKind::Shared {
-            let listed =
-                || layout.disk.children(&own[0], "").into_iter().map(|it| name(&it).into());
-            let is_its = |name: &String| names::version_in(name, library, os).is_some();
-            add_any(if is_named {
-                listed().filter(is_its).collect()
-            } else {
-                names::others(library, os)
-            });
+            let mut names = names::others(library, os);
+            if is_named {
+                names.clear();
+                for file in &layout.disk.children(&own[0], "") {
+                    names.extend(
+                        names::version_in(name(file), library, os).map(|_| name(file).into()),
+                    );
+                }
+            }
+            add_any(names);
         }
     }
 
@@ -113,12 +114,12 @@ impl<'a> Survey<'a> {
         };
         let candidate = Candidate { place, trust: self.places.list[place].trust, ..candidate };
         // A part that is a library too ranks as its owner does, and so follows it.
-        for file in candidate.parts.iter().filter(|_| self.places.layout.kind != FileKind::Import) {
-            for &part in
-                self.places.wanted.iter().filter(|it| it.is_part() && name(file).contains(it.stem))
-            {
-                let soname = candidate.soname.replacen(library.stem, part.stem, 1);
-                let (file, parts) = (file.clone(), Vec::new());
+        let Places { wanted, layout, .. } = self.places;
+        for &part in wanted.iter().filter(|it| it.is_part() && layout.kind != FileKind::Import) {
+            let is_its = |file: &&PathBuf| names::around(name(file), part.stem).is_some();
+            if let Some(file) = candidate.parts.iter().find(is_its).cloned() {
+                let (soname, parts) =
+                    (names::of_part(&candidate.soname, library, part.stem), vec![]);
                 self.candidates.push(Candidate { library: part, file, soname, parts, ..candidate });
             }
         }
@@ -132,23 +133,21 @@ impl<'a> Survey<'a> {
         let install = |it: &Candidate| {
             if it.trust == Trust::Guess { it.place } else { list[it.place].position }
         };
-        let mut contents = vec![Vec::new(); list.len()];
+        let mut contents = Vec::new();
         for it in &self.candidates {
-            let content = (it.library, it.release.cuda_major);
-            if !contents[install(it)].contains(&content) {
-                contents[install(it)].push(content);
+            let content = (install(it), it.library, it.release.cuda_major);
+            if !contents.contains(&content) {
+                contents.push(content);
             }
         }
-        let mut needed = wanted.to_vec();
-        needed.retain(|library| environment.path(names::variable(library, layout.kind)).is_none());
         for it in self.candidates.iter_mut().filter(|it| it.presence == Presence::OnDisk) {
-            let fellows =
-                contents[install(it)].iter().filter(|(_, major)| it.release.goes_with(*major));
-            it.doubt = match needed
-                .iter()
-                .filter(|one| !fellows.clone().any(|it| it.0 == **one))
-                .count()
-            {
+            let is_with_it = |library: &Entry| {
+                let mut all =
+                    contents.iter().filter(|other| other.0 == install(it) && other.1 == library);
+                all.any(|other| it.release.goes_with(other.2))
+                    || environment.path(names::variable(library, layout.kind)).is_some()
+            };
+            it.doubt = match wanted.iter().filter(|library| !is_with_it(library)).count() {
                 _ if it.release.is_old => Some(Doubt::Old),
                 0 => None,
                 count => Some(Doubt::Lacks(count)),

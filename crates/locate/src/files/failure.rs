@@ -35,14 +35,17 @@ impl Failure {
     }
 
     /// The file is not what is sought.
+    #[cold]
     pub fn unfit(file: &Path, reason: &str) -> Failure {
         Failure::new(LoadErrorKind::Misconfigured, format!("{file:?} {reason}"))
     }
 
+    #[cold]
     pub fn broken(file: &Path, reason: &dyn Display) -> Failure {
         Failure::new(LoadErrorKind::WouldNotLoad, format!("{file:?} cannot be used: {reason}"))
     }
 
+    #[cold]
     pub fn of_system(file: &Path, error: io::Error) -> Failure {
         let is_temporary = error.kind() == ErrorKind::OutOfMemory
             || error.raw_os_error().is_some_and(|code| NO_DESCRIPTORS.contains(&code));

@@ -111,9 +111,21 @@ fn after<'a>(text: &'a str, start: &str) -> Option<&'a str> {
 }
 
 /// The library's own major version in one of its names. A DLL may have `110` for 11.0.
+#[inline(never)]
 pub fn major_in(name: &str, library: &Entry, os: Os) -> Option<u32> {
     let ([number, ..], count) = numbers(version_in(name, library, os)?);
     (count > 0).then_some(if number >= 100 { number / 10 } else { number })
+}
+
+/// What stands before and after `stem` in the name of a library's file.
+pub fn around<'a>(name: &'a str, stem: &str) -> Option<(&'a str, &'a str)> {
+    let (start, rest) = name.split_at(if name.starts_with("lib") { 3 } else { 0 });
+    Some((start, rest.strip_prefix(stem)?))
+}
+
+/// The name of a part, from that of its library.
+pub fn of_part(name: &str, library: &Entry, stem: &str) -> String {
+    around(name, library.stem).map_or(stem.into(), |(start, end)| format!("{start}{stem}{end}"))
 }
 
 /// The name of a part that has the minor version in it.

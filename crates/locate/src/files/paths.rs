@@ -10,6 +10,7 @@ use crate::catalog::Version;
 const MOST_LINKS: usize = 40;
 
 /// The last part of a path, or nothing if that is not text.
+#[inline(never)]
 pub fn name(path: &Path) -> &str {
     path.file_name().unwrap_or_default().to_str().unwrap_or_default()
 }
@@ -53,4 +54,13 @@ pub fn numbers(text: &str) -> (Version, usize) {
         }
     }
     (version, count)
+}
+
+/// FNV-1a. The standard library's hasher and map would add 7 KB to each program.
+#[inline(never)]
+pub fn hash(path: &Path) -> u64 {
+    let bytes = path.iter().flat_map(|name| name.as_encoded_bytes().iter().chain(b"/"));
+    bytes.fold(0xCBF29CE484222325, |hash, byte| {
+        (hash ^ u64::from(*byte)).wrapping_mul(0x100000001B3)
+    })
 }

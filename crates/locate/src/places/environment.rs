@@ -68,6 +68,7 @@ impl<'a> Environment<'a> {
     }
 
     /// A variable's value. Empty means unset.
+    #[inline(never)]
     pub fn path(&self, name: &str) -> Option<PathBuf> {
         (self.variable)(name).filter(|value| !value.is_empty()).map(PathBuf::from)
     }

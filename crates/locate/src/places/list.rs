@@ -1,12 +1,10 @@
 //! The list of places that the steps add to.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::environment::Environment;
-use super::memory::Hasher;
 use crate::catalog::{CUDA_MAJORS, Entry, Provider};
-use crate::files::{FileKind, Install, Layout, name};
+use crate::files::{FileKind, Install, Layout, hash, name};
 
 /// The origin of the places among which the newest goes first.
 pub const USUAL_PLACE: &str = "a usual place";
@@ -57,8 +55,8 @@ pub struct Places<'a> {
     pub idle_variables: Vec<(Step, &'static str)>,
     /// The step that is adding its places.
     pub(super) step: Step,
-    /// Each folder in the list, with the most trust that it has there.
-    seen: HashMap<PathBuf, Trust, Hasher>,
+    /// The hash of each folder in the list with the trust that it has there, sorted.
+    seen: Vec<(u64, Trust)>,
 }
 
 impl<'a> Places<'a> {
@@ -124,16 +122,20 @@ impl<'a> Places<'a> {
         }
     }
 
-    /// Leaves out an install whose folders have all been seen, with as much trust.
+    /// Whether the list has the folder, with as much trust as this step would give it.
+    pub(super) fn has(&self, dir: &Path) -> bool {
+        let (hash, trust) = (hash(dir), self.trust());
+        let first = self.seen.get(self.seen.partition_point(|it| it.0 < hash));
+        first.is_some_and(|it| it.0 == hash && it.1 <= trust)
+    }
+
+    /// Leaves out an install that has no new folder.
     pub(super) fn add(&mut self, path: &Path, origin: &'static str, install: Install) {
-        let (trust, mut is_new) = (self.trust(), install.dirs.is_empty());
-        for dir in &install.dirs {
-            if self.seen.get(dir).is_none_or(|earlier| trust < *earlier) {
-                self.seen.insert(dir.clone(), trust);
-                is_new = true;
+        if install.dirs.is_empty() || !install.dirs.iter().all(|dir| self.has(dir)) {
+            for seen in install.dirs.iter().map(|dir| hash(dir)) {
+                let seen = (seen, self.trust());
+                self.seen.insert(self.seen.partition_point(|it| *it < seen), seen);
             }
-        }
-        if is_new {
             self.push(path, origin, install);
         }
     }

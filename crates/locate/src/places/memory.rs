@@ -1,15 +1,11 @@
 //! What earlier searches in this process did, so that the order of the first calls changes no
 //! choice. It has no lock, which a child of `fork` could find held.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
 
 use crate::catalog::LIBRARIES;
-use crate::files::{Target, name, names};
-
-/// Needs no random seed, which would take a system call.
-pub type Hasher = BuildHasherDefault<DefaultHasher>;
+use crate::files::{Target, hash, name, names};
 
 /// For each of `LIBRARIES`, the hash of the path that a search has opened, or is opening.
 static CHOSEN: [AtomicUsize; LIBRARIES.len()] = [const { AtomicUsize::new(0) }; LIBRARIES.len()];
@@ -20,12 +16,12 @@ static MAJOR: AtomicU32 = AtomicU32::new(0);
 pub fn note_chosen(file: &Path) {
     let is_it = |library| names::version_in(name(file), library, Target::HOST.os).is_some();
     if let Some(index) = LIBRARIES.iter().copied().position(is_it) {
-        CHOSEN[index].store(Hasher::new().hash_one(file) as usize, SeqCst);
+        CHOSEN[index].store(hash(file) as usize, SeqCst);
     }
 }
 
 pub fn was_chosen(file: &Path) -> bool {
-    CHOSEN.iter().any(|chosen| chosen.load(SeqCst) == Hasher::new().hash_one(file) as usize)
+    CHOSEN.iter().any(|chosen| chosen.load(SeqCst) == hash(file) as usize)
 }
 
 /// Only the first counts.

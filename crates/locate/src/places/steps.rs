@@ -91,16 +91,16 @@ fn named_installs(places: &mut Places) {
 }
 
 fn loader_path(places: &mut Places) {
-    let (environment, layout) = (places.environment, places.layout);
-    let mut entries = system_loader::path(environment);
-    entries.retain(|(entry, _)| !layout.disk.exists(&entry.join(LINK_FOLDER_MARK)));
-    for (entry, origin) in &entries {
-        if let Some(dir) = environment.resolve(entry).filter(|dir| layout.disk.is_dir(dir)) {
+    let (environment, layout, mut added) = (places.environment, places.layout, Vec::new());
+    for (entry, origin) in &system_loader::path(environment) {
+        let Some(dir) = environment.resolve(entry).filter(|dir| !places.has(dir)) else { continue };
+        if layout.disk.is_dir(&dir) && !layout.disk.exists(&dir.join(LINK_FOLDER_MARK)) {
             places.add(&dir, origin, layout.alone(&dir));
+            added.push((entry.clone(), *origin));
         }
     }
     // One wheel's folder leads to the others, and a toolkit's DLLs to its import libraries.
-    for (entry, origin) in &entries {
+    for (entry, origin) in &added {
         places.add_around(entry, origin);
     }
 }

@@ -25,15 +25,21 @@ pub(crate) fn path(environment: &Environment) -> Vec<(PathBuf, &'static str)> {
     entries
 }
 
-/// The file that the first of `sonames` gives in this program, to a library that has `runpath`.
+/// The file that the first of `sonames` gives in this program, to a `user` that has `runpath`.
 pub(crate) fn gives(
     environment: &Environment,
     stem: &str,
     sonames: &[String],
+    user: &Path,
     runpath: &str,
 ) -> Option<PathBuf> {
-    let mut dirs: Vec<PathBuf> =
-        runpath.split(':').filter(|it| it.starts_with('/')).map(Into::into).collect();
+    let mut dirs = Vec::new();
+    for entry in runpath.split(':').map(Path::new) {
+        let rest = entry.strip_prefix("$ORIGIN").or(entry.strip_prefix("${ORIGIN}"));
+        dirs.extend(
+            rest.ok().or(entry.is_absolute().then_some(entry)).map(|it| parent(user).join(it)),
+        );
+    }
     dirs.extend(path(environment).iter().filter_map(|(entry, _)| environment.resolve(entry)));
     first_in(environment, &dirs, sonames).or_else(|| gives_unaided(environment, stem, sonames))
 }

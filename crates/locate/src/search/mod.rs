@@ -66,8 +66,8 @@ impl<'a> Search<'a> {
 
     /// Whether the oldest GPU that can be would change a choice. Asking for the real one is slow.
     fn depends_on_gpu(&self) -> bool {
-        let both = [self.hardware, self.hardware.with_gpu(Some([0, 0]))];
-        let [unknown, oldest] = both.map(|hardware| self.ranking(hardware));
+        let unknown = self.ranking(self.hardware);
+        let oldest = self.ranking(self.hardware.with_gpu(Some([0, 0])));
         let place = |ranking: Ranking, library: &Entry| ranking.best(library).map(|it| it.place);
         oldest.major != unknown.major
             || self.survey.places.wanted.iter().any(|it| place(oldest, it) != place(unknown, it))
@@ -163,10 +163,10 @@ impl<'a> Search<'a> {
         if let (Some(major), None) = (ranking.major, ranking.hardware.obstacle(best)) {
             memory::settle_major(major);
         }
-        for helper in self.helpers_of(best) {
+        for helper in &self.helpers_of(best) {
             // A runpath leads to one that is beside it.
             if cfg!(windows) || parent(&helper.file) != parent(&best.file) {
-                match self.open_chosen(&helper) {
+                match self.open_chosen(helper) {
                     Err(failure) if failure.is_temporary => return Err(failure),
                     outcome => mem::forget(outcome.ok().map(|opened| opened.handle)),
                 }

@@ -71,7 +71,7 @@ pub(super) fn by_name(name: &Path) -> Result<Library, String> {
     // Dependencies come from beside the file or from the system, never from the current directory.
     // With these flags Windows takes no forward slash, and `absolute` leaves none.
     let (name, beside) = match std::path::absolute(name) {
-        Ok(file) if name.is_absolute() => (file, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR),
+        Ok(file) if name.has_root() => (file, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR),
         _ => (name.into(), 0),
     };
     let flags = beside | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS;

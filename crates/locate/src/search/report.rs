@@ -88,29 +88,33 @@ impl Report<'_> {
 
     /// Each step, with what became of its variables and places.
     fn tried(&self) -> String {
-        let Places { list, idle_variables, .. } = &self.survey.places;
-        let mut outcomes = vec![Vec::new(); list.len()];
-        for candidate in self.survey.candidates.iter().filter(|it| it.library == self.library) {
-            outcomes[candidate.place].push(self.verdict(candidate));
-        }
-        for (_, place, failure) in self.survey.refused.iter().filter(|it| it.0 == self.library) {
-            outcomes[*place].push(failure.report.clone());
-        }
+        let Survey { places: Places { list, idle_variables, .. }, candidates, refused, unreadable } =
+            self.survey;
+        let line = |text: &mut String, origin: &str, outcome: &str| {
+            *text += &format!("     {origin}: {outcome}\n")
+        };
         let mut text = String::new();
         for (step, _, title) in STEPS {
             text += &format!("  {}. {title}\n", step as u8);
             for (_, variable) in idle_variables.iter().filter(|(it, _)| *it == step) {
-                text += &format!("     {variable}: {}\n", self.why_idle(variable));
+                line(&mut text, variable, &self.why_idle(variable));
             }
-            for (place, outcomes) in list.iter().zip(&outcomes).filter(|(it, _)| it.step == step) {
-                if outcomes.is_empty() && !matches!(step, Step::Loaded | Step::Build) {
-                    text += &format!("     {}: not in {:?}\n", place.origin, place.path);
+            for (index, place) in list.iter().enumerate().filter(|(_, it)| it.step == step) {
+                let before = text.len();
+                for it in
+                    candidates.iter().filter(|it| it.place == index && it.library == self.library)
+                {
+                    line(&mut text, place.origin, &self.verdict(it));
                 }
-                text.extend(outcomes.iter().map(|it| format!("     {}: {it}\n", place.origin)));
+                for it in refused.iter().filter(|it| it.1 == index && it.0 == self.library) {
+                    line(&mut text, place.origin, &it.2.report);
+                }
+                if text.len() == before && !matches!(step, Step::Loaded | Step::Build) {
+                    line(&mut text, place.origin, &format!("not in {:?}", place.path));
+                }
             }
         }
-        text.extend(self.survey.unreadable.iter().map(|it| format!("  {}\n", it.report)));
-        text
+        unreadable.iter().fold(text, |text, it| text + "  " + &it.report + "\n")
     }
 
     fn why_idle(&self, variable: &str) -> String {
@@ -151,9 +155,10 @@ impl Report<'_> {
     fn advice(&self) -> String {
         let Places { layout, wanted, .. } = self.survey.places;
         // The driver's header comes with the runtime.
-        let mut extras: Vec<_> = wanted.iter().map(|it| it.wheel.unwrap_or("cudart")).collect();
-        extras.dedup();
-        let pip = format!("pip install 'cuda-toolkit[{},crt]'", extras.join(","));
+        let wheels =
+            wanted.iter().filter(|it| !it.is_part()).map(|it| it.wheel.unwrap_or("cudart"));
+        let pip = wheels.fold("pip install 'cuda-toolkit[".to_owned(), |pip, it| pip + it + ",")
+            + "crt]'";
         String::from(match (self.library.provider, layout.kind) {
             (_, FileKind::Import) if layout.target.os == Os::Windows => {
                 "use `auto` or `runtime` mode, which need no import library, install the CUDA \

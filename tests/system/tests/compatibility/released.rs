@@ -28,11 +28,9 @@ pub fn announced_breaks(changelog: &str) -> Vec<&str> {
 
 /// Whether a line of the listing is about the item at `path`, whose module may be `*`.
 pub fn is_about(line: &str, path: &str) -> bool {
-    let subject =
-        line.split_once('(').map_or("", |(_, rest)| rest.split([' ', ',', ')']).next().unwrap());
-    let subject = subject.trim_end_matches(':');
-    subject == path
-        || path.strip_prefix("*::") == subject.split_once("::").map(|it| it.1).or(Some(""))
+    let start = line.split_once('(').map_or("", |(_, rest)| rest);
+    let item = start.split([' ', ',', ')']).next().unwrap().trim_end_matches(':');
+    item == path || item.split_once("::").is_some_and(|(_, name)| path == format!("*::{name}"))
 }
 
 #[test]

@@ -87,7 +87,7 @@ impl Install {
 }
 
 /// Hard links where it can, because a symbolic one would lead the search back to the wheels.
-fn merge(dirs: &[PathBuf], into: &Path) -> Result<()> {
+pub fn merge(dirs: &[PathBuf], into: &Path) -> Result<()> {
     fs::create_dir_all(into)?;
     for dir in dirs {
         let copy = |flags: &str| Command::new("cp").arg(flags).arg(dir).arg(into).read();

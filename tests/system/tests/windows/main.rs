@@ -2,6 +2,7 @@
 
 mod installs;
 mod linkers;
+mod searching;
 mod wine;
 
 use std::path::Path;
@@ -110,7 +111,7 @@ fn each_library_answers() -> Result<()> {
             );
             let root = wine::on_windows(&install.root);
             assert!(
-                files.lines().all(|file| file.replace('/', "\\").starts_with(&root)),
+                files.lines().all(|file| file.starts_with(&root) && !file.contains('/')),
                 "{files}"
             );
         }

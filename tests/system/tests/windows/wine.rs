@@ -41,6 +41,8 @@ pub fn on_windows(path: &Path) -> String {
 fn wine(prefix: &Path) -> Command {
     let mut wine = Command::new("wine");
     wine.env_clear().env("PATH", "/usr/bin").env("WINEPREFIX", prefix).env("WINEDEBUG", "-all");
+    // It reads the names of files in this encoding.
+    wine.env("LANG", "C.UTF-8");
     // Wine would take its own opencl.dll, which leads to this machine's drivers.
     wine.env("WINEDLLOVERRIDES", "opencl=n;mscoree,mshtml=");
     wine

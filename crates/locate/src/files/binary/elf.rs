@@ -105,6 +105,7 @@ impl Table {
 }
 
 impl Elf<'_> {
+    #[inline(never)]
     fn get(&self, row: &[u8], field: Field) -> u64 {
         let (is_64_bit, is_big_endian) = (self.header[4] == 2, self.header[5] == 2);
         number(row, field[usize::from(is_64_bit)], is_big_endian)

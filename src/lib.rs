@@ -1,9 +1,10 @@
 //! Raw bindings for cuRAND, cuBLAS, the CUDA runtime and driver, NVRTC and OpenCL.
 //!
-//! Items keep their C names and are checked against a C compiler. One binary runs on CUDA 11.8 to
-//! 13.x, and with `dynamic-loading` also on a machine that has no GPU software. The [`manual`] covers
-//! installing, linking and what is tested. The default libraries are `curand`, `cublas` and `opencl`,
-//! and the first two imply `cudart`.
+//! Items keep their C names and are checked against a C compiler. With `dynamic-loading`, one binary
+//! runs on CUDA 11.8 to 13.x, and starts on a machine that has no GPU software. A default build links
+//! a system toolkit, and then needs that major version. The [`manual`] covers installing, linking and
+//! what is tested. The default libraries are `curand`, `cublas` and `opencl`, and the first two imply
+//! `cudart`.
 //!
 #![doc = include_str!("generated/libraries.md")]
 //!

@@ -17,7 +17,8 @@ const FOR_KERNELS: [&str; 4] = ["cuda_fp16.h", "curand_kernel.h", "crt/mma.h", "
 /// or CCCL.
 ///
 /// They are those of the loaded NVRTC's own install, which need not be the one that the program was
-/// built with. In `static` mode that install is where the build found the archive.
+/// built with. In `static` mode that install is where the build found the archive. On Windows a path
+/// with letters outside ASCII is given by its short names, which NVRTC can read.
 ///
 /// ```
 /// use std::ffi::CString;

@@ -60,7 +60,7 @@ impl Target {
 
     /// Takes the words of `target_os` and `target_arch`.
     pub const fn new(os: &str, arch: &str) -> Target {
-        let linux: Target = match arch.as_bytes() {
+        let linux = match arch.as_bytes() {
             b"x86_64" => linux!(62, "x86_64-linux-gnu", "x86_64", "x86_64"),
             // Jetson, then servers.
             b"aarch64" => linux!(183, "aarch64-linux-gnu", "aarch64", "aarch64", "sbsa"),

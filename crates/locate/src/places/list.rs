@@ -113,12 +113,8 @@ impl<'a> Places<'a> {
     /// Adds the install that has `dir` as one of its folders.
     pub(super) fn add_around(&mut self, dir: &Path, origin: &'static str) {
         if dir.is_absolute() && self.layout.disk.is_dir(dir) {
-            let layout = self.layout;
-            self.add(
-                dir,
-                origin,
-                if self.is_for_driver() { layout.alone(dir) } else { layout.around(dir) },
-            );
+            let install = if self.is_for_driver() { Layout::alone } else { Layout::around };
+            self.add(dir, origin, install(&self.layout, dir));
         }
     }
 

@@ -77,7 +77,11 @@ pub fn user_and_system(places: &mut Places) {
 fn add_users(places: &mut Places, version: &str, origin: Option<&'static str>) {
     if let Some(base) = places.folder("PYTHONUSERBASE") {
         add_wheels(places, &base, version, origin.unwrap_or("PYTHONUSERBASE"));
-    } else if places.layout.target.os != Os::Windows {
+        if origin == Some(RUNNING) {
+            return;
+        }
+    }
+    if places.layout.target.os != Os::Windows {
         if let Some(home) = places.folder("HOME") {
             add_wheels(places, &home.join(".local"), version, origin.unwrap_or("HOME"));
         }

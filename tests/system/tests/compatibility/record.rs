@@ -80,9 +80,10 @@ fn lines(dependent: &Dependent) -> Vec<String> {
         let spelling = Spelling { api: &api, paths: &paths, owner: path };
         let item = api.item(*id);
         match variant(&item["inner"]) {
-            _ if item.is_null() => {
-                lines.push(format!("alias!({path} = {});", api.foreign_path(*id).unwrap()));
-            }
+            _ if item.is_null() => lines.push(match api.foreign_path(*id) {
+                Some(target) => format!("alias!({path} = {target});"),
+                None => format!("distinct!({path});"),
+            }),
             ("function", it) => lines.extend(function(&spelling, path, it)),
             ("constant", it) => lines.push(constant(&spelling, path, &it["type"], false)),
             ("type_alias", it) => {

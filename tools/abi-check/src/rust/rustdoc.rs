@@ -76,6 +76,8 @@ impl Crate {
         let path: Vec<&str> = list(&entry["path"]).iter().map(text).collect();
         match path[..] {
             _ if entry["crate_id"] == 0 => None,
+            // Users reach its items only through the crate.
+            ["gpu_compute_sys_locate", ..] => None,
             ["libc", .., name] => Some(format!("libc::{name}")),
             [library, module, .., name] => Some(format!("{library}::{module}::{name}")),
             _ => None,

@@ -19,39 +19,35 @@
 //! On an older runtime a call goes to the symbol that has that ABI, or through an adapter. Failing
 //! both it gives `cudaErrorSharedObjectSymbolNotFound`, and `Library::has` says false.
 //!
-//! | Adapter | Used on | Gives `cudaErrorNotSupported` for |
+//! With one driver and GPU, an adapted call answers as CUDA 13's does, but for what an old release
+//! cannot do:
+//!
+//! | Before | Calls | Give `cudaErrorNotSupported` for |
 //! |---|---|---|
-//! | [`cudaGetDeviceProperties`] | 11.8 to 12.9 | Nothing. Fields that the release lacks are asked as attributes, but for those below |
-//! | [`cudaMemPrefetchAsync`] | 11.8 to 12.1 | A NUMA location, or flags |
-//! | [`cudaMemAdvise`] | 11.8 to 12.1 | A NUMA location |
-//! | [`cudaGraphInstantiate`] | 11.8 | Nothing |
-//! | [`cudaGraphExecUpdate`] | 11.8 | Nothing. `errorFromNode` is null, and the driver may call a changed number of nodes "not supported" in `result` |
-//! | [`cudaStreamGetCaptureInfo`] | 11.8 to 12.2 | An `edgeData_out` that is not null |
-//! | [`cudaGraphAddDependencies`] | 11.8 to 12.2 | Edge data other than the default |
+//! | 12.2 | [`cudaMemPrefetchAsync`], [`cudaMemAdvise`] | A NUMA location, or flags |
+//! | 12.3 | Those that add or remove edges, such as [`cudaGraphAddDependencies`] | Edge data other than the default |
+//! | 12.3 | [`cudaStreamGetCaptureInfo`] | The edge data of more than 65,536 nodes |
+//! | 13.1 | [`cudaGraphConditionalHandleCreate_v2`] | A context |
+//! | 13.2 | [`cudaLaunchHostFunc_v2`] | A `syncMode` other than 0 |
 //!
-//! These fields of [`cudaDeviceProp`] cannot be asked if the runtime or the driver is too old:
+//! Before 12.5, [`cudaGetDriverEntryPoint`] may fail on a driver that is older than the runtime. On 11.8,
+//! [`cudaGraphExecUpdate`] cannot tell `errorFromNode`, which is null, and may call a changed
+//! number of nodes "not supported" in `result`.
 //!
-//! | Before | Fields | Then are |
-//! |---|---|---|
-//! | 12.0 | `ipcEventSupported`, `unifiedFunctionPointers` | 0 |
-//! | 12.2 | `deviceNumaConfig`; `deviceNumaId`, `hostNumaId` | 0; -1 |
-//! | 12.3 | `mpsEnabled` | 0 |
-//! | 12.8 | `gpuPciDeviceID`, `gpuPciSubsystemID`, `hostNumaMultinodeIpcSupported` | 0 |
-//!
-//! A struct that grew has its largest size, and each new field's docs say which releases know it.
-//! Start from `Default::default()`, which is all zeros.
+//! A struct that grew has its largest size. Start from `Default::default()`. A field that the runtime
+//! lacks is asked of the driver, and is the field's own "none" if that cannot tell. Its docs say which.
 //!
 //! # The last error
 //!
-//! A status that this crate gives itself, for a missing library or function or from an adapter, never
-//! reaches the runtime, so [`cudaGetLastError`] does not report it. Check what each call returns, a
-//! launch too.
+//! With `std`, a status that this crate gives itself, for a missing library or function or from an
+//! adapter, is the thread's last error too. Only this crate's [`cudaGetLastError`] and
+//! [`cudaPeekAtLastError`] see it, so C code in the program does not. Without `std`, check what each
+//! call returns.
 //!
 #![cfg_attr(doc, doc = include_str!("generated/cudart.md"))]
 
 pub(crate) mod adapters;
 mod complex;
-mod newer_properties;
 
 pub use crate::generated::cudart::*;
 

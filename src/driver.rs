@@ -25,15 +25,23 @@
 //! # Releases
 //!
 //! A plain name such as [`cuMemAlloc`] means what it does in CUDA 13's `cuda.h`. A versioned one
-//! such as [`cuCtxCreate_v2`] is that symbol. On an older driver a plain name goes to the symbol
+//! such as [`cuCtxCreate_v2`] is that symbol, or an adapter if no plain name has its form. On an older driver a plain name goes to the symbol
 //! that has its ABI, or through an adapter. Failing both it gives
 //! `CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND`, and `Library::has` says false.
 //!
-//! | Adapter | Used on | Gives `CUDA_ERROR_NOT_SUPPORTED` for |
+//! An adapted call answers as CUDA 13's does, but for what an old driver cannot do:
+//!
+//! | Before | Calls | Give `CUDA_ERROR_NOT_SUPPORTED` for |
 //! |---|---|---|
-//! | [`cuCtxCreate`] | 11.8 to 12.4 | `cigParams` |
-//! | [`cuMemPrefetchAsync`] | 11.8 to 12.1 | A NUMA location, or flags |
-//! | [`cuMemAdvise`] | 11.8 to 12.1 | A NUMA location |
+//! | 12.2 | [`cuMemPrefetchAsync`], [`cuMemAdvise`] | A NUMA location, or flags |
+//! | 12.3 | Those that add or remove edges, such as [`cuGraphAddDependencies`] | Edge data other than the default |
+//! | 12.3 | [`cuStreamGetCaptureInfo`] | The edge data of more than 65,536 nodes |
+//! | 12.5 | [`cuCtxCreate`] | `cigParams` |
+//! | 12.5 | [`cuStreamGetCtx_v2`] | A green context's stream |
+//! | 13.2 | [`cuLaunchHostFunc_v2`] | A `syncMode` other than 0 |
+//!
+//! On 11.8, [`cuGraphExecUpdate`] cannot tell `errorFromNode`, which is null. The docs of each field
+//! that an older driver lacks say what it holds there.
 //!
 #![cfg_attr(doc, doc = include_str!("generated/driver.md"))]
 

@@ -32,6 +32,8 @@ mod missing;
 #[cfg(any_library)]
 #[macro_use]
 mod declare;
+#[cfg(any(feature = "cudart", feature = "driver"))]
+mod adapting;
 #[cfg(all(any_library, feature = "std"))]
 mod loader;
 #[cfg(feature = "cudart")]

@@ -43,33 +43,39 @@ impl<T> Fallback for *mut T {
     }
 }
 
-#[cfg(any(feature = "cudart", feature = "driver"))]
 impl Missing {
-    /// Lets an adapter do the job of a function that the library lacks.
     #[inline]
-    pub(crate) fn or_adapt<T: Fallback>(self, adapter: impl FnOnce() -> T) -> T {
+    pub(crate) fn report<T: Fallback + 'static>(self) -> T {
+        reported(T::for_missing(self))
+    }
+
+    /// Leaves the runtime's last error alone.
+    #[cfg(any(feature = "cudart", feature = "driver"))]
+    #[inline]
+    pub(crate) fn silently<T: Fallback>(self) -> T {
+        T::for_missing(self)
+    }
+
+    /// Lets an adapter do the job of a function that the library lacks.
+    #[cfg(any(feature = "cudart", feature = "driver"))]
+    #[inline]
+    pub(crate) fn or_adapt<T: Fallback + 'static>(self, adapter: impl FnOnce() -> T) -> T {
         match self {
             #[cfg(any_call_asks_the_loader)]
-            Missing::Library => T::for_missing(self),
-            Missing::Function => adapter(),
+            Missing::Library => self.report(),
+            Missing::Function => reported(adapter()),
         }
     }
 }
 
-#[cfg(loaded = "cuda")]
-impl Missing {
-    /// The driver always writes the pointer, so callers read it whatever the status.
-    ///
-    /// # Safety
-    ///
-    /// `text` must be null or valid for a write.
-    pub(crate) unsafe fn report_text<T: Fallback>(self, text: *mut *const c_char) -> T {
-        if !text.is_null() {
-            // SAFETY: the caller's promise.
-            unsafe { text.write(Fallback::for_missing(self)) };
-        }
-        T::for_missing(self)
+/// A failure of the runtime becomes the thread's last error, as if the runtime had given it.
+#[inline]
+fn reported<T: 'static>(result: T) -> T {
+    #[cfg(feature = "cudart")]
+    if let Some(&status) = (&result as &dyn core::any::Any).downcast_ref() {
+        crate::cudart::adapters::last_error::set(status);
     }
+    result
 }
 
 #[cfg(loaded = "OpenCL")]

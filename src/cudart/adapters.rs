@@ -1,14 +1,24 @@
 //! CUDA 13's calls, made with what an older runtime has. Each has the contract of its namesake,
-//! and runs only where the library has no symbol with that signature.
+//! and runs where the library has no symbol with that signature, or would give another answer.
 
-use core::ffi::{c_int, c_uint, c_ulonglong, c_void};
+pub mod last_error;
+pub mod newer_fields;
+
+use core::ffi::{c_char, c_int, c_uint, c_ulonglong, c_void};
 use core::ptr::null_mut;
 
+pub use crate::adapting::*;
 use crate::generated::cudart::legacy::*;
 use crate::generated::cudart::*;
 
 const ABSENT: cudaError = cudaError::cudaErrorSharedObjectSymbolNotFound;
 const NOT_SUPPORTED: cudaError = cudaError::cudaErrorNotSupported;
+
+impl Status for cudaError {
+    const SUCCESS: Self = Self::cudaSuccess;
+    const INVALID_VALUE: Self = Self::cudaErrorInvalidValue;
+    const NOT_SUPPORTED: Self = NOT_SUPPORTED;
+}
 
 #[inline]
 pub unsafe fn cudaGetDeviceProperties(properties: *mut cudaDeviceProp, device: c_int) -> cudaError {
@@ -17,18 +27,30 @@ pub unsafe fn cudaGetDeviceProperties(properties: *mut cudaDeviceProp, device: c
     }
     let (mut of_12, mut of_11) = Default::default();
     // SAFETY: each call gets the struct of its own release.
-    let (status, mut bound, is_of_11): (cudaError, cudaDeviceProp, bool) = unsafe {
+    let (status, mut bound, is_of_11) = unsafe {
         match cudaGetDeviceProperties_v2_of_12(&mut of_12, device) {
             ABSENT => (cudaGetDeviceProperties_of_11(&mut of_11, device), of_11.as_bound(), true),
             status => (status, of_12.as_bound(), false),
         }
     };
     if status == cudaError::cudaSuccess {
-        super::newer_properties::ask_for(&mut bound, device, is_of_11);
+        newer_fields::of_device(&mut bound, device, is_of_11);
         // SAFETY: the caller's promise.
         unsafe { properties.write(bound) };
     }
     status
+}
+
+#[inline]
+pub unsafe fn cudaChooseDevice(device: *mut c_int, wanted: *const cudaDeviceProp) -> cudaError {
+    // SAFETY: the caller's promise, and each call gets the struct of its own release.
+    unsafe {
+        let Some(wanted) = wanted.as_ref() else { return cudaError::cudaErrorInvalidValue };
+        match cudaChooseDevice_of_12(device, &cudaDeviceProp_of_12::from_bound(wanted)) {
+            ABSENT => cudaChooseDevice_of_11(device, &cudaDeviceProp_of_11::from_bound(wanted)),
+            status => status,
+        }
+    }
 }
 
 #[inline]
@@ -115,36 +137,37 @@ pub unsafe fn cudaGraphExecUpdate(
     }
 }
 
+/// CUDA 11 fails for a name that it does not know, where later ones succeed and give null.
 #[inline]
-pub unsafe fn cudaStreamGetCaptureInfo(
-    stream: cudaStream_t,
-    status: *mut cudaStreamCaptureStatus,
-    id: *mut c_ulonglong,
-    graph: *mut cudaGraph_t,
-    dependencies: *mut *const cudaGraphNode_t,
-    edge_data: *mut *const cudaGraphEdgeData,
-    count: *mut usize,
+pub unsafe fn cudaGetDriverEntryPoint(
+    name: *const c_char,
+    function: *mut *mut c_void,
+    flags: c_ulonglong,
+    result: *mut cudaDriverEntryPointQueryResult,
 ) -> cudaError {
-    if !edge_data.is_null() {
-        return NOT_SUPPORTED;
-    }
+    use cudaDriverEntryPointQueryResult as Result;
+    let results = [Result::cudaDriverEntryPointSuccess, Result::cudaDriverEntryPointSymbolNotFound];
     // SAFETY: the caller's promise.
-    unsafe { cudaStreamGetCaptureInfo_v2(stream, status, id, graph, dependencies, count) }
+    unsafe {
+        let status = last_error::sparing(|| cudaGetDriverEntryPoint_of_11(name, function, flags));
+        finish_look_up(status, cudaError::cudaErrorSymbolNotFound, function, result, results)
+    }
 }
 
+/// A runtime asks for a function in the form of its own release, which an older driver refuses.
 #[inline]
-pub unsafe fn cudaGraphAddDependencies(
-    graph: cudaGraph_t,
-    from: *const cudaGraphNode_t,
-    to: *const cudaGraphNode_t,
-    edge_data: *const cudaGraphEdgeData,
-    count: usize,
+pub unsafe fn up_to_the_driver(
+    call: impl FnOnce() -> cudaError,
+    by_version: impl FnOnce(c_uint) -> cudaError,
 ) -> cudaError {
-    // SAFETY: the caller passes null, or data for each of the `count` edges.
-    let is_default = |edge: usize| unsafe { *edge_data.add(edge) } == cudaGraphEdgeData::default();
-    if !edge_data.is_null() && !(0..count).all(is_default) {
-        return NOT_SUPPORTED;
+    match newer_fields::versions() {
+        (runtime @ 12050.., driver @ 1..) if driver < runtime => by_version(driver as c_uint),
+        _ => call(),
     }
-    // SAFETY: the caller's promise.
-    unsafe { cudaGraphAddDependencies_of_12(graph, from, to, count) }
+}
+
+/// For CUDA 12's form of a call, which lacks an optional output of CUDA 13's.
+#[inline]
+pub fn without_output<T>(call: impl FnOnce(*mut T) -> cudaError) -> cudaError {
+    call(null_mut())
 }

@@ -57,10 +57,30 @@ macro_rules! routed_function {
     };
 }
 
+/// Runs `$code`, in which the function's own name is the bare call that `$inner!` declares.
+macro_rules! wrapped_function {
+    (
+        $inner:ident in $code:expr;
+        $(#[$attribute:meta])*
+        pub extern $abi:literal fn $name:ident($($argument:ident: $ty:ty),*) -> $result:ty
+            $(=> |$missing:ident| $otherwise:expr)?;
+    ) => {
+        $(#[$attribute])*
+        #[inline]
+        pub unsafe extern $abi fn $name($($argument: $ty),*) -> $result {
+            $inner! {
+                pub extern $abi fn $name($($argument: $ty),*) -> $result $(=> |$missing| $otherwise)?;
+            }
+            // SAFETY: the caller's promise.
+            unsafe { $code }
+        }
+    };
+}
+
 /// The declaration's own result for a call that cannot be made, or else the usual one.
 macro_rules! fall_back {
     ($reason:ident) => {
-        crate::missing::Fallback::for_missing($reason)
+        $reason.report()
     };
     ($reason:ident, $missing:ident, $otherwise:expr) => {{
         let $missing: crate::missing::Missing = $reason;

@@ -16,7 +16,7 @@ macro_rules! opaque {
 /// A struct or a union with public fields, and the layout that clang gave it on 64-bit Linux.
 macro_rules! record {
     (
-        size = $size:expr, align = $align:literal;
+        size = $size:expr, align = $align:literal $(, $field:ident = $default:expr)*;
         $(#[$attribute:meta])*
         pub $keyword:ident $name:ident $fields:tt
     ) => {
@@ -26,12 +26,15 @@ macro_rules! record {
         pub $keyword $name $fields
 
         impl Default for $name {
-            /// All zeros.
+            /// All zeros, but a `dim3` is 1 × 1 × 1 as in C++.
             #[inline]
             fn default() -> Self {
                 // SAFETY: the generator allows no Rust enum in a field, which leaves numbers, raw
                 // pointers and optional callbacks. Zero is valid for each.
-                unsafe { core::mem::zeroed() }
+                #[allow(unused_mut)]
+                let mut value: Self = unsafe { core::mem::zeroed() };
+                $(value.$field = $default;)*
+                value
             }
         }
 
@@ -102,13 +105,18 @@ macro_rules! bit_field {
     };
 }
 
-/// Turns an older release's struct into the bound one: these fields, and zeros for the rest.
+/// Converts between an older release's struct and the bound one: these fields, and zeros for the rest.
 macro_rules! copy_fields {
     ($old:ident => $new:ident: $($field:ident,)*) => {
         impl $old {
             #[inline]
             pub fn as_bound(&self) -> $new {
                 $new { $($field: self.$field,)* ..$new::default() }
+            }
+
+            #[inline]
+            pub fn from_bound(new: &$new) -> $old {
+                $old { $($field: new.$field,)* ..$old::default() }
             }
         }
     };

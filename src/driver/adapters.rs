@@ -1,12 +1,24 @@
 //! CUDA 13's calls, made with what an older driver has. Each has the contract of its namesake, and
 //! runs only where the driver has no symbol with that signature.
 
-use core::ffi::c_uint;
+pub mod resources;
+#[cfg(loaded = "cuda")]
+pub mod status_texts;
 
+use core::ffi::{c_char, c_int, c_uint, c_void};
+use core::ptr::null_mut;
+
+pub use crate::adapting::*;
 use crate::generated::driver::legacy::*;
 use crate::generated::driver::*;
 
 const NOT_SUPPORTED: CUresult = CUresult::CUDA_ERROR_NOT_SUPPORTED;
+
+impl Status for CUresult {
+    const SUCCESS: Self = Self::CUDA_SUCCESS;
+    const INVALID_VALUE: Self = Self::CUDA_ERROR_INVALID_VALUE;
+    const NOT_SUPPORTED: Self = NOT_SUPPORTED;
+}
 
 /// The number by which the older calls name the host.
 const HOST: CUdevice = CU_DEVICE_CPU;
@@ -83,5 +95,71 @@ fn device_at(location: CUmemLocation) -> Result<CUdevice, CUresult> {
         CUmemLocationType::CU_MEM_LOCATION_TYPE_HOST => Ok(HOST),
         CUmemLocationType::CU_MEM_LOCATION_TYPE_INVALID => Err(CUresult::CUDA_ERROR_INVALID_VALUE),
         _ => Err(NOT_SUPPORTED),
+    }
+}
+
+#[inline]
+pub unsafe fn cuGraphExecUpdate(
+    executable: CUgraphExec,
+    graph: CUgraph,
+    info: *mut CUgraphExecUpdateResultInfo,
+) -> CUresult {
+    // SAFETY: the caller passes null or a valid struct, and promises the rest.
+    unsafe {
+        let Some(info) = info.as_mut() else { return CUresult::INVALID_VALUE };
+        info.errorFromNode = null_mut();
+        cuGraphExecUpdate_of_11(executable, graph, &mut info.errorNode, &mut info.result)
+    }
+}
+
+/// CUDA 11 fails for a name that it does not know, where later ones succeed and give null.
+#[inline]
+pub unsafe fn cuGetProcAddress(
+    name: *const c_char,
+    function: *mut *mut c_void,
+    version: c_int,
+    flags: cuuint64_t,
+    result: *mut CUdriverProcAddressQueryResult,
+) -> CUresult {
+    use CUdriverProcAddressQueryResult as Result;
+    let results =
+        [Result::CU_GET_PROC_ADDRESS_SUCCESS, Result::CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND];
+    // SAFETY: the caller's promise.
+    unsafe {
+        let status = cuGetProcAddress_of_11(name, function, version, flags);
+        finish_look_up(status, CUresult::CUDA_ERROR_NOT_FOUND, function, result, results)
+    }
+}
+
+#[inline]
+pub unsafe fn cuStreamGetCtx_v2(
+    stream: CUstream,
+    context: *mut CUcontext,
+    green: *mut CUgreenCtx,
+) -> CUresult {
+    // SAFETY: the caller's promise, in which `green` may be null.
+    unsafe {
+        // Before CUDA 12.4 there is no green context. 12.4 cannot tell the primary one behind it.
+        let mut found = null_mut();
+        let _ = cuStreamGetGreenCtx(stream, &mut found);
+        if !green.is_null() {
+            green.write(found);
+        }
+        only_if(found.is_null(), || cuStreamGetCtx(stream, context))
+    }
+}
+
+/// Makes `call` while `context` is current, unless that is null.
+#[inline]
+pub unsafe fn in_context(context: CUcontext, call: impl FnOnce() -> CUresult) -> CUresult {
+    if context.is_null() {
+        return call();
+    }
+    // SAFETY: the caller's promise. The pop takes what the push has left.
+    unsafe {
+        match cuCtxPushCurrent(context) {
+            CUresult::CUDA_SUCCESS => (call(), cuCtxPopCurrent(&mut null_mut())).0,
+            status => status,
+        }
     }
 }

@@ -24,19 +24,19 @@ pub use super::cudart::float2;
 pub use super::cudart::libraryPropertyType;
 pub use super::cudart::libraryPropertyType_t;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
+/// CUDA 11.8 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
 pub const CUBLAS_VERSION: c_int = installed!(CUBLAS_VERSION, 131100);
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
+/// CUDA 11.8 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
 pub const CUBLAS_VER_BUILD: c_int = installed!(CUBLAS_VER_BUILD, 59);
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
+/// CUDA 11.8 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
 pub const CUBLAS_VER_MAJOR: c_int = installed!(CUBLAS_VER_MAJOR, 13);
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
+/// CUDA 11.8 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
 pub const CUBLAS_VER_MINOR: c_int = installed!(CUBLAS_VER_MINOR, 11);
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
+/// CUDA 11.8 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
 pub const CUBLAS_VER_PATCH: c_int = installed!(CUBLAS_VER_PATCH, 0);
 
 function! {

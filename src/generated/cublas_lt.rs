@@ -876,7 +876,7 @@ library_enum! {
         CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_MN_K4_UE8M0 = 12,
         /// CUDA 13.4 and later.
         CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_MN_K4_UE8M0 = 13,
-        /// CUDA 12.8 and later.
+        /// CUDA 12.8 and later. Its value differs between releases.
         CUBLASLT_MATMUL_MATRIX_SCALE_END = installed!(CUBLASLT_MATMUL_MATRIX_SCALE_END, 14),
         /// CUDA 13.4 and later.
         CUBLASLT_MATMUL_MATRIX_SCALE_RESERVED = 127,
@@ -1102,7 +1102,7 @@ library_enum! {
         CUBLASLT_MATMUL_STAGES_256xAUTO = 37,
         /// CUDA 13.0.1 and later.
         CUBLASLT_MATMUL_STAGES_768xAUTO = 38,
-        /// CUDA 11.8 and later.
+        /// CUDA 11.8 and later. Its value differs between releases.
         CUBLASLT_MATMUL_STAGES_END = installed!(CUBLASLT_MATMUL_STAGES_END, 39),
     }
 }
@@ -2402,7 +2402,7 @@ library_enum! {
         CUBLASLT_MATMUL_TILE_192x1 = 644,
         /// CUDA 13.3.1 and later.
         CUBLASLT_MATMUL_TILE_256x1 = 645,
-        /// CUDA 11.8 and later.
+        /// CUDA 11.8 and later. Its value differs between releases.
         CUBLASLT_MATMUL_TILE_END = installed!(CUBLASLT_MATMUL_TILE_END, 646),
     }
 }

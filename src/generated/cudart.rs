@@ -22,7 +22,7 @@ pub use super::shared::CUstream_st;
 pub use super::shared::CUuserObject_st;
 pub use super::shared::CUuuid_st;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
+/// CUDA 11.8 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
 pub const CUDART_VERSION: c_int = installed!(CUDART_VERSION, 13050);
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.CUDA_EGL_MAX_PLANES)
@@ -487,7 +487,7 @@ record! {
     #[repr(C)]
     pub struct cudaChildGraphNodeParams {
         pub graph: cudaGraph_t,
-        /// Read or written by CUDA 12.9 and later.
+        /// Read or written by CUDA 12.9 and later. Otherwise a query gives 0.
         pub ownership: cudaGraphChildGraphNodeOwnership,
     }
 }
@@ -495,8 +495,9 @@ record! {
 routed_function! {
     /// Gives the GPU that comes closest to the given properties.
     ///
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaChooseDevice)
-    pub extern "C" fn cudaChooseDevice(device: *mut c_int, prop: *const cudaDeviceProp) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.9 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaChooseDevice)
+    pub extern "C" fn cudaChooseDevice(device: *mut c_int, prop: *const cudaDeviceProp) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::cudaChooseDevice(device, prop));
 }
 
 library_enum! {
@@ -537,7 +538,7 @@ record! {
         pub type_: cudaGraphConditionalNodeType,
         pub size: c_uint,
         pub phGraph_out: *mut cudaGraph_t,
-        /// Read or written by CUDA 13.1 and later.
+        /// Read or written by CUDA 13.1 and later. Otherwise a query gives 0.
         pub ctx: cudaExecutionContext_t,
     }
 }
@@ -759,7 +760,7 @@ record! {
         pub minSmPartitionSize: c_uint,
         pub smCoscheduledAlignment: c_uint,
         pub flags: c_uint,
-        /// Read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. It counts only with its bit in `flags`, which is as new.
         pub localityDomainId: c_uint,
     }
 }
@@ -780,7 +781,7 @@ record! {
         pub coscheduledSmCount: c_uint,
         pub preferredCoscheduledSmCount: c_uint,
         pub flags: c_uint,
-        /// Read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. It counts only with its bit in `flags`, which is as new.
         pub localityDomainId: c_uint,
         pub reserved: [c_uint; 11],
     }
@@ -1320,7 +1321,7 @@ pub const cudaDeviceLmemResizeToMax: c_uint = 0x10;
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDeviceMapHost)
 pub const cudaDeviceMapHost: c_uint = 8;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDeviceMask)
+/// CUDA 11.8 and later. It is 31 in CUDA 11.8 to 12.0. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaDeviceMask)
 pub const cudaDeviceMask: c_uint = 0xFF;
 
 library_enum! {
@@ -1428,45 +1429,45 @@ record! {
         pub maxBlocksPerMultiProcessor: c_int,
         pub accessPolicyMaxWindowSize: c_int,
         pub reservedSharedMemPerBlock: usize,
-        /// Read or written by CUDA 12.0 and later; before that through an adapter.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub hostRegisterSupported: c_int,
-        /// Read or written by CUDA 12.0 and later; before that through an adapter.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub sparseCudaArraySupported: c_int,
-        /// Read or written by CUDA 12.0 and later; before that through an adapter.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub hostRegisterReadOnlySupported: c_int,
-        /// Read or written by CUDA 12.0 and later; before that through an adapter.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub timelineSemaphoreInteropSupported: c_int,
-        /// Read or written by CUDA 12.0 and later; before that through an adapter.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub memoryPoolsSupported: c_int,
-        /// Read or written by CUDA 12.0 and later; before that through an adapter.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub gpuDirectRDMASupported: c_int,
-        /// Read or written by CUDA 12.0 and later; before that through an adapter.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub gpuDirectRDMAFlushWritesOptions: c_uint,
-        /// Read or written by CUDA 12.0 and later; before that through an adapter.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub gpuDirectRDMAWritesOrdering: c_int,
-        /// Read or written by CUDA 12.0 and later; before that through an adapter.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub memoryPoolSupportedHandleTypes: c_uint,
-        /// Read or written by CUDA 12.0 and later; before that through an adapter.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub deferredMappingCudaArraySupported: c_int,
-        /// Read or written by CUDA 12.0 and later; before that through an adapter.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub ipcEventSupported: c_int,
-        /// Read or written by CUDA 12.0 and later; before that through an adapter.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub clusterLaunch: c_int,
-        /// Read or written by CUDA 12.0 and later; before that through an adapter.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub unifiedFunctionPointers: c_int,
-        /// Read or written by CUDA 13.0 and later; before that through an adapter.
+        /// Read or written by CUDA 13.0 and later. Otherwise it is asked of the driver, or is 0.
         pub deviceNumaConfig: c_int,
-        /// Read or written by CUDA 13.0 and later; before that through an adapter.
+        /// Read or written by CUDA 13.0 and later. Otherwise it is asked of the driver, or is -1.
         pub deviceNumaId: c_int,
-        /// Read or written by CUDA 13.0 and later; before that through an adapter.
+        /// Read or written by CUDA 13.0 and later. Otherwise it is asked of the driver, or is 0.
         pub mpsEnabled: c_int,
-        /// Read or written by CUDA 13.0 and later; before that through an adapter.
+        /// Read or written by CUDA 13.0 and later. Otherwise it is asked of the driver, or is -1.
         pub hostNumaId: c_int,
-        /// Read or written by CUDA 13.0 and later; before that through an adapter.
+        /// Read or written by CUDA 13.0 and later. Otherwise it is asked of the driver, or is 0.
         pub gpuPciDeviceID: c_uint,
-        /// Read or written by CUDA 13.0 and later; before that through an adapter.
+        /// Read or written by CUDA 13.0 and later. Otherwise it is asked of the driver, or is 0.
         pub gpuPciSubsystemID: c_uint,
-        /// Read or written by CUDA 13.0 and later; before that through an adapter.
+        /// Read or written by CUDA 13.0 and later. Otherwise it is asked of the driver, or is 0.
         pub hostNumaMultinodeIpcSupported: c_int,
         pub reserved: [c_int; 56],
     }
@@ -2362,7 +2363,7 @@ record! {
     #[repr(C)]
     pub struct cudaEventRecordNodeParams {
         pub event: cudaEvent_t,
-        /// Read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. Otherwise a query gives 0.
         pub ctx: cudaExecutionContext_t,
     }
 }
@@ -2664,7 +2665,7 @@ record! {
         pub extSemArray: *mut cudaExternalSemaphore_t,
         pub paramsArray: *const cudaExternalSemaphoreSignalParams,
         pub numExtSems: c_uint,
-        /// Read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. Otherwise a query gives 0.
         pub ctx: cudaExecutionContext_t,
     }
 }
@@ -2801,7 +2802,7 @@ record! {
         pub extSemArray: *mut cudaExternalSemaphore_t,
         pub paramsArray: *const cudaExternalSemaphoreWaitParams,
         pub numExtSems: c_uint,
-        /// Read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. Otherwise a query gives 0.
         pub ctx: cudaExecutionContext_t,
     }
 }
@@ -3030,7 +3031,7 @@ library_enum! {
         cudaFuncAttributeClusterSchedulingPolicyPreference = 15,
         /// CUDA 13.4 and later.
         cudaFuncAttributeSharedMemoryMode = 16,
-        /// CUDA 11.8 and later.
+        /// CUDA 11.8 and later. It is 16 in CUDA 11.8 to 13.3.
         cudaFuncAttributeMax = installed!(cudaFuncAttributeMax, 17),
     }
 }
@@ -3051,21 +3052,21 @@ record! {
         pub cacheModeCA: c_int,
         pub maxDynamicSharedSizeBytes: c_int,
         pub preferredShmemCarveout: c_int,
-        /// Read or written by CUDA 12.0 and later.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub clusterDimMustBeSet: c_int,
-        /// Read or written by CUDA 12.0 and later.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub requiredClusterWidth: c_int,
-        /// Read or written by CUDA 12.0 and later.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub requiredClusterHeight: c_int,
-        /// Read or written by CUDA 12.0 and later.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub requiredClusterDepth: c_int,
-        /// Read or written by CUDA 12.0 and later.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub clusterSchedulingPolicyPreference: c_int,
-        /// Read or written by CUDA 12.0 and later.
+        /// Read or written by CUDA 12.0 and later. Otherwise it is asked of the driver, or is 0.
         pub nonPortableClusterSizeAllowed: c_int,
-        /// Read or written by CUDA 13.3 and later.
+        /// Read or written by CUDA 13.3 and later. Otherwise it is asked of the driver, or is 0.
         pub deviceNodeUpdateStatus: c_int,
-        /// Read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. Otherwise it is asked of the driver, or is 0.
         pub sharedMemoryMode: cudaSharedMemoryMode,
         pub reserved: [c_int; 14],
     }
@@ -3085,7 +3086,8 @@ library_enum! {
     }
 }
 
-function! {
+wrapped_function! {
+    function in adapters::newer_fields::of_function(attr, func, || cudaFuncGetAttributes(attr, func));
     /// Gives a kernel's use of registers and memory, and its largest block.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#:~:text=cudaFuncGetAttributes)
@@ -3281,11 +3283,13 @@ routed_function! {
         => |missing| missing.or_adapt(|| adapters::cudaGetDeviceProperties(prop, device));
 }
 
-routed_function! {
+wrapped_function! {
+    routed_function in adapters::up_to_the_driver(|| cudaGetDriverEntryPoint(symbol, funcPtr, flags, driverStatus), |version| cudaGetDriverEntryPointByVersion(symbol, funcPtr, version, flags, driverStatus));
     /// Gives the address of a driver function, by its name without a version suffix. It can succeed and give null.
     ///
-    /// **The loaded runtime picks the version of the function,** so one name can give another signature in another release. Give `cudaGetDriverEntryPointByVersion` or `cuGetProcAddress` a fixed number instead. **Deprecated** since CUDA 13.0: use `cudaGetDriverEntryPointByVersion`. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DRIVER__ENTRY__POINT.html#:~:text=cudaGetDriverEntryPoint)
-    pub extern "C" fn cudaGetDriverEntryPoint(symbol: *const c_char, funcPtr: *mut *mut c_void, flags: c_ulonglong, driverStatus: *mut cudaDriverEntryPointQueryResult) -> cudaError_t;
+    /// **The loaded runtime, or an older driver, picks the version of the function,** so one name can give another signature in another release. Give `cudaGetDriverEntryPointByVersion` or `cuGetProcAddress` a fixed number instead. **Deprecated** since CUDA 13.0: use `cudaGetDriverEntryPointByVersion`. CUDA 11.8 and later; on 11.8 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DRIVER__ENTRY__POINT.html#:~:text=cudaGetDriverEntryPoint)
+    pub extern "C" fn cudaGetDriverEntryPoint(symbol: *const c_char, funcPtr: *mut *mut c_void, flags: c_ulonglong, driverStatus: *mut cudaDriverEntryPointQueryResult) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::cudaGetDriverEntryPoint(symbol, funcPtr, flags, driverStatus));
 }
 
 routed_function! {
@@ -3343,11 +3347,13 @@ routed_function! {
     pub extern "C" fn cudaGetKernel(kernelPtr: *mut cudaKernel_t, entryFuncAddr: *const c_void) -> cudaError_t;
 }
 
-function! {
+wrapped_function! {
+    function in adapters::last_error::take(|| cudaGetLastError());
     /// Gives this thread's last error, and clears it.
     ///
     /// **Each copy of the runtime in a process has its own last error.** cuBLAS and cuRAND carry their own, and `nvcc` links one statically by default. So after a `<<<…>>>` launch in such code, this can report success though the launch failed: check in that code, or build it with `-cudart shared`. Code that shares our copy, as PyTorch may, reports an error that you leave set as its own. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__ERROR.html#:~:text=cudaGetLastError)
-    pub extern "C" fn cudaGetLastError() -> cudaError_t;
+    pub extern "C" fn cudaGetLastError() -> cudaError_t
+        => |missing| missing.silently();
 }
 
 function! {
@@ -3357,7 +3363,8 @@ function! {
     pub extern "C" fn cudaGetMipmappedArrayLevel(levelArray: *mut cudaArray_t, mipmappedArray: cudaMipmappedArray_const_t, level: c_uint) -> cudaError_t;
 }
 
-function! {
+wrapped_function! {
+    function in adapters::cleared(pResDesc, || cudaGetSurfaceObjectResourceDesc(pResDesc, surfObject));
     /// Tells what array a surface reads and writes.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__SURFACE__OBJECT.html#:~:text=cudaGetSurfaceObjectResourceDesc)
@@ -3392,21 +3399,24 @@ routed_function! {
     pub extern "C" fn cudaGetTextureAlignmentOffset(offset: *mut usize, texref: *const textureReference) -> cudaError_t;
 }
 
-function! {
+wrapped_function! {
+    function in adapters::cleared(pResDesc, || cudaGetTextureObjectResourceDesc(pResDesc, texObject));
     /// Tells what memory a texture reads.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#:~:text=cudaGetTextureObjectResourceDesc)
     pub extern "C" fn cudaGetTextureObjectResourceDesc(pResDesc: *mut cudaResourceDesc, texObject: cudaTextureObject_t) -> cudaError_t;
 }
 
-function! {
+wrapped_function! {
+    function in adapters::cleared(pResViewDesc, || cudaGetTextureObjectResourceViewDesc(pResViewDesc, texObject));
     /// Gives the view through which a texture sees its array. It fails if the texture was made without one.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#:~:text=cudaGetTextureObjectResourceViewDesc)
     pub extern "C" fn cudaGetTextureObjectResourceViewDesc(pResViewDesc: *mut cudaResourceViewDesc, texObject: cudaTextureObject_t) -> cudaError_t;
 }
 
-routed_function! {
+wrapped_function! {
+    routed_function in adapters::newer_fields::of_sampling(pTexDesc, texObject, || cudaGetTextureObjectTextureDesc(pTexDesc, texObject));
     /// Tells how a texture addresses and filters.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#:~:text=cudaGetTextureObjectTextureDesc)
@@ -3439,14 +3449,15 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphAddDependencies)
     pub extern "C" fn cudaGraphAddDependencies(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::cudaGraphAddDependencies(graph, from, to, edgeData, numDependencies));
+        => |missing| missing.or_adapt(|| adapters::taking_edges(edgeData, numDependencies, || legacy::cudaGraphAddDependencies_of_12(graph, from, to, numDependencies)));
 }
 
 routed_function! {
     /// Makes each node of `to` wait for the node of `from` at the same index.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphAddDependencies)
-    pub extern "C" fn cudaGraphAddDependencies_v2(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphAddDependencies)
+    pub extern "C" fn cudaGraphAddDependencies_v2(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::taking_edges(edgeData, numDependencies, || legacy::cudaGraphAddDependencies_of_12(graph, from, to, numDependencies)));
 }
 
 function! {
@@ -3550,15 +3561,17 @@ function! {
 routed_function! {
     /// Adds a node of any kind. Zero all unused bytes of `nodeParams`, into which it may write results, such as an allocation's address.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphAddNode)
-    pub extern "C" fn cudaGraphAddNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, nodeParams: *mut cudaGraphNodeParams) -> cudaError_t;
+    /// CUDA 12.2 and later; on 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphAddNode)
+    pub extern "C" fn cudaGraphAddNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, nodeParams: *mut cudaGraphNodeParams) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::taking_edges(dependencyData, numDependencies, || legacy::cudaGraphAddNode_of_12(pGraphNode, graph, pDependencies, numDependencies, nodeParams)));
 }
 
 routed_function! {
     /// Adds a node of any kind. Zero all unused bytes of `nodeParams`, into which it may write results, such as an allocation's address.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphAddNode)
-    pub extern "C" fn cudaGraphAddNode_v2(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, nodeParams: *mut cudaGraphNodeParams) -> cudaError_t;
+    /// CUDA 12.2 and later; on 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphAddNode)
+    pub extern "C" fn cudaGraphAddNode_v2(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, nodeParams: *mut cudaGraphNodeParams) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::taking_edges(dependencyData, numDependencies, || legacy::cudaGraphAddNode_of_12(pGraphNode, graph, pDependencies, numDependencies, nodeParams)));
 }
 
 function! {
@@ -3600,8 +3613,9 @@ routed_function! {
 routed_function! {
     /// Makes the variable that steers a conditional node. If no node uses it, instantiating may fail. The `_v2` form also takes a context.
     ///
-    /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphConditionalHandleCreate)
-    pub extern "C" fn cudaGraphConditionalHandleCreate_v2(pHandle_out: *mut cudaGraphConditionalHandle, graph: cudaGraph_t, ctx: cudaExecutionContext_t, defaultLaunchValue: c_uint, flags: c_uint) -> cudaError_t;
+    /// CUDA 12.3 and later; on 12.3 to 13.0 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphConditionalHandleCreate)
+    pub extern "C" fn cudaGraphConditionalHandleCreate_v2(pHandle_out: *mut cudaGraphConditionalHandle, graph: cudaGraph_t, ctx: cudaExecutionContext_t, defaultLaunchValue: c_uint, flags: c_uint) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::only_if(ctx.is_null(), || cudaGraphConditionalHandleCreate(pHandle_out, graph, defaultLaunchValue, flags)));
 }
 
 library_enum! {
@@ -3937,15 +3951,17 @@ function! {
 routed_function! {
     /// Lists a graph's edges, or counts them if the arrays are null.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphGetEdges)
-    pub extern "C" fn cudaGraphGetEdges(graph: cudaGraph_t, from: *mut cudaGraphNode_t, to: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, numEdges: *mut usize) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphGetEdges)
+    pub extern "C" fn cudaGraphGetEdges(graph: cudaGraph_t, from: *mut cudaGraphNode_t, to: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, numEdges: *mut usize) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, from, numEdges, || legacy::cudaGraphGetEdges_of_12(graph, from, to, numEdges)));
 }
 
 routed_function! {
     /// Lists a graph's edges, or counts them if the arrays are null.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphGetEdges)
-    pub extern "C" fn cudaGraphGetEdges_v2(graph: cudaGraph_t, from: *mut cudaGraphNode_t, to: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, numEdges: *mut usize) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphGetEdges)
+    pub extern "C" fn cudaGraphGetEdges_v2(graph: cudaGraph_t, from: *mut cudaGraphNode_t, to: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, numEdges: *mut usize) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, from, numEdges, || legacy::cudaGraphGetEdges_of_12(graph, from, to, numEdges)));
 }
 
 routed_function! {
@@ -4248,29 +4264,33 @@ routed_function! {
 routed_function! {
     /// Lists the nodes that a node waits for, or counts them if the array is null. A null `edgeData` fails if an edge has data.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependencies)
-    pub extern "C" fn cudaGraphNodeGetDependencies(node: cudaGraphNode_t, pDependencies: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependencies: *mut usize) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependencies)
+    pub extern "C" fn cudaGraphNodeGetDependencies(node: cudaGraphNode_t, pDependencies: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependencies: *mut usize) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, pDependencies, pNumDependencies, || legacy::cudaGraphNodeGetDependencies_of_12(node, pDependencies, pNumDependencies)));
 }
 
 routed_function! {
     /// Lists the nodes that a node waits for, or counts them if the array is null. A null `edgeData` fails if an edge has data.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependencies)
-    pub extern "C" fn cudaGraphNodeGetDependencies_v2(node: cudaGraphNode_t, pDependencies: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependencies: *mut usize) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependencies)
+    pub extern "C" fn cudaGraphNodeGetDependencies_v2(node: cudaGraphNode_t, pDependencies: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependencies: *mut usize) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, pDependencies, pNumDependencies, || legacy::cudaGraphNodeGetDependencies_of_12(node, pDependencies, pNumDependencies)));
 }
 
 routed_function! {
     /// Lists the nodes that wait for a node, or counts them if the array is null. A null `edgeData` fails if an edge has data.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependentNodes)
-    pub extern "C" fn cudaGraphNodeGetDependentNodes(node: cudaGraphNode_t, pDependentNodes: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependentNodes: *mut usize) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependentNodes)
+    pub extern "C" fn cudaGraphNodeGetDependentNodes(node: cudaGraphNode_t, pDependentNodes: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependentNodes: *mut usize) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, pDependentNodes, pNumDependentNodes, || legacy::cudaGraphNodeGetDependentNodes_of_12(node, pDependentNodes, pNumDependentNodes)));
 }
 
 routed_function! {
     /// Lists the nodes that wait for a node, or counts them if the array is null. A null `edgeData` fails if an edge has data.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependentNodes)
-    pub extern "C" fn cudaGraphNodeGetDependentNodes_v2(node: cudaGraphNode_t, pDependentNodes: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependentNodes: *mut usize) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependentNodes)
+    pub extern "C" fn cudaGraphNodeGetDependentNodes_v2(node: cudaGraphNode_t, pDependentNodes: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependentNodes: *mut usize) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, pDependentNodes, pNumDependentNodes, || legacy::cudaGraphNodeGetDependentNodes_of_12(node, pDependentNodes, pNumDependentNodes)));
 }
 
 function! {
@@ -4287,7 +4307,8 @@ routed_function! {
     pub extern "C" fn cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t, nodeId: *mut c_uint) -> cudaError_t;
 }
 
-routed_function! {
+wrapped_function! {
+    routed_function in adapters::cleared(nodeParams, || cudaGraphNodeGetParams(node, nodeParams));
     /// Gives the parameters of a node of any kind. What they point to is the node's and read-only, and they may not serve to make a copy of it.
     ///
     /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetParams)
@@ -4394,7 +4415,7 @@ library_enum! {
         cudaGraphNodeTypeReserved16 = 16,
         /// CUDA 13.5 and later.
         cudaGraphNodeTypeExternalEngine = 17,
-        /// CUDA 11.8 and later.
+        /// CUDA 11.8 and later. Its value differs between releases.
         cudaGraphNodeTypeCount = installed!(cudaGraphNodeTypeCount, 18),
     }
 }
@@ -4438,15 +4459,17 @@ function! {
 routed_function! {
     /// Removes edges from a graph.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphRemoveDependencies)
-    pub extern "C" fn cudaGraphRemoveDependencies(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphRemoveDependencies)
+    pub extern "C" fn cudaGraphRemoveDependencies(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::taking_edges(edgeData, numDependencies, || legacy::cudaGraphRemoveDependencies_of_12(graph, from, to, numDependencies)));
 }
 
 routed_function! {
     /// Removes edges from a graph.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphRemoveDependencies)
-    pub extern "C" fn cudaGraphRemoveDependencies_v2(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphRemoveDependencies)
+    pub extern "C" fn cudaGraphRemoveDependencies_v2(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::taking_edges(edgeData, numDependencies, || legacy::cudaGraphRemoveDependencies_of_12(graph, from, to, numDependencies)));
 }
 
 function! {
@@ -4675,9 +4698,9 @@ record! {
     pub struct cudaHostNodeParamsV2 {
         pub fn_: cudaHostFn_t,
         pub userData: *mut c_void,
-        /// Read or written by CUDA 13.2 and later.
+        /// Read or written by CUDA 13.2 and later. Otherwise a query gives 0.
         pub syncMode: c_uint,
-        /// Read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. Otherwise a query gives 0.
         pub ctx: cudaExecutionContext_t,
     }
 }
@@ -4925,7 +4948,7 @@ pub const cudaKernelNodeAttributePreferredSharedMemoryCarveout: cudaLaunchAttrib
 pub const cudaKernelNodeAttributePriority: cudaLaunchAttributeID = cudaLaunchAttributeID::cudaLaunchAttributePriority;
 
 record! {
-    size = 56, align = 8;
+    size = 56, align = 8, gridDim = dim3::default(), blockDim = dim3::default();
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaKernelNodeParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
@@ -4940,7 +4963,7 @@ record! {
 }
 
 record! {
-    size = 72, align = 8;
+    size = 72, align = 8, gridDim = dim3::default(), blockDim = dim3::default();
     /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaKernelNodeParamsV2.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
@@ -4953,9 +4976,9 @@ record! {
         pub sharedMemBytes: c_uint,
         pub kernelParams: *mut *mut c_void,
         pub extra: *mut *mut c_void,
-        /// Read or written by CUDA 13.1 and later.
+        /// Read or written by CUDA 13.1 and later. Otherwise a query gives 0.
         pub ctx: cudaExecutionContext_t,
-        /// Read or written by CUDA 13.2 and later.
+        /// Read or written by CUDA 13.2 and later. Otherwise a query gives 0.
         pub functionType: cudaKernelFunctionType,
     }
 }
@@ -5135,7 +5158,7 @@ record! {
 }
 
 record! {
-    size = 56, align = 8;
+    size = 56, align = 8, gridDim = dim3::default(), blockDim = dim3::default();
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaLaunchConfig__t.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
@@ -5176,8 +5199,9 @@ function! {
 routed_function! {
     /// Queues a host function, which must make no CUDA call. The stream's later work waits for it, and after a device error it is skipped.
     ///
-    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#:~:text=cudaLaunchHostFunc)
-    pub extern "C" fn cudaLaunchHostFunc_v2(stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void, syncMode: c_uint) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 13.1 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#:~:text=cudaLaunchHostFunc)
+    pub extern "C" fn cudaLaunchHostFunc_v2(stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void, syncMode: c_uint) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::only_if(syncMode == 0, || cudaLaunchHostFunc(stream, fn_, userData)));
 }
 
 function! {
@@ -5219,7 +5243,7 @@ record! {
 }
 
 record! {
-    size = 56, align = 8;
+    size = 56, align = 8, gridDim = dim3::default(), blockDim = dim3::default();
     /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/structcudaLaunchParams.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
@@ -5484,8 +5508,9 @@ routed_function! {
 routed_function! {
     /// Hints how a range of managed memory will be used.
     ///
-    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__MEMORY.html#:~:text=cudaMemAdvise)
-    pub extern "C" fn cudaMemAdvise_v2(devPtr: *const c_void, count: usize, advice: cudaMemoryAdvise, location: cudaMemLocation) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.1 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__MEMORY.html#:~:text=cudaMemAdvise)
+    pub extern "C" fn cudaMemAdvise_v2(devPtr: *const c_void, count: usize, advice: cudaMemoryAdvise, location: cudaMemLocation) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::cudaMemAdvise(devPtr, count, advice, location));
 }
 
 record! {
@@ -5774,9 +5799,9 @@ record! {
         pub handleTypes: cudaMemAllocationHandleType,
         pub location: cudaMemLocation,
         pub win32SecurityAttributes: *mut c_void,
-        /// Read or written by CUDA 12.2 and later.
+        /// Read or written by CUDA 12.2 and later. An older driver needs 0.
         pub maxSize: usize,
-        /// Read or written by CUDA 12.6 and later.
+        /// Read or written by CUDA 12.6 and later. An older driver needs 0.
         pub usage: c_ushort,
         pub reserved: [c_uchar; 53],
         pub reserved1: c_uchar,
@@ -5818,7 +5843,7 @@ function! {
 pub type cudaMemPool_t = *mut CUmemPoolHandle_st;
 
 routed_function! {
-    /// Queues moving managed memory to a device or the host, ahead of its use.
+    /// Queues moving managed memory to `location`, which is a device, the host or a NUMA node, ahead of its use.
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.1 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaMemPrefetchAsync)
     pub extern "C" fn cudaMemPrefetchAsync(devPtr: *const c_void, count: usize, location: cudaMemLocation, flags: c_uint, stream: cudaStream_t) -> cudaError_t
@@ -5826,10 +5851,11 @@ routed_function! {
 }
 
 routed_function! {
-    /// Queues moving managed memory to a device or the host, ahead of its use.
+    /// Queues moving managed memory to `location`, which is a device, the host or a NUMA node, ahead of its use.
     ///
-    /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__MEMORY.html#:~:text=cudaMemPrefetchAsync)
-    pub extern "C" fn cudaMemPrefetchAsync_v2(devPtr: *const c_void, count: usize, location: cudaMemLocation, flags: c_uint, stream: cudaStream_t) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.1 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__MEMORY.html#:~:text=cudaMemPrefetchAsync)
+    pub extern "C" fn cudaMemPrefetchAsync_v2(devPtr: *const c_void, count: usize, location: cudaMemLocation, flags: c_uint, stream: cudaStream_t) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::cudaMemPrefetchAsync(devPtr, count, location, flags, stream));
 }
 
 routed_function! {
@@ -5955,8 +5981,9 @@ function! {
 routed_function! {
     /// Queues copies of boxes in any order, with extents in elements if an array takes part, and otherwise in bytes. It may wait on pageable memory, and does from host to host.
     ///
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaMemcpy3DBatchAsync)
-    pub extern "C" fn cudaMemcpy3DBatchAsync(numOps: usize, opList: *mut cudaMemcpy3DBatchOp, flags: c_ulonglong, stream: cudaStream_t) -> cudaError_t;
+    /// CUDA 12.8 and later; on 12.8 to 12.9 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaMemcpy3DBatchAsync)
+    pub extern "C" fn cudaMemcpy3DBatchAsync(numOps: usize, opList: *mut cudaMemcpy3DBatchOp, flags: c_ulonglong, stream: cudaStream_t) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::ignoring_index(|failIdx| legacy::cudaMemcpy3DBatchAsync_of_12(numOps, opList, failIdx, flags, stream)));
 }
 
 record! {
@@ -6116,8 +6143,9 @@ record! {
 routed_function! {
     /// Queues several copies of bytes, which run in any order, so none may depend on another. It may wait on pageable memory, and does from host to host.
     ///
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaMemcpyBatchAsync)
-    pub extern "C" fn cudaMemcpyBatchAsync(dsts: *const *mut c_void, srcs: *const *const c_void, sizes: *const usize, count: usize, attrs: *mut cudaMemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, stream: cudaStream_t) -> cudaError_t;
+    /// CUDA 12.8 and later; on 12.8 to 12.9 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaMemcpyBatchAsync)
+    pub extern "C" fn cudaMemcpyBatchAsync(dsts: *const *mut c_void, srcs: *const *const c_void, sizes: *const usize, count: usize, attrs: *mut cudaMemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, stream: cudaStream_t) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::ignoring_index(|failIdx| legacy::cudaMemcpyBatchAsync_of_12(dsts as _, srcs as _, sizes as _, count, attrs, attrsIdxs, numAttrs, failIdx, stream)));
 }
 
 record! {
@@ -6201,7 +6229,7 @@ record! {
     pub struct cudaMemcpyNodeParams {
         pub flags: c_int,
         pub reserved: c_int,
-        /// Read or written by CUDA 13.1 and later.
+        /// Read or written by CUDA 13.1 and later. Otherwise a query gives 0.
         pub ctx: cudaExecutionContext_t,
         pub copyParams: cudaMemcpy3DParms,
     }
@@ -6373,7 +6401,7 @@ record! {
         pub elementSize: c_uint,
         pub width: usize,
         pub height: usize,
-        /// Read or written by CUDA 13.1 and later.
+        /// Read or written by CUDA 13.1 and later. Otherwise a query gives 0.
         pub ctx: cudaExecutionContext_t,
     }
 }
@@ -6475,11 +6503,13 @@ library_enum! {
 #[doc(inline)]
 pub use self::cudaOutputMode as cudaOutputMode_t;
 
-function! {
+wrapped_function! {
+    function in adapters::last_error::peek(|| cudaPeekAtLastError());
     /// Gives this thread's last error, and leaves it set.
     ///
     /// **Each copy of the runtime in a process has its own last error.** cuBLAS and cuRAND carry their own, and `nvcc` links one statically by default. So after a `<<<…>>>` launch in such code, this can report success though the launch failed: check in that code, or build it with `-cudart shared`. Code that shares our copy, as PyTorch may, reports an error that you leave set as its own. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__ERROR.html#:~:text=cudaPeekAtLastError)
-    pub extern "C" fn cudaPeekAtLastError() -> cudaError_t;
+    pub extern "C" fn cudaPeekAtLastError() -> cudaError_t
+        => |missing| missing.silently();
 }
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#c.cudaPeerAccessDefault)
@@ -6501,8 +6531,6 @@ record! {
 record! {
     size = 88, align = 8;
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/structcudaPointerAttributes.html)
-    ///
-    /// **Set `localityDomainOrdinal` to -1, which means none, before the call.** A runtime that is older than that field does not, and 0 is a domain.
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cudaPointerAttributes {
@@ -6510,14 +6538,15 @@ record! {
         pub device: c_int,
         pub devicePointer: *mut c_void,
         pub hostPointer: *mut c_void,
-        /// `localityDomainOrdinal` is read or written by CUDA 13.4 and later.
+        /// `localityDomainOrdinal` is read or written by CUDA 13.4 and later. Otherwise it is asked of the driver, or is -1.
         pub unused: c_long,
         pub reserved: [c_long; 7],
     }
 }
 view!(cudaPointerAttributes.unused as localityDomainOrdinal, localityDomainOrdinal_mut: c_int);
 
-function! {
+wrapped_function! {
+    function in adapters::newer_fields::of_pointer(attributes, ptr, || cudaPointerGetAttributes(attributes, ptr));
     /// Tells whether an address is of device, managed, pinned or ordinary memory, and of which GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__UNIFIED.html#:~:text=cudaPointerGetAttributes)
@@ -6565,7 +6594,7 @@ record! {
     pub struct cudaResourceDesc {
         pub resType: cudaResourceType,
         pub res: cudaResourceDesc_res,
-        /// Read or written by CUDA 13.0 and later.
+        /// Read or written by CUDA 13.0 and later. Otherwise a query gives 0.
         pub flags: c_uint,
     }
 }
@@ -6997,21 +7026,23 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#:~:text=cudaStreamGetCaptureInfo)
     pub extern "C" fn cudaStreamGetCaptureInfo(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, edgeData_out: *mut *const cudaGraphEdgeData, numDependencies_out: *mut usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::cudaStreamGetCaptureInfo(stream, captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out));
+        => |missing| missing.or_adapt(|| adapters::giving_captured_edges(edgeData_out, dependencies_out, numDependencies_out, |numDependencies_out| legacy::cudaStreamGetCaptureInfo_v2_of_12(stream, captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)));
 }
 
 routed_function! {
     /// Gives a recording's state, its graph so far, and the nodes that the next one will follow. That list lasts until the next call on the stream.
     ///
-    /// CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__STREAM.html#:~:text=cudaStreamGetCaptureInfo)
-    pub extern "C" fn cudaStreamGetCaptureInfo_v2(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, numDependencies_out: *mut usize) -> cudaError_t;
+    /// CUDA 11.8 and later; on 13.0 and later through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__STREAM.html#:~:text=cudaStreamGetCaptureInfo)
+    pub extern "C" fn cudaStreamGetCaptureInfo_v2(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, numDependencies_out: *mut usize) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::without_output(|edgeData_out| legacy::cudaStreamGetCaptureInfo_of_13(stream, captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)));
 }
 
 routed_function! {
     /// Gives a recording's state, its graph so far, and the nodes that the next one will follow. That list lasts until the next call on the stream.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__STREAM.html#:~:text=cudaStreamGetCaptureInfo)
-    pub extern "C" fn cudaStreamGetCaptureInfo_v3(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, edgeData_out: *mut *const cudaGraphEdgeData, numDependencies_out: *mut usize) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__STREAM.html#:~:text=cudaStreamGetCaptureInfo)
+    pub extern "C" fn cudaStreamGetCaptureInfo_v3(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, edgeData_out: *mut *const cudaGraphEdgeData, numDependencies_out: *mut usize) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::giving_captured_edges(edgeData_out, dependencies_out, numDependencies_out, |numDependencies_out| legacy::cudaStreamGetCaptureInfo_v2_of_12(stream, captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)));
 }
 
 routed_function! {
@@ -7089,8 +7120,9 @@ function! {
 routed_function! {
     /// Adds to the nodes that a recording's next node will follow, or replaces them, as `flags` says.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#:~:text=cudaStreamUpdateCaptureDependencies)
-    pub extern "C" fn cudaStreamUpdateCaptureDependencies(stream: cudaStream_t, dependencies: *mut cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, flags: c_uint) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#:~:text=cudaStreamUpdateCaptureDependencies)
+    pub extern "C" fn cudaStreamUpdateCaptureDependencies(stream: cudaStream_t, dependencies: *mut cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, flags: c_uint) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::taking_edges(dependencyData, numDependencies, || legacy::cudaStreamUpdateCaptureDependencies_of_12(stream, dependencies, numDependencies, flags)));
 }
 
 library_enum! {
@@ -7107,8 +7139,9 @@ bit_operators!(cudaStreamUpdateCaptureDependenciesFlags);
 routed_function! {
     /// Adds to the nodes that a recording's next node will follow, or replaces them, as `flags` says.
     ///
-    /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__STREAM.html#:~:text=cudaStreamUpdateCaptureDependencies)
-    pub extern "C" fn cudaStreamUpdateCaptureDependencies_v2(stream: cudaStream_t, dependencies: *mut cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, flags: c_uint) -> cudaError_t;
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__STREAM.html#:~:text=cudaStreamUpdateCaptureDependencies)
+    pub extern "C" fn cudaStreamUpdateCaptureDependencies_v2(stream: cudaStream_t, dependencies: *mut cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, flags: c_uint) -> cudaError_t
+        => |missing| missing.or_adapt(|| adapters::taking_edges(dependencyData, numDependencies, || legacy::cudaStreamUpdateCaptureDependencies_of_12(stream, dependencies, numDependencies, flags)));
 }
 
 function! {
@@ -7426,7 +7459,7 @@ record! {
 }
 
 record! {
-    size = 12, align = 4;
+    size = 12, align = 4, x = 1, y = 1, z = 1;
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
     #[derive(Debug, PartialEq)]
     #[repr(C)]
@@ -7510,6 +7543,16 @@ use crate::cudart::adapters;
 
 pub(crate) mod legacy {
     use super::*;
+
+    routed_function! {
+        pub extern "C" fn cudaChooseDevice_of_11(device: *mut c_int, prop: *const cudaDeviceProp_of_11) -> cudaError_t
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cudaChooseDevice_of_12(device: *mut c_int, prop: *const cudaDeviceProp_of_12) -> cudaError_t
+            => |missing| missing.silently();
+    }
 
     record! {
         size = 728, align = 8;
@@ -7865,27 +7908,88 @@ pub(crate) mod legacy {
     }
 
     routed_function! {
-        pub extern "C" fn cudaGetDeviceProperties_of_11(prop: *mut cudaDeviceProp_of_11, device: c_int) -> cudaError_t;
+        pub extern "C" fn cudaGetDeviceProperties_of_11(prop: *mut cudaDeviceProp_of_11, device: c_int) -> cudaError_t
+            => |missing| missing.silently();
     }
 
     routed_function! {
-        pub extern "C" fn cudaGetDeviceProperties_v2_of_12(prop: *mut cudaDeviceProp_of_12, device: c_int) -> cudaError_t;
+        pub extern "C" fn cudaGetDeviceProperties_v2_of_12(prop: *mut cudaDeviceProp_of_12, device: c_int) -> cudaError_t
+            => |missing| missing.silently();
     }
 
     routed_function! {
-        pub extern "C" fn cudaGraphAddDependencies_of_12(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, numDependencies: usize) -> cudaError_t;
+        pub extern "C" fn cudaGetDriverEntryPoint_of_11(symbol: *const c_char, funcPtr: *mut *mut c_void, flags: c_ulonglong) -> cudaError_t
+            => |missing| missing.silently();
     }
 
     routed_function! {
-        pub extern "C" fn cudaGraphExecUpdate_of_11(hGraphExec: cudaGraphExec_t, hGraph: cudaGraph_t, hErrorNode_out: *mut cudaGraphNode_t, updateResult_out: *mut cudaGraphExecUpdateResult) -> cudaError_t;
+        pub extern "C" fn cudaGraphAddDependencies_of_12(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, numDependencies: usize) -> cudaError_t
+            => |missing| missing.silently();
     }
 
     routed_function! {
-        pub extern "C" fn cudaMemAdvise_of_12(devPtr: *const c_void, count: usize, advice: cudaMemoryAdvise, device: c_int) -> cudaError_t;
+        pub extern "C" fn cudaGraphAddNode_of_12(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, numDependencies: usize, nodeParams: *mut cudaGraphNodeParams) -> cudaError_t
+            => |missing| missing.silently();
     }
 
     routed_function! {
-        pub extern "C" fn cudaMemPrefetchAsync_of_12(devPtr: *const c_void, count: usize, dstDevice: c_int, stream: cudaStream_t) -> cudaError_t;
+        pub extern "C" fn cudaGraphExecUpdate_of_11(hGraphExec: cudaGraphExec_t, hGraph: cudaGraph_t, hErrorNode_out: *mut cudaGraphNode_t, updateResult_out: *mut cudaGraphExecUpdateResult) -> cudaError_t
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cudaGraphGetEdges_of_12(graph: cudaGraph_t, from: *mut cudaGraphNode_t, to: *mut cudaGraphNode_t, numEdges: *mut usize) -> cudaError_t
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cudaGraphNodeGetDependencies_of_12(node: cudaGraphNode_t, pDependencies: *mut cudaGraphNode_t, pNumDependencies: *mut usize) -> cudaError_t
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cudaGraphNodeGetDependentNodes_of_12(node: cudaGraphNode_t, pDependentNodes: *mut cudaGraphNode_t, pNumDependentNodes: *mut usize) -> cudaError_t
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cudaGraphRemoveDependencies_of_12(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, numDependencies: usize) -> cudaError_t
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cudaMemAdvise_of_12(devPtr: *const c_void, count: usize, advice: cudaMemoryAdvise, device: c_int) -> cudaError_t
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cudaMemPrefetchAsync_of_12(devPtr: *const c_void, count: usize, dstDevice: c_int, stream: cudaStream_t) -> cudaError_t
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cudaMemcpy3DBatchAsync_of_12(numOps: usize, opList: *mut cudaMemcpy3DBatchOp, failIdx: *mut usize, flags: c_ulonglong, stream: cudaStream_t) -> cudaError_t
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cudaMemcpyBatchAsync_of_12(dsts: *mut *mut c_void, srcs: *mut *mut c_void, sizes: *mut usize, count: usize, attrs: *mut cudaMemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, failIdx: *mut usize, stream: cudaStream_t) -> cudaError_t
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cudaStreamGetCaptureInfo_of_13(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, edgeData_out: *mut *const cudaGraphEdgeData, numDependencies_out: *mut usize) -> cudaError_t
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cudaStreamGetCaptureInfo_v2_of_12(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, numDependencies_out: *mut usize) -> cudaError_t
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cudaStreamUpdateCaptureDependencies_of_12(stream: cudaStream_t, dependencies: *mut cudaGraphNode_t, numDependencies: usize, flags: c_uint) -> cudaError_t
+            => |missing| missing.silently();
     }
 }
 

@@ -11,19 +11,19 @@ pub use super::cudart::cudaStream_t;
 pub use super::cudart::libraryPropertyType;
 pub use super::cudart::libraryPropertyType_t;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VERSION)
+/// CUDA 11.8 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VERSION)
 pub const CURAND_VERSION: c_int = installed!(CURAND_VERSION, 10405);
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VER_BUILD)
+/// CUDA 11.8 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VER_BUILD)
 pub const CURAND_VER_BUILD: c_int = installed!(CURAND_VER_BUILD, 76);
 
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VER_MAJOR)
 pub const CURAND_VER_MAJOR: c_int = installed!(CURAND_VER_MAJOR, 10);
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VER_MINOR)
+/// CUDA 11.8 and later. It is 3 in CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VER_MINOR)
 pub const CURAND_VER_MINOR: c_int = installed!(CURAND_VER_MINOR, 4);
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VER_PATCH)
+/// CUDA 11.8 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#c.CURAND_VER_PATCH)
 pub const CURAND_VER_PATCH: c_int = installed!(CURAND_VER_PATCH, 5);
 
 function! {

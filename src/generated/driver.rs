@@ -47,7 +47,7 @@ library_enum! {
         CU_COREDUMP_FAULTED_CONTEXTS_ONLY = 128,
         /// CUDA 13.5 and later.
         CU_COREDUMP_SKIP_TENSOR_MEMORY = 256,
-        /// CUDA 12.5 and later.
+        /// CUDA 12.5 and later. Its value differs between releases.
         CU_COREDUMP_LIGHTWEIGHT_FLAGS = 303,
         /// CUDA 13.3 and later.
         CU_COREDUMP_NO_ERRBAR_AT_EXIT = 1073741824,
@@ -233,7 +233,7 @@ record! {
     #[repr(C)]
     pub struct CUDA_CHILD_GRAPH_NODE_PARAMS_st {
         pub graph: CUgraph,
-        /// Read or written by CUDA 12.9 and later.
+        /// Read or written by CUDA 12.9 and later. Otherwise a query gives 0.
         pub ownership: CUgraphChildGraphNodeOwnership,
     }
 }
@@ -271,8 +271,8 @@ record! {
     #[repr(C)]
     pub struct CUDA_EVENT_RECORD_NODE_PARAMS_st {
         pub event: CUevent,
-        /// Read or written by CUDA 13.4 and later.
-        /// `gCtx` is read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. Otherwise a query gives 0.
+        /// `gCtx` is read or written by CUDA 13.4 and later. Otherwise a query gives 0.
         pub ctx: CUcontext,
     }
 }
@@ -574,8 +574,8 @@ record! {
         pub extSemArray: *mut CUexternalSemaphore,
         pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
         pub numExtSems: c_uint,
-        /// Read or written by CUDA 13.4 and later.
-        /// `gCtx` is read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. Otherwise a query gives 0.
+        /// `gCtx` is read or written by CUDA 13.4 and later. Otherwise a query gives 0.
         pub ctx: CUcontext,
     }
 }
@@ -611,8 +611,8 @@ record! {
         pub extSemArray: *mut CUexternalSemaphore,
         pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
         pub numExtSems: c_uint,
-        /// Read or written by CUDA 13.4 and later.
-        /// `gCtx` is read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. Otherwise a query gives 0.
+        /// `gCtx` is read or written by CUDA 13.4 and later. Otherwise a query gives 0.
         pub ctx: CUcontext,
     }
 }
@@ -701,10 +701,10 @@ record! {
     pub struct CUDA_HOST_NODE_PARAMS_v2_st {
         pub fn_: CUhostFn,
         pub userData: *mut c_void,
-        /// Read or written by CUDA 13.2 and later.
+        /// Read or written by CUDA 13.2 and later. Otherwise a query gives 0.
         pub syncMode: c_uint,
-        /// Read or written by CUDA 13.4 and later.
-        /// `gCtx` is read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. Otherwise a query gives 0.
+        /// `gCtx` is read or written by CUDA 13.4 and later. Otherwise a query gives 0.
         pub ctx: CUcontext,
     }
 }
@@ -1259,7 +1259,7 @@ record! {
 /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/structCUDA__TEXTURE__DESC__v1.html)
 pub type CUDA_TEXTURE_DESC_v1 = CUDA_TEXTURE_DESC_st;
 
-/// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_VERSION)
+/// CUDA 11.8 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html#c.CUDA_VERSION)
 pub const CUDA_VERSION: c_int = installed!(CUDA_VERSION, 13050);
 
 #[doc(inline)]
@@ -1344,7 +1344,7 @@ record! {
         pub coscheduledSmCount: c_uint,
         pub preferredCoscheduledSmCount: c_uint,
         pub flags: c_uint,
-        /// Read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. It counts only with its bit in `flags`, which is as new.
         pub localityDomainId: c_uint,
         pub reserved: [c_uint; 11],
     }
@@ -1937,7 +1937,7 @@ record! {
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUcheckpointCheckpointArgs_st {
-        /// Read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. An older driver needs 0.
         pub customStorageInfo_out: *mut *mut CUcheckpointCustomStorageInfo,
         pub reserved: [c_char; 56],
     }
@@ -2014,12 +2014,12 @@ record! {
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct CUcheckpointRestoreArgs_st {
-        /// Read or written by CUDA 13.0 and later.
+        /// Read or written by CUDA 13.0 and later. An older driver needs 0.
         pub gpuPairs: *mut CUcheckpointGpuPair,
-        /// Read or written by CUDA 13.0 and later.
+        /// Read or written by CUDA 13.0 and later. An older driver needs 0.
         pub gpuPairsCount: c_uint,
         pub padding0: c_uint,
-        /// Read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. An older driver needs 0.
         pub customStorageInfo_out: *mut *mut CUcheckpointCustomStorageInfo,
         pub reserved: [c_char; 40],
     }
@@ -2145,7 +2145,7 @@ library_enum! {
         CU_COREDUMP_PIPE = 6,
         /// CUDA 12.5 and later.
         CU_COREDUMP_GENERATION_FLAGS = 7,
-        /// CUDA 12.1 and later.
+        /// CUDA 12.1 and later. It is 7 in CUDA 12.1 to 12.4.
         CU_COREDUMP_MAX = installed!(CU_COREDUMP_MAX, 8),
     }
 }
@@ -2208,7 +2208,7 @@ library_enum! {
         CU_CTX_USER_COREDUMP_ENABLE = 64,
         /// CUDA 12.1 and later.
         CU_CTX_SYNC_MEMOPS = 128,
-        /// CUDA 11.8 and later.
+        /// CUDA 11.8 and later. It is 31 in CUDA 11.8 to 12.0.
         CU_CTX_FLAGS_MASK = 255,
     }
 }
@@ -2252,7 +2252,7 @@ record! {
         pub type_: CUdevResourceType,
         pub _internal_padding: [c_uchar; 92],
         pub anonymous: CUdevResource_st_anonymous,
-        /// Read or written by CUDA 13.1 and later.
+        /// Read or written by CUDA 13.1 and later. Otherwise a query gives 0.
         pub nextResource: *mut CUdevResource_st,
     }
 }
@@ -2321,13 +2321,13 @@ record! {
     #[repr(C)]
     pub struct CUdevSmResource_st {
         pub smCount: c_uint,
-        /// Read or written by CUDA 13.0 and later.
+        /// Read or written by CUDA 13.0 and later. Otherwise it is learnt from a trial split.
         pub minSmPartitionSize: c_uint,
-        /// Read or written by CUDA 13.0 and later.
+        /// Read or written by CUDA 13.0 and later. Otherwise it is learnt from a trial split.
         pub smCoscheduledAlignment: c_uint,
-        /// Read or written by CUDA 13.1 and later.
+        /// Read or written by CUDA 13.1 and later. Otherwise a query gives 0.
         pub flags: c_uint,
-        /// Read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. It counts only with its bit in `flags`, which is as new.
         pub localityDomainId: c_uint,
     }
 }
@@ -2657,9 +2657,9 @@ library_enum! {
         CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH = 120,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED = 121,
-        /// CUDA 11.8 and later.
+        /// CUDA 11.8 and later. It is 93 in CUDA 11.8.
         CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS = 122,
-        /// CUDA 11.8 and later.
+        /// CUDA 11.8 and later. It is 94 in CUDA 11.8.
         CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR = 123,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED = 124,
@@ -2737,7 +2737,7 @@ library_enum! {
         CU_DEVICE_ATTRIBUTE_TENSOR_MAP_LARGE_TENSOR_MIN_SIZE = 160,
         /// CUDA 13.4 and later.
         CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_LOCALIZED_MEMORY_SUPPORTED = 161,
-        /// CUDA 11.8 and later.
+        /// CUDA 11.8 and later. Its value differs between releases.
         CU_DEVICE_ATTRIBUTE_MAX = installed!(CU_DEVICE_ATTRIBUTE_MAX, 162),
     }
 }
@@ -3067,7 +3067,7 @@ library_enum! {
         CU_EGL_COLOR_FORMAT_UYVY_709_ER = 115,
         /// CUDA 12.8 and later.
         CU_EGL_COLOR_FORMAT_UYVY_2020 = 116,
-        /// CUDA 11.8 and later.
+        /// CUDA 11.8 and later. It is 114 in CUDA 11.8 to 12.6.
         CU_EGL_COLOR_FORMAT_MAX = installed!(CU_EGL_COLOR_FORMAT_MAX, 117),
     }
 }
@@ -3537,7 +3537,7 @@ library_enum! {
         CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED = 16,
         /// CUDA 13.4 and later.
         CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE = 17,
-        /// CUDA 11.8 and later.
+        /// CUDA 11.8 and later. Its value differs between releases.
         CU_FUNC_ATTRIBUTE_MAX = installed!(CU_FUNC_ATTRIBUTE_MAX, 18),
     }
 }
@@ -4123,7 +4123,7 @@ library_enum! {
         CU_JIT_SPLIT_COMPILE = 34,
         /// CUDA 13.1 and later.
         CU_JIT_BINARY_LOADER_THREAD_COUNT = 35,
-        /// CUDA 11.8 and later.
+        /// CUDA 11.8 and later. Its value differs between releases.
         CU_JIT_NUM_OPTIONS = installed!(CU_JIT_NUM_OPTIONS, 36),
     }
 }
@@ -4515,7 +4515,7 @@ library_enum! {
         CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED = 9,
         /// CUDA 13.4 and later.
         CU_LIMIT_PER_BLOCK_MEMORY_SIZE = 10,
-        /// CUDA 11.8 and later.
+        /// CUDA 11.8 and later. Its value differs between releases.
         CU_LIMIT_MAX = installed!(CU_LIMIT_MAX, 11),
     }
 }
@@ -4948,11 +4948,11 @@ record! {
         pub handleTypes: CUmemAllocationHandleType,
         pub location: CUmemLocation,
         pub win32SecurityAttributes: *mut c_void,
-        /// Read or written by CUDA 12.2 and later.
+        /// Read or written by CUDA 12.2 and later. An older driver needs 0.
         pub maxSize: usize,
-        /// Read or written by CUDA 12.6 and later.
+        /// Read or written by CUDA 12.6 and later. An older driver needs 0.
         pub usage: c_ushort,
-        /// Read or written by CUDA 13.4 and later.
+        /// Read or written by CUDA 13.4 and later. An older driver needs 0.
         pub gpuDirectRDMACapable: c_uchar,
         pub reserved: [c_uchar; 53],
     }
@@ -6388,7 +6388,8 @@ function! {
     pub extern "C" fn cuCtxGetCurrent(pctx: *mut CUcontext) -> CUresult;
 }
 
-routed_function! {
+wrapped_function! {
+    routed_function in adapters::resources::with_sizes(resource, || cuCtxGetDevResource(hCtx, resource, type_));
     /// Gives the resources of one kind that a context may use.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=cuCtxGetDevResource)
@@ -6405,8 +6406,9 @@ function! {
 routed_function! {
     /// Gives the current context's GPU. `_v2` takes the context to ask.
     ///
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#:~:text=cuCtxGetDevice)
-    pub extern "C" fn cuCtxGetDevice_v2(device: *mut CUdevice, ctx: CUcontext) -> CUresult;
+    /// CUDA 11.8 and later; on 11.8 to 12.9 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#:~:text=cuCtxGetDevice)
+    pub extern "C" fn cuCtxGetDevice_v2(device: *mut CUdevice, ctx: CUcontext) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::in_context(ctx, || cuCtxGetDevice(device)));
 }
 
 function! {
@@ -6530,8 +6532,9 @@ function! {
 routed_function! {
     /// Waits for all work in the current context, and in a primary one's green contexts. `_v2` takes the context to wait for.
     ///
-    /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#:~:text=cuCtxSynchronize)
-    pub extern "C" fn cuCtxSynchronize_v2(ctx: CUcontext) -> CUresult;
+    /// CUDA 11.8 and later; on 11.8 to 12.9 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#:~:text=cuCtxSynchronize)
+    pub extern "C" fn cuCtxSynchronize_v2(ctx: CUcontext) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::in_context(ctx, || cuCtxSynchronize()));
 }
 
 routed_function! {
@@ -6569,7 +6572,8 @@ routed_function! {
     pub extern "C" fn cuDevSmResourceSplit(result: *mut CUdevResource, nbGroups: c_uint, input: *const CUdevResource, remainder: *mut CUdevResource, flags: c_uint, groupParams: *mut CU_DEV_SM_RESOURCE_GROUP_PARAMS) -> CUresult;
 }
 
-routed_function! {
+wrapped_function! {
+    routed_function in adapters::resources::without_sizes(result, nbGroups, remainder, || cuDevSmResourceSplitByCount(result, nbGroups, input, remainder, flags, minCount));
     /// Splits multiprocessors into equal groups of at least `minCount`, and a remainder. A null `result` only counts the groups.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=cuDevSmResourceSplitByCount)
@@ -6639,7 +6643,8 @@ function! {
     pub extern "C" fn cuDeviceGetDefaultMemPool(pool_out: *mut CUmemoryPool, dev: CUdevice) -> CUresult;
 }
 
-routed_function! {
+wrapped_function! {
+    routed_function in adapters::resources::with_sizes(resource, || cuDeviceGetDevResource(device, resource, type_));
     /// Gives a GPU's resources of one kind, such as its multiprocessors, ready for splitting.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=cuDeviceGetDevResource)
@@ -6738,14 +6743,14 @@ function! {
 }
 
 routed_function! {
-    /// Gives the 16 bytes that identify a GPU. Under MIG, `_v2` identifies the compute instance.
+    /// Gives the 16 bytes that identify a GPU. Under MIG, they identify the compute instance.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#:~:text=cuDeviceGetUuid)
     pub extern "C" fn cuDeviceGetUuid(uuid: *mut CUuuid, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// Gives the 16 bytes that identify a GPU. Under MIG, `_v2` identifies the compute instance.
+    /// Gives the 16 bytes that identify a GPU. Under MIG, they identify the compute instance.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#:~:text=cuDeviceGetUuid)
     pub extern "C" fn cuDeviceGetUuid_v2(uuid: *mut CUuuid, dev: CUdevice) -> CUresult;
@@ -7173,17 +7178,17 @@ function! {
 function! {
     /// Gives an error's identifier, as a C string that the library owns.
     ///
-    /// With no driver the call fails, and `pStr` gets a text that says so. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__ERROR.html#:~:text=cuGetErrorName)
+    /// With no driver it still succeeds, with this crate's own text. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__ERROR.html#:~:text=cuGetErrorName)
     pub extern "C" fn cuGetErrorName(error: CUresult, pStr: *mut *const c_char) -> CUresult
-        => |missing| missing.report_text(pStr);
+        => |_missing| adapters::status_texts::name(error, pStr);
 }
 
 function! {
     /// Gives an error's meaning, as a C string that the library owns.
     ///
-    /// With no driver the call fails, and `pStr` gets a text that says so. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__ERROR.html#:~:text=cuGetErrorString)
+    /// With no driver it still succeeds, with this crate's own text. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__ERROR.html#:~:text=cuGetErrorString)
     pub extern "C" fn cuGetErrorString(error: CUresult, pStr: *mut *const c_char) -> CUresult
-        => |missing| missing.report_text(pStr);
+        => |_missing| adapters::status_texts::meaning(error, pStr);
 }
 
 function! {
@@ -7193,8 +7198,13 @@ function! {
     pub extern "C" fn cuGetExportTable(ppExportTable: *mut *const c_void, pExportTableId: *const CUuuid) -> CUresult;
 }
 
-#[doc(inline)]
-pub use self::cuGetProcAddress_v2 as cuGetProcAddress;
+routed_function! {
+    /// Gives the address of a driver function, in the form that a given CUDA version had. It can succeed and give null.
+    ///
+    /// **Pass the fixed version whose signature you cast to, not `CUDA_VERSION` or `CUDART_VERSION`.** Those rise with the headers, which can pick another signature, and a driver refuses a version above its own. CUDA 11.8 and later; on 11.8 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DRIVER__ENTRY__POINT.html#:~:text=cuGetProcAddress)
+    pub extern "C" fn cuGetProcAddress(symbol: *const c_char, pfn: *mut *mut c_void, cudaVersion: c_int, flags: cuuint64_t, symbolStatus: *mut CUdriverProcAddressQueryResult) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::cuGetProcAddress(symbol, pfn, cudaVersion, flags, symbolStatus));
+}
 
 routed_function! {
     /// Gives the address of a driver function, in the form that a given CUDA version had. It can succeed and give null.
@@ -7217,8 +7227,13 @@ function! {
     pub extern "C" fn cuGraphAddChildGraphNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, childGraph: CUgraph) -> CUresult;
 }
 
-#[doc(inline)]
-pub use self::cuGraphAddDependencies_v2 as cuGraphAddDependencies;
+routed_function! {
+    /// Makes each node of `to` wait for the node of `from` at the same index.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphAddDependencies)
+    pub extern "C" fn cuGraphAddDependencies(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, edgeData: *const CUgraphEdgeData, numDependencies: usize) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::taking_edges(edgeData, numDependencies, || legacy::cuGraphAddDependencies_of_12(hGraph, from, to, numDependencies)));
+}
 
 routed_function! {
     /// Makes each node of `to` wait for the node of `from` at the same index.
@@ -7311,8 +7326,13 @@ function! {
     pub extern "C" fn cuGraphAddMemsetNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, memsetParams: *const CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext) -> CUresult;
 }
 
-#[doc(inline)]
-pub use self::cuGraphAddNode_v2 as cuGraphAddNode;
+routed_function! {
+    /// Adds a node of any kind to a graph. Unused bytes of `nodeParams` must be zero, and the call may write results there. `_v3` refuses a kernel of another context than `ctx`.
+    ///
+    /// CUDA 12.2 and later; on 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphAddNode)
+    pub extern "C" fn cuGraphAddNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, dependencyData: *const CUgraphEdgeData, numDependencies: usize, nodeParams: *mut CUgraphNodeParams) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::taking_edges(dependencyData, numDependencies, || legacy::cuGraphAddNode_of_12(phGraphNode, hGraph, dependencies, numDependencies, nodeParams)));
+}
 
 routed_function! {
     /// Adds a node of any kind to a graph. Unused bytes of `nodeParams` must be zero, and the call may write results there. `_v3` refuses a kernel of another context than `ctx`.
@@ -7524,8 +7544,13 @@ routed_function! {
     pub extern "C" fn cuGraphExecNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams) -> CUresult;
 }
 
-#[doc(inline)]
-pub use self::cuGraphExecUpdate_v2 as cuGraphExecUpdate;
+routed_function! {
+    /// Gives an instantiated graph the parameters of a graph of the same shape, or says why it cannot.
+    ///
+    /// CUDA 11.8 and later; on 11.8 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphExecUpdate)
+    pub extern "C" fn cuGraphExecUpdate(hGraphExec: CUgraphExec, hGraph: CUgraph, resultInfo: *mut CUgraphExecUpdateResultInfo) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::cuGraphExecUpdate(hGraphExec, hGraph, resultInfo));
+}
 
 routed_function! {
     /// Gives an instantiated graph the parameters of a graph of the same shape, or says why it cannot.
@@ -7562,8 +7587,13 @@ function! {
     pub extern "C" fn cuGraphExternalSemaphoresWaitNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult;
 }
 
-#[doc(inline)]
-pub use self::cuGraphGetEdges_v2 as cuGraphGetEdges;
+routed_function! {
+    /// Lists a graph's edges, or counts them if the lists are null. A null `edgeData` fails if an edge has data.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphGetEdges)
+    pub extern "C" fn cuGraphGetEdges(hGraph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData, numEdges: *mut usize) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, from, numEdges, || legacy::cuGraphGetEdges_of_12(hGraph, from, to, numEdges)));
+}
 
 routed_function! {
     /// Lists a graph's edges, or counts them if the lists are null. A null `edgeData` fails if an edge has data.
@@ -7645,7 +7675,8 @@ function! {
     pub extern "C" fn cuGraphKernelNodeGetAttribute(hNode: CUgraphNode, attr: CUkernelNodeAttrID, value_out: *mut CUkernelNodeAttrValue) -> CUresult;
 }
 
-routed_function! {
+wrapped_function! {
+    routed_function in adapters::cleared(nodeParams, || cuGraphKernelNodeGetParams(hNode, nodeParams));
     /// Gives a kernel node's launch. The arguments are the node's, are read-only, and live until it is changed or destroyed.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphKernelNodeGetParams)
@@ -7743,8 +7774,13 @@ routed_function! {
     pub extern "C" fn cuGraphNodeGetContainingGraph(hNode: CUgraphNode, phGraph: *mut CUgraph) -> CUresult;
 }
 
-#[doc(inline)]
-pub use self::cuGraphNodeGetDependencies_v2 as cuGraphNodeGetDependencies;
+routed_function! {
+    /// Lists the nodes that a node waits for, or counts them if the list is null. A null `edgeData` fails if an edge has data.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphNodeGetDependencies)
+    pub extern "C" fn cuGraphNodeGetDependencies(hNode: CUgraphNode, dependencies: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData, numDependencies: *mut usize) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, dependencies, numDependencies, || legacy::cuGraphNodeGetDependencies_of_12(hNode, dependencies, numDependencies)));
+}
 
 routed_function! {
     /// Lists the nodes that a node waits for, or counts them if the list is null. A null `edgeData` fails if an edge has data.
@@ -7753,8 +7789,13 @@ routed_function! {
     pub extern "C" fn cuGraphNodeGetDependencies_v2(hNode: CUgraphNode, dependencies: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData, numDependencies: *mut usize) -> CUresult;
 }
 
-#[doc(inline)]
-pub use self::cuGraphNodeGetDependentNodes_v2 as cuGraphNodeGetDependentNodes;
+routed_function! {
+    /// Lists the nodes that wait for a node, or counts them if the list is null. A null `edgeData` fails if an edge has data.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphNodeGetDependentNodes)
+    pub extern "C" fn cuGraphNodeGetDependentNodes(hNode: CUgraphNode, dependentNodes: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData, numDependentNodes: *mut usize) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, dependentNodes, numDependentNodes, || legacy::cuGraphNodeGetDependentNodes_of_12(hNode, dependentNodes, numDependentNodes)));
+}
 
 routed_function! {
     /// Lists the nodes that wait for a node, or counts them if the list is null. A null `edgeData` fails if an edge has data.
@@ -7777,7 +7818,8 @@ routed_function! {
     pub extern "C" fn cuGraphNodeGetLocalId(hNode: CUgraphNode, nodeId: *mut c_uint) -> CUresult;
 }
 
-routed_function! {
+wrapped_function! {
+    routed_function in adapters::cleared(nodeParams, || cuGraphNodeGetParams(hNode, nodeParams));
     /// Gives the parameters of a node of any kind. What they point to is the driver's, is read-only, and goes with the node.
     ///
     /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphNodeGetParams)
@@ -7826,8 +7868,13 @@ function! {
     pub extern "C" fn cuGraphReleaseUserObject(graph: CUgraph, object: CUuserObject, count: c_uint) -> CUresult;
 }
 
-#[doc(inline)]
-pub use self::cuGraphRemoveDependencies_v2 as cuGraphRemoveDependencies;
+routed_function! {
+    /// Removes the edge from each node of `from` to the node of `to` at the same index. It refuses a graph with allocation or free nodes.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphRemoveDependencies)
+    pub extern "C" fn cuGraphRemoveDependencies(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, edgeData: *const CUgraphEdgeData, numDependencies: usize) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::taking_edges(edgeData, numDependencies, || legacy::cuGraphRemoveDependencies_of_12(hGraph, from, to, numDependencies)));
+}
 
 routed_function! {
     /// Removes the edge from each node of `from` to the node of `to` at the same index. It refuses a graph with allocation or free nodes.
@@ -7961,7 +8008,8 @@ routed_function! {
     pub extern "C" fn cuGreenCtxDestroy(hCtx: CUgreenCtx) -> CUresult;
 }
 
-routed_function! {
+wrapped_function! {
+    routed_function in adapters::resources::with_sizes(resource, || cuGreenCtxGetDevResource(hCtx, resource, type_));
     /// Gives the resources of one kind that a green context may use.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=cuGreenCtxGetDevResource)
@@ -8156,8 +8204,9 @@ function! {
 routed_function! {
     /// Queues a host function, which must make no CUDA call and holds up later work. It is skipped after an error in the context.
     ///
-    /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#:~:text=cuLaunchHostFunc)
-    pub extern "C" fn cuLaunchHostFunc_v2(hStream: CUstream, fn_: CUhostFn, userData: *mut c_void, syncMode: c_uint) -> CUresult;
+    /// CUDA 11.8 and later; on 11.8 to 13.1 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#:~:text=cuLaunchHostFunc)
+    pub extern "C" fn cuLaunchHostFunc_v2(hStream: CUstream, fn_: CUhostFn, userData: *mut c_void, syncMode: c_uint) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::only_if(syncMode == 0, || cuLaunchHostFunc(hStream, fn_, userData)));
 }
 
 function! {
@@ -8422,7 +8471,7 @@ function! {
 }
 
 routed_function! {
-    /// Hints how a range of managed memory will be used. `_v2` can name a NUMA node.
+    /// Hints how a range of managed memory will be used, and from which `location`.
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.1 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#:~:text=cuMemAdvise)
     pub extern "C" fn cuMemAdvise(devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation) -> CUresult
@@ -8430,7 +8479,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Hints how a range of managed memory will be used. `_v2` can name a NUMA node.
+    /// Hints how a range of managed memory will be used, and from which `location`.
     ///
     /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#:~:text=cuMemAdvise)
     pub extern "C" fn cuMemAdvise_v2(devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation) -> CUresult;
@@ -8755,7 +8804,7 @@ function! {
 }
 
 routed_function! {
-    /// Queues moving managed memory to a device or the host, ahead of its use. `_v2` can name a NUMA node.
+    /// Queues moving managed memory to `location`, which is a device, the host or a NUMA node, ahead of its use.
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.1 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#:~:text=cuMemPrefetchAsync)
     pub extern "C" fn cuMemPrefetchAsync(devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream) -> CUresult
@@ -8763,7 +8812,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Queues moving managed memory to a device or the host, ahead of its use. `_v2` can name a NUMA node.
+    /// Queues moving managed memory to `location`, which is a device, the host or a NUMA node, ahead of its use.
     ///
     /// CUDA 12.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__UNIFIED.html#:~:text=cuMemPrefetchAsync)
     pub extern "C" fn cuMemPrefetchAsync_v2(devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, hStream: CUstream) -> CUresult;
@@ -8875,8 +8924,13 @@ function! {
     pub extern "C" fn cuMemcpy3DAsync_v2(pCopy: *const CUDA_MEMCPY3D, hStream: CUstream) -> CUresult;
 }
 
-#[doc(inline)]
-pub use self::cuMemcpy3DBatchAsync_v2 as cuMemcpy3DBatchAsync;
+routed_function! {
+    /// Queues copies of boxes in no set order, with sizes in elements if an array takes part, and otherwise in bytes. It may block on pageable memory, and does from host to host.
+    ///
+    /// CUDA 12.8 and later; on 12.8 to 12.9 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuMemcpy3DBatchAsync)
+    pub extern "C" fn cuMemcpy3DBatchAsync(numOps: usize, opList: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, hStream: CUstream) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::ignoring_index(|failIdx| legacy::cuMemcpy3DBatchAsync_of_12(numOps, opList, failIdx, flags, hStream)));
+}
 
 routed_function! {
     /// Queues copies of boxes in no set order, with sizes in elements if an array takes part, and otherwise in bytes. It may block on pageable memory, and does from host to host.
@@ -8960,8 +9014,13 @@ function! {
     pub extern "C" fn cuMemcpyAtoH_v2(dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize) -> CUresult;
 }
 
-#[doc(inline)]
-pub use self::cuMemcpyBatchAsync_v2 as cuMemcpyBatchAsync;
+routed_function! {
+    /// Queues several copies, which run in no set order and so must not depend on each other. It refuses the legacy default stream, and may block on pageable memory or from host to host.
+    ///
+    /// CUDA 12.8 and later; on 12.8 to 12.9 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuMemcpyBatchAsync)
+    pub extern "C" fn cuMemcpyBatchAsync(dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize, attrs: *mut CUmemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, hStream: CUstream) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::ignoring_index(|failIdx| legacy::cuMemcpyBatchAsync_of_12(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, failIdx, hStream)));
+}
 
 routed_function! {
     /// Queues several copies, which run in no set order and so must not depend on each other. It refuses the legacy default stream, and may block on pageable memory or from host to host.
@@ -9509,14 +9568,14 @@ function! {
 }
 
 routed_function! {
-    /// Queues up to 255 waits and writes on words of memory, in order. The waits may deadlock. In CUDA 11, only `_v2` is on by default.
+    /// Queues up to 255 waits and writes on words of memory, in order. The waits may deadlock.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#:~:text=cuStreamBatchMemOp)
     pub extern "C" fn cuStreamBatchMemOp(stream: CUstream, count: c_uint, paramArray: *mut CUstreamBatchMemOpParams, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// Queues up to 255 waits and writes on words of memory, in order. The waits may deadlock. In CUDA 11, only `_v2` is on by default.
+    /// Queues up to 255 waits and writes on words of memory, in order. The waits may deadlock.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#:~:text=cuStreamBatchMemOp)
     pub extern "C" fn cuStreamBatchMemOp_v2(stream: CUstream, count: c_uint, paramArray: *mut CUstreamBatchMemOpParams, flags: c_uint) -> CUresult;
@@ -9605,8 +9664,13 @@ function! {
     pub extern "C" fn cuStreamGetAttribute(hStream: CUstream, attr: CUstreamAttrID, value_out: *mut CUstreamAttrValue) -> CUresult;
 }
 
-#[doc(inline)]
-pub use self::cuStreamGetCaptureInfo_v3 as cuStreamGetCaptureInfo;
+routed_function! {
+    /// Gives a capture's state, number and graph, and the nodes that its next one will follow. That list lives until the next call on the stream.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamGetCaptureInfo)
+    pub extern "C" fn cuStreamGetCaptureInfo(hStream: CUstream, captureStatus_out: *mut CUstreamCaptureStatus, id_out: *mut cuuint64_t, graph_out: *mut CUgraph, dependencies_out: *mut *const CUgraphNode, edgeData_out: *mut *const CUgraphEdgeData, numDependencies_out: *mut usize) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::giving_captured_edges(edgeData_out, dependencies_out, numDependencies_out, |numDependencies_out| cuStreamGetCaptureInfo_v2(hStream, captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)));
+}
 
 function! {
     /// Gives a capture's state, number and graph, and the nodes that its next one will follow. That list lives until the next call on the stream.
@@ -9632,8 +9696,9 @@ function! {
 routed_function! {
     /// Gives a stream's context, and with `_v2` its green context too. In CUDA 12, only `_v2` takes a stream from `cuGreenCtxStreamCreate`.
     ///
-    /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamGetCtx)
-    pub extern "C" fn cuStreamGetCtx_v2(hStream: CUstream, pCtx: *mut CUcontext, pGreenCtx: *mut CUgreenCtx) -> CUresult;
+    /// CUDA 11.8 and later; on 11.8 to 12.4 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamGetCtx)
+    pub extern "C" fn cuStreamGetCtx_v2(hStream: CUstream, pCtx: *mut CUcontext, pGreenCtx: *mut CUgreenCtx) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::cuStreamGetCtx_v2(hStream, pCtx, pGreenCtx));
 }
 
 routed_function! {
@@ -9706,8 +9771,13 @@ function! {
     pub extern "C" fn cuStreamSynchronize(hStream: CUstream) -> CUresult;
 }
 
-#[doc(inline)]
-pub use self::cuStreamUpdateCaptureDependencies_v2 as cuStreamUpdateCaptureDependencies;
+routed_function! {
+    /// Adds to or replaces the nodes that a capturing stream's next node will follow.
+    ///
+    /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamUpdateCaptureDependencies)
+    pub extern "C" fn cuStreamUpdateCaptureDependencies(hStream: CUstream, dependencies: *mut CUgraphNode, dependencyData: *const CUgraphEdgeData, numDependencies: usize, flags: c_uint) -> CUresult
+        => |missing| missing.or_adapt(|| adapters::taking_edges(dependencyData, numDependencies, || legacy::cuStreamUpdateCaptureDependencies_of_12(hStream, dependencies, numDependencies, flags)));
+}
 
 routed_function! {
     /// Adds to or replaces the nodes that a capturing stream's next node will follow.
@@ -9724,56 +9794,56 @@ function! {
 }
 
 routed_function! {
-    /// Holds a stream until a 32-bit word, not in managed memory, meets a condition. CUDA can't see this order, so it may deadlock. In CUDA 11, only `_v2` is on by default.
+    /// Holds a stream until a 32-bit word, not in managed memory, meets a condition. CUDA can't see this order, so it may deadlock.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#:~:text=cuStreamWaitValue32)
     pub extern "C" fn cuStreamWaitValue32(stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// Holds a stream until a 32-bit word, not in managed memory, meets a condition. CUDA can't see this order, so it may deadlock. In CUDA 11, only `_v2` is on by default.
+    /// Holds a stream until a 32-bit word, not in managed memory, meets a condition. CUDA can't see this order, so it may deadlock.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#:~:text=cuStreamWaitValue32)
     pub extern "C" fn cuStreamWaitValue32_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// Holds a stream until a 64-bit word meets a condition, on GPUs that can. CUDA can't see this order, so it may deadlock. In CUDA 11, only `_v2` is on by default.
+    /// Holds a stream until a 64-bit word meets a condition, on GPUs that can. CUDA can't see this order, so it may deadlock.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#:~:text=cuStreamWaitValue64)
     pub extern "C" fn cuStreamWaitValue64(stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// Holds a stream until a 64-bit word meets a condition, on GPUs that can. CUDA can't see this order, so it may deadlock. In CUDA 11, only `_v2` is on by default.
+    /// Holds a stream until a 64-bit word meets a condition, on GPUs that can. CUDA can't see this order, so it may deadlock.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#:~:text=cuStreamWaitValue64)
     pub extern "C" fn cuStreamWaitValue64_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// Queues writing a 32-bit word to a device address, not in managed memory. In CUDA 11, only `_v2` is on by default.
+    /// Queues writing a 32-bit word to a device address, not in managed memory.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#:~:text=cuStreamWriteValue32)
     pub extern "C" fn cuStreamWriteValue32(stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// Queues writing a 32-bit word to a device address, not in managed memory. In CUDA 11, only `_v2` is on by default.
+    /// Queues writing a 32-bit word to a device address, not in managed memory.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#:~:text=cuStreamWriteValue32)
     pub extern "C" fn cuStreamWriteValue32_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// Queues writing a 64-bit word to a device address, on GPUs that can. In CUDA 11, only `_v2` is on by default.
+    /// Queues writing a 64-bit word to a device address, on GPUs that can.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#:~:text=cuStreamWriteValue64)
     pub extern "C" fn cuStreamWriteValue64(stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// Queues writing a 64-bit word to a device address, on GPUs that can. In CUDA 11, only `_v2` is on by default.
+    /// Queues writing a 64-bit word to a device address, on GPUs that can.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEMOP.html#:~:text=cuStreamWriteValue64)
     pub extern "C" fn cuStreamWriteValue64_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: c_uint) -> CUresult;
@@ -10366,11 +10436,68 @@ pub(crate) mod legacy {
     use super::*;
 
     routed_function! {
-        pub extern "C" fn cuMemAdvise_of_12(devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, device: CUdevice) -> CUresult;
+        pub extern "C" fn cuGetProcAddress_of_11(symbol: *const c_char, pfn: *mut *mut c_void, cudaVersion: c_int, flags: cuuint64_t) -> CUresult
+            => |missing| missing.silently();
     }
 
     routed_function! {
-        pub extern "C" fn cuMemPrefetchAsync_of_12(devPtr: CUdeviceptr, count: usize, dstDevice: CUdevice, hStream: CUstream) -> CUresult;
+        pub extern "C" fn cuGraphAddDependencies_of_12(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, numDependencies: usize) -> CUresult
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cuGraphAddNode_of_12(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *mut CUgraphNodeParams) -> CUresult
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cuGraphExecUpdate_of_11(hGraphExec: CUgraphExec, hGraph: CUgraph, hErrorNode_out: *mut CUgraphNode, updateResult_out: *mut CUgraphExecUpdateResult) -> CUresult
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cuGraphGetEdges_of_12(hGraph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, numEdges: *mut usize) -> CUresult
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cuGraphNodeGetDependencies_of_12(hNode: CUgraphNode, dependencies: *mut CUgraphNode, numDependencies: *mut usize) -> CUresult
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cuGraphNodeGetDependentNodes_of_12(hNode: CUgraphNode, dependentNodes: *mut CUgraphNode, numDependentNodes: *mut usize) -> CUresult
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cuGraphRemoveDependencies_of_12(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, numDependencies: usize) -> CUresult
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cuMemAdvise_of_12(devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, device: CUdevice) -> CUresult
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cuMemPrefetchAsync_of_12(devPtr: CUdeviceptr, count: usize, dstDevice: CUdevice, hStream: CUstream) -> CUresult
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cuMemcpy3DBatchAsync_of_12(numOps: usize, opList: *mut CUDA_MEMCPY3D_BATCH_OP, failIdx: *mut usize, flags: c_ulonglong, hStream: CUstream) -> CUresult
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cuMemcpyBatchAsync_of_12(dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize, attrs: *mut CUmemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, failIdx: *mut usize, hStream: CUstream) -> CUresult
+            => |missing| missing.silently();
+    }
+
+    routed_function! {
+        pub extern "C" fn cuStreamUpdateCaptureDependencies_of_12(hStream: CUstream, dependencies: *mut CUgraphNode, numDependencies: usize, flags: c_uint) -> CUresult
+            => |missing| missing.silently();
     }
 }
 

@@ -2496,7 +2496,7 @@ pub const CL_INTEL_SIMULTANEOUS_SHARING_EXTENSION_VERSION: cl_version = 0;
 /// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_INTEL_UNIFIED_SHARED_MEMORY_EXTENSION_NAME: &CStr = c"cl_intel_unified_shared_memory";
 
-/// Extension `cl_intel_unified_shared_memory`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
+/// Extension `cl_intel_unified_shared_memory`. Its value differs between releases. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
 pub const CL_INTEL_UNIFIED_SHARED_MEMORY_EXTENSION_VERSION: cl_version = 0x401000;
 
 /// Extension `cl_intel_va_api_media_sharing`. [Reference](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
@@ -2898,7 +2898,7 @@ pub const CL_KHR_BYTE_ADDRESSABLE_STORE_EXTENSION_VERSION: cl_version = 0x400000
 /// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub const CL_KHR_COMMAND_BUFFER_EXTENSION_NAME: &CStr = c"cl_khr_command_buffer";
 
-/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
+/// Extension `cl_khr_command_buffer`, provisional revision 0.9.8. Its value differs between releases. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer)
 pub const CL_KHR_COMMAND_BUFFER_EXTENSION_VERSION: cl_version = 0x9008;
 
 /// Extension `cl_khr_command_buffer_multi_device`, provisional revision 0.9.2. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_multi_device)
@@ -2910,7 +2910,7 @@ pub const CL_KHR_COMMAND_BUFFER_MULTI_DEVICE_EXTENSION_VERSION: cl_version = 0x9
 /// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
 pub const CL_KHR_COMMAND_BUFFER_MUTABLE_DISPATCH_EXTENSION_NAME: &CStr = c"cl_khr_command_buffer_mutable_dispatch";
 
-/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
+/// Extension `cl_khr_command_buffer_mutable_dispatch`, provisional revision 0.9.5. Its value differs between releases. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch)
 pub const CL_KHR_COMMAND_BUFFER_MUTABLE_DISPATCH_EXTENSION_VERSION: cl_version = 0x9005;
 
 /// Extension `cl_khr_create_command_queue`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_create_command_queue)
@@ -3102,7 +3102,7 @@ pub const CL_KHR_GL_SHARING_EXTENSION_VERSION: cl_version = 0x400000;
 /// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_icd)
 pub const CL_KHR_ICD_EXTENSION_NAME: &CStr = c"cl_khr_icd";
 
-/// Extension `cl_khr_icd`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_icd)
+/// Extension `cl_khr_icd`. Its value differs between releases. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_icd)
 pub const CL_KHR_ICD_EXTENSION_VERSION: cl_version = 0x800001;
 
 /// Extension `cl_khr_icd_unloadable`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#cl_khr_icd_unloadable)
@@ -3354,7 +3354,7 @@ pub const CL_LOADER_INFO_EXTENSION_VERSION: cl_version = 0x400000;
 /// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_LOADER_LAYERS_EXTENSION_NAME: &CStr = c"cl_loader_layers";
 
-/// Extension `cl_loader_layers`. [Reference](https://registry.khronos.org/OpenCL/)
+/// Extension `cl_loader_layers`. Its value differs between releases. [Reference](https://registry.khronos.org/OpenCL/)
 pub const CL_LOADER_LAYERS_EXTENSION_VERSION: cl_version = 0x400001;
 
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_LOCAL)
@@ -3948,7 +3948,7 @@ pub const CL_NAME_VERSION_MAX_NAME_SIZE: usize = 0x40;
 /// Extension `cl_khr_extended_versioning`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_NAME_VERSION_MAX_NAME_SIZE_KHR)
 pub const CL_NAME_VERSION_MAX_NAME_SIZE_KHR: usize = 0x40;
 
-/// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_NAN)
+/// OpenCL 1.0 and later. Its value differs between releases. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_NAN)
 pub const CL_NAN: cl_float = f32::NAN;
 
 /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#CL_NONE)
@@ -6491,7 +6491,7 @@ function! {
 pub type clGetPipeInfo_fn = Option<unsafe extern "system" fn(pipe: cl_mem, param_name: cl_pipe_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
-    /// Lists the platforms: one for each installed driver.
+    /// Lists the platforms that the installed drivers offer, which may have no device. Where there is none it fails with `CL_PLATFORM_NOT_FOUND_KHR`.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetPlatformIDs)
     pub extern "system" fn clGetPlatformIDs(num_entries: cl_uint, platforms: *mut cl_platform_id, num_platforms: *mut cl_uint) -> cl_int

@@ -12,7 +12,8 @@ use super::{
 pub const CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV: cl_device_info = 0x4007;
 /// NVIDIA: the PCI bus, as a `cl_uint`.
 pub const CL_DEVICE_PCI_BUS_ID_NV: cl_device_info = 0x4008;
-/// NVIDIA: the device's number on its PCI bus, as a `cl_uint`.
+/// NVIDIA: the 6 of the PCI address `0000:00:06.0`, as a `cl_uint`. It is no slot of the board, and
+/// does not hold the function's number, though `clinfo` reads it so.
 pub const CL_DEVICE_PCI_SLOT_ID_NV: cl_device_info = 0x4009;
 /// NVIDIA: the PCI domain, as a `cl_uint`.
 pub const CL_DEVICE_PCI_DOMAIN_ID_NV: cl_device_info = 0x400A;

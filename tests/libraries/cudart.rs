@@ -30,13 +30,45 @@ fn managed_memory_works_on_the_per_thread_stream() {
     }
 }
 
-#[test]
-#[ignore = "needs an NVIDIA GPU"]
-fn a_missing_function_sets_no_last_error() {
+const MISSING: cudaError = cudaError::cudaErrorSharedObjectSymbolNotFound;
+
+fn call_a_missing_function() {
     let status = match load().unwrap().has("cudaUnbindTexture") {
         true => unsafe { cudaLogsCurrent(&mut 0, 0) },
         false => unsafe { cudaUnbindTexture(std::ptr::null()) },
     };
-    assert_eq!(status, cudaError::cudaErrorSharedObjectSymbolNotFound);
-    unsafe { cudaGetLastError() }.check();
+    assert_eq!(status, MISSING);
+}
+
+#[test]
+fn a_missing_function_is_its_threads_last_error_until_that_is_taken() {
+    call_a_missing_function();
+    assert_ne!(std::thread::spawn(|| unsafe { cudaGetLastError() }).join().unwrap(), MISSING);
+    assert_eq!(unsafe { [cudaPeekAtLastError(), cudaGetLastError()] }, [MISSING; 2]);
+    assert_ne!(unsafe { cudaGetLastError() }, MISSING);
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn the_later_of_two_errors_is_the_last_whoever_gave_it() {
+    let refuse = || unsafe { cudaSetDevice(-1) };
+    let refused = refuse();
+    call_a_missing_function();
+    unsafe { cudaSetDevice(0) }.check();
+    assert_eq!(
+        unsafe { [cudaGetLastError(), cudaGetLastError()] },
+        [MISSING, cudaError::cudaSuccess]
+    );
+    call_a_missing_function();
+    assert_eq!(refuse(), refused);
+    assert_eq!(
+        unsafe { [cudaGetLastError(), cudaGetLastError()] },
+        [refused, cudaError::cudaSuccess]
+    );
+}
+
+#[test]
+fn a_size_is_one_in_each_direction_that_is_not_given() {
+    assert_eq!(dim3 { x: 256, ..Default::default() }, dim3 { x: 256, y: 1, z: 1 });
+    assert_eq!(cudaLaunchConfig_t::default().gridDim, dim3 { x: 1, y: 1, z: 1 });
 }

@@ -1,22 +1,29 @@
-/* Stands in front of the real driver, and shows only symbols that CUDA 11.8 has. Each takes at most
- * six integers or pointers, which 64-bit Linux passes in registers. */
+/* Stands in front of the real driver as that of an older release, whose VERSION and list of symbols
+ * the bundle gives. Each function that is tested takes at most ten integers or pointers. */
 
 #include <dlfcn.h>
+#include <string.h>
 
-#define FORWARD(name)                                                         \
-    int name(long a, long b, long c, long d, long e, long f) {                \
-        __typeof__(name) *real = dlsym(dlopen("libcuda.so.1", RTLD_NOW), #name); \
-        return real(a, b, c, d, e, f);                                        \
-    }
+#define PARAMETERS long a, long b, long c, long d, long e, long f, long g, long h, long i, long j
 
-FORWARD(cuInit)
-FORWARD(cuDriverGetVersion)
-FORWARD(cuCtxCreate_v2)
-FORWARD(cuCtxDestroy_v2)
-FORWARD(cuCtxGetFlags)
-FORWARD(cuCtxSynchronize)
-FORWARD(cuMemAdvise)
-FORWARD(cuMemAllocManaged)
-FORWARD(cuMemFree_v2)
-FORWARD(cuMemPrefetchAsync)
-FORWARD(cuMemRangeGetAttribute)
+/* A CUdevResource, which CUDA 12 neither writes nor reads after the count of multiprocessors. */
+typedef struct { char old[100], newer[44]; } Resource;
+
+static void spoil(long resource) {
+    if (resource) memset(((Resource *)resource)->newer, 0x55, 44);
+}
+
+static int forward(const char *name, PARAMETERS) {
+    static Resource last;
+    int (*real)(PARAMETERS) = dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
+    int is_split = !strcmp(name, "cuDevSmResourceSplitByCount");
+    if (is_split) memcpy(last.old, (void *)c, 100), c = (long)&last;
+    int status = real(a, b, c, d, e, f, g, h, i, j);
+    if (status) return status;
+    if (!strcmp(name, "cuDriverGetVersion")) *(int *)a = VERSION;
+    if (strstr(name, "GetDevResource")) last = *(Resource *)b, spoil(b);
+    if (is_split) spoil(a), spoil(d);
+    return 0;
+}
+
+#define FORWARD(name) int name(PARAMETERS) { return forward(#name, a, b, c, d, e, f, g, h, i, j); }

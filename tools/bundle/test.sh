@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs every test and example in both link modes. Arguments are a launcher, such as
-# `compute-sanitizer`. It needs an NVIDIA GPU and its OpenCL and EGL drivers, libEGL, PoCL,
+# `compute-sanitizer`. It needs an H100 or its like, its OpenCL and EGL drivers, libEGL, PoCL,
 # PyTorch, and on the loader's path a toolkit of the major version that the bundle was built with.
 cd "$(dirname "$0")" || exit
 unset CUDA_PATH CUDA_HOME CUDA_ROOT
@@ -25,15 +25,19 @@ for program in tests/opencl-*; do
     run "$program" --platform=NVIDIA --quiet
 done
 
-# One binary on each runtime, beside the installed cuBLAS, cuRAND and NVRTC.
-for runtime in "$PWD"/runtimes/*; do
+# One binary on the last runtime of each major version, beside the installed cuBLAS, cuRAND and NVRTC.
+for major in 11 12 13; do
+    runtime=$(ls -dv "$PWD/runtimes/$major".* | tail -1)
     for name in libraries stream_capture; do
         run env CUDART_LIB_DIR="$runtime/lib" "$@" tests/$name-runtime $options
     done
+    run python3 with_torch.py ./libplugin.so gpu "$runtime"
 done
-run env CUDA_DRIVER_LIB_DIR="$PWD/old-driver" KERNELS_TEST_HAS_OLD_DRIVER=1 \
-    tests/libraries-runtime --ignored kernels::driver::
-run python3 with_torch.py ./libplugin.so gpu /usr/local/cuda "$PWD"/runtimes/*
+run python3 with_torch.py ./libplugin.so gpu /usr/local/cuda
+run env CUDA_DRIVER_LIB_DIR="$PWD/drivers/11.8" tests/libraries-runtime --ignored kernels::driver::
+run ./answers runtime "$PWD"/runtimes/*/lib
+# An empty name stands for the real driver.
+run ./answers driver "" "$PWD"/drivers/*
 
 [ -z "$failed" ] || { echo "FAILED:$failed"; exit 1; }
 echo "All passed."

@@ -119,9 +119,9 @@ impl Additions {
         let module_of = |name: &str| known.module(name).unwrap_or_else(|| placement.module(name));
         let docs = |_: &str, _: Option<&str>| vec![DOC.to_owned()];
         // No pinned release has a new function, so its library may well lack it.
-        let form = |name: &str| match installed.family.owner(name).0.is_routed {
-            true => FunctionForm::Routed,
-            false => FunctionForm::Plain,
+        let form = |name: &str| FunctionForm {
+            is_routed: installed.family.owner(name).0.is_routed,
+            ..FunctionForm::default()
         };
         let emitter = Emitter { api: installed, docs: &docs, form: &form };
         let is_drivers = |name: &&str| module_of(name) == DRIVER.modules[0].name;

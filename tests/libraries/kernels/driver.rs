@@ -9,16 +9,12 @@ use crate::support::Status;
 
 const SIZE: usize = 1 << 21;
 
-/// Set by the bundle. The stand-in gives the real driver's version, so that does not tell.
-const IS_STAND_IN: &str = "KERNELS_TEST_HAS_OLD_DRIVER";
-
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn only_a_driver_before_12_5_needs_the_adapter_for_contexts() {
     let (library, mut version) = (driver::load().unwrap(), 0);
     unsafe { cuDriverGetVersion(&mut version) }.check();
-    let is_new = version >= 12050 && std::env::var_os(IS_STAND_IN).is_none();
-    assert_eq!(library.has("cuCtxCreate_v4"), is_new, "{library:?}");
+    assert_eq!(library.has("cuCtxCreate_v4"), version >= 12050, "{library:?}");
     assert!(library.has("cuCtxCreate"));
 }
 

@@ -106,6 +106,5 @@ fn the_runtime_launches_between_them_from_12_8_and_says_so_before() {
     } else {
         assert_eq!(status, cudaError::cudaErrorSharedObjectSymbolNotFound);
     }
-    // Another user of the runtime, such as PyTorch, would take an error left here for its own.
-    unsafe { cudaGetLastError() }.check();
+    assert_eq!(unsafe { cudaGetLastError() }, status);
 }

@@ -7,135 +7,125 @@ use gpu_compute_sys::{cudart::*, driver::*};
 use super::setup::{runtime_version, use_the_runtimes_context};
 use crate::support::Status;
 
-/// A field's name, the first release that can tell it, its value as text, and its attributes.
-type Row = (&'static str, i32, String, &'static [cudaDeviceAttr]);
+/// A field's name, its value as text, and its attributes.
+type Row = (&'static str, String, &'static [cudaDeviceAttr]);
 
 macro_rules! rows {
-    ($(since $release:literal { $($field:ident: $($attribute:ident)+;)* })*) => {
+    ($($field:ident: $($attribute:ident)+;)*) => {
         fn rows(properties: cudaDeviceProp) -> Vec<Row> {
             // No `..`, so a field that has no row stops the build. These have no attribute.
             let cudaDeviceProp {
                 name: _, uuid: _, luid: _, luidDeviceNodeMask: _, totalGlobalMem: _, reserved: _,
-                $($($field,)*)*
+                $($field,)*
             } = properties;
-            vec![$($(
-                (stringify!($field), $release, format!("{:?}", $field), &[$(cudaDeviceAttr::$attribute),+]),
-            )*)*]
+            vec![$(
+                (stringify!($field), format!("{:?}", $field), &[$(cudaDeviceAttr::$attribute),+]),
+            )*]
         }
     };
 }
 
 rows! {
-    since 11080 {
-        sharedMemPerBlock: cudaDevAttrMaxSharedMemoryPerBlock;
-        regsPerBlock: cudaDevAttrMaxRegistersPerBlock;
-        warpSize: cudaDevAttrWarpSize;
-        memPitch: cudaDevAttrMaxPitch;
-        maxThreadsPerBlock: cudaDevAttrMaxThreadsPerBlock;
-        maxThreadsDim: cudaDevAttrMaxBlockDimX cudaDevAttrMaxBlockDimY cudaDevAttrMaxBlockDimZ;
-        maxGridSize: cudaDevAttrMaxGridDimX cudaDevAttrMaxGridDimY cudaDevAttrMaxGridDimZ;
-        totalConstMem: cudaDevAttrTotalConstantMemory;
-        major: cudaDevAttrComputeCapabilityMajor;
-        minor: cudaDevAttrComputeCapabilityMinor;
-        textureAlignment: cudaDevAttrTextureAlignment;
-        texturePitchAlignment: cudaDevAttrTexturePitchAlignment;
-        multiProcessorCount: cudaDevAttrMultiProcessorCount;
-        integrated: cudaDevAttrIntegrated;
-        canMapHostMemory: cudaDevAttrCanMapHostMemory;
-        maxTexture1D: cudaDevAttrMaxTexture1DWidth;
-        maxTexture1DMipmap: cudaDevAttrMaxTexture1DMipmappedWidth;
-        maxTexture2D: cudaDevAttrMaxTexture2DWidth cudaDevAttrMaxTexture2DHeight;
-        maxTexture2DMipmap: cudaDevAttrMaxTexture2DMipmappedWidth
-            cudaDevAttrMaxTexture2DMipmappedHeight;
-        maxTexture2DLinear: cudaDevAttrMaxTexture2DLinearWidth
-            cudaDevAttrMaxTexture2DLinearHeight cudaDevAttrMaxTexture2DLinearPitch;
-        maxTexture2DGather: cudaDevAttrMaxTexture2DGatherWidth
-            cudaDevAttrMaxTexture2DGatherHeight;
-        maxTexture3D: cudaDevAttrMaxTexture3DWidth cudaDevAttrMaxTexture3DHeight
-            cudaDevAttrMaxTexture3DDepth;
-        maxTexture3DAlt: cudaDevAttrMaxTexture3DWidthAlt cudaDevAttrMaxTexture3DHeightAlt
-            cudaDevAttrMaxTexture3DDepthAlt;
-        maxTextureCubemap: cudaDevAttrMaxTextureCubemapWidth;
-        maxTexture1DLayered: cudaDevAttrMaxTexture1DLayeredWidth
-            cudaDevAttrMaxTexture1DLayeredLayers;
-        maxTexture2DLayered: cudaDevAttrMaxTexture2DLayeredWidth
-            cudaDevAttrMaxTexture2DLayeredHeight cudaDevAttrMaxTexture2DLayeredLayers;
-        maxTextureCubemapLayered: cudaDevAttrMaxTextureCubemapLayeredWidth
-            cudaDevAttrMaxTextureCubemapLayeredLayers;
-        maxSurface1D: cudaDevAttrMaxSurface1DWidth;
-        maxSurface2D: cudaDevAttrMaxSurface2DWidth cudaDevAttrMaxSurface2DHeight;
-        maxSurface3D: cudaDevAttrMaxSurface3DWidth cudaDevAttrMaxSurface3DHeight
-            cudaDevAttrMaxSurface3DDepth;
-        maxSurface1DLayered: cudaDevAttrMaxSurface1DLayeredWidth
-            cudaDevAttrMaxSurface1DLayeredLayers;
-        maxSurface2DLayered: cudaDevAttrMaxSurface2DLayeredWidth
-            cudaDevAttrMaxSurface2DLayeredHeight cudaDevAttrMaxSurface2DLayeredLayers;
-        maxSurfaceCubemap: cudaDevAttrMaxSurfaceCubemapWidth;
-        maxSurfaceCubemapLayered: cudaDevAttrMaxSurfaceCubemapLayeredWidth
-            cudaDevAttrMaxSurfaceCubemapLayeredLayers;
-        surfaceAlignment: cudaDevAttrSurfaceAlignment;
-        concurrentKernels: cudaDevAttrConcurrentKernels;
-        ECCEnabled: cudaDevAttrEccEnabled;
-        pciBusID: cudaDevAttrPciBusId;
-        pciDeviceID: cudaDevAttrPciDeviceId;
-        pciDomainID: cudaDevAttrPciDomainId;
-        tccDriver: cudaDevAttrTccDriver;
-        asyncEngineCount: cudaDevAttrAsyncEngineCount;
-        unifiedAddressing: cudaDevAttrUnifiedAddressing;
-        memoryBusWidth: cudaDevAttrGlobalMemoryBusWidth;
-        l2CacheSize: cudaDevAttrL2CacheSize;
-        persistingL2CacheMaxSize: cudaDevAttrMaxPersistingL2CacheSize;
-        maxThreadsPerMultiProcessor: cudaDevAttrMaxThreadsPerMultiProcessor;
-        streamPrioritiesSupported: cudaDevAttrStreamPrioritiesSupported;
-        globalL1CacheSupported: cudaDevAttrGlobalL1CacheSupported;
-        localL1CacheSupported: cudaDevAttrLocalL1CacheSupported;
-        sharedMemPerMultiprocessor: cudaDevAttrMaxSharedMemoryPerMultiprocessor;
-        regsPerMultiprocessor: cudaDevAttrMaxRegistersPerMultiprocessor;
-        managedMemory: cudaDevAttrManagedMemory;
-        isMultiGpuBoard: cudaDevAttrIsMultiGpuBoard;
-        multiGpuBoardGroupID: cudaDevAttrMultiGpuBoardGroupID;
-        hostNativeAtomicSupported: cudaDevAttrHostNativeAtomicSupported;
-        pageableMemoryAccess: cudaDevAttrPageableMemoryAccess;
-        concurrentManagedAccess: cudaDevAttrConcurrentManagedAccess;
-        computePreemptionSupported: cudaDevAttrComputePreemptionSupported;
-        canUseHostPointerForRegisteredMem: cudaDevAttrCanUseHostPointerForRegisteredMem;
-        cooperativeLaunch: cudaDevAttrCooperativeLaunch;
-        sharedMemPerBlockOptin: cudaDevAttrMaxSharedMemoryPerBlockOptin;
-        pageableMemoryAccessUsesHostPageTables:
-            cudaDevAttrPageableMemoryAccessUsesHostPageTables;
-        directManagedMemAccessFromHost: cudaDevAttrDirectManagedMemAccessFromHost;
-        maxBlocksPerMultiProcessor: cudaDevAttrMaxBlocksPerMultiprocessor;
-        accessPolicyMaxWindowSize: cudaDevAttrMaxAccessPolicyWindowSize;
-        reservedSharedMemPerBlock: cudaDevAttrReservedSharedMemoryPerBlock;
-        hostRegisterSupported: cudaDevAttrHostRegisterSupported;
-        sparseCudaArraySupported: cudaDevAttrSparseCudaArraySupported;
-        hostRegisterReadOnlySupported: cudaDevAttrHostRegisterReadOnlySupported;
-        timelineSemaphoreInteropSupported: cudaDevAttrMaxTimelineSemaphoreInteropSupported;
-        memoryPoolsSupported: cudaDevAttrMemoryPoolsSupported;
-        gpuDirectRDMASupported: cudaDevAttrGPUDirectRDMASupported;
-        gpuDirectRDMAFlushWritesOptions: cudaDevAttrGPUDirectRDMAFlushWritesOptions;
-        gpuDirectRDMAWritesOrdering: cudaDevAttrGPUDirectRDMAWritesOrdering;
-        memoryPoolSupportedHandleTypes: cudaDevAttrMemoryPoolSupportedHandleTypes;
-        deferredMappingCudaArraySupported: cudaDevAttrDeferredMappingCudaArraySupported;
-        clusterLaunch: cudaDevAttrClusterLaunch;
-    }
-    since 12000 {
-        ipcEventSupported: cudaDevAttrIpcEventSupport;
-        unifiedFunctionPointers: cudaDevAttrReserved129;
-    }
-    since 12020 {
-        deviceNumaConfig: cudaDevAttrNumaConfig;
-        deviceNumaId: cudaDevAttrNumaId;
-        hostNumaId: cudaDevAttrHostNumaId;
-    }
-    since 12030 {
-        mpsEnabled: cudaDevAttrMpsEnabled;
-    }
-    since 12080 {
-        gpuPciDeviceID: cudaDevAttrGpuPciDeviceId;
-        gpuPciSubsystemID: cudaDevAttrGpuPciSubsystemId;
-        hostNumaMultinodeIpcSupported: cudaDevAttrHostNumaMultinodeIpcSupported;
-    }
+    sharedMemPerBlock: cudaDevAttrMaxSharedMemoryPerBlock;
+    regsPerBlock: cudaDevAttrMaxRegistersPerBlock;
+    warpSize: cudaDevAttrWarpSize;
+    memPitch: cudaDevAttrMaxPitch;
+    maxThreadsPerBlock: cudaDevAttrMaxThreadsPerBlock;
+    maxThreadsDim: cudaDevAttrMaxBlockDimX cudaDevAttrMaxBlockDimY cudaDevAttrMaxBlockDimZ;
+    maxGridSize: cudaDevAttrMaxGridDimX cudaDevAttrMaxGridDimY cudaDevAttrMaxGridDimZ;
+    totalConstMem: cudaDevAttrTotalConstantMemory;
+    major: cudaDevAttrComputeCapabilityMajor;
+    minor: cudaDevAttrComputeCapabilityMinor;
+    textureAlignment: cudaDevAttrTextureAlignment;
+    texturePitchAlignment: cudaDevAttrTexturePitchAlignment;
+    multiProcessorCount: cudaDevAttrMultiProcessorCount;
+    integrated: cudaDevAttrIntegrated;
+    canMapHostMemory: cudaDevAttrCanMapHostMemory;
+    maxTexture1D: cudaDevAttrMaxTexture1DWidth;
+    maxTexture1DMipmap: cudaDevAttrMaxTexture1DMipmappedWidth;
+    maxTexture2D: cudaDevAttrMaxTexture2DWidth cudaDevAttrMaxTexture2DHeight;
+    maxTexture2DMipmap: cudaDevAttrMaxTexture2DMipmappedWidth
+        cudaDevAttrMaxTexture2DMipmappedHeight;
+    maxTexture2DLinear: cudaDevAttrMaxTexture2DLinearWidth
+        cudaDevAttrMaxTexture2DLinearHeight cudaDevAttrMaxTexture2DLinearPitch;
+    maxTexture2DGather: cudaDevAttrMaxTexture2DGatherWidth
+        cudaDevAttrMaxTexture2DGatherHeight;
+    maxTexture3D: cudaDevAttrMaxTexture3DWidth cudaDevAttrMaxTexture3DHeight
+        cudaDevAttrMaxTexture3DDepth;
+    maxTexture3DAlt: cudaDevAttrMaxTexture3DWidthAlt cudaDevAttrMaxTexture3DHeightAlt
+        cudaDevAttrMaxTexture3DDepthAlt;
+    maxTextureCubemap: cudaDevAttrMaxTextureCubemapWidth;
+    maxTexture1DLayered: cudaDevAttrMaxTexture1DLayeredWidth
+        cudaDevAttrMaxTexture1DLayeredLayers;
+    maxTexture2DLayered: cudaDevAttrMaxTexture2DLayeredWidth
+        cudaDevAttrMaxTexture2DLayeredHeight cudaDevAttrMaxTexture2DLayeredLayers;
+    maxTextureCubemapLayered: cudaDevAttrMaxTextureCubemapLayeredWidth
+        cudaDevAttrMaxTextureCubemapLayeredLayers;
+    maxSurface1D: cudaDevAttrMaxSurface1DWidth;
+    maxSurface2D: cudaDevAttrMaxSurface2DWidth cudaDevAttrMaxSurface2DHeight;
+    maxSurface3D: cudaDevAttrMaxSurface3DWidth cudaDevAttrMaxSurface3DHeight
+        cudaDevAttrMaxSurface3DDepth;
+    maxSurface1DLayered: cudaDevAttrMaxSurface1DLayeredWidth
+        cudaDevAttrMaxSurface1DLayeredLayers;
+    maxSurface2DLayered: cudaDevAttrMaxSurface2DLayeredWidth
+        cudaDevAttrMaxSurface2DLayeredHeight cudaDevAttrMaxSurface2DLayeredLayers;
+    maxSurfaceCubemap: cudaDevAttrMaxSurfaceCubemapWidth;
+    maxSurfaceCubemapLayered: cudaDevAttrMaxSurfaceCubemapLayeredWidth
+        cudaDevAttrMaxSurfaceCubemapLayeredLayers;
+    surfaceAlignment: cudaDevAttrSurfaceAlignment;
+    concurrentKernels: cudaDevAttrConcurrentKernels;
+    ECCEnabled: cudaDevAttrEccEnabled;
+    pciBusID: cudaDevAttrPciBusId;
+    pciDeviceID: cudaDevAttrPciDeviceId;
+    pciDomainID: cudaDevAttrPciDomainId;
+    tccDriver: cudaDevAttrTccDriver;
+    asyncEngineCount: cudaDevAttrAsyncEngineCount;
+    unifiedAddressing: cudaDevAttrUnifiedAddressing;
+    memoryBusWidth: cudaDevAttrGlobalMemoryBusWidth;
+    l2CacheSize: cudaDevAttrL2CacheSize;
+    persistingL2CacheMaxSize: cudaDevAttrMaxPersistingL2CacheSize;
+    maxThreadsPerMultiProcessor: cudaDevAttrMaxThreadsPerMultiProcessor;
+    streamPrioritiesSupported: cudaDevAttrStreamPrioritiesSupported;
+    globalL1CacheSupported: cudaDevAttrGlobalL1CacheSupported;
+    localL1CacheSupported: cudaDevAttrLocalL1CacheSupported;
+    sharedMemPerMultiprocessor: cudaDevAttrMaxSharedMemoryPerMultiprocessor;
+    regsPerMultiprocessor: cudaDevAttrMaxRegistersPerMultiprocessor;
+    managedMemory: cudaDevAttrManagedMemory;
+    isMultiGpuBoard: cudaDevAttrIsMultiGpuBoard;
+    multiGpuBoardGroupID: cudaDevAttrMultiGpuBoardGroupID;
+    hostNativeAtomicSupported: cudaDevAttrHostNativeAtomicSupported;
+    pageableMemoryAccess: cudaDevAttrPageableMemoryAccess;
+    concurrentManagedAccess: cudaDevAttrConcurrentManagedAccess;
+    computePreemptionSupported: cudaDevAttrComputePreemptionSupported;
+    canUseHostPointerForRegisteredMem: cudaDevAttrCanUseHostPointerForRegisteredMem;
+    cooperativeLaunch: cudaDevAttrCooperativeLaunch;
+    sharedMemPerBlockOptin: cudaDevAttrMaxSharedMemoryPerBlockOptin;
+    pageableMemoryAccessUsesHostPageTables:
+        cudaDevAttrPageableMemoryAccessUsesHostPageTables;
+    directManagedMemAccessFromHost: cudaDevAttrDirectManagedMemAccessFromHost;
+    maxBlocksPerMultiProcessor: cudaDevAttrMaxBlocksPerMultiprocessor;
+    accessPolicyMaxWindowSize: cudaDevAttrMaxAccessPolicyWindowSize;
+    reservedSharedMemPerBlock: cudaDevAttrReservedSharedMemoryPerBlock;
+    hostRegisterSupported: cudaDevAttrHostRegisterSupported;
+    sparseCudaArraySupported: cudaDevAttrSparseCudaArraySupported;
+    hostRegisterReadOnlySupported: cudaDevAttrHostRegisterReadOnlySupported;
+    timelineSemaphoreInteropSupported: cudaDevAttrMaxTimelineSemaphoreInteropSupported;
+    memoryPoolsSupported: cudaDevAttrMemoryPoolsSupported;
+    gpuDirectRDMASupported: cudaDevAttrGPUDirectRDMASupported;
+    gpuDirectRDMAFlushWritesOptions: cudaDevAttrGPUDirectRDMAFlushWritesOptions;
+    gpuDirectRDMAWritesOrdering: cudaDevAttrGPUDirectRDMAWritesOrdering;
+    memoryPoolSupportedHandleTypes: cudaDevAttrMemoryPoolSupportedHandleTypes;
+    deferredMappingCudaArraySupported: cudaDevAttrDeferredMappingCudaArraySupported;
+    clusterLaunch: cudaDevAttrClusterLaunch;
+    ipcEventSupported: cudaDevAttrIpcEventSupport;
+    unifiedFunctionPointers: cudaDevAttrReserved129;
+    deviceNumaConfig: cudaDevAttrNumaConfig;
+    deviceNumaId: cudaDevAttrNumaId;
+    hostNumaId: cudaDevAttrHostNumaId;
+    mpsEnabled: cudaDevAttrMpsEnabled;
+    gpuPciDeviceID: cudaDevAttrGpuPciDeviceId;
+    gpuPciSubsystemID: cudaDevAttrGpuPciSubsystemId;
+    hostNumaMultinodeIpcSupported: cudaDevAttrHostNumaMultinodeIpcSupported;
 }
 
 fn properties() -> cudaDeviceProp {
@@ -147,7 +137,7 @@ fn properties() -> cudaDeviceProp {
 /// The driver is the same for each runtime, so they all agree with CUDA 13's.
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
-fn each_field_agrees_with_its_attribute_or_is_none_before_its_release() {
+fn each_field_agrees_with_its_attribute() {
     use_the_runtimes_context();
     // The driver numbers its attributes as the runtime does, and also knows the newer ones.
     let ask = |attribute: &cudaDeviceAttr| {
@@ -156,13 +146,9 @@ fn each_field_agrees_with_its_attribute_or_is_none_before_its_release() {
             .check();
         value.to_string()
     };
-    let (release, mut wrong) = (runtime_version(), Vec::new());
-    for (field, since, value, attributes) in rows(properties()) {
-        let expected = if release < since {
-            if field.ends_with("NumaId") { "-1" } else { "0" }.into()
-        } else {
-            Vec::from_iter(attributes.iter().map(ask)).join(", ")
-        };
+    let mut wrong = Vec::new();
+    for (field, value, attributes) in rows(properties()) {
+        let expected = Vec::from_iter(attributes.iter().map(ask)).join(", ");
         if value.trim_matches(['[', ']']) != expected {
             wrong.push(format!("{field} is {value}, not {expected}"));
         }

@@ -159,6 +159,6 @@ fn the_docs_build_as_on_docs_rs() -> Result<()> {
     }
     let page = |path: &str| fs::read_to_string(output.join("doc/gpu_compute_sys").join(path));
     assert!(page("driver/fn.cuLaunchKernel.html")?.contains("Available on"));
-    assert!(page("manual/wrapping/index.html")?.contains("E0116"));
+    assert!(page("manual/migrating/index.html")?.contains("E0116"));
     Ok(())
 }

@@ -1,15 +1,21 @@
 //! Packs what needs a GPU for a machine that has no Rust.
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
+use locate::catalog::CUDART;
+use locate::files::{Os, names};
 
 use bench::MODES;
 use testkit::process::{Run, build_programs, cargo, root, target_dir, work_dir};
 use testkit::project::{all_libraries, compiler};
 use testkit::releases::Release;
 use testkit::setup::{system, wheels};
+
+/// Between them, they need each of the driver's adapters.
+const OLD_DRIVERS: [&str; 3] = ["11.8", "12.2", "12.9"];
 
 fn main() -> Result<()> {
     system::install(&system::BASE)?;
@@ -32,7 +38,7 @@ fn main() -> Result<()> {
         }
     }
     add_other_releases(&bundle)?;
-    add_plugin(&bundle)?;
+    add_loading_programs(&bundle)?;
     let benches = work_dir("bench")?;
     bench::build_programs_in(&benches, &toolkit)?;
     for name in ["driver_query-c", "gpu-c", "gpu-shared", "gpu-runtime"] {
@@ -44,24 +50,50 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// The runtime of each major version, which is small, and a stand-in for an old driver.
+/// The runtime of each minor version, which is small, and stand-ins for some old drivers.
 fn add_other_releases(bundle: &Path) -> Result<()> {
-    for release in Release::last_of_each_major() {
-        let runtime: PathBuf = wheels::toolkit(release)?.library("cudart")?;
-        let folder = bundle.join("runtimes").join(release.name()).join("lib");
+    let all: Vec<Release> = Release::all();
+    for minor in all.chunk_by(|a, b| a.number() == b.number()) {
+        let release: Release = minor[minor.len() - 1];
+        let (files, name) = (wheels::headers_and_runtime(release)?, release.name());
+        let folder = bundle.join("runtimes").join(&name).join("lib");
         fs::create_dir_all(&folder)?;
-        fs::copy(&runtime, folder.join(runtime.file_name().unwrap_or_default()))?;
+        let soname = names::of_cuda_major(&CUDART, release.number().0, Os::Elf).remove(0);
+        fs::copy(files.join("lib/libcudart.so"), folder.join(soname))?;
+        if OLD_DRIVERS.contains(&&*name) {
+            add_old_driver(
+                release,
+                &files.join("include/cuda.h"),
+                &bundle.join("drivers").join(name),
+            )?;
+        }
     }
-    fs::create_dir(bundle.join("old-driver"))?;
-    let mut cc = compiler("cc", None)?;
-    cc.arg(root().join("tools/bundle/old_driver.c")).args(["-shared", "-ldl", "-o"]);
-    cc.arg(bundle.join("old-driver/libcuda.so.1")).run()
+    Ok(())
 }
 
-fn add_plugin(bundle: &Path) -> Result<()> {
-    let mut build = cargo("build --release --package plugin --config profile.release.strip=true");
+/// It shows the functions that the release's `header` names.
+fn add_old_driver(release: Release, header: &Path, folder: &Path) -> Result<()> {
+    let text = String::from_utf8_lossy(&fs::read(header)?).into_owned();
+    let is_function =
+        |word: &&str| word.strip_prefix("cu").is_some_and(|it| it.starts_with(char::is_uppercase));
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(is_function);
+    let forwards: String =
+        BTreeSet::from_iter(words).iter().map(|it| format!("FORWARD({it})\n")).collect();
+    let (source, (major, minor)) = (work_dir("bundle")?.join("old_driver.c"), release.number());
+    fs::write(&source, include_str!("../old_driver.c").to_owned() + &forwards)?;
+    fs::create_dir_all(folder)?;
+    let mut cc = compiler("cc", None)?;
+    cc.arg(source).arg(format!("-DVERSION={}", major * 1000 + minor * 10));
+    cc.args(["-shared", "-fPIC", "-ldl", "-o"]).arg(folder.join("libcuda.so.1")).run()
+}
+
+fn add_loading_programs(bundle: &Path) -> Result<()> {
+    let mut build =
+        cargo("build --release -p plugin -p answers --config profile.release.strip=true");
     build.env("GPU_COMPUTE_SYS_LINK", "runtime").run()?;
-    fs::copy(target_dir().join("release/libplugin.so"), bundle.join("libplugin.so"))?;
+    for name in ["libplugin.so", "answers"] {
+        fs::copy(target_dir().join("release").join(name), bundle.join(name))?;
+    }
     fs::copy(root().join("tests/plugin/with_torch.py"), bundle.join("with_torch.py"))?;
     Ok(())
 }

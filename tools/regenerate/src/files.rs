@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use locate::catalog::{CUDART, DRIVER, Entry};
 
-use crate::unite::adapters::c_name;
+use crate::unite::adapters::{Adapter, Call, c_name, wrapper};
 use crate::unite::fit::is_reserved;
 use crate::unite::union::{Candidate, Route, Union};
 use headers::emit::{Emitter, Form};
@@ -12,7 +12,7 @@ use headers::known;
 use headers::model::{Api, Family, Field, Shape};
 use headers::modules::{Placement, SHARED, library_of};
 use headers::opencl::errors;
-use headers::types::Type;
+use headers::types::{Parameter, Type};
 
 /// A file's name and its text.
 pub type File = (String, String);
@@ -67,20 +67,58 @@ pub fn of(union: &Union, docs: &dyn Fn(&str, Option<&str>) -> Vec<String>) -> Ve
         blocks.retain(|block| !block.is_empty());
         files.push((format!("{module}.rs"), blocks.join("\n")));
     }
-    if api.family == Family::OpenCl {
-        files.push(("opencl_errors.rs".to_owned(), format!("{BANNER}\n{}", errors::source(api))));
-    }
+    files.push(match api.family {
+        Family::OpenCl => ("opencl_errors.rs".into(), format!("{BANNER}\n{}", errors::source(api))),
+        Family::Cuda => ("driver_errors.rs".into(), format!("{BANNER}\n{}", driver_errors(api))),
+    });
     files
 }
 
+/// The driver's names for its statuses, for a machine that has no driver to ask.
+fn driver_errors(api: &Api) -> String {
+    let status = DRIVER.status.as_ref().and_then(|status| api.shape(status.name));
+    let Some(Shape::Enum(all)) = status else { return String::new() };
+    let arms: String =
+        all.iter().map(|it| format!("        {} => c{:?},\n", it.value, it.name)).collect();
+    format!(
+        "#[inline]\nfn name_of(status: CUresult) -> &'static CStr {{\n    match status.0 {{\n{arms}        \
+         _ => c\"an unknown status\",\n    }}\n}}\n"
+    )
+}
+
 fn form(union: &Union, name: &str) -> Form {
-    let route: &Route = &union.routes[name];
-    let is_everywhere: bool = route.is_only(name) && route.reaches.iter().all(Option::is_some);
-    match route.adapter {
-        Some((adapter, _)) => Form::Adapted(adapter),
-        None if is_everywhere || !union.bound.family.owner(name).0.is_routed => Form::Plain,
-        None => Form::Routed,
+    let route = &union.routes[name];
+    let is_everywhere = route.is_only(name) && route.reaches.iter().all(Option::is_some);
+    let own = format!("{name}({})", arguments(union, name, name));
+    let adapter = route.adapter.map(|Adapter { serves, calls, code }| {
+        let older = calls[0].name();
+        let call = format!(
+            "{}{older}({})",
+            if older == c_name(&older) { "" } else { "legacy::" },
+            arguments(union, name, &older)
+        );
+        code.map_or(own.replacen(name, serves[0], 1), |code| code.replace('$', &call))
+    });
+    Form {
+        is_routed: !is_everywhere && union.bound.family.owner(name).0.is_routed,
+        adapter,
+        wrapper: wrapper(name).map(|code| code.replace('$', &own)),
+        // These are called to set the last error.
+        is_silent: name.ends_with("LastError"),
     }
+}
+
+/// The parameters of `callee`, as `caller` passes those of its own that have the same names.
+fn arguments(union: &Union, caller: &str, callee: &str) -> String {
+    let parameters = |name: &str| match union.legacy.get(name) {
+        Some(Shape::Function(signature)) => signature.parameters.clone(),
+        _ => union.bound.function(name).expect("it is a function").1.parameters.clone(),
+    };
+    let argument = |Parameter { name, ty }: &Parameter| {
+        let has_other_type = parameters(caller).iter().any(|it| it.name == *name && it.ty != *ty);
+        if has_other_type { format!("{name} as _") } else { name.clone() }
+    };
+    parameters(callee).iter().map(argument).collect::<Vec<_>>().join(", ")
 }
 
 fn imports(module: &str) -> String {
@@ -119,7 +157,9 @@ fn re_exports(api: &Api, placement: &Placement, module: &str, own: &[&str]) -> S
 fn legacy_module(union: &Union, module: &str) -> String {
     let mut api: Api = union.bound.clone();
     api.items.extend(union.legacy.clone());
-    let emitter = Emitter { api: &api, docs: &|_, _| Vec::new(), form: &|_| Form::Routed };
+    // An adapter may try one that the library lacks.
+    let form = |_: &str| Form { is_routed: true, is_silent: true, ..Form::default() };
+    let emitter = Emitter { api: &api, docs: &|_, _| Vec::new(), form: &form };
     let mut items = String::new();
     for (name, shape) in
         union.legacy.iter().filter(|(name, _)| api.family.owner(name).1.name == module)
@@ -151,7 +191,7 @@ pub fn routes(union: &Union) -> Vec<File> {
             let is_rename: bool = matches!(union.bound.shape(name), Some(Shape::Rename(_)));
             if !route.is_only(name) {
                 text += &route_line(name, route);
-            } else if !is_rename && form(union, name) != Form::Plain {
+            } else if !is_rename && form(union, name).is_routed {
                 text += &format!("{name}\n");
             }
         }
@@ -168,6 +208,13 @@ fn route_line(name: &str, route: &Route) -> String {
             None => line += &format!(" {symbol}"),
         }
     }
-    line.extend(route.adapter.iter().flat_map(|(_, calls)| calls).map(|call| format!(" +{call}")));
+    line.extend(
+        route
+            .adapter
+            .iter()
+            .flat_map(|it| it.calls)
+            .map(Call::name)
+            .map(|call| format!(" +{call}")),
+    );
     line + "\n"
 }

@@ -16,7 +16,7 @@ use crate::reference::complete::check_complete;
 use crate::reference::document::Reference;
 use crate::reference::summaries;
 use crate::unite::union::Union;
-use crate::unite::{adapters, editions, unite};
+use crate::unite::{adapters, differences, editions, unite};
 use testkit::process::root;
 use testkit::setup::system;
 
@@ -28,6 +28,7 @@ pub fn regenerate(check: bool) -> Result<()> {
         BTreeMap::from([files::module_list(), libraries::table()]);
     let cuda: Union = unite(editions::cuda()?, adapters::ADAPTERS)?;
     let opencl: Union = unite(editions::opencl()?, &[])?;
+    differences::ensure_decided(&cuda, differences::DECISIONS)?;
     files.extend(files::routes(&cuda));
     for union in [&cuda, &opencl] {
         let reference = Reference::of(union)?;

@@ -5,14 +5,13 @@ use crate::types::{Parameter, Signature, Type};
 
 impl Emitter<'_> {
     pub(super) fn function(&self, name: &str, signature: &Signature) -> String {
-        let form: Form = (self.form)(name);
-        let last: Option<&Parameter> = signature.parameters.last();
+        let Form { is_routed, adapter, wrapper, is_silent } = (self.form)(name);
         // What a call gives that cannot be made, if that is more than the result type's default.
-        let otherwise: String = match (form, last) {
-            (Form::Adapted(adapter), _) => format!(
-                "\n        => |missing| missing.or_adapt(|| adapters::{adapter}({}))",
-                arguments(signature).join(", ")
-            ),
+        let otherwise = match (adapter, signature.parameters.last()) {
+            (Some(adapter), _) => {
+                format!("\n        => |missing| missing.or_adapt(|| adapters::{adapter})")
+            }
+            _ if is_silent => "\n        => |missing| missing.silently()".to_owned(),
             (_, Some(Parameter { name, ty }))
                 if name == "errcode_ret" && *ty == Type::pointer_to(Type::called("cl_int")) =>
             {
@@ -21,15 +20,24 @@ impl Emitter<'_> {
             (_, Some(count)) if name == "clGetPlatformIDs" => {
                 format!("\n        => |missing| missing.report_no_platforms({})", count.name)
             }
-            (_, Some(text)) if matches!(name, "cuGetErrorName" | "cuGetErrorString") => {
-                format!("\n        => |missing| missing.report_text({})", text.name)
+            _ if name == "cuGetErrorName" => {
+                "\n        => |_missing| adapters::status_texts::name(error, pStr)".to_owned()
+            }
+            _ if name == "cuGetErrorString" => {
+                "\n        => |_missing| adapters::status_texts::meaning(error, pStr)".to_owned()
             }
             _ => String::new(),
         };
         let declaration =
             format!("    pub extern {:?} fn {name}{signature}{otherwise};\n", signature.abi);
-        let macro_name: &str = if form == Form::Plain { "function" } else { "routed_function" };
-        self.call(macro_name, "", name, &declaration)
+        let macro_name = if is_routed { "routed_function" } else { "function" };
+        let (macro_name, first_line) = match wrapper {
+            Some(wrapper) => {
+                ("wrapped_function", format!("    {macro_name} in adapters::{wrapper};\n"))
+            }
+            None => (macro_name, String::new()),
+        };
+        self.call(macro_name, &first_line, name, &declaration)
             + &self.initializer(name, signature).unwrap_or_default()
     }
 

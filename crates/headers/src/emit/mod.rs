@@ -11,15 +11,17 @@ use super::opencl::revision_constant;
 use super::spelling::literal;
 use super::types::Type;
 
-/// How a function reaches its library.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
-    /// By the symbol of its own name.
-    Plain,
-    /// By a symbol that depends on the library in use, which may have none.
-    Routed,
-    /// The same, but where there is none, by the adapter of this name.
-    Adapted(&'static str),
+/// How a function reaches its library. The default is by the symbol of its own name.
+#[derive(Default)]
+pub struct Form {
+    /// Whether the symbol depends on the library in use, which may have none.
+    pub is_routed: bool,
+    /// The call into the module's adapters that does the job where there is no symbol.
+    pub adapter: Option<String>,
+    /// The call into them that every call goes through.
+    pub wrapper: Option<String>,
+    /// Whether a call that cannot be made leaves the runtime's last error alone.
+    pub is_silent: bool,
 }
 
 pub struct Emitter<'a> {

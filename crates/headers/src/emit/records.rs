@@ -42,7 +42,7 @@ impl Emitter<'_> {
         let keyword: &str = if record.is_union { "union" } else { "struct" };
         let declaration =
             format!("{derives}    #[repr({repr})]\n    pub {keyword} {name} {{\n{fields}    }}\n");
-        let layout: String = format!("    size = {size}, align = {align};\n");
+        let layout = format!("    size = {size}, align = {align}{};\n", defaults(name, record));
         self.call("record", &layout, name, &declaration) + &accessors
     }
 
@@ -56,6 +56,16 @@ impl Emitter<'_> {
             (ty, _) => !matches!(ty, Type::Callback(_)),
         }
     }
+}
+
+/// The fields that C++ does not start at zero: those of a `dim3`, by its constructor.
+fn defaults(name: &str, record: &Record) -> String {
+    let default = |Field { name: field, ty, .. }: &Field| match ty.name() {
+        _ if name == "dim3" => Some(format!(", {field} = 1")),
+        Some("dim3") if !record.is_union => Some(format!(", {field} = dim3::default()")),
+        _ => None,
+    };
+    record.fields.iter().filter_map(default).collect()
 }
 
 fn accessors_of(record: &str, field: &Field) -> String {

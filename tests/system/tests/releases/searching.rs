@@ -37,10 +37,10 @@ fn each_runtime_tells_its_release_under_any_name_and_without_its_header() {
     for release in Release::last_of_each_major() {
         let runtime = wheels::toolkit(release).unwrap().library("cudart").unwrap();
         fs::copy(runtime, dir.join("libcudart.so.11.0")).unwrap();
-        let mut run = probe.command("version:cudart has:cudart:cudaChooseDevice");
+        let mut run = probe.command("version:cudart has:cudart:cudaLogsCurrent");
         assert_eq!(
             run.env("LD_LIBRARY_PATH", &dir).read().unwrap(),
-            format!("cudart {}.0\ncudaChooseDevice {}\n", release.name(), release.number().0 >= 13)
+            format!("cudart {}.0\ncudaLogsCurrent {}\n", release.name(), release.number().0 >= 13)
         );
     }
     let mut run = probe.command("philox version:cudart version:cublas");

@@ -46,10 +46,8 @@ fn both_are_found_with_the_builtins_and_fit_each_other() {
     let start = |machine: &Machine| machine.start(&mut Command::new(&program));
     start(&machine)
         .has("(CUDA_ERROR_SHARED_OBJECT_INIT_FAILED, NVRTC_ERROR_INTERNAL_ERROR)")
-        .has(
-            &"(CUDA_ERROR_SHARED_OBJECT_INIT_FAILED, \"the library could not be loaded\") "
-                .repeat(2),
-        )
+        .has("(CUDA_SUCCESS, \"CUDA_ERROR_SHARED_OBJECT_INIT_FAILED\")")
+        .has("(CUDA_SUCCESS, \"the CUDA driver could not be loaded\")")
         .has("install NVIDIA's driver")
         .has("pip install 'cuda-toolkit[nvrtc");
 

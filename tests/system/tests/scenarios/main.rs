@@ -13,6 +13,7 @@ mod loader_path;
 mod loading;
 mod machine;
 mod odd_input;
+mod old_drivers;
 mod parts;
 mod plugins;
 mod process;

@@ -6,11 +6,19 @@ use super::verdict::{Judge, arrives, the_only};
 use crate::api::{Field, Kind, Signature, Type, Value, is_same_name};
 use crate::compare::Verdict;
 use crate::object_file::number;
+use crate::rust::Item;
 
-pub fn check(judge: &mut Judge, signature: &Signature, case: &Case, trace: &Trace) -> Verdict {
-    let (symbols, sources) = match case.outcome {
-        Outcome::Calls(symbols, sources) => (symbols, sources),
-        Outcome::Refuses(status) => return judge.gives(trace, status),
+pub fn check(
+    judge: &mut Judge,
+    item: &Item,
+    signature: &Signature,
+    case: &Case,
+    trace: &Trace,
+) -> Verdict {
+    let (sources, expected) = match (&case.outcome, case.symbol(&item.name, judge.c)) {
+        (Outcome::Calls(_, sources), Some(symbol)) => (sources, symbol),
+        (Outcome::Calls(..), None) => return judge.is_missing(item, trace),
+        (Outcome::Refuses(status), _) => return judge.gives(trace, status),
     };
     let c = judge.c;
     let reached: &Reached = match &trace.reached[..] {
@@ -19,16 +27,27 @@ pub fn check(judge: &mut Judge, signature: &Signature, case: &Case, trace: &Trac
         }
         _ => the_only(trace)?,
     };
-    let expected: Option<&&str> = symbols.iter().find(|symbol| c.is_exported(symbol));
-    let function = c.functions.get(&reached.symbol).filter(|_| expected == Some(&&*reached.symbol));
+    let function = c.functions.get(&reached.symbol).filter(|_| expected == reached.symbol);
     let function = function.ok_or(format!("its adapter reaches {}", reached.symbol))?;
     let parameters: &[(String, Type)] = &function.signature.parameters;
-    if parameters.len() != sources.len() {
+    if sources.is_empty() {
+        for ((c_name, _), taken) in parameters.iter().zip(&reached.arguments) {
+            let namesake = signature.parameters.iter().position(|it| is_same_name(&it.0, c_name));
+            match namesake {
+                Some(position) => arrives(c_name, &trace.arguments[position], taken)?,
+                None if c_name == "failIdx" => {}
+                None => return Err(format!("it has no parameter `{c_name}`")),
+            }
+        }
+    } else if parameters.len() != sources.len() {
         return Err(format!("its adapter reaches a {} with other parameters", reached.symbol));
     }
     for ((source, (c_name, c_type)), taken) in
         sources.iter().zip(parameters).zip(&reached.arguments)
     {
+        if *source == "_" {
+            continue;
+        }
         if let Ok(constant) = source.parse::<i128>() {
             arrives(c_name, &constant.to_le_bytes()[..taken.len()], taken)?;
             continue;
@@ -60,7 +79,7 @@ pub fn check(judge: &mut Judge, signature: &Signature, case: &Case, trace: &Trac
     arrives("the result", &reached.result, trace.result.as_deref().unwrap_or_default())
 }
 
-/// The adapter that fills a struct may go on to ask for versions, and for the release's attributes.
+/// The adapter that fills a struct may go on to ask for the release's attributes.
 fn cannot_fail(judge: &Judge, query: &Reached) -> Verdict {
     let is_asked = |(name, kind): (&String, &Kind)| {
         let asked = Value::Integer(number(&query.arguments[1], 4, false));
@@ -69,7 +88,6 @@ fn cannot_fail(judge: &Judge, query: &Reached) -> Verdict {
             && matches!(kind, Kind::Constant(_, value) if *value == asked)
     };
     match &*query.symbol {
-        "cudaRuntimeGetVersion" | "cudaDriverGetVersion" => Ok(()),
         "cudaDeviceGetAttribute" if judge.c.names.iter().any(is_asked) => Ok(()),
         other => Err(format!("its adapter makes a call of {other} that can fail")),
     }

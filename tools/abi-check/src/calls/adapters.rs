@@ -1,10 +1,12 @@
 //! What each adapter must do on a release that has no symbol with the function's own signature.
 
+use crate::c::{Declared, unversioned};
 use Outcome::{Calls, Refuses};
 
 pub struct Case {
     functions: &'static [&'static str],
-    /// Parameters, each with a Rust expression for its value. The others get any value.
+    /// Parameters, each with a Rust expression for its value. The others get any value. A name may
+    /// start with `*`, for any letters.
     pub given: &'static [(&'static str, &'static str)],
     pub outcome: Outcome,
 }
@@ -13,6 +15,8 @@ pub enum Outcome {
     /// The first of these symbols that the release exports, and its arguments. Each is a number, a
     /// parameter, the address of a `parameter.field`, or a struct of the older release that is
     /// then copied to `*parameter` field by field. A field that gets no value must become zero.
+    /// `_` is anything. No symbols stand for the function's plain name, and no arguments for the
+    /// parameters that have the names of the symbol's.
     Calls(&'static [&'static str], &'static [&'static str]),
     /// It calls nothing, and gives this status.
     Refuses(&'static str),
@@ -38,6 +42,28 @@ const DRIVER_NUMA: (&str, &str) = (
 );
 const NO_FLAGS: (&str, &str) = ("flags", "0");
 
+#[rustfmt::skip]
+const RUNTIME_TAKES_EDGES: &[&str] = &[
+    "cudaGraphAddDependencies", "cudaGraphRemoveDependencies", "cudaGraphAddNode", "cudaStreamUpdateCaptureDependencies",
+    "cudaGraphAddDependencies_v2", "cudaGraphRemoveDependencies_v2", "cudaGraphAddNode_v2", "cudaStreamUpdateCaptureDependencies_v2",
+];
+#[rustfmt::skip]
+const DRIVER_TAKES_EDGES: &[&str] =
+    &["cuGraphAddDependencies", "cuGraphRemoveDependencies", "cuGraphAddNode", "cuStreamUpdateCaptureDependencies"];
+#[rustfmt::skip]
+const GIVES_EDGES: &[&str] = &[
+    "cudaGraphGetEdges", "cudaGraphNodeGetDependencies", "cudaGraphNodeGetDependentNodes",
+    "cudaGraphGetEdges_v2", "cudaGraphNodeGetDependencies_v2", "cudaGraphNodeGetDependentNodes_v2",
+    "cuGraphGetEdges", "cuGraphNodeGetDependencies", "cuGraphNodeGetDependentNodes",
+];
+const NO_EDGES: &[(&str, &str)] = &[("*Data", "null_mut()")];
+const DEFAULT_EDGES: &[(&str, &str)] =
+    &[("*Data", "[0u64; 3].as_ptr().cast()"), ("numDependencies", "3")];
+const OTHER_EDGES: &[(&str, &str)] =
+    &[("*Data", "[0u64, 1].as_ptr().cast()"), ("numDependencies", "2")];
+const ROOM: &str = "&mut 2usize as *mut _";
+
+const FORWARDS: Outcome = Calls(&[], &[]);
 const RUNTIME_REFUSES: Outcome = Refuses("cudaErrorNotSupported");
 const DRIVER_REFUSES: Outcome = Refuses("CUDA_ERROR_NOT_SUPPORTED");
 
@@ -46,39 +72,50 @@ static CASES: &[Case] = &[
     case(&["cudaGetDeviceProperties", "cudaGetDeviceProperties_v2"], &[],
         Calls(&["cudaGetDeviceProperties_v2", "cudaGetDeviceProperties"], &["*prop", "device"])),
 
-    case(&["cudaMemPrefetchAsync"], &[RUNTIME_DEVICE, NO_FLAGS],
+    case(&["cudaMemPrefetchAsync", "cudaMemPrefetchAsync_v2"], &[RUNTIME_DEVICE, NO_FLAGS],
         Calls(&["cudaMemPrefetchAsync"], &["devPtr", "count", "7", "stream"])),
-    case(&["cudaMemPrefetchAsync"], &[RUNTIME_HOST, NO_FLAGS],
+    case(&["cudaMemPrefetchAsync", "cudaMemPrefetchAsync_v2"], &[RUNTIME_HOST, NO_FLAGS],
         Calls(&["cudaMemPrefetchAsync"], &["devPtr", "count", "-1", "stream"])),
-    case(&["cudaMemPrefetchAsync"], &[RUNTIME_NUMA, NO_FLAGS], RUNTIME_REFUSES),
-    case(&["cudaMemPrefetchAsync"], &[RUNTIME_DEVICE], RUNTIME_REFUSES),
+    case(&["cudaMemPrefetchAsync", "cudaMemPrefetchAsync_v2"], &[RUNTIME_NUMA, NO_FLAGS], RUNTIME_REFUSES),
+    case(&["cudaMemPrefetchAsync", "cudaMemPrefetchAsync_v2"], &[RUNTIME_DEVICE], RUNTIME_REFUSES),
 
-    case(&["cudaMemAdvise"], &[RUNTIME_DEVICE], Calls(&["cudaMemAdvise"], &["devPtr", "count", "advice", "7"])),
-    case(&["cudaMemAdvise"], &[RUNTIME_HOST], Calls(&["cudaMemAdvise"], &["devPtr", "count", "advice", "-1"])),
-    case(&["cudaMemAdvise"], &[RUNTIME_NUMA], RUNTIME_REFUSES),
-    case(&["cudaMemAdvise"],
+    case(&["cudaMemAdvise", "cudaMemAdvise_v2"], &[RUNTIME_DEVICE], Calls(&["cudaMemAdvise"], &["devPtr", "count", "advice", "7"])),
+    case(&["cudaMemAdvise", "cudaMemAdvise_v2"], &[RUNTIME_HOST], Calls(&["cudaMemAdvise"], &["devPtr", "count", "advice", "-1"])),
+    case(&["cudaMemAdvise", "cudaMemAdvise_v2"], &[RUNTIME_NUMA], RUNTIME_REFUSES),
+    case(&["cudaMemAdvise", "cudaMemAdvise_v2"],
         &[("advice", "cudaMemoryAdvise::cudaMemAdviseSetReadMostly"), ("location", "cudaMemLocation::default()")],
         Calls(&["cudaMemAdvise"], &["devPtr", "count", "advice", "-1"])),
 
     case(&["cudaGraphInstantiate"], &[],
         Calls(&["cudaGraphInstantiateWithFlags"], &["pGraphExec", "graph", "flags"])),
-    case(&["cudaGraphExecUpdate"], &[],
-        Calls(&["cudaGraphExecUpdate"], &["hGraphExec", "hGraph", "resultInfo.errorNode", "resultInfo.result"])),
+    case(&["cudaGraphExecUpdate", "cuGraphExecUpdate"], &[],
+        Calls(&[], &["hGraphExec", "hGraph", "resultInfo.errorNode", "resultInfo.result"])),
+    case(&["cudaChooseDevice"], &[], Calls(&[], &["device", "_"])),
+    case(&["cudaGetDriverEntryPoint", "cuGetProcAddress"], &[], FORWARDS),
+    case(&["cuStreamGetCtx_v2"], &[], Calls(&[], &["hStream", "pCtx"])),
+    case(&["cudaMemcpyBatchAsync", "cudaMemcpy3DBatchAsync", "cuMemcpyBatchAsync", "cuMemcpy3DBatchAsync"], &[], FORWARDS),
 
-    case(&["cudaStreamGetCaptureInfo"], &[("edgeData_out", "null_mut()")],
-        Calls(&["cudaStreamGetCaptureInfo_v2"],
-            &["stream", "captureStatus_out", "id_out", "graph_out", "dependencies_out", "numDependencies_out"])),
-    case(&["cudaStreamGetCaptureInfo"], &[], RUNTIME_REFUSES),
+    case(&["cudaStreamGetCaptureInfo", "cudaStreamGetCaptureInfo_v3"], &[("edgeData_out", "null_mut()")],
+        Calls(&["cudaStreamGetCaptureInfo_v2"], &[])),
+    case(&["cudaStreamGetCaptureInfo", "cudaStreamGetCaptureInfo_v3"], &[],
+        Calls(&["cudaStreamGetCaptureInfo_v2"], &["stream", "captureStatus_out", "id_out", "graph_out", "dependencies_out", "_"])),
+    case(&["cudaStreamGetCaptureInfo_v2"], &[],
+        Calls(&[], &["stream", "captureStatus_out", "id_out", "graph_out", "dependencies_out", "0", "numDependencies_out"])),
+    case(&["cuStreamGetCaptureInfo"], &[("edgeData_out", "null_mut()")], Calls(&["cuStreamGetCaptureInfo_v2"], &[])),
 
-    case(&["cudaGraphAddDependencies"], &[("edgeData", "null()")],
-        Calls(&["cudaGraphAddDependencies"], &["graph", "from", "to", "numDependencies"])),
-    case(&["cudaGraphAddDependencies"],
-        &[("edgeData", "[cudaGraphEdgeData::default(); 3].as_ptr()"), ("numDependencies", "3")],
-        Calls(&["cudaGraphAddDependencies"], &["graph", "from", "to", "3"])),
-    case(&["cudaGraphAddDependencies"],
-        &[("edgeData", "[Default::default(), cudaGraphEdgeData { from_port: 1, ..Default::default() }].as_ptr()"),
-            ("numDependencies", "2")],
-        RUNTIME_REFUSES),
+    case(RUNTIME_TAKES_EDGES, NO_EDGES, FORWARDS),
+    case(RUNTIME_TAKES_EDGES, DEFAULT_EDGES, FORWARDS),
+    case(RUNTIME_TAKES_EDGES, OTHER_EDGES, RUNTIME_REFUSES),
+    case(DRIVER_TAKES_EDGES, NO_EDGES, FORWARDS),
+    case(DRIVER_TAKES_EDGES, DEFAULT_EDGES, FORWARDS),
+    case(DRIVER_TAKES_EDGES, OTHER_EDGES, DRIVER_REFUSES),
+    case(GIVES_EDGES, NO_EDGES, FORWARDS),
+    case(GIVES_EDGES, &[("*umEdges", ROOM), ("*umDependencies", ROOM), ("*umDependentNodes", ROOM)], FORWARDS),
+
+    case(&["cudaLaunchHostFunc_v2", "cuLaunchHostFunc_v2"], &[("syncMode", "0")], FORWARDS),
+    case(&["cudaLaunchHostFunc_v2", "cudaGraphConditionalHandleCreate_v2"], &[], RUNTIME_REFUSES),
+    case(&["cuLaunchHostFunc_v2"], &[], DRIVER_REFUSES),
+    case(&["cudaGraphConditionalHandleCreate_v2", "cuCtxGetDevice_v2", "cuCtxSynchronize_v2"], &[("ctx", "null_mut()")], FORWARDS),
 
     case(&["cuCtxCreate"], &[("ctxCreateParams", "null_mut()")],
         Calls(&["cuCtxCreate_v2"], &["pctx", "flags", "dev"])),
@@ -112,6 +149,13 @@ const fn case(
 }
 
 impl Case {
+    /// The one that `function` must reach in this release.
+    pub fn symbol<'a>(&self, function: &'a str, c: &Declared) -> Option<&'a str> {
+        let Calls(symbols, _) = self.outcome else { return None };
+        let plain = symbols.is_empty().then(|| unversioned(function));
+        symbols.iter().copied().chain(plain).find(|symbol| c.is_exported(symbol))
+    }
+
     /// The position of the struct that the adapter writes to.
     pub fn filled(&self) -> Option<usize> {
         let Calls(_, arguments) = self.outcome else { return None };

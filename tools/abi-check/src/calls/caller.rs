@@ -139,6 +139,10 @@ fn body(bindings: &Bindings, call: &Call, has_loader: bool) -> String {
                 "let function = {table}::load_unchecked(null_mut()).{name}; println!(\"ready\"); \
                  if let Some(function) = function {{ got(function({arguments})) }}"
             ),
+            // An earlier call may have left an error of the crate's own.
+            None if name.ends_with("LastError") && has_loader => {
+                format!("$::cudaGetLastError(); println!(\"ready\"); got({path}());")
+            }
             None if has_loader => format!(
                 "println!(\"ready {{}}\", $::load().unwrap().has({name:?})); got({path}({arguments}));"
             ),
@@ -146,7 +150,10 @@ fn body(bindings: &Bindings, call: &Call, has_loader: bool) -> String {
         };
     };
     for (parameter, value) in case.given {
-        if let Some(position) = signature.parameters.iter().position(|it| it.0 == *parameter) {
+        let is_meant = |name: &str| {
+            parameter.strip_prefix('*').map_or(name == *parameter, |end| name.ends_with(end))
+        };
+        if let Some(position) = signature.parameters.iter().position(|it| is_meant(&it.0)) {
             arguments[position] = format!("given({value})");
         }
     }

@@ -45,7 +45,7 @@ pub fn check<'a>(
             judge.report.fault(&item.name, "calling it ends the program");
         }
         for trace in &mut traces {
-            trace.forget_version_queries(&item.name);
+            trace.forget_queries(&item.name);
             let verdict: Verdict = match purpose {
                 Purpose::Plain(signature) => judge.plain_call(item, signature, trace),
                 Purpose::View(method) => judge.view(item, method, trace),
@@ -56,7 +56,7 @@ pub fn check<'a>(
                 }
                 Purpose::Adapter(signature, case) => {
                     judge.report.count("functions called through an adapter", &item.name);
-                    adapted::check(&mut judge, signature, case, trace)
+                    adapted::check(&mut judge, item, signature, case, trace)
                 }
             };
             if let Err(why) = verdict {

@@ -21,12 +21,20 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// The loader asks the driver for its version on the way to a symbol.
-    pub fn forget_version_queries(&mut self, called: &str) {
-        const QUERY: &str = "cuDriverGetVersion";
-        let own: Option<Reached> = self.reached.last().filter(|_| called == QUERY).cloned();
-        self.reached.retain(|it| it.symbol != QUERY);
-        self.reached.extend(own);
+    /// On the way to a symbol the crate may ask for a version or a context, and keep the last error.
+    pub fn forget_queries(&mut self, called: &str) {
+        const QUERIES: [&str; 6] = [
+            "cuDriverGetVersion",
+            "cudaDriverGetVersion",
+            "cudaRuntimeGetVersion",
+            "cuStreamGetGreenCtx",
+            "cudaGetLastError",
+            "cudaPeekAtLastError",
+        ];
+        let own: Option<Reached> =
+            self.reached.last().filter(|_| QUERIES.contains(&called)).cloned();
+        self.reached.retain(|it| !QUERIES.contains(&&*it.symbol));
+        self.reached.extend(own.filter(|it| it.symbol == called));
     }
 }
 

@@ -71,11 +71,12 @@ impl<'a> Judge<'a> {
 
     pub fn plain_call(&mut self, item: &'a Item, signature: &Signature, trace: &Trace) -> Verdict {
         let allowed: Vec<&str> = self.rightful_symbols(item, signature);
-        let is_adapted: bool = allowed.is_empty() && adapters::cases(&item.name).next().is_some();
+        let cases = || adapters::cases(&item.name).filter(|_| allowed.is_empty());
+        let is_adapted: bool = cases().any(|case| case.symbol(&item.name, self.c).is_some());
         if trace.has.is_some_and(|has| has != (is_adapted || !trace.reached.is_empty())) {
             return Err("`has` is wrong about it".into());
         }
-        if is_adapted {
+        if cases().next().is_some() {
             // Its own cases say what it must do.
             return Ok(());
         }
@@ -125,7 +126,7 @@ impl<'a> Judge<'a> {
         arrives("the result", &reached.result, trace.result.as_deref().unwrap_or_default())
     }
 
-    fn is_missing(&mut self, item: &Item, trace: &Trace) -> Verdict {
+    pub fn is_missing(&mut self, item: &Item, trace: &Trace) -> Verdict {
         let library =
             LIBRARIES.iter().find(|it| it.modules.iter().any(|it| it.name == item.module()));
         match (library.and_then(|it| it.status.as_ref()), &item.kind) {

@@ -25,7 +25,9 @@ pub const KINDS: [(&str, Mutate); 30] = [
         let code: String = it.code.replace(fields, &fields.replacen(&format!(" {field},"), "", 1));
         Some((code, "cudaGetDeviceProperties".into()))
     }),
-    ("a route to another ABI", |it, _, _| reroute(it, &format!("{}@13", it.name), &it.name)),
+    ("a route to another ABI", |it, _, _| {
+        reroute(it, &format!("{0}_v2 {0}@13", it.name), &it.name)
+    }),
     ("a route to the driver's oldest symbol", |it, source, _| {
         let name: &str = &it.name;
         // An alias goes by its target's route.

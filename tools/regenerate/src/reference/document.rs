@@ -8,6 +8,7 @@ use super::blas::{Routine, pointee_types};
 use super::fields;
 use super::links::nvidia::Manuals;
 use super::links::{Link, opencl};
+use super::other_values::other_values;
 use super::ranges::ranges;
 use super::summaries::summary;
 use super::table::plain_name;
@@ -41,9 +42,10 @@ impl<'a> Reference<'a> {
         }
         let own_name: &str = member.unwrap_or(name);
         let trap: Option<String> = TRAPS.text(plain_name(own_name)).map(String::from);
-        let facts: [Option<String>; 3] = [
+        let facts: [Option<String>; 4] = [
             deprecation(own_name, self.deprecated_since(&item).as_deref()),
             Some(self.releases(name, &item, member)),
+            other_values(self.union, &item, member),
             member.is_none().then(|| format!("[Reference]({})", self.link(name).url())),
         ];
         let paragraphs: [String; 2] = match (item.shape, summary(name)) {

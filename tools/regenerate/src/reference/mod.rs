@@ -7,9 +7,10 @@ pub mod complete;
 pub mod document;
 mod fields;
 mod links;
+mod other_values;
 mod ranges;
 pub mod summaries;
-mod table;
+pub mod table;
 mod values;
 mod warnings;
 

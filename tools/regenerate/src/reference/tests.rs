@@ -55,11 +55,20 @@ fn links_between_pages_lead_somewhere() {
 fn a_newer_field_says_from_which_release_it_is_written() {
     let text = fs::read_to_string(root().join("src/generated/cudart.rs")).unwrap();
     let doc_of = |field: &str| text.split_once(field).unwrap().0.lines().nth_back(1).unwrap();
-    assert!(doc_of("pub clusterDimMustBeSet:").ends_with("written by CUDA 12.0 and later."));
+    assert!(doc_of("pub clusterDimMustBeSet:").contains("12.0 and later. Otherwise it is asked"));
     assert!(
         text.contains("/// `localityDomainOrdinal` is read or written by CUDA 13.4 and later.")
     );
     assert!(
         !doc_of("pub numRegs:").contains("///") && !doc_of("pub seamlessCubemap:").contains("///")
     );
+}
+
+#[test]
+fn a_constant_says_that_a_release_gives_it_another_value() {
+    let text = fs::read_to_string(root().join("src/generated/driver.rs")).unwrap();
+    let doc_of = |name: &str| text.split_once(name).unwrap().0.lines().nth_back(1).unwrap();
+    assert!(doc_of(" CU_COREDUMP_LIGHTWEIGHT_FLAGS =").contains("It is 47 in CUDA"));
+    assert!(doc_of(" CU_DEVICE_ATTRIBUTE_MAX =").contains("Its value differs between releases."));
+    assert!(!doc_of(" CU_COREDUMP_SKIP_ABORT =").contains("It"));
 }

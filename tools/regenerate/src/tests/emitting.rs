@@ -52,7 +52,7 @@ fn unions_and_bit_fields_hold_what_c_puts_in_them() {
         print!(" {}", sum(&s));
     }"#;
     let api = parse("13.0.0", header).0;
-    let emitter = Emitter { api: &api, docs: &|_, _| Vec::new(), form: &|_| Form::Plain };
+    let emitter = Emitter { api: &api, docs: &|_, _| Vec::new(), form: &|_| Form::default() };
     let items: String =
         api.reached_from(vec!["cudaS"]).iter().map(|name| emitter.item(name)).collect();
     let (dir, macros) = (folder(), root().join("src/declare/structs.rs"));

@@ -1,5 +1,7 @@
 use super::{show, unite, unite_with};
+use crate::reference::table::Table;
 use crate::unite::adapters::{Adapter, Call};
+use crate::unite::differences::ensure_decided;
 use crate::unite::union::{Reach, Union};
 
 /// Where the name goes in each release.
@@ -113,10 +115,38 @@ fn a_drivers_versioned_name_is_its_own_symbol_and_is_never_dropped() {
 #[test]
 fn an_adapter_gets_the_old_declaration_with_its_own_struct() {
     let header = |members| format!("struct cudaS {{ {members} }}; cudaError cudaF(cudaS *);");
-    let adapter = Adapter { serves: &["cudaF"], calls: &[Call::Legacy("cudaF", 12)] };
+    let adapter = Adapter { serves: &["cudaF"], calls: &[Call::Legacy("cudaF", 12)], code: None };
     let releases = [("12.0.0", &*header("int gone, kept;")), ("13.0.0", &*header("int kept;"))];
     let union = unite_with(&[adapter], &releases).unwrap();
     assert_eq!(reaches(&union, "cudaF"), ["adapter", "cudaF"]);
     assert_eq!(reaches(&union, "cudaF_of_12"), ["cudaF", "-"]);
     assert_eq!(union.legacy["cudaF_of_12"].to_string(), "fn(*mut cudaS_of_12) -> cudaError");
+}
+
+#[test]
+fn a_new_field_or_argument_stops_the_generator_until_it_is_decided() {
+    let union = unite_with(
+        &[],
+        &[
+            (
+                "12.0.0",
+                "struct cudaS { int a, reserved; }; cudaError cudaF(cudaS *); cudaError cudaG();",
+            ),
+            (
+                "13.0.0",
+                "struct cudaS { int a, b; }; cudaError cudaF(cudaS *); cudaError cudaG(int);",
+            ),
+        ],
+    )
+    .unwrap();
+    let error = |text| ensure_decided(&union, Table(text)).unwrap_err().to_string();
+    assert!(error("").contains("cudaS.b is new, and may be written by [\"cudaF\"]"));
+    assert!(error("").contains("cudaG has another form in 12.0.0, and no adapter"));
+    assert!(
+        error("[Asked for]\ncudaS.b: x").contains("nothing carries out \"Asked for\" for cudaS.b")
+    );
+    assert!(
+        error("[Cannot be done]\ncudaS.a: x").contains("cudaS.a has a decision, but needs none")
+    );
+    ensure_decided(&union, Table("[Cannot be done]\ncudaS.b, cudaG: x")).unwrap();
 }

@@ -1,4 +1,4 @@
-//! The functions that have a written adapter, and the older declarations that those call.
+//! The functions that need more than a symbol, and the older declarations that they call.
 
 use std::collections::BTreeMap;
 
@@ -9,13 +9,18 @@ use super::fit::Comparison;
 use headers::model::{Api, Shape};
 use headers::types::Type;
 
+/// Does a function's job where no symbol has its signature.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Adapter {
-    /// The functions that fall back on it. It has the first one's name, and lies in the file
-    /// `adapters.rs` beside its module.
     pub serves: &'static [&'static str],
     pub calls: &'static [Call],
+    /// A call of a function in the file `adapters.rs` beside the module, where `$` makes the first
+    /// of `calls` with the parameters of the same names. Without one, that file has a function
+    /// with the name and the parameters of the first that it serves.
+    pub code: Option<&'static str>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Call {
     /// A function of the public API.
     Bound(&'static str),
@@ -25,30 +30,102 @@ pub enum Call {
 
 use Call::{Bound, Legacy};
 
+const fn written(serves: &'static [&'static str], calls: &'static [Call]) -> Adapter {
+    Adapter { serves, calls, code: None }
+}
+
+const fn row(
+    serves: &'static [&'static str],
+    calls: &'static [Call; 1],
+    code: &'static str,
+) -> Adapter {
+    Adapter { serves, calls, code: Some(code) }
+}
+
+const TAKES_EDGES: &str = "taking_edges(edgeData, numDependencies, || $)";
+const TAKES_DEPENDENCIES: &str = "taking_edges(dependencyData, numDependencies, || $)";
+const GIVES_EDGES: &str = "giving_edges(edgeData, from, numEdges, || $)";
+const GIVES_CAPTURE: &str = "giving_captured_edges(edgeData_out, dependencies_out, numDependencies_out, |numDependencies_out| $)";
+const LOSES_INDEX: &str = "ignoring_index(|failIdx| $)";
+const BLOCKS: &str = "only_if(syncMode == 0, || $)";
+
+/// A driver's versioned name is that symbol, so it has an adapter only where no plain name has its
+/// signature.
+#[rustfmt::skip]
 pub const ADAPTERS: &[Adapter] = &[
-    Adapter {
-        serves: &["cudaGetDeviceProperties", "cudaGetDeviceProperties_v2"],
-        calls: &[Legacy("cudaGetDeviceProperties", 11), Legacy("cudaGetDeviceProperties_v2", 12)],
-    },
-    Adapter { serves: &["cudaMemPrefetchAsync"], calls: &[Legacy("cudaMemPrefetchAsync", 12)] },
-    Adapter { serves: &["cudaMemAdvise"], calls: &[Legacy("cudaMemAdvise", 12)] },
-    Adapter { serves: &["cudaGraphInstantiate"], calls: &[Bound("cudaGraphInstantiateWithFlags")] },
-    Adapter { serves: &["cudaGraphExecUpdate"], calls: &[Legacy("cudaGraphExecUpdate", 11)] },
-    Adapter {
-        serves: &["cudaStreamGetCaptureInfo"],
-        calls: &[Bound("cudaStreamGetCaptureInfo_v2")],
-    },
-    Adapter {
-        serves: &["cudaGraphAddDependencies"],
-        calls: &[Legacy("cudaGraphAddDependencies", 12)],
-    },
-    Adapter {
-        serves: &["cuCtxCreate"],
-        calls: &[Bound("cuCtxCreate_v2"), Bound("cuCtxCreate_v3")],
-    },
-    Adapter { serves: &["cuMemPrefetchAsync"], calls: &[Legacy("cuMemPrefetchAsync", 12)] },
-    Adapter { serves: &["cuMemAdvise"], calls: &[Legacy("cuMemAdvise", 12)] },
+    written(&["cudaGetDeviceProperties", "cudaGetDeviceProperties_v2"],
+        &[Legacy("cudaGetDeviceProperties", 11), Legacy("cudaGetDeviceProperties_v2", 12)]),
+    written(&["cudaChooseDevice"], &[Legacy("cudaChooseDevice", 11), Legacy("cudaChooseDevice", 12)]),
+    written(&["cudaMemPrefetchAsync", "cudaMemPrefetchAsync_v2"], &[Legacy("cudaMemPrefetchAsync", 12)]),
+    written(&["cudaMemAdvise", "cudaMemAdvise_v2"], &[Legacy("cudaMemAdvise", 12)]),
+    written(&["cudaGraphInstantiate"], &[Bound("cudaGraphInstantiateWithFlags")]),
+    written(&["cudaGraphExecUpdate"], &[Legacy("cudaGraphExecUpdate", 11)]),
+    written(&["cudaGetDriverEntryPoint"], &[Legacy("cudaGetDriverEntryPoint", 11)]),
+    row(&["cudaGraphAddDependencies", "cudaGraphAddDependencies_v2"], &[Legacy("cudaGraphAddDependencies", 12)], TAKES_EDGES),
+    row(&["cudaGraphRemoveDependencies", "cudaGraphRemoveDependencies_v2"], &[Legacy("cudaGraphRemoveDependencies", 12)], TAKES_EDGES),
+    row(&["cudaGraphAddNode", "cudaGraphAddNode_v2"], &[Legacy("cudaGraphAddNode", 12)], TAKES_DEPENDENCIES),
+    row(&["cudaStreamUpdateCaptureDependencies", "cudaStreamUpdateCaptureDependencies_v2"],
+        &[Legacy("cudaStreamUpdateCaptureDependencies", 12)], TAKES_DEPENDENCIES),
+    row(&["cudaGraphGetEdges", "cudaGraphGetEdges_v2"], &[Legacy("cudaGraphGetEdges", 12)], GIVES_EDGES),
+    row(&["cudaGraphNodeGetDependencies", "cudaGraphNodeGetDependencies_v2"], &[Legacy("cudaGraphNodeGetDependencies", 12)],
+        "giving_edges(edgeData, pDependencies, pNumDependencies, || $)"),
+    row(&["cudaGraphNodeGetDependentNodes", "cudaGraphNodeGetDependentNodes_v2"], &[Legacy("cudaGraphNodeGetDependentNodes", 12)],
+        "giving_edges(edgeData, pDependentNodes, pNumDependentNodes, || $)"),
+    row(&["cudaStreamGetCaptureInfo", "cudaStreamGetCaptureInfo_v3"], &[Legacy("cudaStreamGetCaptureInfo_v2", 12)], GIVES_CAPTURE),
+    row(&["cudaStreamGetCaptureInfo_v2"], &[Legacy("cudaStreamGetCaptureInfo", 13)], "without_output(|edgeData_out| $)"),
+    row(&["cudaMemcpyBatchAsync"], &[Legacy("cudaMemcpyBatchAsync", 12)], LOSES_INDEX),
+    row(&["cudaMemcpy3DBatchAsync"], &[Legacy("cudaMemcpy3DBatchAsync", 12)], LOSES_INDEX),
+    row(&["cudaLaunchHostFunc_v2"], &[Bound("cudaLaunchHostFunc")], BLOCKS),
+    row(&["cudaGraphConditionalHandleCreate_v2"], &[Bound("cudaGraphConditionalHandleCreate")], "only_if(ctx.is_null(), || $)"),
+
+    written(&["cuCtxCreate"], &[Bound("cuCtxCreate_v2"), Bound("cuCtxCreate_v3")]),
+    written(&["cuMemPrefetchAsync"], &[Legacy("cuMemPrefetchAsync", 12)]),
+    written(&["cuMemAdvise"], &[Legacy("cuMemAdvise", 12)]),
+    written(&["cuGraphExecUpdate"], &[Legacy("cuGraphExecUpdate", 11)]),
+    written(&["cuGetProcAddress"], &[Legacy("cuGetProcAddress", 11)]),
+    written(&["cuStreamGetCtx_v2"], &[Bound("cuStreamGetCtx")]),
+    row(&["cuGraphAddDependencies"], &[Legacy("cuGraphAddDependencies", 12)], TAKES_EDGES),
+    row(&["cuGraphRemoveDependencies"], &[Legacy("cuGraphRemoveDependencies", 12)], TAKES_EDGES),
+    row(&["cuGraphAddNode"], &[Legacy("cuGraphAddNode", 12)], TAKES_DEPENDENCIES),
+    row(&["cuStreamUpdateCaptureDependencies"], &[Legacy("cuStreamUpdateCaptureDependencies", 12)], TAKES_DEPENDENCIES),
+    row(&["cuGraphGetEdges"], &[Legacy("cuGraphGetEdges", 12)], GIVES_EDGES),
+    row(&["cuGraphNodeGetDependencies"], &[Legacy("cuGraphNodeGetDependencies", 12)],
+        "giving_edges(edgeData, dependencies, numDependencies, || $)"),
+    row(&["cuGraphNodeGetDependentNodes"], &[Legacy("cuGraphNodeGetDependentNodes", 12)],
+        "giving_edges(edgeData, dependentNodes, numDependentNodes, || $)"),
+    row(&["cuStreamGetCaptureInfo"], &[Bound("cuStreamGetCaptureInfo_v2")], GIVES_CAPTURE),
+    row(&["cuMemcpyBatchAsync"], &[Legacy("cuMemcpyBatchAsync", 12)], LOSES_INDEX),
+    row(&["cuMemcpy3DBatchAsync"], &[Legacy("cuMemcpy3DBatchAsync", 12)], LOSES_INDEX),
+    row(&["cuLaunchHostFunc_v2"], &[Bound("cuLaunchHostFunc")], BLOCKS),
+    row(&["cuCtxGetDevice_v2"], &[Bound("cuCtxGetDevice")], "in_context(ctx, || $)"),
+    row(&["cuCtxSynchronize_v2"], &[Bound("cuCtxSynchronize")], "in_context(ctx, || $)"),
 ];
+
+/// Functions that run code of `adapters.rs` on every release, where `$` is their own call.
+#[rustfmt::skip]
+pub const WRAPPERS: &[(&str, &str)] = &[
+    ("cudaGetLastError", "last_error::take(|| $)"),
+    ("cudaPeekAtLastError", "last_error::peek(|| $)"),
+    ("cudaFuncGetAttributes", "newer_fields::of_function(attr, func, || $)"),
+    ("cudaPointerGetAttributes", "newer_fields::of_pointer(attributes, ptr, || $)"),
+    ("cudaGetTextureObjectTextureDesc", "newer_fields::of_sampling(pTexDesc, texObject, || $)"),
+    ("cudaGetDriverEntryPoint",
+        "up_to_the_driver(|| $, |version| cudaGetDriverEntryPointByVersion(symbol, funcPtr, version, flags, driverStatus))"),
+    ("cudaGetSurfaceObjectResourceDesc", "cleared(pResDesc, || $)"),
+    ("cudaGetTextureObjectResourceDesc", "cleared(pResDesc, || $)"),
+    ("cudaGetTextureObjectResourceViewDesc", "cleared(pResViewDesc, || $)"),
+    ("cudaGraphNodeGetParams", "cleared(nodeParams, || $)"),
+    ("cuGraphNodeGetParams", "cleared(nodeParams, || $)"),
+    ("cuGraphKernelNodeGetParams", "cleared(nodeParams, || $)"),
+    ("cuDeviceGetDevResource", "resources::with_sizes(resource, || $)"),
+    ("cuCtxGetDevResource", "resources::with_sizes(resource, || $)"),
+    ("cuGreenCtxGetDevResource", "resources::with_sizes(resource, || $)"),
+    ("cuDevSmResourceSplitByCount", "resources::without_sizes(result, nbGroups, remainder, || $)"),
+];
+
+pub fn wrapper(function: &str) -> Option<&'static str> {
+    WRAPPERS.iter().find(|(name, _)| *name == function).map(|(_, code)| *code)
+}
 
 impl Call {
     /// What the adapter calls it.
@@ -79,11 +156,13 @@ pub fn legacy_items(
             &edition.with_context(|| format!("no release of CUDA {major} is pinned"))?.api;
         old.shape(symbol)
             .with_context(|| format!("CUDA {major} has no {symbol} for its adapter"))?;
-        let differs = |name: &&str| {
+        let mut own = vec![*symbol];
+        for name in old.items[*symbol].dependencies() {
             let ty = Type::called(name);
-            name == symbol || !Comparison::new(bound, old).types(&ty, &ty, false)
-        };
-        let own: Vec<&str> = old.reached_from(vec![symbol]).into_iter().filter(differs).collect();
+            if !Comparison::new(bound, old).types(&ty, &ty, false) {
+                own.push(name);
+            }
+        }
         for name in &own {
             let mut shape: Shape = old.items[*name].clone();
             shape.replace_names(&|name| {

@@ -5,6 +5,7 @@
 
 pub mod adapters;
 mod deprecations;
+pub(crate) mod differences;
 pub mod editions;
 pub mod fit;
 mod routes;

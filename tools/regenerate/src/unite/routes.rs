@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use locate::catalog::{DRIVER, Entry};
 
-use super::adapters::{Adapter, Call, c_name};
+use super::adapters::{Adapter, Call, c_name, wrapper};
 use super::editions::Edition;
 use super::fit::Comparison;
 use super::union::{Candidate, Reach, Route, Union};
@@ -76,9 +76,8 @@ pub fn route_all(union: &mut Union, adapters: &[Adapter]) -> Vec<String> {
             faults.push(format!("{name} fits no release"));
         }
         // A second name that goes its own way needs its own declaration.
-        if let Some((_, signature)) =
-            api.function(name).filter(|(symbol, _)| route != &routes[*symbol])
-        {
+        let is_apart = |symbol: &str| route != &routes[symbol] || wrapper(name).is_some();
+        if let Some((_, signature)) = api.function(name).filter(|(symbol, _)| is_apart(symbol)) {
             union.bound.insert(name, Shape::Function(signature.clone()));
         }
     }
@@ -98,16 +97,13 @@ fn adapt(
     let works_in = |index: usize| calls.iter().any(|call| routes[call].reaches[index].is_some());
     let works: Vec<bool> = (0..editions.len()).map(works_in).collect();
     for name in adapter.serves {
-        let route: &mut Route = routes.get_mut(*name).expect("adapters serve bound functions");
-        route.adapter = Some((adapter.serves[0], calls.clone()));
-        for (index, reach) in route.reaches.iter_mut().enumerate().filter(|(_, it)| it.is_none()) {
-            *reach = Some(Reach::Adapter);
-            if !works[index] {
-                faults.push(format!(
-                    "{name}'s adapter has nothing to call in {}",
-                    editions[index].name
-                ));
-            }
+        let route = routes.get_mut(*name).expect("adapters serve bound functions");
+        route.adapter = Some(*adapter);
+        for (reach, _) in route.reaches.iter_mut().zip(&works).filter(|(_, works)| **works) {
+            reach.get_or_insert(Reach::Adapter);
+        }
+        if !route.reaches.contains(&Some(Reach::Adapter)) {
+            faults.push(format!("no release needs the adapter of {name}, or has what it calls"));
         }
     }
 }
@@ -192,7 +188,10 @@ impl Search<'_> {
     fn fit(&mut self, symbol: &str, edition: &Edition) -> Option<Fit> {
         let Shape::Function(theirs) = edition.api.shape(symbol)? else { return None };
         let mut comparison = Comparison::new(self.api, &edition.api);
-        if !comparison.signatures(self.signature, theirs) {
+        // An adapter's old struct is that of one release.
+        let is_legacy = |name: &&str| c_name(name) != *name;
+        if !comparison.signatures(self.signature, theirs) || comparison.grown.iter().any(is_legacy)
+        {
             return Some(Fit::Wrong);
         }
         for name in
@@ -216,7 +215,7 @@ impl Search<'_> {
 }
 
 /// `cuCtxCreate_v2` is version 2 of `cuCtxCreate`, which is version 1 of itself.
-fn split_version(name: &str) -> (&str, u32) {
+pub fn split_version(name: &str) -> (&str, u32) {
     let split = || name.rsplit_once("_v").and_then(|(base, it)| Some((base, it.parse().ok()?)));
     split().unwrap_or((name, 1))
 }

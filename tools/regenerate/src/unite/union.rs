@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::adapters::Adapter;
 use super::editions::Edition;
 use headers::model::{Api, Shape};
 
@@ -21,8 +22,8 @@ pub struct Union {
 pub struct Route {
     /// The first that the library exports is called.
     pub candidates: Vec<Candidate>,
-    /// Failing those, the written function of this name, and the functions that it calls.
-    pub adapter: Option<(&'static str, Vec<String>)>,
+    /// What does the job where none is.
+    pub adapter: Option<Adapter>,
     /// What all that comes to, for each edition.
     pub reaches: Vec<Option<Reach>>,
 }

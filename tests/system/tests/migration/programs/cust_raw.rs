@@ -21,8 +21,10 @@ fn main() {
         cuCtxCreate_v2(&mut context, 4, device);
         cuStreamCreate(&mut stream, CUstream_flags::CU_STREAM_NON_BLOCKING as u32);
         cuMemAllocManaged(&mut memory, size, 1);
-        let status = cuMemPrefetchAsync(memory, size, device, stream);
-        println!("{status:?} {}", describe(status));
+        for device in [device, -1] {
+            let status = cuMemPrefetchAsync(memory, size, device, stream);
+            println!("{status:?} {}", describe(status));
+        }
 
         let attribute = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_MODE;
         cuDeviceGetAttribute(&mut kind, attribute, device);

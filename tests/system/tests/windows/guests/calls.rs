@@ -42,7 +42,7 @@ unsafe fn versions() -> Outcome {
         println!("cuBLAS {blas}, cuBLASLt {}", cublasLtGetVersion() / 10000);
         println!("runtime: {} {runtime}", cudaRuntimeGetVersion(&mut runtime));
         let _ = cudaGetLastError();
-        // CUDA 12 needs the adapter. Only a call that reached the runtime sets the last error.
+        // CUDA 12 needs the adapter.
         let status = cudaGetDeviceProperties(&mut Default::default(), 0);
         println!("properties: {status} {}", cudaGetLastError());
     }

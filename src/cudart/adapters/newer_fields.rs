@@ -1,0 +1,189 @@
+//! The fields that a runtime leaves unwritten if it is older than they are, or fills with garbage
+//! if it or the driver is. They are asked of a driver that knows them, and are otherwise "none".
+
+use core::ffi::{CStr, c_int, c_uint, c_void};
+use core::mem::transmute;
+use core::ptr::null_mut;
+
+use super::last_error::sparing;
+use crate::generated::cudart::{cudaDeviceAttr::*, *};
+
+const SUCCESS: cudaError = cudaError::cudaSuccess;
+
+/// Those of the runtime and of the driver, or 0.
+#[inline]
+pub(super) fn versions() -> (c_int, c_int) {
+    let (mut runtime, mut driver) = (0, 0);
+    // SAFETY: each is valid for its one write.
+    let _ = unsafe { (cudaRuntimeGetVersion(&mut runtime), cudaDriverGetVersion(&mut driver)) };
+    (runtime, driver)
+}
+
+/// `is_of_11` says whether CUDA 11 wrote the other fields.
+#[inline]
+pub(super) fn of_device(it: &mut cudaDeviceProp, device: c_int, is_of_11: bool) {
+    let (_, driver) = versions();
+    // A runtime hands any attribute on. One that the driver lacks would set the last error.
+    let ask = |attribute: cudaDeviceAttr, since: c_int, none: c_int| {
+        let mut value = none;
+        if driver >= since {
+            // SAFETY: `value` is valid for the one write.
+            let _ = unsafe { cudaDeviceGetAttribute(&mut value, attribute, device) };
+        }
+        value
+    };
+    if is_of_11 {
+        let ask = |attribute: cudaDeviceAttr, since: c_int| ask(attribute, since, 0);
+        it.hostRegisterSupported = ask(cudaDevAttrHostRegisterSupported, 11000);
+        it.sparseCudaArraySupported = ask(cudaDevAttrSparseCudaArraySupported, 11010);
+        it.hostRegisterReadOnlySupported = ask(cudaDevAttrHostRegisterReadOnlySupported, 11010);
+        it.timelineSemaphoreInteropSupported =
+            ask(cudaDevAttrMaxTimelineSemaphoreInteropSupported, 11020);
+        it.memoryPoolsSupported = ask(cudaDevAttrMemoryPoolsSupported, 11020);
+        it.gpuDirectRDMASupported = ask(cudaDevAttrGPUDirectRDMASupported, 11030);
+        it.gpuDirectRDMAFlushWritesOptions =
+            ask(cudaDevAttrGPUDirectRDMAFlushWritesOptions, 11030) as c_uint;
+        it.gpuDirectRDMAWritesOrdering = ask(cudaDevAttrGPUDirectRDMAWritesOrdering, 11030);
+        it.memoryPoolSupportedHandleTypes =
+            ask(cudaDevAttrMemoryPoolSupportedHandleTypes, 11030) as c_uint;
+        it.deferredMappingCudaArraySupported =
+            ask(cudaDevAttrDeferredMappingCudaArraySupported, 11060);
+        it.clusterLaunch = ask(cudaDevAttrClusterLaunch, 11080);
+        it.ipcEventSupported = ask(cudaDevAttrIpcEventSupport, 12000);
+        it.unifiedFunctionPointers = ask(cudaDevAttrReserved129, 12000);
+    }
+    it.deviceNumaConfig = ask(cudaDevAttrNumaConfig, 12020, 0);
+    it.deviceNumaId = ask(cudaDevAttrNumaId, 12020, -1);
+    it.hostNumaId = ask(cudaDevAttrHostNumaId, 12020, -1);
+    it.mpsEnabled = ask(cudaDevAttrMpsEnabled, 12030, 0);
+    it.gpuPciDeviceID = ask(cudaDevAttrGpuPciDeviceId, 12080, 0) as c_uint;
+    it.gpuPciSubsystemID = ask(cudaDevAttrGpuPciSubsystemId, 12080, 0) as c_uint;
+    it.hostNumaMultinodeIpcSupported = ask(cudaDevAttrHostNumaMultinodeIpcSupported, 12080, 0);
+}
+
+#[inline]
+pub unsafe fn of_function(
+    attributes: *mut cudaFuncAttributes,
+    function: *const c_void,
+    call: impl FnOnce() -> cudaError,
+) -> cudaError {
+    let status = call();
+    if status != SUCCESS {
+        return status;
+    }
+    // SAFETY: the runtime has just written it.
+    let (it, (runtime, driver)) = (unsafe { &mut *attributes }, versions());
+    // Each has its number as a `CUfunction_attribute`, and the first driver and runtime that know it.
+    let mut mode = it.sharedMemoryMode.0 as c_int;
+    for (field, number, [first_driver, first_runtime]) in [
+        (&mut it.clusterDimMustBeSet, 10, [11080, 12000]),
+        (&mut it.requiredClusterWidth, 11, [11080, 12000]),
+        (&mut it.requiredClusterHeight, 12, [11080, 12000]),
+        (&mut it.requiredClusterDepth, 13, [11080, 12000]),
+        (&mut it.nonPortableClusterSizeAllowed, 14, [11080, 12000]),
+        (&mut it.clusterSchedulingPolicyPreference, 15, [11080, 12000]),
+        (&mut it.deviceNodeUpdateStatus, 16, [13030, 13030]),
+        (&mut mode, 17, [13040, 13040]),
+    ] {
+        if driver < first_driver {
+            *field = 0;
+        } else if runtime < first_runtime {
+            // SAFETY: the runtime has accepted `function`.
+            *field = unsafe { function_attribute(function, number) }.unwrap_or(0);
+        }
+    }
+    (it.sharedMemoryMode, it.reserved) = (cudaSharedMemoryMode(mode as c_uint), Default::default());
+    status
+}
+
+#[inline]
+pub unsafe fn of_pointer(
+    attributes: *mut cudaPointerAttributes,
+    pointer: *const c_void,
+    call: impl FnOnce() -> cudaError,
+) -> cudaError {
+    type GetAttributes =
+        unsafe extern "C" fn(c_uint, &c_uint, &*mut c_int, *const c_void) -> c_uint;
+    const LOCALITY_DOMAIN_ORDINAL: c_uint = 22;
+    const SINCE: c_int = 13040;
+    let status = call();
+    let Some((runtime, driver)) = (status == SUCCESS).then(versions) else { return status };
+    if runtime.min(driver) < SINCE {
+        let mut ordinal = -1;
+        // SAFETY: the runtime has just written `attributes`. The driver's function has this
+        // signature, and writes one `int` for this attribute.
+        unsafe {
+            let it = &mut *attributes;
+            let is_known = driver >= SINCE && it.type_ == cudaMemoryType::cudaMemoryTypeDevice;
+            if let Some(get) =
+                is_known.then(|| driver_function(c"cuPointerGetAttributes")).flatten()
+            {
+                transmute::<*mut c_void, GetAttributes>(get)(
+                    1,
+                    &LOCALITY_DOMAIN_ORDINAL,
+                    &&raw mut ordinal,
+                    pointer,
+                );
+            }
+            (it.unused, it.reserved) = Default::default();
+            *it.localityDomainOrdinal_mut() = ordinal;
+        }
+    }
+    status
+}
+
+/// A driver may leave `borderColor` unwritten, and every runtime then copies it from its own stack.
+#[inline]
+pub unsafe fn of_sampling(
+    sampling: *mut cudaTextureDesc,
+    texture: cudaTextureObject_t,
+    call: impl FnOnce() -> cudaError,
+) -> cudaError {
+    /// `CUDA_TEXTURE_DESC`.
+    #[derive(Default)]
+    #[repr(C)]
+    struct OfDriver([c_int; 10], [f32; 4], [c_int; 12]);
+    type Get = unsafe extern "C" fn(&mut OfDriver, cudaTextureObject_t) -> c_uint;
+    let (status, mut found) = (call(), OfDriver::default());
+    if status == SUCCESS {
+        // SAFETY: the runtime has just written `sampling`, and the driver's function has this signature.
+        unsafe {
+            if let Some(get) = driver_function(c"cuTexObjectGetTextureDesc") {
+                transmute::<*mut c_void, Get>(get)(&mut found, texture);
+            }
+            (*sampling).borderColor = found.1;
+        }
+    }
+    status
+}
+
+/// # Safety
+///
+/// `function` must be a kernel's address in the program, or a `cudaKernel_t`.
+#[inline]
+unsafe fn function_attribute(function: *const c_void, number: c_uint) -> Option<c_int> {
+    type OfKernel = unsafe extern "C" fn(&mut cudaFunction_t, *const c_void) -> c_uint;
+    type GetAttribute = unsafe extern "C" fn(&mut c_int, c_uint, cudaFunction_t) -> c_uint;
+    let (mut handle, mut value) = (null_mut(), 0);
+    // SAFETY: the caller's promise, and the driver's functions have these signatures.
+    unsafe {
+        if sparing(|| cudaGetFuncBySymbol(&mut handle, function)) != SUCCESS {
+            transmute::<*mut c_void, OfKernel>(driver_function(c"cuKernelGetFunction")?)(
+                &mut handle,
+                function,
+            );
+        }
+        let get = transmute::<*mut c_void, GetAttribute>(driver_function(c"cuFuncGetAttribute")?);
+        (get(&mut value, number, handle) == 0).then_some(value)
+    }
+}
+
+/// From the driver that the runtime uses, which needs no feature `driver`.
+#[inline]
+fn driver_function(name: &CStr) -> Option<*mut c_void> {
+    let mut address = null_mut();
+    // SAFETY: `address` is valid for the one write.
+    let _ =
+        sparing(|| unsafe { cudaGetDriverEntryPoint(name.as_ptr(), &mut address, 0, null_mut()) });
+    (!address.is_null()).then_some(address)
+}

@@ -1,0 +1,84 @@
+//! The fields of a set of multiprocessors that a driver before CUDA 13 leaves unwritten.
+
+use core::ffi::c_uint;
+use core::ptr::null_mut;
+
+use crate::generated::driver::*;
+
+const SUCCESS: CUresult = CUresult::CUDA_SUCCESS;
+
+/// Whether the call has succeeded on such a driver.
+#[inline]
+fn needs_more(status: CUresult) -> bool {
+    let mut version = 0;
+    // SAFETY: `version` is valid for the one write.
+    status == SUCCESS && unsafe { cuDriverGetVersion(&mut version) } == SUCCESS && version < 13000
+}
+
+/// CUDA 12 has no other kind of resource, and knows only the count.
+#[inline]
+fn set_sizes(
+    resource: &mut CUdevResource,
+    minSmPartitionSize: c_uint,
+    smCoscheduledAlignment: c_uint,
+) {
+    // SAFETY: each member of the union is plain numbers.
+    let smCount = unsafe { resource.anonymous.sm.smCount };
+    (resource.anonymous, resource.nextResource) = (Default::default(), null_mut());
+    resource.anonymous.sm = CUdevSmResource {
+        smCount,
+        minSmPartitionSize,
+        smCoscheduledAlignment,
+        ..Default::default()
+    };
+}
+
+/// Learns the sizes by trying to split the set, which changes nothing.
+#[inline]
+pub unsafe fn with_sizes(
+    resource: *mut CUdevResource,
+    call: impl FnOnce() -> CUresult,
+) -> CUresult {
+    let status = call();
+    if needs_more(status) {
+        let smallest_of_at_least = |count: c_uint| {
+            let (mut group, mut groups) = (CUdevResource::default(), 1);
+            // SAFETY: the driver has just written `resource`, and there is room for the one group.
+            unsafe {
+                let status = cuDevSmResourceSplitByCount(
+                    &mut group,
+                    &mut groups,
+                    resource,
+                    null_mut(),
+                    0,
+                    count,
+                );
+                (status == SUCCESS && groups == 1).then_some(group.anonymous.sm.smCount)
+            }
+        };
+        let size = smallest_of_at_least(1).unwrap_or(0);
+        let alignment = smallest_of_at_least(size + 1).map_or(size, |next| next - size);
+        // SAFETY: as above.
+        set_sizes(unsafe { &mut *resource }, size, alignment);
+    }
+    status
+}
+
+/// What a split gives cannot be split again, so CUDA 13 gives it no sizes.
+#[inline]
+pub unsafe fn without_sizes(
+    groups: *mut CUdevResource,
+    count: *mut c_uint,
+    remainder: *mut CUdevResource,
+    call: impl FnOnce() -> CUresult,
+) -> CUresult {
+    let status = call();
+    if !groups.is_null() && needs_more(status) {
+        // SAFETY: the driver has just written `count`, that many groups, and any remainder.
+        unsafe {
+            let groups = core::slice::from_raw_parts_mut(groups, *count as usize);
+            groups.iter_mut().chain(remainder.as_mut()).for_each(|it| set_sizes(it, 0, 0));
+        }
+    }
+    status
+}

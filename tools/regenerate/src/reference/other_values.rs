@@ -1,0 +1,30 @@
+//! What a constant is in the releases that give it another value than ours.
+
+use headers::model::{Family, Shape, Value};
+
+use super::ranges::ranges;
+use crate::unite::union::{Item, Union};
+
+/// `member` is one of the item's enumerators.
+pub fn other_values(union: &Union, item: &Item, member: Option<&str>) -> Option<String> {
+    let value = |shape: &Shape| match shape {
+        Shape::Constant(_, value) => Some(value.clone()),
+        Shape::Enum(all) => all
+            .iter()
+            .find(|it| Some(&*it.name) == member)
+            .map(|it| Value::Integer(it.value.into())),
+        _ => None,
+    };
+    let ours: Value = value(item.shape)?;
+    let theirs: Vec<Option<Value>> = item.releases.iter().map(|it| value(it.shape?)).collect();
+    let mut others: Vec<&Value> = theirs.iter().flatten().filter(|it| **it != ours).collect();
+    others.dedup();
+    match others[..] {
+        [] => None,
+        [other @ Value::Integer(number)] if union.bound.family == Family::Cuda => {
+            let has: Vec<bool> = theirs.iter().map(|it| it.as_ref() == Some(other)).collect();
+            Some(format!("It is {number} in CUDA {}.", ranges(&union.editions, &has)))
+        }
+        _ => Some("Its value differs between releases.".into()),
+    }
+}

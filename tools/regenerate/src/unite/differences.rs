@@ -1,0 +1,135 @@
+//! Where an older release could answer otherwise than the newest, and what was decided about each.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, ensure};
+use locate::catalog::DRIVER;
+
+use super::adapters::wrapper;
+use super::fit::{Comparison, is_reserved};
+use super::routes::split_version;
+use super::union::{Reach, Union};
+use crate::reference::table::Table;
+use headers::model::{Api, Field, Record, Role, Shape};
+use headers::types::Type;
+
+pub const DECISIONS: Table = Table(include_str!("../../facts/differences.txt"));
+
+/// The decisions that take code, and so an adapter or a wrapper, and the others.
+const WITH_CODE: [&str; 2] = ["Asked for", "Set to none"];
+const WITHOUT_CODE: [&str; 2] = ["Left to the library", "Cannot be done"];
+
+/// Stops at a difference that has no decision, and at a decision that is not carried out or is stale.
+pub fn ensure_decided(union: &Union, decisions: Table) -> Result<()> {
+    let (fields, functions) = (newer_fields(union), changed_functions(union));
+    let mut faults = Vec::new();
+    for field in &fields {
+        let takers = takers(&union.bound, field.split('.').next().unwrap_or_default());
+        let has_code =
+            |name: &&str| wrapper(name).is_some() || union.routes[*name].adapter.is_some();
+        match decisions.rows().find(|row| row.name == field).map(|row| row.section) {
+            Some(section) if WITHOUT_CODE.contains(&section) => {}
+            Some(section) if WITH_CODE.contains(&section) && takers.iter().any(has_code) => {}
+            Some(section) => faults.push(format!("nothing carries out \"{section}\" for {field}")),
+            None => faults.push(format!("{field} is new, and may be written by {takers:?}")),
+        }
+    }
+    for (name, release) in &functions {
+        if !decisions.rows().any(|row| row.name == *name && row.section == "Cannot be done") {
+            faults.push(format!("{name} has another form in {release}, and no adapter for it"));
+        }
+    }
+    let is_stale = |name: &&str| !fields.contains(*name) && !functions.contains_key(name);
+    let stale = decisions.rows().map(|row| row.name).filter(is_stale);
+    faults.extend(stale.map(|name| format!("{name} has a decision, but needs none")));
+    ensure!(
+        faults.is_empty(),
+        "older releases may give other answers:\n  {}\nDecide each in \
+         tools/regenerate/facts/differences.txt, or add an adapter to unite/adapters.rs.",
+        faults.join("\n  ")
+    );
+    Ok(())
+}
+
+/// Each `struct.field` that some release's form of the struct lacks.
+fn newer_fields(union: &Union) -> BTreeSet<String> {
+    let (api, mut found) = (&union.bound, BTreeSet::new());
+    for (index, edition) in union.editions.iter().enumerate() {
+        // An older symbol may take the struct under an older name.
+        let mut pairs: BTreeSet<(&str, &str)> = api.items.keys().map(|it| (&**it, &**it)).collect();
+        for (name, route) in &union.routes {
+            let Some(Reach::Symbol(symbol)) = &route.reaches[index] else { continue };
+            if let (Some((_, ours)), Some((_, theirs))) =
+                (api.function(name), edition.api.function(symbol))
+            {
+                let both = ours.types().zip(theirs.types());
+                pairs.extend(
+                    both.filter_map(|(a, b)| pointee(api, a).zip(pointee(&edition.api, b))),
+                );
+            }
+        }
+        for (name, older) in pairs {
+            if let (Some(Shape::Record(ours)), Some(Shape::Record(theirs))) =
+                (api.shape(name), edition.api.shape(older))
+            {
+                found.extend(gained(ours, theirs).map(|field| format!("{name}.{field}")));
+            }
+        }
+    }
+    found
+}
+
+/// Not a union's other members: only a value that is as new picks one of those.
+fn gained<'a>(ours: &'a Record, theirs: &'a Record) -> impl Iterator<Item = &'a str> {
+    let is_old = |name: &str| theirs.fields.iter().flat_map(members).any(|it| it == name);
+    let named = |field: &'a Field| members(field).into_iter().filter(|it| !is_reserved(it));
+    ours.fields.iter().filter(move |it| !ours.is_union && !named(it).any(is_old)).flat_map(named)
+}
+
+/// Its own name, and those of the other members of the anonymous union that it spans.
+pub fn members(field: &Field) -> Vec<&str> {
+    let views = if let Role::Spanning(views) = &field.role { &views[..] } else { &[] };
+    [field].into_iter().chain(views).map(|it| &*it.name).collect()
+}
+
+fn pointee<'a>(api: &'a Api, ty: &'a Type) -> Option<&'a str> {
+    let Type::Pointer { to, .. } = api.resolve(ty) else { return None };
+    Some(api.definition(to)?.0)
+}
+
+/// The functions that get a pointer through which they could write the struct.
+fn takers<'a>(api: &'a Api, record: &str) -> Vec<&'a str> {
+    let may_write = |ty: &Type| {
+        matches!(api.resolve(ty), Type::Pointer { is_const: false, .. })
+            && api.reached_from(Vec::from_iter(pointee(api, ty))).contains(record)
+    };
+    let names = api.items.keys().map(String::as_str);
+    names
+        .filter(|name| api.function(name).is_some_and(|(_, it)| it.types().any(may_write)))
+        .collect()
+}
+
+/// Each function that a release lacks although it has another form of it, with the last such release.
+fn changed_functions(union: &Union) -> BTreeMap<&str, &str> {
+    let (api, mut found) = (&union.bound, BTreeMap::new());
+    for (name, route) in &union.routes {
+        let Some((_, signature)) = api.function(name) else { continue };
+        let plain = split_version(name).0;
+        // A driver's versioned name is that symbol, and its plain twin is the one to be adapted.
+        let is_twin = |(_, other)| Comparison::new(api, api).signatures(signature, other);
+        if plain != name
+            && api.family.owner(name).0 == &DRIVER
+            && api.function(plain).is_some_and(is_twin)
+        {
+            continue;
+        }
+        for (edition, _) in union.editions.iter().zip(&route.reaches).filter(|(_, it)| it.is_none())
+        {
+            let mut relatives = edition.api.items.range(plain.to_owned()..format!("{plain}_w"));
+            if relatives.any(|(other, _)| split_version(other).0 == plain) {
+                found.insert(&**name, &*edition.name);
+            }
+        }
+    }
+    found
+}

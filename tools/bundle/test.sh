@@ -35,8 +35,7 @@ for major in 11 12 13; do
 done
 run python3 with_torch.py ./libplugin.so gpu /usr/local/cuda
 run env CUDA_DRIVER_LIB_DIR="$PWD/drivers/11.8" tests/libraries-runtime --ignored kernels::driver::
-run ./answers runtime "$PWD"/runtimes/*/lib
-# An empty name stands for the real driver.
+run ./answers runtime "" "$PWD"/runtimes/*/lib
 run ./answers driver "" "$PWD"/drivers/*
 
 [ -z "$failed" ] || { echo "FAILED:$failed"; exit 1; }

@@ -1,10 +1,11 @@
 //! `answers runtime|driver FOLDER…` makes the same calls with the library in each folder, and fails
-//! if an answer differs from the first folder's. It needs a GPU of compute capability 9.0.
+//! if an answer differs from the first folder's. An empty name stands for the installed library.
+//! It needs a GPU of compute capability 9.0.
 
 mod driver;
 mod runtime;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, mem};
@@ -32,13 +33,11 @@ fn main() -> ExitCode {
     for (name, _) in expected.iter().filter(|(_, value)| value.contains(&leftover)) {
         faults.push(format!("{first}: {name} is not written"));
     }
+    let mut versions = BTreeSet::new();
     for folder in others {
         let found = answers(library, variable, folder);
         println!("{folder}: version {}, {} answers", found["version"], found.len() - 1);
-        assert_ne!(
-            found["version"], expected["version"],
-            "{folder} has the same release as {first}"
-        );
+        assert!(versions.insert(found["version"].clone()), "{folder} gives another's release");
         for (name, value) in found.iter().filter(|(name, _)| *name != "version") {
             if expected.get(name) != Some(value) {
                 faults.push(format!("{folder}: {name} is {value}, not {:?}", expected.get(name)));

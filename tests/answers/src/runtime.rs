@@ -10,7 +10,8 @@ use crate::{driver, numbers, ok, say, say_fields, written};
 pub unsafe fn ask() {
     unsafe {
         let kernel = register(driver::cubin());
-        say("version", written(|it| cudaRuntimeGetVersion(it)));
+        let version = written(|it| cudaRuntimeGetVersion(it));
+        say("version", version);
         device();
         say_fields("function", written(|it| cudaFuncGetAttributes(it, kernel)));
         look_ups();
@@ -18,6 +19,9 @@ pub unsafe fn ask() {
         textures();
         edges();
         capture();
+        // Before these releases, the call has no form at all.
+        let later: [(i32, unsafe fn()); 2] = [(12020, any_node), (12080, batch)];
+        later.into_iter().filter(|(since, _)| version >= *since).for_each(|(_, ask)| ask());
         say("last error", cudaGetLastError());
     }
 }
@@ -173,5 +177,37 @@ unsafe fn capture() {
         });
         say("capture", (state, count, *nodes == node, *data));
         ok(cudaStreamEndCapture(stream, &mut graph));
+    }
+}
+
+unsafe fn any_node() {
+    unsafe {
+        let graph = written(|it| cudaGraphCreate(it, 0));
+        let first = written(|it| cudaGraphAddEmptyNode(it, graph, null(), 0));
+        let mut empty = cudaGraphNodeParams {
+            type_: cudaGraphNodeType::cudaGraphNodeTypeEmpty,
+            ..Default::default()
+        };
+        let node =
+            written(|it| cudaGraphAddNode(it, graph, &first, &Default::default(), 1, &mut empty));
+        say(
+            "added node",
+            written(|it| cudaGraphNodeGetDependencies(node, it, null_mut(), &mut 1)) == first,
+        );
+    }
+}
+
+unsafe fn batch() {
+    unsafe {
+        let (to, stream) =
+            (written(|it| cudaMallocHost(it, 8)), written(|it| cudaStreamCreate(it)));
+        to.cast::<[u32; 2]>().write([0, 7]);
+        let mut how = cudaMemcpyAttributes {
+            srcAccessOrder: cudaMemcpySrcAccessOrder::cudaMemcpySrcAccessOrderStream,
+            ..Default::default()
+        };
+        ok(cudaMemcpyBatchAsync(&to, &to.add(4).cast_const(), &4, 1, &mut how, &mut 0, 1, stream));
+        ok(cudaStreamSynchronize(stream));
+        say("copied", *to.cast::<u32>());
     }
 }

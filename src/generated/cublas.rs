@@ -30,7 +30,7 @@ pub const CUBLAS_VERSION: c_int = installed!(CUBLAS_VERSION, 131100);
 /// CUDA 11.8 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
 pub const CUBLAS_VER_BUILD: c_int = installed!(CUBLAS_VER_BUILD, 59);
 
-/// CUDA 11.8 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
+/// CUDA 11.8 and later. It is 11 in CUDA 11.8; 12 in CUDA 12.0 to 12.9. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
 pub const CUBLAS_VER_MAJOR: c_int = installed!(CUBLAS_VER_MAJOR, 13);
 
 /// CUDA 11.8 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)

@@ -876,7 +876,7 @@ library_enum! {
         CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_MN_K4_UE8M0 = 12,
         /// CUDA 13.4 and later.
         CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_MN_K4_UE8M0 = 13,
-        /// CUDA 12.8 and later. Its value differs between releases.
+        /// CUDA 12.8 and later. It is 3 in CUDA 12.8; 6 in CUDA 12.9 to 13.0; 7 in CUDA 13.1 to 13.3.
         CUBLASLT_MATMUL_MATRIX_SCALE_END = installed!(CUBLASLT_MATMUL_MATRIX_SCALE_END, 14),
         /// CUDA 13.4 and later.
         CUBLASLT_MATMUL_MATRIX_SCALE_RESERVED = 127,
@@ -1102,7 +1102,7 @@ library_enum! {
         CUBLASLT_MATMUL_STAGES_256xAUTO = 37,
         /// CUDA 13.0.1 and later.
         CUBLASLT_MATMUL_STAGES_768xAUTO = 38,
-        /// CUDA 11.8 and later. Its value differs between releases.
+        /// CUDA 11.8 and later. It is 37 in CUDA 11.8 to 12.6; 38 in CUDA 12.8 to 13.0.0.
         CUBLASLT_MATMUL_STAGES_END = installed!(CUBLASLT_MATMUL_STAGES_END, 39),
     }
 }

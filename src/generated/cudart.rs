@@ -4415,7 +4415,7 @@ library_enum! {
         cudaGraphNodeTypeReserved16 = 16,
         /// CUDA 13.5 and later.
         cudaGraphNodeTypeExternalEngine = 17,
-        /// CUDA 11.8 and later. Its value differs between releases.
+        /// CUDA 11.8 and later. It is 12 in CUDA 11.8 to 12.2; 14 in CUDA 12.3 to 13.2; 17 in CUDA 13.3 to 13.4.
         cudaGraphNodeTypeCount = installed!(cudaGraphNodeTypeCount, 18),
     }
 }

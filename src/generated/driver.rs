@@ -47,7 +47,7 @@ library_enum! {
         CU_COREDUMP_FAULTED_CONTEXTS_ONLY = 128,
         /// CUDA 13.5 and later.
         CU_COREDUMP_SKIP_TENSOR_MEMORY = 256,
-        /// CUDA 12.5 and later. Its value differs between releases.
+        /// CUDA 12.5 and later. It is 15 in CUDA 12.5; 47 in CUDA 12.6 to 13.4.
         CU_COREDUMP_LIGHTWEIGHT_FLAGS = 303,
         /// CUDA 13.3 and later.
         CU_COREDUMP_NO_ERRBAR_AT_EXIT = 1073741824,
@@ -3537,7 +3537,7 @@ library_enum! {
         CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED = 16,
         /// CUDA 13.4 and later.
         CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE = 17,
-        /// CUDA 11.8 and later. Its value differs between releases.
+        /// CUDA 11.8 and later. It is 16 in CUDA 11.8 to 13.2; 17 in CUDA 13.3.
         CU_FUNC_ATTRIBUTE_MAX = installed!(CU_FUNC_ATTRIBUTE_MAX, 18),
     }
 }
@@ -4515,7 +4515,7 @@ library_enum! {
         CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED = 9,
         /// CUDA 13.4 and later.
         CU_LIMIT_PER_BLOCK_MEMORY_SIZE = 10,
-        /// CUDA 11.8 and later. Its value differs between releases.
+        /// CUDA 11.8 and later. It is 7 in CUDA 11.8 to 12.4; 10 in CUDA 12.5 to 13.3.
         CU_LIMIT_MAX = installed!(CU_LIMIT_MAX, 11),
     }
 }

@@ -40,8 +40,11 @@ pub const KINDS: [(&str, Mutate); 30] = [
     ("a route that misses a fitting symbol", |it, _, _| {
         reroute(it, &format!("{}_v2", it.name), "")
     }),
-    ("a view of the wrong type", |it, _, _| {
+    ("a view of the wrong type", |it, source, _| {
         let line: &str = it.code.lines().find(|line| line.starts_with("view!"))?;
+        if words(line).skip(4).take(2).any(|method| source.is_written(method)) {
+            return None;
+        }
         let code: String =
             it.code.replacen(line, &format!("{}: u8);", line.rsplit_once(':')?.0), 1);
         Some((code, words(line).nth(1)?.into()))
@@ -84,7 +87,9 @@ pub const KINDS: [(&str, Mutate); 30] = [
         free(it, source, &pair.join("\n"), &[pair[1], pair[0]].join("\n"))
     }),
     ("a dropped field", |it, source, pick| {
-        let fields = members(it, ": ").skip(1).filter(|_| it.code.starts_with("record!"));
+        // A default would name the field.
+        let is_plain = it.code.starts_with("record!") && !it.code.contains("default()");
+        let fields = members(it, ": ").skip(1).filter(|_| is_plain);
         free(it, source, choose(fields, pick)?, "")
     }),
     ("a wrong type alias", |it, source, _| free(it, source, " = cl_uint;", " = cl_int;")),

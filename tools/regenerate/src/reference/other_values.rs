@@ -19,12 +19,15 @@ pub fn other_values(union: &Union, item: &Item, member: Option<&str>) -> Option<
     let theirs: Vec<Option<Value>> = item.releases.iter().map(|it| value(it.shape?)).collect();
     let mut others: Vec<&Value> = theirs.iter().flatten().filter(|it| **it != ours).collect();
     others.dedup();
-    match others[..] {
-        [] => None,
-        [other @ Value::Integer(number)] if union.bound.family == Family::Cuda => {
-            let has: Vec<bool> = theirs.iter().map(|it| it.as_ref() == Some(other)).collect();
-            Some(format!("It is {number} in CUDA {}.", ranges(&union.editions, &has)))
-        }
+    let with_releases = |other: &&Value| {
+        let has: Vec<bool> = theirs.iter().map(|it| it.as_ref() == Some(*other)).collect();
+        let Value::Integer(number) = other else { return None };
+        Some(format!("{number} in CUDA {}", ranges(&union.editions, &has)))
+    };
+    let is_short = others.len() <= 3 && union.bound.family == Family::Cuda;
+    match others.iter().map(with_releases).collect::<Option<Vec<String>>>() {
+        _ if others.is_empty() => None,
+        Some(all) if is_short => Some(format!("It is {}.", all.join("; "))),
         _ => Some("Its value differs between releases.".into()),
     }
 }

@@ -68,7 +68,7 @@ fn a_newer_field_says_from_which_release_it_is_written() {
 fn a_constant_says_that_a_release_gives_it_another_value() {
     let text = fs::read_to_string(root().join("src/generated/driver.rs")).unwrap();
     let doc_of = |name: &str| text.split_once(name).unwrap().0.lines().nth_back(1).unwrap();
-    assert!(doc_of(" CU_COREDUMP_LIGHTWEIGHT_FLAGS =").contains("It is 47 in CUDA"));
+    assert!(doc_of(" CU_COREDUMP_LIGHTWEIGHT_FLAGS =").contains("; 47 in CUDA 12.6 to 13.4."));
     assert!(doc_of(" CU_DEVICE_ATTRIBUTE_MAX =").contains("Its value differs between releases."));
     assert!(!doc_of(" CU_COREDUMP_SKIP_ABORT =").contains("It"));
 }

@@ -51,6 +51,10 @@
 #include <nvrtc.h>
 #endif
 
+#ifdef BIND_NCCL
+#include <nccl.h>
+#endif
+
 #ifdef BIND_OPENCL
 /* With no CL_TARGET_OPENCL_VERSION, the headers declare the highest version that they know. */
 #define CL_ENABLE_BETA_EXTENSIONS

@@ -4,11 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use headers::known::Known;
-use headers::model::{Api, Family};
+use headers::model::Api;
 use headers::newer::Additions;
 use headers::parse::Headers;
-use headers::{cuda, opencl};
-use locate::catalog::Entry;
+use headers::{known, modules};
+use locate::catalog::{CUDART, Entry, Family};
+use locate::files::names;
 
 use crate::config::{Bindings, Config};
 use crate::plan::Library;
@@ -22,15 +23,16 @@ pub fn run(wrapper: &str, config: &Config, libraries: &[Library]) -> Result<&'st
     cargo::variable("LIBCLANG_PATH");
     cargo::variable("BINDGEN_EXTRA_CLANG_ARGS");
     let (mut additions, mut outcome) = (Additions::default(), "checked-in");
-    for (family, title) in [(Family::Cuda, "CUDA"), (Family::OpenCl, "OpenCL")] {
+    for family in Family::all() {
         let is_member = |library: &&Library| Family::of(library.entry) == family;
         let members: Vec<&Library> = libraries.iter().filter(is_member).collect();
         if members.is_empty() {
             continue;
         }
-        match read_installed(wrapper, config, family, &members) {
+        let title = family.title();
+        match read_installed(wrapper, config, family, &members, libraries) {
             Ok((installed, unsupported)) => {
-                let file: PathBuf = Path::new("src/generated").join(family.index_file());
+                let file: PathBuf = Path::new("src/generated").join(known::index_file(family));
                 cargo::watch(&file);
                 let index: String = fs::read_to_string(&file).unwrap_or_default();
                 let known: Known = Known::read(&index).ok_or(format!(
@@ -42,6 +44,7 @@ pub fn run(wrapper: &str, config: &Config, libraries: &[Library]) -> Result<&'st
                 }
                 outcome = "generate";
             }
+            Err(_) if !names::is_served(family.base(), config.target.os) => {}
             Err(reason) if config.bindings == Bindings::Generate => {
                 return Err(format!("cannot generate the {title} bindings: {reason}"));
             }
@@ -50,7 +53,7 @@ pub fn run(wrapper: &str, config: &Config, libraries: &[Library]) -> Result<&'st
                  (GPU_COMPUTE_SYS_BINDINGS=checked-in silences this): {reason}"
             )),
         }
-        for module in family.modules() {
+        for module in modules::of(family) {
             let source: &str = additions.modules.get(module).map_or("", String::as_str);
             config.write(&format!("newer/{module}.rs"), source)?;
         }
@@ -65,11 +68,16 @@ fn read_installed(
     config: &Config,
     family: Family,
     members: &[&Library],
+    libraries: &[Library],
 ) -> Result<(Api, Vec<String>), String> {
-    for library in members {
+    // An add-on's headers include the runtime's.
+    let runtime =
+        libraries.iter().filter(|it| it.entry == &CUDART && family.base().add_on().is_some());
+    let needed: Vec<&Library> = members.iter().copied().chain(runtime).collect();
+    for library in &needed {
         library.include_dir.clone()?;
     }
-    let include_dirs: Vec<PathBuf> = plan::include_dirs(members);
+    let include_dirs = plan::include_dirs(&needed);
     let entries: Vec<&Entry> = members.iter().map(|library| library.entry).collect();
     for header in entries.iter().flat_map(|entry| entry.modules).flat_map(|it| it.headers) {
         include_dirs.iter().for_each(|dir| cargo::watch(&dir.join(header)));
@@ -77,8 +85,5 @@ fn read_installed(
     let scratch: PathBuf = config.out_dir.join("bindgen");
     let headers =
         Headers { wrapper, include_dirs: &include_dirs, scratch: &scratch, is_pinned: false };
-    match family {
-        Family::Cuda => cuda::read(&headers, &entries),
-        Family::OpenCl => opencl::read(&headers),
-    }
+    headers::read(&headers, family, &entries)
 }

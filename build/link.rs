@@ -25,6 +25,7 @@ pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
         let stem: &str = library.entry.stem;
         match (library.mode, &library.found) {
             (Mode::Runtime, _) => {}
+            _ if !names::is_served(library.entry, config.target.os) => {}
             (Mode::Static, Some(found)) => linker.link_file(ARCHIVE, &found.file)?,
             (_, Some(found)) if found.file.ends_with("OpenCL.framework/OpenCL") => {
                 cargo::directive("rustc-link-lib", "framework=OpenCL");

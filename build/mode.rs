@@ -50,6 +50,9 @@ impl Planner<'_> {
     pub fn plan(&self, entries: &[&'static Entry]) -> Result<Vec<Library>, String> {
         let mut libraries = Vec::new();
         let Some(first) = entries.first() else { return Ok(libraries) };
+        if !names::is_served(first, self.config.target.os) {
+            return Ok(vec![self.describe(first, MODE_WITHOUT_LIBRARY, None)?]);
+        }
         let mode = self.mode_of(first.provider)?;
         let kind = match (mode, self.config.target.os) {
             (Mode::Static, _) => FileKind::Static,
@@ -190,7 +193,7 @@ impl Planner<'_> {
                     self.environment.path(variable).is_some_and(|it| file.starts_with(it))
                 };
                 let Some(dll) = found.install.file(&found.soname) else {
-                    return entry.provider != Provider::Toolkit;
+                    return !entry.is_built_on_cuda();
                 };
                 is_in("ProgramFiles", &dll)
                     && self.environment.list("PATH").iter().any(|dir| dir == files::parent(&dll))

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use locate::catalog::Provider;
+use locate::catalog::{LIBRARIES, Provider};
 use locate::files;
 use locate::places::{Environment, Process, ROOT_VARIABLES};
 
@@ -15,32 +15,39 @@ pub fn locate_libraries(config: &Config) -> Result<Vec<Library>, String> {
     let variable = |name: &str| rerun::variable(config, name);
     let Config { target, is_native, is_for_host, .. } = *config;
     let host = Environment::of_host(&variable, Process::default());
-    let environment = Environment { target, is_native, is_for_host, ..host };
-    if !config::enabled(Provider::Toolkit).is_empty() {
-        warn_of_doubtful_roots(&environment);
+    let toolkit = config::enabled(Provider::Toolkit);
+    let environment = Environment { target, is_native, is_for_host, toolkit, ..host };
+    if !environment.toolkit.is_empty() {
+        warn_of_doubtful_roots(&environment, &ROOT_VARIABLES);
     }
     let mut libraries: Vec<Library> = Vec::new();
-    for provider in [Provider::Toolkit, Provider::Driver, Provider::OpenCl] {
-        let planner = Planner { config, environment: &environment };
-        libraries.append(&mut planner.plan(&config::enabled(provider))?);
+    for alike in LIBRARIES.chunk_by(|a, b| a.provider == b.provider) {
+        let entries = config::enabled(alike[0].provider);
+        if let Some(add_on) = entries.first().and_then(|entry| entry.add_on()) {
+            warn_of_doubtful_roots(&environment, add_on.roots);
+        }
+        libraries.append(&mut Planner { config, environment: &environment }.plan(&entries)?);
     }
     for index in 0..libraries.len() {
         let in_toolkit = |library: &&Library| {
             library.entry.provider == Provider::Toolkit && library.found.is_some()
         };
-        let beside =
-            Some(&libraries[index]).filter(in_toolkit).or(libraries.iter().find(in_toolkit));
+        let own = &libraries[index];
+        let beside = match own.entry.provider {
+            Provider::AddOn(_) => Some(own),
+            _ => Some(own).filter(in_toolkit).or(libraries.iter().find(in_toolkit)),
+        };
         let beside = beside.and_then(|library| library.found.as_ref());
-        let headers = include_dirs::find(&environment, libraries[index].entry, beside)?;
+        let headers = include_dirs::find(&environment, own.entry, beside)?;
         (libraries[index].include_dir, libraries[index].other_include_dirs) =
             (headers.dir, headers.others);
     }
     Ok(libraries)
 }
 
-fn warn_of_doubtful_roots(environment: &Environment) {
+fn warn_of_doubtful_roots(environment: &Environment, variables: &[&str]) {
     let mut first: Option<(&str, PathBuf)> = None;
-    for name in ROOT_VARIABLES {
+    for &name in variables {
         let Some(path) = environment.path(name) else { continue };
         if !path.is_absolute() || !path.is_dir() {
             cargo::warn(&format!(

@@ -1,4 +1,4 @@
-//! Raw bindings for cuRAND, cuBLAS, the CUDA runtime and driver, NVRTC and OpenCL.
+//! Raw bindings for cuRAND, cuBLAS, the CUDA runtime and driver, NVRTC, NCCL and OpenCL.
 //!
 //! Items keep their C names and are checked against a C compiler. With `dynamic-loading`, one binary
 //! runs on CUDA 11.8 to 13.x, and starts on a machine that has no GPU software. A default build links
@@ -51,6 +51,8 @@ pub mod cudart;
 pub mod curand;
 #[cfg(feature = "driver")]
 pub mod driver;
+#[cfg(feature = "nccl")]
+pub mod nccl;
 #[cfg(feature = "nvrtc")]
 pub mod nvrtc;
 #[macro_use]

@@ -7,6 +7,7 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <curand.h>
+#include <nccl.h>
 
 struct work {
     cublasHandle_t blas;
@@ -14,6 +15,7 @@ struct work {
     cublasLtMatmulDesc_t product;
     cublasLtMatrixLayout_t layout;
     curandGenerator_t philox;
+    ncclComm_t ranks;
     void *a, *b, *c, *workspace;
     cl_command_queue queue;
     cl_kernel kernel;
@@ -42,6 +44,8 @@ LOOP(bf16_matmul, cublasLtMatmul(w->lt, w->product, &one, w->a, w->layout, w->b,
                                  w->c, w->layout, w->c, w->layout, NULL, w->workspace, WORKSPACE, 0))
 LOOP(philox_fill, curandGenerateUniform(w->philox, w->c, N * N))
 LOOP(small_saxpy, cublasSaxpy(w->blas, 32, &one, w->a, 1, w->c, 1))
+LOOP(small_all_reduce, ncclAllReduce(w->a, w->c, 32, ncclFloat, ncclSum, w->ranks, NULL))
+LOOP(large_all_reduce, ncclAllReduce(w->a, w->c, N * N, ncclFloat, ncclSum, w->ranks, NULL))
 LOOP(opencl_launch,
      clEnqueueNDRangeKernel(w->queue, w->kernel, 1, NULL, &items, NULL, 0, NULL, NULL))
 LOOP(driver_launch, w->launch(w->function, 1, 1, 1, 32, 1, 1, 0, NULL, NULL, NULL))

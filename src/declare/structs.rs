@@ -16,7 +16,7 @@ macro_rules! opaque {
 /// A struct or a union with public fields, and the layout that clang gave it on 64-bit Linux.
 macro_rules! record {
     (
-        size = $size:expr, align = $align:literal $(, $field:ident = $default:expr)*;
+        size = $size:expr, align = $align:literal $(=> $initializer:ident)? $(, $field:ident = $default:expr)*;
         $(#[$attribute:meta])*
         pub $keyword:ident $name:ident $fields:tt
     ) => {
@@ -26,22 +26,35 @@ macro_rules! record {
         pub $keyword $name $fields
 
         impl Default for $name {
-            /// All zeros, but a `dim3` is 1 × 1 × 1 as in C++.
-            #[inline]
-            fn default() -> Self {
-                // SAFETY: the generator allows no Rust enum in a field, which leaves numbers, raw
-                // pointers and optional callbacks. Zero is valid for each.
-                #[allow(unused_mut)]
-                let mut value: Self = unsafe { core::mem::zeroed() };
-                $(value.$field = $default;)*
-                value
-            }
+            default!($($initializer)? $(, $field = $default)*);
         }
 
         debug_if_union!($keyword $name);
 
         #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
         const _: [[(); $size]; $align] = [[(); size_of::<$name>()]; align_of::<$name>()];
+    };
+}
+
+macro_rules! default {
+    ($initializer:ident) => {
+        #[doc = concat!("[`", stringify!($initializer), "`].")]
+        #[inline]
+        fn default() -> Self {
+            $initializer
+        }
+    };
+    ($(, $field:ident = $default:expr)*) => {
+        /// All zeros, but a `dim3` is 1 × 1 × 1 as in C++.
+        #[inline]
+        fn default() -> Self {
+            // SAFETY: the generator allows no Rust enum in a field, which leaves numbers, raw
+            // pointers and optional callbacks. Zero is valid for each.
+            #[allow(unused_mut)]
+            let mut value: Self = unsafe { core::mem::zeroed() };
+            $(value.$field = $default;)*
+            value
+        }
     };
 }
 

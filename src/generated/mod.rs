@@ -18,3 +18,5 @@ pub mod driver;
 pub mod shared;
 #[cfg(feature = "opencl")]
 pub mod opencl;
+#[cfg(feature = "nccl")]
+pub mod nccl;

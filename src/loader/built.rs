@@ -1,15 +1,16 @@
 //! What the build chose.
 
 use std::path::Path;
+use std::vec::Vec;
 
-use locate::catalog::{Entry, LIBRARIES};
+use locate::catalog::{Entry, LIBRARIES, Provider};
 use locate::files::Release;
 
 use super::os;
 
 pub(super) struct Built {
     /// The libraries that are opened on first use.
-    pub(super) opened: &'static [&'static Entry],
+    opened: &'static [&'static Entry],
     linked: &'static [Linked],
     /// Where an `auto` build found those that are opened.
     pub(super) files: &'static [(&'static Entry, &'static str)],
@@ -24,6 +25,10 @@ pub(super) struct Linked {
 }
 
 pub(super) static BUILT: Built = include!(concat!(env!("OUT_DIR"), "/built.rs"));
+
+pub(super) fn opened(provider: Provider) -> Vec<&'static Entry> {
+    BUILT.opened.iter().copied().filter(|library| library.provider == provider).collect()
+}
 
 pub(super) fn linked(library: &Entry) -> Option<&'static Linked> {
     BUILT.linked.iter().find(|linked| linked.library == library)

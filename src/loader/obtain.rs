@@ -2,7 +2,6 @@
 
 use std::format;
 use std::path::Path;
-use std::vec::Vec;
 
 use locate::catalog::Entry;
 use locate::choice::{Candidate, Inspector};
@@ -10,7 +9,7 @@ use locate::files::{Failure, FileKind, LoadErrorKind, binary, names};
 use locate::places::{Environment, Step};
 use locate::search::{self, Opened, Search};
 
-use super::built::BUILT;
+use super::built;
 use super::process::{self, trace};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,8 +32,7 @@ pub(super) fn loaded(library: &'static Entry) -> Result<Opened, Failure> {
 
 pub(super) fn search(library: &'static Entry, purpose: Purpose) -> Result<Opened, Failure> {
     let environment = environment(library)?;
-    let opened = BUILT.opened.iter().copied();
-    let wanted: Vec<&Entry> = opened.filter(|other| other.provider == library.provider).collect();
+    let wanted = built::opened(library.provider);
     let mut search = Search::new(&environment, FileKind::Shared, &wanted)?;
     if purpose == Purpose::Load {
         search.ensure_it_runs(library)?;

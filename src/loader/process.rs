@@ -53,7 +53,10 @@ pub(super) fn environment(provider: Provider) -> Environment<'static> {
         process.own_file = own_file().map(os::absolute);
         process.program = env::args_os().next().map(PathBuf::from);
     }
-    Environment::of_host(&variable, process)
+    Environment {
+        toolkit: built::opened(Provider::Toolkit),
+        ..Environment::of_host(&variable, process)
+    }
 }
 
 /// The program or plugin that holds this crate.

@@ -70,7 +70,8 @@ pub(super) fn find_in_linked(loader: &Loader, name: &str) -> Result<*mut c_void,
     let Loader { entry, routes, version, .. } = *loader;
     let copy = process::linked_copy(entry).ok_or(Missing::Library)?;
     let exports = Exports::Opened(os::open_if_loaded(&copy.file).ok_or(Missing::Library)?);
-    let cuda_major: Option<u32> = names::major_in(&copy.soname, entry, Target::HOST.os);
+    // Routes depend on it only where the soname has it.
+    let cuda_major = names::major_in(&copy.soname, entry, Target::HOST.os);
     let release = Release { cuda_major, ..Release::default() };
     let library = Library { entry, routes, path: copy.file, exports, release, version };
     find_in(&library, name)

@@ -13,6 +13,8 @@ mod fp_config;
 mod kernels;
 mod library;
 mod matrix;
+#[cfg(feature = "nccl")]
+mod nccl;
 mod opencl;
 mod opencl_types;
 mod support;

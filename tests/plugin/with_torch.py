@@ -30,7 +30,7 @@ def compute(plugin: ctypes.CDLL) -> None:
 
 def check(path: str, has_gpu: bool, order: str) -> None:
     plugin = ctypes.CDLL(os.path.abspath(path))
-    plugin.plugin_cublas.restype = ctypes.c_char_p
+    plugin.plugin_cublas.restype = plugin.plugin_nccl.restype = ctypes.c_char_p
     plugin.plugin_own_norm.restype = ctypes.c_float
     plugin.plugin_norm.restype = ctypes.c_float
     plugin.plugin_norm.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int]
@@ -38,6 +38,7 @@ def check(path: str, has_gpu: bool, order: str) -> None:
     if order == "plugin-first":
         norm = plugin.plugin_own_norm()
         assert mapped("cudart") and (abs(norm - 5) < 1e-5 or not has_gpu), plugin.plugin_cublas()
+        assert os.path.exists(plugin.plugin_nccl()), plugin.plugin_nccl()
     import torch
 
     plugin.plugin_own_norm()
@@ -46,8 +47,9 @@ def check(path: str, has_gpu: bool, order: str) -> None:
 
     file = os.path.realpath(os.fsdecode(plugin.plugin_cublas()))
     assert mapped("cublas") == {file}, (mapped("cublas"), file)
+    assert mapped("nccl") == {os.path.realpath(os.fsdecode(plugin.plugin_nccl()))}, mapped("nccl")
     packages = os.path.realpath(os.path.join(torch.__path__[0], ".."))
-    for stem in ("cublas", "cublasLt", "cudart", "nvrtc"):
+    for stem in ("cublas", "cublasLt", "cudart", "nvrtc", "nccl"):
         assert [it.startswith(packages) for it in mapped(stem)] == [True], mapped(stem)
     print(f"{order}, CUDA_HOME={os.environ['CUDA_HOME']}: one copy of each, with {file}")
 

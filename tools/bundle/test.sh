@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs every test and example in both link modes. Arguments are a launcher, such as
 # `compute-sanitizer`. It needs an H100 or its like, its OpenCL and EGL drivers, libEGL, PoCL,
-# PyTorch, and on the loader's path a toolkit of the major version that the bundle was built with.
+# PyTorch, and on the loader's path NCCL and a toolkit of the major version that the bundle was built with.
 cd "$(dirname "$0")" || exit
 unset CUDA_PATH CUDA_HOME CUDA_ROOT
 failed=
@@ -23,6 +23,12 @@ for program in examples/*; do
 done
 for program in tests/opencl-*; do
     run "$program" --platform=NVIDIA --quiet
+done
+
+# PyTorch's wheels are other releases than the system's.
+wheels=$(python3 -c 'import nvidia; print(*nvidia.__path__[:1])')
+for program in tests/libraries-*; do
+    run env LD_LIBRARY_PATH="$wheels/nccl/lib:$LD_LIBRARY_PATH" "$program" $options --nocapture nccl::
 done
 
 # One binary on the last runtime of each major version, beside the installed cuBLAS, cuRAND and NVRTC.

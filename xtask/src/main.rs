@@ -13,9 +13,11 @@ const USAGE: &str = "usage: cargo xtask <task>
   test                 run the tests that need no GPU
   exec <command>...    run a command with the libraries installed and CUDA_PATH set
   bundle               pack the GPU tests, examples and benchmarks for a machine without Rust
-  regenerate [--check] write src/generated/ from the releases in tools/testkit/releases.txt
-  abi [--quick]        hold every declaration against gcc and clang, on every release
-                       (--quick: the last release of each major version)
+  regenerate [--check] [library]
+                       write src/generated/ from the pinned releases
+  abi [--quick] [library]
+                       hold every declaration against gcc and clang, on every release
+                       (--quick: the releases that tests run on)
   compatibility        hold the public API against the released one, in every link mode
   opencl               run the OpenCL tests on several drivers and loaders
   migration            move a program from each peer crate by following docs/migrating.md
@@ -68,8 +70,8 @@ fn run(arguments: &[&str]) -> Result<()> {
         }
         ["bench", parts @ ..] => tool("bench", parts),
         ["bundle"] => tool("bundle", &[]),
-        ["regenerate"] | ["regenerate", "--check"] => tool("regenerate", &arguments[1..]),
-        ["abi"] | ["abi", "--quick"] => tool("abi-check", &arguments[1..]),
+        ["regenerate", rest @ ..] if rest.len() < 3 => tool("regenerate", rest),
+        ["abi", rest @ ..] if rest.len() < 3 => tool("abi-check", rest),
         [name] if SUITES.contains(name) => suite(name)?.run(),
         ["windows", "--quick"] => suite("windows")?.env("WINDOWS_QUICK", "1").run(),
         ["oracle", count] => suite("oracle")?.env("ORACLE_MACHINES", count).run(),

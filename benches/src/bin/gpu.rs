@@ -5,7 +5,9 @@ use std::ffi::{CStr, c_int, c_void};
 use std::ptr::{null, null_mut};
 use std::time::Instant;
 
-use gpu_compute_sys::{cublas::*, cublas_lt::*, cudart::*, curand::*, driver::*, opencl::*};
+use gpu_compute_sys::{
+    cublas::*, cublas_lt::*, cudart::*, curand::*, driver::*, nccl::*, opencl::*,
+};
 
 const N: c_int = 8192;
 const ELEMENTS: usize = (N * N) as usize;
@@ -21,6 +23,7 @@ struct Work {
     product: cublasLtMatmulDesc_t,
     layout: cublasLtMatrixLayout_t,
     philox: curandGenerator_t,
+    ranks: ncclComm_t,
     a: *mut c_void,
     b: *mut c_void,
     c: *mut c_void,
@@ -48,6 +51,8 @@ macro_rules! loops {
 }
 
 const PLAIN: cublasOperation_t = cublasOperation_t::CUBLAS_OP_N;
+const FLOAT: ncclDataType_t = ncclDataType_t::ncclFloat;
+const SUM: ncclRedOp_t = ncclRedOp_t::ncclSum;
 const TERAFLOP: f64 = 2e-12 * ELEMENTS as f64 * N as f64;
 
 loops! {
@@ -63,6 +68,10 @@ loops! {
         |w| curandGenerateUniform(w.philox, w.c.cast(), ELEMENTS).0;
     small_saxpy, 2000, 1e-3, "k calls/s",
         |w| cublasSaxpy(w.blas, 32, &1.0, w.a.cast(), 1, w.c.cast(), 1).0;
+    small_all_reduce, 2000, 1e-3, "k calls/s",
+        |w| ncclAllReduce(w.a, w.c, 32, FLOAT, SUM, w.ranks, null_mut()).0;
+    large_all_reduce, 50, 4e-9 * ELEMENTS as f64, "GB/s",
+        |w| ncclAllReduce(w.a, w.c, ELEMENTS, FLOAT, SUM, w.ranks, null_mut()).0;
     opencl_launch, 2000, 1e-3, "k launches/s",
         |w| clEnqueueNDRangeKernel(w.queue, w.kernel, 1, null(), &32, null(), 0, null(), null_mut());
     driver_launch, 2000, 1e-3, "k launches/s",
@@ -97,7 +106,7 @@ fn main() {
         };
         let (ratios, c_rates): (Vec<f64>, Vec<f64>) = (0..ROUNDS).map(round).unzip();
         println!(
-            "  {name:<14} {:.3}× C, which reached {:.1} {unit}",
+            "  {name:<18} {:.3}× C, which reached {:.1} {unit}",
             median(ratios),
             median(c_rates)
         );
@@ -160,6 +169,8 @@ unsafe fn set_up(device: cl_device_id) -> Work {
             cublasLtMatmulDescCreate(&mut w.product, compute, cudaDataType::CUDA_R_32F).0,
             cublasLtMatrixLayoutCreate(&mut w.layout, cudaDataType::CUDA_R_16BF, n, n, N.into()).0,
             curandCreateGenerator(&mut w.philox, curandRngType::CURAND_RNG_PSEUDO_PHILOX4_32_10).0,
+            // With one rank no network hides the cost of a call.
+            ncclCommInitAll(&mut w.ranks, 1, null()).0,
             cudaMalloc(&mut w.a, 4 * ELEMENTS).0,
             cudaMalloc(&mut w.b, 4 * ELEMENTS).0,
             cudaMalloc(&mut w.c, 4 * ELEMENTS).0,
@@ -181,7 +192,7 @@ unsafe fn set_up(device: cl_device_id) -> Work {
             cudaLibraryGetKernel(&mut w.runtime_kernel, library, c"empty".as_ptr()).0,
             cuKernelGetFunction(&mut w.function, w.runtime_kernel).0,
         ];
-        assert_eq!(statuses, [0; 14]);
+        assert_eq!(statuses, [0; 15]);
         let driver = gpu_compute_sys::driver::load().expect("there is a driver");
         w.launch = driver.symbol("cuLaunchKernel").expect("it can launch").as_ptr();
         (w.queue, w.kernel) = set_up_opencl(device);

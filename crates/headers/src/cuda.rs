@@ -1,6 +1,6 @@
-//! What to take from the CUDA headers.
+//! What to take from the headers of CUDA and of its add-ons.
 
-use locate::catalog::{Entry, is_version_macro};
+use locate::catalog::{DRIVER, Entry, is_version_macro};
 
 use super::model::{Api, Family, Shape, Value};
 use super::parse::defines::{Define, identifiers, join_continued_lines};
@@ -17,12 +17,13 @@ const NEVER_EXPORTED: [&str; 3] = [
 /// The types that a macro may cast its value to.
 const CASTS: [&str; 5] = ["cudaStream_t", "CUstream", "CUdevice", "int", "void"];
 
-/// The types that macros without a cast are used as, by the start of their names. The first match
-/// counts, and the rest are flags.
-const MACRO_TYPES: [(&str, &str); 15] = [
+/// The C library's macros that one may stand for.
+const STANDARD: [&str; 3] = ["NULL", "INT_MIN", "INT_MAX"];
+
+/// The types that integer macros without a cast are used as, by the start of their names. The first
+/// match counts, and the rest have their type in C.
+const MACRO_TYPES: &[(&str, &str)] = &[
     ("CUBLASLT_NUMERICAL_IMPL_FLAGS_", "cublasLtNumericalImplFlags_t"),
-    ("CUBLAS", "c_int"),
-    ("CURAND_", "c_int"),
     ("CU_PARAM_TR_DEFAULT", "c_int"),
     ("cudaSurfaceType", "c_int"),
     ("cudaTextureType", "c_int"),
@@ -35,43 +36,69 @@ const MACRO_TYPES: [(&str, &str); 15] = [
     ("cudaMemPoolCreateUsage", "c_ushort"),
     ("CU_MEM_POOL_CREATE_USAGE_", "c_ushort"),
     ("CU_MEM_CREATE_USAGE_", "c_ushort"),
+    ("NCCL_COMM_NULL", "ncclComm_t"),
+    ("NCCL_UNIQUE_ID_BYTES", "usize"),
+    ("NCCL_WIN_REQUIRED_ALIGNMENT", "usize"),
+    // Flags.
+    ("cuda", "c_uint"),
+    ("CU_", "c_uint"),
+    ("CUDA_", "c_uint"),
+    ("NVRTC_", "c_uint"),
 ];
 
-/// Reads `libraries` from one release's headers. Also gives the names that have no Rust form.
-pub fn read(headers: &Headers, libraries: &[&Entry]) -> Result<(Api, Vec<String>), String> {
+pub fn read(
+    headers: &Headers,
+    family: Family,
+    libraries: &[&Entry],
+) -> Result<(Api, Vec<String>), String> {
     let names = libraries.iter().flat_map(|library| library.modules).flat_map(|it| it.headers);
     let texts: Vec<String> = names.map(|name| join_continued_lines(&headers.text(name))).collect();
     let defines = texts.iter().flat_map(|text| text.lines()).filter_map(Define::parse);
-    let (mut values, mut others): (Vec<Define>, Vec<&str>) = (Vec::new(), Vec::new());
-    for define in defines.filter(|define| Family::Cuda.claimant(define.name).is_some()) {
+    let (mut values, mut others): (Vec<Define>, Vec<&str>) = Default::default();
+    let mut initializers = Vec::new();
+    for define in defines.filter(|define| family.claimant(define.name).is_some()) {
         let is_value = |word: &str| values.iter().any(|value| value.name == word);
-        if is_value(define.name) || others.contains(&define.name) {
-            continue;
-        }
-        match define.is_value(|word| CASTS.contains(&word) || is_value(word)) {
-            true => values.push(define),
-            false => others.push(define.name),
+        let is_operand =
+            |word: &str| CASTS.contains(&word) || STANDARD.contains(&word) || is_value(word);
+        match define.initializer() {
+            _ if is_value(define.name) || others.contains(&define.name) => {}
+            Some(initializer) => initializers.push((define.name, initializer)),
+            None if !define.body.starts_with('"') && define.is_value(is_operand) => {
+                values.push(define)
+            }
+            None => others.push(define.name),
         }
     }
     let request = Request {
         libraries,
         values: values.iter().map(|define| define.name).collect(),
-        value_type: "long long",
+        conversion: "NUMBER",
+        elements: initializers
+            .iter()
+            .map(|(name, (_, elements))| (*name, elements.clone()))
+            .collect(),
         expansions: others,
     };
     let Parsed { mut api, values: numbers, expansions, unsupported } =
-        parse(headers, Family::Cuda, &request)?;
+        parse(headers, family, &request)?;
 
     for name in NEVER_EXPORTED {
         api.items.remove(name);
     }
     for define in &values {
-        if let Some(value) = numbers.get(define.name) {
-            api.insert(define.name, Shape::Constant(macro_type(define), value.clone()));
+        if let Some((ty, value)) = numbers.get(define.name).cloned() {
+            let used_as = macro_type(define).filter(|_| matches!(value, Value::Integer(_)));
+            api.insert(define.name, Shape::Constant(used_as.unwrap_or(ty), value));
+        }
+    }
+    for (name, (record, elements)) in &initializers {
+        let value = |index: usize| Some(numbers.get(&format!("{name}_{index}"))?.1.clone());
+        if let Some(values) = (0..elements.len()).map(value).collect() {
+            api.insert(name, Shape::Constant(Type::called(record), Value::Fields(values)));
         }
     }
     for (name, expansion) in expansions.iter().filter(|(name, expansion)| name != expansion) {
-        if let Some(shape) = second_name(&api, expansion) {
+        if let Some(shape) = meaning(&api, expansion) {
             api.insert(name, shape);
         }
     }
@@ -79,26 +106,31 @@ pub fn read(headers: &Headers, libraries: &[&Entry]) -> Result<(Api, Vec<String>
     Ok((api, unsupported))
 }
 
-/// The toolkit's version, such as 12090, if the headers that were read state it.
+/// The version that the headers state, such as 12090 for the toolkit's.
 pub fn age(api: &Api) -> Option<i128> {
-    api.number("CUDART_VERSION").or(api.number("CUDA_VERSION"))
+    let stated = |library: &Entry| {
+        let mut macros = library.files.version_macros.iter();
+        macros.try_fold(0, |age, name| Some(age * 100 + api.number(name)?))
+    };
+    // A build may have the driver without the runtime.
+    stated(api.family.base()).or_else(|| stated(&DRIVER))
 }
 
-fn macro_type(define: &Define) -> Type {
-    match identifiers(define.body).find(|word| CASTS.contains(word)) {
-        Some("void") => Type::pointer_to(Type::Void),
-        Some("int") => Type::called("c_int"),
-        Some(cast) => Type::called(cast),
-        None if is_version_macro(define.name) => Type::called("c_int"),
-        None => {
-            let listed = MACRO_TYPES.iter().find(|(start, _)| define.name.starts_with(start));
-            Type::called(listed.map_or("c_uint", |(_, ty)| ty))
-        }
-    }
+fn macro_type(define: &Define) -> Option<Type> {
+    let listed = MACRO_TYPES.iter().find(|(start, _)| define.name.starts_with(start));
+    Some(match (identifiers(define.body).find(|word| CASTS.contains(word)), listed) {
+        (Some("void"), _) => Type::pointer_to(Type::Void),
+        (Some("int"), _) => Type::called("c_int"),
+        (Some(cast), _) => Type::called(cast),
+        _ if is_version_macro(define.name) => Type::called("c_int"),
+        (_, Some((_, ty))) => Type::called(ty),
+        _ if define.body == "NULL" => Type::pointer_to(Type::Void),
+        _ => return None,
+    })
 }
 
-/// What a macro is that stands for the name of a function, a type or an enumerator.
-fn second_name(api: &Api, target: &str) -> Option<Shape> {
+/// What a macro is that stands for a text, or for the name of a function, a type or an enumerator.
+fn meaning(api: &Api, target: &str) -> Option<Shape> {
     let enumerator = |(name, shape): (&String, &Shape)| match shape {
         Shape::Enum(all) if all.iter().any(|each| each.name == target) => {
             Some(Shape::Constant(Type::called(name), Value::Enumerator(target.to_owned())))
@@ -108,6 +140,9 @@ fn second_name(api: &Api, target: &str) -> Option<Shape> {
     match api.shape(target) {
         Some(Shape::Function(_)) => Some(Shape::Rename(target.to_owned())),
         Some(_) => Some(Shape::Typedef(Type::called(target))),
+        None if target.starts_with('"') => {
+            Some(Shape::Constant(Type::Text, Value::Text(target.into())))
+        }
         None => api.items.iter().find_map(enumerator),
     }
 }

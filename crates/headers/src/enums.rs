@@ -73,9 +73,18 @@ pub fn repr(enumerators: &[Enumerator]) -> Option<&'static str> {
 
 /// Whether the enumerator counts the others, and so moves between releases.
 pub fn is_sentinel(name: &str) -> bool {
-    ["_END", "_MAX", "_NUM_OPTIONS", "AttrMax", "AttributeMax", "TypeCount"]
-        .iter()
-        .any(|end| name.ends_with(end))
+    [
+        "_END",
+        "_MAX",
+        "_NUM_OPTIONS",
+        "AttrMax",
+        "AttributeMax",
+        "TypeCount",
+        "NumResults",
+        "NumTypes",
+    ]
+    .iter()
+    .any(|end| name.ends_with(end))
 }
 
 /// Sorts by value. Of several names for one value the first is the one that `Debug` prints.

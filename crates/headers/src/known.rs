@@ -17,16 +17,14 @@ pub struct Known<'a> {
     entries: HashMap<&'a str, (i128, &'a str)>,
 }
 
-impl Family {
-    /// The index's name in `src/generated/`.
-    pub fn index_file(self) -> &'static str {
-        if self == Family::Cuda { "cuda.index" } else { "opencl.index" }
-    }
+/// The index's name in `src/generated/`.
+pub fn index_file(family: Family) -> String {
+    format!("{}.index", family.title().to_lowercase())
 }
 
 /// A number that grows from one release of the headers to the next.
 pub fn age(api: &Api) -> Option<i128> {
-    if api.family == Family::Cuda { cuda::age(api) } else { opencl::age(api) }
+    if api.family == Family::OpenCl { opencl::age(api) } else { cuda::age(api) }
 }
 
 /// The number in an item that installed headers may change: a version macro's value, or the
@@ -52,8 +50,12 @@ pub fn moving_number(name: &str, shape: &Shape) -> Option<i128> {
 pub fn digest(name: &str, shape: &Shape) -> i128 {
     // FNV-1a, as std's hashers may differ from one compiler to the next.
     let mix = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-    moving_number(name, shape)
-        .unwrap_or_else(|| shape.to_string().bytes().fold(0x811C_9DC5, mix).into())
+    let text = match shape {
+        // It has the release's number in it, and stays with the struct as that is bound.
+        Shape::Constant(ty, Value::Fields(_)) => ty.to_string(),
+        _ => shape.to_string(),
+    };
+    moving_number(name, shape).unwrap_or_else(|| text.bytes().fold(0x811C_9DC5, mix).into())
 }
 
 /// The enumerators or the table's functions, each with its digest.

@@ -5,7 +5,7 @@
 //! It reads no Cargo variable, so that the build script and `cargo xtask regenerate` share it. The
 //! latter unites releases; the build script only adds what is `newer` than the `known` items.
 
-pub mod cuda;
+mod cuda;
 pub mod emit;
 pub mod enums;
 pub mod known;
@@ -18,3 +18,17 @@ pub mod parse;
 pub mod spelling;
 pub mod types;
 pub mod verify;
+
+use locate::catalog::{Entry, Family};
+
+/// Reads `libraries` from one release of the family's headers. Also gives the names that have no Rust form.
+pub fn read(
+    headers: &parse::Headers,
+    family: Family,
+    libraries: &[&Entry],
+) -> Result<(model::Api, Vec<String>), String> {
+    match family {
+        Family::OpenCl => opencl::read(headers),
+        _ => cuda::read(headers, family, libraries),
+    }
+}

@@ -2,16 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use locate::catalog::Family;
+
 use super::types::{Signature, Type};
 
-/// A set of headers that is parsed, versioned and united as one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    Cuda,
-    OpenCl,
-}
-
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Api {
     pub family: Family,
     pub items: BTreeMap<String, Shape>,
@@ -51,6 +46,8 @@ pub enum Value {
     Text(String),
     /// One of the constant's own enum.
     Enumerator(String),
+    /// An initialiser, with a value for each field of the constant's struct.
+    Fields(Vec<Value>),
 }
 
 /// A struct or a union.
@@ -140,6 +137,16 @@ impl Api {
             Shape::Constant(_, Value::Integer(value)) => Some(*value),
             _ => None,
         }
+    }
+
+    /// The constant that C's programs start this struct with.
+    pub fn initializer_of(&self, record: &str) -> Option<&str> {
+        self.items.iter().find_map(|(name, shape)| match shape {
+            Shape::Constant(ty, Value::Fields(_)) if self.resolve(ty).name() == Some(record) => {
+                Some(&**name)
+            }
+            _ => None,
+        })
     }
 
     /// `names`, and all that they need in turn.

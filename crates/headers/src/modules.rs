@@ -2,40 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use locate::catalog::{self, CUDART, DRIVER, Entry, LIBRARIES, Module, OPENCL};
+use locate::catalog::{DRIVER, Entry, LIBRARIES};
 
 use super::model::{Api, Family};
 
 /// The private module of the driver's types that other libraries use, such as `CUstream_st`.
 pub const SHARED: &str = "shared";
 
-impl Family {
-    pub fn of(library: &Entry) -> Family {
-        if library.stem == OPENCL.stem { Family::OpenCl } else { Family::Cuda }
-    }
-
-    pub fn libraries(self) -> Vec<&'static Entry> {
-        LIBRARIES.iter().copied().filter(|library| Family::of(library) == self).collect()
-    }
-
-    /// Its modules in `src/generated/`.
-    pub fn modules(self) -> Vec<&'static str> {
-        let modules = self.libraries().into_iter().flat_map(|library| library.modules);
-        modules.map(|module| module.name).chain((self == Family::Cuda).then_some(SHARED)).collect()
-    }
-
-    /// The library and module whose prefix fits the name best, if any does.
-    pub fn claimant(self, name: &str) -> Option<(&'static Entry, &'static Module)> {
-        let (library, module, _) = catalog::owner(name)?;
-        (Family::of(library) == self).then_some((library, module))
-    }
-
-    /// The same, but a name without a prefix, such as `dim3`, goes to the family's base.
-    pub fn owner(self, name: &str) -> (&'static Entry, &'static Module) {
-        let base: &Entry = if self == Family::Cuda { &CUDART } else { &OPENCL };
-        let claimant = self.claimant(name).or_else(|| self.claimant(name.trim_start_matches('_')));
-        claimant.unwrap_or((base, &base.modules[0]))
-    }
+/// The family's modules in `src/generated/`.
+pub fn of(family: Family) -> Vec<&'static str> {
+    let modules = family.libraries().flat_map(|library| library.modules);
+    modules.map(|module| module.name).chain((family == Family::Cuda).then_some(SHARED)).collect()
 }
 
 /// The library that a module belongs to. `None` for [`SHARED`].

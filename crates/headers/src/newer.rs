@@ -37,7 +37,7 @@ impl Additions {
         }
         self.passed_over.extend(unsupported.iter().map(|name| format!("{name} has no Rust form")));
         let mut changed: Vec<String> = Vec::new();
-        for (name, shape) in &installed.items {
+        for (name, shape) in installed.items.iter().filter(|it| installed.family.defines(it.0)) {
             match (known.digest(name), known::moving_number(name, shape)) {
                 (Some(old), Some(new)) if new > old && !is_version_macro(name) => {
                     self.set_number(name, new);
@@ -125,8 +125,8 @@ impl Additions {
         };
         let emitter = Emitter { api: installed, docs: &docs, form: &form };
         let is_drivers = |name: &&str| module_of(name) == DRIVER.modules[0].name;
-        for (name, shape) in installed.items.iter().filter(|(name, _)| known.digest(name).is_none())
-        {
+        let is_new = |name: &str| known.digest(name).is_none() && installed.family.defines(name);
+        for (name, shape) in installed.items.iter().filter(|(name, _)| is_new(name)) {
             let needed = installed.reached_from(shape.dependencies());
             match needed.into_iter().find(is_drivers).filter(|_| !is_drivers(&name.as_str())) {
                 Some(needed) => {
@@ -139,8 +139,7 @@ impl Additions {
         }
         // The checked-in modules import only what their own items need.
         for (module, source) in &mut self.modules {
-            let is_new_here =
-                |name: &&String| known.digest(name).is_none() && module_of(name) == *module;
+            let is_new_here = |name: &&String| is_new(name) && module_of(name) == *module;
             let new_items = installed.items.keys().filter(is_new_here).map(String::as_str);
             let mut others: Vec<&str> =
                 installed.reached_from(new_items.collect()).into_iter().map(module_of).collect();

@@ -39,14 +39,17 @@ pub fn read(headers: &Headers) -> Result<(Api, Vec<String>), String> {
     let request = Request {
         libraries: &[&OPENCL],
         values: macros.iter().filter(is_number).map(|each| each.define.name).collect(),
-        value_type: "auto",
+        conversion: "",
+        elements: Vec::new(),
         expansions: Vec::new(),
     };
     let Parsed { mut api, values, unsupported, .. } = parse(headers, Family::OpenCl, &request)?;
 
     for each in macros {
         let name: &str = each.define.name;
-        if let Some(shape) = constants::constant(&api, each, values.get(name)) {
+        if let Some(shape) =
+            constants::constant(&api, each, values.get(name).map(|(_, value)| value))
+        {
             api.insert(name, shape);
         }
     }

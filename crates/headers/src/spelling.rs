@@ -91,13 +91,22 @@ pub fn literal(api: &Api, ty: &Type, value: &Value) -> String {
         Value::Double(value) => float("f64", format!("{value:?}")),
         Value::Text(quoted) => format!("c{quoted}"),
         Value::Enumerator(name) => format!("{ty}::{name}"),
+        Value::Fields(values) => {
+            let Some((_, Shape::Record(record))) = api.definition(ty) else { return String::new() };
+            let line = |(Field { name, ty, .. }, value): (&Field, &Value)| {
+                format!("    {name}: {},\n", literal(api, ty, value))
+            };
+            format!("{ty} {{\n{}}}", record.fields.iter().zip(values).map(line).collect::<String>())
+        }
     }
 }
 
 /// Converts as C would.
 fn integer(api: &Api, ty: &Type, value: i128) -> String {
-    let Type::Scalar(scalar) = api.resolve(ty) else {
-        return format!("core::ptr::without_provenance_mut({value})");
+    let scalar = match api.resolve(ty) {
+        Type::Scalar(scalar) => scalar,
+        Type::Named(name) => return format!("{name}({value})"),
+        _ => return format!("core::ptr::without_provenance_mut({value})"),
     };
     let unsigned: u64 = value as u64 & (u64::MAX >> (64 - 8 * scalar.size));
     match (scalar.name, scalar.class) {

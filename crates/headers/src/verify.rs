@@ -1,7 +1,7 @@
 //! What must hold of every item before it is emitted.
 
 use super::enums::{self, Form};
-use super::model::{Api, Family, Record, Role, Shape};
+use super::model::{Api, Family, Record, Role, Shape, Value};
 use super::types::{Class, Type};
 
 impl Api {
@@ -33,6 +33,12 @@ impl Api {
         let written: Option<&str> = match shape {
             Shape::Enum(all) if enums::repr(all).is_none() => {
                 return Some("has values that need more than 32 bits".to_owned());
+            }
+            Shape::Constant(ty, Value::Fields(values)) => {
+                let is_whole = |it: &Record| it.fields.len() == values.len();
+                let fits =
+                    matches!(self.definition(ty), Some((_, Shape::Record(it))) if is_whole(it));
+                return (!fits).then(|| "does not give each field a value".to_owned());
             }
             Shape::Extension(functions) => {
                 return functions.iter().find_map(|name| missing(&format!("{name}_fn")));

@@ -5,11 +5,21 @@ use std::ptr::null_mut;
 
 use gpu_compute_sys::cublas::{self, *};
 use gpu_compute_sys::cudart::*;
+use gpu_compute_sys::{Library, LoadError, nccl};
 
-/// The file of cuBLAS, or why there is none. The text is never freed.
 #[unsafe(no_mangle)]
 pub extern "C" fn plugin_cublas() -> *const c_char {
-    let text: String = match cublas::load() {
+    file_of(cublas::load())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn plugin_nccl() -> *const c_char {
+    file_of(nccl::load())
+}
+
+/// Or why there is none. The text is never freed.
+fn file_of(loaded: Result<&Library, LoadError>) -> *const c_char {
+    let text = match loaded {
         Ok(library) => library.path().display().to_string(),
         Err(error) => error.to_string(),
     };

@@ -1,12 +1,14 @@
 //! `cargo xtask features [axes]`: combinations of features build without a warning.
 //!
-//! Each library is an axis, as are the way to load, `static` and `bindgen`. The combinations that
-//! are built hold every choice on any three axes, or on as many as are asked for.
+//! Each library is an axis, as are the way to load, `static` and `bindgen`. The optional ones that
+//! build on the runtime share one. The combinations that are built hold every choice on any three axes, or on as many as are asked for.
 
 use std::collections::BTreeSet;
+use std::fs;
 
-use testkit::process::cargo;
-use testkit::project::all_libraries;
+use locate::catalog::LIBRARIES;
+use testkit::process::{cargo, work_dir};
+use testkit::project::{all_libraries, archive};
 use testkit::releases::Release;
 use testkit::setup::{conda, wheels};
 
@@ -24,16 +26,24 @@ fn views(combination: &Combination, count: u32) -> Vec<Vec<Option<&str>>> {
 
 /// Without those that name a feature's dependent but not the feature, which would be repeats.
 fn all_combinations() -> Vec<Combination> {
+    let manifest = include_str!("../../../Cargo.toml");
+    let implies_cudart = |it: &str| manifest.contains(&format!("\n{it} = [\"cudart\""));
     let libraries = all_libraries();
-    let mut axes: Vec<Vec<&str>> = libraries.split(',').map(|it| vec!["", it]).collect();
+    let is_default =
+        |it: &str| manifest.lines().any(|line| line.starts_with("default") && line.contains(it));
+    // These differ from each other only in their own modules, and each is also built alone.
+    let (extras, own): (Vec<&str>, Vec<&str>) =
+        libraries.split(',').partition(|it| implies_cudart(it) && !is_default(it));
+    let extras = extras.join(" ");
+    let mut axes: Vec<Vec<&str>> =
+        own.into_iter().chain([&*extras]).map(|it| vec!["", it]).collect();
     axes.extend([vec!["", "std", "dynamic-loading"], vec!["", "static"], vec!["", "bindgen"]]);
     let mut all = axes.iter().fold(vec![Vec::new()], |heads: Vec<Combination>, axis| {
         let with = |head: &Combination, choice: &str| [head, &[choice.into()][..]].concat();
         heads.iter().flat_map(|head| axis.iter().map(|choice| with(head, choice))).collect()
     });
-    let manifest = include_str!("../../../Cargo.toml");
-    let implies_cudart = |it: &String| manifest.contains(&format!("\n{it} = [\"cudart\""));
-    all.retain(|it| it.contains(&"cudart".into()) || !it.iter().any(implies_cudart));
+    let needs_cudart = |it: &String| it.split(' ').any(implies_cudart);
+    all.retain(|it| it.contains(&"cudart".into()) || !it.iter().any(needs_cudart));
     all
 }
 
@@ -68,11 +78,17 @@ fn every_choice_on_any_few_axes_builds() {
     }
     assert!(combinations.len() > 20, "{count} axes give no combination");
     println!("{} combinations", combinations.len());
+    // conda-forge has no archive of an add-on, and a check links nothing.
+    let made_up = work_dir("archives/lib").unwrap();
+    for library in LIBRARIES.iter().filter(|it| it.add_on().is_some()) {
+        fs::write(made_up.join(format!("lib{}_static.a", library.stem)), archive(&[])).unwrap();
+    }
     let mut failures = String::new();
     for features in combinations {
         let mut check = cargo("rustc --lib --profile check --no-default-features --features");
         check.args([&features, "--", "-Dwarnings"]).env("CARGO_INCREMENTAL", "0");
         check.env("CUDA_PATH", if features.contains("static") { &archives } else { &shared });
+        check.env("CONDA_PREFIX", made_up.parent().unwrap()).envs(wheels::add_ons().unwrap());
         let output = check.output().unwrap();
         let messages = String::from_utf8_lossy(&output.stderr);
         // rustc's warnings about the build script are not errors, so they are sought here.

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use abi_check::{Build, Compiler, Headers};
+use locate::catalog::Family;
 use testkit::oldest::*;
 use testkit::probe::PHILOX;
 use testkit::process::{Run, build_program, cargo, work_dir};
 use testkit::project::all_libraries;
-use testkit::releases::{OpenClHeaders, Release};
+use testkit::releases::Pin;
 use testkit::setup::{system, wheels};
 
 const DEFAULT_LIBRARIES: &str = "curand cublas opencl";
@@ -36,8 +37,9 @@ fn check_abi(target: &'static str, libraries: &str, program: &'static str) {
     let configure = |cargo: &mut Command| retarget(cargo, target).unwrap();
     let bindings =
         Build { features: libraries, configure: &configure, ..Build::default() }.bindings();
-    let opencl = Headers::opencl(OpenClHeaders::newest()).unwrap();
-    let cuda = libraries.contains("cublas").then(|| Headers::cuda(Release::newest()).unwrap());
+    let opencl = Headers::of(Pin::newest(Family::OpenCl)).unwrap();
+    let cuda =
+        libraries.contains("cublas").then(|| Headers::of(Pin::newest(Family::Cuda)).unwrap());
     let headers: Vec<&Headers> = cuda.iter().chain([&opencl]).collect();
     let compilers = [Compiler { program, target: Some(target) }];
     abi_check::check_all(target, &bindings.unwrap(), &headers, &compilers).unwrap();

@@ -5,11 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use locate::catalog::Family;
 use serde_json::Value;
 use testkit::oldest::{NATIVE, retarget};
 use testkit::package::{PUBLISHED, cargo_package, unpack_package};
 use testkit::process::{Run, cargo, files_under, root, without_cargo_variables, work_dir};
-use testkit::releases::{OpenClHeaders, Release};
+use testkit::releases::Pin;
+use testkit::setup::headers::fetch;
 use testkit::setup::{self, wheels};
 
 const CRATES_IO_LIMIT: u64 = 10 << 20;
@@ -95,10 +97,10 @@ fn long_lines(text: &str) -> impl Iterator<Item = &str> {
 
 #[test]
 fn no_package_has_a_binary_or_a_line_of_a_vendors_header() -> Result<()> {
-    let cuda = wheels::headers_and_runtime(Release::newest())?;
+    let cuda = fetch(Pin::newest(Family::Cuda))?;
     let mut headers = String::new();
-    for dir in [cuda.join("include"), wheels::opencl_headers(OpenClHeaders::newest())?] {
-        for file in files_under(&dir)? {
+    for family in Family::all() {
+        for file in files_under(&fetch(Pin::newest(family))?.join("include"))? {
             headers += &String::from_utf8_lossy(&fs::read(file)?);
         }
     }

@@ -88,6 +88,8 @@ pub enum Value {
     Real(u64),
     /// A literal, with its quotes.
     Text(String),
+    /// An initialiser.
+    Fields(Vec<Value>),
 }
 
 impl Value {
@@ -104,7 +106,7 @@ pub enum Kind {
     Type(Type, Option<u64>),
     /// An enumerator is a constant whose type is its enum.
     Constant(Type, Value),
-    /// Something that the other language has no form for, such as a trait or an initialiser.
+    /// Something that the other language has no form for, such as a trait.
     Other,
 }
 

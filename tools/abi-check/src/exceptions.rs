@@ -76,14 +76,14 @@ pub const ALL: &[Exception] = &[
     },
     Exception {
         rule: Rule::Varies,
-        names: "<version> *_EXTENSION_VERSION",
-        reason: "version macros",
+        names: "<version> *_EXTENSION_VERSION *_INITIALIZER",
+        reason: "version macros, and the initialisers that hold one",
     },
     Exception {
         rule: Rule::Varies,
         names: "CUBLASLT_*_END CU_DEVICE_ATTRIBUTE_MAX CU_FUNC_ATTRIBUTE_MAX CU_LIMIT_MAX
             CU_JIT_NUM_OPTIONS cudaFuncAttributeMax cudaGraphNodeTypeCount CU_CTX_FLAGS_MASK cudaDeviceMask
-            CU_COREDUMP_MAX CU_COREDUMP_LIGHTWEIGHT_FLAGS CU_EGL_COLOR_FORMAT_MAX",
+            CU_COREDUMP_MAX CU_COREDUMP_LIGHTWEIGHT_FLAGS CU_EGL_COLOR_FORMAT_MAX ncclNumResults ncclNumTypes",
         reason: "counts and masks, which grow with their enums",
     },
     Exception {
@@ -96,7 +96,7 @@ pub const ALL: &[Exception] = &[
         rule: Rule::Grew,
         names: "cublasLt*Opaque_t CUDA_KERNEL_NODE_PARAMS_v2_st cudaFuncAttributes cudaPointerAttributes
             cudaExternalMemory*Desc cudaExternalSemaphoreHandleDesc cudaResourceDesc
-            cudaResourceViewDesc cudaTextureDesc",
+            cudaResourceViewDesc cudaTextureDesc ncclConfig_t ncclCollConfig_t",
         reason: "structs that grew at their end, and that are never passed as arrays",
     },
     Exception {

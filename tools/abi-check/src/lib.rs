@@ -1,4 +1,4 @@
-//! Holds the Rust that a user gets against the vendors' headers. See docs/checks.md.
+//! Holds the Rust that a user gets against the vendors' headers. See docs/architecture.md.
 //!
 //! It shares only the catalog of libraries and the downloads with the generator. It does not use
 //! bindgen and reads no doc comment: rustc describes one side, and a C++ compiler the other.
@@ -14,37 +14,43 @@ mod mutations;
 mod object_file;
 mod report;
 mod rust;
+mod scope;
 mod unbound;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use locate::catalog::Family;
 
 pub use c::{Compiler, Headers};
 pub use rust::{Bindings, Build, rustdoc};
+pub use scope::Scope;
 
 use c::Declared;
 use matrix::Matrix;
 use report::Report;
-use testkit::releases::Release;
 use testkit::setup::system;
 
 /// The whole check, on this machine's target.
-pub fn check_matrix(releases: &[Release]) -> Result<()> {
+pub fn check_matrix(scope: Scope) -> Result<()> {
     system::install(&system::BASE)?;
     let crate_dir: PathBuf = copy::of_working_tree("crate")?;
-    let bindings: Bindings = matrix::loaded(&crate_dir).bindings()?;
-    let matrix = Matrix::read(releases, &bindings)?;
+    let bindings = matrix::loaded_bindings(scope, &crate_dir)?;
+    let matrix = Matrix::read(scope, &bindings)?;
     println!("Checked on {}:", matrix.titles());
 
     let mut report = Report::default();
-    for release in releases {
-        unbound::check(&Headers::cuda(*release)?, &bindings, &mut report)?;
+    // A library's exports are all bound only if the others of its family are there.
+    let is_whole = |family: Family| scope.alone.is_none() || family.libraries().count() == 1;
+    for family in scope.families().into_iter().filter(|it| *it != Family::OpenCl && is_whole(*it)) {
+        for pin in scope.pins(family) {
+            unbound::check(&Headers::of(pin)?, &bindings, &mut report)?;
+        }
     }
     // A fault can keep a later program from building. What was found by then is still shown.
     let outcome: Result<()> = check_builds(&matrix, &crate_dir, &bindings, &mut report);
-    if outcome.is_ok() && releases == Release::all() {
+    if outcome.is_ok() && !scope.is_quick && scope.alone.is_none() {
         report.fault_unused_exceptions();
     }
     println!("{report}\nExceptions:\n{}", report.exceptions());

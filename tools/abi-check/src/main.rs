@@ -1,8 +1,10 @@
-//! `cargo xtask abi [--quick]`
+//! `cargo xtask abi [--quick] [library]`
 
-use testkit::releases::Release;
+use testkit::releases::library_named;
 
 fn main() -> anyhow::Result<()> {
-    let is_quick: bool = std::env::args().any(|argument| argument == "--quick");
-    abi_check::check_matrix(&if is_quick { Release::last_of_each_major() } else { Release::all() })
+    let (options, names): (Vec<String>, Vec<String>) =
+        std::env::args().skip(1).partition(|argument| argument == "--quick");
+    let alone = names.first().map(|name| library_named(name)).transpose()?;
+    abi_check::check_matrix(abi_check::Scope { alone, is_quick: !options.is_empty() })
 }

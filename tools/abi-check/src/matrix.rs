@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 use std::path::Path;
 use std::process::Command;
-use std::sync::LazyLock;
 
 use anyhow::Result;
-use locate::catalog::LIBRARIES;
+use locate::catalog::{Family, LIBRARIES};
 
 use super::api::Kind;
 use super::c::{Compiler, Declared, Headers};
@@ -14,53 +13,60 @@ use super::calls::{self, Call, Caller, StandIn};
 use super::compare;
 use super::report::Report;
 use super::rust::{Bindings, Build};
+use super::scope::Scope;
 use testkit::process::in_parallel;
-use testkit::project::all_libraries;
-use testkit::releases::{OpenClHeaders, Release};
+use testkit::releases::{OpenClHeaders, Pin, Release};
 use testkit::setup::{Variables, wheels};
 
-static LOADED: LazyLock<String> = LazyLock::new(|| format!("{} dynamic-loading", all_libraries()));
-
-/// Releases as gcc sees them: CUDA's and then OpenCL's, each with the newest first.
+/// Releases as gcc sees them: family by family, each with the newest first.
 pub struct Matrix {
+    pub scope: Scope,
     releases: Vec<Declared>,
     stand_ins: Vec<StandIn>,
 }
 
-pub fn loaded(crate_dir: &Path) -> Build<'_> {
-    Build { crate_dir, features: &LOADED, ..Build::default() }
+pub fn loaded_bindings(scope: Scope, crate_dir: &Path) -> Result<Bindings> {
+    let features = &format!("{} dynamic-loading", scope.features());
+    bindings_in(scope, &Build { crate_dir, features, ..Build::default() })
+}
+
+fn bindings_in(scope: Scope, build: &Build) -> Result<Bindings> {
+    let mut bindings = build.bindings()?;
+    bindings.items.retain(|item| scope.covers(item));
+    Ok(bindings)
+}
+
+/// Those of the scope, and any other without which a name of the bindings would go unchecked.
+fn read_family(scope: Scope, family: Family, bindings: &Bindings) -> Result<Vec<Declared>> {
+    let (pins, gcc) = (scope.pins(family), Compiler::native("g++"));
+    let declared = |pin: &Pin| Declared::read(&Headers::of(*pin)?, &gcc);
+    let (mut read, mut sought) = (in_parallel(&pins, declared)?, Vec::new());
+    let newest_first = Vec::from_iter(Pin::all(family).into_iter().rev());
+    for pin in newest_first.iter().filter(|it| !pins.contains(it)) {
+        let left = compare::undeclared(bindings, &read, &mut Report::default()).into_iter();
+        let left = left.filter(|item| item.family() == family && !matches!(item.kind, Kind::Other));
+        let mut left: Vec<&str> = left.map(|item| &*item.name).collect();
+        left.retain(|name| !sought.contains(name));
+        if left.is_empty() {
+            break;
+        }
+        let mentioned = Headers::mentioned(*pin, &left)?;
+        if !mentioned.is_empty() {
+            read.push(declared(pin)?);
+            sought.extend(mentioned);
+        }
+    }
+    read.sort_by_key(|it| newest_first.iter().position(|pin| *pin == it.headers.pin));
+    Ok(read)
 }
 
 impl Matrix {
-    /// Reads `releases`, and any other without which a name of the bindings would go unchecked.
-    pub fn read(releases: &[Release], bindings: &Bindings) -> Result<Matrix> {
-        let mut headers: Vec<Headers> = in_parallel(releases, |release| Headers::cuda(*release))?;
-        headers.reverse();
-        headers.extend(
-            in_parallel(&OpenClHeaders::all(), |it| Headers::opencl(*it))?.into_iter().rev(),
-        );
-        let gcc = Compiler::native("g++");
-        let mut read: Vec<Declared> = in_parallel(&headers, |it| Declared::read(it, &gcc))?;
-        let mut sought: Vec<&str> = Vec::new();
-        for release in Release::all().into_iter().rev().filter(|it| !releases.contains(it)) {
-            let left = compare::undeclared(bindings, &read, &mut Report::default()).into_iter();
-            let left = left.filter(|item| !item.is_opencl() && !matches!(item.kind, Kind::Other));
-            let mut left: Vec<&str> = left.map(|item| &*item.name).collect();
-            left.retain(|name| !sought.contains(name));
-            if left.is_empty() {
-                break;
-            }
-            let mentioned: Vec<&str> = Headers::mentioned(release, &left)?;
-            if !mentioned.is_empty() {
-                read.push(Declared::read(&Headers::cuda(release)?, &gcc)?);
-                sought.extend(mentioned);
-            }
+    pub fn read(scope: Scope, bindings: &Bindings) -> Result<Matrix> {
+        let mut releases = Vec::new();
+        for family in scope.families() {
+            releases.extend(read_family(scope, family, bindings)?);
         }
-        let age = |it: &Declared| {
-            Release::all().iter().rev().position(|r| Some(*r) == it.headers.release)
-        };
-        read.sort_by_key(|it| age(it).unwrap_or(usize::MAX));
-        Ok(Matrix { stand_ins: in_parallel(&read, StandIn::build)?, releases: read })
+        Ok(Matrix { scope, stand_ins: in_parallel(&releases, StandIn::build)?, releases })
     }
 
     pub fn titles(&self) -> String {
@@ -75,11 +81,13 @@ impl Matrix {
         }
     }
 
-    /// Whether it is OpenCL's, or the first or the last that was read of a major version.
+    /// Whether it is the first or the last that was read of its family, or of a major version of CUDA.
     fn is_at_an_end(&self, index: usize) -> bool {
-        let major = |index: usize| Some(self.releases.get(index)?.headers.release?.number().0);
-        major(index).is_none()
-            || [index.wrapping_sub(1), index + 1].iter().any(|it| major(*it) != major(index))
+        let series = |index: usize| {
+            let headers = &self.releases.get(index)?.headers;
+            Some((headers.family(), headers.cuda_release().map(|it| it.number().0)))
+        };
+        [index.wrapping_sub(1), index + 1].iter().any(|it| series(*it) != series(index))
     }
 
     pub fn check_with_clang(&self, bindings: &Bindings, report: &mut Report) -> Result<()> {
@@ -94,14 +102,15 @@ impl Matrix {
 
     /// The default build, which also reads the installed headers.
     pub fn check_generated(&self, crate_dir: &Path, report: &mut Report) -> Result<()> {
-        let variables: Variables = vec![
+        let mut variables: Variables = vec![
             ("CUDA_PATH", wheels::toolkit(Release::newest())?.root().into()),
             ("OPENCL_INCLUDE_DIR", wheels::opencl_headers(OpenClHeaders::newest())?.into()),
             ("GPU_COMPUTE_SYS_BINDINGS", "generate".into()),
         ];
-        let features: &str = &format!("{} std bindgen", all_libraries());
+        variables.extend(wheels::add_ons()?);
+        let features = &format!("{} std bindgen", self.scope.features());
         let build = Build { crate_dir, features, variables, ..Build::default() };
-        self.check_declarations("generated", &build.bindings()?, report);
+        self.check_declarations("generated", &bindings_in(self.scope, &build)?, report);
         Ok(())
     }
 
@@ -116,7 +125,8 @@ impl Matrix {
         let configure = |cargo: &mut Command| {
             cargo.args(["--profile", profile]);
         };
-        let build = Build { configure: &configure, ..loaded(crate_dir) };
+        let features = &format!("{} dynamic-loading", self.scope.features());
+        let build = Build { crate_dir, features, configure: &configure, ..Build::default() };
         let all: Vec<Call> = calls::calls(bindings);
         let caller = Caller::build(&format!("loaded, {profile}"), &build, bindings, all.clone())?;
         let run =
@@ -132,8 +142,31 @@ impl Matrix {
         Ok(reached)
     }
 
-    /// A program for each end of each major version, linked in the way that leaves most to the
-    /// build script. The newest, and the oldest with its many adapters, get the other ways too.
+    /// The programs that are linked, each with a release of every family. The newest and the oldest,
+    /// with its many adapters, get several ways. Each other end of a major version of CUDA gets the
+    /// one that leaves most to the build script.
+    fn linked_builds(&self) -> Vec<(Vec<usize>, &'static str, &'static str)> {
+        let indices = Vec::from_iter(0..self.releases.len());
+        let family = |index: &usize| self.releases[*index].headers.family();
+        let families = Vec::from_iter(indices.chunk_by(|a, b| family(a) == family(b)));
+        let newest = Vec::from_iter(families.iter().map(|it| it[0]));
+        // OpenCL's older headers have no loader of their own.
+        let oldest =
+            |all: &&[usize]| all[if family(&all[0]) == Family::OpenCl { 0 } else { all.len() - 1 }];
+        let oldest = Vec::from_iter(families.iter().map(oldest));
+        let mut builds = Vec::new();
+        for (mode, std) in [("shared", "std"), ("static", "std"), ("shared", "")] {
+            builds.extend([(newest.clone(), mode, std), (oldest.clone(), mode, std)]);
+        }
+        for &end in families[0].iter().filter(|it| self.is_at_an_end(**it)) {
+            if end != newest[0] && end != oldest[0] {
+                builds.push(([&[end], &newest[1..]].concat(), "shared", ""));
+            }
+        }
+        builds.push((oldest, "static", ""));
+        builds
+    }
+
     pub fn check_linked(
         &self,
         crate_dir: &Path,
@@ -141,31 +174,33 @@ impl Matrix {
         reached: &[HashSet<&str>],
         report: &mut Report,
     ) -> Result<()> {
-        let opencl: usize = self.releases.partition_point(|it| it.headers.release.is_some());
-        let mut ways: Vec<(usize, &str, &str)> = vec![(0, "shared", "std"), (0, "static", "std")];
-        ways.extend(
-            (0..opencl).filter(|it| self.is_at_an_end(*it)).map(|index| (index, "shared", "")),
-        );
-        ways.extend(
-            [("shared", "std"), ("static", "std"), ("static", "")]
-                .map(|(mode, std)| (opencl - 1, mode, std)),
-        );
-        for (index, mode, std) in ways {
-            let stand_ins: [&StandIn; 2] = [&self.stand_ins[index], &self.stand_ins[opencl]];
+        // An add-on that is checked alone is still linked with the runtime.
+        let runtime = match self.scope.families()[..] {
+            [Family::AddOn(_)] => {
+                let headers = Headers::of(Pin::newest(Family::Cuda))?;
+                Some(StandIn::build(&Declared::read(&headers, &Compiler::native("g++"))?)?)
+            }
+            _ => None,
+        };
+        for (indices, mode, std) in self.linked_builds() {
+            let stand_ins =
+                Vec::from_iter(indices.iter().map(|it| &self.stand_ins[*it]).chain(&runtime));
             let mut variables: Variables =
                 stand_ins.iter().flat_map(|it| it.variables.clone()).collect();
             variables.push(("GPU_COMPUTE_SYS_LINK", mode.into()));
-            let features: &str = &format!("{} {std}", all_libraries());
+            let features = &format!("{} {std}", self.scope.features());
             let mut calls: Vec<Call> = calls::calls(bindings);
             calls.retain(|Call { item, .. }| {
                 is_routed(item.module())
-                    || [index, opencl].iter().any(|it| reached[*it].contains(&*item.path))
+                    || indices.iter().any(|it| reached[*it].contains(&*item.path))
             });
             let label: String = format!("{mode}, {}", if std.is_empty() { "no_std" } else { std });
             let build = Build { crate_dir, features, variables, ..Build::default() };
             let caller = Caller::build(&label, &build, bindings, calls)?;
-            calls::check(&caller, &self.releases, index, &stand_ins, report)?;
-            calls::check(&caller, &self.releases, opencl, &[stand_ins[1], stand_ins[0]], report)?;
+            for &index in &indices {
+                let own_first = [&[&self.stand_ins[index]], &stand_ins[..]].concat();
+                calls::check(&caller, &self.releases, index, &own_first, report)?;
+            }
         }
         Ok(())
     }

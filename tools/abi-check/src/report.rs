@@ -10,7 +10,7 @@ pub struct Report {
     /// The build, headers or compiler that the checks are on now.
     pub place: String,
     /// The names that were checked, by kind.
-    checked: BTreeMap<&'static str, BTreeSet<String>>,
+    checked: BTreeMap<String, BTreeSet<String>>,
     /// The names that each pattern of an exception stood for.
     excused: BTreeMap<(Rule, &'static str), BTreeSet<String>>,
     /// By item and reason, with the places that showed it.
@@ -18,8 +18,8 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn count(&mut self, kind: &'static str, name: &str) {
-        self.checked.entry(kind).or_default().insert(name.into());
+    pub fn count(&mut self, kind: &str, name: &str) {
+        self.checked.entry(kind.into()).or_default().insert(name.into());
     }
 
     pub fn fault(&mut self, name: &str, reason: impl Into<String>) {

@@ -16,7 +16,9 @@ const HEADING: &str = "## What is not bound";
 
 pub fn check(headers: &Headers, bindings: &Bindings, report: &mut Report) -> Result<()> {
     let bound: HashSet<&str> = bindings.items.iter().map(|item| &*item.name).collect();
-    let code: String = code_in(&headers.dirs[0])? + &code_in(&headers.dirs[0].join("crt"))?;
+    let dirs = [headers.dirs[0].clone(), headers.dirs[0].join("crt")];
+    let code: String =
+        dirs.iter().filter(|dir| dir.exists()).map(|dir| code_in(dir)).collect::<Result<_>>()?;
     let exports = headers.exports.iter().map(String::as_str);
     report.place = headers.title.clone();
     for name in unexplained(exports.filter(|name| !bound.contains(name)), &code) {

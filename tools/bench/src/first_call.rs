@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use locate::catalog::LIBRARIES;
+use locate::catalog::{LIBRARIES, Provider};
 use locate::files::{name, parent};
 
 use super::median;
@@ -93,7 +93,7 @@ fn system_with_toolkits(dir: &Path) -> Result<PathBuf> {
             fs::create_dir_all(files.join(folder))?;
             symlink(files.join(folder).strip_prefix(&root)?, root.join(link))?;
         }
-        for library in LIBRARIES.iter().filter(|library| library.wheel.is_some()) {
+        for library in LIBRARIES.iter().filter(|library| library.provider == Provider::Toolkit) {
             let (file, header) = (toolkit.library(library.stem)?, library.files.header);
             symlink(&file, files.join("lib").join(name(&file)))?;
             symlink(

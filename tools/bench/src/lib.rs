@@ -5,15 +5,16 @@ mod calling;
 mod first_call;
 mod searching;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Result, ensure};
+use locate::catalog::Family;
 
 use testkit::process::{Run, build_programs, cargo, root, work_dir};
 use testkit::project::compiler;
-use testkit::releases::Release;
+use testkit::releases::{Pin, Release};
 use testkit::setup::system;
 use testkit::setup::wheels::{self, Toolkit};
 
@@ -43,10 +44,12 @@ pub fn bench(parts: &[&str]) -> Result<()> {
 }
 
 fn measure_on_gpu(dir: &Path, toolkit: &Toolkit) -> Result<()> {
+    let mut dirs = vec![toolkit.lib_dir()?];
+    dirs.extend(add_ons()?.iter().map(|(_, file)| file.with_file_name("")));
     for mode in MODES {
         println!("On the GPU, in `{mode}` mode:");
         let mut gpu = Command::new(dir.join(format!("gpu-{mode}")));
-        gpu.arg(dir.join("gpu-c")).env("LD_LIBRARY_PATH", toolkit.lib_dir()?);
+        gpu.arg(dir.join("gpu-c")).env("LD_LIBRARY_PATH", env::join_paths(&dirs)?);
         if gpu.run().is_err() {
             println!("  not measured; `cargo xtask bundle` packs these for another machine");
         }
@@ -56,10 +59,14 @@ fn measure_on_gpu(dir: &Path, toolkit: &Toolkit) -> Result<()> {
 
 /// Builds `benches/`. Each program gets the suffix `-shared`, `-runtime` or `-c`.
 pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
-    for mode in MODES {
+    for (mode, targets) in
+        MODES.iter().flat_map(|it| [(it, ""), (it, "--features add-ons --bin gpu")])
+    {
         let mut build =
             cargo("build --release --package benches --config profile.release.strip=true");
+        build.args(targets.split_whitespace());
         build.env("CUDA_PATH", toolkit.root()).env("GPU_COMPUTE_SYS_LINK", mode);
+        build.envs(wheels::add_ons()?);
         for (name, program) in build_programs(&mut build)? {
             fs::copy(program, dir.join(format!("{name}-{mode}")))?;
         }
@@ -75,10 +82,22 @@ pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
         // Without the PLT, as rustc builds, which saves C a jump on each call.
         cc.arg("-fno-plt").arg("-I").arg(toolkit.home()?.join("include"));
         cc.arg(root().join(format!("benches/c/{name}.c"))).args(flags.split_whitespace());
+        for (include_dir, file) in add_ons()?.into_iter().filter(|_| name == "gpu") {
+            cc.arg("-I").arg(include_dir).arg(file);
+        }
         cc.args(libraries.collect::<Result<Vec<PathBuf>>>()?);
         cc.arg("-o").arg(dir.join(format!("{name}-c"))).run()?;
     }
     Ok(())
+}
+
+/// The folder of headers and the library of each add-on's newest release.
+fn add_ons() -> Result<Vec<(PathBuf, PathBuf)>> {
+    let files = |family: Family| {
+        let file = wheels::whole(Pin::newest(family))?.library(family.base().stem)?;
+        Ok((file.with_file_name("../include"), file))
+    };
+    Family::all().filter(|it| matches!(it, Family::AddOn(_))).map(files).collect()
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

@@ -11,8 +11,8 @@ use locate::files::{Os, names};
 use bench::MODES;
 use testkit::process::{Run, build_programs, cargo, root, target_dir, work_dir};
 use testkit::project::{all_libraries, compiler};
-use testkit::releases::Release;
-use testkit::setup::{system, wheels};
+use testkit::releases::{Pin, Release};
+use testkit::setup::{headers, system, wheels};
 
 /// Between them, they need each of the driver's adapters.
 const OLD_DRIVERS: [&str; 3] = ["11.8", "12.2", "12.9"];
@@ -32,6 +32,7 @@ fn main() -> Result<()> {
             let mut build = cargo(&format!("build --release {targets}"));
             build.args(["--config", "profile.release.strip=true"]);
             build.env("CUDA_PATH", toolkit.root()).env("GPU_COMPUTE_SYS_LINK", mode);
+            build.envs(wheels::add_ons()?);
             for (name, program) in build_programs(&mut build)? {
                 fs::copy(program, bundle.join(folder).join(format!("{name}-{mode}")))?;
             }
@@ -55,7 +56,7 @@ fn add_other_releases(bundle: &Path) -> Result<()> {
     let all: Vec<Release> = Release::all();
     for minor in all.chunk_by(|a, b| a.number() == b.number()) {
         let release: Release = minor[minor.len() - 1];
-        let (files, name) = (wheels::headers_and_runtime(release)?, release.name());
+        let (files, name) = (headers::fetch(Pin::Cuda(release))?, release.name());
         let folder = bundle.join("runtimes").join(&name).join("lib");
         fs::create_dir_all(&folder)?;
         let soname = names::of_cuda_major(&CUDART, release.number().0, Os::Elf).remove(0);

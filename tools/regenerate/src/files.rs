@@ -10,7 +10,7 @@ use crate::unite::union::{Candidate, Route, Union};
 use headers::emit::{Emitter, Form};
 use headers::known;
 use headers::model::{Api, Family, Field, Shape};
-use headers::modules::{Placement, SHARED, library_of};
+use headers::modules::{self, Placement, SHARED, library_of};
 use headers::opencl::errors;
 use headers::types::{Parameter, Type};
 
@@ -34,7 +34,7 @@ const LT_ATTRIBUTE_TYPES: [&str; 8] = [
 
 pub fn module_list() -> File {
     let mut source: String = format!("{BANNER}\n");
-    for module in [Family::Cuda, Family::OpenCl].into_iter().flat_map(Family::modules) {
+    for module in Family::all().flat_map(modules::of) {
         let condition: String = match library_of(module) {
             Some(library) => format!("feature = {:?}", library.feature),
             None => format!("any(feature = {:?}, feature = {:?})", CUDART.feature, DRIVER.feature),
@@ -49,8 +49,8 @@ pub fn of(union: &Union, docs: &dyn Fn(&str, Option<&str>) -> Vec<String>) -> Ve
     let (api, placement) = (&union.bound, Placement::of(&union.bound));
     let emitter = Emitter { api, docs, form: &|name| form(union, name) };
     let index: String = known::index(api, &union.editions[union.editions.len() - 1].api);
-    let mut files: Vec<File> = vec![(api.family.index_file().to_owned(), index)];
-    for module in api.family.modules() {
+    let mut files: Vec<File> = vec![(known::index_file(api.family), index)];
+    for module in modules::of(api.family) {
         let names: Vec<&str> = api
             .items
             .keys()
@@ -67,9 +67,11 @@ pub fn of(union: &Union, docs: &dyn Fn(&str, Option<&str>) -> Vec<String>) -> Ve
         blocks.retain(|block| !block.is_empty());
         files.push((format!("{module}.rs"), blocks.join("\n")));
     }
-    files.push(match api.family {
-        Family::OpenCl => ("opencl_errors.rs".into(), format!("{BANNER}\n{}", errors::source(api))),
-        Family::Cuda => ("driver_errors.rs".into(), format!("{BANNER}\n{}", driver_errors(api))),
+    let with_banner = |name: &str, text: String| (name.to_owned(), format!("{BANNER}\n{text}"));
+    files.extend(match api.family {
+        Family::OpenCl => Some(with_banner("opencl_errors.rs", errors::source(api))),
+        Family::Cuda => Some(with_banner("driver_errors.rs", driver_errors(api))),
+        Family::AddOn(_) => None,
     });
     files
 }
@@ -104,7 +106,7 @@ fn form(union: &Union, name: &str) -> Form {
         adapter,
         wrapper: wrapper(name).map(|code| code.replace('$', &own)),
         // These are called to set the last error.
-        is_silent: name.ends_with("LastError"),
+        is_silent: matches!(name, "cudaGetLastError" | "cudaPeekAtLastError"),
     }
 }
 
@@ -184,10 +186,10 @@ fn legacy_module(union: &Union, module: &str) -> String {
 
 /// The text that `locate::routes` reads, for each library whose releases differ.
 pub fn routes(union: &Union) -> Vec<File> {
+    let family = union.bound.family;
     let file = |library: &Entry| {
         let mut text: String = BANNER.replacen("//", "#", 1);
-        for (name, route) in union.routes.iter().filter(|it| Family::Cuda.owner(it.0).0 == library)
-        {
+        for (name, route) in union.routes.iter().filter(|it| family.owner(it.0).0 == library) {
             let is_rename: bool = matches!(union.bound.shape(name), Some(Shape::Rename(_)));
             if !route.is_only(name) {
                 text += &route_line(name, route);
@@ -197,7 +199,7 @@ pub fn routes(union: &Union) -> Vec<File> {
         }
         (format!("{}.routes", library.modules[0].name), text)
     };
-    Family::Cuda.libraries().into_iter().filter(|library| library.is_routed).map(file).collect()
+    family.libraries().filter(|library| library.is_routed).map(file).collect()
 }
 
 fn route_line(name: &str, route: &Route) -> String {

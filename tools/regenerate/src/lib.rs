@@ -7,45 +7,59 @@ mod reference;
 mod tests;
 pub mod unite;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::{Result, ensure};
+use locate::catalog::Family;
 
+use crate::files::File;
 use crate::reference::complete::check_complete;
 use crate::reference::document::Reference;
 use crate::reference::summaries;
-use crate::unite::union::Union;
 use crate::unite::{adapters, differences, editions, unite};
 use testkit::process::root;
-use testkit::setup::system;
+use testkit::project::write_if_changed;
+use testkit::releases::Pin;
+use testkit::setup::{headers, system};
 
 /// With `check`, writes nothing and fails if anything would change.
-pub fn regenerate(check: bool) -> Result<()> {
+pub fn regenerate(families: &[Family], check: bool) -> Result<()> {
     libraries::check_declared()?;
     system::install(&system::BASE)?;
-    let mut files: BTreeMap<String, String> =
-        BTreeMap::from([files::module_list(), libraries::table()]);
-    let cuda: Union = unite(editions::cuda()?, adapters::ADAPTERS)?;
-    let opencl: Union = unite(editions::opencl()?, &[])?;
-    differences::ensure_decided(&cuda, differences::DECISIONS)?;
-    files.extend(files::routes(&cuda));
-    for union in [&cuda, &opencl] {
-        let reference = Reference::of(union)?;
-        files.extend(files::of(union, &|name, member| reference.lines(name, member)));
-        eprintln!("{}", reference.count_links());
-    }
-    check_complete(&[&cuda.bound, &opencl.bound])?;
-    files.extend(summaries::indexes().map(|(module, index)| (format!("{module}.md"), index)));
-    for (name, source) in files {
-        let file: String = format!("src/generated/{name}");
-        if !fs::read_to_string(root().join(&file)).is_ok_and(|old| old == source) {
-            ensure!(!check, "{file} is out of date; run `cargo xtask regenerate`");
-            fs::write(root().join(&file), source)?;
-            eprintln!("Wrote {file}");
+    let mut sources = vec![files::module_list(), libraries::table()];
+    for &family in families {
+        let editions = editions::all(family)?;
+        if let Some((file, text)) = digests(family)? {
+            write(&file, &text, check)?;
         }
+        let union = unite(editions, &adapters::of(family))?;
+        differences::ensure_decided(&union, differences::DECISIONS)?;
+        check_complete(&union.bound)?;
+        let reference = Reference::of(&union)?;
+        sources.extend(files::of(&union, &|name, member| reference.lines(name, member)));
+        sources.extend(files::routes(&union).into_iter().chain(summaries::indexes(family)));
+        eprintln!("{} releases of {}", union.editions.len(), reference.count_links());
     }
-    let (cuda, opencl) = (cuda.editions.len(), opencl.editions.len());
-    eprintln!("src/generated/ holds the union of {cuda} CUDA and {opencl} OpenCL releases");
+    sources.iter().try_for_each(|(name, text)| write(&format!("src/generated/{name}"), text, check))
+}
+
+/// What was read of each wheel. One that is pinned already has been held to its digest.
+fn digests(family: Family) -> Result<Option<File>> {
+    let mut lines = BTreeSet::new();
+    for pin in Pin::all(family) {
+        lines.extend(
+            headers::digests(&headers::fetch_unpinned(pin)?).lines().map(|it| format!("{it}\n")),
+        );
+    }
+    Ok((!lines.is_empty()).then(|| (headers::digests_file(family), String::from_iter(lines))))
+}
+
+fn write(file: &str, text: &str, check: bool) -> Result<()> {
+    if !fs::read_to_string(root().join(file)).is_ok_and(|old| old == text) {
+        ensure!(!check, "{file} is out of date; run `cargo xtask regenerate`");
+        write_if_changed(&root().join(file), text)?;
+        eprintln!("Wrote {file}");
+    }
     Ok(())
 }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
 use anyhow::{Context, Result, ensure};
@@ -104,18 +106,41 @@ pub fn build_program(cargo: &mut Command) -> Result<PathBuf> {
     Ok(build_programs(cargo)?.pop().context("the build made no program")?.1)
 }
 
-/// `work` on each input, a few at a time, with the results in order.
-pub fn in_parallel<T: Sync, R: Send>(
+/// `work` on each input, a few at a time, with the results in order. None starts after one has failed.
+pub fn in_parallel<T: Sync, R: Send + Sync>(
     inputs: &[T],
     work: impl Fn(&T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    let mut results: Vec<Result<R>> = Vec::new();
-    for batch in inputs.chunks(2 * thread::available_parallelism()?.get()) {
-        thread::scope(|scope| {
-            let threads: Vec<_> = batch.iter().map(|input| scope.spawn(|| work(input))).collect();
-            results
-                .extend(threads.into_iter().map(|it| it.join().expect("the work does not panic")));
+    let (results, next) =
+        (Vec::from_iter(inputs.iter().map(|_| OnceLock::new())), AtomicUsize::new(0));
+    let worker = || loop {
+        let index = next.fetch_add(1, Relaxed);
+        let Some(input) = inputs.get(index) else { break };
+        if results[index].get_or_init(|| work(input)).is_err() {
+            next.store(inputs.len(), Relaxed);
+        }
+    };
+    // Much of the work waits for downloads.
+    let workers = 2 * thread::available_parallelism()?.get();
+    thread::scope(|scope| (0..workers).for_each(|_| drop(scope.spawn(worker))));
+    results.into_iter().filter_map(OnceLock::into_inner).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_keep_their_order_and_a_failure_stops_the_rest() {
+        let (inputs, started) = (Vec::from_iter(0..100_000), AtomicUsize::new(0));
+        assert_eq!(in_parallel(&inputs, |it| Ok(*it)).unwrap(), inputs);
+        let outcome = in_parallel(&inputs, |input| {
+            started.fetch_add(1, Relaxed);
+            ensure!(*input != 0, "the first fails");
+            thread::sleep(std::time::Duration::from_millis(1));
+            Ok(())
         });
+        assert_eq!(outcome.unwrap_err().to_string(), "the first fails");
+        assert!(started.into_inner() < inputs.len() / 2);
     }
-    results.into_iter().collect()
 }

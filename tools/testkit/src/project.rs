@@ -81,3 +81,11 @@ pub fn compiler(program: &str, target: Option<&str>) -> Result<Command> {
         .try_get_compiler()?
         .to_command())
 }
+
+/// An archive that has nothing but an index of `symbols`.
+pub fn archive(symbols: &[&str]) -> Vec<u8> {
+    let mut index = (symbols.len() as u32).to_be_bytes().to_vec();
+    index.resize(4 + 4 * symbols.len(), 0);
+    index.extend(symbols.iter().flat_map(|symbol| symbol.bytes().chain([0])));
+    [format!("!<arch>\n{:<48}{:<10}`\n", "/", index.len()).into_bytes(), index].concat()
+}

@@ -1,10 +1,100 @@
-//! The releases that `releases.txt` pins.
+//! The pinned releases: those in `releases.txt`, and those of each add-on in the catalog.
+
+use anyhow::{Context, Result};
+use locate::catalog::{Entry, Family, LIBRARIES};
 
 const PINS: &str = include_str!("../releases.txt");
 
 /// Intel's OpenCL driver for the CPU, which brings Khronos's loader, and the library that it needs.
 pub const INTEL: &str = "2026.2.1";
 pub const TBB: &str = "2023.2.0";
+
+/// A release of any family.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pin {
+    Cuda(Release),
+    AddOn(AddOnRelease),
+    OpenCl(OpenClHeaders),
+}
+
+impl Pin {
+    /// Oldest first.
+    pub fn all(family: Family) -> Vec<Pin> {
+        match family {
+            Family::Cuda => Release::all().into_iter().map(Pin::Cuda).collect(),
+            Family::AddOn(library) => {
+                AddOnRelease::all(library).into_iter().map(Pin::AddOn).collect()
+            }
+            Family::OpenCl => OpenClHeaders::all().into_iter().map(Pin::OpenCl).collect(),
+        }
+    }
+
+    pub fn newest(family: Family) -> Pin {
+        Pin::all(family).pop().expect("each family has a release")
+    }
+
+    /// Those that tests run on: the last of each CUDA major, and the two ends of another family.
+    pub fn tested(family: Family) -> Vec<Pin> {
+        match family {
+            Family::Cuda => Release::last_of_each_major().into_iter().map(Pin::Cuda).collect(),
+            _ => vec![Pin::all(family)[0], Pin::newest(family)],
+        }
+    }
+
+    pub fn family(self) -> Family {
+        match self {
+            Pin::Cuda(_) => Family::Cuda,
+            Pin::AddOn(release) => Family::AddOn(release.library),
+            Pin::OpenCl(_) => Family::OpenCl,
+        }
+    }
+
+    /// Such as `12.9.1`, or a date for OpenCL.
+    pub fn name(self) -> String {
+        let (Pin::Cuda(Release(version))
+        | Pin::AddOn(AddOnRelease { version, .. })
+        | Pin::OpenCl(OpenClHeaders { date: version, .. })) = self;
+        version.split('.').take(3).collect::<Vec<&str>>().join(".")
+    }
+
+    pub fn title(self) -> String {
+        format!("{} {}", self.family().title(), self.name())
+    }
+}
+
+/// The library that a task's argument names, by its feature.
+pub fn library_named(feature: &str) -> Result<&'static Entry> {
+    let found = LIBRARIES.iter().copied().find(|library| library.feature == feature);
+    found.with_context(|| format!("{feature:?} is none of {}", crate::project::all_libraries()))
+}
+
+/// A version of an add-on's wheel.
+#[derive(Clone, Copy, PartialEq)]
+pub struct AddOnRelease {
+    pub library: &'static Entry,
+    /// Such as `cu13`.
+    pub cuda: &'static str,
+    pub version: &'static str,
+}
+
+impl AddOnRelease {
+    /// Oldest first.
+    pub fn all(library: &'static Entry) -> Vec<AddOnRelease> {
+        let (mut all, mut cuda) = (Vec::new(), "");
+        for word in library.add_on().map_or("", |it| it.releases).split_whitespace() {
+            match word.starts_with("cu") {
+                true => cuda = word,
+                false => all.push(AddOnRelease { library, cuda, version: word }),
+            }
+        }
+        all
+    }
+
+    /// For pip.
+    pub fn requirement(self) -> String {
+        format!("{}-{}=={}", self.library.wheel.unwrap_or_default(), self.cuda, self.version)
+    }
+}
 
 /// A CUDA release, by the version of its `cuda-toolkit` wheel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +124,7 @@ impl Release {
 
     /// Such as `12.9.1`.
     pub fn patch_name(self) -> String {
-        self.0.split('.').take(3).collect::<Vec<&str>>().join(".")
+        Pin::Cuda(self).name()
     }
 
     /// The version of the driver's stub for this minor release, if there is one.

@@ -42,7 +42,9 @@ impl Emitter<'_> {
         let keyword: &str = if record.is_union { "union" } else { "struct" };
         let declaration =
             format!("{derives}    #[repr({repr})]\n    pub {keyword} {name} {{\n{fields}    }}\n");
-        let layout = format!("    size = {size}, align = {align}{};\n", defaults(name, record));
+        let default =
+            self.api.initializer_of(name).map_or(defaults(name, record), |it| format!(" => {it}"));
+        let layout = format!("    size = {size}, align = {align}{default};\n");
         self.call("record", &layout, name, &declaration) + &accessors
     }
 

@@ -9,7 +9,7 @@ use locate::catalog::Entry;
 
 /// Headers that `stand_ins.h` replaces. Each becomes an empty file.
 const REPLACED: &str = "assert.h float.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h \
-    stdlib.h string.h cstdlib cuda_bf16.h cuda_fp16.h d3d9.h d3d10.h d3d11.h va/va.h \
+    stdlib.h string.h cstdlib cuda_bf16.h cuda_fp16.h cuda_fp8.h d3d9.h d3d10.h d3d11.h va/va.h \
     GL/gl.h EGL/egl.h EGL/eglext.h vdpau/vdpau.h";
 
 /// Mark the variables through which clang evaluates and expands macros.
@@ -31,9 +31,11 @@ pub struct Headers<'a> {
 pub struct Request<'a> {
     /// The libraries to switch on in `wrapper.h`.
     pub libraries: &'a [&'a Entry],
-    /// The macros to evaluate, and the C++ type to hold them in.
+    /// The macros to evaluate, and a macro of `stand_ins.h` to pass each through, if any.
     pub values: Vec<&'a str>,
-    pub value_type: &'a str,
+    pub conversion: &'a str,
+    /// Initialisers, each with its elements to evaluate. One's name is `<macro>_<index>`.
+    pub elements: Vec<(&'a str, Vec<String>)>,
     /// The macros to expand.
     pub expansions: Vec<&'a str>,
 }
@@ -122,16 +124,24 @@ impl Request<'_> {
         let mut source = String::new();
         for library in self.libraries {
             source += &format!("#define BIND_{}\n", library.feature.to_uppercase());
+            if let Some(add_on) = library.add_on() {
+                let switches = add_on.switches.iter().chain(&["BIND_CUDART"]);
+                source.extend(switches.map(|name| format!("#define {name}\n")));
+            }
         }
         source += include_str!("stand_ins.h");
         source += wrapper;
-        let ty: &str = self.value_type;
-        let cast: String = if ty == "auto" { String::new() } else { format!("({ty})") };
+        let conversion = self.conversion;
         let mut probe = |name: &str, declaration: String| {
             source += &format!("#ifdef {name}\nstatic const {declaration};\n#endif\n");
         };
         for name in &self.values {
-            probe(name, format!("{ty} {VALUE_PREFIX}{name} = {cast}({name})"));
+            probe(name, format!("auto {VALUE_PREFIX}{name} = {conversion}({name})"));
+        }
+        for (name, elements) in &self.elements {
+            for (index, element) in elements.iter().enumerate() {
+                probe(name, format!("auto {VALUE_PREFIX}{name}_{index} = {conversion}({element})"));
+            }
         }
         for name in &self.expansions {
             probe(name, format!("char {EXPANSION_PREFIX}{name}[] = EXPANDED({name})"));

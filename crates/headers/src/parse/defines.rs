@@ -15,7 +15,11 @@ impl<'a> Define<'a> {
     pub fn parse(line: &'a str) -> Option<Define<'a>> {
         let rest = line.trim_start().strip_prefix('#')?.trim_start();
         let (name, body) = rest.strip_prefix("define")?.trim().split_once([' ', '\t'])?;
-        let body = body.split("/*").next()?.split("//").next()?.trim();
+        let body = match body.trim() {
+            // An initialiser has comments between its elements.
+            body if body.starts_with('{') => body,
+            body => body.split("/*").next()?.split("//").next()?.trim(),
+        };
         (!name.contains('(') && !body.is_empty()).then_some(Define { name, body })
     }
 
@@ -24,10 +28,39 @@ impl<'a> Define<'a> {
     pub fn is_value(&self, is_operand: impl Fn(&str) -> bool) -> bool {
         !self.body.contains(['{', ';', '#']) && identifiers(self.body).all(is_operand)
     }
+
+    /// The struct and the elements of an initialiser, if it starts with that struct's size.
+    pub fn initializer(&self) -> Option<(String, Vec<String>)> {
+        let (code, mut depth) = (without_comments(self.body.strip_prefix('{')?), 0);
+        let elements = code.rsplit_once('}')?.0.split(|letter: char| {
+            depth += i32::from(letter == '(') - i32::from(letter == ')');
+            letter == ',' && depth == 0
+        });
+        let elements =
+            Vec::from_iter(elements.map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()));
+        let record = elements.first()?.strip_prefix("sizeof(")?.strip_suffix(')')?;
+        Some((record.into(), elements))
+    }
 }
 
 /// The words of a piece of C that are not numbers.
 pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.')
         .filter(|word| word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))
+}
+
+pub fn without_comments(mut text: &str) -> String {
+    let mut code = String::new();
+    while let Some((before, after)) = text.split_once('/') {
+        code += before;
+        text = match after.as_bytes().first() {
+            Some(b'*') => after[1..].split_once("*/").map_or("", |(_, rest)| rest),
+            Some(b'/') => after.find('\n').map_or("", |end| &after[end..]),
+            _ => {
+                code.push('/');
+                after
+            }
+        };
+    }
+    code + text
 }

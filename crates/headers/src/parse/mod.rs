@@ -9,12 +9,13 @@ mod translate;
 use std::collections::BTreeMap;
 
 use super::model::{Api, Family, Value};
+use super::types::Type;
 pub use clang::{Headers, Request};
 
 pub struct Parsed {
     pub api: Api,
-    /// What clang made of the macros of [`Request::values`].
-    pub values: BTreeMap<String, Value>,
+    /// What clang made of the macros of [`Request::values`] and [`Request::elements`].
+    pub values: BTreeMap<String, (Type, Value)>,
     /// What the macros of [`Request::expansions`] stand for, if they are defined.
     pub expansions: BTreeMap<String, String>,
     /// Declarations that have no Rust form here, such as variadic functions.

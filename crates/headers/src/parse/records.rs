@@ -147,3 +147,16 @@ pub fn name_nested_types(api: &mut Api) {
         shape.replace_names(&|name| names.get(name).cloned().map(Type::Named));
     }
 }
+
+/// A tag such as `Config_v23100` changes with the release, so its struct takes the typedef's name.
+pub fn drop_numbered_tags(api: &mut Api) {
+    let is_numbered = |tag: &str| {
+        tag.rsplit_once("_v").and_then(|it| it.1.parse().ok()).is_some_and(|it: u32| it > 999)
+    };
+    for name in Vec::from_iter(api.items.keys().cloned()) {
+        let Some(Shape::Typedef(Type::Named(tag))) = api.shape(&name).cloned() else { continue };
+        if let Some(record) = is_numbered(&tag).then(|| api.items.remove(&tag)).flatten() {
+            api.insert(&name, record);
+        }
+    }
+}

@@ -15,8 +15,11 @@ typedef __UINT32_TYPE__ uint32_t;
 typedef __UINT64_TYPE__ uint64_t;
 #define QUOTED(...) #__VA_ARGS__
 #define EXPANDED(...) QUOTED(__VA_ARGS__)
+/* A number keeps its type, and a pointer or an enumerator becomes one. */
+#define NUMBER(x) _Generic((x), int: (x), unsigned: (x), float: (x), double: (x), default: (long long)(x))
 #define NULL 0
 #define INT_MAX __INT_MAX__
+#define INT_MIN (-INT_MAX - 1)
 #define UINT_MAX __UINT32_MAX__
 #define INT32_MAX __INT32_MAX__
 #define INT64_MAX __INT64_MAX__
@@ -31,6 +34,7 @@ double fabs(double), sqrt(double);
 /* The real ones are C++ classes, with 600 KB of operators around the same two bytes. */
 struct __half { unsigned short __x; };
 struct __nv_bfloat16 { unsigned short __x; };
+#define __CUDA_BF16_TYPES_EXIST__
 #endif
 
 #if defined(BIND_CUDART) || defined(BIND_DRIVER)

@@ -22,6 +22,7 @@ pub fn translate(file: &syn::File, family: Family) -> Parsed {
     }
     records::flatten_anonymous_unions(&mut parsed.api);
     records::name_nested_types(&mut parsed.api);
+    records::drop_numbered_tags(&mut parsed.api);
     parsed
 }
 
@@ -94,7 +95,7 @@ impl Parsed {
     fn read_constant(&mut self, constant: &syn::ItemConst) {
         let name: String = constant.ident.to_string();
         if let Some(name) = name.strip_prefix(VALUE_PREFIX) {
-            match value(constant) {
+            match syntax::ty(&constant.ty, "C").zip(value(constant)) {
                 Some(value) => drop(self.values.insert(name.to_owned(), value)),
                 None => self.unsupported.push(name.to_owned()),
             }

@@ -39,6 +39,8 @@ pub enum Presence {
 pub enum Doubt {
     /// Its install lacks so many of the program's libraries.
     Lacks(usize),
+    /// An add-on that was built for another CUDA major than the one in use.
+    OtherMajor,
     Old,
     CannotRun,
     /// An OpenCL loader that came with a toolkit. It has no layers, and lacks newer functions.

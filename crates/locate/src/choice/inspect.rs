@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::candidate::{Candidate, Presence};
 use super::parts;
-use crate::catalog::{Entry, LIBRARIES, Provider, SUPPORTED};
-use crate::files::{self, Failure, FileKind, Os, Release, binary, name, names, parent};
+use crate::catalog::{Entry, LIBRARIES};
+use crate::files::{self, Failure, FileKind, Os, Release, binary, name, names, parent, release};
 use crate::places::{Environment, Loaded, Step, memory};
 
 /// Judges the files of one library.
@@ -55,7 +55,7 @@ impl Inspector<'_> {
         let is_of = |library: &Entry, name: &str| names::major_in(name, library, os).is_some();
         let is_vouched_for = is_of(library, &soname)
             || is_of(library, name(file)) && !LIBRARIES.iter().any(|it| is_of(it, &soname));
-        if library.provider == Provider::Toolkit && !is_vouched_for {
+        if library.is_built_on_cuda() && !is_vouched_for {
             self.ensure_entry_point(file)?;
         }
         let is_own = |it: &&str| names::version_in(it, library, os).is_some() && !it.contains('/');
@@ -96,19 +96,21 @@ impl Inspector<'_> {
 
     /// An import library has no version in its name, so its DLL vouches for it.
     fn import(self, file: &Path) -> Result<Candidate, Failure> {
-        let Entry { provider, files, .. } = self.library;
+        let files = &self.library.files;
         let install = self.environment.layout(FileKind::Shared).around(parent(file));
-        match (files.dlls.iter().find_map(|dll| install.file(dll)), provider) {
-            (Some(dll), Provider::Toolkit) => {
+        match (files.dlls.iter().find_map(|dll| install.file(dll)), self.library.is_built_on_cuda())
+        {
+            (Some(dll), true) => {
                 Ok(Candidate { file: file.into(), ..self.file(FileKind::Shared, &dll)? })
             }
-            (None, Provider::Toolkit) if self.step != Step::LibDir => Err(self.unknown_major(file)),
+            (None, true) if self.step != Step::LibDir => Err(self.unknown_major(file)),
             _ => Ok(Candidate::new(self.library, file, files.dlls[0], Release::default())),
         }
     }
 
     fn unknown_major(self, file: &Path) -> Failure {
         let fix = format!("to use it anyway, set {} to its folder", self.library.variables[0]);
-        Failure::unfit(file, &format!("is not of a supported release ({SUPPORTED}); {fix}"))
+        let supported = release::supported(self.library);
+        Failure::unfit(file, &format!("is not of a supported release ({supported}); {fix}"))
     }
 }

@@ -5,10 +5,12 @@ mod dll;
 mod elf;
 mod reader;
 
-use std::io;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use super::paths::{self, numbers};
 use super::target::Os;
+use crate::catalog::Version;
 pub(crate) use elf::Dependencies;
 use reader::Reader;
 pub use reader::SharedLibrary;
@@ -32,6 +34,29 @@ pub fn exports(file: &Path) -> io::Result<Vec<String>> {
         _ if elf::is_elf(&reader)? => elf::exports(&reader),
         _ => archive::index(&reader),
     }
+}
+
+/// The versions just before and after the text `mark`.
+pub(crate) fn versions_around(file: &Path, mark: &str) -> io::Result<Option<(Version, Version)>> {
+    // Texts come before the kernels, which take hundreds of megabytes.
+    let mut reader = BufReader::with_capacity(1 << 16, paths::open(file)?.take(16 << 20));
+    let (first, rest) = (mark.as_bytes()[0], &mark.as_bytes()[1..]);
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    let version = |word: Option<&[u8]>| numbers(&String::from_utf8_lossy(word.unwrap_or(b""))).0;
+    while reader.read_until(first, &mut after)? > 0 {
+        if let Some(tail) =
+            after.strip_prefix(rest).filter(|it| it.first().is_some_and(u8::is_ascii_digit))
+        {
+            let is_gap = |byte: &u8| !byte.is_ascii_graphic();
+            return Ok(Some((
+                version(before.rsplit(is_gap).next()),
+                version(tail.split(is_gap).next()),
+            )));
+        }
+        std::mem::swap(&mut before, &mut after);
+        after.clear();
+    }
+    Ok(None)
 }
 
 /// Only of an ELF file.

@@ -6,7 +6,7 @@ use super::disk::Disk;
 use super::names::FileKind;
 use super::paths::{followed, name, parent};
 use super::target::{Os, Target};
-use crate::catalog::LIBRARIES;
+use crate::catalog::{LIBRARIES, Provider};
 
 /// The wheels before CUDA 13 that bring only headers.
 const HEADER_WHEELS: [&str; 2] = ["cuda_nvcc", "cuda_cccl"];
@@ -110,5 +110,19 @@ impl Layout<'_> {
 
 /// Before CUDA 13, each wheel unpacks to its own folder under `nvidia/`.
 fn old_wheels() -> impl Iterator<Item = &'static str> {
-    LIBRARIES.iter().filter_map(|library| library.files.wheel_folder)
+    let in_toolkit = LIBRARIES.iter().filter(|library| library.provider == Provider::Toolkit);
+    in_toolkit.filter_map(|library| library.files.wheel_folder)
+}
+
+/// Where the wheels and the HPC SDK keep an add-on's `folder`, if they have a toolkit at `root`.
+pub fn beside_toolkit(root: &Path, folder: &str) -> Option<PathBuf> {
+    let above = parent(root);
+    let shared = match (name(above), name(root)) {
+        (_, "nvidia") => root.into(),
+        ("nvidia", own) if own != folder => above.into(),
+        (_, "cuda") => above.join("comm_libs"),
+        ("cuda", version) => parent(above).join("comm_libs").join(version),
+        _ => return None,
+    };
+    Some(shared.join(folder))
 }

@@ -25,6 +25,12 @@ pub fn variable(library: &Entry, kind: FileKind) -> &'static str {
     if kind == FileKind::Header { include_dir } else { lib_dir }
 }
 
+/// False for an add-on that its vendor does not make for that system.
+pub fn is_served(library: &Entry, os: Os) -> bool {
+    let has_dlls = !library.files.dlls.is_empty();
+    library.add_on().is_none() || os == Os::Elf || os == Os::Windows && has_dlls
+}
+
 /// The names that the supported releases use, newest first.
 pub fn supported(library: &Entry, kind: FileKind, os: Os) -> Vec<String> {
     let stem = library.stem;
@@ -64,8 +70,8 @@ pub fn of_cuda_major(library: &Entry, cuda_major: u32, os: Os) -> Vec<String> {
 
 /// The shared library's name without a version, and those of the majors next to the known ones.
 pub fn others(library: &Entry, os: Os) -> Vec<String> {
-    let (Provider::Toolkit, Some(newest), Some(oldest)) =
-        (library.provider, known_majors(library).next(), known_majors(library).last())
+    let (true, Some(newest), Some(oldest)) =
+        (library.is_built_on_cuda(), known_majors(library).next(), known_majors(library).last())
     else {
         return Vec::new();
     };

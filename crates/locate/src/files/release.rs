@@ -1,4 +1,4 @@
-//! Which CUDA release a file belongs to, told without running it.
+//! A file's version and the CUDA release that it belongs to, told without running it.
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -7,7 +7,7 @@ use super::disk::Disk;
 use super::layout::Layout;
 use super::paths::{self, name, numbers, parent};
 use super::{binary, names};
-use crate::catalog::{CUDA_MAJORS, Entry, Provider, Version};
+use crate::catalog::{CUDA_MAJORS, Entry, Version};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Release {
@@ -15,15 +15,15 @@ pub struct Release {
     /// The library's own version, if more than its major is known.
     pub version: Option<Version>,
     pub is_unknown_major: bool,
-    /// Whether it is known to be older than CUDA 11.8, the oldest that the ABI check covers.
+    /// Whether it is known to be older than all that the ABI check covers.
     pub is_old: bool,
 }
 
 impl Release {
-    /// Asks the file's soname, then its exports, then what is installed with it, and last its
-    /// name. Each may add detail to the answers before it, and is ignored if it contradicts them.
+    /// Asks the file's soname, then its text or its exports, then what is installed with it, and last
+    /// its name. Each may add detail to the answers before it, and is ignored if it contradicts them.
     pub fn of(layout: Layout, library: &Entry, file: &Path, soname: Option<&str>) -> Release {
-        if library.provider != Provider::Toolkit {
+        if !library.is_built_on_cuda() {
             return Release::default();
         }
         let (real, os) = (&paths::followed(file), layout.target.os);
@@ -32,9 +32,12 @@ impl Release {
         let by_name = major_in(name(real)).or_else(|| major_in(name(file)));
         let fits = |version: &Version| by_soname.is_none_or(|major| major == version[0]);
 
-        let mut version = None;
-        // CUDA 11.0 to 11.8 share their sonames, and cuRAND's says nothing of the toolkit.
-        if by_soname.is_none_or(|major| major <= library.files.oldest_checked[0]) {
+        let (mut version, mut built_for) = (None, None);
+        if let Some(add_on) = library.add_on() {
+            let told = layout.disk.ok(file, binary::versions_around(file, add_on.version_mark));
+            (version, built_for) = told.flatten().unzip();
+        } else if by_soname.is_none_or(|major| major <= library.files.oldest_checked[0]) {
+            // CUDA 11.0 to 11.8 share their sonames, and cuRAND's says nothing of the toolkit.
             let installed =
                 || installed_version(layout, library, real, by_soname.or(by_name)).filter(fits);
             version = match exported_version(layout.disk, library, file).filter(fits) {
@@ -48,7 +51,7 @@ impl Release {
         let (in_name, count) = numbers(names::version_in(name(real), library, os).unwrap_or(""));
         let version = version.or((count >= 3).then_some(in_name).filter(fits));
         match by_soname.or(version.map(|[major, ..]| major)).or(by_name) {
-            Some(major) => Release::numbered(library, major, version),
+            Some(major) => Release::numbered(library, major, version, built_for),
             None => Release::default(),
         }
     }
@@ -58,9 +61,15 @@ impl Release {
         self.cuda_major.is_none() || cuda_major.is_none() || self.cuda_major == cuda_major
     }
 
-    /// From the library's own numbers.
-    fn numbered(library: &Entry, major: u32, version: Option<Version>) -> Release {
+    /// From the library's own numbers, which for an add-on say nothing of CUDA.
+    fn numbered(
+        library: &Entry,
+        major: u32,
+        version: Option<Version>,
+        built_for: Option<Version>,
+    ) -> Release {
         let cuda_major = match library.files.own_numbering {
+            _ if library.add_on().is_some() => built_for.map(|[major, ..]| major),
             None => Some(major),
             Some(firsts) => {
                 let is_alone = firsts.iter().filter(|first| first[0] == major).count() == 1;
@@ -118,6 +127,16 @@ pub fn in_header(disk: &Disk, library: &Entry, dir: &Path) -> Option<Version> {
     match library.files.version_macros {
         [major, minor, patch] => Some([next(major)?, next(minor)?, next(patch)?]),
         macros => next(macros.first()?).map(decode),
+    }
+}
+
+/// The library's releases that the bindings are for, in words.
+#[cold]
+pub fn supported(library: &Entry) -> String {
+    let (title, [major, minor, _]) = (library.title, library.files.oldest_checked);
+    match library.add_on() {
+        Some(_) => format!("{title} {major}.{minor} to {major}.x"),
+        None => "CUDA 11.8 to 13.x".into(),
     }
 }
 

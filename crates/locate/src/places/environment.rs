@@ -19,6 +19,8 @@ pub struct Environment<'a> {
     pub is_native: bool,
     /// Whether the program runs on a machine like this one, whose driver can then be asked.
     pub is_for_host: bool,
+    /// The toolkit's libraries that the program seeks. An add-on prefers their CUDA major.
+    pub toolkit: Vec<&'static Entry>,
     pub process: Process,
 }
 
@@ -59,8 +61,8 @@ impl Loaded {
 
 impl<'a> Environment<'a> {
     pub fn of_host(variable: &'a dyn Fn(&str) -> Option<OsString>, process: Process) -> Self {
-        let (disk, target) = (Disk::default(), Target::HOST);
-        Environment { variable, disk, target, is_native: true, is_for_host: true, process }
+        let (disk, target, toolkit) = (Disk::default(), Target::HOST, Vec::new());
+        Environment { variable, disk, target, is_native: true, is_for_host: true, toolkit, process }
     }
 
     pub fn layout(&self, kind: FileKind) -> Layout<'_> {

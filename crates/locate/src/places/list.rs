@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::environment::Environment;
 use crate::catalog::{CUDA_MAJORS, Entry, Provider};
-use crate::files::{FileKind, Install, Layout, hash, name};
+use crate::files::{FileKind, Install, Layout, beside_toolkit, hash, name};
 
 /// The origin of the places among which the newest goes first.
 pub const USUAL_PLACE: &str = "a usual place";
@@ -108,6 +108,14 @@ impl<'a> Places<'a> {
             }
         }
         self.add(root, origin, self.layout.at(root));
+        self.add_beside(root, origin);
+    }
+
+    fn add_beside(&mut self, root: &Path, origin: &'static str) {
+        let folder = self.wanted[0].add_on().and(self.wanted[0].files.wheel_folder);
+        if let Some(own) = folder.and_then(|folder| beside_toolkit(root, folder)) {
+            self.add_root(&own, origin);
+        }
     }
 
     /// Adds the install that has `dir` as one of its folders.
@@ -115,6 +123,7 @@ impl<'a> Places<'a> {
         if dir.is_absolute() && self.layout.disk.is_dir(dir) {
             let install = if self.is_for_driver() { Layout::alone } else { Layout::around };
             self.add(dir, origin, install(&self.layout, dir));
+            self.add_beside(&self.layout.alone(dir).root, origin);
         }
     }
 

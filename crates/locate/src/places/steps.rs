@@ -5,7 +5,7 @@ use std::path::Path;
 use super::environment::{Environment, LINK_FOLDER_MARK, Loaded};
 use super::list::{Places, Step, USUAL_PLACE};
 use super::{memory, python, system_loader};
-use crate::catalog::Entry;
+use crate::catalog::{Entry, Provider};
 use crate::files::{self, FileKind, Install, OPENCL_FRAMEWORK, Os, name, names, parent};
 
 /// The variables that name a CUDA toolkit, strongest first.
@@ -18,7 +18,7 @@ pub static STEPS: [(Step, AddPlaces, &str); 8] = [
     (Step::Loaded, loaded, "A copy that is already in the process"),
     (Step::LibDir, lib_dirs, "`*_LIB_DIR`"),
     (Step::Python, python::running, "The packages of the Python that this crate runs in"),
-    (Step::NamedInstall, named_installs, "The installs around steps 1 and 2; `CUDA_PATH`, `CUDA_HOME`, `CUDA_ROOT`"),
+    (Step::NamedInstall, named_installs, "The library's own root; the installs around steps 1 and 2; `CUDA_PATH`, `CUDA_HOME`, `CUDA_ROOT`"),
     (Step::ActiveEnvironment, python::active, "`VIRTUAL_ENV`, `CONDA_PREFIX`"),
     (Step::LoaderPath, loader_path, "The system loader's path"),
     (Step::Build, build, "The file that an `auto` build found"),
@@ -67,7 +67,17 @@ fn lib_dirs(places: &mut Places) {
 }
 
 fn named_installs(places: &mut Places) {
-    let (environment, provider) = (places.environment, places.provider());
+    let (environment, mut provider, mut others) =
+        (places.environment, places.provider(), places.wanted);
+    if let Provider::AddOn(add_on) = provider {
+        for variable in add_on.roots {
+            if let Some(root) = places.folder(variable) {
+                places.add_root(&root, variable);
+                places.add_root(&root.join(add_on.subfolder), variable);
+            }
+        }
+        (provider, others) = (Provider::Toolkit, &environment.toolkit);
+    }
     // What a search or an `auto` build picked says nothing of what the user wants.
     let is_picked = |copy: &Loaded| {
         memory::was_chosen(&copy.file)
@@ -78,9 +88,9 @@ fn named_installs(places: &mut Places) {
             places.add_around(parent(&copy.file), "around a loaded library");
         }
     }
-    for index in 0..places.list.len() {
-        if places.list[index].step == Step::LibDir {
-            places.add_around(&places.list[index].path.clone(), "around a `*_LIB_DIR`");
+    for library in others {
+        if let Some(dir) = environment.path(names::variable(library, places.layout.kind)) {
+            places.add_around(&dir, "around a `*_LIB_DIR`");
         }
     }
     for variable in ROOT_VARIABLES {

@@ -9,10 +9,10 @@ use std::sync::OnceLock;
 
 use libloading::Library;
 
-use crate::catalog::{DRIVER, Entry, Provider};
+use crate::catalog::{CUDART, DRIVER, Entry, Provider};
 use crate::choice::rank::{Hardware, Ranking};
 use crate::choice::survey::Survey;
-use crate::choice::{Candidate, Inspector, Presence};
+use crate::choice::{Candidate, Doubt, Inspector, Presence};
 use crate::files::{Failure, FileKind, Os, names, parent};
 use crate::places::{Environment, Place, Places, Step, Trust, memory, steps};
 pub use hardware::driver_version;
@@ -26,6 +26,8 @@ type Result<T> = std::result::Result<T, Failure>;
 pub struct Search<'a> {
     survey: Survey<'a>,
     hardware: Hardware,
+    /// For an add-on, the CUDA major in use. It has no say in that.
+    toolkits_major: Option<u32>,
 }
 
 impl<'a> Search<'a> {
@@ -36,8 +38,12 @@ impl<'a> Search<'a> {
         wanted: &'a [&'static Entry],
     ) -> Result<Self> {
         let survey = Survey::new(steps::walk(environment, kind, wanted))?;
-        let mut search = Search { survey, hardware: Hardware::default() };
-        if environment.is_for_host && search.ranking(search.hardware).major.is_some() {
+        let mut search = Search { survey, hardware: Hardware::default(), toolkits_major: None };
+        if wanted[0].add_on().is_some() {
+            search.follow_toolkit()?;
+        }
+        let is_for_cuda = |it: &Candidate| it.release.cuda_major.is_some();
+        if environment.is_for_host && search.survey.candidates.iter().any(is_for_cuda) {
             let driver = search.open_driver(&DRIVER)?;
             search.hardware.driver = driver.and_then(|it| driver_version(&it));
             if search.depends_on_gpu() {
@@ -45,6 +51,21 @@ impl<'a> Search<'a> {
             }
         }
         Ok(search)
+    }
+
+    fn follow_toolkit(&mut self) -> Result<()> {
+        let Places { environment, layout, .. } = self.survey.places;
+        // A program that links the toolkit's libraries seeks none, and has them loaded.
+        let wanted =
+            if environment.toolkit.is_empty() { &[&CUDART] } else { &*environment.toolkit };
+        let toolkit = Search::new(environment, layout.kind, wanted)?;
+        self.toolkits_major = toolkit.ranking(toolkit.hardware).major;
+        for it in &mut self.survey.candidates {
+            if !it.release.goes_with(self.toolkits_major) {
+                it.doubt = it.doubt.max(Some(Doubt::OtherMajor));
+            }
+        }
+        Ok(())
     }
 
     /// Drivers start threads and are not made to be unloaded, so it stays open.
@@ -76,12 +97,15 @@ impl<'a> Search<'a> {
     fn ranking(&self, hardware: Hardware) -> Ranking<'_> {
         let Survey { candidates, places, .. } = &self.survey;
         let settled = memory::settled_major().filter(|_| places.provider() == Provider::Toolkit);
-        Ranking::new(candidates, &places.list, hardware, settled)
+        let mut ranking = Ranking::new(candidates, &places.list, hardware, settled);
+        // An add-on carries its own runtime, so for it another major is only a doubt.
+        ranking.major.take_if(|_| places.provider() != Provider::Toolkit);
+        ranking
     }
 
     fn report<'b>(&'b self, library: &'b Entry) -> Report<'b> {
         let (ranking, best) = (self.ranking(self.hardware), self.best(library));
-        Report { library, survey: &self.survey, ranking, best }
+        Report { library, survey: &self.survey, ranking, best, toolkits_major: self.toolkits_major }
     }
 
     fn best(&self, library: &Entry) -> Option<&Candidate> {

@@ -2,12 +2,12 @@
 
 use std::ptr;
 
-use crate::catalog::{Entry, LOWEST_CAPABILITY, Provider, SUPPORTED};
+use crate::catalog::{AddOn, CUDA_MAJORS, Entry, LOWEST_CAPABILITY, Provider};
 use crate::choice::rank::{Obstacle, Ranking};
 use crate::choice::survey::Survey;
 use crate::choice::{Candidate, Doubt, Presence};
 use crate::files::LoadErrorKind::{DriverTooOld, Misconfigured, NotInstalled, WouldNotLoad};
-use crate::files::{Failure, FileKind, Os, names};
+use crate::files::{Failure, FileKind, Os, names, release};
 use crate::places::{Places, Step, steps::STEPS};
 
 const IGNORED_VARIABLES: &str = "Variables are ignored, because this program is set-user-ID or \
@@ -18,6 +18,7 @@ pub struct Report<'a> {
     pub survey: &'a Survey<'a>,
     pub ranking: Ranking<'a>,
     pub best: Option<&'a Candidate>,
+    pub toolkits_major: Option<u32>,
 }
 
 impl Report<'_> {
@@ -26,7 +27,8 @@ impl Report<'_> {
         let Some(best) = self.best else { return String::new() };
         let Survey { places, candidates, .. } = self.survey;
         let loaded = candidates.iter().filter(|it| it.presence != Presence::OnDisk);
-        let mut majors = loaded.map(|it| it.release.cuda_major).chain([self.ranking.major]);
+        let mut majors =
+            loaded.map(|it| it.release.cuda_major).chain([self.ranking.major, self.toolkits_major]);
         let mixed = match majors.find(|it| !best.release.goes_with(*it)) {
             Some(Some(other)) => format!(", beside a library of CUDA {other}: majors are mixed"),
             _ => String::new(),
@@ -37,6 +39,9 @@ impl Report<'_> {
     pub fn not_found(&self) -> Failure {
         let Survey { places, refused, unreadable, .. } = self.survey;
         let mut refused = refused.iter().filter(|(library, ..)| *library == self.library);
+        if !names::is_served(self.library, places.layout.target.os) {
+            return Failure::new(NotInstalled, "NVIDIA does not make it for this system.".into());
+        }
         let (variable, names) = (self.variable(), self.names());
         if let Some(dir) = places.environment.path(variable) {
             let in_dir = refused.find(|(_, place, _)| places.list[*place].step == Step::LibDir);
@@ -68,12 +73,13 @@ impl Report<'_> {
     }
 
     pub fn cannot_run(&self, best: &Candidate, obstacle: Obstacle) -> Failure {
+        let build = if self.library.add_on().is_some() { "a build of it for CUDA" } else { "CUDA" };
         let fix = match obstacle {
             Obstacle::Driver([..11, ..]) => "update NVIDIA's driver".into(),
             Obstacle::Driver([major, ..]) => {
-                format!("update NVIDIA's driver or install CUDA {major}")
+                format!("update NVIDIA's driver or install {build} {major}")
             }
-            Obstacle::Gpu(_) => format!("install CUDA {}", LOWEST_CAPABILITY.0 - 1),
+            Obstacle::Gpu(_) => format!("install {build} {}", LOWEST_CAPABILITY.0 - 1),
         };
         let otherwise = match self.survey.places.environment.process.is_privileged {
             true => IGNORED_VARIABLES.into(),
@@ -135,7 +141,10 @@ impl Report<'_> {
         let doubt = match (self.ranking.hardware.obstacle(candidate), candidate.doubt) {
             (Some(obstacle), _) => format!("; {}", describe(candidate, obstacle)),
             (_, Some(Doubt::Lacks(count))) => format!("; {count} of the libraries are not with it"),
-            (_, Some(Doubt::Old)) => format!("; it is older than the checked {SUPPORTED}"),
+            (_, Some(Doubt::OtherMajor)) => "; it is for another CUDA major".into(),
+            (_, Some(Doubt::Old)) => {
+                format!("; it is older than the checked {}", release::supported(self.library))
+            }
             (_, Some(Doubt::ToolkitsOwn)) => "; it is a toolkit's own".into(),
             (_, Some(Doubt::SeesNoPlatform)) => "; it sees no platform".into(),
             _ => String::new(),
@@ -154,11 +163,10 @@ impl Report<'_> {
 
     fn advice(&self) -> String {
         let Places { layout, wanted, .. } = self.survey.places;
-        // The driver's header comes with the runtime.
-        let wheels =
-            wanted.iter().filter(|it| !it.is_part()).map(|it| it.wheel.unwrap_or("cudart"));
-        let pip = wheels.fold("pip install 'cuda-toolkit[".to_owned(), |pip, it| pip + it + ",")
-            + "crt]'";
+        let list = |word: fn(&Entry) -> &str, separator: &str| {
+            let owners = wanted.iter().filter(|it| !it.is_part());
+            owners.fold(String::new(), |list, it| list + word(it) + separator)
+        };
         String::from(match (self.library.provider, layout.kind) {
             (_, FileKind::Import) if layout.target.os == Os::Windows => {
                 "use `auto` or `runtime` mode, which need no import library, install the CUDA \
@@ -167,11 +175,37 @@ impl Report<'_> {
             (Provider::OpenCl, FileKind::Header) => "install them (opencl-headers on Debian)",
             (Provider::OpenCl, _) => "install a loader (ocl-icd-libopencl1 on Debian) and a driver",
             (Provider::Driver, FileKind::Shared | FileKind::Import) => "install NVIDIA's driver",
-            (_, FileKind::Static) => {
-                "set CUDA_PATH to a toolkit with static archives (NVIDIA's wheels lack them; conda \
-                 has libcublas-static, libcurand-static, cuda-cudart-static and cuda-nvrtc-static)"
+            (Provider::AddOn(add_on), FileKind::Static) => {
+                return format!(
+                    "set {} to an install with the archive (wheels lack it)",
+                    add_on.roots[0]
+                );
             }
-            _ => return format!("set CUDA_PATH to a CUDA toolkit, run `{pip}`"),
+            (Provider::AddOn(AddOn { other_packages, roots, .. }), _) => {
+                let wheel = self.library.wheel.unwrap_or_default();
+                let major = self.toolkits_major.unwrap_or(CUDA_MAJORS[0]);
+                return format!(
+                    "run `pip install {wheel}-cu{major}`, install {other_packages}, set {} to an install",
+                    roots[0]
+                );
+            }
+            (_, FileKind::Static) => {
+                let packages = list(
+                    |it| it.files.archive_package.split(['_', '=']).next().unwrap_or_default(),
+                    " ",
+                );
+                return format!(
+                    "set CUDA_PATH to a toolkit with static archives (conda-forge's {packages}have \
+                     them, and NVIDIA's wheels do not)"
+                );
+            }
+            _ => {
+                // The driver's header comes with the runtime.
+                let extras = list(|it| it.wheel.unwrap_or("cudart"), ",");
+                return format!(
+                    "set CUDA_PATH to a CUDA toolkit, run `pip install 'cuda-toolkit[{extras}crt]'`"
+                );
+            }
         })
     }
 }

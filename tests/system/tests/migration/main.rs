@@ -8,11 +8,12 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
+use locate::catalog::Family;
 use page::Steps;
 use testkit::process::{Run, build_program, root, work_dir};
 use testkit::project::{Project, compiler, quoted};
-use testkit::releases::Release;
-use testkit::setup::wheels;
+use testkit::releases::{Pin, Release};
+use testkit::setup::{headers, wheels};
 
 /// Builds and runs `source` on the peer, and moved. Gives what both printed.
 fn move_from(
@@ -41,14 +42,23 @@ fn move_from(
 
 #[test]
 fn from_cudarc() -> Result<()> {
-    let features = ["std", "driver", "runtime", "nvrtc", "curand", "cublas", "cublaslt"];
+    let features = ["std", "driver", "runtime", "nvrtc", "curand", "cublas", "cublaslt", "nccl"];
     let features = [&features[..], &["dynamic-loading", "cuda-13000"]].concat();
     let dependency = format!(
         "cudarc = {{ version = \"0.19\", default-features = false, features = {features:?} }}"
     );
-    let lib_dir = wheels::toolkit(Release::newest())?.lib_dir()?;
+    // cudarc does not look for the name that NCCL's wheel has.
+    let links = work_dir("plain-names")?;
+    for family in Family::all().filter(|it| matches!(it, Family::AddOn(_))) {
+        let (stem, install) = (family.base().stem, wheels::whole(Pin::newest(family))?);
+        let link = links.join(format!("lib{stem}.so"));
+        let _ = fs::remove_file(&link);
+        std::os::unix::fs::symlink(install.library(stem)?, link)?;
+    }
+    let path = std::env::join_paths([wheels::toolkit(Release::newest())?.lib_dir()?, links])?;
     let source = include_str!("programs/cudarc.rs");
-    let printed = move_from("cudarc", &dependency, source, &[("LD_LIBRARY_PATH", &lib_dir)])?;
+    let printed = move_from("cudarc", &dependency, source, &[("LD_LIBRARY_PATH", path.as_ref())])?;
+    assert!(printed.contains("gives ncclInvalidUsage; 0 ncclAvg"));
     assert!(printed.contains(".entry scale(") && printed.contains("NVRTC_ERROR_COMPILATION"));
     Ok(())
 }
@@ -57,7 +67,7 @@ fn from_cudarc() -> Result<()> {
 fn from_cust_raw() -> Result<()> {
     let (toolkit, lib_dir) = (work_dir("printing-driver")?, work_dir("printing-driver/lib64")?);
     let mut gcc = compiler("gcc", None)?;
-    gcc.arg("-I").arg(wheels::headers_and_runtime(Release::all()[0])?.join("include"));
+    gcc.arg("-I").arg(headers::fetch(Pin::all(Family::Cuda)[0])?.join("include"));
     gcc.arg(root().join("tests/system/tests/migration/programs/driver.c"));
     gcc.args(["-shared", "-Wl,-soname,libcuda.so.1", "-o"])
         .arg(lib_dir.join("libcuda.so"))

@@ -1,5 +1,6 @@
 //! `cargo xtask releases`: the real libraries of each major version, and NVIDIA's archives.
 
+mod add_ons;
 mod kernel_headers;
 mod searching;
 mod static_nvrtc;
@@ -12,7 +13,8 @@ use testkit::package::unpack_package;
 use testkit::probe::{PHILOX, Probe, on_bare_machine};
 use testkit::process::{Run, build_program, cargo, root, work_dir};
 use testkit::project::{Project, dependency, quoted};
-use testkit::releases::Release;
+use testkit::releases::{Pin, Release};
+use testkit::setup::headers::Interface;
 use testkit::setup::{conda, wheels};
 
 fn library_tests(mode: &str, toolkit: &Path) -> PathBuf {
@@ -121,7 +123,7 @@ fn a_crate_elsewhere_needs_only_an_active_virtual_environment() {
 #[test]
 fn headers_of_an_unknown_minor_release_build_run_and_add_their_items() {
     let (release, future) = (Release::newest(), work_dir("future").unwrap());
-    let headers = wheels::interface(release).unwrap().include_dir();
+    let headers = Interface::of(Pin::Cuda(release)).unwrap().include_dir();
     Command::new("cp").arg("-RT").arg(headers).arg(&future).run().unwrap();
     let edit = |header: &str, old: &str, new: &str| {
         let text = fs::read_to_string(future.join(header)).unwrap();

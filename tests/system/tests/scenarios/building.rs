@@ -4,6 +4,7 @@ use std::fs;
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use locate::catalog::LIBRARIES;
 use testkit::process::{Run, build_program, root, target_dir};
 use testkit::project::{Project, dependency};
 
@@ -31,8 +32,9 @@ pub fn project(
 pub fn cargo(project: &Project, machine: &Machine, arguments: &str) -> Command {
     let mut cargo = project.cargo(arguments);
     for (name, _) in std::env::vars_os() {
-        let is_searched = ["CU", "OPENCL_", "GPU_", "CONDA_", "VIRTUAL_ENV", "LD_LIBRARY_PATH"];
-        if is_searched.iter().any(|start| name.to_string_lossy().starts_with(start)) {
+        let is_searched = ["CU", "GPU_", "CONDA_", "VIRTUAL_ENV", "LD_LIBRARY_PATH"];
+        let mut starts = is_searched.into_iter().chain(LIBRARIES.iter().map(|it| it.prefix));
+        if starts.any(|start| name.to_string_lossy().starts_with(start)) {
             cargo.env_remove(name);
         }
     }

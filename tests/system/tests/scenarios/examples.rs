@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use testkit::process::{build_programs, root};
-use testkit::project::{Project, dependency};
+use testkit::project::{Project, all_libraries, dependency};
 
 use crate::machine::{Machine, Text};
 
@@ -25,7 +25,7 @@ static COPIES: LazyLock<HashMap<String, PathBuf>> = LazyLock::new(|| {
     let examples = fs::read_dir(root().join("examples")).unwrap();
     let copies: Vec<(String, String)> = examples.map(Result::unwrap).map(copy).collect();
     let files: Vec<(&str, &str)> = copies.iter().map(|(place, text)| (&**place, &**text)).collect();
-    let manifest = dependency(root(), "curand cublas driver nvrtc opencl dynamic-loading")
+    let manifest = dependency(root(), &(all_libraries() + " dynamic-loading"))
         + "[lib]\ncrate-type = [\"cdylib\"]";
     let project = Project::new("copied_examples", &manifest, &files).unwrap();
     build_programs(&mut project.cargo("build")).unwrap().into_iter().collect()

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 
 use testkit::probe::{BuildScript, Probe, on_bare_machine};
 use testkit::process::{Run, work_dir};
+pub use testkit::project::archive;
 use testkit::project::compiler;
 
 pub static PROBES: LazyLock<[Probe; 2]> = LazyLock::new(|| Probe::loading().unwrap());
@@ -232,14 +233,6 @@ pub fn cuda_file_names(major: u32) -> [String; 4] {
         format!("libcublas.so.{major}"),
         format!("libcublasLt.so.{major}"),
     ]
-}
-
-/// An archive that has nothing but an index of `symbols`.
-pub fn archive(symbols: &[&str]) -> Vec<u8> {
-    let mut index = (symbols.len() as u32).to_be_bytes().to_vec();
-    index.resize(4 + 4 * symbols.len(), 0);
-    index.extend(symbols.iter().flat_map(|symbol| symbol.bytes().chain([0])));
-    [format!("!<arch>\n{:<48}{:<10}`\n", "/", index.len()).into_bytes(), index].concat()
 }
 
 /// A program's output, with `~` for the machine's root.

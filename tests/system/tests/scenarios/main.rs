@@ -1,6 +1,7 @@
 //! What users meet on machines that are unusual or broken. Libraries are stand-ins of a few lines
 //! of C, in made-up folder trees; `tests/libraries/` has the tests on the real ones.
 
+mod add_ons;
 mod build_files;
 mod building;
 mod choosing;

@@ -20,13 +20,21 @@ pub const PYTHON: &str = "/usr/bin/python3";
 
 /// Which cuBLAS the plugin gets, from a copy of it in `dir`.
 pub fn ask(machine: &Machine, python: impl AsRef<Path>, dir: &str) -> Text {
+    ask_for("cublas", machine, python, dir)
+}
+
+pub fn ask_for(stem: &str, machine: &Machine, python: impl AsRef<Path>, dir: &str) -> Text {
     let script = "import ctypes, sys
-function = ctypes.CDLL(sys.argv[1]).plugin_cublas
+function = ctypes.CDLL(sys.argv[1])['plugin_' + sys.argv[2]]
 function.restype = ctypes.c_char_p
 print(function().decode())";
     let plugin = machine.file(format!("{dir}/plugin.so"), fs::read(&*PLUGIN).unwrap());
     machine.start(
-        Command::new(python.as_ref()).current_dir(&machine.root).args(["-c", script]).arg(plugin),
+        Command::new(python.as_ref())
+            .current_dir(&machine.root)
+            .args(["-c", script])
+            .arg(plugin)
+            .arg(stem),
     )
 }
 

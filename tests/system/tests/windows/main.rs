@@ -106,7 +106,8 @@ fn each_library_answers() -> Result<()> {
                      properties: cudaErrorInsufficientDriver cudaErrorInsufficientDriver\n\
                      compiled by NVRTC {major}.{minor}.0\n\
                      squares: [0, 1, 4, 9], table: true\n\
-                     driver: CUDA_ERROR_SHARED_OBJECT_INIT_FAILED\n"
+                     driver: CUDA_ERROR_SHARED_OBJECT_INIT_FAILED\n\
+                     NCCL: ncclSystemError NotInstalled\n"
                 )
             );
             let root = wine::on_windows(&install.root);

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
+use locate::catalog::Family;
 
-use super::headers::{Headers, cuda_modules};
+use super::headers::{Headers, modules};
 use testkit::process::{Run, work_dir};
 use testkit::project::{compiler, write_if_changed};
 
@@ -57,19 +58,22 @@ impl Unit<'_> {
         let mut command: Command = compiler(program, *target)?;
         // Without the last, gcc leaves `CL_NAN` to be computed when the program starts.
         command.args(["-std=gnu++17", "-O0", "-w", "-fno-exceptions", "-fno-trapping-math"]);
-        command.arg(match headers.release {
-            Some(_) if *is_internal => "-D__CUDA_API_VERSION_INTERNAL",
-            Some(_) => "-DCHECK_CUDA",
-            None => "-ffreestanding",
+        command.arg(match headers.family() {
+            Family::OpenCl => "-ffreestanding",
+            _ if *is_internal => "-D__CUDA_API_VERSION_INTERNAL",
+            _ => "-DCHECK_CUDA",
         });
+        let switches = headers.family().base().add_on().into_iter().flat_map(|it| it.switches);
+        command.args(switches.map(|name| format!("-D{name}")));
         for include in headers.dirs.iter().chain([&dir.join("replaced")]) {
             command.arg("-I").arg(include);
         }
         command.arg("-idirafter").arg(dir.join("absent")).args(options).arg(&file);
 
         // A pinned release never changes, so the output is kept while its input is the same.
-        let includes: String =
-            cuda_modules().map(|module| format!("#include <{}>\n", module.headers[0])).collect();
+        let includes: String = modules(headers.family())
+            .map(|module| format!("#include <{}>\n", module.headers[0]))
+            .collect();
         let text: String =
             include_str!("prelude.hpp").replace("INCLUDE_EACH_MODULE", &includes) + source;
         let (output, stamp) = (file.with_extension("o"), file.with_extension("input"));

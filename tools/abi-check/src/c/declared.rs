@@ -1,11 +1,11 @@
 //! All that one release declares, as one compiler understands it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use locate::catalog::DRIVER;
+use locate::catalog::{DRIVER, Family};
 
 use super::compiler::{Compiler, Unit};
 use super::dwarf::{self, Globals};
@@ -25,6 +25,8 @@ pub struct Declared {
     pub functions: BTreeMap<String, Function>,
     /// Each macro that stands for another name.
     pub renames: HashMap<String, String>,
+    /// The macros that stand for `NULL`.
+    pub nulls: HashSet<String>,
     /// The type that OpenCL's headers name above each group of constants.
     pub headings: HashMap<String, String>,
 }
@@ -38,7 +40,7 @@ pub struct Function {
 
 impl Declared {
     pub fn read(headers: &Headers, compiler: &Compiler) -> Result<Declared> {
-        let (api, names, to_bind, functions, renames, headings) = Default::default();
+        let (api, names, to_bind, functions, renames, nulls, headings) = Default::default();
         let mut declared = Declared {
             headers: headers.clone(),
             api,
@@ -46,10 +48,11 @@ impl Declared {
             to_bind,
             functions,
             renames,
+            nulls,
             headings,
         };
         declared.add(&Unit { headers, compiler, is_internal: false })?;
-        if headers.release.is_some() {
+        if headers.family() == Family::Cuda {
             declared.add(&Unit { headers, compiler, is_internal: true })?;
         }
         Ok(declared)
@@ -116,7 +119,7 @@ impl Declared {
                 self.to_bind.extend(unit.headers.module_of(header).map(|it| (name.clone(), it)));
             }
         }
-        if unit.headers.release.is_none() {
+        if unit.headers.family() == Family::OpenCl {
             self.add_headings()?;
         }
         Ok(())
@@ -137,7 +140,7 @@ impl Declared {
         }
         let object = ObjectFile::read(&unit.compile(name, source, &options)?)?;
         // Both are `__stdcall` on 32-bit Windows alone, which only OpenCL supports.
-        let convention: &str = if unit.headers.release.is_some() { "C" } else { "System" };
+        let convention: &str = if unit.headers.family() == Family::OpenCl { "System" } else { "C" };
         Ok((dwarf::read(&object, convention, &mut self.api)?, object))
     }
 

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::compiler::Unit;
 use super::declared::Declared;
 use super::scan::{is_word, tokens};
-use crate::api::{Kind, Type, Value};
+use crate::api::{Api, Kind, Type, Value};
 use crate::object_file::number;
 
 impl Declared {
@@ -34,6 +34,14 @@ impl Declared {
             if expansion.starts_with('"') {
                 let text = Kind::Constant(Type::Foreign("&CStr".into()), Value::Text(expansion));
                 self.names.insert(name.clone(), text);
+            } else if expansion == "__null" {
+                self.nulls.insert(name.clone());
+                self.names.insert(name.clone(), Kind::Constant(Type::Void, Value::Integer(0)));
+            } else if let ["{", "sizeof", "(", record] =
+                Vec::from_iter(tokens(&expansion).take(4))[..]
+            {
+                writeln!(source, "extern const {record} value_{name} = {name};")?;
+                values.push(name);
             } else if expansion.starts_with('{') {
                 self.names.insert(name.clone(), Kind::Other);
             } else if is_word(&expansion) {
@@ -53,16 +61,7 @@ impl Declared {
         for name in values {
             let variable: String = format!("value_{name}");
             let (ty, bytes) = (&globals.variables[&variable], variables[&*variable]);
-            let value: Value = match (ty, self.api.integer(ty)) {
-                (_, Some(it)) => Value::Integer(number(bytes, it.bytes, it.is_signed)),
-                (Type::Real(4), _) => {
-                    Value::real(f32::from_bits(number(bytes, 4, false) as u32).into())
-                }
-                (Type::Real(8), _) => Value::real(f64::from_bits(number(bytes, 8, false) as u64)),
-                // Only CUDA has constant pointers, and only 64-bit targets have CUDA.
-                _ => Value::Integer(number(bytes, 8, false)),
-            };
-            self.names.insert(name.into(), Kind::Constant(ty.clone(), value));
+            self.names.insert(name.into(), Kind::Constant(ty.clone(), value(&self.api, ty, bytes)));
         }
         for (name, target) in &self.renames {
             if let Some(kind) = self.names.get(target).cloned() {
@@ -91,6 +90,22 @@ impl Declared {
             }
         }
         Ok(())
+    }
+}
+
+fn value(api: &Api, ty: &Type, bytes: &[u8]) -> Value {
+    match (ty, api.integer(ty)) {
+        (_, Some(it)) => Value::Integer(number(bytes, it.bytes, it.is_signed)),
+        (Type::Real(4), _) => Value::real(f32::from_bits(number(bytes, 4, false) as u32).into()),
+        (Type::Real(8), _) => Value::real(f64::from_bits(number(bytes, 8, false) as u64)),
+        (Type::Defined(_), _) => {
+            let fields = api.fields(ty).iter();
+            Value::Fields(
+                fields.map(|it| value(api, &it.ty, &bytes[it.first_bit as usize / 8..])).collect(),
+            )
+        }
+        // Only CUDA has constant pointers, and only 64-bit targets have CUDA.
+        _ => Value::Integer(number(bytes, 8, false)),
     }
 }
 

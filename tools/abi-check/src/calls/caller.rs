@@ -140,7 +140,7 @@ fn body(bindings: &Bindings, call: &Call, has_loader: bool) -> String {
                  if let Some(function) = function {{ got(function({arguments})) }}"
             ),
             // An earlier call may have left an error of the crate's own.
-            None if name.ends_with("LastError") && has_loader => {
+            None if name.ends_with("LastError") && arguments.is_empty() && has_loader => {
                 format!("$::cudaGetLastError(); println!(\"ready\"); got({path}());")
             }
             None if has_loader => format!(

@@ -31,10 +31,11 @@ pub fn check<'a>(
 ) -> Result<HashSet<&'a str>> {
     let c: &Declared = &releases[index];
     report.place = format!("{}, {}", c.headers.title, caller.label);
-    let is_member =
-        |number: &usize| caller.calls[*number].item.is_opencl() == c.headers.release.is_none();
+    let is_member = |number: &usize| caller.calls[*number].item.family() == c.headers.family();
     let numbers: Vec<usize> = (0..caller.calls.len()).filter(is_member).collect();
     let mut traces = caller.run(&numbers, stand_ins)?;
+    let first = releases.iter().position(|it| it.headers.family() == c.headers.family());
+    let releases = &releases[first.unwrap_or(0)..];
     let mut judge =
         Judge { bindings: caller.bindings, c, releases, inlines: &stand_ins[0].inlines, report };
     let mut reached: HashSet<&str> = HashSet::new();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use locate::catalog::{self, Entry, LIBRARIES, Provider};
+use locate::catalog::{self, Entry};
 use locate::files::{Os, names};
 
 use super::adapters;
@@ -48,12 +48,9 @@ impl StandIn {
         let inlines = trace::inlines(&Command::new(dir.with_file_name("inlines")).read()?);
 
         let mut variables: Variables = Vec::new();
-        for entry in LIBRARIES {
-            if (entry.provider == Provider::OpenCl) == c.headers.release.is_none() {
-                library(c, entry, &whole, &dir)?;
-                variables
-                    .push((names::variable(entry, names::FileKind::Shared), dir.clone().into()));
-            }
+        for entry in c.headers.family().libraries() {
+            library(c, entry, &whole, &dir)?;
+            variables.push((names::variable(entry, names::FileKind::Shared), dir.clone().into()));
             // What `static` mode links besides the libraries themselves.
             for stem in entry.files.archives {
                 fs::write(dir.join(names::archive(stem, Os::Elf)), "!<arch>\n")?;
@@ -81,7 +78,7 @@ fn library(c: &Declared, entry: &Entry, whole: &Path, dir: &Path) -> Result<()> 
     fs::write(&list, exports.map(|symbol| format!("{symbol}\n")).collect::<String>())?;
     Command::new("objcopy").arg("--keep-global-symbols").args([&list, whole, &object]).read()?;
 
-    let (major, minor) = c.headers.release.map_or((0, 0), |release| release.number());
+    let (major, minor) = c.headers.cuda_release().map_or((0, 0), |release| release.number());
     let soname: String = names::of_cuda_major(entry, major, Os::Elf).remove(0);
     Command::new("ar")
         .arg("rcs")

@@ -16,7 +16,7 @@ use crate::rust::{Bindings, Item};
 pub struct Judge<'a> {
     pub bindings: &'a Bindings,
     pub c: &'a Declared,
-    /// All releases, the newest first.
+    /// From the newest of its family on.
     pub releases: &'a [Declared],
     pub inlines: &'a HashMap<String, Reached>,
     pub report: &'a mut Report,

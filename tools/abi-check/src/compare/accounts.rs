@@ -86,9 +86,7 @@ fn element_name<'a>(api: &'a Api, ty: &Type) -> Option<&'a str> {
 fn counterpart<'a>(item: &Item, c: &'a Declared) -> Option<&'a Kind> {
     let is_foreign: bool =
         matches!(item.kind, Kind::Other) && pattern_for(Rule::Written, &item.path).is_some();
-    c.names
-        .get(&item.name)
-        .filter(|_| item.is_opencl() == c.headers.release.is_none() && !is_foreign)
+    c.names.get(&item.name).filter(|_| item.family() == c.headers.family() && !is_foreign)
 }
 
 fn closed_enums<'a>(bindings: &Bindings, c: &'a Declared) -> HashSet<&'a str> {
@@ -103,24 +101,24 @@ fn closed_enums<'a>(bindings: &Bindings, c: &'a Declared) -> HashSet<&'a str> {
 
 fn compare(exact: &mut Exact, item: &Item, in_c: &Kind) -> Verdict {
     let (api, c_api) = (exact.rust, &exact.c.api);
-    let mut count = |cuda: &'static str, opencl: &'static str| {
-        exact.report.count(if item.is_opencl() { opencl } else { cuda }, &item.name);
-    };
+    let mut count =
+        |kind: &str| exact.report.count(&format!("{} {kind}", item.family().title()), &item.name);
     match (&item.kind, in_c) {
         (Kind::Function(ours), Kind::Function(theirs)) => {
-            count("CUDA functions", "OpenCL functions");
+            count("functions");
             exact.signatures(ours, theirs)
         }
         (Kind::Constant(ty, value), Kind::Constant(c_type, c_value)) => {
-            match api.definition(ty) {
-                Some(_) => count("CUDA enumerators", "OpenCL enumerators"),
-                None => count("CUDA constants", "OpenCL constants"),
-            }
+            count(if api.definition(ty).is_some() && api.integer(ty).is_some() {
+                "enumerators"
+            } else {
+                "constants"
+            });
             constants::values(ty, value, c_value)?;
             constants::types(exact, &item.name, ty, c_type, c_value)
         }
         (Kind::Type(ours, alignment), Kind::Type(theirs, c_alignment)) => {
-            count("CUDA types", "OpenCL types");
+            count("types");
             exact.types(ours, theirs)?;
             match api.definition(ours).zip(c_api.definition(theirs)) {
                 Some((ours, theirs)) if ours.name == item.name => {

@@ -5,8 +5,8 @@ use crate::api::{Integer, Kind, Type, Value, Varies};
 use crate::exceptions::matches;
 
 /// C gives most integer macros the type `int`, and converts them where they are used. So one has
-/// the type listed here, or else the one that an OpenCL header names above it. Failing both, an
-/// `int` is `u32` unless it is negative, since most are flags or the names of queries.
+/// the type listed here, or else the one that an OpenCL header names above it. Failing both, it
+/// has C's own type, but an `int` among [`FLAGS`] is `u32` unless it is negative.
 #[rustfmt::skip]
 const USED_AS: [(&str, &str); 9] = [
     ("i8", "CL_CHAR_M* CL_SCHAR_M*"),
@@ -21,8 +21,10 @@ const USED_AS: [(&str, &str); 9] = [
         CL_SEMAPHORE_DEVICE_HANDLE_LIST_* CL_SEMAPHORE_TYPE_KHR"),
     ("isize", "CL_DEVICE_PARTITION_BY_NAMES_INTEL CL_PARTITION_BY_NAMES_LIST_END_INTEL CL_ICD2_TAG_KHR"),
     ("usize", "CL_LUID_SIZE* CL_UUID_SIZE* CL_*_MAX_NAME_SIZE* CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM
-        CU*_IPC_HANDLE_SIZE CUDA_EGL_MAX_PLANES CU_TENSOR_MAP_NUM_QWORDS"),
+        CU*_IPC_HANDLE_SIZE CUDA_EGL_MAX_PLANES CU_TENSOR_MAP_NUM_QWORDS NCCL_*_BYTES NCCL_*_ALIGNMENT"),
 ];
+
+const FLAGS: &str = "cuda* CU_* CUDA_* NVRTC_* CL_*";
 
 pub fn values(ty: &Type, rust: &Value, c: &Value) -> Verdict {
     let show = |value: &Value| match (value, ty) {
@@ -33,12 +35,17 @@ pub fn values(ty: &Type, rust: &Value, c: &Value) -> Verdict {
         (Value::Integer(number), _) => number.to_string(),
         (Value::Real(bits), _) => f64::from_bits(*bits).to_string(),
         (Value::Text(literal), _) => literal.clone(),
+        (Value::Fields(all), _) => format!("{all:?}"),
     };
     equal("the value", show(rust), show(c))
 }
 
 pub fn types(exact: &mut Exact, name: &str, rust: &Type, c: &Type, value: &Value) -> Verdict {
     let declared = exact.c;
+    // C's null suits any pointer.
+    if declared.nulls.contains(name) && matches!(rust, Type::Pointer { .. }) {
+        return Ok(());
+    }
     let (Type::Integer(mut integer), Value::Integer(value)) = (c.clone(), value) else {
         return exact.types(rust, c);
     };
@@ -48,7 +55,7 @@ pub fn types(exact: &mut Exact, name: &str, rust: &Type, c: &Type, value: &Value
         (Some((ty, _)), _) => ty.to_string(),
         (None, Some(Kind::Type(ty @ Type::Integer(_), _))) => declared.api.show(ty),
         _ => {
-            integer.is_signed &= integer.bytes != 4 || *value < 0;
+            integer.is_signed &= integer.bytes != 4 || *value < 0 || !is_named(FLAGS);
             // An expression's type does not show which typedef it came from.
             integer.varies = Varies::Never;
             declared.api.show(&Type::Integer(integer))

@@ -9,7 +9,10 @@ pub type Change = Option<(String, String)>;
 type Mutate = fn(&Block, &Source, usize) -> Change;
 
 /// Those with the fewest candidates come first.
-pub const KINDS: [(&str, Mutate); 30] = [
+pub const KINDS: [(&str, Mutate); 31] = [
+    ("a wrong field in an initialiser", |it, _, _| {
+        replace(it, "pub const", "magic: 0x", "magic: 1 ^ 0x")
+    }),
     ("swapped arguments in an `*Init` body", |it, _, _| {
         replace(it, "pub unsafe", ", rows, cols,", ", cols, rows,")
     }),
@@ -105,10 +108,11 @@ pub const KINDS: [(&str, Mutate); 30] = [
         let line: &str = choose(enumerators(it), pick)?;
         member(it, source, line, &format!("{} = 7654321,", words(line).next()?))
     }),
-    ("a dropped runtime function or constant", |it, source, _| {
+    ("a dropped function or constant", |it, source, _| {
         let is_plain: bool = it.code.starts_with("pub const") || is_function(it);
-        let is_runtime: bool = it.file.ends_with("cudart.rs") && source.is_unique(&it.name);
-        (is_plain && is_runtime).then(|| (String::new(), it.name.clone()))
+        // Many of OpenCL's names may go unbound.
+        let is_alone = !it.file.ends_with("opencl.rs") && source.is_unique(&it.name);
+        (is_plain && is_alone).then(|| (String::new(), it.name.clone()))
     }),
     ("an item that C does not have", |it, _, _| {
         let name: String = format!("{}_INVENTED", it.name);

@@ -10,11 +10,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
+use locate::catalog::{Entry, LIBRARIES};
 
 use super::matrix::{self, Matrix};
 use super::report::Report;
-use super::{Bindings, copy};
-use source::{Source, words};
+use super::{Bindings, Scope, copy};
+use source::{Block, Source, words};
 
 const DEFAULT_SEED: u64 = 1;
 const OF_EACH_KIND: usize = 8;
@@ -25,6 +26,7 @@ const LOOKUP: &str = "&LOADER, stringify!($name)";
 struct Planted {
     kind: &'static str,
     name: String,
+    module: &'static str,
 }
 
 pub fn check(matrix: &Matrix) -> Result<()> {
@@ -35,9 +37,9 @@ pub fn check(matrix: &Matrix) -> Result<()> {
         Err(_) => DEFAULT_SEED,
     };
     let crate_dir: PathBuf = copy::of_working_tree("mutated")?;
-    let planted: Vec<Planted> = plant(&crate_dir, &mut Rng::with_seed(seed))?;
+    let planted: Vec<Planted> = plant(&crate_dir, matrix.scope, &mut Rng::with_seed(seed))?;
 
-    let bindings: Bindings = matrix::loaded(&crate_dir).bindings()?;
+    let bindings: Bindings = matrix::loaded_bindings(matrix.scope, &crate_dir)?;
     let mut report = Report::default();
     matrix.check_declarations("mutated", &bindings, &mut report);
     matrix.check_loaded(&crate_dir, "release", &bindings, &mut report)?;
@@ -52,6 +54,11 @@ pub fn check(matrix: &Matrix) -> Result<()> {
         let caught: usize = of_kind.iter().filter(|it| named.contains(&*it.name)).count();
         println!("  {caught} of {}: {}", of_kind.len(), of_kind[0].kind);
     }
+    for module in modules(matrix.scope) {
+        let count = planted.iter().filter(|it| it.module == module).count();
+        println!("  {count} are in {module}");
+        ensure!(count > 0, "no fault is planted in {module}");
+    }
     let missed = planted.iter().filter(|it| !named.contains(&*it.name));
     let missed: Vec<String> = missed.map(|it| format!("{} in {}", it.kind, it.name)).collect();
     println!("{} of {} in all", planted.len() - missed.len(), planted.len());
@@ -59,17 +66,27 @@ pub fn check(matrix: &Matrix) -> Result<()> {
     Ok(())
 }
 
-fn plant(crate_dir: &Path, rng: &mut Rng) -> Result<Vec<Planted>> {
+fn modules(scope: Scope) -> impl Iterator<Item = &'static str> {
+    let is_in = move |library: &&&Entry| scope.alone.is_none_or(|it| it.feature == library.feature);
+    LIBRARIES.iter().filter(is_in).flat_map(|it| it.modules).map(|module| module.name)
+}
+
+fn plant(crate_dir: &Path, scope: Scope, rng: &mut Rng) -> Result<Vec<Planted>> {
     let mut source = Source::read(crate_dir)?;
-    let mut order: Vec<usize> = (0..source.blocks.len()).collect();
+    let module_of =
+        |block: &Block| modules(scope).find(|it| block.file.with_extension("").ends_with(it));
+    let mut order =
+        Vec::from_iter(source.blocks.iter().filter_map(|it| Some((it.index, module_of(it)?))));
     let (mut planted, mut changes) = (Vec::<Planted>::new(), Vec::<(usize, String)>::new());
     // No two faults touch one item, or the second could pass for caught because of the first.
     let mut taken: BTreeSet<usize> = BTreeSet::new();
     for (kind, mutate) in kinds::KINDS {
         rng.shuffle(&mut order);
         let before: usize = planted.len();
-        for &index in &order {
-            if planted.len() - before == OF_EACH_KIND || taken.contains(&index) {
+        for &(index, module) in &order {
+            // A small module gets its share too.
+            let has_its_share = planted[before..].iter().any(|it| it.module == module);
+            if planted.len() - before >= OF_EACH_KIND && has_its_share || taken.contains(&index) {
                 continue;
             }
             let Some((code, name)) = mutate(&source.blocks[index], &source, rng.usize(..)) else {
@@ -86,20 +103,24 @@ fn plant(crate_dir: &Path, rng: &mut Rng) -> Result<Vec<Planted>> {
                 if planted.iter().all(|it| it.name != name) {
                     taken.extend(reach);
                     changes.push((index, code));
-                    planted.push(Planted { kind, name });
+                    planted.push(Planted { kind, name, module });
                 }
             }
         }
-        ensure!(planted.len() > before, "src/generated/ has no item for {kind}");
+        ensure!(
+            planted.len() > before || scope.alone.is_some(),
+            "src/generated/ has no item for {kind}"
+        );
     }
     let free =
-        order.iter().filter(|index| !taken.contains(index)).map(|index| &source.blocks[*index]);
-    let free = free.filter(|it| kinds::is_function(it) && source.is_unique(&it.name));
-    let names: Vec<String> = free.take(OF_EACH_KIND).map(|it| it.name.clone()).collect();
-    plant_in_loader(crate_dir, &names)?;
-    planted.extend(
-        names.into_iter().map(|name| Planted { kind: "a wrong lookup in release builds", name }),
-    );
+        order.iter().filter(|it| !taken.contains(&it.0)).map(|it| (&source.blocks[it.0], it.1));
+    let free = free.filter(|(it, _)| kinds::is_function(it) && source.is_unique(&it.name));
+    let kind = "a wrong lookup in release builds";
+    let looked_up =
+        free.take(OF_EACH_KIND).map(|(it, module)| Planted { kind, name: it.name.clone(), module });
+    let before = planted.len();
+    planted.extend(looked_up);
+    plant_in_loader(crate_dir, &planted[before..])?;
 
     for (index, code) in changes {
         source.blocks[index].code = code;
@@ -108,11 +129,12 @@ fn plant(crate_dir: &Path, rng: &mut Rng) -> Result<Vec<Planted>> {
     Ok(planted)
 }
 
-fn plant_in_loader(crate_dir: &Path, names: &[String]) -> Result<()> {
+fn plant_in_loader(crate_dir: &Path, planted: &[Planted]) -> Result<()> {
     let file: PathBuf = crate_dir.join("src/declare/functions.rs");
     let text: String = fs::read_to_string(&file)?;
     ensure!(text.contains(LOOKUP), "{file:?} no longer has `{LOOKUP}`");
-    let arms: String = names.iter().map(|name| format!("({name}) => {{ \"wrong\" }};")).collect();
+    let arms: String =
+        planted.iter().map(|it| format!("({}) => {{ \"wrong\" }};", it.name)).collect();
     let symbol: String =
         format!("macro_rules! symbol {{ {arms} ($name:ident) => {{ stringify!($name) }} }}");
     let lookup: &str =

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use locate::catalog::{Entry, Family, LIBRARIES};
 use serde_json::Value as Json;
 
 use super::rustdoc::{Crate, text, variant};
@@ -28,8 +29,10 @@ impl Item {
         self.path.split("::").next().unwrap_or_default()
     }
 
-    pub fn is_opencl(&self) -> bool {
-        self.module() == "opencl"
+    /// The crate's own items count as CUDA's.
+    pub fn family(&self) -> Family {
+        let is_its = |library: &&&Entry| library.modules.iter().any(|it| it.name == self.module());
+        LIBRARIES.iter().find(is_its).map_or(Family::Cuda, |library| Family::of(library))
     }
 }
 
@@ -138,24 +141,35 @@ impl Items<'_> {
     }
 
     fn constant(&mut self, path: &str, ty: Type, literal: &str) -> Kind {
-        let api: &Api = &self.types.api;
-        let value: Value = match (&ty, api.integer(&ty)) {
+        let value = self.value(path, &ty);
+        Kind::Constant(
+            ty,
+            value.unwrap_or(Value::Text(literal.strip_prefix('c').unwrap_or(literal).into())),
+        )
+    }
+
+    /// `None` for a text.
+    fn value(&mut self, path: &str, ty: &Type) -> Option<Value> {
+        let Reader { api, evaluate, .. } = &mut self.types;
+        Some(match (ty, api.integer(ty)) {
             (_, Some(Integer { is_signed, .. })) => {
-                let is_newtype: bool = api.definition(&ty).is_some() && !api.is_closed_enum(&ty);
-                let bits: u64 =
-                    (self.types.evaluate)(format!("{path}{}", if is_newtype { ".0" } else { "" }));
+                let is_newtype: bool = api.definition(ty).is_some() && !api.is_closed_enum(ty);
+                let bits: u64 = evaluate(format!("{path}{}", if is_newtype { ".0" } else { "" }));
                 Value::Integer(number(&bits.to_le_bytes(), 8, is_signed))
             }
-            (Type::Real(_), _) => Value::real(f64::from_bits((self.types.evaluate)(format!(
-                "({path} as f64).to_bits()"
-            )))),
-            (Type::Pointer { .. }, _) => {
-                let address: String =
-                    format!("unsafe {{ core::mem::transmute::<_, usize>({path}) }}");
-                Value::Integer((self.types.evaluate)(address).into())
+            (Type::Real(_), _) => {
+                Value::real(f64::from_bits(evaluate(format!("({path} as f64).to_bits()"))))
             }
-            _ => Value::Text(literal.strip_prefix('c').unwrap_or(literal).into()),
-        };
-        Kind::Constant(ty, value)
+            (Type::Pointer { .. }, _) => Value::Integer(
+                evaluate(format!("unsafe {{ core::mem::transmute::<_, usize>({path}) }}")).into(),
+            ),
+            (Type::Defined(_), _) => {
+                let fields = api.fields(ty).to_vec();
+                let values =
+                    fields.iter().map(|it| self.value(&format!("{path}.{}", it.name), &it.ty));
+                Value::Fields(values.collect::<Option<_>>()?)
+            }
+            _ => return None,
+        })
     }
 }

@@ -12,8 +12,8 @@ use super::warnings::{DEPRECATIONS, TRAPS};
 use headers::model::{Api, Origin, Shape};
 use locate::catalog::Entry;
 
-pub fn check_complete(apis: &[&Api]) -> Result<()> {
-    let faults: Vec<String> = apis.iter().flat_map(|api| lacking(api)).chain(stale(apis)).collect();
+pub fn check_complete(api: &Api) -> Result<()> {
+    let faults = [lacking(api), stale(api)].concat();
     ensure!(
         faults.is_empty(),
         "the reference does not match the bindings:\n  {}\nLines are in tools/regenerate/facts/, \
@@ -47,9 +47,9 @@ fn lacking(api: &Api) -> Vec<String> {
 }
 
 /// Rows for items that don't exist.
-fn stale(apis: &[&Api]) -> Vec<String> {
+fn stale(api: &Api) -> Vec<String> {
     let mut names: BTreeSet<&str> = BTreeSet::new();
-    for (name, shape) in apis.iter().flat_map(|api| &api.items) {
+    for (name, shape) in &api.items {
         names.extend([name, name.trim_end_matches("_internal")]);
         if let Shape::Enum(all) = shape {
             names.extend(all.iter().map(|each| &*each.name));
@@ -60,6 +60,7 @@ fn stale(apis: &[&Api]) -> Vec<String> {
     let rows = tables.flat_map(|table| table.rows()).filter(|row| !is_used(row));
     let values = values::all().filter(|value| !names.contains(value.name));
     let unknown = rows.map(|row| row.name).chain(values.map(|value| value.name));
+    let unknown = unknown.filter(|name| api.family.has_prefix_of(name));
     unknown.map(|name| format!("{name} has a row, but is not bound")).collect()
 }
 
@@ -84,6 +85,6 @@ mod tests {
         let faults = lacking(&api);
         let names: Vec<&str> = faults.iter().map(|it| it.split(' ').next().unwrap()).collect();
         assert_eq!(names, ["CL_NEW", "CUBLASLT_NEW", "cublasSnew", "cudaNew"]);
-        assert!(stale(&[&api]).contains(&"cudaMalloc has a row, but is not bound".to_owned()));
+        assert!(stale(&api).contains(&"cudaMalloc has a row, but is not bound".to_owned()));
     }
 }

@@ -15,7 +15,7 @@ use super::table::plain_name;
 use super::values::value_type;
 use super::warnings::{TRAPS, deprecation};
 use crate::unite::union::{InRelease, Item, Reach, Union};
-use headers::model::{Family, Origin, Shape};
+use headers::model::{Api, Family, Origin, Shape};
 use headers::opencl::revision_constant;
 
 pub struct Reference<'a> {
@@ -25,9 +25,9 @@ pub struct Reference<'a> {
 
 impl<'a> Reference<'a> {
     pub fn of(union: &'a Union) -> Result<Reference<'a>> {
-        let manuals: Manuals = match union.bound.family {
-            Family::Cuda => Manuals::read()?,
+        let manuals = match union.bound.family {
             Family::OpenCl => Manuals::default(),
+            family => Manuals::read(family)?,
         };
         Ok(Reference { union, manuals })
     }
@@ -59,11 +59,14 @@ impl<'a> Reference<'a> {
 
     /// How many items link to their own section.
     pub fn count_links(&self) -> String {
-        let items = self.union.bound.items.iter().filter(|(_, it)| !matches!(it, Shape::Rename(_)));
+        let Api { family, items, .. } = &self.union.bound;
+        let items = items
+            .iter()
+            .filter(|(name, it)| family.defines(name) && !matches!(it, Shape::Rename(_)));
         let (own, near): (Vec<Link>, Vec<Link>) =
             items.map(|(name, _)| self.link(name)).partition(|link| matches!(link, Link::Own(_)));
-        let (family, own, near) = (self.union.bound.family, own.len(), near.len());
-        format!("{family:?}: {own} items link to their own section, and {near} to the closest")
+        let (family, own, near) = (family.title(), own.len(), near.len());
+        format!("{family}: {own} items link to their own section, and {near} to the closest")
     }
 
     fn releases(&self, name: &str, item: &Item, member: Option<&str>) -> String {
@@ -77,9 +80,10 @@ impl<'a> Reference<'a> {
                 let is_adapted = |release: &InRelease| release.reach == Some(&Reach::Adapter);
                 let adapted: Vec<bool> = item.releases.iter().map(is_adapted).collect();
                 let all: String = ranges(&self.union.editions, &item.availability(member));
+                let title = self.union.bound.family.title();
                 match &*ranges(&self.union.editions, &adapted) {
-                    "" => format!("CUDA {all}."),
-                    adapted => format!("CUDA {all}; on {adapted} through an adapter."),
+                    "" => format!("{title} {all}."),
+                    adapted => format!("{title} {all}; on {adapted} through an adapter."),
                 }
             }
         }
@@ -98,7 +102,8 @@ impl<'a> Reference<'a> {
         let since: Vec<bool> = (0..item.releases.len()).map(|index| index >= first).collect();
         let ending: &str = if first == 0 { " or before" } else { "" };
         let release: String = ranges(&self.union.editions, &since).replace(" and later", ending);
-        (self.union.bound.family == Family::Cuda).then(|| format!("CUDA {release}"))
+        let family = self.union.bound.family;
+        (family != Family::OpenCl).then(|| format!("{} {release}", family.title()))
     }
 
     fn link(&self, name: &str) -> Link {
@@ -106,7 +111,7 @@ impl<'a> Reference<'a> {
         match self.union.bound.origins.get(name) {
             Some(Origin::Core(..)) => opencl::link(name, None, is_struct),
             Some(Origin::Extension(extension)) => opencl::link(name, Some(extension), is_struct),
-            None => self.manuals.link(name),
+            None => self.manuals.link(self.union.bound.family, name),
         }
     }
 }

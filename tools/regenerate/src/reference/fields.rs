@@ -23,11 +23,15 @@ pub fn lines(union: &Union, record: &str, field: &str) -> Vec<String> {
         let start: String =
             if member == field { "Read".to_owned() } else { format!("`{member}` is read") };
         (known.contains(&Some(false)) && !is_reserved(member)).then(|| {
-            format!("{start} or written by CUDA {}.{rest}", ranges(&union.editions, &since))
+            format!(
+                "{start} or written by {} {}.{rest}",
+                union.bound.family.title(),
+                ranges(&union.editions, &since)
+            )
         })
     };
     let own = fields_of(&union.bound, record).iter().filter(|it| it.name == field);
-    let own = own.filter(|_| union.bound.family == Family::Cuda);
+    let own = own.filter(|_| union.bound.family != Family::OpenCl);
     own.flat_map(members).filter_map(line).collect()
 }
 

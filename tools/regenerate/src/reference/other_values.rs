@@ -22,9 +22,13 @@ pub fn other_values(union: &Union, item: &Item, member: Option<&str>) -> Option<
     let with_releases = |other: &&Value| {
         let has: Vec<bool> = theirs.iter().map(|it| it.as_ref() == Some(*other)).collect();
         let Value::Integer(number) = other else { return None };
-        Some(format!("{number} in CUDA {}", ranges(&union.editions, &has)))
+        Some(format!(
+            "{number} in {} {}",
+            union.bound.family.title(),
+            ranges(&union.editions, &has)
+        ))
     };
-    let is_short = others.len() <= 3 && union.bound.family == Family::Cuda;
+    let is_short = others.len() <= 3 && union.bound.family != Family::OpenCl;
     match others.iter().map(with_releases).collect::<Option<Vec<String>>>() {
         _ if others.is_empty() => None,
         Some(all) if is_short => Some(format!("It is {}.", all.join("; "))),

@@ -1,7 +1,8 @@
 //! The format of the files in `facts/`.
 //!
 //! A row is `name, name: text`, and a name may hold one `*` for any letters. `[Heading]` starts a
-//! section, and `#` a comment.
+//! section, and `#` a comment. `@ address` is where the vendor describes the rows that follow, with
+//! `{}` for a name. The first also serves the library's items that have no row.
 
 /// The text of one file.
 #[derive(Clone, Copy)]
@@ -10,6 +11,7 @@ pub struct Table(pub &'static str);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Row {
     pub section: &'static str,
+    pub address: &'static str,
     pub name: &'static str,
     pub text: &'static str,
 }
@@ -17,24 +19,34 @@ pub struct Row {
 impl Table {
     /// One for each name, in the file's order.
     pub fn rows(self) -> impl Iterator<Item = Row> {
-        let mut section: &str = "";
+        let (mut section, mut address) = ("", "");
         let lines = self.0.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
         let entries = lines.filter_map(move |line| {
             if line.starts_with('[') {
                 section = line.trim_matches(['[', ']']);
                 return None;
             }
+            if let Some(rest) = line.strip_prefix("@ ") {
+                address = rest;
+                return None;
+            }
             let row = line.split_once(": ").unwrap_or_else(|| panic!("`{line}` lacks a `: `"));
-            Some((section, row))
+            Some((section, address, row))
         });
-        entries.flat_map(|(section, (names, text))| {
-            names.split(", ").map(move |name| Row { section, name, text })
+        entries.flat_map(|(section, address, (names, text))| {
+            names.split(", ").map(move |name| Row { section, address, name, text })
         })
     }
 
     /// The first row for `name`.
     pub fn row(self, name: &str) -> Option<Row> {
         self.rows().find(|row| row.is_for(name))
+    }
+
+    /// Where the vendor describes `name`, if the table says.
+    pub fn address(self, name: &str) -> Option<&'static str> {
+        let first = || self.0.lines().find_map(|line| line.strip_prefix("@ "));
+        self.row(name).map(|row| row.address).filter(|it| !it.is_empty()).or_else(first)
     }
 
     pub fn text(self, name: &str) -> Option<&'static str> {
@@ -67,10 +79,23 @@ mod tests {
     #[test]
     fn the_first_matching_row_wins() {
         let table = Table("# Note\n[One]\nab, cd: x: y\n\n[Two]\na*b: z\n");
-        assert_eq!(table.row("cd"), Some(Row { section: "One", name: "cd", text: "x: y" }));
+        assert_eq!(
+            table.row("cd"),
+            Some(Row { section: "One", address: "", name: "cd", text: "x: y" })
+        );
         assert_eq!(table.text("ab"), Some("x: y"));
         assert_eq!(table.row("a_b").unwrap().section, "Two");
         assert_eq!(table.row("a_c"), None);
+    }
+
+    #[test]
+    fn a_row_has_the_address_above_it_and_any_other_name_the_first() {
+        let table = Table("@ types\n@ calls\na: x\n@ more\nb: y\n");
+        assert_eq!(
+            ["a", "b", "c"].map(|it| table.address(it).unwrap()),
+            ["calls", "more", "types"]
+        );
+        assert_eq!(Table("a: x").address("a"), None);
     }
 
     #[test]

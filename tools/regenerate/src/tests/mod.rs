@@ -1,5 +1,6 @@
 //! The generator's stages, on made-up releases of a few lines of C.
 
+mod add_ons;
 mod emitting;
 mod newer;
 mod parsing;
@@ -12,8 +13,7 @@ use std::path::PathBuf;
 use crate::unite::adapters::Adapter;
 use crate::unite::editions::{Edition, WRAPPER};
 use crate::unite::union::Union;
-use headers::cuda;
-use headers::model::{Api, Family, Shape};
+use headers::model::{Api, Family};
 use headers::parse::Headers;
 use testkit::process::work_dir;
 
@@ -31,7 +31,7 @@ fn folder() -> PathBuf {
 fn with_headers<T>(release: &str, source: &str, read: impl FnOnce(&Headers) -> T) -> T {
     let dir = folder().join(release);
     fs::create_dir_all(&dir).unwrap();
-    let modules = Family::Cuda.libraries().into_iter().flat_map(|library| library.modules);
+    let modules = Family::Cuda.libraries().flat_map(|library| library.modules);
     for header in modules.flat_map(|module| module.headers).chain(&["cuComplex.h"]) {
         fs::write(dir.join(header), "").unwrap();
     }
@@ -49,15 +49,14 @@ fn with_headers<T>(release: &str, source: &str, read: impl FnOnce(&Headers) -> T
 }
 
 fn parse(release: &str, source: &str) -> (Api, Vec<String>) {
-    with_headers(release, source, |headers| cuda::read(headers, &Family::Cuda.libraries()).unwrap())
+    let libraries = Vec::from_iter(Family::Cuda.libraries());
+    with_headers(release, source, |it| headers::read(it, Family::Cuda, &libraries).unwrap())
 }
 
 /// A release whose libraries export what it declares.
 fn edition(release: &str, source: &str) -> Edition {
-    let mut items = parse(release, source).0.items;
-    items.retain(|_, shape| matches!(shape, Shape::Function(_)));
-    with_headers(release, source, |headers| {
-        Edition::read(release, Family::Cuda, headers, items.into_keys().collect()).unwrap()
+    with_headers(release, source, |it| {
+        Edition::read(release, Family::Cuda, it, Vec::new()).unwrap()
     })
 }
 

@@ -73,6 +73,25 @@ fn a_macro_is_a_value_or_a_second_name() {
 }
 
 #[test]
+fn a_macro_that_no_rule_names_has_its_type_in_c() {
+    let (api, _) = parse(
+        "13.0.0",
+        "#define cudaUnset -1.0f
+         #define cudaSmall 1e-5
+         #define CURAND_FORWARD -1
+         #define CURAND_MASK (1U << 3)
+         #define CURAND_NONE NULL
+         #define CURAND_SUFFIX \"a\"",
+    );
+    assert_eq!(show(&api, "cudaUnset"), "f32 = Float(-1.0)");
+    assert_eq!(show(&api, "cudaSmall"), "f64 = Double(1e-5)");
+    assert_eq!(show(&api, "CURAND_FORWARD"), "c_int = Integer(-1)");
+    assert_eq!(show(&api, "CURAND_MASK"), "c_uint = Integer(8)");
+    assert_eq!(show(&api, "CURAND_NONE"), "*mut c_void = Integer(0)");
+    assert_eq!(show(&api, "CURAND_SUFFIX"), r#"&CStr = Text("\"a\"")"#);
+}
+
+#[test]
 fn what_has_no_rust_form_is_named() {
     let (api, unsupported) = parse(
         "13.0.0",

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 
+use locate::catalog::Family;
+
 use super::editions::Edition;
 use super::fit::Comparison;
 use headers::model::{Api, Shape};
@@ -172,4 +174,9 @@ pub fn legacy_items(
         }
     }
     Ok(items)
+}
+
+/// Those that serve the family's functions.
+pub fn of(family: Family) -> Vec<Adapter> {
+    ADAPTERS.iter().copied().filter(|adapter| family.has_prefix_of(adapter.serves[0])).collect()
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use headers::model::Api;
 use headers::parse::Headers;
-use headers::parse::defines::{identifiers, join_continued_lines};
+use headers::parse::defines::{identifiers, join_continued_lines, without_comments};
 
 /// Under each name that reaches them.
 pub fn find(headers: &Headers, api: &Api) -> BTreeSet<String> {
     let mut deprecated: BTreeSet<String> = BTreeSet::new();
-    let modules = api.family.libraries().into_iter().flat_map(|library| library.modules);
+    let modules = api.family.libraries().flat_map(|library| library.modules);
     for header in modules.flat_map(|module| module.headers) {
         let code: String = without_comments(&join_continued_lines(&headers.text(header)));
         let code: Vec<&str> =
@@ -24,17 +24,4 @@ pub fn find(headers: &Headers, api: &Api) -> BTreeSet<String> {
         }
     }
     deprecated
-}
-
-fn without_comments(mut text: &str) -> String {
-    let mut code = String::new();
-    while let Some((before, after)) = text.split_once('/') {
-        code += before;
-        text = match after.as_bytes().first() {
-            Some(b'*') => after[1..].split_once("*/").map_or("", |(_, rest)| rest),
-            Some(b'/') => after.find('\n').map_or("", |end| &after[end..]),
-            _ => after,
-        };
-    }
-    code + text
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
-use locate::catalog::DRIVER;
+use locate::catalog::{DRIVER, Family};
 
 use super::adapters::wrapper;
 use super::fit::{Comparison, is_reserved};
@@ -39,7 +39,11 @@ pub fn ensure_decided(union: &Union, decisions: Table) -> Result<()> {
             faults.push(format!("{name} has another form in {release}, and no adapter for it"));
         }
     }
-    let is_stale = |name: &&str| !fields.contains(*name) && !functions.contains_key(name);
+    let is_stale = |name: &&str| {
+        union.bound.family.has_prefix_of(name)
+            && !fields.contains(*name)
+            && !functions.contains_key(name)
+    };
     let stale = decisions.rows().map(|row| row.name).filter(is_stale);
     faults.extend(stale.map(|name| format!("{name} has a decision, but needs none")));
     ensure!(
@@ -54,7 +58,10 @@ pub fn ensure_decided(union: &Union, decisions: Table) -> Result<()> {
 /// Each `struct.field` that some release's form of the struct lacks.
 fn newer_fields(union: &Union) -> BTreeSet<String> {
     let (api, mut found) = (&union.bound, BTreeSet::new());
-    for (index, edition) in union.editions.iter().enumerate() {
+    // OpenCL's tables only gain slots, which a driver fills or leaves null.
+    for (index, edition) in
+        union.editions.iter().enumerate().filter(|_| api.family != Family::OpenCl)
+    {
         // An older symbol may take the struct under an older name.
         let mut pairs: BTreeSet<(&str, &str)> = api.items.keys().map(|it| (&**it, &**it)).collect();
         for (name, route) in &union.routes {
@@ -72,7 +79,9 @@ fn newer_fields(union: &Union) -> BTreeSet<String> {
             if let (Some(Shape::Record(ours)), Some(Shape::Record(theirs))) =
                 (api.shape(name), edition.api.shape(older))
             {
-                found.extend(gained(ours, theirs).map(|field| format!("{name}.{field}")));
+                // An initialiser gives each field its "none".
+                let fields = gained(ours, theirs).filter(|_| api.initializer_of(name).is_none());
+                found.extend(fields.map(|field| format!("{name}.{field}")));
             }
         }
     }

@@ -48,6 +48,10 @@ impl<'a> Comparison<'a> {
                 return is_long_enough && self.records((name, other), ours, theirs);
             }
             (Some((ours, Shape::Opaque)), Some((theirs, Shape::Opaque))) => return ours == theirs,
+            // A handle stays the same if the struct behind it is renamed.
+            _ if ours == theirs && is_handle(self.ours, ours) && is_handle(self.theirs, theirs) => {
+                return true;
+            }
             (Some((ours, Shape::Enum(_))), Some((theirs, Shape::Enum(_)))) => {
                 return ours == theirs;
             }
@@ -103,6 +107,10 @@ pub fn is_reserved(path: &str) -> bool {
         ["reserved", "pad", "padding", "internal_padding", "oversize", "unused"];
     let is_decoration = |c: char| c == '_' || c.is_ascii_digit();
     path.split('.').any(|name| WORDS.contains(&name.trim_matches(is_decoration)))
+}
+
+fn is_handle(api: &Api, ty: &Type) -> bool {
+    matches!(api.resolve(ty), Type::Pointer { to, .. } if matches!(api.definition(to), Some((_, Shape::Opaque))))
 }
 
 fn is_word(ty: &Type) -> bool {

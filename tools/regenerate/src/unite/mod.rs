@@ -18,7 +18,7 @@ use anyhow::{Result, ensure};
 use adapters::Adapter;
 use editions::Edition;
 use headers::enums::{self, Form};
-use headers::model::{Api, Enumerator, Family, Shape};
+use headers::model::{Api, Enumerator, Family, Shape, Value};
 use headers::opencl::only_gained_slots;
 use locate::catalog::is_version_macro;
 use union::Union;
@@ -74,6 +74,8 @@ fn settle(family: Family, name: &str, newer: &mut Shape, older: &Shape) -> Vec<S
     match (&mut *newer, older) {
         _ if is_revision || MOVED.contains(&name) => {}
         (Shape::Enum(newer), Shape::Enum(older)) => return settle_enumerators(name, newer, older),
+        // Its struct says how long it is.
+        (Shape::Constant(_, Value::Fields(_)), Shape::Constant(_, Value::Fields(_))) => {}
         (Shape::Extension(newer), Shape::Extension(older)) => {
             newer.extend(older.iter().cloned());
             newer.sort();

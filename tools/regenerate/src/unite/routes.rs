@@ -13,7 +13,7 @@ use headers::model::{Api, Shape};
 use headers::types::Signature;
 
 /// Structs that grew at their end, and that no function takes an array of. An older library reads
-/// or writes just their start.
+/// or writes just their start. One whose initialiser gives its size needs no mention.
 const GROWN: [&str; 11] = [
     "CUDA_KERNEL_NODE_PARAMS_v2_st",
     "cudaExternalMemoryBufferDesc",
@@ -194,9 +194,12 @@ impl Search<'_> {
         {
             return Some(Fit::Wrong);
         }
-        for name in
-            comparison.grown.iter().filter(|it| !GROWN.contains(it) && !it.ends_with("Opaque_t"))
-        {
+        let may_grow = |name: &str| {
+            GROWN.contains(&name)
+                || name.ends_with("Opaque_t")
+                || self.api.initializer_of(name).is_some()
+        };
+        for name in comparison.grown.iter().filter(|it| !may_grow(it)) {
             self.faults
                 .push(format!("{name} grew; list it in GROWN unless it is passed in arrays"));
         }

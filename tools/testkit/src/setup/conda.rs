@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use locate::catalog::{Entry, LIBRARIES, Provider};
-use locate::files::{Disk, FileKind, Layout, Target};
+use locate::catalog::LIBRARIES;
 
 use super::cache;
 use crate::process::Run;
@@ -27,29 +26,15 @@ pub fn driver_stub(release: Release) -> Result<Option<PathBuf>> {
 
 /// A conda environment with NVIDIA's static archives, which the wheels lack.
 pub fn static_toolkit() -> Result<PathBuf> {
-    let packages = [
-        "libcublas-static=12.8.4.1",
-        "libcurand-static=10.3.9.90",
-        "cuda-cudart-static_linux-64=12.8.90",
+    // These have the headers, and the archives that the libraries' own need.
+    let others = [
         "cuda-cudart-dev_linux-64=12.8.90",
-        "cuda-nvrtc-static=12.8.93",
         "cuda-nvrtc-dev=12.8.93",
         "cuda-nvcc-dev_linux-64=12.8.93",
     ];
-    let prefix: PathBuf =
-        unpack(&format!("archives-12.8-of-{}", packages.len()), &packages.map(String::from))?;
-    let install =
-        Layout { disk: &Disk::default(), target: Target::HOST, kind: FileKind::Static }.at(&prefix);
-    for Entry { stem, title, .. } in LIBRARIES.iter().filter(|it| it.provider == Provider::Toolkit)
-    {
-        install.file(&format!("lib{stem}_static.a")).with_context(|| {
-            format!(
-                "add the package with the archive of {title} to `static_toolkit` in {}",
-                file!()
-            )
-        })?;
-    }
-    Ok(prefix)
+    let own = LIBRARIES.iter().map(|it| it.files.archive_package).filter(|it| !it.is_empty());
+    let packages: Vec<String> = own.chain(others).map(String::from).collect();
+    unpack(&format!("archives-12.8-of-{}", packages.len()), &packages)
 }
 
 /// Rust at the crate's `rust-version`, with its source and the standard library of `targets`.

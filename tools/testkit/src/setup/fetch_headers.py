@@ -1,86 +1,79 @@
-"""usage: fetch_headers.py <folder> <version of cuda-toolkit> <extra>...
+"""usage: fetch_headers.py <folder> <requirement> <stem>...
 
-Unpacks the headers of those wheels, and the runtime, which is small. pip would fetch and unpack a
-gigabyte for them, so this reads just those parts of each wheel, from pip's own index.
+Unpacks the headers of a wheel, or of the wheels that its extras bring, and each library of those
+stems that is small. pip would fetch a gigabyte for them. Prints a digest of what each wheel gave.
 """
 
-import io
-import re
-import ssl
+import hashlib
+import subprocess
 import sys
-from functools import partial
-from pathlib import Path
-from urllib import request
-from urllib.parse import urljoin
-from zipfile import ZipFile
+from email import message_from_bytes
+from pathlib import Path, PurePosixPath
+from zipfile import ZipInfo
 
-from pip._internal.commands import create_command
-from pip._vendor.packaging.requirements import Requirement
-from pip._vendor.packaging.tags import sys_tags
-from pip._vendor.packaging.utils import parse_wheel_filename
+from packaging.requirements import Requirement
+from remotezip import RemoteZip
+from requests import Session
+from unearth import PackageFinder, TargetPython
 
-INDEX: str = create_command("download").parse_args([])[0].index_url.rstrip("/")
-TAGS: set = set(sys_tags())
-# Loading the certificates takes longer than a request.
-urlopen = partial(request.urlopen, timeout=180, context=ssl.create_default_context())
+# One platform, so that each machine reads the same bytes.
+MACHINE: dict[str, str] = {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64"}
+GLIBCS: list[str] = ["1", "2010", "2014", *(f"_2_{minor}" for minor in range(5, 50))]
+SMALL: int = 2 << 20
 
 
-class Remote(io.RawIOBase):
-    """A file on a server, read by ranges."""
-
-    def __init__(self, url: str) -> None:
-        self.url, self.position = url, 0
-        self.size = int(self.get(0, 1).headers["Content-Range"].split("/")[1])
-
-    def get(self, start: int, end: int) -> io.BufferedIOBase:
-        answer = urlopen(request.Request(self.url, headers={"Range": f"bytes={start}-{end - 1}"}))
-        if answer.status != 206:
-            sys.exit(f"{self.url} is not served by ranges; set PIP_INDEX_URL to an index that is")
-        return answer
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self.position = offset + [0, self.position, self.size][whence]
-        return self.position
-
-    def readinto(self, buffer: memoryview) -> int:
-        end: int = min(self.position + len(buffer), self.size)
-        data: bytes = self.get(self.position, end).read() if self.position < end else b""
-        buffer[: len(data)] = data
-        self.position += len(data)
-        return len(data)
+def pip_index() -> str:
+    settings = subprocess.check_output([sys.executable, "-m", "pip", "config", "list"], text=True)
+    urls = [line.split("'")[1] for line in settings.splitlines() if ".index-url=" in line]
+    return urls[0] if urls else "https://pypi.org/simple/"
 
 
-def open_wheel(requirement: Requirement) -> ZipFile:
-    page: str = f"{INDEX}/{requirement.name}/"
-    fitting: list = []
-    for link in re.findall(r'href="([^"#]+\.whl)', urlopen(page).read().decode()):
-        _, version, _, tags = parse_wheel_filename(link.rsplit("/", 1)[-1])
-        if version in requirement.specifier and tags & TAGS:
-            fitting.append((version, urljoin(page, link)))
-    if not fitting:
-        sys.exit(f"{page} has no wheel of {requirement} for this machine")
-    return ZipFile(io.BufferedReader(Remote(max(fitting)[1]), 1 << 20))
+FINDER: PackageFinder = PackageFinder(
+    index_urls=[pip_index()],
+    only_binary=[":all:"],
+    target_python=TargetPython(platforms=[f"manylinux{it}_x86_64" for it in GLIBCS]),
+)
+SESSION: Session = Session()
 
 
-def main(folder: str, version: str, *extras: str) -> None:
-    toolkit: ZipFile = open_wheel(Requirement(f"cuda-toolkit=={version}"))
-    metadata: bytes = toolkit.read(next(it for it in toolkit.namelist() if it.endswith("/METADATA")))
-    for requirement in map(Requirement, re.findall("Requires-Dist: (.*)", metadata.decode())):
-        if not any(requirement.marker.evaluate({"extra": extra}) for extra in extras):
-            continue
-        wheel: ZipFile = open_wheel(requirement)
-        for name in wheel.namelist():
-            wanted = re.fullmatch(r"nvidia/\w+/(include/.*[^/]|lib/libcudart\.so)(\.\d+)*", name)
-            if wanted:
-                file: Path = Path(folder, wanted[1])
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(wheel.read(name))
+def open_wheel(requirement: Requirement) -> tuple[str, RemoteZip]:
+    best = FINDER.find_best_match(requirement).best
+    if best is None:
+        sys.exit(f"{pip_index()} has no wheel of {requirement}")
+    return f"{best.name}=={best.version}", RemoteZip(best.link.url, session=SESSION, timeout=180)
+
+
+def brought_by(requirement: Requirement) -> list[Requirement]:
+    _, wheel = open_wheel(requirement)
+    metadata = wheel.read(next(it for it in wheel.namelist() if it.endswith("/METADATA")))
+    needed = map(Requirement, message_from_bytes(metadata).get_all("Requires-Dist"))
+    machines = [MACHINE | {"extra": extra} for extra in requirement.extras]
+    return list({it.name: it for it in needed if any(map(it.marker.evaluate, machines))}.values())
+
+
+def place_of(member: ZipInfo, stems: tuple[str, ...]) -> PurePosixPath | None:
+    """Wheels keep their files under `nvidia/<folder>/`."""
+    path = PurePosixPath(*PurePosixPath(member.filename).parts[2:])
+    library = path.name.split(".so")[0]
+    if member.is_dir() or ".." in path.parts:
+        return None
+    if path.parts[:1] == ("include",) and not path.name.endswith(".py"):
+        return path
+    is_wanted = library.removeprefix("lib") in stems and member.file_size < SMALL
+    return PurePosixPath("lib", f"{library}.so") if is_wanted else None
+
+
+def main(folder: str, wanted: str, *stems: str) -> None:
+    requirement = Requirement(wanted)
+    for each in brought_by(requirement) if requirement.extras else [requirement]:
+        (name, wheel), digest = open_wheel(each), hashlib.sha256()
+        for member in wheel.infolist():
+            if place := place_of(member, stems):
+                content = wheel.read(member)
+                digest.update(f"{place} {len(content)}\n".encode() + content)
+                Path(folder, place).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, place).write_bytes(content)
+        print(name, digest.hexdigest())
 
 
 main(*sys.argv[1:])

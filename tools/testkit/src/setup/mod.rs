@@ -2,6 +2,7 @@
 
 pub mod cache;
 pub mod conda;
+pub mod headers;
 pub mod system;
 pub mod wheels;
 
@@ -9,12 +10,12 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 
-use locate::catalog::{Entry, LIBRARIES, Provider};
+use locate::catalog::{Entry, Family};
 use locate::files::{FileKind, LoadErrorKind};
 use locate::places::{Environment, Process};
 use locate::search::Search;
 
-use crate::releases::Release;
+use crate::releases::Pin;
 
 /// Variables to add to a command.
 pub type Variables = Vec<(&'static str, OsString)>;
@@ -22,28 +23,29 @@ pub type Variables = Vec<(&'static str, OsString)>;
 /// Installs what the demo and the tests need, and gives the variables that lead a build to it.
 pub fn libraries() -> Result<Variables> {
     system::install(&system::BASE)?;
-    if has_cuda_toolkit()? {
-        return Ok(Vec::new());
+    let mut variables = Vec::new();
+    for family in Family::all().filter(|it| *it != Family::OpenCl) {
+        if !is_installed(family)? {
+            let variable = family.base().add_on().map_or("CUDA_PATH", |it| it.roots[0]);
+            variables.push((variable, wheels::whole(Pin::newest(family))?.root().into()));
+        }
     }
-    Ok(vec![("CUDA_PATH", wheels::toolkit(Release::newest())?.root().into())])
+    Ok(variables)
 }
 
-/// Whether a build would find every CUDA library with its header.
-fn has_cuda_toolkit() -> Result<bool> {
+/// Whether a build would find each of the family's libraries with its header.
+fn is_installed(family: Family) -> Result<bool> {
     let environment = Environment::of_host(&|name| std::env::var_os(name), Process::default());
-    let mut libraries: Vec<&Entry> = LIBRARIES.to_vec();
-    libraries.retain(|library| library.provider == Provider::Toolkit);
+    let libraries: Vec<&Entry> = family.libraries().filter(|it| it.is_built_on_cuda()).collect();
     let search = Search::new(&environment, FileKind::Shared, &libraries)
         .map_err(|it| anyhow::anyhow!(it.report))?;
     for library in &libraries {
         match search.find(library) {
             Ok((_, place)) => {
                 let headers = environment.layout(FileKind::Header).at(&place.install.root);
-                if headers
-                    .file(library.files.header)
-                    .and(headers.file("crt/host_defines.h"))
-                    .is_none()
-                {
+                let is_whole =
+                    family != Family::Cuda || headers.file("crt/host_defines.h").is_some();
+                if !is_whole || headers.file(library.files.header).is_none() {
                     return Ok(false);
                 }
             }

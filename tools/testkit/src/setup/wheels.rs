@@ -1,16 +1,16 @@
-//! CUDA from NVIDIA's wheels.
+//! Whole wheels, installed with pip.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
-use locate::catalog::{Entry, LIBRARIES};
+use anyhow::{Context, Result, bail, ensure};
+use locate::catalog::Family;
 
-use super::{cache, conda};
+use super::{Variables, cache, conda};
 use crate::process::Run;
-use crate::releases::{OpenClHeaders, Release};
+use crate::releases::{OpenClHeaders, Pin, Release};
 
 pub const SITE_PACKAGES: &str = "lib/python3/site-packages";
 
@@ -47,41 +47,32 @@ impl Toolkit {
         files.find(is_it).with_context(|| format!("{:?} has no {start}*; delete it", self.prefix))
     }
 
-    fn folders(&self, name: &str) -> Result<Vec<PathBuf>> {
+    pub(super) fn folders(&self, name: &str) -> Result<Vec<PathBuf>> {
         let wheels = entries(&self.root())?.into_iter();
         Ok(wheels.map(|wheel| wheel.join(name)).filter(|dir| dir.is_dir()).collect())
     }
 }
 
-/// All that is kept of a release that no test runs on.
-pub struct Interface(PathBuf);
-
-impl Interface {
-    pub fn include_dir(&self) -> PathBuf {
-        self.0.join("include")
-    }
-
-    /// The symbols of all libraries but the driver, which no wheel has.
-    pub fn exports(&self) -> Result<BTreeSet<String>> {
-        let mut symbols = BTreeSet::new();
-        for Entry { stem, .. } in in_wheels() {
-            symbols.extend(
-                fs::read_to_string(self.0.join(format!("exports/{stem}.txt")))?
-                    .lines()
-                    .map(String::from),
-            );
-        }
-        Ok(symbols)
-    }
+pub fn toolkit(release: Release) -> Result<Toolkit> {
+    whole(Pin::Cuda(release))
 }
 
-pub fn toolkit(release: Release) -> Result<Toolkit> {
+/// A release of CUDA or of an add-on.
+pub fn whole(pin: Pin) -> Result<Toolkit> {
     ensure!(
         cfg!(target_os = "linux"),
         "install a CUDA toolkit from NVIDIA and set CUDA_PATH to it"
     );
-    let name: String = key("toolkit", release, &extras(release));
-    Ok(Toolkit { prefix: cache::entry(&name, |prefix| install_toolkit(release, prefix))? })
+    Ok(Toolkit { prefix: cache::entry(&key("toolkit", pin), |prefix| install(pin, prefix))? })
+}
+
+/// The variables that name the newest release of each add-on.
+pub fn add_ons() -> Result<Variables> {
+    let named = |family: Family| {
+        let variable = family.base().add_on()?.roots[0];
+        Some(whole(Pin::newest(family)).map(|it| (variable, it.root().into())))
+    };
+    Family::all().filter_map(named).collect()
 }
 
 /// The NVRTC of a release of CUDA 13, and the wheels with the headers for kernels.
@@ -89,7 +80,9 @@ pub fn nvrtc(release: Release) -> Result<Toolkit> {
     let extras: [&str; 5] = ["nvrtc", "cudart", "curand", "crt", "cccl"];
     let wheels: String = format!("cuda-toolkit[{}]=={}", extras.join(","), release.0);
     let install = |prefix: &Path| pip_install(prefix, &wheels)?.run();
-    Ok(Toolkit { prefix: cache::entry(&key("wheels", release, &extras), install)? })
+    Ok(Toolkit {
+        prefix: cache::entry(&format!("wheels-{}-{}", release.0, extras.join("-")), install)?,
+    })
 }
 
 /// The runtime, cuBLAS and cuRAND of a release that is older than all that are supported.
@@ -115,7 +108,7 @@ pub fn foreign_curand(tags: &[&str]) -> Result<Toolkit> {
 /// A virtual environment of Windows with the release's wheels.
 pub fn windows_toolkit(release: Release) -> Result<PathBuf> {
     let extras: Vec<&str> = [extras(release), vec!["cccl"]].concat();
-    cache::entry(&key("windows", release, &extras), |prefix| {
+    cache::entry(&key("windows", Pin::Cuda(release)), |prefix| {
         let wheels: String = format!("cuda-toolkit[{}]=={}", extras.join(","), release.0);
         pip_install(prefix, &wheels)?
             .args(["--platform=win_amd64", "--only-binary=:all:"])
@@ -141,42 +134,6 @@ pub fn data_of(name: &str, version: &str, platform: Option<&str>) -> Result<Path
     Ok(unpacked.join(format!("{}-{version}.data/data", name.replace('-', "_"))))
 }
 
-pub fn interface(release: Release) -> Result<Interface> {
-    let kept =
-        Release::last_of_each_major().contains(&release).then(|| toolkit(release)).transpose()?;
-    let fill = |dir: &Path| {
-        let download = Toolkit { prefix: dir.join("download") };
-        if kept.is_none() {
-            install_toolkit(release, &download.prefix)?;
-        }
-        let toolkit = kept.as_ref().unwrap_or(&download);
-        fs::create_dir_all(dir.join("exports"))?;
-        let with_profiler: PathBuf = headers_and_runtime(release)?.join("include");
-        for include in toolkit.folders("include")?.into_iter().chain([with_profiler]) {
-            Command::new("cp").arg("-RT").arg(include).arg(dir.join("include")).run()?;
-        }
-        for Entry { stem, .. } in in_wheels() {
-            let symbols: Vec<String> =
-                exported_symbols(&toolkit.library(stem)?)?.into_iter().collect();
-            fs::write(dir.join(format!("exports/{stem}.txt")), symbols.join("\n"))?;
-        }
-        if kept.is_none() {
-            fs::remove_dir_all(&download.prefix)?;
-        }
-        Ok(())
-    };
-    cache::entry(&key("interface", release, &header_extras(release)), fill).map(Interface)
-}
-
-/// A folder with the release's `include` and `lib/libcudart.so`. It takes a few megabytes.
-pub fn headers_and_runtime(release: Release) -> Result<PathBuf> {
-    cache::entry(&key("headers", release, &header_extras(release)), |dir| {
-        let mut python = Command::new("python3");
-        python.args(["-c", include_str!("fetch_headers.py")]).arg(dir);
-        python.arg(release.0).args(header_extras(release)).read().map(drop)
-    })
-}
-
 /// The folder with `CL/` in it.
 pub fn opencl_headers(release: OpenClHeaders) -> Result<PathBuf> {
     let Some(wheel) = release.wheel else { return conda::opencl_headers_of(release.date) };
@@ -190,36 +147,32 @@ pub fn opencl_headers(release: OpenClHeaders) -> Result<PathBuf> {
     Ok(kept.join("include"))
 }
 
-fn in_wheels() -> impl Iterator<Item = &'static Entry> {
-    LIBRARIES.iter().copied().filter(|library| library.wheel.is_some())
-}
-
-pub fn exported_symbols(library: &Path) -> Result<BTreeSet<String>> {
-    let listing = Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library).read()?;
-    let names = listing.lines().filter_map(|line| line.rsplit(' ').next()?.split('@').next());
-    Ok(names.map(String::from).collect())
-}
-
 /// The parts of `cuda-toolkit` that have the catalog's libraries and all that their headers include.
-fn extras(release: Release) -> Vec<&'static str> {
+pub(super) fn extras(release: Release) -> Vec<&'static str> {
     // The `crt/` headers moved to a wheel of their own in CUDA 13.
     let crt: &str = if release.number().0 < 13 { "nvcc" } else { "crt" };
-    Vec::from_iter(BTreeSet::from_iter(in_wheels().filter_map(|it| it.wheel).chain([crt])))
-}
-
-/// The toolkits go without the profiler's headers, as most users' do.
-fn header_extras(release: Release) -> Vec<&'static str> {
-    [extras(release), vec!["profiler"]].concat()
+    let own = Family::Cuda.libraries().filter_map(|it| it.wheel);
+    Vec::from_iter(BTreeSet::from_iter(own.chain([crt])))
 }
 
 /// The name in the cache, which changes when a library is added.
-fn key(kind: &str, release: Release, extras: &[&str]) -> String {
-    format!("{kind}-{}-{}", release.0, extras.join("-"))
+pub(super) fn key(kind: &str, pin: Pin) -> String {
+    match pin {
+        Pin::Cuda(release) => format!("{kind}-{}-{}", release.0, extras(release).join("-")),
+        _ => format!("{kind}-{}", pin.title().replace(' ', "-")),
+    }
 }
 
-fn install_toolkit(release: Release, prefix: &Path) -> Result<()> {
-    let extras: String = extras(release).join(",");
-    pip_install(prefix, &format!("cuda-toolkit[{extras},cccl]=={}", release.0))?.run()
+pub(super) fn install(pin: Pin, prefix: &Path) -> Result<()> {
+    match pin {
+        Pin::Cuda(release) => {
+            let extras = extras(release).join(",");
+            pip_install(prefix, &format!("cuda-toolkit[{extras},cccl]=={}", release.0))?.run()
+        }
+        // What it needs of the toolkit comes with that.
+        Pin::AddOn(release) => pip_install(prefix, &release.requirement())?.arg("--no-deps").run(),
+        Pin::OpenCl(_) => bail!("OpenCL's loader and drivers come from the system"),
+    }
 }
 
 pub fn pip_install(prefix: &Path, requirement: &str) -> Result<Command> {

@@ -8,6 +8,7 @@ use cudarc::cublas::sys as blas;
 use cudarc::cublaslt::sys as lt;
 use cudarc::curand::sys as rand;
 use cudarc::driver::sys as cu;
+use cudarc::nccl::sys as nc;
 use cudarc::nvrtc::sys as rtc;
 use cudarc::runtime::sys as rt;
 
@@ -52,6 +53,17 @@ unsafe fn print_structs() {
     println!("kind {} in {} bytes, and a union of {inner}", copy.kind as u32, size_of_val(&copy));
 }
 
+unsafe fn print_nccl() {
+    let (mut version, mut id) = (0, nc::ncclUniqueId { internal: [0; 128] });
+    let config: nc::ncclConfig_v22800 = unsafe { std::mem::zeroed() };
+    unsafe {
+        assert!(nc::ncclGetVersion(&mut version).result().is_ok());
+        assert!(nc::ncclGetUniqueId(&mut id).result().is_ok());
+        let unopened = nc::ncclGroupEnd();
+        println!("NCCL {version} gives {unopened:?}; {} {:?}", config.blocking, nc::ncclRedOp_t::ncclAvg);
+    }
+}
+
 unsafe fn scaled_norm(ptx: &CStr, numbers: &[f32; 4]) -> Outcome<f32> {
     let (mut context, mut stream, mut module) = (null_mut(), null_mut(), null_mut());
     let (mut kernel, mut handle, mut x, mut norm) = (null_mut(), null_mut(), 0, 0.0);
@@ -82,6 +94,7 @@ fn main() -> Outcome<()> {
         rt::cudaRuntimeGetVersion(&mut version).result()?;
         println!("runtime {version}, cuBLASLt {}", lt::cublasLtGetVersion());
         print_structs();
+        print_nccl();
         let numbers = draw()?;
         println!("{numbers:?}");
         let ptx = compile(KERNEL).unwrap();

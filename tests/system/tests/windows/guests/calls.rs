@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
 
 use gpu_compute_sys::status::Check;
-use gpu_compute_sys::{cublas, cublas_lt, cudart, curand, driver, nvrtc, opencl};
+use gpu_compute_sys::{cublas, cublas_lt, cudart, curand, driver, nccl, nvrtc, opencl};
 use gpu_compute_sys::{cublas::*, cublas_lt::*, cudart::*, curand::*, nvrtc::*, opencl::*};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
@@ -16,6 +16,7 @@ fn main() -> Outcome {
         compile_kernel()?;
         run_opencl_kernel();
         println!("driver: {:?}", driver::cuInit(0));
+        println!("NCCL: {} {:?}", nccl::ncclGroupStart(), nccl::load().unwrap_err().kind());
     }
     cudart::load()?;
     opencl::load()?;

@@ -1,5 +1,6 @@
-//! The link of each CUDA item. But for cuBLAS's, NVIDIA makes the manuals from its headers. A link
-//! goes to the current manual, or to the archive for an item that was dropped.
+//! The link of each of NVIDIA's items. A library's lines in `facts/` give its manual's address, or
+//! else the pages follow from the groups in its headers. A link then goes to the current manual, or to
+//! the archive for an item that was dropped.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -9,10 +10,11 @@ use locate::catalog::{CUBLAS, CUBLAS_LT, CUDART, Entry};
 
 use super::outline::{Place, outline};
 use super::{Link, NVIDIA, cublas};
+use crate::reference::summaries::{TABLES, file_of};
 use crate::reference::table::plain_name;
 use headers::model::Family;
-use testkit::releases::Release;
-use testkit::setup::wheels;
+use testkit::releases::{Pin, Release};
+use testkit::setup::headers::fetch;
 
 struct Manual {
     /// Its library's, in the catalog.
@@ -64,13 +66,14 @@ const IN_CUBLAS: [&str; 5] = [
 pub struct Manuals(BTreeMap<String, Link>);
 
 impl Manuals {
-    pub fn read() -> Result<Manuals> {
+    pub fn read(family: Family) -> Result<Manuals> {
         let mut links: BTreeMap<String, Link> = BTreeMap::new();
-        for release in Release::last_of_each_major().into_iter().rev() {
-            let include_dir = wheels::headers_and_runtime(release)?.join("include");
-            let archive: Option<Release> = (release != Release::newest()).then_some(release);
-            for library in Family::Cuda.libraries().into_iter().filter(|it| !is_cublas(it)) {
-                let manual: &Manual = Manual::of(library.stem)?;
+        let has_address = |library: &Entry| TABLES[library.feature].address("").is_some();
+        for library in family.libraries().filter(|it| !is_cublas(it) && !has_address(it)) {
+            for release in Release::last_of_each_major().into_iter().rev() {
+                let include_dir = fetch(Pin::Cuda(release))?.join("include");
+                let archive: Option<Release> = (release != Release::newest()).then_some(release);
+                let manual: &Manual = Manual::of(library)?;
                 for header in library.modules.iter().flat_map(|module| module.headers) {
                     // An older release may lack it.
                     let text: Vec<u8> = fs::read(include_dir.join(header)).unwrap_or_default();
@@ -85,8 +88,13 @@ impl Manuals {
         Ok(Manuals(links))
     }
 
-    pub fn link(&self, name: &str) -> Link {
-        let (library, untyped) = (Family::Cuda.owner(name).0, name.trim_end_matches("_t"));
+    pub fn link(&self, family: Family, name: &str) -> Link {
+        let library = family.owner(name).0;
+        let (table, untyped) = (TABLES[library.feature], name.trim_end_matches("_t"));
+        if let Some(address) = table.address(name) {
+            let is_own = table.row(name).is_some() && !address.contains(":~:");
+            return if is_own { Link::Own } else { Link::Near }(address.replace("{}", name));
+        }
         if is_cublas(library) {
             return cublas::link(name);
         }
@@ -109,7 +117,7 @@ impl Manuals {
         Link::Near(match relatives.find_map(|relative| self.0.get(&relative)) {
             Some(link) => link.url().to_owned(),
             None => {
-                let manual: &Manual = Manual::of(library.stem).expect("`read` found it");
+                let manual: &Manual = Manual::of(library).expect("`read` found it");
                 manual.url(&group_page(manual.types), None)
             }
         })
@@ -121,9 +129,10 @@ fn is_cublas(library: &Entry) -> bool {
 }
 
 impl Manual {
-    fn of(stem: &str) -> Result<&'static Manual> {
-        MANUALS.iter().find(|manual| manual.stem == stem).with_context(|| {
-            format!("{stem} has no manual to link to; add one to `MANUALS` in {}", file!())
+    fn of(library: &Entry) -> Result<&'static Manual> {
+        MANUALS.iter().find(|manual| manual.stem == library.stem).with_context(|| {
+            let (title, file) = (library.title, file_of(library.feature));
+            format!("{title} has no manual to link to; start {file} with `@ <its address>`")
         })
     }
 
@@ -163,29 +172,32 @@ fn escaped(page: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use locate::catalog::NCCL;
+
     use super::*;
 
     /// The addresses are from links into NVIDIA's manuals.
     #[test]
     fn links_are_those_of_the_manuals() {
-        let manuals = Manuals::read().unwrap();
+        let manuals = Manuals::read(Family::Cuda).unwrap();
+        let link = |name| manuals.link(Family::Cuda, name);
         let runtime = "cuda-runtime-api/cuda_runtime_api";
         for (name, path) in [
             ("cudaDeviceProp", format!("{runtime}/structcudaDeviceProp.html")),
             ("CUdevprop_st", "cuda-driver-api/cuda_driver_api/structCUdevprop__v1.html".into()),
         ] {
-            assert_eq!(manuals.link(name), Link::Own(format!("{NVIDIA}/{path}")));
+            assert_eq!(link(name), Link::Own(format!("{NVIDIA}/{path}")));
         }
         let page = format!("{NVIDIA}/{runtime}/group__CUDART__MEMORY.html#:~:text=cudaMemGetInfo");
-        assert_eq!(manuals.link("cudaMemGetInfo"), Link::Near(page));
-        assert!(manuals.link("cudaRuntimeGetVersion").url().contains("__CUDART____VERSION.html#"));
-        assert!(manuals.link("cudaBindTexture").url().contains("/archive/11.8.0/"));
-        assert!(manuals.link("cuCtxCreate_v2").url().contains("/archive/12."));
+        assert_eq!(link("cudaMemGetInfo"), Link::Near(page));
+        assert!(link("cudaRuntimeGetVersion").url().contains("__CUDART____VERSION.html#"));
+        assert!(link("cudaBindTexture").url().contains("/archive/11.8.0/"));
+        assert!(link("cuCtxCreate_v2").url().contains("/archive/12."));
     }
 
     #[test]
     fn a_new_library_needs_a_manual() {
-        let error = Manual::of("cunew").err().unwrap().to_string();
-        assert!(error.contains("cunew") && error.contains("`MANUALS` in tools/"), "{error}");
+        let error = Manual::of(&NCCL).err().unwrap().to_string();
+        assert!(error.contains("NCCL") && error.contains("facts/nccl.txt with `@ "), "{error}");
     }
 }

@@ -1,95 +1,10 @@
-//! The libraries. The build script, the loader, the generator and xtask all read this one list.
+//! The libraries.
 
-/// The first three numbers of a version, with zeros for those that are not given.
-pub type Version = [u32; 3];
+use super::entry::{AddOn, Entry, Files, Module, Part, Provider, Status};
 
-pub const SUPPORTED: &str = "CUDA 11.8 to 13.x";
-
-/// The major versions of CUDA that the bindings know, newest first.
-pub const CUDA_MAJORS: [u32; 3] = [13, 12, 11];
-
-/// The first CUDA major that drops the GPUs below this compute capability.
-pub const LOWEST_CAPABILITY: (u32, [u32; 2]) = (13, [7, 5]);
-
-/// One shared library.
-pub struct Entry {
-    pub title: &'static str,
-    /// The file name without prefix, version and extension.
-    pub stem: &'static str,
-    /// The Cargo feature that turns it on.
-    pub feature: &'static str,
-    /// The extra of NVIDIA's `cuda-toolkit` wheel that brings it.
-    pub wheel: Option<&'static str>,
-    pub modules: &'static [Module],
-    /// `None` for OpenCL, whose statuses are plain integers.
-    pub status: Option<Status>,
-    /// Whether releases differ in their functions' symbols or signatures, so that a call picks its
-    /// way by the library in use.
-    pub is_routed: bool,
-    /// Whether it is of no use where the driver or the GPU is too old for its release.
-    pub needs_gpu: bool,
-    pub provider: Provider,
-    /// How its `DEP_*` values start.
-    pub prefix: &'static str,
-    /// The variables that name the folder of the library, and of its header.
-    pub variables: [&'static str; 2],
-    /// A function that every release has.
-    pub entry_point: &'static str,
-    pub files: Files,
-}
-
-impl PartialEq for Entry {
-    fn eq(&self, other: &Entry) -> bool {
-        self.stem == other.stem
-    }
-}
-
-impl Entry {
-    /// Whether it is a part of another library, as cuBLASLt is of cuBLAS.
-    pub fn is_part(&self) -> bool {
-        LIBRARIES.iter().flat_map(|it| it.files.parts).any(|part| part.stem == self.stem)
-    }
-}
-
-/// Who installs a library. Those of one provider are sought together.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Provider {
-    Toolkit,
-    Driver,
-    OpenCl,
-}
-
-/// What a library looks like on a disk. Lists have the newest first.
-pub struct Files {
-    pub sonames: &'static [&'static str],
-    pub dlls: &'static [&'static str],
-    /// If it is not numbered after the toolkit: its first version in each of [`CUDA_MAJORS`].
-    pub own_numbering: Option<[Version; CUDA_MAJORS.len()]>,
-    /// Its version in the oldest release that the ABI check covers.
-    pub oldest_checked: Version,
-    /// Functions that tell a file's version, each with the first version that has it.
-    pub version_symbols: &'static [(Version, &'static str)],
-    /// The header that stands for all, and states the version if one does.
-    pub header: &'static str,
-    /// Those in that header, in its order: one for 1000 × major + 10 × minor, or one for each part.
-    pub version_macros: &'static [&'static str],
-    /// Its folder under `nvidia/` in the wheels before CUDA 13.
-    pub wheel_folder: Option<&'static str>,
-    /// The other files without which it does not work, in the order to open them.
-    pub parts: &'static [Part],
-    /// The libraries that it opens by name for some calls, and can do without.
-    pub helpers: &'static [&'static Entry],
-    /// The stems of the other archives that its own archive needs.
-    pub archives: &'static [&'static str],
-    pub has_windows_archive: bool,
-}
-
-/// A file that must come from the same install as its library.
-pub struct Part {
-    pub stem: &'static str,
-    /// Whether the library opens it by a name with the minor version, and is not linked to it.
-    pub has_minor: bool,
-}
+/// In link order: each before those that it needs.
+pub static LIBRARIES: &[&Entry] =
+    &[&NCCL, &CUBLAS, &CUBLAS_LT, &CURAND, &CUDART, &NVRTC, &DRIVER, &OPENCL];
 
 const NO_FILES: Files = Files {
     sonames: &[],
@@ -103,55 +18,9 @@ const NO_FILES: Files = Files {
     parts: &[],
     helpers: &[],
     archives: &[],
+    archive_package: "",
     has_windows_archive: false,
 };
-
-/// A module of this crate.
-pub struct Module {
-    pub name: &'static str,
-    /// The headers whose items it defines. The first is the one that C programs include.
-    pub headers: &'static [&'static str],
-    /// How the names of its items start. The longest match of all modules counts.
-    pub prefixes: &'static [&'static str],
-}
-
-/// The enum that a library's functions return, and its values that this crate gives itself.
-pub struct Status {
-    pub name: &'static str,
-    pub library_missing: &'static str,
-    pub function_missing: &'static str,
-}
-
-/// In link order: each before those that it needs.
-pub static LIBRARIES: &[&Entry] =
-    &[&CUBLAS, &CUBLAS_LT, &CURAND, &CUDART, &NVRTC, &DRIVER, &OPENCL];
-
-/// The library and module whose prefix fits the name best, with the rest of the name.
-pub fn owner(name: &str) -> Option<(&'static Entry, &'static Module, &str)> {
-    let mut best: Option<(&Entry, &Module, &str)> = None;
-    for library in LIBRARIES {
-        for module in library.modules {
-            for rest in module.prefixes.iter().filter_map(|prefix| name.strip_prefix(prefix)) {
-                if best.is_none_or(|(.., longer)| rest.len() < longer.len()) {
-                    best = Some((library, module, rest));
-                }
-            }
-        }
-    }
-    best
-}
-
-/// Whether it is named like a function of one of the libraries, as `close` is not.
-pub fn is_function(name: &str) -> bool {
-    owner(name).is_some_and(|(.., rest)| rest.starts_with(|it: char| it.is_ascii_uppercase()))
-}
-
-/// Whether the macro tells which headers were read, as `CUBLAS_VER_BUILD` and `CUBLAS_VERSION` do.
-pub fn is_version_macro(name: &str) -> bool {
-    let mut listed = LIBRARIES.iter().flat_map(|library| library.files.version_macros);
-    let start = |name| str::split_once(name, "_VER").map(|(start, _)| start);
-    start(name).is_some() && listed.any(|it| start(it) == start(name))
-}
 
 pub static CUDART: Entry = Entry {
     title: "the CUDA runtime",
@@ -210,6 +79,7 @@ pub static CUDART: Entry = Entry {
         header: "cuda_runtime_api.h",
         version_macros: &["CUDART_VERSION"],
         wheel_folder: Some("cuda_runtime"),
+        archive_package: "cuda-cudart-static_linux-64=12.8.90",
         has_windows_archive: true,
         ..NO_FILES
     },
@@ -241,6 +111,7 @@ pub static CURAND: Entry = Entry {
         version_macros: &["CURAND_VER_MAJOR", "CURAND_VER_MINOR", "CURAND_VER_PATCH"],
         wheel_folder: Some("curand"),
         archives: &["culibos"],
+        archive_package: "libcurand-static=10.3.9.90",
         ..NO_FILES
     },
 };
@@ -281,6 +152,7 @@ pub static CUBLAS: Entry = Entry {
         parts: &[Part { stem: "cublasLt", has_minor: false }],
         helpers: &[&NVRTC],
         archives: &["culibos"],
+        archive_package: "libcublas-static=12.8.4.1",
         ..NO_FILES
     },
 };
@@ -349,6 +221,7 @@ pub static NVRTC: Entry = Entry {
         wheel_folder: Some("cuda_nvrtc"),
         parts: &[Part { stem: "nvrtc-builtins", has_minor: true }],
         archives: &["nvrtc-builtins_static", "nvptxcompiler_static"],
+        archive_package: "cuda-nvrtc-static=12.8.93",
         has_windows_archive: true,
         ..NO_FILES
     },
@@ -418,6 +291,41 @@ pub static OPENCL: Entry = Entry {
         sonames: &["libOpenCL.so.1", "libOpenCL.so"],
         dlls: &["OpenCL.dll"],
         header: "CL/cl.h",
+        ..NO_FILES
+    },
+};
+
+pub static NCCL: Entry = Entry {
+    title: "NCCL",
+    stem: "nccl",
+    feature: "nccl",
+    wheel: Some("nvidia-nccl"),
+    modules: &[Module { name: "nccl", headers: &["nccl.h"], prefixes: &["nccl", "NCCL", "pnccl"] }],
+    status: Some(Status {
+        name: "ncclResult_t",
+        library_missing: "ncclSystemError",
+        function_missing: "ncclInvalidUsage",
+    }),
+    is_routed: true,
+    needs_gpu: true,
+    provider: Provider::AddOn(&AddOn {
+        releases: "cu12 2.18.1 2.18.3 2.19.3 2.20.5 2.21.5 2.22.3 2.23.4 2.24.3 2.25.1 2.26.5 cu13 2.27.7 \
+            2.28.3 2.28.7 2.28.9 2.29.2 2.29.7 2.30.3 2.30.4 2.30.7 2.31.2 2.32.7",
+        other_packages: "conda-forge's nccl or NVIDIA's libnccl2",
+        roots: &["NCCL_HOME", "NCCL_ROOT"],
+        subfolder: "build",
+        version_mark: "+cuda",
+        switches: &["NCCL_OS_LINUX"],
+    }),
+    prefix: "NCCL",
+    variables: ["NCCL_LIB_DIR", "NCCL_INCLUDE_DIR"],
+    entry_point: "ncclGetVersion",
+    files: Files {
+        sonames: &["libnccl.so.2"],
+        oldest_checked: [2, 18, 0],
+        header: "nccl.h",
+        version_macros: &["NCCL_MAJOR", "NCCL_MINOR", "NCCL_PATCH"],
+        wheel_folder: Some("nccl"),
         ..NO_FILES
     },
 };

@@ -1,0 +1,70 @@
+//! The libraries by their releases.
+
+use super::entry::{Entry, Module, Provider};
+use super::libraries::{CUDART, LIBRARIES, OPENCL};
+use super::owners::owner;
+
+/// The libraries whose headers are released together, and so are read and checked as one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    Cuda,
+    AddOn(&'static Entry),
+    OpenCl,
+}
+
+impl Family {
+    pub fn of(library: &'static Entry) -> Family {
+        match library.provider {
+            Provider::Toolkit | Provider::Driver => Family::Cuda,
+            Provider::AddOn(_) => Family::AddOn(library),
+            Provider::OpenCl => Family::OpenCl,
+        }
+    }
+
+    /// CUDA comes first, since the add-ons use its types.
+    pub fn all() -> impl Iterator<Item = Family> {
+        let add_ons = LIBRARIES.iter().filter(|it| it.add_on().is_some());
+        [Family::Cuda, Family::OpenCl].into_iter().chain(add_ons.map(|it| Family::AddOn(it)))
+    }
+
+    pub fn title(self) -> &'static str {
+        if self == Family::Cuda { "CUDA" } else { self.base().title }
+    }
+
+    pub fn libraries(self) -> impl Iterator<Item = &'static Entry> {
+        LIBRARIES.iter().copied().filter(move |library| Family::of(library) == self)
+    }
+
+    /// The library and module whose prefix fits the name best, if any does.
+    pub fn claimant(self, name: &str) -> Option<(&'static Entry, &'static Module)> {
+        let (library, module, _) = owner(name)?;
+        let family = Family::of(library);
+        (family == self || family == Family::Cuda && self != Family::OpenCl)
+            .then_some((library, module))
+    }
+
+    /// The same, but a name without a prefix, such as `dim3`, goes to the runtime or to OpenCL.
+    pub fn owner(self, name: &str) -> (&'static Entry, &'static Module) {
+        let base = if self == Family::OpenCl { &OPENCL } else { &CUDART };
+        let claimant = self.claimant(name).or_else(|| self.claimant(name.trim_start_matches('_')));
+        claimant.unwrap_or((base, &base.modules[0]))
+    }
+
+    pub fn has_prefix_of(self, name: &str) -> bool {
+        owner(name).is_some_and(|(library, ..)| Family::of(library) == self)
+    }
+
+    /// False for the types of CUDA that an add-on uses.
+    pub fn defines(self, name: &str) -> bool {
+        Family::of(self.owner(name).0) == self
+    }
+
+    /// The library whose version is that of the family.
+    pub fn base(self) -> &'static Entry {
+        match self {
+            Family::Cuda => &CUDART,
+            Family::AddOn(library) => library,
+            Family::OpenCl => &OPENCL,
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The one list of libraries, which the build script, the loader, the generator and the checks read.
+
+mod entry;
+mod family;
+mod libraries;
+mod owners;
+
+pub use entry::*;
+pub use family::Family;
+pub use libraries::*;
+pub use owners::{is_function, is_version_macro, owner};

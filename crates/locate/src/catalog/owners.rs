@@ -1,0 +1,39 @@
+//! Which library a name or a file belongs to.
+
+use super::entry::{Entry, Module};
+use super::libraries::LIBRARIES;
+
+impl Entry {
+    /// Whether it is a part of another library, as cuBLASLt is of cuBLAS.
+    pub fn is_part(&self) -> bool {
+        LIBRARIES.iter().flat_map(|it| it.files.parts).any(|part| part.stem == self.stem)
+    }
+}
+
+/// The library and module whose prefix fits the name best, with the rest of the name.
+pub fn owner(name: &str) -> Option<(&'static Entry, &'static Module, &str)> {
+    let mut best: Option<(&Entry, &Module, &str)> = None;
+    for library in LIBRARIES {
+        for module in library.modules {
+            for rest in module.prefixes.iter().filter_map(|prefix| name.strip_prefix(prefix)) {
+                if best.is_none_or(|(.., longer)| rest.len() < longer.len()) {
+                    best = Some((library, module, rest));
+                }
+            }
+        }
+    }
+    best
+}
+
+/// Whether it is named like a function of one of the libraries, as `close` is not.
+pub fn is_function(name: &str) -> bool {
+    owner(name).is_some_and(|(.., rest)| rest.starts_with(|it: char| it.is_ascii_uppercase()))
+}
+
+/// Whether the macro tells which headers were read, as `CUBLAS_VER_BUILD` and `CUBLAS_VERSION` do.
+pub fn is_version_macro(name: &str) -> bool {
+    LIBRARIES.iter().any(|Entry { prefix, files, .. }| {
+        files.version_macros.contains(&name)
+            || name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with("_VER"))
+    })
+}

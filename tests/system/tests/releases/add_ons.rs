@@ -1,0 +1,24 @@
+//! The real releases of the libraries that have versions of their own.
+
+use std::process::Command;
+
+use locate::catalog::Family;
+use testkit::probe::on_bare_machine;
+use testkit::process::{Run, build_program, cargo};
+use testkit::project::all_libraries;
+use testkit::releases::Pin;
+use testkit::setup::wheels;
+
+#[test]
+fn one_binary_runs_on_the_oldest_and_the_newest_release_of_each() {
+    let mut build = cargo("build --test libraries --no-default-features --features");
+    let tests = build_program(build.arg(all_libraries() + ",dynamic-loading")).unwrap();
+    let add_ons = Family::all().filter(|it| matches!(it, Family::AddOn(_)));
+    for pin in add_ons.flat_map(Pin::tested) {
+        let mut run = Command::new(&tests);
+        on_bare_machine(&mut run).env("VIRTUAL_ENV", wheels::whole(pin).unwrap().prefix);
+        let module = format!("{}::", pin.family().base().feature);
+        let printed = run.args(["--nocapture", &module]).read().unwrap();
+        assert!(printed.contains(&format!("using {}\n", pin.title())), "{printed}");
+    }
+}

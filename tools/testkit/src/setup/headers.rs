@@ -1,0 +1,149 @@
+//! A release's headers and exports, without keeping its wheels.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use locate::catalog::Family;
+
+use super::cache;
+use super::wheels::{self, SITE_PACKAGES, Toolkit};
+use crate::process::{Run, root};
+use crate::releases::Pin;
+
+/// They find a wheel on an index, and read parts of it.
+const READERS: [&str; 2] = ["unearth==0.19.0", "remotezip==0.12.6"];
+
+/// In a fetched folder: a line for each wheel, with the digest of what was read of it.
+const DIGESTS: &str = "digests.txt";
+
+/// A folder with the release's `include`, and in `lib` those of its libraries that are small.
+pub fn fetch(pin: Pin) -> Result<PathBuf> {
+    let dir = fetch_unpinned(pin)?;
+    let unpinned = unpinned(&digests(&dir), &pinned_digests(pin.family()))?;
+    ensure!(unpinned.is_empty(), "{unpinned:?} has no pinned digest; run `cargo xtask regenerate`");
+    Ok(dir)
+}
+
+/// The same for the generator, which pins the digests of wheels that are new.
+pub fn fetch_unpinned(pin: Pin) -> Result<PathBuf> {
+    let requirement = match pin {
+        // The toolkits go without the profiler's headers, as most users' do.
+        Pin::Cuda(it) => {
+            format!("cuda-toolkit[{},profiler]=={}", wheels::extras(it).join(","), it.0)
+        }
+        Pin::AddOn(release) => release.requirement(),
+        Pin::OpenCl(release) => return Ok(wheels::opencl_headers(release)?.with_file_name("")),
+    };
+    let readers = cache::entry(&READERS.join("-"), |dir| {
+        wheels::pip_install(dir, READERS[0])?.arg(READERS[1]).run()
+    })?;
+    let (family, name) = (pin.family(), wheels::key("headers", pin));
+    let dir = cache::entry(&name, |dir| {
+        let mut python = Command::new("python3");
+        python.env("PYTHONPATH", readers.join(SITE_PACKAGES));
+        python.args(["-c", include_str!("fetch_headers.py")]).arg(dir).arg(requirement);
+        let digests = python.args(family.libraries().map(|it| it.stem)).read()?;
+        Ok(fs::write(dir.join(DIGESTS), digests)?)
+    })?;
+    let checked = unpinned(&digests(&dir), &pinned_digests(family));
+    checked.map(|_| dir.clone()).map_err(|it| it.context(format!("delete {dir:?} and try again")))
+}
+
+pub fn digests(fetched: &Path) -> String {
+    fs::read_to_string(fetched.join(DIGESTS)).unwrap_or_default()
+}
+
+/// Within the repository.
+pub fn digests_file(family: Family) -> String {
+    format!("tools/testkit/digests/{}.txt", family.title().to_lowercase())
+}
+
+fn pinned_digests(family: Family) -> String {
+    fs::read_to_string(root().join(digests_file(family))).unwrap_or_default()
+}
+
+/// The wheels that have no pinned digest. One that has another is an error.
+fn unpinned(found: &str, pinned: &str) -> Result<Vec<String>> {
+    let mut unpinned = Vec::new();
+    for (wheel, digest) in found.lines().filter_map(|line| line.split_once(' ')) {
+        match pinned.lines().find_map(|line| line.strip_prefix(wheel)?.strip_prefix(' ')) {
+            Some(pinned) => ensure!(pinned == digest, "{wheel} is not the wheel that was pinned"),
+            None => unpinned.push(wheel.to_owned()),
+        }
+    }
+    Ok(unpinned)
+}
+
+/// The exports of the libraries that [`fetch`] brought, by their stems.
+pub fn small_libraries(pin: Pin, fetched: &Path) -> Result<Vec<(&'static str, BTreeSet<String>)>> {
+    let files = pin
+        .family()
+        .libraries()
+        .map(|it| (it.stem, fetched.join(format!("lib/lib{}.so", it.stem))));
+    files
+        .filter(|(_, file)| file.exists())
+        .map(|(stem, file)| Ok((stem, exported_symbols(&file)?)))
+        .collect()
+}
+
+/// All that is kept of a release that no test runs on.
+pub struct Interface(PathBuf);
+
+impl Interface {
+    /// It takes the whole wheels, for the libraries' real exports.
+    pub fn of(pin: Pin) -> Result<Interface> {
+        let kept =
+            Pin::tested(pin.family()).contains(&pin).then(|| wheels::whole(pin)).transpose()?;
+        let fill = |dir: &Path| {
+            let download = Toolkit { prefix: dir.join("download") };
+            fs::create_dir_all(&download.prefix)?;
+            if kept.is_none() {
+                wheels::install(pin, &download.prefix)?;
+            }
+            let install = kept.as_ref().unwrap_or(&download);
+            for include in
+                install.folders("include")?.into_iter().chain([fetch(pin)?.join("include")])
+            {
+                Command::new("cp").arg("-RT").arg(include).arg(dir.join("include")).run()?;
+            }
+            let mut symbols = Vec::new();
+            for library in pin.family().libraries().filter(|it| it.wheel.is_some()) {
+                symbols.extend(exported_symbols(&install.library(library.stem)?)?);
+            }
+            fs::write(dir.join("exports.txt"), symbols.join("\n"))?;
+            Ok(fs::remove_dir_all(&download.prefix)?)
+        };
+        cache::entry(&wheels::key("interface", pin), fill).map(Interface)
+    }
+
+    pub fn include_dir(&self) -> PathBuf {
+        self.0.join("include")
+    }
+
+    /// The symbols of all libraries but the driver, which no wheel has.
+    pub fn exports(&self) -> Result<BTreeSet<String>> {
+        Ok(fs::read_to_string(self.0.join("exports.txt"))?.lines().map(String::from).collect())
+    }
+}
+
+pub fn exported_symbols(library: &Path) -> Result<BTreeSet<String>> {
+    let listing = Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library).read()?;
+    let names = listing.lines().filter_map(|line| line.rsplit(' ').next()?.split('@').next());
+    Ok(names.map(String::from).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wheel_with_another_digest_is_refused_and_a_new_one_is_named() {
+        let pinned = "a==1 aaa\na==1.1 bbb\n";
+        assert_eq!(unpinned("a==1 aaa\nb==1 ccc\n", pinned).unwrap(), ["b==1"]);
+        let error = unpinned("a==1.1 aaa\n", pinned).unwrap_err();
+        assert_eq!(error.to_string(), "a==1.1 is not the wheel that was pinned");
+    }
+}

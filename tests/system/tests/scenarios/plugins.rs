@@ -55,6 +55,7 @@ fn a_plugin_keeps_to_the_runtime_that_it_is_linked_to_whatever_its_host_has() {
     for major in [12, 13] {
         let source = format!(
             "int cudaRuntimeGetVersion(int *version) {{ *version = {major}000; return 0; }}
+             int cudaGetLastError() {{ return 0; }} int cudaPeekAtLastError() {{ return 0; }}
              int cudaMemAdvise_v2() {{ return {major}; }}"
         );
         // As in NVIDIA's, the symbols have the soname as their version.

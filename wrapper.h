@@ -55,6 +55,10 @@
 #include <nccl.h>
 #endif
 
+#ifdef BIND_CUDNN
+#include <cudnn.h>
+#endif
+
 #ifdef BIND_OPENCL
 /* With no CL_TARGET_OPENCL_VERSION, the headers declare the highest version that they know. */
 #define CL_ENABLE_BETA_EXTENSIONS

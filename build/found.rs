@@ -24,7 +24,8 @@ pub struct Found {
 impl Found {
     pub fn by(search: &Search, library: &Entry) -> Result<Found, Failure> {
         let (best, place) = search.find(library)?;
-        let helpers = search.helpers_of(best);
+        // The program may be for a machine that has the helpers.
+        let helpers = search.helpers_of(best).unwrap_or_default();
         let runs_with = best.parts.iter().chain(helpers.iter().flat_map(|it| it.files()));
         Ok(Found {
             file: best.file.clone(),

@@ -53,7 +53,7 @@ impl Planner<'_> {
         if !names::is_served(first, self.config.target.os) {
             return Ok(vec![self.describe(first, MODE_WITHOUT_LIBRARY, None)?]);
         }
-        let mode = self.mode_of(first.provider)?;
+        let mode = self.mode_of(first)?;
         let kind = match (mode, self.config.target.os) {
             (Mode::Static, _) => FileKind::Static,
             (Mode::Auto | Mode::Shared, Os::Windows) => FileKind::Import,
@@ -78,10 +78,13 @@ impl Planner<'_> {
         Ok(libraries)
     }
 
-    fn mode_of(&self, provider: Provider) -> Result<Mode, String> {
+    fn mode_of(&self, first: &Entry) -> Result<Mode, String> {
+        let (provider, is_windows) = (first.provider, self.config.target.os == Os::Windows);
         let mode = match (self.config.mode, provider) {
             (_, Provider::Driver) if HAS_LOADER => Mode::Runtime,
+            _ if first.is_a_front() && HAS_LOADER && is_windows => Mode::Runtime,
             (Mode::Static, Provider::Driver | Provider::OpenCl) => Mode::Auto,
+            (Mode::Static, _) if first.is_a_front() => Mode::Auto,
             (mode, _) => mode,
         };
         if !self.config.has_static_libc || mode == Mode::Static {
@@ -158,7 +161,8 @@ impl Planner<'_> {
     ) -> Result<Library, String> {
         let needs_help = mode == Mode::Shared
             && found.as_ref().is_some_and(|it| !self.starts_unaided(entry, it));
-        let is_deferred = needs_help && HAS_LOADER && self.config.mode != Mode::Shared;
+        let is_best_opened = needs_help && self.config.mode != Mode::Shared || entry.is_a_front();
+        let is_deferred = HAS_LOADER && mode == Mode::Shared && is_best_opened;
         let needs_link_folder = needs_help && !is_deferred;
         // Apple's linker keeps a library that nothing refers to, and the program would not start.
         if is_deferred && self.config.target.os == Os::Apple {

@@ -1,4 +1,4 @@
-//! Raw bindings for cuRAND, cuBLAS, the CUDA runtime and driver, NVRTC, NCCL and OpenCL.
+//! Raw bindings for cuRAND, cuBLAS, the CUDA runtime and driver, NVRTC, cuDNN, NCCL and OpenCL.
 //!
 //! Items keep their C names and are checked against a C compiler. With `dynamic-loading`, one binary
 //! runs on CUDA 11.8 to 13.x, and starts on a machine that has no GPU software. A default build links
@@ -47,6 +47,8 @@ pub mod cublas_lt;
 pub mod cublas_xt;
 #[cfg(feature = "cudart")]
 pub mod cudart;
+#[cfg(feature = "cudnn")]
+pub mod cudnn;
 #[cfg(feature = "curand")]
 pub mod curand;
 #[cfg(feature = "driver")]

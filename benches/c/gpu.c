@@ -6,6 +6,7 @@
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <cuda_runtime_api.h>
+#include <cudnn.h>
 #include <curand.h>
 #include <nccl.h>
 
@@ -16,6 +17,10 @@ struct work {
     cublasLtMatrixLayout_t layout;
     curandGenerator_t philox;
     ncclComm_t ranks;
+    cudnnHandle_t dnn;
+    cudnnConvolutionDescriptor_t convolution;
+    cudnnFilterDescriptor_t filter;
+    cudnnTensorDescriptor_t images[2];
     void *a, *b, *c, *workspace;
     cl_command_queue queue;
     cl_kernel kernel;
@@ -38,6 +43,13 @@ static const dim3 single = {1, 1, 1};
         return status;                          \
     }
 
+#define CONVOLVE(images)                                                                      \
+    cudnnConvolutionForward(w->dnn, &one, images, w->a, w->filter, w->b, w->convolution,      \
+                            CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM, w->workspace, WORKSPACE, \
+                            &zero, images, w->c)
+
+LOOP(small_convolution, CONVOLVE(w->images[0]))
+LOOP(large_convolution, CONVOLVE(w->images[1]))
 LOOP(sgemm, cublasSgemm(w->blas, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &one, w->a, N, w->b, N, &zero,
                         w->c, N))
 LOOP(bf16_matmul, cublasLtMatmul(w->lt, w->product, &one, w->a, w->layout, w->b, w->layout, &zero,

@@ -18,5 +18,7 @@ pub mod driver;
 pub mod shared;
 #[cfg(feature = "opencl")]
 pub mod opencl;
+#[cfg(feature = "cudnn")]
+pub mod cudnn;
 #[cfg(feature = "nccl")]
 pub mod nccl;

@@ -62,7 +62,18 @@ pub(super) fn named(library: &'static Entry, path: &Path) -> Result<Opened, Fail
     if read.and_then(|it| names::major_in(&it.soname?, library, os)).is_none() {
         inspector.ensure_entry_point(&file)?;
     }
-    let opened = open(environment, &inspector.file(FileKind::Shared, &file)?)?;
+    let candidate = inspector.file(FileKind::Shared, &file)?;
+    let opened = match library.add_on() {
+        Some(_) => {
+            environment.disk.take_errors()?;
+            search::open_with(
+                environment,
+                &candidate,
+                &search::helpers_of_add_on(environment, &candidate)?,
+            )?
+        }
+        None => open(environment, &candidate)?,
+    };
     trace(library, &|| format!("{:?} (given to `load_from`)", opened.path));
     Ok(opened)
 }

@@ -40,8 +40,14 @@ pub(super) fn variable(name: &str) -> Option<OsString> {
 }
 
 pub(super) fn environment(provider: Provider) -> Environment<'static> {
+    let objects = os::loaded_objects();
     let mut process = Process {
-        loaded: loaded(provider),
+        loaded: loaded(&objects, provider),
+        loaded_parts: objects
+            .into_iter()
+            .filter(is_a_part)
+            .map(|it| (it.soname, os::absolute(it.file)))
+            .collect(),
         build_files: built::BUILT.files,
         distrust: Some(built::distrust),
         loader_path: os::loader_path(),
@@ -80,10 +86,9 @@ pub(super) fn linked_copy(library: &Entry) -> Option<Object> {
 }
 
 /// The copies that matter to a search for `provider`, the first loaded first.
-fn loaded(provider: Provider) -> Vec<Loaded> {
-    let objects = os::loaded_objects();
+fn loaded(objects: &[Object], provider: Provider) -> Vec<Loaded> {
     let mut loaded = Vec::new();
-    for object in &objects {
+    for object in objects {
         for library in LIBRARIES {
             let matters = (library.provider == Provider::OpenCl) == (provider == Provider::OpenCl);
             if matters && is_copy_of(library, object) {
@@ -96,6 +101,11 @@ fn loaded(provider: Provider) -> Vec<Loaded> {
         loaded.extend(whole.map(|object| as_copy_of(&OPENCL, object)));
     }
     loaded
+}
+
+fn is_a_part(object: &Object) -> bool {
+    let mut parts = LIBRARIES.iter().flat_map(|library| library.files.parts);
+    parts.any(|part| names::around(&object.soname, part.stem).is_some())
 }
 
 fn is_copy_of(library: &Entry, Object { file, soname, .. }: &Object) -> bool {

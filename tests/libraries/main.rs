@@ -6,6 +6,8 @@ mod blas;
 mod cublas;
 mod cublas_lt;
 mod cudart;
+#[cfg(feature = "cudnn")]
+mod cudnn;
 mod curand;
 mod enums;
 mod fp_config;

@@ -21,37 +21,40 @@ def compute(plugin: ctypes.CDLL) -> None:
 
     ones = torch.ones(64, 64, device="cuda")
     assert (ones @ ones).sum().item() == 64**3
-    assert abs(plugin.plugin_own_norm() - 5) < 1e-5, plugin.plugin_cublas()
+    assert abs(plugin.plugin_own_norm() - 5) < 1e-5
     # A handle works only in the copy of cuBLAS that made it.
     norm = plugin.plugin_norm(torch.cuda.current_blas_handle(), ones.data_ptr(), ones.numel())
     assert abs(norm - 64) < 1e-3, norm
     assert (ones @ ones).sum().item() == 64**3
+    assert torch.conv2d(ones[None, None], ones[None, None, :3, :3]).max().item() == 9
 
 
 def check(path: str, has_gpu: bool, order: str) -> None:
     plugin = ctypes.CDLL(os.path.abspath(path))
-    plugin.plugin_cublas.restype = plugin.plugin_nccl.restype = ctypes.c_char_p
+    files = {stem: plugin[f"plugin_{stem}"] for stem in ("cublas", "cudnn", "nccl")}
+    for function in files.values():
+        function.restype = ctypes.c_char_p
     plugin.plugin_own_norm.restype = ctypes.c_float
     plugin.plugin_norm.restype = ctypes.c_float
     plugin.plugin_norm.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int]
 
     if order == "plugin-first":
         norm = plugin.plugin_own_norm()
-        assert mapped("cudart") and (abs(norm - 5) < 1e-5 or not has_gpu), plugin.plugin_cublas()
-        assert os.path.exists(plugin.plugin_nccl()), plugin.plugin_nccl()
+        assert mapped("cudart") and (abs(norm - 5) < 1e-5 or not has_gpu)
+        for function in files.values():
+            assert os.path.exists(function()), function()
     import torch
 
     plugin.plugin_own_norm()
     if has_gpu:
         compute(plugin)
 
-    file = os.path.realpath(os.fsdecode(plugin.plugin_cublas()))
-    assert mapped("cublas") == {file}, (mapped("cublas"), file)
-    assert mapped("nccl") == {os.path.realpath(os.fsdecode(plugin.plugin_nccl()))}, mapped("nccl")
+    for stem, function in files.items():
+        assert mapped(stem) == {os.path.realpath(os.fsdecode(function()))}, (mapped(stem), function())
     packages = os.path.realpath(os.path.join(torch.__path__[0], ".."))
-    for stem in ("cublas", "cublasLt", "cudart", "nvrtc", "nccl"):
+    for stem in ("cublas", "cublasLt", "cudart", "nvrtc", "nccl", "cudnn", "cudnn_graph", "cudnn_ops"):
         assert [it.startswith(packages) for it in mapped(stem)] == [True], mapped(stem)
-    print(f"{order}, CUDA_HOME={os.environ['CUDA_HOME']}: one copy of each, with {file}")
+    print(f"{order}, CUDA_HOME={os.environ['CUDA_HOME']}: one copy of each, in {packages}")
 
 
 def main(path: str = "", hardware: str = "", *toolkits: str) -> None:

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs every test and example in both link modes. Arguments are a launcher, such as
 # `compute-sanitizer`. It needs an H100 or its like, its OpenCL and EGL drivers, libEGL, PoCL,
-# PyTorch, and on the loader's path NCCL and a toolkit of the major version that the bundle was built with.
+# PyTorch, and on the loader's path NCCL, cuDNN and a toolkit of the major version that the bundle was built with.
 cd "$(dirname "$0")" || exit
 unset CUDA_PATH CUDA_HOME CUDA_ROOT
 failed=
@@ -27,8 +27,12 @@ done
 
 # PyTorch's wheels are other releases than the system's.
 wheels=$(python3 -c 'import nvidia; print(*nvidia.__path__[:1])')
-for program in tests/libraries-*; do
-    run env LD_LIBRARY_PATH="$wheels/nccl/lib:$LD_LIBRARY_PATH" "$program" $options --nocapture nccl::
+on_wheels() {
+    run env LD_LIBRARY_PATH="$wheels/nccl/lib:$wheels/cudnn/lib:$LD_LIBRARY_PATH" "$@"
+}
+for mode in shared runtime; do
+    on_wheels tests/libraries-$mode $options --nocapture nccl:: cudnn::
+    on_wheels examples/convolution-$mode
 done
 
 # One binary on the last runtime of each major version, beside the installed cuBLAS, cuRAND and NVRTC.

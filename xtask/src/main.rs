@@ -72,6 +72,7 @@ fn run(arguments: &[&str]) -> Result<()> {
         ["bundle"] => tool("bundle", &[]),
         ["regenerate", rest @ ..] if rest.len() < 3 => tool("regenerate", rest),
         ["abi", rest @ ..] if rest.len() < 3 => tool("abi-check", rest),
+        ["windows"] => suite("windows")?.arg("--include-ignored").run(),
         [name] if SUITES.contains(name) => suite(name)?.run(),
         ["windows", "--quick"] => suite("windows")?.env("WINDOWS_QUICK", "1").run(),
         ["oracle", count] => suite("oracle")?.env("ORACLE_MACHINES", count).run(),

@@ -6,7 +6,7 @@ use std::ptr::{null, null_mut};
 use std::time::Instant;
 
 use gpu_compute_sys::{
-    cublas::*, cublas_lt::*, cudart::*, curand::*, driver::*, nccl::*, opencl::*,
+    cublas::*, cublas_lt::*, cudart::*, cudnn::*, curand::*, driver::*, nccl::*, opencl::*,
 };
 
 const N: c_int = 8192;
@@ -24,6 +24,11 @@ struct Work {
     layout: cublasLtMatrixLayout_t,
     philox: curandGenerator_t,
     ranks: ncclComm_t,
+    dnn: cudnnHandle_t,
+    convolution: cudnnConvolutionDescriptor_t,
+    filter: cudnnFilterDescriptor_t,
+    /// A small and a large batch.
+    images: [cudnnTensorDescriptor_t; 2],
     a: *mut c_void,
     b: *mut c_void,
     c: *mut c_void,
@@ -55,7 +60,33 @@ const FLOAT: ncclDataType_t = ncclDataType_t::ncclFloat;
 const SUM: ncclRedOp_t = ncclRedOp_t::ncclSum;
 const TERAFLOP: f64 = 2e-12 * ELEMENTS as f64 * N as f64;
 
+#[inline]
+unsafe fn convolve(w: &Work, images: cudnnTensorDescriptor_t) -> u32 {
+    let [one, zero] = [&1f32, &0f32].map(|it| (it as *const f32).cast());
+    let how = cudnnConvolutionFwdAlgo_t::CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM;
+    unsafe {
+        cudnnConvolutionForward(
+            w.dnn,
+            one,
+            images,
+            w.a,
+            w.filter,
+            w.b,
+            w.convolution,
+            how,
+            w.workspace,
+            WORKSPACE,
+            zero,
+            images,
+            w.c,
+        )
+        .0
+    }
+}
+
 loops! {
+    small_convolution, 500, 1e-3, "k calls/s", |w| convolve(w, w.images[0]);
+    large_convolution, 4, 1.0, "calls/s", |w| convolve(w, w.images[1]);
     sgemm, 1, TERAFLOP, "TFLOP/s", |w| cublasSgemm(
         w.blas, PLAIN, PLAIN, N, N, N, &1.0, w.a.cast(), N, w.b.cast(), N, &0.0, w.c.cast(), N
     ).0;
@@ -158,6 +189,27 @@ unsafe fn set_up_opencl(device: cl_device_id) -> (cl_command_queue, cl_kernel) {
     }
 }
 
+/// Filters of 3 × 3 that keep the shape of images with 8 channels.
+unsafe fn set_up_cudnn(w: &mut Work) {
+    let (float, layout) =
+        (cudnnDataType_t::CUDNN_DATA_FLOAT, cudnnTensorFormat_t::CUDNN_TENSOR_NCHW);
+    let mode = cudnnConvolutionMode_t::CUDNN_CROSS_CORRELATION;
+    let statuses = unsafe {
+        [
+            cudnnCreate(&mut w.dnn),
+            cudnnCreateConvolutionDescriptor(&mut w.convolution),
+            cudnnSetConvolution2dDescriptor(w.convolution, 1, 1, 1, 1, 1, 1, mode, float),
+            cudnnCreateFilterDescriptor(&mut w.filter),
+            cudnnSetFilter4dDescriptor(w.filter, float, layout, 8, 8, 3, 3),
+            cudnnCreateTensorDescriptor(&mut w.images[0]),
+            cudnnSetTensor4dDescriptor(w.images[0], layout, float, 1, 8, 4, 4),
+            cudnnCreateTensorDescriptor(&mut w.images[1]),
+            cudnnSetTensor4dDescriptor(w.images[1], layout, float, 32, 8, 512, 512),
+        ]
+    };
+    assert_eq!(statuses, [cudnnStatus_t::CUDNN_STATUS_SUCCESS; 9]);
+}
+
 unsafe fn set_up(device: cl_device_id) -> Work {
     let (compute, n) = (cublasComputeType_t::CUBLAS_COMPUTE_32F, N as u64);
     unsafe {
@@ -195,6 +247,7 @@ unsafe fn set_up(device: cl_device_id) -> Work {
         assert_eq!(statuses, [0; 15]);
         let driver = gpu_compute_sys::driver::load().expect("there is a driver");
         w.launch = driver.symbol("cuLaunchKernel").expect("it can launch").as_ptr();
+        set_up_cudnn(&mut w);
         (w.queue, w.kernel) = set_up_opencl(device);
         w
     }

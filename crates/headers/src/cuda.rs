@@ -39,7 +39,11 @@ const MACRO_TYPES: &[(&str, &str)] = &[
     ("NCCL_COMM_NULL", "ncclComm_t"),
     ("NCCL_UNIQUE_ID_BYTES", "usize"),
     ("NCCL_WIN_REQUIRED_ALIGNMENT", "usize"),
+    ("CUDNN_DIM_MAX", "usize"),
     // Flags.
+    ("CUDNN_RNN_PADDED_IO_", "c_uint"),
+    ("CUDNN_ATTN_QUERYMAP_", "c_uint"),
+    ("CUDNN_ATTN_DISABLE_", "c_uint"),
     ("cuda", "c_uint"),
     ("CU_", "c_uint"),
     ("CUDA_", "c_uint"),
@@ -58,8 +62,11 @@ pub fn read(
     let mut initializers = Vec::new();
     for define in defines.filter(|define| family.claimant(define.name).is_some()) {
         let is_value = |word: &str| values.iter().any(|value| value.name == word);
-        let is_operand =
-            |word: &str| CASTS.contains(&word) || STANDARD.contains(&word) || is_value(word);
+        // A flag may be shifted by an enumerator.
+        let is_shift = |word: &str| define.body.contains("<<") && family.has_prefix_of(word);
+        let is_operand = |word: &str| {
+            CASTS.contains(&word) || STANDARD.contains(&word) || is_value(word) || is_shift(word)
+        };
         match define.initializer() {
             _ if is_value(define.name) || others.contains(&define.name) => {}
             Some(initializer) => initializers.push((define.name, initializer)),

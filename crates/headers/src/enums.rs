@@ -82,6 +82,8 @@ pub fn is_sentinel(name: &str) -> bool {
         "TypeCount",
         "NumResults",
         "NumTypes",
+        "NOTE_TYPE_COUNT",
+        "TYPE_COUNTS",
     ]
     .iter()
     .any(|end| name.ends_with(end))

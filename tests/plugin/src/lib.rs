@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use gpu_compute_sys::cublas::{self, *};
 use gpu_compute_sys::cudart::*;
-use gpu_compute_sys::{Library, LoadError, nccl};
+use gpu_compute_sys::{Library, LoadError, cudnn, nccl};
 
 #[unsafe(no_mangle)]
 pub extern "C" fn plugin_cublas() -> *const c_char {
@@ -15,6 +15,11 @@ pub extern "C" fn plugin_cublas() -> *const c_char {
 #[unsafe(no_mangle)]
 pub extern "C" fn plugin_nccl() -> *const c_char {
     file_of(nccl::load())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn plugin_cudnn() -> *const c_char {
+    file_of(cudnn::load())
 }
 
 /// Or why there is none. The text is never freed.

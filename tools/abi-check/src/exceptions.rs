@@ -83,20 +83,22 @@ pub const ALL: &[Exception] = &[
         rule: Rule::Varies,
         names: "CUBLASLT_*_END CU_DEVICE_ATTRIBUTE_MAX CU_FUNC_ATTRIBUTE_MAX CU_LIMIT_MAX
             CU_JIT_NUM_OPTIONS cudaFuncAttributeMax cudaGraphNodeTypeCount CU_CTX_FLAGS_MASK cudaDeviceMask
-            CU_COREDUMP_MAX CU_COREDUMP_LIGHTWEIGHT_FLAGS CU_EGL_COLOR_FORMAT_MAX ncclNumResults ncclNumTypes",
+            CU_COREDUMP_MAX CU_COREDUMP_LIGHTWEIGHT_FLAGS CU_EGL_COLOR_FORMAT_MAX ncclNumResults ncclNumTypes
+            CUDNN_*_TYPE_COUNT*",
         reason: "counts and masks, which grow with their enums",
     },
     Exception {
         rule: Rule::Varies,
         names: "CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS
-            CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR",
-        reason: "attributes that CUDA 12 renumbered",
+            CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR CUDNN_ATTR_KERNEL_CACHE_IS_ENGINECFG_KERNEL_CACHED
+            CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR CUDNN_BACKEND_OPERATION_BLOCK_SCALE_* CUDNN_BACKEND_OPERATION_*_BAND_MATRIX_*",
+        reason: "values that a release renumbered",
     },
     Exception {
         rule: Rule::Grew,
         names: "cublasLt*Opaque_t CUDA_KERNEL_NODE_PARAMS_v2_st cudaFuncAttributes cudaPointerAttributes
             cudaExternalMemory*Desc cudaExternalSemaphoreHandleDesc cudaResourceDesc
-            cudaResourceViewDesc cudaTextureDesc ncclConfig_t ncclCollConfig_t",
+            cudaResourceViewDesc cudaTextureDesc cudnnGnnCscGraph_t ncclConfig_t ncclCollConfig_t",
         reason: "structs that grew at their end, and that are never passed as arrays",
     },
     Exception {

@@ -48,6 +48,12 @@ impl Entry {
         if let Provider::AddOn(add_on) = self.provider { Some(add_on) } else { None }
     }
 
+    /// Whether it opens its parts itself, and ends the process if it cannot. It is then called only
+    /// through the loader, which sees to them first.
+    pub fn is_a_front(&self) -> bool {
+        self.files.parts.iter().any(|part| matches!(part.reach, Reach::OpenedSince(_)))
+    }
+
     /// Whether its files are built for a release of CUDA, and have their major version in their names.
     pub fn is_built_on_cuda(&self) -> bool {
         matches!(self.provider, Provider::Toolkit | Provider::AddOn(_))
@@ -71,10 +77,14 @@ pub struct AddOn {
     pub other_packages: &'static str,
     /// The variables that name an install of it, strongest first.
     pub roots: &'static [&'static str],
-    /// A folder in such an install that may hold the rest, as in a build from the source.
-    pub subfolder: &'static str,
-    /// The text in its file between its own version and that of the CUDA that it was built for.
-    pub version_mark: &'static str,
+    /// The folders in such an install that may hold the rest, as in a build from the source.
+    pub subfolders: &'static [&'static str],
+    /// Its installer's folder under `Program Files/NVIDIA`, if it has one.
+    pub windows_folder: Option<&'static str>,
+    /// The stem of the file that tells which CUDA it was built for.
+    pub marked_file: &'static str,
+    /// The text just before CUDA's version there, on Linux and on Windows. Its own may precede that.
+    pub version_marks: [&'static str; 2],
     /// The macros without which its headers hide a function.
     pub switches: &'static [&'static str],
 }
@@ -104,8 +114,10 @@ pub struct Files {
     pub wheel_folder: Option<&'static str>,
     /// The other files without which it does not work, in the order to open them.
     pub parts: &'static [Part],
-    /// The libraries that it opens by name for some calls, and can do without.
+    /// The libraries that it opens by name for some calls.
     pub helpers: &'static [&'static Entry],
+    /// Those of them that it cannot do without.
+    pub vital_helpers: &'static [&'static Entry],
     /// The stems of the other archives that its own archive needs.
     pub archives: &'static [&'static str],
     /// conda-forge's package with its archive, if there is one, as the tests pin it.
@@ -116,8 +128,17 @@ pub struct Files {
 /// A file that must come from the same install as its library.
 pub struct Part {
     pub stem: &'static str,
-    /// Whether the library opens it by a name with the minor version, and is not linked to it.
-    pub has_minor: bool,
+    pub reach: Reach,
+}
+
+/// How a library comes by a part.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Linked,
+    /// It opens a name that has the minor version.
+    OpenedWithMinor,
+    /// From this version on, it tries names with its whole version and then the soname.
+    OpenedSince(Version),
 }
 
 /// A module of this crate.

@@ -1,10 +1,10 @@
 //! The libraries.
 
-use super::entry::{AddOn, Entry, Files, Module, Part, Provider, Status};
+use super::entry::{AddOn, Entry, Files, Module, Part, Provider, Reach, Status, Version};
 
 /// In link order: each before those that it needs.
 pub static LIBRARIES: &[&Entry] =
-    &[&NCCL, &CUBLAS, &CUBLAS_LT, &CURAND, &CUDART, &NVRTC, &DRIVER, &OPENCL];
+    &[&CUDNN, &NCCL, &CUBLAS, &CUBLAS_LT, &CURAND, &CUDART, &NVRTC, &DRIVER, &OPENCL];
 
 const NO_FILES: Files = Files {
     sonames: &[],
@@ -17,6 +17,7 @@ const NO_FILES: Files = Files {
     wheel_folder: None,
     parts: &[],
     helpers: &[],
+    vital_helpers: &[],
     archives: &[],
     archive_package: "",
     has_windows_archive: false,
@@ -149,7 +150,7 @@ pub static CUBLAS: Entry = Entry {
         header: "cublas_api.h",
         version_macros: &["CUBLAS_VER_MAJOR", "CUBLAS_VER_MINOR", "CUBLAS_VER_PATCH"],
         wheel_folder: Some("cublas"),
-        parts: &[Part { stem: "cublasLt", has_minor: false }],
+        parts: &[Part { stem: "cublasLt", reach: Reach::Linked }],
         helpers: &[&NVRTC],
         archives: &["culibos"],
         archive_package: "libcublas-static=12.8.4.1",
@@ -219,7 +220,7 @@ pub static NVRTC: Entry = Entry {
         oldest_checked: [11, 8, 0],
         header: "nvrtc.h",
         wheel_folder: Some("cuda_nvrtc"),
-        parts: &[Part { stem: "nvrtc-builtins", has_minor: true }],
+        parts: &[Part { stem: "nvrtc-builtins", reach: Reach::OpenedWithMinor }],
         archives: &["nvrtc-builtins_static", "nvptxcompiler_static"],
         archive_package: "cuda-nvrtc-static=12.8.93",
         has_windows_archive: true,
@@ -313,8 +314,10 @@ pub static NCCL: Entry = Entry {
             2.28.3 2.28.7 2.28.9 2.29.2 2.29.7 2.30.3 2.30.4 2.30.7 2.31.2 2.32.7",
         other_packages: "conda-forge's nccl or NVIDIA's libnccl2",
         roots: &["NCCL_HOME", "NCCL_ROOT"],
-        subfolder: "build",
-        version_mark: "+cuda",
+        subfolders: &["build"],
+        windows_folder: None,
+        marked_file: "nccl",
+        version_marks: ["+cuda"; 2],
         switches: &["NCCL_OS_LINUX"],
     }),
     prefix: "NCCL",
@@ -326,6 +329,78 @@ pub static NCCL: Entry = Entry {
         header: "nccl.h",
         version_macros: &["NCCL_MAJOR", "NCCL_MINOR", "NCCL_PATCH"],
         wheel_folder: Some("nccl"),
+        ..NO_FILES
+    },
+};
+
+const fn opened(stem: &'static str, since: Version) -> Part {
+    Part { stem, reach: Reach::OpenedSince(since) }
+}
+
+pub static CUDNN: Entry = Entry {
+    title: "cuDNN",
+    stem: "cudnn",
+    feature: "cudnn",
+    wheel: Some("nvidia-cudnn"),
+    modules: &[Module {
+        name: "cudnn",
+        headers: &[
+            "cudnn.h",
+            "cudnn_version.h",
+            "cudnn_graph.h",
+            "cudnn_ops.h",
+            "cudnn_adv.h",
+            "cudnn_cnn.h",
+            "cudnn_subquadratic_ops.h",
+            "cudnn_gnn_ops.h",
+        ],
+        prefixes: &["cudnn", "CUDNN"],
+    }],
+    status: Some(Status {
+        name: "cudnnStatus_t",
+        library_missing: "CUDNN_STATUS_NOT_INITIALIZED",
+        function_missing: "CUDNN_STATUS_NOT_SUPPORTED",
+    }),
+    is_routed: true,
+    needs_gpu: true,
+    provider: Provider::AddOn(&AddOn {
+        releases: "cu12 9.0.0.312 9.1.0.70 9.2.0.82 9.3.0.75 9.4.0.58 9.5.0.50 9.6.0.74 9.7.0.66 \
+            9.8.0.87 9.9.0.52 9.10.0.56 9.10.1.4 9.11.0.98 9.13.0.50 9.14.0.64 9.15.0.57 9.17.0.29 \
+            9.18.0.77 9.20.0.48 9.21.0.82 9.22.0.52 9.23.0.39 9.24.0.43 9.25.1.1 9.26.0.51 9.27.0.42 \
+            cu13 9.28.0.42 9.29.0.40",
+        other_packages: "conda-forge's cudnn or NVIDIA's libcudnn9",
+        roots: &["CUDNN_PATH", "CUDNN_HOME", "CUDNN_ROOT"],
+        subfolders: &[],
+        windows_folder: Some("CUDNN"),
+        // The name of the cuBLASLt that it opens.
+        marked_file: "cudnn_adv",
+        version_marks: ["Lt.so.", "Lt64_"],
+        switches: &[],
+    }),
+    prefix: "CUDNN",
+    variables: ["CUDNN_LIB_DIR", "CUDNN_INCLUDE_DIR"],
+    entry_point: "cudnnGetVersion",
+    files: Files {
+        sonames: &["libcudnn.so.9"],
+        dlls: &["cudnn64_9.dll"],
+        oldest_checked: [9, 0, 0],
+        version_symbols: &[([9, 22, 0], "cudnnCausalConv1dForward")],
+        header: "cudnn_version.h",
+        version_macros: &["CUDNN_MAJOR", "CUDNN_MINOR", "CUDNN_PATCHLEVEL"],
+        wheel_folder: Some("cudnn"),
+        parts: &[
+            opened("cudnn_graph", [0; 3]),
+            opened("cudnn_ops", [0; 3]),
+            opened("cudnn_cnn", [0; 3]),
+            opened("cudnn_adv", [0; 3]),
+            opened("cudnn_heuristic", [0; 3]),
+            opened("cudnn_engines_precompiled", [0; 3]),
+            opened("cudnn_engines_runtime_compiled", [0; 3]),
+            opened("cudnn_engines_tensor_ir", [9, 21, 0]),
+            opened("cudnn_ext", [9, 22, 0]),
+        ],
+        helpers: &[&NVRTC, &CUBLAS_LT],
+        vital_helpers: &[&CUBLAS_LT],
         ..NO_FILES
     },
 };

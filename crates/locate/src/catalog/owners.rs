@@ -32,8 +32,10 @@ pub fn is_function(name: &str) -> bool {
 
 /// Whether the macro tells which headers were read, as `CUBLAS_VER_BUILD` and `CUBLAS_VERSION` do.
 pub fn is_version_macro(name: &str) -> bool {
+    const ENDS: [&str; 5] = ["_MAJOR", "_MINOR", "_PATCH", "_VERSION", "OR_NUMBER"];
+    let is_one =
+        |rest: &str| rest.starts_with("_VER") || ENDS.iter().any(|end| rest.ends_with(end));
     LIBRARIES.iter().any(|Entry { prefix, files, .. }| {
-        files.version_macros.contains(&name)
-            || name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with("_VER"))
+        files.version_macros.contains(&name) || name.strip_prefix(prefix).is_some_and(is_one)
     })
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::candidate::{Candidate, Presence};
 use super::parts;
-use crate::catalog::{Entry, LIBRARIES};
+use crate::catalog::{Entry, LIBRARIES, Reach};
 use crate::files::{self, Failure, FileKind, Os, Release, binary, name, names, parent, release};
 use crate::places::{Environment, Loaded, Step, memory};
 
@@ -86,12 +86,31 @@ impl Inspector<'_> {
             (false, false) => Presence::Loaded,
             (false, true) => Presence::Chosen,
         };
-        // Whoever opened it has the parts that it is linked to, and may have seen to the others.
-        for part in self.library.files.parts.iter().filter(|part| part.has_minor) {
-            let file = parts::find(self.environment, FileKind::Shared, &candidate, part);
-            candidate.parts.extend(file.unwrap_or_default());
+        for part in self.library.files.parts {
+            let find = || parts::find(self.environment, FileKind::Shared, &candidate, part);
+            let file = match part.reach {
+                // Whoever opened it has this part, and may have seen to the next.
+                Reach::Linked => None,
+                Reach::OpenedWithMinor => find().unwrap_or_default(),
+                Reach::OpenedSince(_) => find()?,
+            };
+            candidate.parts.extend(file);
         }
         Ok(candidate)
+    }
+
+    /// The library in the install of `user` and of its major. An add-on's wheel lies beside the toolkit's.
+    pub fn beside(self, user: &Candidate) -> Option<Candidate> {
+        let (layout, major) = (self.environment.layout(FileKind::Shared), user.release.cuda_major?);
+        let mut installs = vec![layout.around(parent(&user.file))];
+        let above = parent(&installs[0].root).to_owned();
+        if name(&above) == "nvidia" {
+            installs.extend([layout.at(&above.join(format!("cu{major}"))), layout.at(&above)]);
+        }
+        let names = names::of_cuda_major(self.library, major, layout.target.os);
+        let file =
+            installs.iter().find_map(|install| names.iter().find_map(|it| install.file(it)))?;
+        self.file(layout.kind, &file).ok()
     }
 
     /// An import library has no version in its name, so its DLL vouches for it.

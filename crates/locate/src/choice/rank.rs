@@ -117,9 +117,14 @@ impl<'a> Ranking<'a> {
             candidate.doubt.max(self.hardware.obstacle(candidate).map(|_| Doubt::CannotRun));
         let (major, own) = (release.cuda_major.unwrap_or(0), release.version.unwrap_or_default());
         let version = || Reverse([[major, 0, 0], own, numbers(name(&place.path)).0]);
+        let has_other_major = !release.goes_with(self.major);
         Rank {
-            presence: candidate.presence,
-            has_other_major: !release.goes_with(self.major),
+            presence: match candidate.presence {
+                // It was opened for an add-on.
+                Presence::Chosen if has_other_major => Presence::OnDisk,
+                presence => presence,
+            },
+            has_other_major,
             doubt_of_a_guess: match candidate.trust {
                 Trust::Named => None,
                 Trust::IfItRuns => doubt.filter(|doubt| *doubt == Doubt::CannotRun),

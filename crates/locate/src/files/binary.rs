@@ -8,9 +8,8 @@ mod reader;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::paths::{self, numbers};
+use super::paths;
 use super::target::Os;
-use crate::catalog::Version;
 pub(crate) use elf::Dependencies;
 use reader::Reader;
 pub use reader::SharedLibrary;
@@ -36,22 +35,19 @@ pub fn exports(file: &Path) -> io::Result<Vec<String>> {
     }
 }
 
-/// The versions just before and after the text `mark`.
-pub(crate) fn versions_around(file: &Path, mark: &str) -> io::Result<Option<(Version, Version)>> {
+/// The words just before and after the text `mark`, where a digit follows that.
+pub(crate) fn words_around(file: &Path, mark: &str) -> io::Result<Option<[String; 2]>> {
     // Texts come before the kernels, which take hundreds of megabytes.
     let mut reader = BufReader::with_capacity(1 << 16, paths::open(file)?.take(16 << 20));
     let (first, rest) = (mark.as_bytes()[0], &mark.as_bytes()[1..]);
     let (mut before, mut after) = (Vec::new(), Vec::new());
-    let version = |word: Option<&[u8]>| numbers(&String::from_utf8_lossy(word.unwrap_or(b""))).0;
     while reader.read_until(first, &mut after)? > 0 {
         if let Some(tail) =
             after.strip_prefix(rest).filter(|it| it.first().is_some_and(u8::is_ascii_digit))
         {
             let is_gap = |byte: &u8| !byte.is_ascii_graphic();
-            return Ok(Some((
-                version(before.rsplit(is_gap).next()),
-                version(tail.split(is_gap).next()),
-            )));
+            let words = [before.rsplit(is_gap).next(), tail.split(is_gap).next()];
+            return Ok(Some(words.map(|it| String::from_utf8_lossy(it.unwrap_or(b"")).into())));
         }
         std::mem::swap(&mut before, &mut after);
         after.clear();

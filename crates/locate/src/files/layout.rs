@@ -67,9 +67,20 @@ impl Layout<'_> {
             ("cuda", version) => {
                 self.add_dirs(&mut dirs, &parent(above).join("math_libs").join(version), own);
             }
+            // Each of its builds has the same headers.
+            _ if self.kind == FileKind::Header => {
+                dirs.extend(self.builds_in(&root).into_iter().take(1))
+            }
             _ => {}
         }
         Install { root, dirs }
+    }
+
+    /// The Windows installer of an add-on gives each build a folder that is named after its CUDA.
+    pub fn builds_in(&self, root: &Path) -> Vec<PathBuf> {
+        let top = if self.kind == FileKind::Header { "include" } else { "bin" };
+        let is_installers = self.target.os == Os::Windows && name(root).starts_with('v');
+        if is_installers { self.disk.children(&root.join(top), "1") } else { Vec::new() }
     }
 
     fn subdirs(&self) -> &'static [&'static str] {

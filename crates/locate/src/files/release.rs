@@ -6,8 +6,9 @@ use std::path::Path;
 use super::disk::Disk;
 use super::layout::Layout;
 use super::paths::{self, name, numbers, parent};
+use super::target::Os;
 use super::{binary, names};
-use crate::catalog::{CUDA_MAJORS, Entry, Version};
+use crate::catalog::{AddOn, CUDA_MAJORS, Entry, Reach, Version};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Release {
@@ -32,15 +33,21 @@ impl Release {
         let by_name = major_in(name(real)).or_else(|| major_in(name(file)));
         let fits = |version: &Version| by_soname.is_none_or(|major| major == version[0]);
 
+        let whole =
+            |text: &str| Some(numbers(text)).filter(|it| it.1 >= 3).map(|it| it.0).filter(fits);
+        let in_name = whole(names::version_in(name(real), library, os).unwrap_or(""));
+        let installed =
+            || installed_version(layout, library, real, by_soname.or(by_name)).filter(fits);
+        let exported = || exported_version(layout.disk, library, file).filter(fits);
+
         let (mut version, mut built_for) = (None, None);
         if let Some(add_on) = library.add_on() {
-            let told = layout.disk.ok(file, binary::versions_around(file, add_on.version_mark));
-            (version, built_for) = told.flatten().unzip();
+            let [before, after] = marked_words(layout, library, add_on, real).unwrap_or_default();
+            version = whole(&before).or(in_name).or_else(installed).or_else(exported);
+            built_for = Some(numbers(&after).0[0]).filter(|major| *major > 0);
         } else if by_soname.is_none_or(|major| major <= library.files.oldest_checked[0]) {
             // CUDA 11.0 to 11.8 share their sonames, and cuRAND's says nothing of the toolkit.
-            let installed =
-                || installed_version(layout, library, real, by_soname.or(by_name)).filter(fits);
-            version = match exported_version(layout.disk, library, file).filter(fits) {
+            version = match exported() {
                 // A later release has the newest version symbol too.
                 exported @ Some([major, ..]) if major == CUDA_MAJORS[0] => {
                     exported.max(installed())
@@ -48,8 +55,7 @@ impl Release {
                 exported => exported.or_else(installed),
             };
         }
-        let (in_name, count) = numbers(names::version_in(name(real), library, os).unwrap_or(""));
-        let version = version.or((count >= 3).then_some(in_name).filter(fits));
+        let version = version.or(in_name);
         match by_soname.or(version.map(|[major, ..]| major)).or(by_name) {
             Some(major) => Release::numbered(library, major, version, built_for),
             None => Release::default(),
@@ -66,10 +72,10 @@ impl Release {
         library: &Entry,
         major: u32,
         version: Option<Version>,
-        built_for: Option<Version>,
+        built_for: Option<u32>,
     ) -> Release {
         let cuda_major = match library.files.own_numbering {
-            _ if library.add_on().is_some() => built_for.map(|[major, ..]| major),
+            _ if library.add_on().is_some() => built_for,
             None => Some(major),
             Some(firsts) => {
                 let is_alone = firsts.iter().filter(|first| first[0] == major).count() == 1;
@@ -87,6 +93,17 @@ impl Release {
     }
 }
 
+fn marked_words(
+    layout: Layout,
+    library: &Entry,
+    add_on: &AddOn,
+    file: &Path,
+) -> Option<[String; 2]> {
+    let marked = file.with_file_name(names::of_part(name(file), library, add_on.marked_file));
+    let mark = add_on.version_marks[usize::from(layout.target.os == Os::Windows)];
+    layout.disk.ok(&marked, binary::words_around(&marked, mark))?
+}
+
 /// The oldest version that has the file's functions.
 fn exported_version(disk: &Disk, library: &Entry, file: &Path) -> Option<Version> {
     let symbols = Some(library.files.version_symbols).filter(|it| !it.is_empty())?;
@@ -102,7 +119,8 @@ fn installed_version(
     major: Option<u32>,
 ) -> Option<Version> {
     let Layout { disk, target, .. } = layout;
-    if let Some(part) = library.files.parts.iter().find(|part| part.has_minor) {
+    if let Some(part) = library.files.parts.iter().find(|part| part.reach == Reach::OpenedWithMinor)
+    {
         let major = major?;
         let sibling =
             |minor: u32| file.with_file_name(names::with_minor(part, major, minor, target.os));

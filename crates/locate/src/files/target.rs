@@ -46,7 +46,7 @@ macro_rules! linux {
                 "lib64",
                 "lib",
             ],
-            include_subdirs: &[$(concat!("targets/", $toolkit, "-linux/include"),)* "include"],
+            include_subdirs: &[$(concat!("targets/", $toolkit, "-linux/include"),)* concat!("include/", $multiarch), "include"],
             loader_dirs: &[concat!("usr/lib/", $multiarch), "usr/lib64", "usr/lib"],
             hpc_sdk: concat!("opt/nvidia/hpc_sdk/Linux_", $sdk),
             processor: Some($processor),

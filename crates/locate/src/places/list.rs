@@ -109,6 +109,10 @@ impl<'a> Places<'a> {
         }
         self.add(root, origin, self.layout.at(root));
         self.add_beside(root, origin);
+        for dir in self.wanted[0].add_on().map_or(Vec::new(), |_| self.layout.builds_in(root)) {
+            let dirs = vec![dir.join("x64"), dir.join("arm64"), dir.clone()];
+            self.add(&dir, origin, Install { root: root.into(), dirs });
+        }
     }
 
     fn add_beside(&mut self, root: &Path, origin: &'static str) {

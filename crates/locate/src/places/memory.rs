@@ -4,11 +4,14 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
 
-use crate::catalog::LIBRARIES;
+use crate::catalog::{CUDA_MAJORS, LIBRARIES};
 use crate::files::{Target, hash, name, names};
 
-/// For each of `LIBRARIES`, the hash of the path that a search has opened, or is opening.
-static CHOSEN: [AtomicUsize; LIBRARIES.len()] = [const { AtomicUsize::new(0) }; LIBRARIES.len()];
+/// An add-on may need a library in another major version than the program's.
+const SLOTS: usize = LIBRARIES.len() * CUDA_MAJORS.len();
+
+/// For each library and major version, the hash of the path that a search has opened, or is opening.
+static CHOSEN: [AtomicUsize; SLOTS] = [const { AtomicUsize::new(0) }; SLOTS];
 /// 0 until a search has opened a CUDA library that can run.
 static MAJOR: AtomicU32 = AtomicU32::new(0);
 
@@ -16,7 +19,9 @@ static MAJOR: AtomicU32 = AtomicU32::new(0);
 pub fn note_chosen(file: &Path) {
     let is_it = |library| names::version_in(name(file), library, Target::HOST.os).is_some();
     if let Some(index) = LIBRARIES.iter().copied().position(is_it) {
-        CHOSEN[index].store(hash(file) as usize, SeqCst);
+        let major = names::major_in(name(file), LIBRARIES[index], Target::HOST.os).unwrap_or(0);
+        CHOSEN[index * CUDA_MAJORS.len() + major as usize % CUDA_MAJORS.len()]
+            .store(hash(file) as usize, SeqCst);
     }
 }
 

@@ -73,7 +73,7 @@ fn named_installs(places: &mut Places) {
         for variable in add_on.roots {
             if let Some(root) = places.folder(variable) {
                 places.add_root(&root, variable);
-                places.add_root(&root.join(add_on.subfolder), variable);
+                add_on.subfolders.iter().for_each(|it| places.add_root(&root.join(it), variable));
             }
         }
         (provider, others) = (Provider::Toolkit, &environment.toolkit);
@@ -151,6 +151,11 @@ fn usual_places(places: &mut Places) {
     if let Some(programs) =
         (target.os == Os::Windows).then(|| places.folder("ProgramFiles")).flatten()
     {
+        if let Some(folder) = places.wanted[0].add_on().and_then(|it| it.windows_folder) {
+            for root in disk.children(&programs.join("NVIDIA").join(folder), "v") {
+                places.add_root(&root, USUAL_PLACE);
+            }
+        }
         for root in disk.children(&programs.join("NVIDIA GPU Computing Toolkit").join("CUDA"), "v")
         {
             places.add_root(&root, USUAL_PLACE);

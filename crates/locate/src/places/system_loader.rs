@@ -40,8 +40,15 @@ pub(crate) fn gives(
             rest.ok().or(entry.is_absolute().then_some(entry)).map(|it| parent(user).join(it)),
         );
     }
-    dirs.extend(path(environment).iter().filter_map(|(entry, _)| environment.resolve(entry)));
-    first_in(environment, &dirs, sonames).or_else(|| gives_unaided(environment, stem, sonames))
+    let own = first_in(environment, &dirs, sonames);
+    own.or_else(|| on_path(environment, sonames))
+        .or_else(|| gives_unaided(environment, stem, sonames))
+}
+
+/// The file that the loader's path has for the first of `sonames`. It goes before a runpath.
+pub(crate) fn on_path(environment: &Environment, sonames: &[String]) -> Option<PathBuf> {
+    let dirs = path(environment).into_iter().filter_map(|(entry, _)| environment.resolve(&entry));
+    first_in(environment, &Vec::from_iter(dirs), sonames)
 }
 
 /// The file that any program gets for the first of `sonames`, with no variable set.

@@ -4,7 +4,7 @@ mod hardware;
 mod open;
 mod report;
 
-use std::mem::{self, ManuallyDrop};
+use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
 
 use libloading::Library;
@@ -13,11 +13,11 @@ use crate::catalog::{CUDART, DRIVER, Entry, Provider};
 use crate::choice::rank::{Hardware, Ranking};
 use crate::choice::survey::Survey;
 use crate::choice::{Candidate, Doubt, Inspector, Presence};
-use crate::files::{Failure, FileKind, Os, names, parent};
+use crate::files::{Failure, FileKind, Os, names};
 use crate::places::{Environment, Place, Places, Step, Trust, memory, steps};
 pub use hardware::driver_version;
 use hardware::{Gpus, NVML};
-pub use open::{Opened, address, open};
+pub use open::{Opened, address, open, open_with};
 use report::Report;
 
 type Result<T> = std::result::Result<T, Failure>;
@@ -128,21 +128,19 @@ impl<'a> Search<'a> {
     }
 
     /// Those of its major: the program's own choice if it has that library, or else its install's.
-    pub fn helpers_of(&self, user: &Candidate) -> Vec<Candidate> {
+    pub fn helpers_of(&self, user: &Candidate) -> Result<Vec<Candidate>> {
         let Places { environment, wanted, ref list, .. } = self.survey.places;
+        if user.library.add_on().is_some() {
+            return helpers_of_add_on(environment, user);
+        }
         let choose = |&library: &&'static Entry| {
-            let (major, layout) = (user.release.cuda_major?, environment.layout(FileKind::Shared));
             if wanted.contains(&library) || self.best(library).is_some() {
+                let major = user.release.cuda_major?;
                 return self.best(library).filter(|it| it.release.goes_with(Some(major))).cloned();
             }
-            let install = layout.around(parent(&user.file));
-            let names = names::of_cuda_major(library, major, layout.target.os);
-            let file = names.iter().find_map(|name| install.file(name))?;
-            Inspector { environment, library, step: list[user.place].step }
-                .file(layout.kind, &file)
-                .ok()
+            Inspector { environment, library, step: list[user.place].step }.beside(user)
         };
-        user.library.files.helpers.iter().filter_map(choose).collect()
+        Ok(user.library.files.helpers.iter().filter_map(choose).collect())
     }
 
     /// Fails if no GPU here can run the best file, unless the user named its major.
@@ -162,9 +160,16 @@ impl<'a> Search<'a> {
     /// Opens the best file that will open.
     pub fn open(&mut self, library: &Entry) -> Result<Opened> {
         loop {
-            let (best, _) = self.find(library)?;
-            let failure = match self.open_chosen(best) {
-                Ok(opened) => return self.settle_on(best).map(|()| opened),
+            let ((best, _), environment) = (self.find(library)?, self.survey.places.environment);
+            let outcome = self.helpers_of(best).and_then(|it| open_with(environment, best, &it));
+            let failure = match outcome {
+                Ok(opened) => {
+                    let ranking = self.ranking(self.hardware);
+                    if let (Some(major), None) = (ranking.major, ranking.hardware.obstacle(best)) {
+                        memory::settle_major(major);
+                    }
+                    return Ok(opened);
+                }
                 Err(failure) if failure.is_temporary => return Err(failure),
                 Err(failure) => failure,
             };
@@ -174,31 +179,6 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Later searches must not take what it adds to the process for the user's choice.
-    fn open_chosen(&self, candidate: &Candidate) -> Result<Opened> {
-        let loaded = &self.survey.places.environment.process.loaded;
-        let new = candidate.files().filter(|file| !loaded.iter().any(|it| it.file == **file));
-        new.for_each(|file| memory::note_chosen(file));
-        open(candidate)
-    }
-
-    fn settle_on(&self, best: &Candidate) -> Result<()> {
-        let ranking = self.ranking(self.hardware);
-        if let (Some(major), None) = (ranking.major, ranking.hardware.obstacle(best)) {
-            memory::settle_major(major);
-        }
-        for helper in &self.helpers_of(best) {
-            // A runpath leads to one that is beside it.
-            if cfg!(windows) || parent(&helper.file) != parent(&best.file) {
-                match self.open_chosen(helper) {
-                    Err(failure) if failure.is_temporary => return Err(failure),
-                    outcome => mem::forget(outcome.ok().map(|opened| opened.handle)),
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// Lets the system loader look where only it knows to, as on musl and Android. It would take a
     /// refused file, know nothing of a sysroot, and on Apple's systems try the current directory.
     pub fn ask_system_loader(&self, library: &Entry) -> Option<Library> {
@@ -206,8 +186,32 @@ impl<'a> Search<'a> {
         let variables = [names::variable(library, layout.kind), "GPU_COMPUTE_SYS_SYSROOT"];
         let is_unfit = variables.iter().any(|variable| environment.path(variable).is_some())
             || layout.target.os == Os::Apple
+            || library.is_a_front()
             || self.survey.refused.iter().any(|it| it.0 == library);
         let names = names::supported(library, layout.kind, layout.target.os);
         names.iter().filter(|_| !is_unfit).find_map(|name| open::by_name(name.as_ref()).ok())
     }
+}
+
+/// They are the toolkit's, so each is sought as a program would, but in the add-on's major.
+pub fn helpers_of_add_on(environment: &Environment, user: &Candidate) -> Result<Vec<Candidate>> {
+    let (files, mut helpers) = (&user.library.files, Vec::new());
+    let Some(major) = user.release.cuda_major else { return Ok(helpers) };
+    for &library in files.helpers {
+        let wanted =
+            if environment.toolkit.contains(&library) { &*environment.toolkit } else { &[library] };
+        let search = Search::new(environment, FileKind::Shared, wanted)?;
+        let mut ranking = search.ranking(search.hardware);
+        ranking.major = Some(major);
+        let best = ranking.best(library).filter(|it| it.release.goes_with(Some(major))).cloned();
+        match best.or_else(|| Inspector { environment, library, step: Step::Usual }.beside(user)) {
+            None if files.vital_helpers.contains(&library) => {
+                let reason =
+                    format!("it needs the {} of CUDA {major}; install that", library.title);
+                return Err(Failure::broken(&user.file, &reason));
+            }
+            helper => helpers.extend(helper),
+        }
+    }
+    Ok(helpers)
 }

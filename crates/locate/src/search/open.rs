@@ -1,4 +1,4 @@
-//! Opens a library with its parts.
+//! Opens a library with its parts and its helpers.
 
 use std::ffi::c_void;
 use std::hint::black_box;
@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use libloading::Library;
 
 use crate::choice::Candidate;
-use crate::files::{Failure, Release};
+use crate::files::{Failure, Release, parent};
+use crate::places::{Environment, memory};
 
 /// How glibc, musl and Windows say that descriptors or memory have run out.
 const SHORTAGES: [&str; 6] = [
@@ -35,6 +36,33 @@ pub fn open(Candidate { file, parts, release, .. }: &Candidate) -> Result<Opened
     // On Windows this also gives each separator the same form.
     let path = std::path::absolute(file).unwrap_or_else(|_| file.clone());
     Ok(Opened { path, handle, release: *release })
+}
+
+/// Later searches will not take what this adds to the process for the user's choice.
+pub fn open_with(
+    environment: &Environment,
+    user: &Candidate,
+    helpers: &[Candidate],
+) -> Result<Opened, Failure> {
+    let open_chosen = |candidate: &Candidate| {
+        let new = candidate
+            .files()
+            .filter(|file| !environment.process.loaded.iter().any(|it| it.file == **file));
+        new.for_each(|file| memory::note_chosen(file));
+        open(candidate)
+    };
+    let opened = open_chosen(user)?;
+    for helper in helpers {
+        let is_vital = user.library.files.vital_helpers.contains(&helper.library);
+        // A runpath leads to one that is beside it.
+        if is_vital || cfg!(windows) || parent(&helper.file) != parent(&user.file) {
+            match open_chosen(helper) {
+                Err(failure) if is_vital || failure.is_temporary => return Err(failure),
+                outcome => mem::forget(outcome.ok().map(|opened| opened.handle)),
+            }
+        }
+    }
+    Ok(opened)
 }
 
 /// The system loader gives its reason only in words.

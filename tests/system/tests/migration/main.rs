@@ -42,23 +42,31 @@ fn move_from(
 
 #[test]
 fn from_cudarc() -> Result<()> {
-    let features = ["std", "driver", "runtime", "nvrtc", "curand", "cublas", "cublaslt", "nccl"];
+    let features =
+        ["std", "driver", "runtime", "nvrtc", "curand", "cublas", "cublaslt", "nccl", "cudnn"];
     let features = [&features[..], &["dynamic-loading", "cuda-13000"]].concat();
     let dependency = format!(
         "cudarc = {{ version = \"0.19\", default-features = false, features = {features:?} }}"
     );
-    // cudarc does not look for the name that NCCL's wheel has.
+    // cudarc does not look for the names that the add-ons' wheels have.
     let links = work_dir("plain-names")?;
+    let mut dirs = vec![wheels::toolkit(Release::newest())?.lib_dir()?];
     for family in Family::all().filter(|it| matches!(it, Family::AddOn(_))) {
-        let (stem, install) = (family.base().stem, wheels::whole(Pin::newest(family))?);
-        let link = links.join(format!("lib{stem}.so"));
+        let stem = family.base().stem;
+        let (file, link) = (
+            wheels::whole(Pin::newest(family))?.library(stem)?,
+            links.join(format!("lib{stem}.so")),
+        );
         let _ = fs::remove_file(&link);
-        std::os::unix::fs::symlink(install.library(stem)?, link)?;
+        std::os::unix::fs::symlink(&file, link)?;
+        dirs.push(file.with_file_name(""));
     }
-    let path = std::env::join_paths([wheels::toolkit(Release::newest())?.lib_dir()?, links])?;
+    let path = std::env::join_paths(dirs.iter().chain([&links]))?;
     let source = include_str!("programs/cudarc.rs");
     let printed = move_from("cudarc", &dependency, source, &[("LD_LIBRARY_PATH", path.as_ref())])?;
-    assert!(printed.contains("gives ncclInvalidUsage; 0 ncclAvg"));
+    assert!(
+        printed.contains("gives ncclInvalidUsage; 0 ncclAvg") && printed.contains("has 48 bytes")
+    );
     assert!(printed.contains(".entry scale(") && printed.contains("NVRTC_ERROR_COMPILATION"));
     Ok(())
 }

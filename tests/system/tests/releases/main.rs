@@ -123,7 +123,7 @@ fn a_crate_elsewhere_needs_only_an_active_virtual_environment() {
 #[test]
 fn headers_of_an_unknown_minor_release_build_run_and_add_their_items() {
     let (release, future) = (Release::newest(), work_dir("future").unwrap());
-    let headers = Interface::of(Pin::Cuda(release)).unwrap().include_dir();
+    let headers = Interface::of(Pin::Cuda(release)).unwrap().include_dir;
     Command::new("cp").arg("-RT").arg(headers).arg(&future).run().unwrap();
     let edit = |header: &str, old: &str, new: &str| {
         let text = fs::read_to_string(future.join(header)).unwrap();

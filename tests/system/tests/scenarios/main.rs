@@ -9,6 +9,7 @@ mod downloads;
 mod driver_and_nvrtc;
 mod examples;
 mod finding;
+mod fronts;
 mod imports;
 mod loader_path;
 mod loading;

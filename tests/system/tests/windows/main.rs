@@ -12,11 +12,13 @@ use std::{env, fs};
 use anyhow::Result;
 use installs::Install;
 use installs::Layout::{self, Installer, Wheels};
+use locate::catalog::{CUDNN, Family};
 use testkit::oldest::{WINDOWS_GNU, WINDOWS_MSVC};
 use testkit::probe::{BuildScript, PHILOX};
 use testkit::process::{self, Run, build_program, root, work_dir};
 use testkit::project::{Project, all_libraries, dependency};
-use testkit::releases::{OpenClHeaders, Release};
+use testkit::releases::{OpenClHeaders, Pin, Release};
+use testkit::setup::headers::fetch;
 use testkit::setup::wheels;
 
 /// A target, a layout, a link mode, and whether bindgen runs.
@@ -76,6 +78,10 @@ fn each_library_answers() -> Result<()> {
                 build
                     .env("GPU_COMPUTE_SYS_BINDINGS", "generate")
                     .env("OPENCL_INCLUDE_DIR", headers);
+                build.env(
+                    "CUDNN_INCLUDE_DIR",
+                    fetch(Pin::newest(Family::of(&CUDNN)))?.join("include"),
+                );
             }
             let program = build_program(build.env("GPU_COMPUTE_SYS_LINK", mode))?;
 
@@ -117,6 +123,25 @@ fn each_library_answers() -> Result<()> {
             );
         }
     }
+    Ok(())
+}
+
+#[test]
+#[ignore = "takes a third whole install of cuDNN, so only the full task runs it"]
+fn cudnn_gives_its_version_and_a_shape() -> Result<()> {
+    let (install, pin) =
+        (Install::new(Release::newest(), Wheels)?, Pin::newest(Family::of(&CUDNN)));
+    let mut build = testkit::process::cargo("build --test libraries --no-default-features");
+    linkers::configure(&mut build, WINDOWS_GNU)?;
+    let tests =
+        build_program(build.args(["--features", "curand cublas opencl cudnn dynamic-loading"]))?;
+    let mut run = install.run(&tests, false);
+    run.env("CUDNN_PATH", wine::on_windows(&wheels::for_windows(pin)?.root()));
+    let printed = run.args(["--nocapture", "cudnn::"]).read()?;
+    assert!(
+        printed.contains(&format!("using {}", pin.title())) && printed.contains("3 passed"),
+        "{printed}"
+    );
     Ok(())
 }
 

@@ -38,11 +38,11 @@ impl Headers {
             return Ok(Headers { title: pin.title(), pin, dirs, exports });
         }
         let interface = Interface::of(pin)?;
-        let (mut dirs, mut exports) = (vec![interface.include_dir()], interface.exports()?);
+        let (mut dirs, mut exports) = (vec![interface.include_dir], interface.exports);
         if let Pin::Cuda(release) = pin {
             if !dirs[0].join("nv/target").exists() {
                 // The wheels of 12.0 to 12.2 lack this header, which `cuda_fp16.h` needs.
-                dirs.push(Interface::of(Pin::all(Family::Cuda)[0])?.include_dir());
+                dirs.push(Interface::of(Pin::all(Family::Cuda)[0])?.include_dir);
             }
             // A driver keeps every symbol of the drivers before it.
             let mut earlier = Release::all().into_iter().rev().skip_while(|it| *it != release);
@@ -51,7 +51,7 @@ impl Headers {
                 exports.extend(exported_symbols(&stub)?);
             }
         } else {
-            dirs.push(Interface::of(Pin::newest(Family::Cuda))?.include_dir());
+            dirs.push(Interface::of(Pin::newest(Family::Cuda))?.include_dir);
         }
         Ok(Headers { title: pin.title(), pin, dirs, exports })
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use locate::catalog::{self, Entry};
+use locate::catalog::{self, Entry, Reach};
 use locate::files::{Os, names};
 
 use super::adapters;
@@ -85,12 +85,13 @@ fn library(c: &Declared, entry: &Entry, whole: &Path, dir: &Path) -> Result<()> 
         .arg(dir.join(format!("lib{stem}_static.a")))
         .arg(&object)
         .read()?;
-    for part in entry.files.parts.iter().filter(|part| part.has_minor) {
-        link(
-            &[],
-            &["-shared", "-xc", "/dev/null"],
-            &dir.join(names::with_minor(part, major, minor, Os::Elf)),
-        )?;
+    for part in entry.files.parts {
+        let name = match part.reach {
+            Reach::Linked => continue,
+            Reach::OpenedWithMinor => names::with_minor(part, major, minor, Os::Elf),
+            Reach::OpenedSince(_) => names::of_part(&soname, entry, part.stem),
+        };
+        link(&[], &["-shared", "-xc", "/dev/null"], &dir.join(name))?;
     }
     link(&[object], &["-shared", &format!("-Wl,-soname,{soname}")], &dir.join(soname))
 }

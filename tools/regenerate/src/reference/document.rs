@@ -10,7 +10,7 @@ use super::links::nvidia::Manuals;
 use super::links::{Link, opencl};
 use super::other_values::other_values;
 use super::ranges::ranges;
-use super::summaries::summary;
+use super::summaries::{of_enumerator, summary};
 use super::table::plain_name;
 use super::values::value_type;
 use super::warnings::{TRAPS, deprecation};
@@ -52,7 +52,14 @@ impl<'a> Reference<'a> {
             (Shape::Function(_), Some(summary)) => {
                 [summary, joined([pointees(name, item.shape), trap].into_iter().chain(facts))]
             }
-            _ => [joined([value_type(own_name)].into_iter().chain(facts)), joined([trap])],
+            _ => [
+                joined(
+                    [value_type(own_name).or_else(|| member.and_then(of_enumerator))]
+                        .into_iter()
+                        .chain(facts),
+                ),
+                joined([trap]),
+            ],
         };
         paragraphs.join("\n\n").trim_end().lines().map(String::from).collect()
     }
@@ -98,7 +105,11 @@ impl<'a> Reference<'a> {
 
     /// OpenCL's editions are dates of its headers, which say nothing of versions.
     fn deprecated_since(&self, item: &Item) -> Option<String> {
-        let first: usize = item.releases.iter().position(|release| release.is_deprecated)?;
+        // A later release may take the mark back.
+        let is_unmarked = |release: &InRelease| release.shape.is_some() && !release.is_deprecated;
+        let start = item.releases.iter().rposition(is_unmarked).map_or(0, |index| index + 1);
+        let first =
+            start + item.releases[start..].iter().position(|release| release.is_deprecated)?;
         let since: Vec<bool> = (0..item.releases.len()).map(|index| index >= first).collect();
         let ending: &str = if first == 0 { " or before" } else { "" };
         let release: String = ranges(&self.union.editions, &since).replace(" and later", ending);

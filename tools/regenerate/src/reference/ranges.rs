@@ -12,7 +12,7 @@ pub fn ranges(editions: &[Edition], has: &[bool]) -> String {
             (label(editions, first, first.checked_sub(1)), label(editions, last, Some(last + 1)));
         match () {
             _ if last + 1 == has.len() => format!("{from} and later"),
-            _ if from == to => from.to_owned(),
+            _ if from == to || first == last => from.max(to).to_owned(),
             _ => format!("{from} to {to}"),
         }
     });

@@ -2,7 +2,7 @@
 //!
 //! A row is `name, name: text`, and a name may hold one `*` for any letters. `[Heading]` starts a
 //! section, and `#` a comment. `@ address` is where the vendor describes the rows that follow, with
-//! `{}` for a name. The first also serves the library's items that have no row.
+//! `{}` for a name, or `{lower}` for it in lower case with hyphens. The first also serves the library's items that have no row.
 
 /// The text of one file.
 #[derive(Clone, Copy)]
@@ -38,6 +38,11 @@ impl Table {
         })
     }
 
+    /// The first row for the function, under its own name or without its version.
+    pub fn row_of_function(self, name: &str) -> Option<Row> {
+        self.rows().find(|row| row.name == name || row.is_for(plain_name(name)))
+    }
+
     /// The first row for `name`.
     pub fn row(self, name: &str) -> Option<Row> {
         self.rows().find(|row| row.is_for(name))
@@ -46,7 +51,7 @@ impl Table {
     /// Where the vendor describes `name`, if the table says.
     pub fn address(self, name: &str) -> Option<&'static str> {
         let first = || self.0.lines().find_map(|line| line.strip_prefix("@ "));
-        self.row(name).map(|row| row.address).filter(|it| !it.is_empty()).or_else(first)
+        self.row_of_function(name).map(|row| row.address).filter(|it| !it.is_empty()).or_else(first)
     }
 
     pub fn text(self, name: &str) -> Option<&'static str> {

@@ -24,7 +24,7 @@ use locate::catalog::is_version_macro;
 use union::Union;
 
 /// Values that NVIDIA has changed. They have the newest release's.
-const MOVED: [&str; 5] = [
+const MOVED: &[&str] = &[
     // Masks of all known flags.
     "cudaDeviceMask",
     "CU_CTX_FLAGS_MASK",
@@ -32,6 +32,13 @@ const MOVED: [&str; 5] = [
     // 11.8 calls these two values `_V2`, and CUDA 12 calls its old ones `_V1`.
     "CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS",
     "CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR",
+    // cuDNN 9.4 and 9.10.0 gave these other numbers, and the next release corrected that.
+    "CUDNN_ATTR_KERNEL_CACHE_IS_ENGINECFG_KERNEL_CACHED",
+    "CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR",
+    "CUDNN_BACKEND_OPERATION_BLOCK_SCALE_DEQUANTIZE_DESCRIPTOR",
+    "CUDNN_BACKEND_OPERATION_BLOCK_SCALE_QUANTIZE_DESCRIPTOR",
+    "CUDNN_BACKEND_OPERATION_CONTRACT_BAND_MATRIX_DESCRIPTOR",
+    "CUDNN_BACKEND_OPERATION_EXPAND_BAND_MATRIX_DESCRIPTOR",
 ];
 
 /// `editions` go from the oldest to the newest.

@@ -14,7 +14,7 @@ use headers::types::Signature;
 
 /// Structs that grew at their end, and that no function takes an array of. An older library reads
 /// or writes just their start. One whose initialiser gives its size needs no mention.
-const GROWN: [&str; 11] = [
+const GROWN: &[&str] = &[
     "CUDA_KERNEL_NODE_PARAMS_v2_st",
     "cudaExternalMemoryBufferDesc",
     "cudaExternalMemoryHandleDesc",
@@ -26,6 +26,7 @@ const GROWN: [&str; 11] = [
     "cudaResourceViewDesc",
     "cudaTextureDesc",
     "cudaTextureDesc_v2",
+    "cudnnGnnCscGraph_t",
 ];
 
 /// How well a release's symbol suits a bound signature, best first.

@@ -90,11 +90,21 @@ pub fn small_libraries(pin: Pin, fetched: &Path) -> Result<Vec<(&'static str, BT
 }
 
 /// All that is kept of a release that no test runs on.
-pub struct Interface(PathBuf);
+pub struct Interface {
+    pub include_dir: PathBuf,
+    /// The symbols of all libraries but the driver, which no wheel has.
+    pub exports: BTreeSet<String>,
+}
 
 impl Interface {
-    /// It takes the whole wheels, for the libraries' real exports.
+    /// It takes the whole wheels for the libraries' real exports, unless those are small.
     pub fn of(pin: Pin) -> Result<Interface> {
+        let fetched = fetch(pin)?;
+        let small = small_libraries(pin, &fetched)?;
+        if small.len() == pin.family().libraries().count() {
+            let exports = small.into_iter().flat_map(|(_, exports)| exports).collect();
+            return Ok(Interface { include_dir: fetched.join("include"), exports });
+        }
         let kept =
             Pin::tested(pin.family()).contains(&pin).then(|| wheels::whole(pin)).transpose()?;
         let fill = |dir: &Path| {
@@ -104,8 +114,7 @@ impl Interface {
                 wheels::install(pin, &download.prefix)?;
             }
             let install = kept.as_ref().unwrap_or(&download);
-            for include in
-                install.folders("include")?.into_iter().chain([fetch(pin)?.join("include")])
+            for include in install.folders("include")?.into_iter().chain([fetched.join("include")])
             {
                 Command::new("cp").arg("-RT").arg(include).arg(dir.join("include")).run()?;
             }
@@ -116,16 +125,10 @@ impl Interface {
             fs::write(dir.join("exports.txt"), symbols.join("\n"))?;
             Ok(fs::remove_dir_all(&download.prefix)?)
         };
-        cache::entry(&wheels::key("interface", pin), fill).map(Interface)
-    }
-
-    pub fn include_dir(&self) -> PathBuf {
-        self.0.join("include")
-    }
-
-    /// The symbols of all libraries but the driver, which no wheel has.
-    pub fn exports(&self) -> Result<BTreeSet<String>> {
-        Ok(fs::read_to_string(self.0.join("exports.txt"))?.lines().map(String::from).collect())
+        let dir = cache::entry(&wheels::key("interface", pin), fill)?;
+        let exports =
+            fs::read_to_string(dir.join("exports.txt"))?.lines().map(String::from).collect();
+        Ok(Interface { include_dir: dir.join("include"), exports })
     }
 }
 

@@ -23,14 +23,14 @@ pub type Variables = Vec<(&'static str, OsString)>;
 /// Installs what the demo and the tests need, and gives the variables that lead a build to it.
 pub fn libraries() -> Result<Variables> {
     system::install(&system::BASE)?;
-    let mut variables = Vec::new();
     for family in Family::all().filter(|it| *it != Family::OpenCl) {
+        // An add-on may need the toolkit of its own major, so all come from the wheels or none.
         if !is_installed(family)? {
-            let variable = family.base().add_on().map_or("CUDA_PATH", |it| it.roots[0]);
-            variables.push((variable, wheels::whole(Pin::newest(family))?.root().into()));
+            let toolkit = ("CUDA_PATH", wheels::whole(Pin::newest(Family::Cuda))?.root().into());
+            return Ok([vec![toolkit], wheels::add_ons()?].concat());
         }
     }
-    Ok(variables)
+    Ok(Vec::new())
 }
 
 /// Whether a build would find each of the family's libraries with its header.

@@ -117,6 +117,17 @@ pub fn windows_toolkit(release: Release) -> Result<PathBuf> {
     })
 }
 
+/// An add-on's wheel for Windows.
+pub fn for_windows(pin: Pin) -> Result<Toolkit> {
+    let Pin::AddOn(release) = pin else { bail!("{} is no add-on", pin.title()) };
+    let install = |prefix: &Path| {
+        pip_install(prefix, &release.requirement())?
+            .args(["--platform=win_amd64", "--no-deps"])
+            .run()
+    };
+    Ok(Toolkit { prefix: cache::entry(&key("windows", pin), install)? })
+}
+
 /// What a wheel puts at the top of an environment, which `pip install --target` would leave out.
 pub fn data_of(name: &str, version: &str, platform: Option<&str>) -> Result<PathBuf> {
     let key: String = format!("{name}-{version}-{}", platform.unwrap_or("native"));

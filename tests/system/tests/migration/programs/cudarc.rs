@@ -6,6 +6,7 @@ use std::ptr::{null, null_mut};
 
 use cudarc::cublas::sys as blas;
 use cudarc::cublaslt::sys as lt;
+use cudarc::cudnn::sys as dnn;
 use cudarc::curand::sys as rand;
 use cudarc::driver::sys as cu;
 use cudarc::nccl::sys as nc;
@@ -64,6 +65,18 @@ unsafe fn print_nccl() {
     }
 }
 
+unsafe fn print_cudnn() -> Outcome<()> {
+    let (mut images, mut size) = (null_mut(), 0);
+    let (layout, half) = (dnn::cudnnTensorFormat_t::CUDNN_TENSOR_NHWC, dnn::cudnnDataType_t::CUDNN_DATA_HALF);
+    unsafe {
+        dnn::cudnnCreateTensorDescriptor(&mut images).result()?;
+        dnn::cudnnSetTensor4dDescriptor(images, layout, half, 1, 2, 3, 4).result()?;
+        dnn::cudnnGetTensorSizeInBytes(images, &mut size).result()?;
+        println!("cuDNN {} has {size} bytes of {half:?}", dnn::cudnnGetVersion());
+    }
+    Ok(())
+}
+
 unsafe fn scaled_norm(ptx: &CStr, numbers: &[f32; 4]) -> Outcome<f32> {
     let (mut context, mut stream, mut module) = (null_mut(), null_mut(), null_mut());
     let (mut kernel, mut handle, mut x, mut norm) = (null_mut(), null_mut(), 0, 0.0);
@@ -95,6 +108,7 @@ fn main() -> Outcome<()> {
         println!("runtime {version}, cuBLASLt {}", lt::cublasLtGetVersion());
         print_structs();
         print_nccl();
+        print_cudnn()?;
         let numbers = draw()?;
         println!("{numbers:?}");
         let ptx = compile(KERNEL).unwrap();

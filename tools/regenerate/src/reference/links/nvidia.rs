@@ -92,8 +92,14 @@ impl Manuals {
         let library = family.owner(name).0;
         let (table, untyped) = (TABLES[library.feature], name.trim_end_matches("_t"));
         if let Some(address) = table.address(name) {
-            let is_own = table.row(name).is_some() && !address.contains(":~:");
-            return if is_own { Link::Own } else { Link::Near }(address.replace("{}", name));
+            let is_own = table.row_of_function(name).is_some()
+                && !address.contains(":~:")
+                && !address.contains('?');
+            return if is_own { Link::Own } else { Link::Near }(
+                address
+                    .replace("{}", name)
+                    .replace("{lower}", &name.to_lowercase().replace('_', "-")),
+            );
         }
         if is_cublas(library) {
             return cublas::link(name);

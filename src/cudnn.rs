@@ -1,0 +1,33 @@
+//! cuDNN 9: convolutions, attention, normalization and the other layers of neural networks.
+//!
+//! ```
+//! use gpu_compute_sys::{cudnn::*, status::Check};
+//!
+//! let (mut images, mut size) = (std::ptr::null_mut(), 0);
+//! let (layout, half) = (cudnnTensorFormat_t::CUDNN_TENSOR_NHWC, cudnnDataType_t::CUDNN_DATA_HALF);
+//! unsafe {
+//!     // Descriptors need no GPU.
+//!     cudnnCreateTensorDescriptor(&mut images).result()?;
+//!     cudnnSetTensor4dDescriptor(images, layout, half, 8, 3, 32, 32).result()?;
+//!     cudnnGetTensorSizeInBytes(images, &mut size).result()?;
+//!     cudnnDestroyTensorDescriptor(images).result()?;
+//! }
+//! assert_eq!(size, 8 * 3 * 32 * 32 * 2);
+//! # Ok::<(), cudnnStatus_t>(())
+//! ```
+//!
+//! `examples/convolution.rs` uses the graph API, whose attributes each give the type of their value.
+//!
+//! cuDNN ends the process if it lacks one of its own files or cuBLASLt, and mixes the files of two
+//! installs. So with `std` the first call opens it in every link mode, after checking those.
+//! Without `std` it is linked, and behaves as in C.
+//!
+//! A call that cannot be made gives `CUDNN_STATUS_NOT_INITIALIZED` with no whole cuDNN 9, and
+//! `CUDNN_STATUS_NOT_SUPPORTED` if the release lacks the function. `load` and `Library::has` tell those
+//! from cuDNN's own. The thousands of a status are its category.
+//!
+#![cfg_attr(doc, doc = include_str!("generated/cudnn.md"))]
+
+pub use crate::generated::cudnn::*;
+
+loader!(CUDNN, "cudnn", version from cudnnGetProperty);

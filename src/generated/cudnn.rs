@@ -19,7 +19,7 @@ pub const CUDNN_ADV_MAJOR: c_int = installed!(CUDNN_ADV_MAJOR, 9);
 /// cuDNN 9.0 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_ADV_MINOR)
 pub const CUDNN_ADV_MINOR: c_int = installed!(CUDNN_ADV_MINOR, 29);
 
-/// cuDNN 9.0 and later. It is 1 in cuDNN 9.10.1 to 9.10, 9.25. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_ADV_PATCH)
+/// cuDNN 9.0 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_ADV_PATCH)
 pub const CUDNN_ADV_PATCH: c_int = installed!(CUDNN_ADV_PATCH, 0);
 
 /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_ATTN_DISABLE_PROJ_BIASES)
@@ -46,7 +46,7 @@ pub const CUDNN_CNN_MAJOR: c_int = installed!(CUDNN_CNN_MAJOR, 9);
 /// cuDNN 9.0 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_CNN_MINOR)
 pub const CUDNN_CNN_MINOR: c_int = installed!(CUDNN_CNN_MINOR, 29);
 
-/// cuDNN 9.0 and later. It is 1 in cuDNN 9.10.1 to 9.10, 9.25. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_CNN_PATCH)
+/// cuDNN 9.0 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_CNN_PATCH)
 pub const CUDNN_CNN_PATCH: c_int = installed!(CUDNN_CNN_PATCH, 0);
 
 /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_DIM_MAX)
@@ -58,7 +58,7 @@ pub const CUDNN_GRAPH_MAJOR: c_int = installed!(CUDNN_GRAPH_MAJOR, 9);
 /// cuDNN 9.0 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_GRAPH_MINOR)
 pub const CUDNN_GRAPH_MINOR: c_int = installed!(CUDNN_GRAPH_MINOR, 29);
 
-/// cuDNN 9.0 and later. It is 1 in cuDNN 9.10.1 to 9.10, 9.25. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_GRAPH_PATCH)
+/// cuDNN 9.0 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_GRAPH_PATCH)
 pub const CUDNN_GRAPH_PATCH: c_int = installed!(CUDNN_GRAPH_PATCH, 0);
 
 /// cuDNN 9.29 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_HAS_FULL_PRECISION_MATH_NUMERICAL_NOTE)
@@ -97,10 +97,10 @@ pub const CUDNN_OPS_MAJOR: c_int = installed!(CUDNN_OPS_MAJOR, 9);
 /// cuDNN 9.0 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_OPS_MINOR)
 pub const CUDNN_OPS_MINOR: c_int = installed!(CUDNN_OPS_MINOR, 29);
 
-/// cuDNN 9.0 and later. It is 1 in cuDNN 9.10.1 to 9.10, 9.25. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_OPS_PATCH)
+/// cuDNN 9.0 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_OPS_PATCH)
 pub const CUDNN_OPS_PATCH: c_int = installed!(CUDNN_OPS_PATCH, 0);
 
-/// cuDNN 9.0 and later. It is 1 in cuDNN 9.10.1 to 9.10, 9.25. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_PATCHLEVEL)
+/// cuDNN 9.0 and later. Its value differs between releases. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_PATCHLEVEL)
 pub const CUDNN_PATCHLEVEL: c_int = installed!(CUDNN_PATCHLEVEL, 0);
 
 /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=CUDNN_RNN_PADDED_IO_DISABLED)
@@ -249,7 +249,7 @@ library_enum! {
         CUDNN_ATTR_ENGINEHEUR_SM_COUNT_TARGET = 203,
         /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.8 and later.
         CUDNN_ATTR_ENGINEHEUR_DEVICEPROP = 204,
-        /// cuDNN 9.27 and later.
+        /// Value: `CUDNN_TYPE_INT32`. cuDNN 9.27 and later.
         CUDNN_ATTR_ENGINEHEUR_SHARED_MEMORY_LIMIT = 205,
         /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINECFG_ENGINE = 300,
@@ -471,9 +471,9 @@ library_enum! {
         CUDNN_ATTR_ENGINE_SM_COUNT_TARGET = 1306,
         /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.8 and later.
         CUDNN_ATTR_ENGINE_DEVICEPROP = 1307,
-        /// cuDNN 9.17 and later.
+        /// Value: `CUDNN_TYPE_BOOLEAN`. cuDNN 9.17 and later.
         CUDNN_ATTR_ENGINE_DISABLE_CLUSTER_COOPERATIVE = 1308,
-        /// cuDNN 9.27 and later.
+        /// Value: `CUDNN_TYPE_INT32`. cuDNN 9.27 and later.
         CUDNN_ATTR_ENGINE_SHARED_MEMORY_LIMIT = 1309,
         /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_MATMUL_COMP_TYPE = 1500,
@@ -827,7 +827,7 @@ library_enum! {
         CUDNN_ATTR_OPERATION_SDPA_FWD_AMAX_SDESC = 2828,
         /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.25 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_AMAX_ODESC = 2829,
-        /// cuDNN 9.29 and later.
+        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.29 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_COMP_TYPE = 2830,
         /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.17 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_QDESC = 2851,
@@ -861,11 +861,11 @@ library_enum! {
         CUDNN_ATTR_OPERATION_SDPA_BWD_MAX_TOTAL_SEQ_LEN_Q = 2865,
         /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_MAX_TOTAL_SEQ_LEN_KV = 2866,
-        /// cuDNN 9.21 and later.
+        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_SUBGRAPH = 2867,
-        /// cuDNN 9.21 and later.
+        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_SUBGRAPH_INPUT_UID = 2868,
-        /// cuDNN 9.21 and later.
+        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_SUBGRAPH_OUTPUT_UID = 2869,
         /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.28 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_CU_SEQ_LEN_QDESC = 2870,
@@ -875,7 +875,7 @@ library_enum! {
         CUDNN_ATTR_OPERATION_SDPA_BWD_DROPOUT_SEED_DESC = 2872,
         /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.28 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_DROPOUT_OFFSET_DESC = 2873,
-        /// cuDNN 9.28 and later.
+        /// Value: `CUDNN_TYPE_FLOAT`. cuDNN 9.28 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_DROPOUT_PROBABILITY = 2874,
         /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.28 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_DBIAS_DESC = 2875,
@@ -1162,15 +1162,15 @@ library_enum! {
         CUDNN_BACKEND_KERNEL_CACHE_DESCRIPTOR = 34,
         /// cuDNN 9.4 and later.
         CUDNN_BACKEND_OPERATION_PAGED_CACHE_LOAD_DESCRIPTOR = 35,
-        /// cuDNN 9.7 and later. It is 38 in cuDNN 9.10 to 9.10.0.
+        /// cuDNN 9.7 and later. It is 38 in cuDNN 9.10.0.
         CUDNN_BACKEND_OPERATION_BLOCK_SCALE_QUANTIZE_DESCRIPTOR = 36,
-        /// cuDNN 9.7 and later. It is 39 in cuDNN 9.10 to 9.10.0.
+        /// cuDNN 9.7 and later. It is 39 in cuDNN 9.10.0.
         CUDNN_BACKEND_OPERATION_BLOCK_SCALE_DEQUANTIZE_DESCRIPTOR = 37,
-        /// cuDNN 9.8 and later. It is 40 in cuDNN 9.10 to 9.10.0.
+        /// cuDNN 9.8 and later. It is 40 in cuDNN 9.10.0.
         CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR = 38,
-        /// cuDNN 9.10 and later. It is 36 in cuDNN 9.10 to 9.10.0.
+        /// cuDNN 9.10 and later. It is 36 in cuDNN 9.10.0.
         CUDNN_BACKEND_OPERATION_EXPAND_BAND_MATRIX_DESCRIPTOR = 39,
-        /// cuDNN 9.10 and later. It is 37 in cuDNN 9.10 to 9.10.0.
+        /// cuDNN 9.10 and later. It is 37 in cuDNN 9.10.0.
         CUDNN_BACKEND_OPERATION_CONTRACT_BAND_MATRIX_DESCRIPTOR = 40,
         /// cuDNN 9.13 and later.
         CUDNN_BACKEND_OPERATION_SDPA_FWD_DESCRIPTOR = 41,

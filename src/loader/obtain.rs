@@ -21,7 +21,7 @@ pub(crate) enum Purpose {
 }
 
 pub(super) fn loaded(library: &'static Entry) -> Result<Opened, Failure> {
-    let environment = &process::environment(library.provider);
+    let environment = &process::environment(library);
     let copies = environment.process.loaded.iter().filter(|copy| copy.library == library);
     let copy = copies.min_by_key(|copy| !copy.is_linked).ok_or_else(|| {
         would_not_load("it was linked as a shared library, but is not in this process")
@@ -66,11 +66,8 @@ pub(super) fn named(library: &'static Entry, path: &Path) -> Result<Opened, Fail
     let opened = match library.add_on() {
         Some(_) => {
             environment.disk.take_errors()?;
-            search::open_with(
-                environment,
-                &candidate,
-                &search::helpers_of_add_on(environment, &candidate)?,
-            )?
+            let helpers = search::helpers_of_add_on(environment, &candidate)?;
+            search::open_with(environment, &candidate, &helpers)?
         }
         None => open(environment, &candidate)?,
     };
@@ -92,7 +89,7 @@ fn environment(library: &Entry) -> Result<Environment<'static>, Failure> {
              Build it with `-C target-feature=-crt-static`.",
         ));
     }
-    Ok(process::environment(library.provider))
+    Ok(process::environment(library))
 }
 
 fn would_not_load(report: &str) -> Failure {

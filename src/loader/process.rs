@@ -39,15 +39,10 @@ pub(super) fn variable(name: &str) -> Option<OsString> {
     if os::is_privileged() { None } else { env::var_os(name) }
 }
 
-pub(super) fn environment(provider: Provider) -> Environment<'static> {
+pub(super) fn environment(library: &Entry) -> Environment<'static> {
     let objects = os::loaded_objects();
     let mut process = Process {
-        loaded: loaded(&objects, provider),
-        loaded_parts: objects
-            .into_iter()
-            .filter(is_a_part)
-            .map(|it| (it.soname, os::absolute(it.file)))
-            .collect(),
+        loaded: loaded(&objects, library.provider),
         build_files: built::BUILT.files,
         distrust: Some(built::distrust),
         loader_path: os::loader_path(),
@@ -59,10 +54,17 @@ pub(super) fn environment(provider: Provider) -> Environment<'static> {
         process.own_file = own_file().map(os::absolute);
         process.program = env::args_os().next().map(PathBuf::from);
     }
-    Environment {
-        toolkit: built::opened(Provider::Toolkit),
-        ..Environment::of_host(&variable, process)
+    let mut environment = Environment::of_host(&variable, process);
+    if library.add_on().is_some() {
+        let is_a_part = |it: &Object| {
+            library.files.parts.iter().any(|part| names::around(&it.soname, part.stem).is_some())
+        };
+        let parts = objects.into_iter().filter(is_a_part);
+        environment.process.loaded_parts =
+            parts.map(|it| (it.soname, os::absolute(it.file))).collect();
+        environment.toolkit = built::opened(Provider::Toolkit);
     }
+    environment
 }
 
 /// The program or plugin that holds this crate.
@@ -101,11 +103,6 @@ fn loaded(objects: &[Object], provider: Provider) -> Vec<Loaded> {
         loaded.extend(whole.map(|object| as_copy_of(&OPENCL, object)));
     }
     loaded
-}
-
-fn is_a_part(object: &Object) -> bool {
-    let mut parts = LIBRARIES.iter().flat_map(|library| library.files.parts);
-    parts.any(|part| names::around(&object.soname, part.stem).is_some())
 }
 
 fn is_copy_of(library: &Entry, Object { file, soname, .. }: &Object) -> bool {

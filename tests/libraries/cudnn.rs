@@ -1,4 +1,5 @@
-//! cuDNN's older API, against sums on the CPU. `examples/convolution.rs` does that for the graph API.
+//! cuDNN's older API, against sums on the CPU. `examples/convolution.rs` does that for the graph
+//! API.
 
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;

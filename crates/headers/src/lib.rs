@@ -21,7 +21,8 @@ pub mod verify;
 
 use locate::catalog::{Entry, Family};
 
-/// Reads `libraries` from one release of the family's headers. Also gives the names that have no Rust form.
+/// Reads `libraries` from one release of the family's headers. Also gives the names that have no
+/// Rust form.
 pub fn read(
     headers: &parse::Headers,
     family: Family,

@@ -1,7 +1,8 @@
 //! `cargo xtask features [axes]`: combinations of features build without a warning.
 //!
 //! Each library is an axis, as are the way to load, `static` and `bindgen`. The optional ones that
-//! build on the runtime share one. The combinations that are built hold every choice on any three axes, or on as many as are asked for.
+//! build on the runtime share one. The combinations that are built hold every choice on any three
+//! axes, or on as many as are asked for.
 
 use std::collections::BTreeSet;
 use std::fs;

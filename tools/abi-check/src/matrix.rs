@@ -32,7 +32,8 @@ pub fn loaded_bindings(scope: Scope, crate_dir: &Path) -> Result<Bindings> {
 
 fn bindings_in(scope: Scope, build: &Build) -> Result<Bindings> {
     let mut bindings = build.bindings()?;
-    bindings.items.retain(|item| scope.covers(item));
+    (bindings.items, bindings.unchecked) =
+        bindings.items.into_iter().partition(|it| scope.covers(it));
     Ok(bindings)
 }
 
@@ -81,7 +82,8 @@ impl Matrix {
         }
     }
 
-    /// Whether it is the first or the last that was read of its family, or of a major version of CUDA.
+    /// Whether it is the first or the last that was read of its family, or of a major version of
+    /// CUDA.
     fn is_at_an_end(&self, index: usize) -> bool {
         let series = |index: usize| {
             let headers = &self.releases.get(index)?.headers;
@@ -142,9 +144,9 @@ impl Matrix {
         Ok(reached)
     }
 
-    /// The programs that are linked, each with a release of every family. The newest and the oldest,
-    /// with its many adapters, get several ways. Each other end of a major version of CUDA gets the
-    /// one that leaves most to the build script.
+    /// The programs that are linked, each with a release of every family. The newest and the
+    /// oldest, with its many adapters, get several ways. Each other end of a major version of CUDA
+    /// gets the one that leaves most to the build script.
     fn linked_builds(&self) -> Vec<(Vec<usize>, &'static str, &'static str)> {
         let indices = Vec::from_iter(0..self.releases.len());
         let family = |index: &usize| self.releases[*index].headers.family();

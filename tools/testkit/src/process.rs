@@ -106,7 +106,8 @@ pub fn build_program(cargo: &mut Command) -> Result<PathBuf> {
     Ok(build_programs(cargo)?.pop().context("the build made no program")?.1)
 }
 
-/// `work` on each input, a few at a time, with the results in order. None starts after one has failed.
+/// `work` on each input, a few at a time, with the results in order. None starts after one has
+/// failed.
 pub fn in_parallel<T: Sync, R: Send + Sync>(
     inputs: &[T],
     work: impl Fn(&T) -> Result<R> + Sync,

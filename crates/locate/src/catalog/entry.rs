@@ -44,17 +44,25 @@ impl PartialEq for Entry {
 }
 
 impl Entry {
+    /// All code for add-ons is behind this, so that the compiler can leave it out.
+    #[inline]
     pub fn add_on(&self) -> Option<&'static AddOn> {
-        if let Provider::AddOn(add_on) = self.provider { Some(add_on) } else { None }
+        match self.provider {
+            Provider::AddOn(add_on) if cfg!(feature = "add-ons") => Some(add_on),
+            _ => None,
+        }
     }
 
     /// Whether it opens its parts itself, and ends the process if it cannot. It is then called only
     /// through the loader, which sees to them first.
+    #[inline]
     pub fn is_a_front(&self) -> bool {
-        self.files.parts.iter().any(|part| matches!(part.reach, Reach::OpenedSince(_)))
+        self.add_on().is_some()
+            && self.files.parts.iter().any(|part| matches!(part.reach, Reach::OpenedSince(_)))
     }
 
-    /// Whether its files are built for a release of CUDA, and have their major version in their names.
+    /// Whether its files are built for a release of CUDA, and have their major version in their
+    /// names.
     pub fn is_built_on_cuda(&self) -> bool {
         matches!(self.provider, Provider::Toolkit | Provider::AddOn(_))
     }
@@ -83,7 +91,8 @@ pub struct AddOn {
     pub windows_folder: Option<&'static str>,
     /// The stem of the file that tells which CUDA it was built for.
     pub marked_file: &'static str,
-    /// The text just before CUDA's version there, on Linux and on Windows. Its own may precede that.
+    /// The text just before CUDA's version there, on Linux and on Windows. Its own may precede
+    /// that.
     pub version_marks: [&'static str; 2],
     /// The macros without which its headers hide a function.
     pub switches: &'static [&'static str],
@@ -100,7 +109,8 @@ pub struct Files {
     pub sonames: &'static [&'static str],
     /// None if the vendor does not serve Windows.
     pub dlls: &'static [&'static str],
-    /// For a toolkit's library that is not numbered after it: its first version in each of [`CUDA_MAJORS`].
+    /// For a toolkit's library that is not numbered after it: its first version in each of
+    /// [`CUDA_MAJORS`].
     pub own_numbering: Option<[Version; CUDA_MAJORS.len()]>,
     /// Its version in the oldest release that the ABI check covers.
     pub oldest_checked: Version,

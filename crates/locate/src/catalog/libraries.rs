@@ -2,9 +2,21 @@
 
 use super::entry::{AddOn, Entry, Files, Module, Part, Provider, Reach, Status, Version};
 
-/// In link order: each before those that it needs.
-pub static LIBRARIES: &[&Entry] =
-    &[&CUDNN, &NCCL, &CUBLAS, &CUBLAS_LT, &CURAND, &CUDART, &NVRTC, &DRIVER, &OPENCL];
+/// In link order: each before those that it needs. A library's distance from the end is the same
+/// with the add-ons as without.
+pub static LIBRARIES: &[&Entry] = &[
+    #[cfg(feature = "add-ons")]
+    &CUDNN,
+    #[cfg(feature = "add-ons")]
+    &NCCL,
+    &CUBLAS,
+    &CUBLAS_LT,
+    &CURAND,
+    &CUDART,
+    &NVRTC,
+    &DRIVER,
+    &OPENCL,
+];
 
 const NO_FILES: Files = Files {
     sonames: &[],

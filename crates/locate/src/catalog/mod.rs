@@ -1,4 +1,5 @@
-//! The one list of libraries, which the build script, the loader, the generator and the checks read.
+//! The one list of libraries, which the build script, the loader, the generator and the checks
+//! read.
 
 mod entry;
 mod family;

@@ -5,7 +5,9 @@ use std::path::Path;
 use super::candidate::{Candidate, Presence};
 use super::parts;
 use crate::catalog::{Entry, LIBRARIES, Reach};
-use crate::files::{self, Failure, FileKind, Os, Release, binary, name, names, parent, release};
+use crate::files::{
+    self, Failure, FileKind, Install, Os, Release, binary, name, names, parent, release,
+};
 use crate::places::{Environment, Loaded, Step, memory};
 
 /// Judges the files of one library.
@@ -99,18 +101,10 @@ impl Inspector<'_> {
         Ok(candidate)
     }
 
-    /// The library in the install of `user` and of its major. An add-on's wheel lies beside the toolkit's.
-    pub fn beside(self, user: &Candidate) -> Option<Candidate> {
-        let (layout, major) = (self.environment.layout(FileKind::Shared), user.release.cuda_major?);
-        let mut installs = vec![layout.around(parent(&user.file))];
-        let above = parent(&installs[0].root).to_owned();
-        if name(&above) == "nvidia" {
-            installs.extend([layout.at(&above.join(format!("cu{major}"))), layout.at(&above)]);
-        }
-        let names = names::of_cuda_major(self.library, major, layout.target.os);
-        let file =
-            installs.iter().find_map(|install| names.iter().find_map(|it| install.file(it)))?;
-        self.file(layout.kind, &file).ok()
+    /// The library for that major of CUDA, if the install has it.
+    pub fn within(self, install: &Install, cuda_major: u32) -> Option<Candidate> {
+        let names = names::of_cuda_major(self.library, cuda_major, self.environment.target.os);
+        self.file(FileKind::Shared, &names.iter().find_map(|name| install.file(name))?).ok()
     }
 
     /// An import library has no version in its name, so its DLL vouches for it.

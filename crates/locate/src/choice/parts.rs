@@ -22,21 +22,22 @@ pub fn find(environment: &Environment, kind: FileKind, owner: &Candidate, part: 
         return beside.map(Some).ok_or_else(|| lacks(&names[0]));
     }
     let check = |file: PathBuf| check(disk, os, owner, file);
-    // The system loader binds a name to the library that already has it.
-    let loaded = environment.process.loaded_parts.iter().find(|(soname, _)| names.contains(soname));
-    let loaded = loaded.map(|(_, file)| file.clone());
-    if let Reach::OpenedSince(since) = part.reach {
+    if let (Reach::OpenedSince(since), true) = (part.reach, owner.library.is_a_front()) {
         let Some(own) = beside else {
             let is_older = owner.release.version.unwrap_or_default() < since;
             return if is_older { Ok(None) } else { Err(lacks(&names[1])) };
         };
-        return match by_longer_name(environment, owner, part, &own).or(loaded) {
+        let loaded = environment.process.loaded_parts.iter().find(|it| names.contains(&it.0));
+        return match by_longer_name(environment, owner, part, &own)
+            .or(loaded.map(|it| it.1.clone()))
+        {
             Some(other) if !files::is_same(&other, &own) => Err(of_another_install(owner, &other)),
             _ => check(own),
         };
     }
-    if let Some(loaded) = loaded {
-        return check(loaded);
+    // The system loader binds a name to the library that already has it.
+    if let Some(loaded) = environment.process.loaded.iter().find(|it| names.contains(&it.soname)) {
+        return check(loaded.file.clone());
     }
     let own = match beside.map(check) {
         Some(outcome) if outcome.as_ref().err().is_none_or(|it| it.is_temporary) => return outcome,
@@ -61,7 +62,8 @@ pub fn find(environment: &Environment, kind: FileKind, owner: &Candidate, part: 
     }
 }
 
-/// What the library gets for the names that it tries before the soname. Opening `own` first does not change that.
+/// What the library gets for the names that it tries before the soname. Opening `own` first does
+/// not change that.
 fn by_longer_name(
     environment: &Environment,
     owner: &Candidate,

@@ -68,7 +68,7 @@ impl Layout<'_> {
                 self.add_dirs(&mut dirs, &parent(above).join("math_libs").join(version), own);
             }
             // Each of its builds has the same headers.
-            _ if self.kind == FileKind::Header => {
+            _ if cfg!(feature = "add-ons") && self.kind == FileKind::Header => {
                 dirs.extend(self.builds_in(&root).into_iter().take(1))
             }
             _ => {}

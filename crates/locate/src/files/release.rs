@@ -21,8 +21,9 @@ pub struct Release {
 }
 
 impl Release {
-    /// Asks the file's soname, then its text or its exports, then what is installed with it, and last
-    /// its name. Each may add detail to the answers before it, and is ignored if it contradicts them.
+    /// Asks the file's soname, then its text or its exports, then what is installed with it, and
+    /// last its name. Each may add detail to the answers before it, and is ignored if it
+    /// contradicts them.
     pub fn of(layout: Layout, library: &Entry, file: &Path, soname: Option<&str>) -> Release {
         if !library.is_built_on_cuda() {
             return Release::default();

@@ -29,7 +29,7 @@ pub struct Environment<'a> {
 pub struct Process {
     /// The first loaded first.
     pub loaded: Vec<Loaded>,
-    /// The sonames and files of the libraries' parts that are in it.
+    /// The sonames and files of an add-on's parts that are in it.
     pub loaded_parts: Vec<(String, PathBuf)>,
     /// What an `auto` build found, and left to be opened on first use.
     pub build_files: &'static [(&'static Entry, &'static str)],

@@ -10,7 +10,8 @@ use crate::files::{Target, hash, name, names};
 /// An add-on may need a library in another major version than the program's.
 const SLOTS: usize = LIBRARIES.len() * CUDA_MAJORS.len();
 
-/// For each library and major version, the hash of the path that a search has opened, or is opening.
+/// For each library and major version, the hash of the path that a search has opened, or is
+/// opening.
 static CHOSEN: [AtomicUsize; SLOTS] = [const { AtomicUsize::new(0) }; SLOTS];
 /// 0 until a search has opened a CUDA library that can run.
 static MAJOR: AtomicU32 = AtomicU32::new(0);
@@ -26,7 +27,8 @@ pub fn note_chosen(file: &Path) {
 }
 
 pub fn was_chosen(file: &Path) -> bool {
-    CHOSEN.iter().any(|chosen| chosen.load(SeqCst) == hash(file) as usize)
+    let hash = hash(file) as usize;
+    CHOSEN.iter().any(|chosen| chosen.load(SeqCst) == hash)
 }
 
 /// Only the first counts.

@@ -69,7 +69,7 @@ fn lib_dirs(places: &mut Places) {
 fn named_installs(places: &mut Places) {
     let (environment, mut provider, mut others) =
         (places.environment, places.provider(), places.wanted);
-    if let Provider::AddOn(add_on) = provider {
+    if let Some(add_on) = places.wanted[0].add_on() {
         for variable in add_on.roots {
             if let Some(root) = places.folder(variable) {
                 places.add_root(&root, variable);

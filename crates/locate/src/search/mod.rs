@@ -13,7 +13,7 @@ use crate::catalog::{CUDART, DRIVER, Entry, Provider};
 use crate::choice::rank::{Hardware, Ranking};
 use crate::choice::survey::Survey;
 use crate::choice::{Candidate, Doubt, Inspector, Presence};
-use crate::files::{Failure, FileKind, Os, names};
+use crate::files::{Failure, FileKind, Os, name, names, parent};
 use crate::places::{Environment, Place, Places, Step, Trust, memory, steps};
 pub use hardware::driver_version;
 use hardware::{Gpus, NVML};
@@ -134,11 +134,12 @@ impl<'a> Search<'a> {
             return helpers_of_add_on(environment, user);
         }
         let choose = |&library: &&'static Entry| {
+            let major = user.release.cuda_major?;
             if wanted.contains(&library) || self.best(library).is_some() {
-                let major = user.release.cuda_major?;
                 return self.best(library).filter(|it| it.release.goes_with(Some(major))).cloned();
             }
-            Inspector { environment, library, step: list[user.place].step }.beside(user)
+            let install = environment.layout(FileKind::Shared).around(parent(&user.file));
+            Inspector { environment, library, step: list[user.place].step }.within(&install, major)
         };
         Ok(user.library.files.helpers.iter().filter_map(choose).collect())
     }
@@ -197,6 +198,12 @@ impl<'a> Search<'a> {
 pub fn helpers_of_add_on(environment: &Environment, user: &Candidate) -> Result<Vec<Candidate>> {
     let (files, mut helpers) = (&user.library.files, Vec::new());
     let Some(major) = user.release.cuda_major else { return Ok(helpers) };
+    let layout = environment.layout(FileKind::Shared);
+    let mut nearby = vec![layout.around(parent(&user.file))];
+    // An add-on's wheel lies beside the toolkit's.
+    if let Some(wheels) = user.file.ancestors().nth(3).filter(|dir| name(dir) == "nvidia") {
+        nearby.extend([layout.at(&wheels.join(format!("cu{major}"))), layout.at(wheels)]);
+    }
     for &library in files.helpers {
         let wanted =
             if environment.toolkit.contains(&library) { &*environment.toolkit } else { &[library] };
@@ -204,7 +211,8 @@ pub fn helpers_of_add_on(environment: &Environment, user: &Candidate) -> Result<
         let mut ranking = search.ranking(search.hardware);
         ranking.major = Some(major);
         let best = ranking.best(library).filter(|it| it.release.goes_with(Some(major))).cloned();
-        match best.or_else(|| Inspector { environment, library, step: Step::Usual }.beside(user)) {
+        let inspector = Inspector { environment, library, step: Step::Usual };
+        match best.or_else(|| nearby.iter().find_map(|it| inspector.within(it, major))) {
             None if files.vital_helpers.contains(&library) => {
                 let reason =
                     format!("it needs the {} of CUDA {major}; install that", library.title);

@@ -163,6 +163,18 @@ impl Report<'_> {
 
     fn advice(&self) -> String {
         let Places { layout, wanted, .. } = self.survey.places;
+        if let Some(AddOn { other_packages, roots, .. }) = self.library.add_on() {
+            let (wheel, root) = (self.library.wheel.unwrap_or_default(), roots[0]);
+            let major = self.toolkits_major.unwrap_or(CUDA_MAJORS[0]);
+            return match layout.kind {
+                FileKind::Static => {
+                    format!("set {root} to an install with the archive (wheels lack it)")
+                }
+                _ => format!(
+                    "run `pip install {wheel}-cu{major}`, install {other_packages}, set {root} to an install"
+                ),
+            };
+        }
         let list = |word: fn(&Entry) -> &str, separator: &str| {
             let owners = wanted.iter().filter(|it| !it.is_part());
             owners.fold(String::new(), |list, it| list + word(it) + separator)
@@ -175,20 +187,6 @@ impl Report<'_> {
             (Provider::OpenCl, FileKind::Header) => "install them (opencl-headers on Debian)",
             (Provider::OpenCl, _) => "install a loader (ocl-icd-libopencl1 on Debian) and a driver",
             (Provider::Driver, FileKind::Shared | FileKind::Import) => "install NVIDIA's driver",
-            (Provider::AddOn(add_on), FileKind::Static) => {
-                return format!(
-                    "set {} to an install with the archive (wheels lack it)",
-                    add_on.roots[0]
-                );
-            }
-            (Provider::AddOn(AddOn { other_packages, roots, .. }), _) => {
-                let wheel = self.library.wheel.unwrap_or_default();
-                let major = self.toolkits_major.unwrap_or(CUDA_MAJORS[0]);
-                return format!(
-                    "run `pip install {wheel}-cu{major}`, install {other_packages}, set {} to an install",
-                    roots[0]
-                );
-            }
             (_, FileKind::Static) => {
                 let packages = list(
                     |it| it.files.archive_package.split(['_', '=']).next().unwrap_or_default(),

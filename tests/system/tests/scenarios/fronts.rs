@@ -145,6 +145,9 @@ fn its_parts_come_from_one_install_whatever_the_loaders_path_has() {
     machine.point("CUDNN_PATH", "own").point("LD_LIBRARY_PATH", "other/lib");
     start(&machine).has(&works_as(1)).has("uses ~/own/");
 
+    start(machine.point("LD_PRELOAD", "other/lib/libcudnn_graph.so.9")).has("uses ~/other/");
+    machine.set("LD_PRELOAD", "");
+
     // Nothing keeps the front from taking this name, so the install that has it is used whole.
     machine.link("other/lib/libcudnn_graph.so.9.20.0", "other/lib/libcudnn_graph.so.9");
     start(&machine).has(&works_as(2)).has("uses ~/other/");

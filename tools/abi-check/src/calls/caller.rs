@@ -173,10 +173,12 @@ fn arguments(bindings: &Bindings, signature: &Signature) -> Vec<String> {
             format!("buffer({position}) as _")
         }
         _ if bindings.api.is_closed_enum(ty) => {
-            let variants = bindings.items.iter().rev().filter_map(|item| match &item.kind {
-                Kind::Constant(owner, value) if owner == ty => Some((&item.path, value)),
-                _ => None,
-            });
+            let variants = bindings.items.iter().chain(&bindings.unchecked).rev().filter_map(
+                |item| match &item.kind {
+                    Kind::Constant(owner, value) if owner == ty => Some((&item.path, value)),
+                    _ => None,
+                },
+            );
             // The one that the other parameters have used least.
             let variant =
                 variants.min_by_key(|(_, value)| used.iter().filter(|it| *it == value).count());

@@ -13,6 +13,8 @@ use crate::object_file::number;
 pub struct Bindings {
     pub api: Api,
     pub items: Vec<Item>,
+    /// Those that this run does not check. A call may still need one as an argument.
+    pub unchecked: Vec<Item>,
 }
 
 pub struct Item {
@@ -49,7 +51,7 @@ impl Bindings {
                 reader.export(path, *id);
             }
         }
-        Bindings { api: reader.types.api, items: reader.items }
+        Bindings { api: reader.types.api, items: reader.items, unchecked: Vec::new() }
     }
 }
 

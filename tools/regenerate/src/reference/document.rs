@@ -45,7 +45,7 @@ impl<'a> Reference<'a> {
         let facts: [Option<String>; 4] = [
             deprecation(own_name, self.deprecated_since(&item).as_deref()),
             Some(self.releases(name, &item, member)),
-            other_values(self.union, &item, member),
+            other_values(self.union, name, &item, member),
             member.is_none().then(|| format!("[Reference]({})", self.link(name).url())),
         ];
         let paragraphs: [String; 2] = match (item.shape, summary(name)) {

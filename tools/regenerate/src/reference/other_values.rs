@@ -6,7 +6,12 @@ use super::ranges::ranges;
 use crate::unite::union::{Item, Union};
 
 /// `member` is one of the item's enumerators.
-pub fn other_values(union: &Union, item: &Item, member: Option<&str>) -> Option<String> {
+pub fn other_values(
+    union: &Union,
+    name: &str,
+    item: &Item,
+    member: Option<&str>,
+) -> Option<String> {
     let value = |shape: &Shape| match shape {
         Shape::Constant(_, value) => Some(value.clone()),
         Shape::Enum(all) => all
@@ -28,7 +33,9 @@ pub fn other_values(union: &Union, item: &Item, member: Option<&str>) -> Option<
             ranges(&union.editions, &has)
         ))
     };
-    let is_short = others.len() <= 3 && union.bound.family != Family::OpenCl;
+    // Not each patch release is pinned.
+    let is_short =
+        others.len() <= 3 && !name.contains("_PATCH") && union.bound.family != Family::OpenCl;
     match others.iter().map(with_releases).collect::<Option<Vec<String>>>() {
         _ if others.is_empty() => None,
         Some(all) if is_short => Some(format!("It is {}.", all.join("; "))),

@@ -2,7 +2,8 @@
 //!
 //! A row is `name, name: text`, and a name may hold one `*` for any letters. `[Heading]` starts a
 //! section, and `#` a comment. `@ address` is where the vendor describes the rows that follow, with
-//! `{}` for a name, or `{lower}` for it in lower case with hyphens. The first also serves the library's items that have no row.
+//! `{}` for a name, or `{lower}` for it in lower case with hyphens. The first also serves the
+//! library's items that have no row.
 
 /// The text of one file.
 #[derive(Clone, Copy)]

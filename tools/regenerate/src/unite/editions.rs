@@ -27,7 +27,8 @@ pub struct Edition {
 
 impl Edition {
     /// `real` has the exports of some libraries, by their stems. The runtime keeps symbols that its
-    /// headers no longer declare. The others are taken to export what they declare, which the ABI check verifies.
+    /// headers no longer declare. The others are taken to export what they declare, which the ABI
+    /// check verifies.
     pub fn read(
         name: &str,
         family: Family,

@@ -1,6 +1,6 @@
 //! The link of each of NVIDIA's items. A library's lines in `facts/` give its manual's address, or
-//! else the pages follow from the groups in its headers. A link then goes to the current manual, or to
-//! the archive for an item that was dropped.
+//! else the pages follow from the groups in its headers. A link then goes to the current manual, or
+//! to the archive for an item that was dropped.
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -120,7 +120,8 @@ fn a_function_that_the_release_lacks_gives_a_status() {
     let library = cudnn::load().unwrap();
     let has_it = library.version().unwrap().minor >= 22;
     assert_eq!(library.has("cudnnSubquadraticOpsVersionCheck"), has_it);
-    let expected = if has_it {
+    // On Windows, cuDNN itself says that it does not support this.
+    let expected = if has_it && cfg!(unix) {
         cudnnStatus_t::CUDNN_STATUS_SUCCESS
     } else {
         cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED

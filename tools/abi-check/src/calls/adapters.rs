@@ -58,9 +58,9 @@ const GIVES_EDGES: &[&str] = &[
 ];
 const NO_EDGES: &[(&str, &str)] = &[("*Data", "null_mut()")];
 const DEFAULT_EDGES: &[(&str, &str)] =
-    &[("*Data", "[0u64; 3].as_ptr().cast()"), ("numDependencies", "3")];
+    &[("*Data", "[0u64; 3].as_ptr() as _"), ("numDependencies", "3")];
 const OTHER_EDGES: &[(&str, &str)] =
-    &[("*Data", "[0u64, 1].as_ptr().cast()"), ("numDependencies", "2")];
+    &[("*Data", "[0u64, 1].as_ptr() as _"), ("numDependencies", "2")];
 const ROOM: &str = "&mut 2usize as *mut _";
 
 const FORWARDS: Outcome = Calls(&[], &[]);

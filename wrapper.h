@@ -31,6 +31,10 @@
 #include <cublasXt.h>
 #endif
 
+#ifdef BIND_CUFFT
+#include <cufftXt.h>
+#endif
+
 #ifdef BIND_DRIVER
 #include <cuda.h>
 #if __has_include(<cudaProfiler.h>)
@@ -49,6 +53,14 @@
 
 #ifdef BIND_NVRTC
 #include <nvrtc.h>
+#endif
+
+#ifdef BIND_NVJITLINK
+/* bindgen skips inline functions. With this, the newer headers declare the same names as plain ones. */
+#define NVJITLINK_NO_INLINE
+#if __has_include(<nvJitLink.h>)
+#include <nvJitLink.h>
+#endif
 #endif
 
 #ifdef BIND_NCCL

@@ -1,6 +1,6 @@
 //! Tells the crate's source how each library is reached.
 
-use locate::catalog::{Entry, LIBRARIES, NVRTC, Provider};
+use locate::catalog::{CUDA_MAJORS, Entry, LIBRARIES, Provider};
 use locate::files::Os;
 
 use crate::cargo;
@@ -18,9 +18,17 @@ pub fn set(config: &Config, libraries: &[Library]) {
     let is_archived = |library: &Library| library.mode == Mode::Static;
     by_stem("loaded", &Library::is_loaded);
     by_stem("archived", &is_archived);
-    by_stem("old_constructors", &|it| {
-        is_archived(it) && it.entry == &NVRTC && config.target.os == Os::Elf
-    });
+    let has_old_constructors = |it: &Library| {
+        is_archived(it)
+            && it.entry.files.archive.has_old_constructors
+            && config.target.os == Os::Elf
+    };
+    by_stem("old_constructors", &has_old_constructors);
+
+    for Library { entry, found, .. } in libraries.iter().filter(|it| !it.is_loaded()) {
+        let major = found.as_ref().and_then(|it| it.release.cuda_major).unwrap_or(CUDA_MAJORS[0]);
+        cargo::directive("rustc-env", &format!("{}_LINKED_MAJOR={major}", entry.prefix));
+    }
 
     let if_any = |name: &str, holds: &dyn Fn(&Library) -> bool| {
         cargo::directive("rustc-check-cfg", &format!("cfg({name})"));
@@ -32,6 +40,7 @@ pub fn set(config: &Config, libraries: &[Library]) {
     cargo::directive("rustc-check-cfg", "cfg(generated)");
     if_any("any_library", &|_| true);
     if_any("any_cuda_library", &|it| it.entry.provider != Provider::OpenCl);
+    if_any("any_old_constructors", &has_old_constructors);
     if_any("any_call_can_fail", &|it| it.is_loaded() || it.entry.is_routed);
     if_any("any_call_asks_the_loader", &|it| {
         cfg!(feature = "std") && (it.is_loaded() || it.entry.is_routed && !is_archived(it))

@@ -95,7 +95,7 @@ impl Linker<'_> {
         }
         for Library { entry, found, mode, .. } in libraries {
             let (Mode::Static, Some(found)) = (mode, found) else { continue };
-            for stem in entry.files.archives {
+            for stem in entry.files.archive.needs {
                 if linked.contains(stem) {
                     continue;
                 }
@@ -116,7 +116,7 @@ impl Linker<'_> {
         }
         let system_libraries: &[&str] = match os {
             _ if archives.is_empty() => &[],
-            // NVRTC's. The runtime's archive names its own.
+            // The PTX compiler's. The runtime's archive names its own.
             Os::Windows if linked.is_empty() => &[],
             Os::Windows => &["user32", "ws2_32", "ntdll"],
             _ => &["stdc++", "m", "dl", "pthread", "rt"],

@@ -113,7 +113,7 @@ impl Planner<'_> {
         };
         if mode == Mode::Static
             && self.config.target.os == Os::Windows
-            && !entry.files.has_windows_archive
+            && !entry.files.archive.is_on_windows
         {
             return Err(cannot_link(
                 "NVIDIA ships no static form of it for Windows. Use `shared` or `runtime` mode.",

@@ -1,4 +1,4 @@
-//! Raw bindings for cuRAND, cuBLAS, the CUDA runtime and driver, NVRTC, cuDNN, NCCL and OpenCL.
+//! Raw bindings for cuRAND, cuBLAS, OpenCL, and the NVIDIA libraries that are used with them.
 //!
 //! Items keep their C names and are checked against a C compiler. With `dynamic-loading`, one binary
 //! runs on CUDA 11.8 to 13.x, and starts on a machine that has no GPU software. A default build links
@@ -34,6 +34,8 @@ mod missing;
 mod declare;
 #[cfg(any(feature = "cudart", feature = "driver"))]
 mod adapting;
+#[cfg(any_old_constructors)]
+mod constructors;
 #[cfg(all(any_library, feature = "std"))]
 mod loader;
 #[cfg(feature = "cudart")]
@@ -49,12 +51,16 @@ pub mod cublas_xt;
 pub mod cudart;
 #[cfg(feature = "cudnn")]
 pub mod cudnn;
+#[cfg(feature = "cufft")]
+pub mod cufft;
 #[cfg(feature = "curand")]
 pub mod curand;
 #[cfg(feature = "driver")]
 pub mod driver;
 #[cfg(feature = "nccl")]
 pub mod nccl;
+#[cfg(feature = "nvjitlink")]
+pub mod nvjitlink;
 #[cfg(feature = "nvrtc")]
 pub mod nvrtc;
 #[macro_use]

@@ -26,8 +26,6 @@
 //!
 #![cfg_attr(doc, doc = include_str!("generated/nvrtc.md"))]
 
-#[cfg(old_constructors = "nvrtc")]
-pub(crate) mod constructors;
 #[cfg(feature = "std")]
 mod include_dirs;
 

@@ -7,6 +7,7 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <cudnn.h>
+#include <cufft.h>
 #include <curand.h>
 #include <nccl.h>
 
@@ -16,6 +17,7 @@ struct work {
     cublasLtMatmulDesc_t product;
     cublasLtMatrixLayout_t layout;
     curandGenerator_t philox;
+    cufftHandle plans[2];
     ncclComm_t ranks;
     cudnnHandle_t dnn;
     cudnnConvolutionDescriptor_t convolution;
@@ -55,6 +57,8 @@ LOOP(sgemm, cublasSgemm(w->blas, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &one, w->a, 
 LOOP(bf16_matmul, cublasLtMatmul(w->lt, w->product, &one, w->a, w->layout, w->b, w->layout, &zero,
                                  w->c, w->layout, w->c, w->layout, NULL, w->workspace, WORKSPACE, 0))
 LOOP(philox_fill, curandGenerateUniform(w->philox, w->c, N * N))
+LOOP(small_fft, cufftExecC2C(w->plans[0], w->a, w->c, CUFFT_FORWARD))
+LOOP(fft_batch, cufftExecC2C(w->plans[1], w->a, w->c, CUFFT_FORWARD))
 LOOP(small_saxpy, cublasSaxpy(w->blas, 32, &one, w->a, 1, w->c, 1))
 LOOP(small_all_reduce, ncclAllReduce(w->a, w->c, 32, ncclFloat, ncclSum, w->ranks, NULL))
 LOOP(large_all_reduce, ncclAllReduce(w->a, w->c, N * N, ncclFloat, ncclSum, w->ranks, NULL))

@@ -120,7 +120,7 @@ macro_rules! linked_symbol {
 /// is referred to, so each function refers to the code that runs them.
 macro_rules! when_constructed {
     ($($function:tt)*) => {{
-        core::hint::black_box(&crate::nvrtc::constructors::AT_START);
+        core::hint::black_box(&crate::constructors::AT_START);
         when_linking!($($function)*)
     }};
 }

@@ -6,12 +6,16 @@ pub mod cublas;
 pub mod cublas_xt;
 #[cfg(feature = "cublas")]
 pub mod cublas_lt;
+#[cfg(feature = "cufft")]
+pub mod cufft;
 #[cfg(feature = "curand")]
 pub mod curand;
 #[cfg(feature = "cudart")]
 pub mod cudart;
 #[cfg(feature = "nvrtc")]
 pub mod nvrtc;
+#[cfg(feature = "nvjitlink")]
+pub mod nvjitlink;
 #[cfg(feature = "driver")]
 pub mod driver;
 #[cfg(any(feature = "cudart", feature = "driver"))]

@@ -5,7 +5,7 @@ use core::mem::transmute_copy;
 use core::ptr::{NonNull, null_mut};
 use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
-use locate::files::{Release, Target, names};
+use locate::files::{Release, Target};
 
 use super::{Exports, Library, Loader, Purpose, os, process};
 use crate::missing::Missing;
@@ -71,8 +71,7 @@ pub(super) fn find_in_linked(loader: &Loader, name: &str) -> Result<*mut c_void,
     let copy = process::linked_copy(entry).ok_or(Missing::Library)?;
     let exports = Exports::Opened(os::open_if_loaded(&copy.file).ok_or(Missing::Library)?);
     // Routes depend on it only where the soname has it.
-    let cuda_major = names::major_in(&copy.soname, entry, Target::HOST.os);
-    let release = Release { cuda_major, ..Release::default() };
+    let release = Release::of_soname(entry, &copy.soname, Target::HOST.os);
     let library = Library { entry, routes, path: copy.file, exports, release, version };
     find_in(&library, name)
 }

@@ -8,6 +8,8 @@ mod cublas_lt;
 mod cudart;
 #[cfg(feature = "cudnn")]
 mod cudnn;
+#[cfg(feature = "cufft")]
+mod cufft;
 mod curand;
 mod enums;
 mod fp_config;
@@ -17,6 +19,8 @@ mod library;
 mod matrix;
 #[cfg(feature = "nccl")]
 mod nccl;
+#[cfg(all(feature = "nvjitlink", feature = "nvrtc"))]
+mod nvjitlink;
 mod opencl;
 mod opencl_types;
 mod support;

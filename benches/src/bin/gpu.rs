@@ -6,7 +6,8 @@ use std::ptr::{null, null_mut};
 use std::time::Instant;
 
 use gpu_compute_sys::{
-    cublas::*, cublas_lt::*, cudart::*, cudnn::*, curand::*, driver::*, nccl::*, opencl::*,
+    cublas::*, cublas_lt::*, cudart::*, cudnn::*, cufft::*, curand::*, driver::*, nccl::*,
+    opencl::*,
 };
 
 const N: c_int = 8192;
@@ -23,6 +24,8 @@ struct Work {
     product: cublasLtMatmulDesc_t,
     layout: cublasLtMatrixLayout_t,
     philox: curandGenerator_t,
+    /// One small transform, and a batch of large ones.
+    plans: [cufftHandle; 2],
     ranks: ncclComm_t,
     dnn: cudnnHandle_t,
     convolution: cudnnConvolutionDescriptor_t,
@@ -97,6 +100,10 @@ loops! {
     ).0;
     philox_fill, 50, 1e-9 * ELEMENTS as f64, "G samples/s",
         |w| curandGenerateUniform(w.philox, w.c.cast(), ELEMENTS).0;
+    small_fft, 2000, 1e-3, "k calls/s",
+        |w| cufftExecC2C(w.plans[0], w.a.cast(), w.c.cast(), CUFFT_FORWARD).0;
+    fft_batch, 20, 1e-6 * N as f64, "M transforms/s",
+        |w| cufftExecC2C(w.plans[1], w.a.cast(), w.c.cast(), CUFFT_FORWARD).0;
     small_saxpy, 2000, 1e-3, "k calls/s",
         |w| cublasSaxpy(w.blas, 32, &1.0, w.a.cast(), 1, w.c.cast(), 1).0;
     small_all_reduce, 2000, 1e-3, "k calls/s",
@@ -221,6 +228,8 @@ unsafe fn set_up(device: cl_device_id) -> Work {
             cublasLtMatmulDescCreate(&mut w.product, compute, cudaDataType::CUDA_R_32F).0,
             cublasLtMatrixLayoutCreate(&mut w.layout, cudaDataType::CUDA_R_16BF, n, n, N.into()).0,
             curandCreateGenerator(&mut w.philox, curandRngType::CURAND_RNG_PSEUDO_PHILOX4_32_10).0,
+            cufftPlan1d(&mut w.plans[0], 32, cufftType::CUFFT_C2C, 1).0,
+            cufftPlan1d(&mut w.plans[1], N / 2, cufftType::CUFFT_C2C, N).0,
             // With one rank no network hides the cost of a call.
             ncclCommInitAll(&mut w.ranks, 1, null()).0,
             cudaMalloc(&mut w.a, 4 * ELEMENTS).0,
@@ -244,7 +253,7 @@ unsafe fn set_up(device: cl_device_id) -> Work {
             cudaLibraryGetKernel(&mut w.runtime_kernel, library, c"empty".as_ptr()).0,
             cuKernelGetFunction(&mut w.function, w.runtime_kernel).0,
         ];
-        assert_eq!(statuses, [0; 15]);
+        assert_eq!(statuses, [0; 17]);
         let driver = gpu_compute_sys::driver::load().expect("there is a driver");
         w.launch = driver.symbol("cuLaunchKernel").expect("it can launch").as_ptr();
         set_up_cudnn(&mut w);

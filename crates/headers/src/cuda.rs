@@ -1,18 +1,24 @@
 //! What to take from the headers of CUDA and of its add-ons.
 
-use locate::catalog::{DRIVER, Entry, is_version_macro};
+use locate::catalog::{DRIVER, Entry, is_version_macro, without_release};
 
 use super::model::{Api, Family, Shape, Value};
 use super::parse::defines::{Define, identifiers, join_continued_lines};
 use super::parse::{Headers, Parsed, Request, parse};
 use super::types::Type;
 
-/// Declared, but exported by no release.
-const NEVER_EXPORTED: [&str; 3] = [
+const LEFT_OUT: &[&str] = &[
+    // No release exports them.
     "curandGenerateBinomial",
     "curandGenerateBinomialMethod",
     "cublasLtDisableCpuInstructionsSetMask",
+    "cufftXtSetSubformatDefault",
+    // It is cuFFTMp's, and has two signatures under one soname.
+    "cufftXtSetDistribution",
 ];
+
+/// In CUDA 12, macros give the names of these statuses of CUDA 13 to other statuses.
+const EARLY_NAMES: &str = "NVJITLINK_ERROR_";
 
 /// The types that a macro may cast its value to.
 const CASTS: [&str; 5] = ["cudaStream_t", "CUstream", "CUdevice", "int", "void"];
@@ -40,6 +46,8 @@ const MACRO_TYPES: &[(&str, &str)] = &[
     ("NCCL_UNIQUE_ID_BYTES", "usize"),
     ("NCCL_WIN_REQUIRED_ALIGNMENT", "usize"),
     ("CUDNN_DIM_MAX", "usize"),
+    ("MAX_CUDA_DESCRIPTOR_GPUS", "usize"),
+    ("CUDA_XT_DESCRIPTOR_VERSION", "c_int"),
     // Flags.
     ("CUDNN_RNN_PADDED_IO_", "c_uint"),
     ("CUDNN_ATTN_QUERYMAP_", "c_uint"),
@@ -60,7 +68,8 @@ pub fn read(
     let defines = texts.iter().flat_map(|text| text.lines()).filter_map(Define::parse);
     let (mut values, mut others): (Vec<Define>, Vec<&str>) = Default::default();
     let mut initializers = Vec::new();
-    for define in defines.filter(|define| family.claimant(define.name).is_some()) {
+    let is_bound = |name: &str| family.claimant(name).is_some() && !name.starts_with(EARLY_NAMES);
+    for define in defines.filter(|define| is_bound(define.name)) {
         let is_value = |word: &str| values.iter().any(|value| value.name == word);
         // A flag may be shifted by an enumerator.
         let is_shift = |word: &str| define.body.contains("<<") && family.has_prefix_of(word);
@@ -89,9 +98,8 @@ pub fn read(
     let Parsed { mut api, values: numbers, expansions, unsupported } =
         parse(headers, family, &request)?;
 
-    for name in NEVER_EXPORTED {
-        api.items.remove(name);
-    }
+    api.items.retain(|name, _| !LEFT_OUT.contains(&&**name));
+    drop_releases_from_names(&mut api);
     for define in &values {
         if let Some((ty, value)) = numbers.get(define.name).cloned() {
             let used_as = macro_type(define).filter(|_| matches!(value, Value::Integer(_)));
@@ -111,6 +119,18 @@ pub fn read(
     }
     api.settle_enums();
     Ok((api, unsupported))
+}
+
+/// C programs call such an export through an inline function, whose name it gets here.
+fn drop_releases_from_names(api: &mut Api) {
+    let symbols = api.items.keys().filter(|name| without_release(name) != *name);
+    for symbol in Vec::from_iter(symbols.cloned()) {
+        let name = without_release(&symbol).to_owned();
+        if let Some(function) = api.items.remove(&symbol) {
+            api.items.entry(name.clone()).or_insert(function);
+            api.exported_as.insert(name, symbol);
+        }
+    }
 }
 
 /// The version that the headers state, such as 12090 for the toolkit's.

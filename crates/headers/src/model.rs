@@ -12,6 +12,8 @@ pub struct Api {
     pub items: BTreeMap<String, Shape>,
     /// What brought each name into OpenCL.
     pub origins: BTreeMap<String, Origin>,
+    /// The export of each function that has one with the release in its name.
+    pub exported_as: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +33,7 @@ pub enum Shape {
     Opaque,
     Record(Record),
     Enum(Vec<Enumerator>),
-    /// Its name is its symbol.
+    /// Its name is its symbol, unless [`Api::exported_as`] has another.
     Function(Signature),
     /// An OpenCL extension's table, by the names of its functions.
     Extension(Vec<String>),
@@ -97,7 +99,12 @@ pub struct Enumerator {
 
 impl Api {
     pub fn new(family: Family) -> Api {
-        Api { family, items: BTreeMap::new(), origins: BTreeMap::new() }
+        Api {
+            family,
+            items: BTreeMap::new(),
+            origins: BTreeMap::new(),
+            exported_as: BTreeMap::new(),
+        }
     }
 
     pub fn insert(&mut self, name: &str, shape: Shape) {

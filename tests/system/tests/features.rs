@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use locate::catalog::LIBRARIES;
+use locate::files::{Os, names};
 use testkit::process::{cargo, work_dir};
 use testkit::project::{all_libraries, archive};
 use testkit::releases::Release;
@@ -82,7 +83,7 @@ fn every_choice_on_any_few_axes_builds() {
     // conda-forge has no archive of an add-on, and a check links nothing.
     let made_up = work_dir("archives/lib").unwrap();
     for library in LIBRARIES.iter().filter(|it| it.add_on().is_some()) {
-        fs::write(made_up.join(format!("lib{}_static.a", library.stem)), archive(&[])).unwrap();
+        fs::write(made_up.join(names::archive_of(library, Os::Elf)), archive(&[])).unwrap();
     }
     let mut failures = String::new();
     for features in combinations {

@@ -56,8 +56,13 @@ pub const ALL: &[Exception] = &[
     },
     Exception {
         rule: Rule::Unbound,
-        names: "cublasLtDisableCpuInstructionsSetMask curandGenerateBinomial*",
+        names: "cublasLtDisableCpuInstructionsSetMask curandGenerateBinomial* cufftXtSetSubformatDefault",
         reason: "functions that no release exports",
+    },
+    Exception {
+        rule: Rule::Unbound,
+        names: "cufftXtSetDistribution",
+        reason: "a function of cuFFTMp, which has two signatures under one soname",
     },
     Exception {
         rule: Rule::Unbound,
@@ -84,7 +89,7 @@ pub const ALL: &[Exception] = &[
         names: "CUBLASLT_*_END CU_DEVICE_ATTRIBUTE_MAX CU_FUNC_ATTRIBUTE_MAX CU_LIMIT_MAX
             CU_JIT_NUM_OPTIONS cudaFuncAttributeMax cudaGraphNodeTypeCount CU_CTX_FLAGS_MASK cudaDeviceMask
             CU_COREDUMP_MAX CU_COREDUMP_LIGHTWEIGHT_FLAGS CU_EGL_COLOR_FORMAT_MAX ncclNumResults ncclNumTypes
-            CUDNN_*_TYPE_COUNT*",
+            CUDNN_*_TYPE_COUNT* MAX_CUFFT_ERROR",
         reason: "counts and masks, which grow with their enums",
     },
     Exception {
@@ -93,6 +98,12 @@ pub const ALL: &[Exception] = &[
             CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR CUDNN_ATTR_KERNEL_CACHE_IS_ENGINECFG_KERNEL_CACHED
             CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR CUDNN_BACKEND_OPERATION_BLOCK_SCALE_* CUDNN_BACKEND_OPERATION_*_BAND_MATRIX_*",
         reason: "values that a release renumbered",
+    },
+    Exception {
+        rule: Rule::Varies,
+        names: "NVJITLINK_ERROR_NULL_INPUT NVJITLINK_ERROR_INCORRECT_INPUT_TYPE NVJITLINK_ERROR_INCOMPATIBLE_OPTIONS NVJITLINK_ERROR_ARCH_MISMATCH
+            NVJITLINK_ERROR_OUTDATED_LIBRARY NVJITLINK_ERROR_MISSING_FATBIN",
+        reason: "statuses of CUDA 13, whose names are macros for other statuses in CUDA 12",
     },
     Exception {
         rule: Rule::Grew,

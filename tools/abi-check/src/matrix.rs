@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
-use locate::catalog::{Family, LIBRARIES};
+use locate::catalog::{Entry, Family};
 
 use super::api::Kind;
 use super::c::{Compiler, Declared, Headers};
@@ -190,10 +190,20 @@ impl Matrix {
             let mut variables: Variables =
                 stand_ins.iter().flat_map(|it| it.variables.clone()).collect();
             variables.push(("GPU_COMPUTE_SYS_LINK", mode.into()));
-            let features = &format!("{} {std}", self.scope.features());
+            // A library that the release lacks cannot be linked.
+            let pins = indices.iter().map(|it| self.releases[*it].headers.pin);
+            let libraries = Vec::from_iter(pins.flat_map(Pin::libraries));
+            let all = self.scope.features();
+            let features =
+                all.split(',').filter(|name| libraries.iter().any(|it| it.feature == *name));
+            let features = &Vec::from_iter(features.chain([std])).join(" ");
             let mut calls: Vec<Call> = calls::calls(bindings);
             calls.retain(|Call { item, .. }| {
-                is_routed(item.module())
+                // Its functions give "missing" even when it is linked.
+                let is_routed = |library: &&Entry| {
+                    library.is_routed && library.modules.iter().any(|it| it.name == item.module())
+                };
+                libraries.iter().any(is_routed)
                     || indices.iter().any(|it| reached[*it].contains(&*item.path))
             });
             let label: String = format!("{mode}, {}", if std.is_empty() { "no_std" } else { std });
@@ -206,9 +216,4 @@ impl Matrix {
         }
         Ok(())
     }
-}
-
-/// Whether the module's functions give "missing" even when the library is linked.
-fn is_routed(module: &str) -> bool {
-    LIBRARIES.iter().any(|it| it.is_routed && it.modules.iter().any(|it| it.name == module))
 }

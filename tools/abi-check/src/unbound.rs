@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
+use locate::catalog::without_release;
 
 use crate::c::Headers;
 use crate::exceptions::matches;
@@ -21,7 +22,7 @@ pub fn check(headers: &Headers, bindings: &Bindings, report: &mut Report) -> Res
         dirs.iter().filter(|dir| dir.exists()).map(|dir| code_in(dir)).collect::<Result<_>>()?;
     let exports = headers.exports.iter().map(String::as_str);
     report.place = headers.title.clone();
-    for name in unexplained(exports.filter(|name| !bound.contains(name)), &code) {
+    for name in unexplained(exports.filter(|name| !bound.contains(without_release(name))), &code) {
         report.fault(
             name,
             format!("it is exported: bind it, or add it to `{HEADING}` in the manual"),

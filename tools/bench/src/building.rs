@@ -9,7 +9,7 @@ use locate::places::ROOT_VARIABLES;
 
 use super::median;
 use testkit::process::{Run, root, without_cargo_variables};
-use testkit::project::{Project, dependency};
+use testkit::project::{Project, all_libraries, dependency};
 use testkit::setup::wheels::Toolkit;
 
 const ROUNDS: usize = 3;
@@ -27,12 +27,15 @@ pub(super) fn measure(toolkit: &Toolkit) -> Result<()> {
         manifest.filter(|line| line.starts_with("cudarc") || line.starts_with("opencl-sys"));
     let peers: String = peers.map(|line| format!("{line}\n")).collect();
     let with_kernels: String = peers.replace("\"runtime\"", "\"runtime\", \"driver\", \"nvrtc\"");
+    // cudarc has no nvJitLink.
+    let with_all = with_kernels.replace("\"nvrtc\"", "\"nvrtc\", \"cudnn\", \"cufft\", \"nccl\"");
     let cuda = toolkit.home()?;
     let lean: &str = "curand cublas opencl dynamic-loading";
     for (profile, features, peer, theirs) in [
         ("dev", lean, "cudarc and opencl-sys", &*peers),
         ("release", lean, "cudarc and opencl-sys", &peers),
         ("dev", &format!("{lean} driver nvrtc"), "cudarc and opencl-sys", &with_kernels),
+        ("dev", &(all_libraries() + " dynamic-loading"), "cudarc and opencl-sys", &with_all),
         ("dev", "default", "cuda-bindings", "cuda-bindings = \"0.5\""),
         ("release", "default", "cuda-bindings", "cuda-bindings = \"0.5\""),
     ] {

@@ -60,7 +60,7 @@ fn measure_on_gpu(dir: &Path, toolkit: &Toolkit) -> Result<()> {
 /// Builds `benches/`. Each program gets the suffix `-shared`, `-runtime` or `-c`.
 pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
     for (mode, targets) in
-        MODES.iter().flat_map(|it| [(it, ""), (it, "--features add-ons --bin gpu")])
+        MODES.iter().flat_map(|it| [(it, ""), (it, "--features more-libraries --bin gpu")])
     {
         let mut build =
             cargo("build --release --package benches --config profile.release.strip=true");
@@ -75,7 +75,7 @@ pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
         ("calls", "", "curand"),
         ("first_call", "-ldl", ""),
         ("driver_query", "-ldl", ""),
-        ("gpu", "-shared -l:libOpenCL.so.1", "curand cublas cublasLt cudart"),
+        ("gpu", "-shared -l:libOpenCL.so.1", "curand cublas cublasLt cufft cudart"),
     ] {
         let libraries = libraries.split_whitespace().map(|stem| toolkit.library(stem));
         let mut cc = compiler("cc", None)?;

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use locate::catalog::{Entry, Family, LIBRARIES};
+use locate::files::names;
 
 const PINS: &str = include_str!("../releases.txt");
 
@@ -47,6 +48,14 @@ impl Pin {
             Pin::AddOn(release) => Family::AddOn(release.library),
             Pin::OpenCl(_) => Family::OpenCl,
         }
+    }
+
+    /// Those of its family that it has.
+    pub fn libraries(self) -> impl Iterator<Item = &'static Entry> {
+        self.family().libraries().filter(move |library| match self {
+            Pin::Cuda(release) => names::exists_in(library, release.number().0),
+            _ => true,
+        })
     }
 
     /// Such as `12.9.1`, or a date for OpenCL.

@@ -128,11 +128,25 @@ pub struct Files {
     pub helpers: &'static [&'static Entry],
     /// Those of them that it cannot do without.
     pub vital_helpers: &'static [&'static Entry],
-    /// The stems of the other archives that its own archive needs.
-    pub archives: &'static [&'static str],
-    /// conda-forge's package with its archive, if there is one, as the tests pin it.
-    pub archive_package: &'static str,
-    pub has_windows_archive: bool,
+    /// The library whose output it reads, and whose install it should therefore come from.
+    pub follows: Option<&'static Entry>,
+    pub archive: Archive,
+}
+
+/// What `static` mode links.
+#[derive(Clone, Copy)]
+pub struct Archive {
+    /// What follows the library's stem in its name.
+    pub suffix: &'static str,
+    /// The stems of the other archives that it needs.
+    pub needs: &'static [&'static str],
+    /// conda-forge's package with it, if there is one, as the tests pin it.
+    pub package: &'static str,
+    /// What else a user who lacks it should know.
+    pub advice: &'static str,
+    pub is_on_windows: bool,
+    /// Whether it has `.ctors` sections, which not every linker sees to.
+    pub has_old_constructors: bool,
 }
 
 /// A file that must come from the same install as its library.

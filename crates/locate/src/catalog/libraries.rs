@@ -1,6 +1,6 @@
 //! The libraries.
 
-use super::entry::{AddOn, Entry, Files, Module, Part, Provider, Reach, Status, Version};
+use super::entry::{AddOn, Archive, Entry, Files, Module, Part, Provider, Reach, Status, Version};
 
 /// In link order: each before those that it needs. A library's distance from the end is the same
 /// with the add-ons as without.
@@ -11,9 +11,11 @@ pub static LIBRARIES: &[&Entry] = &[
     &NCCL,
     &CUBLAS,
     &CUBLAS_LT,
+    &CUFFT,
     &CURAND,
     &CUDART,
     &NVRTC,
+    &NVJITLINK,
     &DRIVER,
     &OPENCL,
 ];
@@ -30,9 +32,17 @@ const NO_FILES: Files = Files {
     parts: &[],
     helpers: &[],
     vital_helpers: &[],
-    archives: &[],
-    archive_package: "",
-    has_windows_archive: false,
+    follows: None,
+    archive: ARCHIVE,
+};
+
+const ARCHIVE: Archive = Archive {
+    suffix: "_static",
+    needs: &[],
+    package: "",
+    advice: "",
+    is_on_windows: false,
+    has_old_constructors: false,
 };
 
 pub static CUDART: Entry = Entry {
@@ -92,8 +102,11 @@ pub static CUDART: Entry = Entry {
         header: "cuda_runtime_api.h",
         version_macros: &["CUDART_VERSION"],
         wheel_folder: Some("cuda_runtime"),
-        archive_package: "cuda-cudart-static_linux-64=12.8.90",
-        has_windows_archive: true,
+        archive: Archive {
+            package: "cuda-cudart-static_linux-64=12.8.90",
+            is_on_windows: true,
+            ..ARCHIVE
+        },
         ..NO_FILES
     },
 };
@@ -123,8 +136,59 @@ pub static CURAND: Entry = Entry {
         header: "curand.h",
         version_macros: &["CURAND_VER_MAJOR", "CURAND_VER_MINOR", "CURAND_VER_PATCH"],
         wheel_folder: Some("curand"),
-        archives: &["culibos"],
-        archive_package: "libcurand-static=10.3.9.90",
+        archive: Archive { needs: &["culibos"], package: "libcurand-static=10.3.9.90", ..ARCHIVE },
+        ..NO_FILES
+    },
+};
+
+pub static CUFFT: Entry = Entry {
+    title: "cuFFT",
+    stem: "cufft",
+    feature: "cufft",
+    wheel: Some("cufft"),
+    modules: &[Module {
+        name: "cufft",
+        headers: &["cufftXt.h", "cufft.h", "cudalibxt.h"],
+        prefixes: &[
+            "cufft",
+            "CUFFT",
+            "cudaLibXt",
+            "cudaXt",
+            "CUDA_XT_",
+            "libFormat",
+            "MAX_CUDA_",
+            "MAX_CUFFT_",
+            "MAX_SHIM_",
+        ],
+    }],
+    status: Some(Status {
+        name: "cufftResult_t",
+        library_missing: "CUFFT_SETUP_FAILED",
+        function_missing: "CUFFT_NOT_SUPPORTED",
+    }),
+    is_routed: true,
+    needs_gpu: true,
+    provider: Provider::Toolkit,
+    prefix: "CUFFT",
+    variables: ["CUFFT_LIB_DIR", "CUFFT_INCLUDE_DIR"],
+    entry_point: "cufftGetVersion",
+    files: Files {
+        sonames: &["libcufft.so.12", "libcufft.so.11", "libcufft.so.10"],
+        dlls: &["cufft64_12.dll", "cufft64_11.dll", "cufft64_10.dll"],
+        own_numbering: Some([[12, 0, 0], [11, 0, 0], [10, 1, 3]]),
+        oldest_checked: [10, 9, 0],
+        header: "cufft.h",
+        version_macros: &["CUFFT_VER_MAJOR", "CUFFT_VER_MINOR", "CUFFT_VER_PATCH"],
+        wheel_folder: Some("cufft"),
+        helpers: &[&NVRTC, &NVJITLINK],
+        archive: Archive {
+            suffix: "_static_nocallback",
+            needs: &["culibos"],
+            package: "libcufft-static=11.3.3.83",
+            advice: "CUDA 13 has only libcufft_static.a, which needs a device link by nvcc. \
+                With that, use `shared` or `runtime` mode.",
+            ..ARCHIVE
+        },
         ..NO_FILES
     },
 };
@@ -164,8 +228,7 @@ pub static CUBLAS: Entry = Entry {
         wheel_folder: Some("cublas"),
         parts: &[Part { stem: "cublasLt", reach: Reach::Linked }],
         helpers: &[&NVRTC],
-        archives: &["culibos"],
-        archive_package: "libcublas-static=12.8.4.1",
+        archive: Archive { needs: &["culibos"], package: "libcublas-static=12.8.4.1", ..ARCHIVE },
         ..NO_FILES
     },
 };
@@ -233,9 +296,56 @@ pub static NVRTC: Entry = Entry {
         header: "nvrtc.h",
         wheel_folder: Some("cuda_nvrtc"),
         parts: &[Part { stem: "nvrtc-builtins", reach: Reach::OpenedWithMinor }],
-        archives: &["nvrtc-builtins_static", "nvptxcompiler_static"],
-        archive_package: "cuda-nvrtc-static=12.8.93",
-        has_windows_archive: true,
+        archive: Archive {
+            needs: &["nvrtc-builtins_static", "nvptxcompiler_static"],
+            package: "cuda-nvrtc-static=12.8.93",
+            is_on_windows: true,
+            has_old_constructors: true,
+            ..ARCHIVE
+        },
+        ..NO_FILES
+    },
+};
+
+pub static NVJITLINK: Entry = Entry {
+    title: "nvJitLink",
+    stem: "nvJitLink",
+    feature: "nvjitlink",
+    wheel: Some("nvjitlink"),
+    modules: &[Module {
+        name: "nvjitlink",
+        headers: &["nvJitLink.h"],
+        prefixes: &["nvJitLink", "NVJITLINK"],
+    }],
+    status: Some(Status {
+        name: "nvJitLinkResult",
+        library_missing: "NVJITLINK_ERROR_INTERNAL",
+        function_missing: "NVJITLINK_ERROR_INTERNAL",
+    }),
+    is_routed: true,
+    needs_gpu: false,
+    provider: Provider::Toolkit,
+    prefix: "NVJITLINK",
+    variables: ["NVJITLINK_LIB_DIR", "NVJITLINK_INCLUDE_DIR"],
+    entry_point: "nvJitLinkCreate",
+    files: Files {
+        sonames: &["libnvJitLink.so.13", "libnvJitLink.so.12"],
+        dlls: &["nvJitLink_130_0.dll", "nvJitLink_120_0.dll"],
+        oldest_checked: [12, 0, 0],
+        version_symbols: &[
+            ([13, 0, 0], "__nvJitLinkCreate_13_0"),
+            ([12, 0, 0], "__nvJitLinkCreate_12_0"),
+        ],
+        header: "nvJitLink.h",
+        wheel_folder: Some("nvjitlink"),
+        follows: Some(&NVRTC),
+        archive: Archive {
+            needs: &["nvptxcompiler_static"],
+            package: "libnvjitlink-static=12.8.93",
+            is_on_windows: true,
+            has_old_constructors: true,
+            ..ARCHIVE
+        },
         ..NO_FILES
     },
 };

@@ -9,4 +9,4 @@ mod owners;
 pub use entry::*;
 pub use family::Family;
 pub use libraries::*;
-pub use owners::{is_function, is_version_macro, owner};
+pub use owners::{is_function, is_version_macro, owner, without_release};

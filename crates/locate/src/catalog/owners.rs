@@ -12,6 +12,7 @@ impl Entry {
 
 /// The library and module whose prefix fits the name best, with the rest of the name.
 pub fn owner(name: &str) -> Option<(&'static Entry, &'static Module, &str)> {
+    let name = without_release(name);
     let mut best: Option<(&Entry, &Module, &str)> = None;
     for library in LIBRARIES {
         for module in library.modules {
@@ -23,6 +24,14 @@ pub fn owner(name: &str) -> Option<(&'static Entry, &'static Module, &str)> {
         }
     }
     best
+}
+
+/// `nvJitLinkCreate` for `__nvJitLinkCreate_12_0`, the export that a header's inline function of
+/// that name calls. Any other name is given back.
+pub fn without_release(symbol: &str) -> &str {
+    let stem = symbol.trim_end_matches(|it: char| it == '_' || it.is_ascii_digit());
+    let has_release = symbol[stem.len()..].matches('_').count() == 2 && !symbol.ends_with('_');
+    stem.strip_prefix("__").filter(|_| has_release).unwrap_or(symbol)
 }
 
 /// Whether it is named like a function of one of the libraries, as `close` is not.

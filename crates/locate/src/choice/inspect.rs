@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::candidate::{Candidate, Presence};
 use super::parts;
-use crate::catalog::{Entry, LIBRARIES, Reach};
+use crate::catalog::{Entry, LIBRARIES, Reach, without_release};
 use crate::files::{
     self, Failure, FileKind, Install, Os, Release, binary, name, names, parent, release,
 };
@@ -69,7 +69,7 @@ impl Inspector<'_> {
     pub fn ensure_entry_point(self, file: &Path) -> Result<(), Failure> {
         let wanted = self.library.entry_point;
         match self.environment.disk.ok(file, binary::exports(file)) {
-            Some(exports) if !exports.iter().any(|it| it == wanted) => {
+            Some(exports) if !exports.iter().any(|it| without_release(it) == wanted) => {
                 Err(Failure::unfit(file, &format!("is some other library: it has no {wanted}")))
             }
             _ => Ok(()),

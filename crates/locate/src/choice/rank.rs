@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 
 use super::candidate::{Candidate, Doubt, Presence};
 use crate::catalog::{Entry, LOWEST_CAPABILITY, Version};
-use crate::files::{name, numbers};
+use crate::files::{are_installed_together, name, numbers};
 use crate::places::{Place, Trust, USUAL_PLACE};
 
 /// The lowest wins. Fields are compared from the top; `false` and `None` are low.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     presence: Presence,
+    is_apart: bool,
     has_other_major: bool,
     doubt_of_a_guess: Option<Doubt>,
     position: usize,
@@ -20,8 +21,9 @@ struct Rank {
 }
 
 /// What each field of [`Rank`] puts first, and then a tie. A test holds the manual to this list.
-pub const RULES: [&str; 7] = [
+pub const RULES: [&str; 8] = [
     "a copy in the process, the linked one first",
+    "an nvJitLink from the install of the NVRTC in use",
     "one of the CUDA major in use",
     "one that is no doubtful guess, or a less doubtful one",
     "one of an earlier place",
@@ -34,6 +36,7 @@ impl Rank {
     fn deciding_rule(&self, other: &Rank) -> &'static str {
         let differs = [
             self.presence != other.presence,
+            self.is_apart != other.is_apart,
             self.has_other_major != other.has_other_major,
             self.doubt_of_a_guess != other.doubt_of_a_guess,
             self.position != other.position,
@@ -111,6 +114,14 @@ impl<'a> Ranking<'a> {
         self.candidates.iter().filter(|it| is_in(it)).min_by_key(|it| self.rank(it))
     }
 
+    /// Whether its library follows another, whose best copy is of another install.
+    fn is_apart(&self, candidate: &Candidate) -> bool {
+        candidate.library.files.follows.and_then(|it| self.best(it)).is_some_and(|followed| {
+            !candidate.release.goes_with(followed.release.cuda_major)
+                || !are_installed_together(&candidate.file, &followed.file)
+        })
+    }
+
     fn rank(&self, candidate: &Candidate) -> Rank {
         let (release, place) = (candidate.release, &self.places[candidate.place]);
         let doubt =
@@ -124,6 +135,7 @@ impl<'a> Ranking<'a> {
                 Presence::Chosen if has_other_major => Presence::OnDisk,
                 presence => presence,
             },
+            is_apart: self.is_apart(candidate),
             has_other_major,
             doubt_of_a_guess: match candidate.trust {
                 Trust::Named => None,

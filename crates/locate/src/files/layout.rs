@@ -125,6 +125,12 @@ fn old_wheels() -> impl Iterator<Item = &'static str> {
     in_toolkit.filter_map(|library| library.files.wheel_folder)
 }
 
+/// Whether two libraries lie in one folder, or in those of wheels that are installed together.
+pub fn are_installed_together(a: &Path, b: &Path) -> bool {
+    let [a_wheels, b_wheels] = [a, b].map(|file| parent(parent(parent(file))));
+    parent(a) == parent(b) || name(a_wheels) == "nvidia" && a_wheels == b_wheels
+}
+
 /// Where the wheels and the HPC SDK keep an add-on's `folder`, if they have a toolkit at `root`.
 pub fn beside_toolkit(root: &Path, folder: &str) -> Option<PathBuf> {
     let above = parent(root);

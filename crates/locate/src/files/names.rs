@@ -38,7 +38,7 @@ pub fn supported(library: &Entry, kind: FileKind, os: Os) -> Vec<String> {
         (FileKind::Header, _) => &[library.files.header],
         (FileKind::Import, Os::Windows) => return vec![format!("{stem}.lib")],
         (FileKind::Import, _) => return vec![format!("stubs/lib{stem}.so")],
-        (FileKind::Static, _) => return vec![archive(&format!("{stem}_static"), os)],
+        (FileKind::Static, _) => return vec![archive_of(library, os)],
         (FileKind::Shared, Os::Windows) => library.files.dlls,
         (FileKind::Shared, Os::Apple) if library.provider == Provider::OpenCl => {
             &["libOpenCL.dylib", "OpenCL"]
@@ -46,6 +46,10 @@ pub fn supported(library: &Entry, kind: FileKind, os: Os) -> Vec<String> {
         (FileKind::Shared, _) => library.files.sonames,
     };
     listed.iter().map(|name| String::from(*name)).collect()
+}
+
+pub fn archive_of(library: &Entry, os: Os) -> String {
+    archive(&[library.stem, library.files.archive.suffix].concat(), os)
 }
 
 pub fn archive(stem: &str, os: Os) -> String {
@@ -66,6 +70,11 @@ pub fn of_cuda_major(library: &Entry, cuda_major: u32, os: Os) -> Vec<String> {
         library.provider != Provider::Toolkit || major_in(name, library, os) == Some(own)
     });
     names
+}
+
+/// False for a library of the toolkit that came with a later major version of CUDA.
+pub fn exists_in(library: &Entry, cuda_major: u32) -> bool {
+    !of_cuda_major(library, cuda_major, Os::Elf).is_empty()
 }
 
 /// The shared library's name without a version, and those of the majors next to the known ones.
@@ -92,7 +101,7 @@ pub fn version_in<'a>(name: &'a str, library: &Entry, os: Os) -> Option<&'a str>
         let is_listed = library.files.dlls.iter().any(|dll| dll.eq_ignore_ascii_case(name));
         let rest = after(name, library.stem).or(is_listed.then_some(".dll"))?;
         let rest = rest.strip_suffix(".dll").or(rest.strip_suffix(".DLL"))?;
-        return if rest.is_empty() { Some("") } else { after(rest, "64_") };
+        return if rest.is_empty() { Some("") } else { after(rest, "64_").or(after(rest, "_")) };
     }
     if os == Os::Apple && name == library.stem {
         return Some("");

@@ -63,6 +63,12 @@ impl Release {
         }
     }
 
+    /// As far as a soname alone tells.
+    pub fn of_soname(library: &Entry, soname: &str, os: Os) -> Release {
+        let major = names::major_in(soname, library, os);
+        major.map_or(Release::default(), |major| Release::numbered(library, major, None, None))
+    }
+
     /// A major that is not known goes with any.
     pub fn goes_with(&self, cuda_major: Option<u32>) -> bool {
         self.cuda_major.is_none() || cuda_major.is_none() || self.cuda_major == cuda_major
@@ -167,7 +173,7 @@ pub fn decode(number: u32) -> Version {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::catalog::{CUBLAS, CUDART, CURAND, NVRTC};
+    use crate::catalog::{CUBLAS, CUDART, CUFFT, CURAND, NVJITLINK, NVRTC};
     use crate::files::{FileKind, Target};
 
     #[test]
@@ -185,6 +191,9 @@ mod tests {
             (&CUBLAS, "libcublas.so", Some("libcublas.so.14"), Some(14), unknown),
             (&CUBLAS, "libcublas.so.10", None, Some(10), unknown),
             (&NVRTC, "nvrtc64_130_0.dll", None, Some(13), known),
+            (&NVJITLINK, "nvJitLink_120_0.dll", None, Some(12), known),
+            (&CUFFT, "libcufft.so.12", None, Some(13), known),
+            (&CUFFT, "libcufft.so.10.7.2.124", None, Some(11), old),
             (&CURAND, "libcurand.so.10", None, None, known),
             (&CURAND, "libcurand.so.10.1.2.89", None, None, old),
             (&CURAND, "libcurand.so.10.2.10.91", None, Some(11), old),

@@ -54,12 +54,14 @@ pub fn open_with(
     let opened = open_chosen(user)?;
     for helper in helpers {
         let is_vital = user.library.files.vital_helpers.contains(&helper.library);
-        // A runpath leads to one that is beside it.
-        if is_vital || cfg!(windows) || parent(&helper.file) != parent(&user.file) {
-            match open_chosen(helper) {
-                Err(failure) if is_vital || failure.is_temporary => return Err(failure),
-                outcome => mem::forget(outcome.ok().map(|opened| opened.handle)),
-            }
+        // A runpath leads to one that is beside it, but the NVRTC of 13.0 has none for its own part.
+        let is_in_reach = !is_vital && cfg!(unix) && parent(&helper.file) == parent(&user.file);
+        let outcome = match is_in_reach {
+            true => helper.parts.iter().try_for_each(|part| one(part).map(mem::forget)),
+            false => open_chosen(helper).map(|opened| mem::forget(opened.handle)),
+        };
+        if let Some(failure) = outcome.err().filter(|it| is_vital || it.is_temporary) {
+            return Err(failure);
         }
     }
     Ok(opened)

@@ -65,11 +65,23 @@ impl Report<'_> {
             }
             false => format!("{}, or set {variable} to the file's folder.", self.advice()),
         };
-        let tried = self.tried();
-        Failure::new(
-            kind,
-            format!("{verb} none of {names}. Tried:\n{tried}To fix this, {mend}{fix}"),
-        )
+        let (tried, caveat) = (self.tried(), self.caveat());
+        let report =
+            format!("{verb} none of {names}. {caveat}Tried:\n{tried}To fix this, {mend}{fix}");
+        Failure::new(kind, report)
+    }
+
+    /// Why a whole toolkit may lack the file.
+    fn caveat(&self) -> String {
+        let (advice, oldest) =
+            (self.library.files.archive.advice, CUDA_MAJORS[CUDA_MAJORS.len() - 1]);
+        match self.survey.places.layout.kind {
+            FileKind::Static if !advice.is_empty() => format!("{advice} "),
+            _ if !names::exists_in(self.library, oldest) => {
+                format!("It does not exist in CUDA {oldest}. ")
+            }
+            _ => String::new(),
+        }
     }
 
     pub fn cannot_run(&self, best: &Candidate, obstacle: Obstacle) -> Failure {
@@ -189,7 +201,7 @@ impl Report<'_> {
             (Provider::Driver, FileKind::Shared | FileKind::Import) => "install NVIDIA's driver",
             (_, FileKind::Static) => {
                 let packages = list(
-                    |it| it.files.archive_package.split(['_', '=']).next().unwrap_or_default(),
+                    |it| it.files.archive.package.split(['_', '=']).next().unwrap_or_default(),
                     " ",
                 );
                 return format!(

@@ -42,8 +42,10 @@ fn move_from(
 
 #[test]
 fn from_cudarc() -> Result<()> {
-    let features =
-        ["std", "driver", "runtime", "nvrtc", "curand", "cublas", "cublaslt", "nccl", "cudnn"];
+    let features = [
+        "std", "driver", "runtime", "nvrtc", "curand", "cublas", "cublaslt", "cufft", "nccl",
+        "cudnn",
+    ];
     let features = [&features[..], &["dynamic-loading", "cuda-13000"]].concat();
     let dependency = format!(
         "cudarc = {{ version = \"0.19\", default-features = false, features = {features:?} }}"
@@ -67,6 +69,7 @@ fn from_cudarc() -> Result<()> {
     assert!(
         printed.contains("gives ncclInvalidUsage; 0 ncclAvg") && printed.contains("has 48 bytes")
     );
+    assert!(printed.contains("CUFFT_R2C gives 1 + 2i"), "{printed}");
     assert!(printed.contains(".entry scale(") && printed.contains("NVRTC_ERROR_COMPILATION"));
     Ok(())
 }

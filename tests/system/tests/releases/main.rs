@@ -9,6 +9,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use locate::catalog::Family;
+use locate::files::names;
 use testkit::package::unpack_package;
 use testkit::probe::{PHILOX, Probe, on_bare_machine};
 use testkit::process::{Run, build_program, cargo, root, work_dir};
@@ -19,7 +21,8 @@ use testkit::setup::{conda, wheels};
 
 fn library_tests(mode: &str, toolkit: &Path) -> PathBuf {
     let mut build = cargo("build --test libraries --no-default-features");
-    build.args(["--features", "curand,cublas,opencl,driver,nvrtc,std"]);
+    build.args(Family::Cuda.libraries().map(|it| format!("--features={}", it.feature)));
+    build.arg("--features=opencl,std");
     build_program(build.env("GPU_COMPUTE_SYS_LINK", mode).env("CUDA_PATH", toolkit)).unwrap()
 }
 
@@ -48,7 +51,10 @@ fn one_binary_runs_on_each_major_version_and_on_none() {
             11 => "cublasSscal_64 false\nCUBLAS_STATUS_NOT_SUPPORTED\n",
             _ => "cublasSscal_64 true\nCUBLAS_STATUS_NOT_INITIALIZED\n",
         }));
-        Command::new(&tests).arg("--quiet").env("CUDA_PATH", toolkit.root()).run().unwrap();
+        let lacked = Family::Cuda.libraries().filter(|it| !names::exists_in(it, major));
+        let mut run = Command::new(&tests);
+        run.args(lacked.map(|it| format!("--skip={}::", it.feature)));
+        run.arg("--quiet").env("CUDA_PATH", toolkit.root()).run().unwrap();
     }
     let printed = probe.command("status load:cublas").read().unwrap();
     assert!(printed.starts_with("CURAND_STATUS_INITIALIZATION_FAILED"), "{printed}");
@@ -64,6 +70,21 @@ fn one_binary_compiles_a_kernel_with_each_nvrtc() {
         let printed = run.args(["--nocapture", "compiling::"]).read().unwrap();
         assert!(printed.contains(&format!("NVRTC {}.0", release.name())), "{printed}");
         assert!(printed.contains("3 passed"), "{printed}");
+    }
+}
+
+#[test]
+fn one_binary_links_nvrtcs_output_with_each_nvjitlink() {
+    let tests = library_tests("runtime", Path::new(""));
+    for release in Release::last_of_each_major() {
+        let mut run = Command::new(&tests);
+        on_bare_machine(&mut run).env("VIRTUAL_ENV", wheels::toolkit(release).unwrap().prefix);
+        let printed = run.arg("nvjitlink::").read().unwrap_or_else(|error| error.to_string());
+        let expected = match release.number() {
+            (11, _) => "It does not exist in CUDA 11",
+            _ => "ok. 3 passed",
+        };
+        assert!(printed.contains(expected), "{printed}");
     }
 }
 

@@ -5,6 +5,7 @@ mod add_ons;
 mod build_files;
 mod building;
 mod choosing;
+mod cufft_and_nvjitlink;
 mod downloads;
 mod driver_and_nvrtc;
 mod examples;

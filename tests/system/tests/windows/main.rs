@@ -88,7 +88,15 @@ fn each_library_answers() -> Result<()> {
             let (major, minor) = release.number();
             let is_linked = mode == "shared" || mode == "auto" && layout == Installer;
             let imports = imports(&program)?;
-            for dll in ["curand64_", "cublas64_", "cublasLt64_", "nvrtc64_", "OpenCL.dll"] {
+            for dll in [
+                "curand64_",
+                "cublas64_",
+                "cublasLt64_",
+                "cufft64_",
+                "nvrtc64_",
+                "nvJitLink_",
+                "OpenCL.dll",
+            ] {
                 assert_eq!(imports.contains(dll), is_linked, "{dll}");
             }
             let imports_runtime = match major {
@@ -108,12 +116,15 @@ fn each_library_answers() -> Result<()> {
                 answers,
                 format!(
                     "{PHILOX}cuBLAS {major}, cuBLASLt {major}\n\
+                     cuFFT {}\n\
                      runtime: {runtime}\n\
                      properties: cudaErrorInsufficientDriver cudaErrorInsufficientDriver\n\
+                     linked by nvJitLink {major}\n\
                      compiled by NVRTC {major}.{minor}.0\n\
                      squares: [0, 1, 4, 9], table: true\n\
                      driver: CUDA_ERROR_SHARED_OBJECT_INIT_FAILED\n\
-                     NCCL: ncclSystemError NotInstalled\n"
+                     NCCL: ncclSystemError NotInstalled\n",
+                    major - 1
                 )
             );
             let root = wine::on_windows(&install.root);

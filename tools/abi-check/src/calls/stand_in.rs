@@ -52,7 +52,7 @@ impl StandIn {
             library(c, entry, &whole, &dir)?;
             variables.push((names::variable(entry, names::FileKind::Shared), dir.clone().into()));
             // What `static` mode links besides the libraries themselves.
-            for stem in entry.files.archives {
+            for stem in entry.files.archive.needs {
                 fs::write(dir.join(names::archive(stem, Os::Elf)), "!<arch>\n")?;
             }
         }
@@ -75,14 +75,17 @@ fn library(c: &Declared, entry: &Entry, whole: &Path, dir: &Path) -> Result<()> 
     let exports = symbols.filter(|symbol| stem_of(symbol) == Some(stem) && c.is_exported(symbol));
     let (list, object) =
         (dir.with_file_name("exports.txt"), dir.with_file_name(format!("{stem}.o")));
-    fs::write(&list, exports.map(|symbol| format!("{symbol}\n")).collect::<String>())?;
+    // objcopy refuses an empty list.
+    fs::write(&list, exports.fold("none\n".to_owned(), |all, symbol| all + symbol + "\n"))?;
     Command::new("objcopy").arg("--keep-global-symbols").args([&list, whole, &object]).read()?;
 
     let (major, minor) = c.headers.cuda_release().map_or((0, 0), |release| release.number());
-    let soname: String = names::of_cuda_major(entry, major, Os::Elf).remove(0);
+    // One that the release lacks has no exports, so each of its functions must be missing.
+    let soname = names::of_cuda_major(entry, major, Os::Elf).into_iter().next();
+    let soname = soname.unwrap_or(entry.files.sonames[0].into());
     Command::new("ar")
         .arg("rcs")
-        .arg(dir.join(format!("lib{stem}_static.a")))
+        .arg(dir.join(names::archive_of(entry, Os::Elf)))
         .arg(&object)
         .read()?;
     for part in entry.files.parts {
@@ -125,7 +128,8 @@ fn source(c: &Declared, is_internal: bool) -> Result<String> {
     }
     source += "int main() {\n";
     for Function { prototype: Prototype { name, parameters, .. }, .. } in inlines {
-        if name.ends_with("Init") {
+        let stands_for = |it: &&Function| catalog::without_release(&it.prototype.name) == name;
+        if name.ends_with("Init") || symbols.iter().any(stands_for) {
             let arguments: Vec<String> =
                 (0..parameters.len()).map(|n| format!("Argument{{{n}}}")).collect();
             writeln!(

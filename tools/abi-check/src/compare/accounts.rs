@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use locate::catalog::without_release;
+
 use super::exact::{Exact, Verdict, equal};
 use super::{constants, enums};
 use crate::api::{Api, Kind, Shape, Type};
@@ -142,7 +144,7 @@ fn all_are_bound(bindings: &Bindings, c: &Declared, report: &mut Report) {
     let modules: HashSet<&str> = bindings.items.iter().map(Item::module).collect();
     let bound: HashSet<&str> = bindings.items.iter().map(|item| &*item.name).collect();
     for (name, _) in c.to_bind.iter().filter(|(_, module)| modules.contains(**module)) {
-        if bound.contains(&**name) {
+        if bound.contains(without_release(name)) {
             report.count("C names that must be bound", name);
         } else if !report.excuses(Rule::Unbound, name)
             && !report.excuses(Rule::UnboundOnWindows, name)

@@ -150,3 +150,13 @@ fn a_new_field_or_argument_stops_the_generator_until_it_is_decided() {
     );
     ensure_decided(&union, Table("[Cannot be done]\ncudaS.b, cudaG: x")).unwrap();
 }
+
+#[test]
+fn a_name_reaches_the_exports_that_have_a_release_in_theirs_newest_first() {
+    let source = |release| format!("cudaError __cudaLink_{release}(int);");
+    let releases = [("12.9.0", &*source("12_9")), ("12.10.0", &*source("12_10"))];
+    let union = unite_with(&[], &releases).unwrap();
+    let symbols = union.routes["cudaLink"].candidates.iter().map(|it| &*it.symbol);
+    assert_eq!(Vec::from_iter(symbols), ["__cudaLink_12_10", "__cudaLink_12_9"]);
+    assert!(union.bound.items.keys().all(|name| !name.starts_with("__cuda")));
+}

@@ -45,15 +45,21 @@ impl Edition {
         let functions = api.items.iter().filter(|(_, shape)| matches!(shape, Shape::Function(_)));
         let is_taken = |name: &&String| real.iter().all(|it| it.0 != family.owner(name).0.stem);
         let declared = functions.map(|(name, _)| name).filter(is_taken);
+        let declared = declared.map(|name| api.exported_as.get(name).unwrap_or(name));
         let exports: BTreeSet<String> =
             declared.chain(real.iter().flat_map(|it| &it.1)).cloned().collect();
         api.items.retain(|name, shape| match shape {
-            Shape::Function(_) => exports.contains(name),
+            Shape::Function(_) => exports.contains(api.exported_as.get(name).unwrap_or(name)),
             Shape::Rename(target) => exports.contains(target),
             _ => true,
         });
         let deprecated: BTreeSet<String> = deprecations::find(headers, &api);
         Ok(Edition { name: name.to_owned(), api, exports, deprecated })
+    }
+
+    /// The export that stands for the function `name`.
+    pub fn symbol_of<'a>(&'a self, name: &'a str) -> &'a str {
+        self.api.exported_as.get(name).map_or(name, String::as_str)
     }
 
     pub fn major(&self) -> u32 {

@@ -25,7 +25,8 @@ use union::Union;
 
 /// Values that NVIDIA has changed. They have the newest release's.
 const MOVED: &[&str] = &[
-    // Masks of all known flags.
+    // A count, and masks of all known flags.
+    "MAX_CUFFT_ERROR",
     "cudaDeviceMask",
     "CU_CTX_FLAGS_MASK",
     "CU_COREDUMP_LIGHTWEIGHT_FLAGS",

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use locate::catalog::{DRIVER, Entry};
+use locate::catalog::{DRIVER, Entry, without_release};
 
 use super::adapters::{Adapter, Call, c_name, wrapper};
 use super::editions::Edition;
@@ -120,7 +120,11 @@ impl Search<'_> {
                 |symbol: &&str| self.is_driver() && self.fit(symbol, edition) != Some(Fit::Wrong);
             symbols.extend(meaning.filter(fits).map(String::from));
         }
-        symbols.sort_by_key(|symbol| (Reverse(split_version(symbol).1), symbol.clone()));
+        // A library also has the exports that are named after the releases before its own.
+        let release = |symbol: &str| {
+            self.editions.iter().rposition(|it| it.api.exported_as.values().any(|it| it == symbol))
+        };
+        symbols.sort_by_key(|it| (Reverse((release(it), split_version(it).1)), it.clone()));
         symbols.dedup();
         let candidates: Vec<Candidate> = symbols.into_iter().map(|it| self.candidate(it)).collect();
         let mut reaches: Vec<Option<Reach>> = Vec::new();
@@ -153,8 +157,10 @@ impl Search<'_> {
                 family.map(|(name, _)| name.as_str()).filter(|it| split_version(it).0 == base),
             );
         }
-        let fitting =
-            symbols.into_iter().filter_map(|symbol| Some((self.fit(symbol, edition)?, symbol)));
+        let fitting = symbols
+            .into_iter()
+            .map(|name| edition.symbol_of(name))
+            .filter_map(|symbol| Some((self.fit(symbol, edition)?, symbol)));
         let best = fitting.min_by_key(|(fit, _)| *fit);
         if !self.library.is_routed && best.is_some_and(|(fit, _)| fit == Fit::Wrong) {
             self.faults.push(format!("{} has another ABI in {}", self.name, edition.name));
@@ -187,7 +193,8 @@ impl Search<'_> {
 
     /// `None` if the release does not declare the symbol.
     fn fit(&mut self, symbol: &str, edition: &Edition) -> Option<Fit> {
-        let Shape::Function(theirs) = edition.api.shape(symbol)? else { return None };
+        let name = Some(without_release(symbol)).filter(|it| edition.symbol_of(it) == symbol)?;
+        let Shape::Function(theirs) = edition.api.shape(name)? else { return None };
         let mut comparison = Comparison::new(self.api, &edition.api);
         // An adapter's old struct is that of one release.
         let is_legacy = |name: &&str| c_name(name) != *name;

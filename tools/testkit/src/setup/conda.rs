@@ -32,7 +32,7 @@ pub fn static_toolkit() -> Result<PathBuf> {
         "cuda-nvrtc-dev=12.8.93",
         "cuda-nvcc-dev_linux-64=12.8.93",
     ];
-    let own = LIBRARIES.iter().map(|it| it.files.archive_package).filter(|it| !it.is_empty());
+    let own = LIBRARIES.iter().map(|it| it.files.archive.package).filter(|it| !it.is_empty());
     let packages: Vec<String> = own.chain(others).map(String::from).collect();
     unpack(&format!("archives-12.8-of-{}", packages.len()), &packages)
 }

@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from zipfile import ZipInfo
 
 from packaging.requirements import Requirement
+from packaging.version import Version
 from remotezip import RemoteZip
 from requests import Session
 from unearth import PackageFinder, TargetPython
@@ -37,7 +38,8 @@ SESSION: Session = Session()
 
 
 def open_wheel(requirement: Requirement) -> tuple[str, RemoteZip]:
-    best = FINDER.find_best_match(requirement).best
+    """The oldest that fits, since a toolkit accepts any later release of some of its parts."""
+    best = min(FINDER.find_matches(requirement), key=lambda it: Version(it.version), default=None)
     if best is None:
         sys.exit(f"{pip_index()} has no wheel of {requirement}")
     return f"{best.name}=={best.version}", RemoteZip(best.link.url, session=SESSION, timeout=180)

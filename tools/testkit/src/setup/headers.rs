@@ -111,7 +111,10 @@ impl Interface {
             let download = Toolkit { prefix: dir.join("download") };
             fs::create_dir_all(&download.prefix)?;
             if kept.is_none() {
-                wheels::install(pin, &download.prefix)?;
+                // The very wheels whose headers were read.
+                let digests = digests(&fetched);
+                let wheels = digests.lines().filter_map(|line| line.split(' ').next());
+                wheels::install(pin, &download.prefix)?.args(wheels).run()?;
             }
             let install = kept.as_ref().unwrap_or(&download);
             for include in install.folders("include")?.into_iter().chain([fetched.join("include")])
@@ -119,7 +122,7 @@ impl Interface {
                 Command::new("cp").arg("-RT").arg(include).arg(dir.join("include")).run()?;
             }
             let mut symbols = Vec::new();
-            for library in pin.family().libraries().filter(|it| it.wheel.is_some()) {
+            for library in pin.libraries().filter(|it| it.wheel.is_some()) {
                 symbols.extend(exported_symbols(&install.library(library.stem)?)?);
             }
             fs::write(dir.join("exports.txt"), symbols.join("\n"))?;

@@ -63,7 +63,9 @@ pub fn whole(pin: Pin) -> Result<Toolkit> {
         cfg!(target_os = "linux"),
         "install a CUDA toolkit from NVIDIA and set CUDA_PATH to it"
     );
-    Ok(Toolkit { prefix: cache::entry(&key("toolkit", pin), |prefix| install(pin, prefix))? })
+    Ok(Toolkit {
+        prefix: cache::entry(&key("toolkit", pin), |prefix| install(pin, prefix)?.run())?,
+    })
 }
 
 /// The variables that name the newest release of each add-on.
@@ -162,7 +164,7 @@ pub fn opencl_headers(release: OpenClHeaders) -> Result<PathBuf> {
 pub(super) fn extras(release: Release) -> Vec<&'static str> {
     // The `crt/` headers moved to a wheel of their own in CUDA 13.
     let crt: &str = if release.number().0 < 13 { "nvcc" } else { "crt" };
-    let own = Family::Cuda.libraries().filter_map(|it| it.wheel);
+    let own = Pin::Cuda(release).libraries().filter_map(|it| it.wheel);
     Vec::from_iter(BTreeSet::from_iter(own.chain([crt])))
 }
 
@@ -174,16 +176,18 @@ pub(super) fn key(kind: &str, pin: Pin) -> String {
     }
 }
 
-pub(super) fn install(pin: Pin, prefix: &Path) -> Result<()> {
-    match pin {
+pub(super) fn install(pin: Pin, prefix: &Path) -> Result<Command> {
+    let mut pip = match pin {
         Pin::Cuda(release) => {
             let extras = extras(release).join(",");
-            pip_install(prefix, &format!("cuda-toolkit[{extras},cccl]=={}", release.0))?.run()
+            return pip_install(prefix, &format!("cuda-toolkit[{extras},cccl]=={}", release.0));
         }
-        // What it needs of the toolkit comes with that.
-        Pin::AddOn(release) => pip_install(prefix, &release.requirement())?.arg("--no-deps").run(),
+        Pin::AddOn(release) => pip_install(prefix, &release.requirement())?,
         Pin::OpenCl(_) => bail!("OpenCL's loader and drivers come from the system"),
-    }
+    };
+    // What it needs of the toolkit comes with that.
+    pip.arg("--no-deps");
+    Ok(pip)
 }
 
 pub fn pip_install(prefix: &Path, requirement: &str) -> Result<Command> {

@@ -2,7 +2,7 @@ use std::array::from_fn;
 use std::path::Path;
 
 use super::*;
-use crate::catalog::{CUBLAS, CUDART, CURAND};
+use crate::catalog::{CUBLAS, CUDART, CURAND, NVJITLINK, NVRTC};
 use crate::files::{Install, Release};
 use crate::places::{Step, steps::STEPS};
 
@@ -32,23 +32,28 @@ fn the_manual_lists_these_steps_and_rules() {
 
 #[test]
 fn each_rule_outweighs_all_later_ones_and_is_given_as_the_reason() {
-    let setbacks: [fn(&mut Candidate); 6] = [
+    let setbacks: [fn(&mut Candidate); 7] = [
         |it| it.presence = Presence::OnDisk,
+        |it| it.file = "/other/file".into(),
         |it| it.release.cuda_major = Some(13),
         |it| (it.trust, it.doubt) = (Trust::Guess, Some(Doubt::Lacks(1))),
         |it| it.place = 1,
         |it| it.doubt = Some(Doubt::Old),
         |it| it.release.version = None,
     ];
-    let (mut flawless, places) = (candidate(&CUDART, 12, 0, Trust::Named), places());
+    let (mut flawless, places) = (candidate(&NVJITLINK, 12, 0, Trust::Named), places());
     (flawless.presence, flawless.release.version) = (Presence::Loaded, Some([12, 9, 0]));
     for (index, setback) in setbacks.iter().enumerate() {
-        let mut pair = [flawless.clone(), flawless.clone()];
-        setback(&mut pair[0]);
-        setbacks[index + 1..].iter().for_each(|later| later(&mut pair[1]));
-        let ranking = Ranking::new(&pair, &places, Hardware::default(), Some(12));
-        assert!(std::ptr::eq(ranking.best(&CUDART).unwrap(), &pair[1]), "{}", RULES[index]);
-        assert_eq!(ranking.reason(&pair[1], &pair[0]), RULES[index]);
+        let mut all = [
+            flawless.clone(),
+            flawless.clone(),
+            Candidate::new(&NVRTC, Path::new(""), "", Release::default()),
+        ];
+        setback(&mut all[0]);
+        setbacks[index + 1..].iter().for_each(|later| later(&mut all[1]));
+        let ranking = Ranking::new(&all, &places, Hardware::default(), Some(12));
+        assert!(std::ptr::eq(ranking.best(&NVJITLINK).unwrap(), &all[1]), "{}", RULES[index]);
+        assert_eq!(ranking.reason(&all[1], &all[0]), RULES[index]);
     }
 }
 

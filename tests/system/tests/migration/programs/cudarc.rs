@@ -7,6 +7,7 @@ use std::ptr::{null, null_mut};
 use cudarc::cublas::sys as blas;
 use cudarc::cublaslt::sys as lt;
 use cudarc::cudnn::sys as dnn;
+use cudarc::cufft::sys as fft;
 use cudarc::curand::sys as rand;
 use cudarc::driver::sys as cu;
 use cudarc::nccl::sys as nc;
@@ -106,6 +107,9 @@ fn main() -> Outcome<()> {
         let mut version = 0;
         rt::cudaRuntimeGetVersion(&mut version).result()?;
         println!("runtime {version}, cuBLASLt {}", lt::cublasLtGetVersion());
+        fft::cufftGetVersion(&mut version).result()?;
+        let (kind, number) = (fft::cufftType::CUFFT_R2C, fft::float2 { x: 1.0, y: 2.0 });
+        println!("cuFFT {version}: {kind:?} gives {} + {}i", number.x, number.y);
         print_structs();
         print_nccl();
         print_cudnn()?;

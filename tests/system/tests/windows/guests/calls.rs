@@ -4,8 +4,8 @@ use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
 
 use gpu_compute_sys::status::Check;
-use gpu_compute_sys::{cublas, cublas_lt, cudart, curand, driver, nccl, nvrtc, opencl};
-use gpu_compute_sys::{cublas::*, cublas_lt::*, cudart::*, curand::*, nvrtc::*, opencl::*};
+use gpu_compute_sys::{cublas, cublas_lt, cudart, cufft, curand, driver, nccl, nvjitlink, nvrtc, opencl};
+use gpu_compute_sys::{cublas::*, cublas_lt::*, cudart::*, curand::*, nvjitlink::*, nvrtc::*, opencl::*};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 
@@ -21,8 +21,8 @@ fn main() -> Outcome {
     cudart::load()?;
     opencl::load()?;
     println!("files:");
-    for library in [curand::load()?, cublas::load()?, cublas_lt::load()?, nvrtc::load()?] {
-        println!("{}", library.path().display());
+    for load in [curand::load, cublas::load, cublas_lt::load, cufft::load, nvrtc::load, nvjitlink::load] {
+        println!("{}", load()?.path().display());
     }
     Ok(())
 }
@@ -41,6 +41,7 @@ unsafe fn versions() -> Outcome {
     unsafe {
         cublasGetProperty(libraryPropertyType::MAJOR_VERSION, &mut blas).result()?;
         println!("cuBLAS {blas}, cuBLASLt {}", cublasLtGetVersion() / 10000);
+        println!("cuFFT {}", cufft::load()?.version().unwrap().major);
         println!("runtime: {} {runtime}", cudaRuntimeGetVersion(&mut runtime));
         let _ = cudaGetLastError();
         // CUDA 12 needs the adapter.
@@ -71,8 +72,24 @@ unsafe fn compile_kernel() -> Outcome {
         let mut ptx = vec![0; size];
         nvrtcGetPTX(program, ptx.as_mut_ptr()).result()?;
         assert!(CStr::from_ptr(ptx.as_ptr()).to_str()?.contains(".entry draw("));
+        link(&ptx)?;
     }
     println!("compiled by NVRTC {}", nvrtc::load()?.version().unwrap());
+    Ok(())
+}
+
+unsafe fn link(ptx: &[std::ffi::c_char]) -> Outcome {
+    let (mut linker, mut size, kind) = (null_mut(), 0, nvJitLinkInputType::NVJITLINK_INPUT_PTX);
+    unsafe {
+        nvJitLinkCreate(&mut linker, 1, &mut c"-arch=sm_80".as_ptr()).result()?;
+        nvJitLinkAddData(linker, kind, ptx.as_ptr().cast(), ptx.len(), c"draw".as_ptr()).result()?;
+        nvJitLinkComplete(linker).result()?;
+        nvJitLinkGetLinkedCubinSize(linker, &mut size).result()?;
+        let mut cubin = vec![0u8; size];
+        nvJitLinkGetLinkedCubin(linker, cubin.as_mut_ptr().cast()).result()?;
+        assert!(cubin.starts_with(b"\x7FELF"));
+    }
+    println!("linked by nvJitLink {}", nvjitlink::load()?.version().unwrap().major);
     Ok(())
 }
 

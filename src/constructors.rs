@@ -1,4 +1,4 @@
-//! Runs the static constructors of NVRTC's archives, if the linker does not see to it.
+//! Runs the static constructors of NVIDIA's compilers' archives, if the linker does not see to it.
 //!
 //! They are in the old `.ctors` sections. GNU's linkers move those to `.init_array`. lld, which is
 //! Rust's default on x86-64 Linux, leaves them where nothing runs them, and NVRTC then knows no GPU.

@@ -47,10 +47,16 @@ impl StandIn {
         link(&objects, &[], &dir.with_file_name("inlines"))?;
         let inlines = trace::inlines(&Command::new(dir.with_file_name("inlines")).read()?);
 
+        let include: PathBuf = work_dir(&format!("abi/{}/include", c.headers.title))?;
         let mut variables: Variables = Vec::new();
         for entry in c.headers.family().libraries() {
             library(c, entry, &whole, &dir)?;
             variables.push((names::variable(entry, names::FileKind::Shared), dir.clone().into()));
+            // Only the header of its install tells the release of some archives.
+            if entry.files.own_numbering.is_some() {
+                let header = entry.files.header;
+                fs::copy(c.headers.dirs[0].join(header), include.join(header))?;
+            }
             // What `static` mode links besides the libraries themselves.
             for stem in entry.files.archive.needs {
                 fs::write(dir.join(names::archive(stem, Os::Elf)), "!<arch>\n")?;

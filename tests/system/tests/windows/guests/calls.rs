@@ -21,8 +21,8 @@ fn main() -> Outcome {
     cudart::load()?;
     opencl::load()?;
     println!("files:");
-    for load in [curand::load, cublas::load, cublas_lt::load, cufft::load, nvrtc::load, nvjitlink::load] {
-        println!("{}", load()?.path().display());
+    for library in [curand::load, cublas::load, cublas_lt::load, cufft::load, nvrtc::load, nvjitlink::load] {
+        println!("{}", library()?.path().display());
     }
     Ok(())
 }

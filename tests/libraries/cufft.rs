@@ -14,10 +14,11 @@ const SHAPES: [(usize, usize); 4] = [(1, 256), (1, 262), (12, 16), (7, 15)];
 
 pub fn direct_sum(signal: &[Complex64], columns: usize, direction: i32) -> Vec<Complex64> {
     let rows = signal.len() / columns;
+    // Whole turns are dropped as integers, or the angle would round more than the transform does.
+    let part = |steps: usize, period: usize| (steps % period) as f64 / period as f64;
     let bin = |k: usize| {
         let term = |(n, value): (usize, &Complex64)| {
-            let turns = (k / columns * (n / columns)) as f64 / rows as f64
-                + (k % columns * (n % columns)) as f64 / columns as f64;
+            let turns = part(k / columns * (n / columns), rows) + part(k * n, columns);
             value * Complex64::cis(f64::from(direction) * TAU * turns)
         };
         signal.iter().enumerate().map(term).sum()

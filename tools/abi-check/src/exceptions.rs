@@ -14,6 +14,8 @@ pub enum Rule {
     Grew,
     /// Older headers have its parameters' names in another order.
     Misnamed,
+    /// A release may export it without declaring it, which leaves no signature to compare.
+    Undeclared,
     /// Rust shows only the first member of a union.
     FirstMember,
     /// Rust has an integer for this enum. Only other targets need it.
@@ -116,6 +118,11 @@ pub const ALL: &[Exception] = &[
         rule: Rule::Misnamed,
         names: "cudaGraphKernelNodeCopyAttributes",
         reason: "a function whose two parameters are misnamed before CUDA 13",
+    },
+    Exception {
+        rule: Rule::Undeclared,
+        names: "cudnnBackendUpdateCudaGraph ncclParam* pncclParam*",
+        reason: "functions that cuDNN 9.2 and NCCL 2.30.3 export early, with the parameters that were declared later",
     },
     Exception {
         rule: Rule::Integer,

@@ -9,6 +9,7 @@ use super::trace::{Bytes, INLINE_ARGUMENTS, Reached, Trace};
 use crate::api::{Kind, Signature, Value};
 use crate::c::{Declared, Form, unversioned};
 use crate::compare::{Fit, Verdict, leaves};
+use crate::exceptions::Rule;
 use crate::object_file::number;
 use crate::report::Report;
 use crate::rust::{Bindings, Item};
@@ -91,6 +92,10 @@ impl<'a> Judge<'a> {
         let is_inline = |name: &str| self.c.functions[name].prototype.form == Form::Inline;
         if let Some(inline) = allowed.iter().find(|it| is_inline(it)).map(|it| &self.inlines[*it]) {
             return self.acts_like(inline, trace, reached);
+        }
+        let is_undeclared: bool = symbol == item.name && !self.c.functions.contains_key(symbol);
+        if is_undeclared && self.report.excuses(Rule::Undeclared, symbol) {
+            return Ok(());
         }
         if !allowed.contains(&symbol) {
             let Some(rightful) = allowed.first() else {

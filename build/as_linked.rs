@@ -5,7 +5,6 @@ use std::fs;
 
 use locate::routes::Routes;
 
-use crate::config::Mode;
 use crate::plan::Library;
 
 /// The macro that `src/declare/functions.rs` includes.
@@ -13,8 +12,7 @@ pub fn source(libraries: &[Library]) -> Result<String, String> {
     let arm =
         |name: &str, body: &str| format!("    ({name}, $($signature:tt)*) => {{ {body} }};\n");
     let mut arms = String::new();
-    let has_no_loader = |library: &&Library| library.mode == Mode::Static || !cfg!(feature = "std");
-    for library in libraries.iter().filter(|it| it.entry.is_routed).filter(has_no_loader) {
+    for library in libraries.iter().filter(|it| it.entry.is_routed && it.is_resolved_by_build) {
         let file: String = format!("src/generated/{}.routes", library.entry.modules[0].name);
         let text: String =
             fs::read_to_string(&file).map_err(|error| format!("cannot read {file}: {error}"))?;

@@ -15,10 +15,15 @@ use crate::config::{Bindings, Config};
 use crate::plan::Library;
 use crate::{cargo, plan};
 
-/// Says whether the installed headers were read, in the words of `GPU_COMPUTE_SYS_BINDINGS`.
-pub fn run(wrapper: &str, config: &Config, libraries: &[Library]) -> Result<&'static str, String> {
+/// Says whether the installed headers were read, in the words of `GPU_COMPUTE_SYS_BINDINGS`, and
+/// which functions they add to the CUDA runtime.
+pub fn run(
+    wrapper: &str,
+    config: &Config,
+    libraries: &[Library],
+) -> Result<(&'static str, Vec<String>), String> {
     if config.bindings == Bindings::CheckedIn || config.is_docs_rs || libraries.is_empty() {
-        return Ok("checked-in");
+        return Ok(("checked-in", Vec::new()));
     }
     cargo::variable("LIBCLANG_PATH");
     cargo::variable("BINDGEN_EXTRA_CLANG_ARGS");
@@ -60,7 +65,7 @@ pub fn run(wrapper: &str, config: &Config, libraries: &[Library]) -> Result<&'st
     }
     config.write("newer/macros.rs", &additions.macros())?;
     cargo::directive("rustc-cfg", "generated");
-    Ok(outcome)
+    Ok((outcome, additions.runtime_functions))
 }
 
 fn read_installed(

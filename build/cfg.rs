@@ -15,11 +15,10 @@ pub fn set(config: &Config, libraries: &[Library]) {
             cargo::directive("rustc-cfg", &format!("{name}={stem:?}"));
         }
     };
-    let is_archived = |library: &Library| library.mode == Mode::Static;
     by_stem("loaded", &Library::is_loaded);
-    by_stem("archived", &is_archived);
+    by_stem("resolved_by_build", &|it| it.is_resolved_by_build);
     let has_old_constructors = |it: &Library| {
-        is_archived(it)
+        it.mode == Mode::Static
             && it.entry.files.archive.has_old_constructors
             && config.target.os == Os::Elf
     };
@@ -41,8 +40,9 @@ pub fn set(config: &Config, libraries: &[Library]) {
     if_any("any_library", &|_| true);
     if_any("any_cuda_library", &|it| it.entry.provider != Provider::OpenCl);
     if_any("any_old_constructors", &has_old_constructors);
+    if_any("runtime_table", &|it| it.has_runtime_table);
     if_any("any_call_can_fail", &|it| it.is_loaded() || it.entry.is_routed);
     if_any("any_call_asks_the_loader", &|it| {
-        cfg!(feature = "std") && (it.is_loaded() || it.entry.is_routed && !is_archived(it))
+        cfg!(feature = "std") && (it.is_loaded() || it.entry.is_routed && !it.is_resolved_by_build)
     });
 }

@@ -51,6 +51,8 @@ pub struct Config {
     /// Whether the C library is linked statically, which rules out shared libraries.
     pub has_static_libc: bool,
     pub is_mingw: bool,
+    /// Whether a program for the target can contain NVIDIA's static CUDA runtime.
+    pub has_static_runtime: bool,
     /// Whether this build is for docs.rs, which has nothing to find.
     pub is_docs_rs: bool,
     pub target: Target,
@@ -62,6 +64,7 @@ impl Config {
         let from_cargo = |name: &str| env::var(name).unwrap_or_default();
         let system = |name: &str| from_cargo(name).split_once('-').map(|(_, rest)| rest.to_owned());
         let print = choice("GPU_COMPUTE_SYS_PRINT_CONFIG", &["0", "1", "stop"])?;
+        let is_mingw: bool = from_cargo("TARGET").contains("windows-gnu");
         Ok(Config {
             mode: mode()?,
             bindings: bindings()?,
@@ -72,7 +75,11 @@ impl Config {
             is_for_host: from_cargo("HOST") == from_cargo("TARGET"),
             has_static_libc: from_cargo("CARGO_CFG_TARGET_OS") == "linux"
                 && from_cargo("CARGO_CFG_TARGET_FEATURE").contains("crt-static"),
-            is_mingw: from_cargo("TARGET").contains("windows-gnu"),
+            is_mingw,
+            has_static_runtime: matches!(
+                (&*from_cargo("CARGO_CFG_TARGET_OS"), &*from_cargo("CARGO_CFG_TARGET_ARCH")),
+                ("linux", "x86_64" | "aarch64" | "powerpc64") | ("windows", "x86_64" | "aarch64")
+            ) && !is_mingw,
             is_docs_rs: cargo::variable("DOCS_RS").is_some(),
             target: Target::new(
                 &from_cargo("CARGO_CFG_TARGET_OS"),

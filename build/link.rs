@@ -4,23 +4,24 @@
 //! toolkit's stubs and OpenCL loader from shadowing others, and because Cargo puts the folder on
 //! the loader's path, `cargo run` and `cargo test` work in dependents too.
 
+use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use locate::catalog::Provider;
 use locate::files::{self, Os, names};
-use locate::places::LINK_FOLDER_MARK;
 
 use crate::cargo;
 use crate::config::{Config, Mode};
 use crate::found::Found;
+use crate::link_dir::LinkDir;
 use crate::plan::Library;
 
 const ARCHIVE: &str = "static:-bundle,+verbatim";
 
 pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
-    let linker = Linker::new(config)?;
+    let linker = Linker { config, dir: LinkDir::create(config.out_dir.join("lib"))? };
+    linker.dir.add_to_search_path()?;
     for library in libraries {
         let stem: &str = library.entry.stem;
         match (library.mode, &library.found) {
@@ -38,7 +39,7 @@ pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
         cargo::warn(&format!(
             "with `build.build-dir` set, `cargo run` and `cargo test` will not find the linked \
              libraries. Use `auto` or `runtime` mode, set an rpath, or add {:?} to {}.",
-            linker.folder,
+            linker.dir.path,
             config.target.loader_variable()
         ));
     }
@@ -56,24 +57,10 @@ fn has_build_dir(config: &Config) -> bool {
 
 struct Linker<'a> {
     config: &'a Config,
-    folder: PathBuf,
+    dir: LinkDir,
 }
 
 impl Linker<'_> {
-    fn new(config: &Config) -> Result<Linker<'_>, String> {
-        let folder: PathBuf = config.out_dir.join("lib");
-        let _ = fs::remove_dir_all(&folder);
-        fs::create_dir(&folder)
-            .and_then(|()| fs::write(folder.join(LINK_FOLDER_MARK), ""))
-            .map_err(|error| format!("cannot create {folder:?}: {error}"))?;
-        if !cargo::try_directive("rustc-link-search", "native=", folder.as_os_str()) {
-            return Err(format!(
-                "Cargo cannot pass {folder:?} to the linker; use another target folder"
-            ));
-        }
-        Ok(Linker { config, folder })
-    }
-
     fn link_shared(&self, library: &Library, found: &Found) -> Result<(), String> {
         self.link_file("dylib:+verbatim", &found.file)?;
         // The rest is what the system loader will look for in the same folder. The driver's file
@@ -81,8 +68,8 @@ impl Linker<'_> {
         let os = self.config.target.os;
         let is_wanted = os == Os::Windows || library.entry.provider != Provider::Driver;
         let Some(shared) = found.shared_library(os).filter(|_| is_wanted) else { return Ok(()) };
-        self.place(&shared, found.soname.as_ref())?;
-        found.runs_with.iter().try_for_each(|file| self.place(file, files::name(file).as_ref()))
+        self.dir.link(&shared, found.soname.as_ref())?;
+        found.runs_with.iter().try_for_each(|file| self.dir.link(file, files::name(file).as_ref()))
     }
 
     fn link_archive_dependencies(&self, libraries: &[Library]) -> Result<(), String> {
@@ -129,7 +116,7 @@ impl Linker<'_> {
 
     fn link_file(&self, kind: &str, file: &Path) -> Result<(), String> {
         let name: &OsStr = file.file_name().unwrap_or_default();
-        self.place(file, name)?;
+        self.dir.link(file, name)?;
         // A colon would start rustc's `name:rename` syntax.
         if name.as_encoded_bytes().contains(&b':')
             || !cargo::try_directive("rustc-link-lib", &format!("{kind}="), name)
@@ -137,18 +124,5 @@ impl Linker<'_> {
             return Err(format!("Cargo cannot pass the name of {file:?} to the linker; rename it"));
         }
         Ok(())
-    }
-
-    fn place(&self, file: &Path, name: &OsStr) -> Result<(), String> {
-        let link: PathBuf = self.folder.join(name);
-        if link.exists() {
-            return Ok(());
-        }
-        #[cfg(unix)]
-        let placed = std::os::unix::fs::symlink(file, &link);
-        // Symbolic links need a privilege on Windows, and hard links the same drive.
-        #[cfg(not(unix))]
-        let placed = fs::hard_link(file, &link).or_else(|_| fs::copy(file, &link).map(drop));
-        placed.map_err(|error| format!("cannot link {link:?} to {file:?}: {error}"))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use locate::catalog::{Entry, Provider};
+use locate::catalog::{CUDART, Entry, Provider};
 use locate::files::{self, Failure, FileKind, Os, binary, names};
 use locate::places::{Environment, system_loader};
 use locate::search::Search;
@@ -26,7 +26,12 @@ pub struct Library {
     pub needs_link_folder: bool,
     /// Its file and release, if it is on this machine.
     pub found: Option<Found>,
-    /// What that file offers the linker, if no loader can ask later.
+    /// Whether it is the CUDA runtime, on a target where `src/linked_runtime.rs` can tell which
+    /// copy of that the program was linked with in the end.
+    pub has_runtime_table: bool,
+    /// Whether the build picks each function's symbol, because nothing can at run time.
+    pub is_resolved_by_build: bool,
+    /// What its file offers the linker, if the build picks the symbols.
     pub exports: Option<Vec<String>>,
     /// The folder of its header, or why there is none.
     pub include_dir: Result<PathBuf, String>,
@@ -172,7 +177,9 @@ impl Planner<'_> {
             binary::exports(file)
                 .map_err(|error| format!("{file:?} is not a readable library: {error}"))
         };
-        let needs_exports = mode == Mode::Static || entry.is_routed && !HAS_LOADER;
+        let has_runtime_table = entry == &CUDART && self.config.has_static_runtime;
+        let is_resolved_by_build = (mode == Mode::Static || !HAS_LOADER) && !has_runtime_table;
+        let needs_exports = is_resolved_by_build && (mode == Mode::Static || entry.is_routed);
         let exports = found.as_ref().filter(|_| needs_exports).map(read).transpose()?;
         let (include_dir, other_include_dirs) = (Err(String::new()), Vec::new());
         Ok(Library {
@@ -181,6 +188,8 @@ impl Planner<'_> {
             is_deferred,
             needs_link_folder,
             found,
+            has_runtime_table,
+            is_resolved_by_build,
             exports,
             include_dir,
             other_include_dirs,

@@ -86,6 +86,9 @@ pub unsafe fn giving_captured_edges<E, N, S: Status>(
     }
     let mut found = 0;
     let status = call(&mut found);
+    if status != S::SUCCESS {
+        return status;
+    }
     only_if(found <= SIZE / size_of::<E>(), || {
         // SAFETY: the caller's promise, in which `count` may be null.
         unsafe {

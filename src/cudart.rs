@@ -44,6 +44,11 @@
 //! [`cudaPeekAtLastError`] see it, so C code in the program does not. Without `std`, check what each
 //! call returns.
 //!
+//! If the program links a runtime for [kernels of its own](crate::manual::kernels), this module calls
+//! that one, and so sees their failed launches. An error that is pending stays so for C until someone
+//! takes it. If a query that an adapter makes for itself fails meanwhile, C sees that query's status
+//! in its place, and Rust still sees the first.
+//!
 #![cfg_attr(doc, doc = include_str!("generated/cudart.md"))]
 
 pub(crate) mod adapters;
@@ -52,6 +57,9 @@ mod complex;
 pub use crate::generated::cudart::*;
 
 loader!(CUDART, "cudart", version_of);
+
+#[cfg(all(runtime_table, not(feature = "std")))]
+pub(crate) static LOADER: crate::linked_runtime::Loader = crate::linked_runtime::Loader;
 
 #[cfg(feature = "std")]
 fn version_of(library: &Library) -> Option<crate::Version> {

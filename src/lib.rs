@@ -36,8 +36,12 @@ mod declare;
 mod adapting;
 #[cfg(any_old_constructors)]
 mod constructors;
+#[cfg(runtime_table)]
+mod linked_runtime;
 #[cfg(all(any_library, feature = "std"))]
 mod loader;
+#[cfg(any(any_call_asks_the_loader, runtime_table))]
+mod symbol;
 #[cfg(feature = "cudart")]
 mod unknown_value;
 

@@ -28,4 +28,4 @@ macro_rules! pages {
     not(doctest),
     all(feature = "curand", feature = "cublas", feature = "opencl", feature = "std")
 ))]
-pages!(installing linking safety opencl support migrating benchmarks architecture);
+pages!(installing linking kernels safety opencl support migrating benchmarks architecture);

@@ -147,21 +147,23 @@ pub unsafe fn cudaGetDriverEntryPoint(
 ) -> cudaError {
     use cudaDriverEntryPointQueryResult as Result;
     let results = [Result::cudaDriverEntryPointSuccess, Result::cudaDriverEntryPointSymbolNotFound];
+    let not_found = cudaError::cudaErrorSymbolNotFound;
     // SAFETY: the caller's promise.
     unsafe {
-        let status = last_error::sparing(|| cudaGetDriverEntryPoint_of_11(name, function, flags));
-        finish_look_up(status, cudaError::cudaErrorSymbolNotFound, function, result, results)
+        let call = || cudaGetDriverEntryPoint_of_11(name, function, flags);
+        let status = last_error::tolerating(|status| status == not_found, call);
+        finish_look_up(status, not_found, function, result, results)
     }
 }
 
 /// A runtime asks for a function in the form of its own release, which an older driver refuses.
 #[inline]
-pub unsafe fn up_to_the_driver(
+pub unsafe fn in_a_version_that_the_driver_has(
     call: impl FnOnce() -> cudaError,
     by_version: impl FnOnce(c_uint) -> cudaError,
 ) -> cudaError {
     match newer_fields::versions() {
-        (runtime @ 12050.., driver @ 1..) if driver < runtime => by_version(driver as c_uint),
+        Some((runtime @ 12050.., driver @ 1..)) if driver < runtime => by_version(driver as c_uint),
         _ => call(),
     }
 }

@@ -15,9 +15,9 @@ macro_rules! functions_from {
         use crate::declare::functions::routed_function;
         #[cfg(old_constructors = $stem)]
         use crate::declare::functions::when_constructed as look_up;
-        #[cfg(all(any(not(feature = "std"), archived = $stem), not(old_constructors = $stem)))]
+        #[cfg(all(resolved_by_build = $stem, not(old_constructors = $stem)))]
         use crate::declare::functions::when_linking as look_up;
-        #[cfg(all(feature = "std", not(archived = $stem)))]
+        #[cfg(not(resolved_by_build = $stem))]
         use crate::{declare::functions::when_called as look_up, $module::LOADER};
         use libc::FILE;
     };
@@ -91,7 +91,7 @@ macro_rules! fall_back {
 /// Asks the loader at the first call. Later ones cost a load and a null check.
 macro_rules! when_called {
     ($name:ident, $($signature:tt)*) => {{
-        static SYMBOL: crate::loader::Symbol = crate::loader::Symbol::new();
+        static SYMBOL: crate::symbol::Symbol = crate::symbol::Symbol::new();
         SYMBOL.get::<unsafe $($signature)*>(&LOADER, stringify!($name))
     }};
 }

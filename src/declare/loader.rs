@@ -28,7 +28,7 @@ macro_rules! loader {
             use crate::loader::{Linkage, Loader};
             let linkage: Linkage = if cfg!(loaded = $stem) {
                 Linkage::RUNTIME
-            } else if cfg!(archived = $stem) {
+            } else if cfg!(resolved_by_build = $stem) {
                 Linkage::Static(include_str!(concat!(env!("OUT_DIR"), "/", $stem, ".exports")))
             } else {
                 Linkage::Shared

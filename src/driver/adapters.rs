@@ -141,7 +141,10 @@ pub unsafe fn cuStreamGetCtx_v2(
     unsafe {
         // Before CUDA 12.4 there is no green context. 12.4 cannot tell the primary one behind it.
         let mut found = null_mut();
-        let _ = cuStreamGetGreenCtx(stream, &mut found);
+        match cuStreamGetGreenCtx(stream, &mut found) {
+            CUresult::CUDA_SUCCESS | CUresult::CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND => {}
+            failure => return failure,
+        }
         if !green.is_null() {
             green.write(found);
         }
@@ -158,7 +161,10 @@ pub unsafe fn in_context(context: CUcontext, call: impl FnOnce() -> CUresult) ->
     // SAFETY: the caller's promise. The pop takes what the push has left.
     unsafe {
         match cuCtxPushCurrent(context) {
-            CUresult::CUDA_SUCCESS => (call(), cuCtxPopCurrent(&mut null_mut())).0,
+            CUresult::CUDA_SUCCESS => match (call(), cuCtxPopCurrent(&mut null_mut())) {
+                (CUresult::CUDA_SUCCESS, popped) => popped,
+                (failure, _) => failure,
+            },
             status => status,
         }
     }

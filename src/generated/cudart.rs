@@ -3284,7 +3284,7 @@ routed_function! {
 }
 
 wrapped_function! {
-    routed_function in adapters::up_to_the_driver(|| cudaGetDriverEntryPoint(symbol, funcPtr, flags, driverStatus), |version| cudaGetDriverEntryPointByVersion(symbol, funcPtr, version, flags, driverStatus));
+    routed_function in adapters::in_a_version_that_the_driver_has(|| cudaGetDriverEntryPoint(symbol, funcPtr, flags, driverStatus), |version| cudaGetDriverEntryPointByVersion(symbol, funcPtr, version, flags, driverStatus));
     /// Gives the address of a driver function, by its name without a version suffix. It can succeed and give null.
     ///
     /// **The loaded runtime, or an older driver, picks the version of the function,** so one name can give another signature in another release. Give `cudaGetDriverEntryPointByVersion` or `cuGetProcAddress` a fixed number instead. **Deprecated** since CUDA 13.0: use `cudaGetDriverEntryPointByVersion`. CUDA 11.8 and later; on 11.8 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DRIVER__ENTRY__POINT.html#:~:text=cudaGetDriverEntryPoint)

@@ -20,6 +20,9 @@ pub(super) enum Exports {
     Opened(libloading::Library),
     /// The functions of a static archive, one a line.
     Listed(&'static str),
+    /// Gives the address of a function of a static CUDA runtime.
+    #[cfg(runtime_table)]
+    Table(fn(&str) -> Option<*mut c_void>),
 }
 
 /// A library that is in the process, and stays there until it ends.
@@ -33,7 +36,8 @@ pub struct Library {
 }
 
 impl Library {
-    /// The library's file. In `static` mode that is the program itself.
+    /// The library's file. For a library that is linked statically, that is the executable or the
+    /// `cdylib` that contains it.
     #[inline]
     pub fn path(&self) -> &Path {
         &self.path
@@ -70,8 +74,9 @@ impl Library {
     /// The address of any export, by its exact name. It reaches functions that are not bound.
     ///
     /// As with a call, a function that `LD_PRELOAD` interposes gives the interposer. `None` if the
-    /// library has no such export, and in `static` mode, where the linker keeps no table of them.
+    /// library has no such export, or is linked statically and so exports nothing.
     pub fn symbol(&self, name: &str) -> Option<NonNull<c_void>> {
+        let Exports::Opened(_) = self.exports else { return None };
         // A lookup also sees the library's dependencies, such as the C library.
         let owner: Option<PathBuf> = os::file_of(self.address(name)?);
         let is_own =
@@ -82,14 +87,16 @@ impl Library {
     /// The address that a call of `symbol` should use.
     pub(crate) fn function(&self, symbol: &str) -> Option<NonNull<c_void>> {
         let own: *mut c_void = self.address(symbol)?;
+        // As in C, nothing interposes on a static library.
+        let Exports::Opened(_) = self.exports else { return NonNull::new(own) };
         NonNull::new(interposer(self.entry, &self.path, symbol).unwrap_or(own))
     }
 
     /// Whether the file has `symbol`. This works for archives too.
     fn exports(&self, symbol: &str) -> bool {
         match self.exports {
-            Exports::Opened(_) => self.address(symbol).is_some(),
             Exports::Listed(functions) => functions.lines().any(|function| function == symbol),
+            _ => self.address(symbol).is_some(),
         }
     }
 
@@ -106,6 +113,8 @@ impl Library {
         match &self.exports {
             Exports::Opened(library) => search::address(library, symbol),
             Exports::Listed(_) => None,
+            #[cfg(runtime_table)]
+            Exports::Table(address_of) => address_of(symbol),
         }
     }
 }

@@ -2,6 +2,8 @@
 
 mod built;
 mod error;
+#[cfg(any_call_asks_the_loader)]
+mod functions;
 mod interposer;
 mod library;
 mod obtain;
@@ -9,8 +11,8 @@ mod obtain;
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
 mod process;
-#[cfg(any_call_asks_the_loader)]
-mod symbol;
+#[cfg(runtime_table)]
+mod static_runtime;
 
 use std::format;
 use std::path::Path;
@@ -27,8 +29,6 @@ pub use error::LoadError;
 use library::{Exports, VersionQuery};
 pub use library::{Library, Version};
 use obtain::Purpose;
-#[cfg(any_call_asks_the_loader)]
-pub(crate) use symbol::Symbol;
 
 /// How the build chose to reach a library.
 pub(crate) enum Linkage {
@@ -43,6 +43,9 @@ impl Linkage {
     pub(crate) const RUNTIME: Linkage = Linkage::Runtime(obtain::search);
 }
 
+/// `None` if the program has no static runtime. The error says why one cannot be reached.
+type FindStaticRuntime = fn(&Loader) -> Option<Result<&Library, &'static str>>;
+
 /// The process's one copy of a library.
 pub(crate) struct Loader {
     entry: &'static Entry,
@@ -50,7 +53,9 @@ pub(crate) struct Loader {
     linkage: Linkage,
     /// Picked while compiling, so that a program carries only one way.
     #[cfg(any_call_asks_the_loader)]
-    find: symbol::Find,
+    find: functions::Find,
+    /// Only the CUDA runtime has one, so that other programs do not carry its table of symbols.
+    find_static_runtime: Option<FindStaticRuntime>,
     /// Its call of a plain function also keeps a linked library in the program.
     version: VersionQuery,
     library: OnceLock<Library>,
@@ -72,9 +77,16 @@ impl Loader {
             routes: Routes(routes),
             #[cfg(any_call_asks_the_loader)]
             find: match linkage {
-                Linkage::Runtime(_) => symbol::find_in_opened,
-                _ => symbol::find_in_linked,
+                Linkage::Runtime(_) => functions::find_in_opened,
+                _ => functions::find_in_linked,
             },
+            #[cfg(runtime_table)]
+            find_static_runtime: match entry.stem.as_bytes() {
+                b"cudart" => Some(static_runtime::find),
+                _ => None,
+            },
+            #[cfg(not(runtime_table))]
+            find_static_runtime: None,
             linkage,
             version,
             library: OnceLock::new(),
@@ -93,7 +105,9 @@ impl Loader {
 
     pub(crate) fn load_from(&self, path: &Path) -> Result<&Library, LoadError> {
         let library = match (self.library.get(), &self.linkage) {
-            (None, Linkage::Runtime(_)) => self.keep(obtain::named(self.entry, path))?,
+            (None, Linkage::Runtime(_)) if self.static_runtime().is_none() => {
+                self.keep(obtain::named(self.entry, path))?
+            }
             _ => self.obtain(Purpose::Call)?,
         };
         if files::is_same(library.path(), path) {
@@ -113,10 +127,12 @@ impl Loader {
         if let Some(library) = self.library.get() {
             return Ok(library);
         }
-        let outcome = match self.linkage {
-            Linkage::Runtime(search) => search(self.entry, purpose),
-            Linkage::Shared => obtain::loaded(self.entry),
-            Linkage::Static(functions) => {
+        let outcome = match (self.static_runtime(), &self.linkage) {
+            (Some(Ok(runtime)), _) => return Ok(runtime),
+            (Some(Err(reason)), _) => Err(obtain::would_not_load(reason)),
+            (None, Linkage::Runtime(search)) => search(self.entry, purpose),
+            (None, Linkage::Shared) => obtain::loaded(self.entry),
+            (None, Linkage::Static(functions)) => {
                 return Ok(self.library.get_or_init(|| self.archived(functions)));
             }
         };
@@ -131,6 +147,11 @@ impl Loader {
             _ => {}
         }
         self.keep(outcome)
+    }
+
+    /// A CUDA runtime that was linked statically into the program goes before any other.
+    fn static_runtime(&self) -> Option<Result<&Library, &'static str>> {
+        self.find_static_runtime?(self)
     }
 
     fn keep(&self, outcome: Result<Opened, Failure>) -> Result<&Library, LoadError> {
@@ -148,7 +169,7 @@ impl Loader {
         Library {
             entry: self.entry,
             routes: self.routes,
-            path: std::env::current_exe().unwrap_or_default(),
+            path: process::containing_file(),
             exports: Exports::Listed(functions),
             release: built::linked(self.entry).map(|linked| linked.release).unwrap_or_default(),
             version: self.version,

@@ -92,6 +92,6 @@ fn environment(library: &Entry) -> Result<Environment<'static>, Failure> {
     Ok(process::environment(library))
 }
 
-fn would_not_load(report: &str) -> Failure {
+pub(super) fn would_not_load(report: &str) -> Failure {
     Failure::new(LoadErrorKind::WouldNotLoad, report.into())
 }

@@ -72,6 +72,15 @@ pub(super) fn own_file() -> Option<PathBuf> {
     os::file_of(own_file as *mut c_void)
 }
 
+/// The same by a path that leads to it. The dynamic loader calls a program what it was started as.
+pub(super) fn containing_file() -> PathBuf {
+    let own: Option<PathBuf> = own_file();
+    match os::loaded_objects().into_iter().find(|it| Some(&it.file) == own.as_ref()) {
+        Some(plugin) => os::absolute(plugin.file),
+        None => env::current_exe().unwrap_or_default(),
+    }
+}
+
 pub(super) fn trace(library: &Entry, text: &dyn Fn() -> String) {
     if variable("GPU_COMPUTE_SYS_TRACE").is_some_and(|value| !value.is_empty() && value != "0") {
         let line = format!("gpu-compute-sys: {}: {}\n", library.title, text().trim_end());

@@ -39,7 +39,7 @@ pub fn include_dirs() -> Result<Vec<PathBuf>, LoadError> {
     let major = nvrtc.version().map(|version| version.major);
     // Under Cargo a linked NVRTC comes from the build's folder of links.
     let is_as_built =
-        cfg!(archived = "nvrtc") || nvrtc.path().with_file_name(LINK_FOLDER_MARK).exists();
+        cfg!(resolved_by_build = "nvrtc") || nvrtc.path().with_file_name(LINK_FOLDER_MARK).exists();
     let file = match include_str!(concat!(env!("OUT_DIR"), "/nvrtc.linked")) {
         linked if is_as_built && !linked.is_empty() => Path::new(linked),
         _ => nvrtc.path(),

@@ -36,7 +36,7 @@ fn symbol_gives_a_shared_librarys_own_exports() {
     assert_eq!(library.symbol("malloc"), None);
     assert_eq!(cublas::load().unwrap().symbol("cublasLtCreate"), None);
     let address = library.symbol("curandGetVersion");
-    assert_eq!(address.is_some(), !cfg!(archived = "curand"));
+    assert_eq!(address.is_some(), !cfg!(resolved_by_build = "curand"));
     if let Some(address) = address {
         let get_version: extern "C" fn(&mut i32) -> curand::curandStatus =
             unsafe { std::mem::transmute(address) };

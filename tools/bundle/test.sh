@@ -48,5 +48,7 @@ run env CUDA_DRIVER_LIB_DIR="$PWD/drivers/11.8" tests/libraries-runtime --ignore
 run ./answers runtime "" "$PWD"/runtimes/*/lib
 run ./answers driver "" "$PWD"/drivers/*
 
+run sh kernels/test.sh
+
 [ -z "$failed" ] || { echo "FAILED:$failed"; exit 1; }
 echo "All passed."

@@ -22,6 +22,7 @@ const USAGE: &str = "usage: cargo xtask <task>
   opencl               run the OpenCL tests on several drivers and loaders
   migration            move a program from each peer crate by following docs/migrating.md
   releases             run one binary on CUDA 11, 12 and 13, and link static archives
+  kernels              build crates with their own kernels with nvcc, in every link mode
   oracle [count]       hold the search against C's `dlopen`, on seeded machines
   features [axes]      build combinations of features: every choice on any 3 axes, or on more
   platforms            check and run other targets, with the oldest supported Rust
@@ -36,7 +37,8 @@ const USAGE: &str = "usage: cargo xtask <task>
 const LINK: &str = "GPU_COMPUTE_SYS_LINK";
 
 /// The tasks that are test programs in `tests/system/tests/`.
-const SUITES: [&str; 11] = [
+const SUITES: [&str; 12] = [
+    "kernels",
     "compatibility",
     "releases",
     "oracle",

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use locate::catalog::{DRIVER, is_version_macro};
+use locate::catalog::{CUDART, DRIVER, is_version_macro};
 
 use super::emit::{Emitter, Form as FunctionForm};
 use super::enums::{self, Form};
@@ -19,6 +19,8 @@ const DOC: &str = "From the installed headers, which are newer than this crate."
 pub struct Additions {
     /// The source to add to each module.
     pub modules: BTreeMap<&'static str, String>,
+    /// The names of the functions that are added to the CUDA runtime's module.
+    pub runtime_functions: Vec<String>,
     /// The arms of `installed!` and `with_newer!`.
     numbers: String,
     members: String,
@@ -133,7 +135,12 @@ impl Additions {
                     self.passed_over.push(format!("{name} needs the driver's {needed}"))
                 }
                 None => {
-                    *self.modules.entry(placement.module(name)).or_default() += &emitter.item(name)
+                    *self.modules.entry(placement.module(name)).or_default() += &emitter.item(name);
+                    if matches!(shape, Shape::Function(_))
+                        && installed.family.owner(name).0 == &CUDART
+                    {
+                        self.runtime_functions.push(name.clone());
+                    }
                 }
             }
         }

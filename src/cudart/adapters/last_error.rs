@@ -1,59 +1,87 @@
 //! The thread's last error, where this crate gave it and the runtime never saw the call.
+//!
+//! The program's C code shares the runtime's own last error, so nothing here clears an error that
+//! this crate did not cause.
 
 use crate::generated::cudart::{cudaError, cudaGetLastError, cudaPeekAtLastError};
 
+const SUCCESS: cudaError = cudaError::cudaSuccess;
+
+/// A status of this crate's, and the runtime's last error at that time. It counts as the later of
+/// the two until the runtime's changes.
+type Override = [cudaError; 2];
+
+/// Stores the thread's override, and returns the one before.
 #[cfg(feature = "std")]
-std::thread_local! {
-    /// Our error, and what the runtime went on saying once its own was taken: success, or an error
-    /// that stays. Anything else from it is a later one.
-    static OWN: core::cell::Cell<Option<[cudaError; 2]>> = const { core::cell::Cell::new(None) };
-}
-
 #[inline]
-pub unsafe fn peek(call: impl FnOnce() -> cudaError) -> cudaError {
-    let status = call();
-    #[cfg(feature = "std")]
-    if let Some([own, _]) = OWN.get().filter(|[_, rest]| *rest == status) {
-        return own;
+fn replace_override(new: Option<Override>) -> Option<Override> {
+    std::thread_local! {
+        static OVERRIDE: core::cell::Cell<Option<Override>> = const { core::cell::Cell::new(None) };
     }
-    status
+    OVERRIDE.replace(new)
+}
+
+/// Without `std` a thread has no place for one.
+#[cfg(not(feature = "std"))]
+#[inline]
+fn replace_override(_: Option<Override>) -> Option<Override> {
+    None
 }
 
 #[inline]
-pub unsafe fn take(call: impl FnOnce() -> cudaError) -> cudaError {
-    // SAFETY: it has no conditions.
-    let status = unsafe { peek(call) };
-    #[cfg(feature = "std")]
-    OWN.set(None);
+pub fn peek(call: impl FnOnce() -> cudaError) -> cudaError {
+    let status = call();
+    let current = replace_override(None).filter(|[_, runtimes]| *runtimes == status);
+    replace_override(current);
+    current.map_or(status, |[own, _]| own)
+}
+
+#[inline]
+pub fn take(call: impl FnOnce() -> cudaError) -> cudaError {
+    let status = peek(call);
+    replace_override(None);
     status
 }
 
-/// Replaces an earlier error, as each failure does. Without `std` a thread has no place for it.
+/// Drops the override, and returns the last error as C sees it.
+#[inline]
+fn reveal_runtimes() -> cudaError {
+    replace_override(None);
+    // SAFETY: it has no conditions.
+    unsafe { cudaPeekAtLastError() }
+}
+
+/// Makes a failure the last error that Rust sees.
 #[inline]
 pub fn set(status: cudaError) {
-    // SAFETY: these calls have no conditions.
-    unsafe {
-        if cfg!(feature = "std")
-            && status != cudaError::cudaSuccess
-            && status != cudaPeekAtLastError()
-        {
-            let _ = cudaGetLastError();
-            #[cfg(feature = "std")]
-            OWN.set(Some([status, cudaPeekAtLastError()]));
-        }
+    if cfg!(feature = "std") && status != SUCCESS {
+        replace_override(Some([status, reveal_runtimes()]));
     }
 }
 
-/// Makes a call whose failure is no error of the caller's, and keeps the last error as it was.
+/// Makes a call for this crate's own purposes, whose failure is no error of the caller's.
 #[inline]
-pub fn sparing(call: impl FnOnce() -> cudaError) -> cudaError {
-    // SAFETY: these calls have no conditions.
-    unsafe {
-        let (before, status) = (cudaPeekAtLastError(), call());
-        if status != cudaError::cudaSuccess && before == cudaError::cudaSuccess {
-            let _ = cudaGetLastError();
-        }
-        set(before);
-        status
+pub fn preserving_last_error(call: impl FnOnce() -> cudaError) -> cudaError {
+    tolerating(|_| true, call)
+}
+
+/// Keeps a failure that `is_harmless` from becoming the last error. The runtime cannot be given back
+/// an earlier error that this failure replaced, so C then sees this failure in its place.
+#[inline]
+pub fn tolerating(
+    is_harmless: impl FnOnce(cudaError) -> bool,
+    call: impl FnOnce() -> cudaError,
+) -> cudaError {
+    // SAFETY: it has no conditions.
+    let seen_by_rust = unsafe { cudaPeekAtLastError() };
+    let (seen_by_c, status) = (reveal_runtimes(), call());
+    if status != SUCCESS && !is_harmless(status) {
+        return status;
     }
+    if status != SUCCESS && seen_by_c == SUCCESS {
+        // SAFETY: it has no conditions.
+        let _ = unsafe { cudaGetLastError() };
+    }
+    set(seen_by_rust);
+    status
 }

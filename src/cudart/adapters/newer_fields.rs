@@ -5,32 +5,35 @@ use core::ffi::{CStr, c_int, c_uint, c_void};
 use core::mem::transmute;
 use core::ptr::null_mut;
 
-use super::last_error::sparing;
+use super::last_error::preserving_last_error;
+use crate::adapting::cleared;
 use crate::generated::cudart::{cudaDeviceAttr::*, *};
 
 const SUCCESS: cudaError = cudaError::cudaSuccess;
 
-/// Those of the runtime and of the driver, or 0.
+/// The number that `query` writes, if it succeeds.
 #[inline]
-pub(super) fn versions() -> (c_int, c_int) {
-    let (mut runtime, mut driver) = (0, 0);
-    // SAFETY: each is valid for its one write.
-    let _ = unsafe { (cudaRuntimeGetVersion(&mut runtime), cudaDriverGetVersion(&mut driver)) };
-    (runtime, driver)
+fn answer(query: impl FnOnce(&mut c_int) -> cudaError) -> Option<c_int> {
+    let mut value = 0;
+    (preserving_last_error(|| query(&mut value)) == SUCCESS).then_some(value)
+}
+
+/// The versions of the runtime and of the driver.
+#[inline]
+pub(super) fn versions() -> Option<(c_int, c_int)> {
+    // SAFETY: each gets a place that is valid for its one write.
+    unsafe { answer(|it| cudaRuntimeGetVersion(it)).zip(answer(|it| cudaDriverGetVersion(it))) }
 }
 
 /// `is_of_11` says whether CUDA 11 wrote the other fields.
 #[inline]
 pub(super) fn of_device(it: &mut cudaDeviceProp, device: c_int, is_of_11: bool) {
-    let (_, driver) = versions();
-    // A runtime hands any attribute on. One that the driver lacks would set the last error.
+    let (_, driver) = versions().unwrap_or_default();
+    // A runtime hands any attribute on. One that the driver lacks would replace a pending error.
     let ask = |attribute: cudaDeviceAttr, since: c_int, none: c_int| {
-        let mut value = none;
-        if driver >= since {
-            // SAFETY: `value` is valid for the one write.
-            let _ = unsafe { cudaDeviceGetAttribute(&mut value, attribute, device) };
-        }
-        value
+        // SAFETY: `value` is valid for the one write.
+        let query = |value: &mut c_int| unsafe { cudaDeviceGetAttribute(value, attribute, device) };
+        (driver >= since).then(|| answer(query)).flatten().unwrap_or(none)
     };
     if is_of_11 {
         let ask = |attribute: cudaDeviceAttr, since: c_int| ask(attribute, since, 0);
@@ -67,12 +70,13 @@ pub unsafe fn of_function(
     function: *const c_void,
     call: impl FnOnce() -> cudaError,
 ) -> cudaError {
-    let status = call();
-    if status != SUCCESS {
+    // SAFETY: the caller's promise.
+    let status = unsafe { cleared(attributes, call) };
+    let Some((runtime, driver)) = (status == SUCCESS).then(versions).flatten() else {
         return status;
-    }
-    // SAFETY: the runtime has just written it.
-    let (it, (runtime, driver)) = (unsafe { &mut *attributes }, versions());
+    };
+    // SAFETY: the runtime has accepted it, and each field that the runtime lacks was cleared.
+    let it = unsafe { &mut *attributes };
     // Each has its number as a `CUfunction_attribute`, and the first driver and runtime that know it.
     let mut mode = it.sharedMemoryMode.0 as c_int;
     for (field, number, [first_driver, first_runtime]) in [
@@ -106,33 +110,38 @@ pub unsafe fn of_pointer(
         unsafe extern "C" fn(c_uint, &c_uint, &*mut c_int, *const c_void) -> c_uint;
     const LOCALITY_DOMAIN_ORDINAL: c_uint = 22;
     const SINCE: c_int = 13040;
-    let status = call();
-    let Some((runtime, driver)) = (status == SUCCESS).then(versions) else { return status };
+    const NONE: c_int = -1;
+    // SAFETY: the caller passes null, or room for the struct.
+    let status = unsafe {
+        cleared(attributes, || {
+            attributes.as_mut().into_iter().for_each(|it| *it.localityDomainOrdinal_mut() = NONE);
+            call()
+        })
+    };
+    let Some((runtime, driver)) = (status == SUCCESS).then(versions).flatten() else {
+        return status;
+    };
     if runtime.min(driver) < SINCE {
-        let mut ordinal = -1;
-        // SAFETY: the runtime has just written `attributes`. The driver's function has this
-        // signature, and writes one `int` for this attribute.
-        unsafe {
-            let it = &mut *attributes;
-            let is_known = driver >= SINCE && it.type_ == cudaMemoryType::cudaMemoryTypeDevice;
-            if let Some(get) =
-                is_known.then(|| driver_function(c"cuPointerGetAttributes")).flatten()
-            {
-                transmute::<*mut c_void, GetAttributes>(get)(
-                    1,
-                    &LOCALITY_DOMAIN_ORDINAL,
-                    &&raw mut ordinal,
-                    pointer,
-                );
-            }
-            (it.unused, it.reserved) = Default::default();
-            *it.localityDomainOrdinal_mut() = ordinal;
-        }
+        // SAFETY: the runtime has accepted it, and each field that the runtime lacks was cleared.
+        let it = unsafe { &mut *attributes };
+        let ask_driver = || {
+            let (get, mut ordinal) = (driver_function(c"cuPointerGetAttributes")?, NONE);
+            // SAFETY: the function has this signature, and writes one `int` for this attribute.
+            let result = unsafe {
+                let get = transmute::<*mut c_void, GetAttributes>(get);
+                get(1, &LOCALITY_DOMAIN_ORDINAL, &&raw mut ordinal, pointer)
+            };
+            (result == 0).then_some(ordinal)
+        };
+        let is_known = driver >= SINCE && it.type_ == cudaMemoryType::cudaMemoryTypeDevice;
+        (it.unused, it.reserved) = Default::default();
+        *it.localityDomainOrdinal_mut() = is_known.then(ask_driver).flatten().unwrap_or(NONE);
     }
     status
 }
 
 /// A driver may leave `borderColor` unwritten, and every runtime then copies it from its own stack.
+/// If the driver cannot be asked, the runtime's answer stands.
 #[inline]
 pub unsafe fn of_sampling(
     sampling: *mut cudaTextureDesc,
@@ -145,12 +154,10 @@ pub unsafe fn of_sampling(
     struct OfDriver([c_int; 10], [f32; 4], [c_int; 12]);
     type Get = unsafe extern "C" fn(&mut OfDriver, cudaTextureObject_t) -> c_uint;
     let (status, mut found) = (call(), OfDriver::default());
-    if status == SUCCESS {
-        // SAFETY: the runtime has just written `sampling`, and the driver's function has this signature.
-        unsafe {
-            if let Some(get) = driver_function(c"cuTexObjectGetTextureDesc") {
-                transmute::<*mut c_void, Get>(get)(&mut found, texture);
-            }
+    let get = (status == SUCCESS).then(|| driver_function(c"cuTexObjectGetTextureDesc")).flatten();
+    // SAFETY: the driver's function has this signature, and the runtime has just written `sampling`.
+    unsafe {
+        if get.is_some_and(|get| transmute::<*mut c_void, Get>(get)(&mut found, texture) == 0) {
             (*sampling).borderColor = found.1;
         }
     }
@@ -167,11 +174,9 @@ unsafe fn function_attribute(function: *const c_void, number: c_uint) -> Option<
     let (mut handle, mut value) = (null_mut(), 0);
     // SAFETY: the caller's promise, and the driver's functions have these signatures.
     unsafe {
-        if sparing(|| cudaGetFuncBySymbol(&mut handle, function)) != SUCCESS {
-            transmute::<*mut c_void, OfKernel>(driver_function(c"cuKernelGetFunction")?)(
-                &mut handle,
-                function,
-            );
+        if preserving_last_error(|| cudaGetFuncBySymbol(&mut handle, function)) != SUCCESS {
+            let get = transmute::<*mut c_void, OfKernel>(driver_function(c"cuKernelGetFunction")?);
+            (get(&mut handle, function) == 0).then_some(())?;
         }
         let get = transmute::<*mut c_void, GetAttribute>(driver_function(c"cuFuncGetAttribute")?);
         (get(&mut value, number, handle) == 0).then_some(value)
@@ -183,7 +188,8 @@ unsafe fn function_attribute(function: *const c_void, number: c_uint) -> Option<
 fn driver_function(name: &CStr) -> Option<*mut c_void> {
     let mut address = null_mut();
     // SAFETY: `address` is valid for the one write.
-    let _ =
-        sparing(|| unsafe { cudaGetDriverEntryPoint(name.as_ptr(), &mut address, 0, null_mut()) });
-    (!address.is_null()).then_some(address)
+    let status = preserving_last_error(|| unsafe {
+        cudaGetDriverEntryPoint(name.as_ptr(), &mut address, 0, null_mut())
+    });
+    (status == SUCCESS && !address.is_null()).then_some(address)
 }

@@ -1,5 +1,7 @@
 //! Packs what needs a GPU for a machine that has no Rust.
 
+mod kernels;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
@@ -40,6 +42,7 @@ fn main() -> Result<()> {
     }
     add_other_releases(&bundle)?;
     add_loading_programs(&bundle)?;
+    kernels::add(&bundle.join("kernels"))?;
     let benches = work_dir("bench")?;
     bench::build_programs_in(&benches, &toolkit)?;
     for name in ["driver_query-c", "gpu-c", "gpu-shared", "gpu-runtime"] {

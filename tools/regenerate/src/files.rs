@@ -202,6 +202,16 @@ pub fn routes(union: &Union) -> Vec<File> {
     family.libraries().filter(|library| library.is_routed).map(file).collect()
 }
 
+/// Every symbol that a function of the CUDA runtime may call, for `src/linked_runtime.rs`.
+pub fn runtime_symbols(union: &Union) -> Option<File> {
+    let family = union.bound.family;
+    let routes = union.routes.iter().filter(|it| family.owner(it.0).0 == &CUDART);
+    let lines: BTreeSet<String> =
+        routes.flat_map(|it| &it.1.candidates).map(|it| format!("{}\n", it.symbol)).collect();
+    let text: String = BANNER.replacen("//", "#", 1) + &String::from_iter(lines);
+    (family == Family::Cuda).then(|| ("cudart.symbols".to_owned(), text))
+}
+
 fn route_line(name: &str, route: &Route) -> String {
     let mut line: String = format!("{name}:");
     for Candidate { symbol, majors } in &route.candidates {

@@ -39,6 +39,7 @@ pub fn regenerate(families: &[Family], check: bool) -> Result<()> {
         let reference = Reference::of(&union)?;
         sources.extend(files::of(&union, &|name, member| reference.lines(name, member)));
         sources.extend(files::routes(&union).into_iter().chain(summaries::indexes(family)));
+        sources.extend(files::runtime_symbols(&union));
         eprintln!("{} releases of {}", union.editions.len(), reference.count_links());
     }
     sources.iter().try_for_each(|(name, text)| write(&format!("src/generated/{name}"), text, check))

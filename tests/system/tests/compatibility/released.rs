@@ -5,7 +5,7 @@ use std::process::Command;
 
 use testkit::process::{Run, root, work_dir};
 
-const COMMIT: &str = "19e4560";
+const COMMIT: &str = "b99a8a9";
 
 /// A folder with the release's files. They keep the commit's time, so Cargo builds them only once.
 pub fn checkout() -> PathBuf {

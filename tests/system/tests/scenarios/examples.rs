@@ -23,7 +23,8 @@ static COPIES: LazyLock<HashMap<String, PathBuf>> = LazyLock::new(|| {
         (place, fs::read_to_string(example.path()).unwrap())
     };
     let examples = fs::read_dir(root().join("examples")).unwrap();
-    let copies: Vec<(String, String)> = examples.map(Result::unwrap).map(copy).collect();
+    let files = examples.map(Result::unwrap).filter(|it| it.path().is_file());
+    let copies: Vec<(String, String)> = files.map(copy).collect();
     let files: Vec<(&str, &str)> = copies.iter().map(|(place, text)| (&**place, &**text)).collect();
     let manifest = dependency(root(), &(all_libraries() + " dynamic-loading"))
         + "[lib]\ncrate-type = [\"cdylib\"]";

@@ -81,6 +81,15 @@ impl Machine {
         library
     }
 
+    /// An archive whose symbols are hidden, as those of NVIDIA's static runtime are.
+    pub fn static_library(&self, path: &str, source: &str) {
+        let (source, object) = (self.file("source.c", source), self.path("source.o"));
+        let mut cc = compiler("cc", None).unwrap();
+        cc.args(["-c", "-fvisibility=hidden", "-o"]).arg(&object).arg(source).read().unwrap();
+        let archive = self.file(path, "!<arch>\n");
+        Command::new("ar").arg("rcs").arg(archive).arg(object).read().unwrap();
+    }
+
     /// The four CUDA libraries, with versioned names only.
     pub fn cuda_libraries(&self, dir: impl AsRef<Path>, major: u32) {
         for name in cuda_file_names(major) {

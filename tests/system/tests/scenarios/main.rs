@@ -1,6 +1,7 @@
 //! What users meet on machines that are unusual or broken. Libraries are stand-ins of a few lines
 //! of C, in made-up folder trees; `tests/libraries/` has the tests on the real ones.
 
+mod adapters;
 mod add_ons;
 mod build_files;
 mod building;
@@ -12,6 +13,8 @@ mod examples;
 mod finding;
 mod fronts;
 mod imports;
+mod link_names;
+mod linked_runtime;
 mod loader_path;
 mod loading;
 mod machine;

@@ -61,6 +61,13 @@ impl Install {
         Ok(Install { root, layout, dll_dirs: vec![bin] })
     }
 
+    /// The runtime's wheel of a release before CUDA 13, which spares a gigabyte.
+    pub fn runtime_alone(release: Release) -> Result<Install> {
+        let root = wheels::windows_environment(release, &["cudart"])?;
+        let dll_dirs = vec![root.join("Lib/site-packages/nvidia/cuda_runtime/bin")];
+        Ok(Install { root, layout: Layout::Wheels, dll_dirs })
+    }
+
     /// The one that `activate` or the installer sets.
     fn variable(&self) -> &'static str {
         if self.layout == Layout::Wheels { "VIRTUAL_ENV" } else { "CUDA_PATH" }

@@ -2,6 +2,7 @@
 
 mod installs;
 mod linkers;
+mod own_runtime;
 mod searching;
 mod wine;
 

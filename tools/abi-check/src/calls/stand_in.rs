@@ -165,7 +165,7 @@ fn definition(function: &Function) -> String {
     if let Some(out) = adapters::filled_parameter(name).map(|index| &names[index]) {
         body += &format!("if (call.succeeds) call.fill({out}, sizeof *{out}); ");
     }
-    match (version_answer(name, &names), names.last()) {
+    match (query_answer(name, &names), names.last()) {
         (Some(answer), _) => body += &format!("{answer}; return call.give(({result})0);"),
         (_, Some(wanted)) if name.starts_with("clGetExtensionFunctionAddress") => {
             body += &format!("return call.give(address_of({wanted}));");
@@ -176,8 +176,8 @@ fn definition(function: &Function) -> String {
     format!("{head} asm(\"{name}\");\n{head} {{ Call call(\"{name}\"); {body} }}\n")
 }
 
-/// The loader asks these before it settles on a library, so they tell the truth.
-fn version_answer(symbol: &str, parameters: &[String]) -> Option<String> {
+/// The loader and the adapters go on only if these queries succeed, so they tell the truth.
+fn query_answer(symbol: &str, parameters: &[String]) -> Option<String> {
     let property = |prefix: &str, kind: &str, out: &str| {
         format!(
             "*{out} = {kind} == 0 ? {prefix}_MAJOR : {kind} == 1 ? {prefix}_MINOR : {prefix}_PATCH"
@@ -187,6 +187,7 @@ fn version_answer(symbol: &str, parameters: &[String]) -> Option<String> {
         ("cuDriverGetVersion" | "cudaDriverGetVersion" | "cudaRuntimeGetVersion", [out]) => {
             format!("*{out} = CUDA_VERSION")
         }
+        ("cuStreamGetGreenCtx", [_, out]) => format!("*{out} = 0"),
         ("nvrtcVersion", [major, minor]) => {
             format!("*{major} = CUDA_VERSION / 1000, *{minor} = CUDA_VERSION % 1000 / 10")
         }

@@ -112,7 +112,7 @@ pub const WRAPPERS: &[(&str, &str)] = &[
     ("cudaPointerGetAttributes", "newer_fields::of_pointer(attributes, ptr, || $)"),
     ("cudaGetTextureObjectTextureDesc", "newer_fields::of_sampling(pTexDesc, texObject, || $)"),
     ("cudaGetDriverEntryPoint",
-        "up_to_the_driver(|| $, |version| cudaGetDriverEntryPointByVersion(symbol, funcPtr, version, flags, driverStatus))"),
+        "in_a_version_that_the_driver_has(|| $, |version| cudaGetDriverEntryPointByVersion(symbol, funcPtr, version, flags, driverStatus))"),
     ("cudaGetSurfaceObjectResourceDesc", "cleared(pResDesc, || $)"),
     ("cudaGetTextureObjectResourceDesc", "cleared(pResDesc, || $)"),
     ("cudaGetTextureObjectResourceViewDesc", "cleared(pResViewDesc, || $)"),

@@ -37,6 +37,19 @@ pub fn static_toolkit() -> Result<PathBuf> {
     unpack(&format!("archives-12.8-of-{}", packages.len()), &packages)
 }
 
+/// A conda environment with the nvcc of CUDA 12.8 or 13.0, and its runtime in both forms.
+pub fn nvcc(major: u32) -> Result<PathBuf> {
+    let (compiler, runtime) =
+        if major == 12 { ("12.8.93", "12.8.90") } else { ("13.0.88", "13.0.96") };
+    let mut packages = vec![format!("cuda-cccl_linux-64={}", &runtime[..4])];
+    for part in ["nvcc", "nvvm", "crt"] {
+        packages.extend(["tools", "dev_linux-64"].map(|it| format!("cuda-{part}-{it}={compiler}")));
+    }
+    packages
+        .extend(["", "-dev", "-static"].map(|it| format!("cuda-cudart{it}_linux-64={runtime}")));
+    unpack(&format!("nvcc-{compiler}"), &packages)
+}
+
 /// Rust at the crate's `rust-version`, with its source and the standard library of `targets`.
 pub fn oldest_rust(targets: &[&str]) -> Result<PathBuf> {
     let version = concat!(env!("CARGO_PKG_RUST_VERSION"), ".0");

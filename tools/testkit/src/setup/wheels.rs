@@ -47,7 +47,8 @@ impl Toolkit {
         files.find(is_it).with_context(|| format!("{:?} has no {start}*; delete it", self.prefix))
     }
 
-    pub(super) fn folders(&self, name: &str) -> Result<Vec<PathBuf>> {
+    /// Each wheel's `lib` or `include`.
+    pub fn folders(&self, name: &str) -> Result<Vec<PathBuf>> {
         let wheels = entries(&self.root())?.into_iter();
         Ok(wheels.map(|wheel| wheel.join(name)).filter(|dir| dir.is_dir()).collect())
     }
@@ -109,8 +110,12 @@ pub fn foreign_curand(tags: &[&str]) -> Result<Toolkit> {
 
 /// A virtual environment of Windows with the release's wheels.
 pub fn windows_toolkit(release: Release) -> Result<PathBuf> {
-    let extras: Vec<&str> = [extras(release), vec!["cccl"]].concat();
-    cache::entry(&key("windows", Pin::Cuda(release)), |prefix| {
+    windows_environment(release, &[extras(release), vec!["cccl"]].concat())
+}
+
+/// The same with only these extras of `cuda-toolkit`.
+pub fn windows_environment(release: Release, extras: &[&str]) -> Result<PathBuf> {
+    cache::entry(&format!("windows-{}-{}", release.0, extras.join("-")), |prefix| {
         let wheels: String = format!("cuda-toolkit[{}]=={}", extras.join(","), release.0);
         pip_install(prefix, &wheels)?
             .args(["--platform=win_amd64", "--only-binary=:all:"])

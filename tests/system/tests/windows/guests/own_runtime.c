@@ -1,0 +1,12 @@
+/* Takes the place of a kernel. NVIDIA's headers would need Microsoft's. */
+
+int cudaRuntimeGetVersion(int *version);
+int cudaSetDevice(int device);
+
+int own_version(void) {
+    int version = 0;
+    cudaRuntimeGetVersion(&version);
+    return version;
+}
+
+int own_failure(void) { return cudaSetDevice(-1); }

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use locate::catalog::{CUDART, Entry, LIBRARIES, Provider};
 use locate::files::{self, FileKind, Os, names};
 
+use crate::cargo;
 use crate::config::{Config, Mode};
 use crate::found::Found;
 use crate::link_dir::LinkDir;
@@ -88,7 +89,7 @@ fn has_search_dir() -> bool {
     let choices = flags.split('\x1f').filter(|it| it.contains("link"));
     let choices: String = choices.chain([files::name(linker.as_ref())]).collect();
     // `mold -run` sets this.
-    env::var_os("MOLD_PATH").is_none()
+    cargo::variable("MOLD_PATH").is_none()
         && !LINKERS_WITHOUT_SEARCH_DIR.iter().any(|name| choices.contains(name))
 }
 

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Runs the programs and the Python extensions that have kernels of their own.
 cd "$(dirname "$0")" || exit
+unset CUDA_PATH CUDA_HOME CUDA_ROOT
 status=0
 # Those that were built on wheels get PyTorch's, and the others the toolkit on the loader's path.
 environment=$(python3 -c 'import sys; print(sys.prefix)')

@@ -6,14 +6,18 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::Result;
-use testkit::kernels::{CHECK, EXAMPLE, Majors, RUNTIME_LINKAGES, Setup, cargo_in, wheels_of};
+use testkit::kernels::{
+    BOTH_13, CHECK, EXAMPLE, Majors, RUNTIME_LINKAGES, Setup, cargo_in, wheels_of,
+};
 use testkit::oldest::{NATIVE, retarget};
 use testkit::probe::on_bare_machine;
 use testkit::process::{Run, build_program, root};
 use testkit::releases::Release;
 use testkit::setup::{conda, system};
 
-const BOTH_13: Majors = Majors { nvcc: 13, libraries: 13 };
+const IN_PYTHON: &str = "import ctypes, sys
+ctypes.CDLL(sys.argv[1], ctypes.RTLD_GLOBAL)
+ctypes.CDLL(sys.argv[2]).check(ctypes.c_bool(False))";
 
 fn build_check(setup: Setup, majors: Majors, linkage: &str, has_std: bool) -> Result<Command> {
     let mut build = cargo_in(CHECK, "build", setup, majors)?;
@@ -26,49 +30,37 @@ fn build_check(setup: Setup, majors: Majors, linkage: &str, has_std: bool) -> Re
 fn check(build: &mut Command, setup: Setup, majors: Majors, linkage: &str) -> Result<()> {
     let has_std = build.get_args().any(|it| it == "--features=std");
     println!("{setup:?}, {majors:?}, runtime linked {linkage}, std: {has_std}");
-    let (program, wheels) = (build_program(build)?, wheels_of(majors.libraries)?);
-    // In `static` mode the linker comes to this crate's archive first.
-    let is_static = linkage == "static" || setup == Setup::Static;
-    let is_from_wheels = linkage == "by-name" || setup == Setup::Static;
-    let release = match (is_from_wheels, majors.nvcc) {
-        (true, _) => Release::newest().name(),
-        (false, 12) => "12.8".into(),
-        (false, _) => "13.0".into(),
-    };
-    let lib_dir = match is_from_wheels {
-        true => wheels.lib_dir()?,
-        false => conda::nvcc(majors.nvcc)?.join("targets/x86_64-linux/lib"),
-    };
-    let expect = |command: &mut Command, own_file: &str, release: &str, shared: usize| {
-        // The runtime that is linked goes before the one that this variable names.
-        on_bare_machine(command).env("CUDART_LIB_DIR", wheels_of(12)?.lib_dir()?);
-        command.envs((!is_static).then_some(("LD_LIBRARY_PATH", &lib_dir)));
-        let file =
-            if is_static { own_file.into() } else { format!("libcudart.so.{}", majors.nvcc) };
-        let place = if has_std { format!("in {file}\n") } else { String::new() };
-        assert_eq!(command.read()?, format!("{place}CUDA {release}, {shared} shared\n"));
-        anyhow::Ok(())
-    };
-    expect(
-        Command::new(&program).arg("no-gpu"),
-        "kernel-check",
-        &release,
-        usize::from(!is_static),
-    )?;
-
-    let script = "import ctypes, sys
-ctypes.CDLL(sys.argv[1], ctypes.RTLD_GLOBAL)
-ctypes.CDLL(sys.argv[2]).check(ctypes.c_bool(False))";
+    let (program, wheels) = (build_program(build)?, wheels_of(13)?);
     let mut python = Command::new("/usr/bin/python3");
-    python.args(["-c", script]).arg(wheels_of(13)?.library("cudart")?);
+    python.args(["-c", IN_PYTHON]).arg(wheels.library("cudart")?);
     python.arg(program.with_file_name("libkernel_plugin.so"));
-    let (release, shared) = match (is_static, majors.nvcc) {
-        (true, _) => (release, 1),
-        (false, 12) => (release, 2),
-        // The dynamic loader gives C the copy that already has the soname.
-        (false, _) => (Release::newest().name(), 1),
-    };
-    expect(&mut python, "libkernel_plugin.so", &release, shared)
+    let mut program = Command::new(program);
+    program.arg("no-gpu");
+
+    for (mut command, file) in [(program, "kernel-check"), (python, "libkernel_plugin.so")] {
+        let is_in_python = file.ends_with(".so");
+        // This crate's archive goes first, unless the crate that is being linked has its own path.
+        let is_our_archive = setup == Setup::Static && !(is_in_python && linkage == "shared");
+        let is_static = linkage == "static" || is_our_archive;
+        // The dynamic loader binds a soname to the copy that already has it.
+        let shares_pythons = is_in_python && !is_static && majors.nvcc == 13;
+        let (release, lib_dir) = match linkage == "by-name" || is_our_archive || shares_pythons {
+            true => (Release::newest().name(), wheels.lib_dir()?),
+            false => (
+                if majors.nvcc == 12 { "12.8" } else { "13.0" }.into(),
+                conda::nvcc(majors.nvcc)?.join("targets/x86_64-linux/lib"),
+            ),
+        };
+        let file = if is_static { file.into() } else { format!("libcudart.so.{}", majors.nvcc) };
+        let place = if has_std { format!("in {file}\n") } else { String::new() };
+        let shared = usize::from(is_in_python) + usize::from(!is_static && !shares_pythons);
+
+        // The runtime that is linked goes before the one that this variable names.
+        on_bare_machine(&mut command).env("CUDART_LIB_DIR", wheels_of(12)?.lib_dir()?);
+        command.envs((!is_static).then_some(("LD_LIBRARY_PATH", lib_dir)));
+        assert_eq!(command.read()?, format!("{place}CUDA {release}, {shared} shared\n"));
+    }
+    Ok(())
 }
 
 #[test]

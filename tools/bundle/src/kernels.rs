@@ -7,10 +7,8 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use testkit::kernels::{CHECK, EXAMPLE, Majors, RUNTIME_LINKAGES, Setup, cargo_in};
+use testkit::kernels::{BOTH_13, CHECK, EXAMPLE, Majors, RUNTIME_LINKAGES, Setup, cargo_in};
 use testkit::process::{build_program, root};
-
-const BOTH_13: Majors = Majors { nvcc: 13, libraries: 13 };
 
 pub fn add(dir: &Path) -> Result<()> {
     fs::create_dir_all(dir)?;

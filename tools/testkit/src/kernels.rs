@@ -48,6 +48,8 @@ pub struct Majors {
     pub libraries: u32,
 }
 
+pub const BOTH_13: Majors = Majors { nvcc: 13, libraries: 13 };
+
 pub fn wheels_of(major: u32) -> Result<wheels::Toolkit> {
     let release = Release::all().into_iter().rfind(|it| it.number().0 == major);
     wheels::toolkit(release.context("no release of that major version is pinned")?)

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use anyhow::Result;
@@ -48,10 +48,21 @@ fn wine(prefix: &Path) -> Command {
     wine
 }
 
+/// Wine's server would stop after each program, and one that starts just then fails. The server and
+/// its services outlive this call, so they get no pipe to hold open.
+fn start_server(prefix: &Path) -> Result<()> {
+    let mut server = Command::new("wineserver");
+    server.arg("--persistent=120").env("WINEPREFIX", prefix).env("LANG", "C.UTF-8");
+    // It fails if a server is running already.
+    server.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
+    wine(prefix).arg("wineboot").stdout(Stdio::null()).stderr(Stdio::null()).run()
+}
+
 fn set_up() -> Result<PathBuf> {
     system::install(&["g++-mingw-w64-x86-64-posix", "lld", "llvm", "wine", "wine64"])?;
     let (prefix, tbb) = (work_dir("wine")?, intel("tbb", TBB)?.join("bin"));
     let intel = intel("intel-opencl-rt", INTEL)?.join("bin");
+    start_server(&prefix)?;
     let register = |key: &str, name: &str, kind: &str, value: &str| {
         let key = format!(r"HKLM\SOFTWARE\{key}");
         wine(&prefix).args(["reg", "add", &key, "/v", name, "/t", kind, "/d", value, "/f"]).read()

@@ -11,10 +11,9 @@ use crate::generated::cudart::{cudaDeviceAttr::*, *};
 
 const SUCCESS: cudaError = cudaError::cudaSuccess;
 
-/// The number that `query` writes, if it succeeds.
+/// What `query` leaves in `value`, if it succeeds.
 #[inline]
-fn answer(query: impl FnOnce(&mut c_int) -> cudaError) -> Option<c_int> {
-    let mut value = 0;
+fn answer(mut value: c_int, query: impl FnOnce(&mut c_int) -> cudaError) -> Option<c_int> {
     (preserving_last_error(|| query(&mut value)) == SUCCESS).then_some(value)
 }
 
@@ -22,7 +21,9 @@ fn answer(query: impl FnOnce(&mut c_int) -> cudaError) -> Option<c_int> {
 #[inline]
 pub(super) fn versions() -> Option<(c_int, c_int)> {
     // SAFETY: each gets a place that is valid for its one write.
-    unsafe { answer(|it| cudaRuntimeGetVersion(it)).zip(answer(|it| cudaDriverGetVersion(it))) }
+    unsafe {
+        answer(0, |it| cudaRuntimeGetVersion(it)).zip(answer(0, |it| cudaDriverGetVersion(it)))
+    }
 }
 
 /// `is_of_11` says whether CUDA 11 wrote the other fields.
@@ -33,7 +34,7 @@ pub(super) fn of_device(it: &mut cudaDeviceProp, device: c_int, is_of_11: bool) 
     let ask = |attribute: cudaDeviceAttr, since: c_int, none: c_int| {
         // SAFETY: `value` is valid for the one write.
         let query = |value: &mut c_int| unsafe { cudaDeviceGetAttribute(value, attribute, device) };
-        (driver >= since).then(|| answer(query)).flatten().unwrap_or(none)
+        (driver >= since).then(|| answer(none, query)).flatten().unwrap_or(none)
     };
     if is_of_11 {
         let ask = |attribute: cudaDeviceAttr, since: c_int| ask(attribute, since, 0);

@@ -110,10 +110,12 @@ fn windows_links_the_code_that_cuda_13_gives_in_place_of_an_import_library() {
 
     machine.file("cuda/lib/x64/cudart.lib", archive(&["cudaMalloc"]));
     let build = machine.build_for(WINDOWS).unwrap();
-    build.has("static:-bundle,+verbatim=cudart.lib\n").has("archived=\"cudart\"");
+    build.has("static:-bundle,+verbatim=cudart.lib\n").exports("CUDART_CALLS", "linked");
     build.has("dylib:+verbatim=cublas.lib\n");
     machine.built().has(r#""~/cuda/bin/x64/cublas64_13.dll""#);
-    assert_eq!(fs::read_to_string(machine.path("out/cudart.exports")).unwrap(), "cudaMalloc\n");
+    assert!(
+        fs::read_to_string(machine.path("out/runtime_table.txt")).unwrap().contains("cudaMalloc,")
+    );
     let mingw = machine.build_for("x86_64-pc-windows-gnu").unwrap();
     mingw.exports("CUDART_LINK", "runtime").lacks("cudart.lib");
 }

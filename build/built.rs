@@ -14,9 +14,7 @@ pub fn write(config: &Config, libraries: &[Library]) -> Result<(), String> {
     let [mut opened, mut linked, mut files] = [const { String::new() }; 3];
     let mut owners = BTreeSet::new();
     for library @ Library { entry, found, .. } in libraries {
-        // Cargo may give the program's catalog the add-ons, and not this script's.
-        let from_end = LIBRARIES.iter().skip_while(|it| *it != entry).count();
-        let index = format!("LIBRARIES.len() - {from_end}");
+        let index: usize = LIBRARIES.iter().take_while(|it| *it != entry).count();
         let mut path = "";
         match found {
             _ if library.is_loaded() => opened += &format!("LIBRARIES[{index}], "),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use locate::catalog::{Entry, LIBRARIES, Provider};
+use locate::catalog::{Entry, LIBRARIES};
 use locate::files::Target;
 
 use crate::cargo;
@@ -97,12 +97,12 @@ impl Config {
     }
 }
 
-/// The libraries of one provider whose features are on, in link order.
-pub fn enabled(provider: Provider) -> Vec<&'static Entry> {
+/// The libraries whose features are on, in link order.
+pub fn enabled() -> Vec<&'static Entry> {
     let is_on = |entry: &Entry| {
         env::var_os(format!("CARGO_FEATURE_{}", entry.feature.to_uppercase())).is_some()
     };
-    LIBRARIES.iter().copied().filter(|entry| entry.provider == provider && is_on(entry)).collect()
+    LIBRARIES.iter().copied().filter(|entry| is_on(entry)).collect()
 }
 
 fn mode() -> Result<Mode, String> {

@@ -4,33 +4,32 @@ use std::path::PathBuf;
 
 use locate::catalog::Entry;
 use locate::files::{Failure, FileKind, Install, Os, Release};
-use locate::places::Environment;
+use locate::places::{Environment, Origin};
 use locate::search::Search;
-
-use crate::config;
 
 pub struct Found {
     pub file: PathBuf,
     /// The name that the system loader will be asked for.
     pub soname: String,
-    /// What it needs or opens when it runs: its parts, and its helpers with theirs.
+    /// The files of its dependencies, and of theirs.
     pub runs_with: Vec<PathBuf>,
     pub install: Install,
-    /// The variable that led there, or a few words.
-    pub origin: &'static str,
+    pub origin: Origin,
     pub release: Release,
 }
 
 impl Found {
     pub fn by(search: &Search, library: &Entry) -> Result<Found, Failure> {
         let (best, place) = search.find(library)?;
-        // The program may be for a machine that has the helpers.
-        let helpers = search.helpers_of(best).unwrap_or_default();
-        let runs_with = best.parts.iter().chain(helpers.iter().flat_map(|it| it.files()));
+        // The program may be for a machine that has what this one lacks.
+        let runs_with: Vec<PathBuf> = match search.resolve(best, &[]) {
+            Ok(resolved) => resolved.dependencies().iter().map(|it| it.file.clone()).collect(),
+            Err(_) => best.sub_libraries.clone(),
+        };
         Ok(Found {
             file: best.file.clone(),
             soname: best.soname.clone(),
-            runs_with: runs_with.cloned().collect(),
+            runs_with,
             install: place.install.clone(),
             origin: place.origin,
             release: best.release,
@@ -41,9 +40,9 @@ impl Found {
     pub fn alone(
         environment: &Environment,
         kind: FileKind,
-        library: &Entry,
+        library: &'static Entry,
     ) -> Result<Found, Failure> {
-        Found::by(&Search::new(environment, kind, &config::enabled(library.provider))?, library)
+        Found::by(&Search::new(environment, kind, &[library])?, library)
     }
 
     /// On Windows, the file may be the import library of this one.

@@ -69,7 +69,9 @@ impl Linker<'_> {
         let is_wanted = os == Os::Windows || library.entry.provider != Provider::Driver;
         let Some(shared) = found.shared_library(os).filter(|_| is_wanted) else { return Ok(()) };
         self.dir.link(&shared, found.soname.as_ref())?;
-        found.runs_with.iter().try_for_each(|file| self.dir.link(file, files::name(file).as_ref()))
+        // `$ORIGIN` is the directory of the link, so that needs all that the install's has.
+        let mut others = found.runs_with.iter().chain(&library.bundled);
+        others.try_for_each(|file| self.dir.link(file, files::name(file).as_ref()))
     }
 
     fn link_archive_dependencies(&self, libraries: &[Library]) -> Result<(), String> {
@@ -82,8 +84,8 @@ impl Linker<'_> {
         }
         for Library { entry, found, mode, .. } in libraries {
             let (Mode::Static, Some(found)) = (mode, found) else { continue };
-            for stem in entry.files.archive.needs {
-                if linked.contains(stem) {
+            for stem in entry.archives() {
+                if linked.contains(&stem) {
                     continue;
                 }
                 let name: String = names::archive(stem, os);

@@ -58,7 +58,8 @@ pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result
     for Library { entry, found, is_deferred, .. } in libraries {
         if let Some(found) = found {
             let when: &str = if *is_deferred { ", opened on first use" } else { "" };
-            printout += &format!("{}: {:?} ({}){when}\n", entry.title, found.file, found.origin);
+            printout +=
+                &format!("{}: {:?} ({}){when}\n", entry.title, found.file, found.origin.text());
         }
     }
     match config.print {

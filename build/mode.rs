@@ -26,6 +26,9 @@ pub struct Library {
     pub needs_link_folder: bool,
     /// Its file and release, if it is on this machine.
     pub found: Option<Found>,
+    /// If it is linked, the files that its install brings in place of the system's, as conda's
+    /// brings libstdc++.
+    pub bundled: Vec<PathBuf>,
     /// Whether it is the CUDA runtime, on a target where `src/linked_runtime.rs` can tell which
     /// copy of that the program was linked with in the end.
     pub has_runtime_table: bool,
@@ -53,8 +56,7 @@ pub struct Planner<'a> {
 
 impl Planner<'_> {
     pub fn plan(&self, entries: &[&'static Entry]) -> Result<Vec<Library>, String> {
-        let mut libraries = Vec::new();
-        let Some(first) = entries.first() else { return Ok(libraries) };
+        let (mut libraries, first) = (Vec::new(), entries[0]);
         if !names::is_served(first, self.config.target.os) {
             return Ok(vec![self.describe(first, MODE_WITHOUT_LIBRARY, None)?]);
         }
@@ -87,9 +89,9 @@ impl Planner<'_> {
         let (provider, is_windows) = (first.provider, self.config.target.os == Os::Windows);
         let mode = match (self.config.mode, provider) {
             (_, Provider::Driver) if HAS_LOADER => Mode::Runtime,
-            _ if first.is_a_front() && HAS_LOADER && is_windows => Mode::Runtime,
+            _ if first.is_a_shim() && HAS_LOADER && is_windows => Mode::Runtime,
             (Mode::Static, Provider::Driver | Provider::OpenCl) => Mode::Auto,
-            (Mode::Static, _) if first.is_a_front() => Mode::Auto,
+            (Mode::Static, _) if first.is_a_shim() => Mode::Auto,
             (mode, _) => mode,
         };
         if !self.config.has_static_libc || mode == Mode::Static {
@@ -166,13 +168,17 @@ impl Planner<'_> {
     ) -> Result<Library, String> {
         let needs_help = mode == Mode::Shared
             && found.as_ref().is_some_and(|it| !self.starts_unaided(entry, it));
-        let is_best_opened = needs_help && self.config.mode != Mode::Shared || entry.is_a_front();
+        let is_best_opened = needs_help && self.config.mode != Mode::Shared || entry.is_a_shim();
         let is_deferred = HAS_LOADER && mode == Mode::Shared && is_best_opened;
         let needs_link_folder = needs_help && !is_deferred;
         // Apple's linker keeps a library that nothing refers to, and the program would not start.
         if is_deferred && self.config.target.os == Os::Apple {
             mode = Mode::Runtime;
         }
+        let files = found.iter().flat_map(|it| it.runs_with.iter().chain([&it.file]));
+        let files = files.filter(|_| needs_link_folder);
+        let bundled =
+            files.flat_map(|file| system_loader::bundled_with(self.environment, file)).collect();
         let read = |Found { file, .. }: &Found| {
             binary::exports(file)
                 .map_err(|error| format!("{file:?} is not a readable library: {error}"))
@@ -188,6 +194,7 @@ impl Planner<'_> {
             is_deferred,
             needs_link_folder,
             found,
+            bundled,
             has_runtime_table,
             is_resolved_by_build,
             exports,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use locate::catalog::{LIBRARIES, Provider};
+use locate::catalog::Provider;
 use locate::files;
 use locate::places::{Environment, Process, ROOT_VARIABLES};
 
@@ -15,18 +15,17 @@ pub fn locate_libraries(config: &Config) -> Result<Vec<Library>, String> {
     let variable = |name: &str| rerun::variable(config, name);
     let Config { target, is_native, is_for_host, .. } = *config;
     let host = Environment::of_host(&variable, Process::default());
-    let toolkit = config::enabled(Provider::Toolkit);
-    let environment = Environment { target, is_native, is_for_host, toolkit, ..host };
-    if !environment.toolkit.is_empty() {
+    let environment =
+        Environment { target, is_native, is_for_host, libraries: config::enabled(), ..host };
+    if environment.libraries.iter().any(|it| it.provider == Provider::Toolkit) {
         warn_of_doubtful_roots(&environment, &ROOT_VARIABLES);
     }
     let mut libraries: Vec<Library> = Vec::new();
-    for alike in LIBRARIES.chunk_by(|a, b| a.provider == b.provider) {
-        let entries = config::enabled(alike[0].provider);
-        if let Some(add_on) = entries.first().and_then(|entry| entry.add_on()) {
+    for entries in environment.libraries.chunk_by(|a, b| a.provider == b.provider) {
+        if let Some(add_on) = entries[0].add_on() {
             warn_of_doubtful_roots(&environment, add_on.roots);
         }
-        libraries.append(&mut Planner { config, environment: &environment }.plan(&entries)?);
+        libraries.append(&mut Planner { config, environment: &environment }.plan(entries)?);
     }
     for index in 0..libraries.len() {
         let in_toolkit = |library: &&Library| {

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use locate::files;
+use locate::places::Origin;
 
 use crate::cargo;
 use crate::config::{Bindings, Config, Mode};
@@ -38,8 +39,8 @@ pub fn variable(config: &Config, name: &str) -> Option<OsString> {
 pub fn watch_choices(config: &Config, libraries: &[Library]) {
     for library in libraries {
         let Some(found) = &library.found else { continue };
-        if EVER_CHANGING.contains(&found.origin) || AMBIENT.contains(&found.origin) {
-            cargo::variable(found.origin);
+        if let Origin::Variable(name) = found.origin {
+            cargo::variable(name);
         }
         watch_file(config, found);
     }

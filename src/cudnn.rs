@@ -19,13 +19,14 @@
 //! `examples/convolution.rs` uses the graph API, whose attributes' docs give the types of their
 //! values.
 //!
-//! cuDNN ends the process if it lacks one of its own files or cuBLASLt, and mixes the files of two
-//! installs. So with `std` the first call opens it in every link mode, after checking those.
+//! cuDNN ends the process if it lacks cuBLASLt, and mixes the files of two installs. So with `std`
+//! it is opened at run time in every link mode, and each sub-library when a call first needs it.
 //! Without `std` it is linked, and behaves as in C.
 //!
-//! A call that cannot be made gives `CUDNN_STATUS_NOT_INITIALIZED` with no whole cuDNN 9, and
-//! `CUDNN_STATUS_NOT_SUPPORTED` if the release lacks the function. `load` and `Library::has` tell
-//! those from cuDNN's own. The thousands of a status are its category.
+//! A call that cannot be made returns `CUDNN_STATUS_NOT_INITIALIZED` with no cuDNN 9, and
+//! `CUDNN_STATUS_NOT_SUPPORTED` if the release lacks the function or the install lacks
+//! [what the function needs](crate::manual::linking#cudnn). `load` and `Library::has` tell those from
+//! cuDNN's own. The thousands of a status are its category.
 //!
 #![cfg_attr(doc, doc = include_str!("generated/cudnn.md"))]
 

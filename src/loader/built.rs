@@ -1,16 +1,15 @@
 //! What the build chose.
 
 use std::path::Path;
-use std::vec::Vec;
 
-use locate::catalog::{Entry, LIBRARIES, Provider};
+use locate::catalog::{Entry, LIBRARIES};
 use locate::files::Release;
 
 use super::os;
 
 pub(super) struct Built {
     /// The libraries that are opened on first use.
-    opened: &'static [&'static Entry],
+    pub(super) opened: &'static [&'static Entry],
     linked: &'static [Linked],
     /// Where an `auto` build found those that are opened.
     pub(super) files: &'static [(&'static Entry, &'static str)],
@@ -25,10 +24,6 @@ pub(super) struct Linked {
 }
 
 pub(super) static BUILT: Built = include!(concat!(env!("OUT_DIR"), "/built.rs"));
-
-pub(super) fn opened(provider: Provider) -> Vec<&'static Entry> {
-    BUILT.opened.iter().copied().filter(|library| library.provider == provider).collect()
-}
 
 pub(super) fn linked(library: &Entry) -> Option<&'static Linked> {
     BUILT.linked.iter().find(|linked| linked.library == library)

@@ -1,11 +1,11 @@
 //! Finds a function in its library.
 
 use core::ffi::c_void;
-use core::ptr::NonNull;
 use core::sync::atomic::Ordering;
 
 use locate::files::{Release, Target};
 
+use super::library::Unavailable;
 use super::{Exports, Library, Loader, Purpose, os, process};
 use crate::missing::Missing;
 
@@ -44,9 +44,9 @@ pub(super) fn find_in_linked(loader: &Loader, name: &str) -> Result<*mut c_void,
 }
 
 fn find_in(library: &Library, name: &str) -> Result<*mut c_void, Missing> {
-    let mut symbols = library.routes.symbols(name, library.cuda_major());
-    symbols
-        .find_map(|symbol| library.function(symbol))
-        .map(NonNull::as_ptr)
-        .ok_or(Missing::Function)
+    let symbols = library.routes.symbols(name, library.cuda_major());
+    match symbols.map(|it| library.function(it)).find(|it| *it != Err(Unavailable::ForGood)) {
+        Some(found) => found.map_err(|_| Missing::Library),
+        None => Err(Missing::Function),
+    }
 }

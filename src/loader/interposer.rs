@@ -24,6 +24,7 @@ pub(super) fn interposer(library: &Entry, file: &Path, symbol: &str) -> Option<*
     };
     // Another release has another ABI, and a tracer that is built on this crate would call itself.
     if !preloads.to_string_lossy().split([' ', ':']).any(is_preloaded)
+        || files::is_same(&owner, file)
         || major_of(&owner).is_some_and(|major| Some(major) != major_of(file))
         || process::own_file().is_some_and(|own| own == owner)
     {

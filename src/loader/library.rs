@@ -16,13 +16,32 @@ use super::{os, process};
 
 pub(super) type VersionQuery = fn(&Library) -> Option<Version>;
 
+#[cfg(feature = "cudnn")]
+type FindBehindShim = dyn Fn(&str) -> Result<*mut c_void, Unavailable>
+    + Send
+    + Sync
+    + core::panic::RefUnwindSafe
+    + core::panic::UnwindSafe;
+
 pub(super) enum Exports {
     Opened(libloading::Library),
+    /// Boxed, so that a program that only links its libraries does not carry the search.
+    #[cfg(feature = "cudnn")]
+    BehindShim(std::boxed::Box<FindBehindShim>),
     /// The functions of a static archive, one a line.
     Listed(&'static str),
     /// Gives the address of a function of a static CUDA runtime.
     #[cfg(runtime_table)]
     Table(fn(&str) -> Option<*mut c_void>),
+}
+
+/// Why a library has no address for a symbol.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Unavailable {
+    ForGood,
+    /// The process is out of descriptors or memory.
+    #[cfg(feature = "cudnn")]
+    ForNow,
 }
 
 /// A library that is in the process, and stays there until it ends.
@@ -53,6 +72,8 @@ impl Library {
     }
 
     /// Whether this copy has a function, under any name that the bindings give it.
+    ///
+    /// For cuDNN this opens what a call of the function would, and is false if that fails.
     #[inline]
     pub fn has(&self, function: &str) -> bool {
         // A lookup also sees the library's dependencies, so `malloc` or `close` would be found.
@@ -76,27 +97,41 @@ impl Library {
     /// As with a call, a function that `LD_PRELOAD` interposes gives the interposer. `None` if the
     /// library has no such export, or is linked statically and so exports nothing.
     pub fn symbol(&self, name: &str) -> Option<NonNull<c_void>> {
-        let Exports::Opened(_) = self.exports else { return None };
+        if self.is_static() {
+            return None;
+        }
         // A lookup also sees the library's dependencies, such as the C library.
-        let owner: Option<PathBuf> = os::file_of(self.address(name)?);
-        let is_own =
-            |file: &Path| files::is_same(file, &self.path) || process::is_named(self.entry, file);
-        if owner.is_some_and(|file| !is_own(&file)) { None } else { self.function(name) }
+        let owner: Option<PathBuf> = os::file_of(self.address(name).ok()?);
+        let is_own = |file: &Path| {
+            files::is_same(file, &self.path)
+                || process::is_named(self.entry, file)
+                || process::is_behind_shim(self.entry, files::name(file))
+        };
+        NonNull::new(self.function(name).ok()?).filter(|_| owner.is_none_or(|file| is_own(&file)))
     }
 
     /// The address that a call of `symbol` should use.
-    pub(crate) fn function(&self, symbol: &str) -> Option<NonNull<c_void>> {
+    pub(super) fn function(&self, symbol: &str) -> Result<*mut c_void, Unavailable> {
         let own: *mut c_void = self.address(symbol)?;
         // As in C, nothing interposes on a static library.
-        let Exports::Opened(_) = self.exports else { return NonNull::new(own) };
-        NonNull::new(interposer(self.entry, &self.path, symbol).unwrap_or(own))
+        let interposed = (!self.is_static()).then(|| interposer(self.entry, &self.path, symbol));
+        Ok(interposed.flatten().unwrap_or(own))
+    }
+
+    fn is_static(&self) -> bool {
+        match self.exports {
+            Exports::Listed(_) => true,
+            #[cfg(runtime_table)]
+            Exports::Table(_) => true,
+            _ => false,
+        }
     }
 
     /// Whether the file has `symbol`. This works for archives too.
     fn exports(&self, symbol: &str) -> bool {
         match self.exports {
             Exports::Listed(functions) => functions.lines().any(|function| function == symbol),
-            _ => self.address(symbol).is_some(),
+            _ => self.address(symbol).is_ok(),
         }
     }
 
@@ -109,13 +144,16 @@ impl Library {
         }
     }
 
-    fn address(&self, symbol: &str) -> Option<*mut c_void> {
-        match &self.exports {
+    fn address(&self, symbol: &str) -> Result<*mut c_void, Unavailable> {
+        let address: Option<*mut c_void> = match &self.exports {
             Exports::Opened(library) => search::address(library, symbol),
+            #[cfg(feature = "cudnn")]
+            Exports::BehindShim(shim) => return shim(symbol),
             Exports::Listed(_) => None,
             #[cfg(runtime_table)]
             Exports::Table(address_of) => address_of(symbol),
-        }
+        };
+        address.ok_or(Unavailable::ForGood)
     }
 }
 

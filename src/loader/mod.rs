@@ -11,6 +11,8 @@ mod obtain;
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
 mod process;
+#[cfg(feature = "cudnn")]
+mod shim;
 #[cfg(runtime_table)]
 mod static_runtime;
 
@@ -56,6 +58,7 @@ pub(crate) struct Loader {
     find: functions::Find,
     /// Only the CUDA runtime has one, so that other programs do not carry its table of symbols.
     find_static_runtime: Option<FindStaticRuntime>,
+    exports_of: fn(Opened) -> Exports,
     /// Its call of a plain function also keeps a linked library in the program.
     version: VersionQuery,
     library: OnceLock<Library>,
@@ -87,6 +90,11 @@ impl Loader {
             },
             #[cfg(not(runtime_table))]
             find_static_runtime: None,
+            exports_of: match entry.stem.as_bytes() {
+                #[cfg(feature = "cudnn")]
+                b"cudnn" => shim::exports_of,
+                _ => |opened| Exports::Opened(opened.handle),
+            },
             linkage,
             version,
             library: OnceLock::new(),
@@ -156,12 +164,13 @@ impl Loader {
 
     fn keep(&self, outcome: Result<Opened, Failure>) -> Result<&Library, LoadError> {
         let Loader { entry, routes, version, .. } = *self;
-        let Opened { path, handle, release } = outcome.map_err(|why| {
+        let opened: Opened = outcome.map_err(|why| {
             process::trace(entry, &|| format!("not loaded: {}", why.report));
             LoadError::new(entry, why)
         })?;
+        let (path, release) = (opened.candidate.file.clone(), opened.candidate.release);
         let library =
-            Library { entry, routes, path, exports: Exports::Opened(handle), release, version };
+            Library { entry, routes, path, exports: (self.exports_of)(opened), release, version };
         Ok(self.library.get_or_init(|| library))
     }
 

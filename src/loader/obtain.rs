@@ -1,15 +1,14 @@
-//! The ways to come by a library: it is already loaded, it is sought, or the caller names its file.
+//! The ways to come by a library: it is already loaded, it is searched for, or the caller names its file.
 
 use std::format;
 use std::path::Path;
 
 use locate::catalog::Entry;
-use locate::choice::{Candidate, Inspector};
-use locate::files::{Failure, FileKind, LoadErrorKind, binary, names};
-use locate::places::{Environment, Step};
+use locate::choice::Inspector;
+use locate::files::{Failure, FileKind, LoadErrorKind};
+use locate::places::{Environment, Loaded, Step};
 use locate::search::{self, Opened, Search};
 
-use super::built;
 use super::process::{self, trace};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,13 +26,15 @@ pub(super) fn loaded(library: &'static Entry) -> Result<Opened, Failure> {
         would_not_load("it was linked as a shared library, but is not in this process")
     })?;
     trace(library, &|| format!("{:?} (already loaded)", copy.file));
-    open(environment, &Inspector { environment, library, step: Step::Loaded }.loaded(copy)?)
+    let candidate = Inspector { environment, library, step: Step::Loaded }.loaded(copy)?;
+    // A temporary error may have kept the inspection from telling all.
+    environment.disk.take_errors()?;
+    search::open_loaded(&candidate)
 }
 
 pub(super) fn search(library: &'static Entry, purpose: Purpose) -> Result<Opened, Failure> {
     let environment = environment(library)?;
-    let wanted = built::opened(library.provider);
-    let mut search = Search::new(&environment, FileKind::Shared, &wanted)?;
+    let mut search = Search::new(&environment, FileKind::Shared, &[library])?;
     if purpose == Purpose::Load {
         search.ensure_it_runs(library)?;
     }
@@ -42,7 +43,7 @@ pub(super) fn search(library: &'static Entry, purpose: Purpose) -> Result<Opened
             trace(library, &|| search.trace(library));
             Ok(opened)
         }
-        Err(failure) if failure.is_temporary => Err(failure),
+        Err(failure) if failure.is_temporary || failure.is_final => Err(failure),
         Err(failure) => {
             let _keeps_it_loaded = search.ask_system_loader(library).ok_or(failure)?;
             loaded(library)
@@ -52,33 +53,18 @@ pub(super) fn search(library: &'static Entry, purpose: Purpose) -> Result<Opened
 
 /// Whatever its release. A file that is refused has run none of its code.
 pub(super) fn named(library: &'static Entry, path: &Path) -> Result<Opened, Failure> {
-    let environment = &environment(library)?;
-    let (inspector, os) =
-        (Inspector { environment, library, step: Step::LibDir }, environment.target.os);
+    let mut environment = environment(library)?;
     let file = std::path::absolute(path).and_then(|file| file.metadata().map(|_| file));
     let file = file.map_err(|error| Failure::unfit(path, &format!("cannot be read: {error}")))?;
-    let read =
-        binary::shared_library(&file, os).map_err(|error| Failure::of_system(&file, error))?;
-    if read.and_then(|it| names::major_in(&it.soname?, library, os)).is_none() {
-        inspector.ensure_entry_point(&file)?;
-    }
+    let inspector = Inspector { environment: &environment, library, step: Step::LibDir };
     let candidate = inspector.file(FileKind::Shared, &file)?;
-    let opened = match library.add_on() {
-        Some(_) => {
-            environment.disk.take_errors()?;
-            let helpers = search::helpers_of_add_on(environment, &candidate)?;
-            search::open_with(environment, &candidate, &helpers)?
-        }
-        None => open(environment, &candidate)?,
-    };
-    trace(library, &|| format!("{:?} (given to `load_from`)", opened.path));
+    // The search for its dependencies then looks beside it, as each later one will.
+    let (file, soname) = (candidate.file.clone(), candidate.soname.clone());
+    environment.process.loaded.push(Loaded { library, file, soname, is_linked: false });
+    let opened =
+        Search::new(&environment, FileKind::Shared, &[library])?.open_candidate(&candidate)?;
+    trace(library, &|| format!("{:?} (given to `load_from`)", opened.candidate.file));
     Ok(opened)
-}
-
-/// Not if a temporary error kept its inspection from telling all.
-fn open(environment: &Environment, candidate: &Candidate) -> Result<Opened, Failure> {
-    environment.disk.take_errors()?;
-    search::open(candidate)
 }
 
 fn environment(library: &Entry) -> Result<Environment<'static>, Failure> {

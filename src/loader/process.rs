@@ -54,17 +54,12 @@ pub(super) fn environment(library: &Entry) -> Environment<'static> {
         process.own_file = own_file().map(os::absolute);
         process.program = env::args_os().next().map(PathBuf::from);
     }
-    let mut environment = Environment::of_host(&variable, process);
-    if library.add_on().is_some() {
-        let is_a_part = |it: &Object| {
-            library.files.parts.iter().any(|part| names::around(&it.soname, part.stem).is_some())
-        };
-        let parts = objects.into_iter().filter(is_a_part);
-        environment.process.loaded_parts =
-            parts.map(|it| (it.soname, os::absolute(it.file))).collect();
-        environment.toolkit = built::opened(Provider::Toolkit);
+    let behind_shim = objects.into_iter().filter(|it| is_behind_shim(library, &it.soname));
+    process.loaded_sub_libraries = behind_shim.map(|it| os::absolute(it.file)).collect();
+    Environment {
+        libraries: built::BUILT.opened.into(),
+        ..Environment::of_host(&variable, process)
     }
-    environment
 }
 
 /// The program or plugin that holds this crate.
@@ -145,4 +140,9 @@ fn defines(file: &Path, functions: &[&str]) -> bool {
 
 pub(super) fn is_named(library: &Entry, file: &Path) -> bool {
     names::version_in(files::name(file), library, Target::HOST.os).is_some()
+}
+
+/// Whether `library` is a shim, and `name` that of one of its sub-libraries.
+pub(super) fn is_behind_shim(library: &Entry, name: &str) -> bool {
+    library.is_a_shim() && library.sub_libraries().any(|it| names::around(name, it.stem).is_some())
 }

@@ -77,23 +77,26 @@ fn the_version_is_the_librarys_own() {
     let name =
         unsafe { CStr::from_ptr(cudnnGetErrorString(cudnnStatus_t::CUDNN_STATUS_BAD_PARAM)) };
     assert_eq!(name, c"CUDNN_STATUS_BAD_PARAM");
+    let has_address = |name| cudnn::load().unwrap().symbol(name).is_some();
+    assert_eq!(["cudnnCreateFilterDescriptor", "malloc"].map(has_address), [true, false]);
 }
 
 #[test]
 #[cfg(target_os = "linux")]
-fn its_parts_are_its_own_and_cublas_lt_is_of_its_major() {
-    let front = cudnn::load().unwrap().path().canonicalize().unwrap();
+fn its_sub_libraries_are_its_own() {
+    let shim = cudnn::load().unwrap().path().canonicalize().unwrap();
     for check in
         [cudnnGraphVersionCheck, cudnnOpsVersionCheck, cudnnCnnVersionCheck, cudnnAdvVersionCheck]
     {
         unsafe { check().check() };
     }
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
-    let parts = Vec::from_iter(maps.lines().filter(|line| line.contains("/libcudnn_")));
-    let folder = format!("{}/libcudnn_", front.parent().unwrap().display());
-    assert!(parts.len() >= 7 && parts.iter().all(|line| line.contains(&folder)), "{parts:#?}");
-    let major = unsafe { cudnnGetCudartVersion() } / 1000;
-    assert!(maps.contains(&format!("/libcublasLt.so.{major}")));
+    let mapped = Vec::from_iter(maps.lines().filter(|line| line.contains("/libcudnn_")));
+    let start = format!("{}/libcudnn_", shim.parent().unwrap().display());
+    assert!(
+        maps.contains("/libcudnn_adv") && mapped.iter().all(|it| it.contains(&start)),
+        "{mapped:#?}"
+    );
 }
 
 #[test]
@@ -118,10 +121,10 @@ fn a_convolution_tells_the_shape_of_its_result() {
 #[test]
 fn a_function_that_the_release_lacks_gives_a_status() {
     let library = cudnn::load().unwrap();
-    let has_it = library.version().unwrap().minor >= 22;
+    // NVIDIA does not make its sub-library for Windows.
+    let has_it = library.version().unwrap().minor >= 22 && cfg!(unix);
     assert_eq!(library.has("cudnnSubquadraticOpsVersionCheck"), has_it);
-    // On Windows, cuDNN itself says that it does not support this.
-    let expected = if has_it && cfg!(unix) {
+    let expected = if has_it {
         cudnnStatus_t::CUDNN_STATUS_SUCCESS
     } else {
         cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED

@@ -34,6 +34,12 @@ for mode in shared runtime; do
     on_wheels tests/libraries-$mode $options --nocapture nccl:: cudnn::
     on_wheels examples/convolution-$mode
 done
+# Each install is named while the other is on the dynamic loader's path.
+system=/usr/lib/x86_64-linux-gnu
+for program in "tests/libraries-runtime $options --nocapture nccl:: cudnn::" examples/convolution-runtime; do
+    on_wheels CUDNN_PATH=$system NCCL_HOME=$system $program
+    run env LD_LIBRARY_PATH="$system:$LD_LIBRARY_PATH" CUDNN_PATH="$wheels/cudnn" NCCL_HOME="$wheels/nccl" $program
+done
 
 # One binary on the last runtime of each major version, beside the installed cuBLAS, cuRAND and NVRTC.
 for major in 11 12 13; do

@@ -29,7 +29,8 @@ const USAGE: &str = "usage: cargo xtask <task>
   windows [--quick]    link for Windows and run under Wine, on NVIDIA's DLLs
                        (--quick: a few of the builds, on the newest release)
   publishable          check that the packages are ready for a release; publishes nothing
-  pytorch              load a plugin before and after the real PyTorch
+  installs [--quick]   compare with C's `dlopen` in environments that pip and micromamba make
+                       (--quick: without PyTorch, JAX, CuPy and conda's CUDA 12)
   stress               race the first call, and load under valgrind
   bench [part]...      compare with C and with other crates
                        (parts: building, calling, searching, gpu)";
@@ -37,7 +38,7 @@ const USAGE: &str = "usage: cargo xtask <task>
 const LINK: &str = "GPU_COMPUTE_SYS_LINK";
 
 /// The tasks that are test programs in `tests/system/tests/`.
-const SUITES: [&str; 12] = [
+const SUITES: [&str; 11] = [
     "kernels",
     "compatibility",
     "releases",
@@ -48,7 +49,6 @@ const SUITES: [&str; 12] = [
     "platforms",
     "windows",
     "publishable",
-    "pytorch",
     "stress",
 ];
 
@@ -74,7 +74,8 @@ fn run(arguments: &[&str]) -> Result<()> {
         ["bundle"] => tool("bundle", &[]),
         ["regenerate", rest @ ..] if rest.len() < 3 => tool("regenerate", rest),
         ["abi", rest @ ..] if rest.len() < 3 => tool("abi-check", rest),
-        ["windows"] => suite("windows")?.arg("--include-ignored").run(),
+        ["installs", "--quick"] => suite("installs")?.run(),
+        [name @ ("windows" | "installs")] => suite(name)?.arg("--include-ignored").run(),
         [name] if SUITES.contains(name) => suite(name)?.run(),
         ["windows", "--quick"] => suite("windows")?.env("WINDOWS_QUICK", "1").run(),
         ["oracle", count] => suite("oracle")?.env("ORACLE_MACHINES", count).run(),

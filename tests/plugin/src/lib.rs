@@ -19,6 +19,8 @@ pub extern "C" fn plugin_nccl() -> *const c_char {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn plugin_cudnn() -> *const c_char {
+    // SAFETY: it has no conditions. It opens a second sub-library.
+    let _ = unsafe { cudnn::cudnnOpsVersionCheck() };
     file_of(cudnn::load())
 }
 

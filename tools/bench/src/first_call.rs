@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use locate::catalog::{LIBRARIES, Provider};
+use locate::catalog::{CUDNN, Family, LIBRARIES, Provider};
 use locate::files::{name, parent};
 
 use super::median;
 use testkit::process::Run;
-use testkit::releases::Release;
+use testkit::releases::{Pin, Release};
 use testkit::setup::wheels::{self, Toolkit};
 
 const STARTS: usize = 301;
@@ -34,12 +34,29 @@ pub(super) fn measure(dir: &Path, newest: &Toolkit) -> Result<()> {
         );
     }
     measure_long_paths(dir, &system)?;
+    for pin in Pin::tested(Family::of(&CUDNN)) {
+        println!("The first call of {}, beside C's `dlopen` of the soname:", pin.title());
+        let cudnn = wheels::whole(pin)?.library("cudnn")?.with_file_name("");
+        let mut dirs = vec![cudnn, newest.lib_dir()?];
+        dirs.push(
+            wheels::toolkit(Release::last_of_each_major()[1])?
+                .library("cublas")?
+                .with_file_name(""),
+        );
+        of_cudnn(dir, "version", &dirs)?;
+    }
     let query = Command::new(dir.join("driver_query-c")).read();
     println!(
-        "  on top, {}",
+        "On top of each first call, {}",
         query.as_deref().unwrap_or("the driver query: there is no driver here").trim()
     );
     Ok(())
+}
+
+pub(super) fn of_cudnn(dir: &Path, work: &str, lib_dirs: &[PathBuf]) -> Result<()> {
+    let mut ours = Command::new(dir.join("first_cudnn_call-runtime"));
+    ours.arg(work).arg(dir.join("first_cudnn_call-c"));
+    ours.env("LD_LIBRARY_PATH", std::env::join_paths(lib_dirs)?).run()
 }
 
 /// The library is in the last entry, and C is given only its name.
@@ -94,7 +111,10 @@ fn system_with_toolkits(dir: &Path) -> Result<PathBuf> {
             symlink(files.join(folder).strip_prefix(&root)?, root.join(link))?;
         }
         for library in LIBRARIES.iter().filter(|library| library.provider == Provider::Toolkit) {
-            let (file, header) = (toolkit.library(library.stem)?, library.files.header);
+            // CUDA 11 has no nvJitLink.
+            let (Ok(file), header) = (toolkit.library(library.stem), library.files.header) else {
+                continue;
+            };
             symlink(&file, files.join("lib").join(name(&file)))?;
             symlink(
                 parent(parent(&file)).join("include").join(header),

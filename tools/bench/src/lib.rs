@@ -54,14 +54,17 @@ fn measure_on_gpu(dir: &Path, toolkit: &Toolkit) -> Result<()> {
             println!("  not measured; `cargo xtask bundle` packs these for another machine");
         }
     }
+    if first_call::of_cudnn(dir, "convolution", &dirs).is_err() {
+        println!("  the first convolution was not measured");
+    }
     Ok(())
 }
 
 /// Builds `benches/`. Each program gets the suffix `-shared`, `-runtime` or `-c`.
 pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
-    for (mode, targets) in
-        MODES.iter().flat_map(|it| [(it, ""), (it, "--features more-libraries --bin gpu")])
-    {
+    for (mode, targets) in MODES.iter().flat_map(|it| {
+        [(it, ""), (it, "--features more-libraries --bin gpu --bin first_cudnn_call")]
+    }) {
         let mut build =
             cargo("build --release --package benches --config profile.release.strip=true");
         build.args(targets.split_whitespace());
@@ -74,6 +77,7 @@ pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
     for (name, flags, libraries) in [
         ("calls", "", "curand"),
         ("first_call", "-ldl", ""),
+        ("first_cudnn_call", "-ldl", ""),
         ("driver_query", "-ldl", ""),
         ("gpu", "-shared -l:libOpenCL.so.1", "curand cublas cublasLt cufft cudart"),
     ] {
@@ -82,8 +86,8 @@ pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
         // Without the PLT, as rustc builds, which saves C a jump on each call.
         cc.arg("-fno-plt").arg("-I").arg(toolkit.home()?.join("include"));
         cc.arg(root().join(format!("benches/c/{name}.c"))).args(flags.split_whitespace());
-        for (include_dir, file) in add_ons()?.into_iter().filter(|_| name == "gpu") {
-            cc.arg("-I").arg(include_dir).arg(file);
+        for (include_dir, file) in add_ons()? {
+            cc.arg("-I").arg(include_dir).args((name == "gpu").then_some(file));
         }
         cc.args(libraries.collect::<Result<Vec<PathBuf>>>()?);
         cc.arg("-o").arg(dir.join(format!("{name}-c"))).run()?;

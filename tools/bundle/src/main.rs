@@ -45,7 +45,14 @@ fn main() -> Result<()> {
     kernels::add(&bundle.join("kernels"))?;
     let benches = work_dir("bench")?;
     bench::build_programs_in(&benches, &toolkit)?;
-    for name in ["driver_query-c", "gpu-c", "gpu-shared", "gpu-runtime"] {
+    for name in [
+        "driver_query-c",
+        "gpu-c",
+        "gpu-shared",
+        "gpu-runtime",
+        "first_cudnn_call-c",
+        "first_cudnn_call-runtime",
+    ] {
         fs::copy(benches.join(name), bundle.join(name))?;
     }
     fs::write(bundle.join("test.sh"), include_str!("../test.sh"))?;

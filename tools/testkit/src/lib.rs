@@ -1,6 +1,7 @@
 //! What the tools and the system tests share: the pinned releases and their downloads, small
 //! projects that depend on the bindings, and ways to run them.
 
+pub mod comparison;
 pub mod kernels;
 pub mod oldest;
 pub mod package;

@@ -65,7 +65,7 @@ impl BuildScript {
         let name: String = format!("script-{}", features.replace(' ', "-"));
         let declared: String = features.split(' ').map(|it| format!("{it} = []\n")).collect();
         let manifest: String = format!(
-            "locate = {{ package = \"gpu-compute-sys-locate\", path = {}, features = [\"add-ons\", \"std\"] }}\n\
+            "locate = {{ package = \"gpu-compute-sys-locate\", path = {}, features = [\"std\"] }}\n\
              [features]\n{declared}[[bin]]\nname = \"{name}\"\npath = {}",
             quoted(&root().join("crates/locate")),
             quoted(&root().join("build.rs"))

@@ -1,5 +1,7 @@
 //! What the catalog says of a library.
 
+use super::dependency::Dependency;
+
 /// The first three numbers of a version, with zeros for those that are not given.
 pub type Version = [u32; 3];
 
@@ -35,6 +37,8 @@ pub struct Entry {
     /// A function that every release has.
     pub entry_point: &'static str,
     pub files: Files,
+    /// Sub-libraries come first, the most needed at the top.
+    pub dependencies: &'static [Dependency],
 }
 
 impl PartialEq for Entry {
@@ -44,21 +48,11 @@ impl PartialEq for Entry {
 }
 
 impl Entry {
-    /// All code for add-ons is behind this, so that the compiler can leave it out.
-    #[inline]
     pub fn add_on(&self) -> Option<&'static AddOn> {
         match self.provider {
-            Provider::AddOn(add_on) if cfg!(feature = "add-ons") => Some(add_on),
+            Provider::AddOn(add_on) => Some(add_on),
             _ => None,
         }
-    }
-
-    /// Whether it opens its parts itself, and ends the process if it cannot. It is then called only
-    /// through the loader, which sees to them first.
-    #[inline]
-    pub fn is_a_front(&self) -> bool {
-        self.add_on().is_some()
-            && self.files.parts.iter().any(|part| matches!(part.reach, Reach::OpenedSince(_)))
     }
 
     /// Whether its files are built for a release of CUDA, and have their major version in their
@@ -120,16 +114,8 @@ pub struct Files {
     pub header: &'static str,
     /// Those in that header, in its order: one for 1000 × major + 10 × minor, or one for each part.
     pub version_macros: &'static [&'static str],
-    /// Its folder under `nvidia/` in the wheels. The toolkit's share one from CUDA 13 on.
-    pub wheel_folder: Option<&'static str>,
-    /// The other files without which it does not work, in the order to open them.
-    pub parts: &'static [Part],
-    /// The libraries that it opens by name for some calls.
-    pub helpers: &'static [&'static Entry],
-    /// Those of them that it cannot do without.
-    pub vital_helpers: &'static [&'static Entry],
-    /// The library whose output it reads, and whose install it should therefore come from.
-    pub follows: Option<&'static Entry>,
+    /// Its directories under `nvidia/` in the wheels. The toolkit's share one from CUDA 13 on.
+    pub wheel_folders: &'static [&'static str],
     pub archive: Archive,
 }
 
@@ -138,8 +124,6 @@ pub struct Files {
 pub struct Archive {
     /// What follows the library's stem in its name.
     pub suffix: &'static str,
-    /// The stems of the other archives that it needs.
-    pub needs: &'static [&'static str],
     /// conda-forge's package with it, if there is one, as the tests pin it.
     pub package: &'static str,
     /// What else a user who lacks it should know.
@@ -147,22 +131,6 @@ pub struct Archive {
     pub is_on_windows: bool,
     /// Whether it has `.ctors` sections, which not every linker sees to.
     pub has_old_constructors: bool,
-}
-
-/// A file that must come from the same install as its library.
-pub struct Part {
-    pub stem: &'static str,
-    pub reach: Reach,
-}
-
-/// How a library comes by a part.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
-    Linked,
-    /// It opens a name that has the minor version.
-    OpenedWithMinor,
-    /// From this version on, it tries names with its whole version and then the soname.
-    OpenedSince(Version),
 }
 
 /// A module of this crate.

@@ -1,22 +1,13 @@
 //! The libraries.
 
-use super::entry::{AddOn, Archive, Entry, Files, Module, Part, Provider, Reach, Status, Version};
+use super::dependency::Dependency;
+use super::dependency::Reach::{BehindShim, Linked, OpenedByName, OpenedWithMinor, ReadsItsOutput};
+use super::dependency::Versions::{AtLeastSameMinor, SameCudaMajor, SameInstall};
+use super::entry::{AddOn, Archive, Entry, Files, Module, Provider, Status};
 
-/// In link order: each before those that it needs. A library's distance from the end is the same
-/// with the add-ons as without.
+/// In link order: each before those that it needs.
 pub static LIBRARIES: &[&Entry] = &[
-    #[cfg(feature = "add-ons")]
-    &CUDNN,
-    #[cfg(feature = "add-ons")]
-    &NCCL,
-    &CUBLAS,
-    &CUBLAS_LT,
-    &CUFFT,
-    &CURAND,
-    &CUDART,
-    &NVRTC,
-    &NVJITLINK,
-    &DRIVER,
+    &CUDNN, &NCCL, &CUBLAS, &CUBLAS_LT, &CUFFT, &CURAND, &CUDART, &NVRTC, &NVJITLINK, &DRIVER,
     &OPENCL,
 ];
 
@@ -28,22 +19,22 @@ const NO_FILES: Files = Files {
     version_symbols: &[],
     header: "",
     version_macros: &[],
-    wheel_folder: None,
-    parts: &[],
-    helpers: &[],
-    vital_helpers: &[],
-    follows: None,
+    wheel_folders: &[],
     archive: ARCHIVE,
 };
 
 const ARCHIVE: Archive = Archive {
     suffix: "_static",
-    needs: &[],
     package: "",
     advice: "",
     is_on_windows: false,
     has_old_constructors: false,
 };
+
+const CULIBOS: Dependency = Dependency::archive("culibos");
+const PTX_COMPILER: Dependency = Dependency::archive("nvptxcompiler_static");
+/// For the kernels that a library compiles while the program runs.
+const OPTIONAL_NVRTC: Dependency = Dependency::optional("nvrtc", OpenedByName, SameCudaMajor);
 
 pub static CUDART: Entry = Entry {
     title: "the CUDA runtime",
@@ -101,7 +92,7 @@ pub static CUDART: Entry = Entry {
         ],
         header: "cuda_runtime_api.h",
         version_macros: &["CUDART_VERSION"],
-        wheel_folder: Some("cuda_runtime"),
+        wheel_folders: &["cuda_runtime"],
         archive: Archive {
             package: "cuda-cudart-static_linux-64=12.8.90",
             is_on_windows: true,
@@ -109,6 +100,7 @@ pub static CUDART: Entry = Entry {
         },
         ..NO_FILES
     },
+    dependencies: &[],
 };
 
 pub static CURAND: Entry = Entry {
@@ -135,10 +127,11 @@ pub static CURAND: Entry = Entry {
         oldest_checked: [10, 3, 0],
         header: "curand.h",
         version_macros: &["CURAND_VER_MAJOR", "CURAND_VER_MINOR", "CURAND_VER_PATCH"],
-        wheel_folder: Some("curand"),
-        archive: Archive { needs: &["culibos"], package: "libcurand-static=10.3.9.90", ..ARCHIVE },
+        wheel_folders: &["curand"],
+        archive: Archive { package: "libcurand-static=10.3.9.90", ..ARCHIVE },
         ..NO_FILES
     },
+    dependencies: &[CULIBOS],
 };
 
 pub static CUFFT: Entry = Entry {
@@ -179,11 +172,9 @@ pub static CUFFT: Entry = Entry {
         oldest_checked: [10, 9, 0],
         header: "cufft.h",
         version_macros: &["CUFFT_VER_MAJOR", "CUFFT_VER_MINOR", "CUFFT_VER_PATCH"],
-        wheel_folder: Some("cufft"),
-        helpers: &[&NVRTC, &NVJITLINK],
+        wheel_folders: &["cufft"],
         archive: Archive {
             suffix: "_static_nocallback",
-            needs: &["culibos"],
             package: "libcufft-static=11.3.3.83",
             advice: "CUDA 13 has only libcufft_static.a, which needs a device link by nvcc. \
                 With that, use `shared` or `runtime` mode.",
@@ -191,6 +182,11 @@ pub static CUFFT: Entry = Entry {
         },
         ..NO_FILES
     },
+    dependencies: &[
+        OPTIONAL_NVRTC,
+        Dependency::optional("nvJitLink", OpenedByName, SameCudaMajor),
+        CULIBOS,
+    ],
 };
 
 const CUBLAS_STATUS: Status = Status {
@@ -225,12 +221,11 @@ pub static CUBLAS: Entry = Entry {
         oldest_checked: [11, 11, 0],
         header: "cublas_api.h",
         version_macros: &["CUBLAS_VER_MAJOR", "CUBLAS_VER_MINOR", "CUBLAS_VER_PATCH"],
-        wheel_folder: Some("cublas"),
-        parts: &[Part { stem: "cublasLt", reach: Reach::Linked }],
-        helpers: &[&NVRTC],
-        archive: Archive { needs: &["culibos"], package: "libcublas-static=12.8.4.1", ..ARCHIVE },
+        wheel_folders: &["cublas"],
+        archive: Archive { package: "libcublas-static=12.8.4.1", ..ARCHIVE },
         ..NO_FILES
     },
+    dependencies: &[Dependency::required("cublasLt", Linked, SameInstall), OPTIONAL_NVRTC, CULIBOS],
 };
 
 pub static CUBLAS_LT: Entry = Entry {
@@ -255,9 +250,9 @@ pub static CUBLAS_LT: Entry = Entry {
         dlls: &["cublasLt64_13.dll", "cublasLt64_12.dll", "cublasLt64_11.dll"],
         oldest_checked: [11, 11, 0],
         header: "cublasLt.h",
-        helpers: &[&NVRTC],
         ..NO_FILES
     },
+    dependencies: &[OPTIONAL_NVRTC],
 };
 
 pub static NVRTC: Entry = Entry {
@@ -294,10 +289,8 @@ pub static NVRTC: Entry = Entry {
         ],
         oldest_checked: [11, 8, 0],
         header: "nvrtc.h",
-        wheel_folder: Some("cuda_nvrtc"),
-        parts: &[Part { stem: "nvrtc-builtins", reach: Reach::OpenedWithMinor }],
+        wheel_folders: &["cuda_nvrtc"],
         archive: Archive {
-            needs: &["nvrtc-builtins_static", "nvptxcompiler_static"],
             package: "cuda-nvrtc-static=12.8.93",
             is_on_windows: true,
             has_old_constructors: true,
@@ -305,6 +298,12 @@ pub static NVRTC: Entry = Entry {
         },
         ..NO_FILES
     },
+    dependencies: &[
+        Dependency::required("nvrtc-builtins", OpenedWithMinor, SameInstall),
+        Dependency::optional("nvJitLink", ReadsItsOutput, AtLeastSameMinor),
+        Dependency::archive("nvrtc-builtins_static"),
+        PTX_COMPILER,
+    ],
 };
 
 pub static NVJITLINK: Entry = Entry {
@@ -337,10 +336,8 @@ pub static NVJITLINK: Entry = Entry {
             ([12, 0, 0], "__nvJitLinkCreate_12_0"),
         ],
         header: "nvJitLink.h",
-        wheel_folder: Some("nvjitlink"),
-        follows: Some(&NVRTC),
+        wheel_folders: &["nvjitlink"],
         archive: Archive {
-            needs: &["nvptxcompiler_static"],
             package: "libnvjitlink-static=12.8.93",
             is_on_windows: true,
             has_old_constructors: true,
@@ -348,6 +345,7 @@ pub static NVJITLINK: Entry = Entry {
         },
         ..NO_FILES
     },
+    dependencies: &[PTX_COMPILER],
 };
 
 pub static DRIVER: Entry = Entry {
@@ -378,6 +376,7 @@ pub static DRIVER: Entry = Entry {
         version_macros: &["CUDA_VERSION"],
         ..NO_FILES
     },
+    dependencies: &[],
 };
 
 pub static OPENCL: Entry = Entry {
@@ -416,6 +415,7 @@ pub static OPENCL: Entry = Entry {
         header: "CL/cl.h",
         ..NO_FILES
     },
+    dependencies: &[],
 };
 
 pub static NCCL: Entry = Entry {
@@ -450,14 +450,14 @@ pub static NCCL: Entry = Entry {
         oldest_checked: [2, 18, 0],
         header: "nccl.h",
         version_macros: &["NCCL_MAJOR", "NCCL_MINOR", "NCCL_PATCH"],
-        wheel_folder: Some("nccl"),
+        wheel_folders: &["nccl"],
         ..NO_FILES
     },
+    dependencies: &[],
 };
 
-const fn opened(stem: &'static str, since: Version) -> Part {
-    Part { stem, reach: Reach::OpenedSince(since) }
-}
+/// The sub-library of cuDNN that its JIT package lacks, and that brings in most of the others.
+pub const PRECOMPILED: &str = "cudnn_engines_precompiled";
 
 pub static CUDNN: Entry = Entry {
     title: "cuDNN",
@@ -509,20 +509,24 @@ pub static CUDNN: Entry = Entry {
         version_symbols: &[([9, 22, 0], "cudnnCausalConv1dForward")],
         header: "cudnn_version.h",
         version_macros: &["CUDNN_MAJOR", "CUDNN_MINOR", "CUDNN_PATCHLEVEL"],
-        wheel_folder: Some("cudnn"),
-        parts: &[
-            opened("cudnn_graph", [0; 3]),
-            opened("cudnn_ops", [0; 3]),
-            opened("cudnn_cnn", [0; 3]),
-            opened("cudnn_adv", [0; 3]),
-            opened("cudnn_heuristic", [0; 3]),
-            opened("cudnn_engines_precompiled", [0; 3]),
-            opened("cudnn_engines_runtime_compiled", [0; 3]),
-            opened("cudnn_engines_tensor_ir", [9, 21, 0]),
-            opened("cudnn_ext", [9, 22, 0]),
-        ],
-        helpers: &[&NVRTC, &CUBLAS_LT],
-        vital_helpers: &[&CUBLAS_LT],
+        wheel_folders: &["cudnn", "cudnn_jit"],
         ..NO_FILES
     },
+    dependencies: &[
+        Dependency::required("cudnn_graph", BehindShim, SameInstall),
+        Dependency::optional("cudnn_ops", BehindShim, SameInstall),
+        Dependency::optional("cudnn_cnn", BehindShim, SameInstall),
+        Dependency::optional("cudnn_adv", BehindShim, SameInstall),
+        Dependency::optional("cudnn_ext", BehindShim, SameInstall).since([9, 22, 0]),
+        Dependency::optional(PRECOMPILED, OpenedByName, SameInstall),
+        Dependency::optional("cudnn_heuristic", OpenedByName, SameInstall)
+            .needed_by(&[PRECOMPILED]),
+        Dependency::optional("cudnn_engines_runtime_compiled", OpenedByName, SameInstall),
+        Dependency::optional("cudnn_engines_tensor_ir", OpenedByName, SameInstall)
+            .since([9, 21, 0])
+            .needed_by(&[PRECOMPILED]),
+        Dependency::required("cublasLt", OpenedByName, SameCudaMajor)
+            .needed_by(&[PRECOMPILED, "cudnn_adv"]),
+        OPTIONAL_NVRTC,
+    ],
 };

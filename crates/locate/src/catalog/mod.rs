@@ -1,11 +1,13 @@
 //! The one list of libraries, which the build script, the loader, the generator and the checks
 //! read.
 
+mod dependency;
 mod entry;
 mod family;
 mod libraries;
 mod owners;
 
+pub use dependency::{Dependency, Reach, Versions};
 pub use entry::*;
 pub use family::Family;
 pub use libraries::*;

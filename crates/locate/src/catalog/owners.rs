@@ -3,13 +3,6 @@
 use super::entry::{Entry, Module};
 use super::libraries::LIBRARIES;
 
-impl Entry {
-    /// Whether it is a part of another library, as cuBLASLt is of cuBLAS.
-    pub fn is_part(&self) -> bool {
-        LIBRARIES.iter().flat_map(|it| it.files.parts).any(|part| part.stem == self.stem)
-    }
-}
-
 /// The library and module whose prefix fits the name best, with the rest of the name.
 pub fn owner(name: &str) -> Option<(&'static Entry, &'static Module, &str)> {
     let name = without_release(name);

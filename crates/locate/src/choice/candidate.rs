@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::catalog::Entry;
-use crate::files::Release;
+use crate::catalog::{Dependency, Entry, Reach, Versions};
+use crate::files::{Failure, FileKind, Os, Release, are_installed_together, name, names};
 use crate::places::Trust;
 
 #[derive(Clone)]
@@ -12,13 +12,18 @@ pub struct Candidate {
     pub file: PathBuf,
     /// The name that the system loader knows it by.
     pub soname: String,
-    /// The files of the library's parts.
-    pub parts: Vec<PathBuf>,
+    /// The files of the sub-libraries that it has.
+    pub sub_libraries: Vec<PathBuf>,
+    /// Why some of its functions cannot be called.
+    pub incomplete: Option<Failure>,
     pub release: Release,
     pub presence: Presence,
     /// The index of its place.
     pub place: usize,
     pub trust: Trust,
+    /// Whether it bears on the choice of other libraries. A file that is considered only as a
+    /// dependency does not, and neither does one that an earlier search chose.
+    pub has_a_say: bool,
     /// The worst doubt that its install gives. The ranking adds that of the hardware.
     pub doubt: Option<Doubt>,
 }
@@ -42,6 +47,7 @@ pub enum Doubt {
     /// An add-on that was built for another CUDA major than the one in use.
     OtherMajor,
     Old,
+    Incomplete,
     CannotRun,
     /// An OpenCL loader that came with a toolkit. It has no layers, and lacks newer functions.
     ToolkitsOwn,
@@ -51,13 +57,86 @@ pub enum Doubt {
 impl Candidate {
     /// One that has no place yet.
     pub fn new(library: &'static Entry, file: &Path, soname: &str, release: Release) -> Candidate {
-        let (file, soname, parts, doubt) = (file.into(), soname.into(), Vec::new(), None);
-        let (presence, place, trust) = (Presence::OnDisk, 0, Trust::Named);
-        Candidate { library, file, soname, parts, release, presence, place, trust, doubt }
+        Candidate {
+            library,
+            file: file.into(),
+            soname: soname.into(),
+            sub_libraries: Vec::new(),
+            incomplete: None,
+            release,
+            presence: Presence::OnDisk,
+            place: 0,
+            trust: Trust::Named,
+            has_a_say: true,
+            doubt: None,
+        }
     }
 
-    /// Its parts and then itself, which is the order to open them in.
+    /// Its sub-libraries and then itself.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.parts.iter().chain([&self.file])
+        self.sub_libraries.iter().chain([&self.file])
+    }
+
+    pub fn sub_library(&self, stem: &str) -> Option<&PathBuf> {
+        self.sub_libraries.iter().find(|file| names::around(name(file), stem).is_some())
+    }
+
+    /// The file whose runpath counts when it opens a dependency by name. For a shim that is its first
+    /// sub-library.
+    pub(crate) fn opener(&self) -> &Path {
+        self.sub_libraries.first().filter(|_| self.library.is_a_shim()).unwrap_or(&self.file)
+    }
+
+    /// The library's dependencies, but for those that came with a later release than this one.
+    pub fn dependencies(&self) -> impl Iterator<Item = &'static Dependency> + use<> {
+        let version = self.release.version;
+        self.library.dependencies.iter().filter(move |it| version.is_none_or(|own| own >= it.since))
+    }
+
+    /// 0 if it is complete, and the higher the more needed the first sub-library that it lacks is.
+    pub(crate) fn shortfall(&self) -> usize {
+        let from_first_lack = self
+            .library
+            .dependencies
+            .iter()
+            .skip_while(|it| it.since > [0; 3] || self.sub_library(it.stem).is_some());
+        self.incomplete.as_ref().map_or(0, |_| from_first_lack.count())
+    }
+
+    /// Whether it will do as a dependency of `user`.
+    pub(crate) fn will_do(&self, user: &Candidate, versions: Versions) -> bool {
+        let minor = |it: &Candidate| {
+            it.release.version.filter(|_| it.library.files.own_numbering.is_none()).map(|it| it[1])
+        };
+        self.release.goes_with(user.release.cuda_major)
+            && (versions == Versions::SameCudaMajor
+                || are_installed_together(&self.file, &user.file)
+                || minor(user).is_some() && minor(self) >= minor(user))
+    }
+
+    /// What one of its sub-libraries may be called, in the order in which it tries them.
+    pub(crate) fn names_of(&self, needed: &Dependency, kind: FileKind, os: Os) -> Vec<String> {
+        let Candidate { library, file, soname, release, .. } = self;
+        if kind == FileKind::Static {
+            return vec![names::archive(&format!("{}_static", needed.stem), os)];
+        }
+        if needed.reach == Reach::OpenedWithMinor {
+            let minors = release.version.map_or(names::MINORS, |[_, minor, _]| minor..minor + 1);
+            let major = release.cuda_major.unwrap_or_default();
+            return minors.rev().map(|it| names::with_minor(needed.stem, major, it, os)).collect();
+        }
+        let like = |own: &str| names::of_sub_library(own, library, needed.stem);
+        let mut names = self.longer_names_of(needed, os);
+        names.extend([like(name(file)), like(soname)]);
+        names.dedup();
+        names
+    }
+
+    /// A shim tries its whole version, and then its minor version, before a sub-library's soname.
+    pub(crate) fn longer_names_of(&self, needed: &Dependency, os: Os) -> Vec<String> {
+        let version = self.release.version.filter(|_| self.library.is_a_shim() && os == Os::Elf);
+        let Some([major, minor, patch]) = version else { return Vec::new() };
+        let short = names::with_minor(needed.stem, major, minor, os);
+        vec![format!("{short}.{patch}"), short]
     }
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::candidate::{Candidate, Presence};
-use super::parts;
-use crate::catalog::{Entry, LIBRARIES, Reach, without_release};
+use super::sub_libraries;
+use crate::catalog::{Entry, Reach, without_release};
 use crate::files::{
     self, Failure, FileKind, Install, Os, Release, binary, name, names, parent, release,
 };
@@ -23,7 +23,9 @@ impl Inspector<'_> {
     pub fn file(self, kind: FileKind, file: &Path) -> Result<Candidate, Failure> {
         let (library, layout) = (self.library, self.environment.layout(kind));
         let mut candidate = match (kind, layout.target.os) {
-            (FileKind::Shared, _) => self.shared(file)?,
+            (FileKind::Shared, _) => {
+                self.shared(files::as_conda_links_it(layout.disk, file).as_deref().unwrap_or(file))?
+            }
             (FileKind::Import, Os::Windows) => return self.import(file),
             (FileKind::Static, _) => {
                 Candidate::new(library, file, "", Release::of(layout, library, file, None))
@@ -33,12 +35,31 @@ impl Inspector<'_> {
         if candidate.release.is_unknown_major && self.step != Step::LibDir {
             return Err(self.unknown_major(file));
         }
-        for part in library.files.parts {
-            candidate.parts.extend(parts::find(self.environment, kind, &candidate, part)?);
-        }
+        self.add_sub_libraries(kind, &mut candidate)?;
         let distrust = self.environment.process.distrust.filter(|_| self.step == Step::Build);
         let reason = candidate.files().find_map(|file| distrust?(file));
         reason.map_or(Ok(candidate), |reason| Err(Failure::broken(file, &reason)))
+    }
+
+    /// Fails without a required sub-library. A copy that is in the process is taken as it is, since whoever
+    /// opened it has seen to those, unless it is a shim.
+    fn add_sub_libraries(self, kind: FileKind, owner: &mut Candidate) -> Result<(), Failure> {
+        let is_taken_as_is = owner.presence != Presence::OnDisk && !self.library.is_a_shim();
+        for needed in owner.dependencies().filter(|it| it.is_sub_library()) {
+            if is_taken_as_is && needed.reach == Reach::Linked {
+                continue;
+            }
+            // The later ones are not made for Windows, and a release that is not known may predate them.
+            let is_expected = needed.since == [0; 3]
+                || owner.release.version.is_some() && self.environment.target.os == Os::Elf;
+            match sub_libraries::find(self.environment, kind, owner, needed) {
+                Ok(file) => owner.sub_libraries.extend(file),
+                Err(_) if is_taken_as_is || !is_expected => {}
+                Err(failure) if needed.is_required || failure.is_temporary => return Err(failure),
+                Err(failure) => drop(owner.incomplete.get_or_insert(failure)),
+            }
+        }
+        sub_libraries::ensure_none_is_foreign(self.environment, owner)
     }
 
     fn shared(self, file: &Path) -> Result<Candidate, Failure> {
@@ -54,10 +75,7 @@ impl Inspector<'_> {
         }
         // Anyone's module can be called `libcublas.so`, and a link can lead to the wrong library.
         let soname = read.and_then(|it| it.soname).unwrap_or_default();
-        let is_of = |library: &Entry, name: &str| names::major_in(name, library, os).is_some();
-        let is_vouched_for = is_of(library, &soname)
-            || is_of(library, name(file)) && !LIBRARIES.iter().any(|it| is_of(it, &soname));
-        if library.is_built_on_cuda() && !is_vouched_for {
+        if names::major_in(&soname, library, os).is_none() {
             self.ensure_entry_point(file)?;
         }
         let is_own = |it: &&str| names::version_in(it, library, os).is_some() && !it.contains('/');
@@ -66,7 +84,7 @@ impl Inspector<'_> {
         Ok(Candidate::new(library, file, own.unwrap_or(name(file)), release))
     }
 
-    pub fn ensure_entry_point(self, file: &Path) -> Result<(), Failure> {
+    fn ensure_entry_point(self, file: &Path) -> Result<(), Failure> {
         let wanted = self.library.entry_point;
         match self.environment.disk.ok(file, binary::exports(file)) {
             Some(exports) if !exports.iter().any(|it| without_release(it) == wanted) => {
@@ -88,16 +106,7 @@ impl Inspector<'_> {
             (false, false) => Presence::Loaded,
             (false, true) => Presence::Chosen,
         };
-        for part in self.library.files.parts {
-            let find = || parts::find(self.environment, FileKind::Shared, &candidate, part);
-            let file = match part.reach {
-                // Whoever opened it has this part, and may have seen to the next.
-                Reach::Linked => None,
-                Reach::OpenedWithMinor => find().unwrap_or_default(),
-                Reach::OpenedSince(_) => find()?,
-            };
-            candidate.parts.extend(file);
-        }
+        self.add_sub_libraries(FileKind::Shared, &mut candidate)?;
         Ok(candidate)
     }
 

@@ -3,9 +3,10 @@
 mod candidate;
 mod icd;
 mod inspect;
-mod parts;
 pub(crate) mod rank;
+mod sub_libraries;
 pub(crate) mod survey;
 
 pub use candidate::{Candidate, Doubt, Presence};
 pub use inspect::Inspector;
+pub(crate) use sub_libraries::is_of_same_install;

@@ -3,27 +3,28 @@
 use std::cmp::Reverse;
 
 use super::candidate::{Candidate, Doubt, Presence};
-use crate::catalog::{Entry, LOWEST_CAPABILITY, Version};
-use crate::files::{are_installed_together, name, numbers};
-use crate::places::{Place, Trust, USUAL_PLACE};
+use crate::catalog::{Entry, LOWEST_CAPABILITY, Version, Versions};
+use crate::files::{name, numbers};
+use crate::places::{Origin, Place, Trust};
 
 /// The lowest wins. Fields are compared from the top; `false` and `None` are low.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     presence: Presence,
-    is_apart: bool,
+    is_too_old_for_another: bool,
     has_other_major: bool,
-    doubt_of_a_guess: Option<Doubt>,
+    /// With how much it lacks, for a tie.
+    doubt_of_a_guess: (Option<Doubt>, usize),
     position: usize,
     doubt: Option<Doubt>,
     /// Its CUDA major, its own version, and that in its folder's name.
     newest: Option<Reverse<[Version; 3]>>,
 }
 
-/// What each field of [`Rank`] puts first, and then a tie. A test holds the manual to this list.
+/// What each field of [`Rank`] puts first, and then a tie.
 pub const RULES: [&str; 8] = [
     "a copy in the process, the linked one first",
-    "an nvJitLink from the install of the NVRTC in use",
+    "one that is new enough for the program's other libraries",
     "one of the CUDA major in use",
     "one that is no doubtful guess, or a less doubtful one",
     "one of an earlier place",
@@ -36,7 +37,7 @@ impl Rank {
     fn deciding_rule(&self, other: &Rank) -> &'static str {
         let differs = [
             self.presence != other.presence,
-            self.is_apart != other.is_apart,
+            self.is_too_old_for_another != other.is_too_old_for_another,
             self.has_other_major != other.has_other_major,
             self.doubt_of_a_guess != other.doubt_of_a_guess,
             self.position != other.position,
@@ -96,8 +97,7 @@ impl<'a> Ranking<'a> {
         settled: Option<u32>,
     ) -> Self {
         let any = Ranking { candidates, places, hardware, major: None };
-        let has_a_say =
-            |it: &Candidate| it.release.cuda_major.is_some() && it.presence != Presence::Chosen;
+        let has_a_say = |it: &Candidate| it.release.cuda_major.is_some() && it.has_a_say;
         Ranking { major: settled.or_else(|| any.lowest(&has_a_say)?.release.cuda_major), ..any }
     }
 
@@ -110,16 +110,20 @@ impl<'a> Ranking<'a> {
         self.rank(winner).deciding_rule(&self.rank(loser))
     }
 
-    fn lowest(&self, is_in: &dyn Fn(&Candidate) -> bool) -> Option<&'a Candidate> {
+    pub fn lowest(&self, is_in: &dyn Fn(&Candidate) -> bool) -> Option<&'a Candidate> {
         self.candidates.iter().filter(|it| is_in(it)).min_by_key(|it| self.rank(it))
     }
 
-    /// Whether its library follows another, whose best copy is of another install.
-    fn is_apart(&self, candidate: &Candidate) -> bool {
-        candidate.library.files.follows.and_then(|it| self.best(it)).is_some_and(|followed| {
-            !candidate.release.goes_with(followed.release.cuda_major)
-                || !are_installed_together(&candidate.file, &followed.file)
-        })
+    /// Whether the best copy of one of the program's libraries needs a later minor version of it.
+    fn is_too_old_for_another(&self, candidate: &Candidate) -> bool {
+        let versions = Versions::AtLeastSameMinor;
+        let compares = |user: &Entry| {
+            user.dependencies
+                .iter()
+                .any(|it| it.stem == candidate.library.stem && it.versions == versions)
+        };
+        let mut users = self.candidates.iter().filter(|it| it.has_a_say && compares(it.library));
+        users.any(|it| self.best(it.library).is_some_and(|user| !candidate.will_do(user, versions)))
     }
 
     fn rank(&self, candidate: &Candidate) -> Rank {
@@ -129,22 +133,24 @@ impl<'a> Ranking<'a> {
         let (major, own) = (release.cuda_major.unwrap_or(0), release.version.unwrap_or_default());
         let version = || Reverse([[major, 0, 0], own, numbers(name(&place.path)).0]);
         let has_other_major = !release.goes_with(self.major);
+        let of_a_guess = match candidate.trust {
+            Trust::Named => None,
+            Trust::IfItRuns => doubt.filter(|doubt| *doubt == Doubt::CannotRun),
+            Trust::Guess => doubt,
+        };
+        let incomplete = candidate.incomplete.as_ref().map(|_| Doubt::Incomplete);
         Rank {
             presence: match candidate.presence {
                 // It was opened for an add-on.
                 Presence::Chosen if has_other_major => Presence::OnDisk,
                 presence => presence,
             },
-            is_apart: self.is_apart(candidate),
+            is_too_old_for_another: self.is_too_old_for_another(candidate),
             has_other_major,
-            doubt_of_a_guess: match candidate.trust {
-                Trust::Named => None,
-                Trust::IfItRuns => doubt.filter(|doubt| *doubt == Doubt::CannotRun),
-                Trust::Guess => doubt,
-            },
+            doubt_of_a_guess: (of_a_guess.max(incomplete), candidate.shortfall()),
             position: place.position,
             doubt,
-            newest: (place.origin == USUAL_PLACE).then(version),
+            newest: (place.origin == Origin::DefaultDirectory).then(version),
         }
     }
 }

@@ -7,7 +7,7 @@ use super::icd;
 use super::inspect::Inspector;
 use crate::catalog::{Entry, Provider};
 use crate::files::{Failure, FileKind, OPENCL_FRAMEWORK, Os, Release, name, names};
-use crate::places::{Places, Step, Trust, system_loader};
+use crate::places::{Origin, Places, Step, Trust, system_loader};
 
 pub struct Survey<'a> {
     pub places: Places<'a>,
@@ -21,19 +21,23 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     /// Fails only for a temporary error.
     pub fn new(places: Places<'a>) -> Result<Survey<'a>, Failure> {
-        let (environment, wanted, provider) =
-            (places.environment, places.wanted, places.provider());
+        let (environment, searched_for, provider) =
+            (places.environment, places.searched_for.clone(), places.provider());
         let mut survey = Survey { places, candidates: vec![], refused: vec![], unreadable: vec![] };
         // Those that the program lacks count too, since they have a say in the major.
         for copy in environment.process.loaded.iter().filter(|it| it.library.provider == provider) {
             let inspector = Inspector { environment, library: copy.library, step: Step::Loaded };
             survey.add(copy.library, 0, inspector.loaded(copy));
         }
-        survey.add_places(&|library| !library.is_part());
-        // cuBLASLt comes with each cuBLAS, and is sought by itself only where none has one.
-        for &part in wanted.iter().filter(|library| library.is_part()) {
-            if !survey.candidates.iter().any(|it| it.library == part) {
-                survey.add_places(&|library| library == part);
+        let (sub_libraries, others): (Vec<&Entry>, Vec<&Entry>) =
+            searched_for.iter().partition(|it| it.is_sub_library());
+        survey.add_places(&others);
+        // cuBLASLt comes with each cuBLAS, and is searched for by itself only where none has one.
+        for library in sub_libraries {
+            let is_found =
+                |it: &Candidate| it.library == library && it.presence == Presence::OnDisk;
+            if !survey.candidates.iter().any(is_found) {
+                survey.add_places(&[library]);
             }
         }
         match provider {
@@ -45,11 +49,11 @@ impl<'a> Survey<'a> {
         passing.map_or(Ok(survey), Err)
     }
 
-    fn add_places(&mut self, is_sought: &dyn Fn(&Entry) -> bool) {
+    fn add_places(&mut self, libraries: &[&'static Entry]) {
         for index in 0..self.places.list.len() {
             let (first, place) = (self.candidates.len(), &self.places.list[index]);
             let dirs = system_loader::with_hwcaps(self.places.layout.disk, &place.install.dirs);
-            for library in self.places.wanted.iter().filter(|library| is_sought(library)) {
+            for library in libraries {
                 self.add_place(library, index, &dirs);
             }
             learn_from_neighbours(&mut self.candidates[first..]);
@@ -61,7 +65,13 @@ impl<'a> Survey<'a> {
         let (place, kind, os) = (&self.places.list[index], layout.kind, layout.target.os);
         // A library's own variable is its only place, and no other library's.
         let (variable, is_named) = (names::variable(library, kind), place.step == Step::LibDir);
-        if place.origin != variable && (is_named || environment.path(variable).is_some()) {
+        let is_served = match place.origin {
+            Origin::Variable(name) if is_named => name == variable,
+            _ if environment.path(variable).is_some() => false,
+            Origin::Beside(user) => user.depends_on(library),
+            _ => true,
+        };
+        if !is_served {
             return;
         }
         if place.step == Step::Build {
@@ -112,15 +122,26 @@ impl<'a> Survey<'a> {
         let Ok(candidate) = outcome.map_err(|it| self.refused.push((library, place, it))) else {
             return false;
         };
-        let candidate = Candidate { place, trust: self.places.list[place].trust, ..candidate };
-        // A part that is a library too ranks as its owner does, and so follows it.
-        let Places { wanted, layout, .. } = self.places;
-        for &part in wanted.iter().filter(|it| it.is_part() && layout.kind != FileKind::Import) {
-            let is_its = |file: &&PathBuf| names::around(name(file), part.stem).is_some();
-            if let Some(file) = candidate.parts.iter().find(is_its).cloned() {
-                let (soname, parts) =
-                    (names::of_part(&candidate.soname, library, part.stem), vec![]);
-                self.candidates.push(Candidate { library: part, file, soname, parts, ..candidate });
+        let Places { ref wanted, ref searched_for, ref list, layout, .. } = self.places;
+        let has_a_say = match candidate.presence {
+            Presence::OnDisk => {
+                wanted.contains(&library) && !matches!(list[place].origin, Origin::Beside(_))
+            }
+            presence => presence != Presence::Chosen,
+        };
+        let candidate = Candidate { place, trust: list[place].trust, has_a_say, ..candidate };
+        // A sub-library that is a library too ranks as its owner does, and so follows it.
+        for &sub in searched_for.iter().filter(|_| layout.kind != FileKind::Import) {
+            if let Some(file) = candidate.sub_library(sub.stem).filter(|_| sub.is_sub_library()) {
+                let soname = names::of_sub_library(&candidate.soname, library, sub.stem);
+                let (file, sub_libraries) = (file.clone(), Vec::new());
+                self.candidates.push(Candidate {
+                    library: sub,
+                    file,
+                    soname,
+                    sub_libraries,
+                    ..candidate.clone()
+                });
             }
         }
         self.candidates.push(candidate);
@@ -129,7 +150,7 @@ impl<'a> Survey<'a> {
 
     /// The places of one position count as one install, but each guess counts by itself.
     fn doubt_installs(&mut self) {
-        let Places { environment, layout, wanted, ref list, .. } = self.places;
+        let Places { environment, layout, ref wanted, ref list, .. } = self.places;
         let install = |it: &Candidate| {
             if it.trust == Trust::Guess { it.place } else { list[it.place].position }
         };
@@ -158,7 +179,7 @@ impl<'a> Survey<'a> {
 
 /// A file that does not tell its release is taken to be of its neighbours', if they agree.
 fn learn_from_neighbours(found: &mut [Candidate]) {
-    let told: Vec<Release> = found.iter().map(|it| it.release).collect();
+    let told: Vec<Release> = found.iter().filter(|it| it.has_a_say).map(|it| it.release).collect();
     let mut majors = told.iter().filter_map(|it| it.cuda_major);
     let agreed = majors.next().filter(|first| majors.all(|it| it == *first));
     for release in found.iter_mut().map(|it| &mut it.release).filter(|it| it.version.is_none()) {

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use super::paths;
 use super::target::Os;
-pub(crate) use elf::Dependencies;
+pub use elf::Dependencies;
 use reader::Reader;
 pub use reader::SharedLibrary;
 pub(crate) use reader::c_string;
@@ -30,15 +30,22 @@ pub fn exports(file: &Path) -> io::Result<Vec<String>> {
     let reader = Reader::open(file)?;
     match reader.start[..] {
         [b'M', b'Z', ..] => dll::exports(&reader),
-        _ if elf::is_elf(&reader)? => elf::exports(&reader),
+        _ if elf::is_elf(&reader)? => elf::symbols(&reader, true),
         _ => archive::index(&reader),
     }
 }
 
+/// The symbols without which an ELF library does not load.
+pub(crate) fn imports(file: &Path) -> io::Result<Vec<String>> {
+    let reader = Reader::open(file)?;
+    elf::shared_library(&reader).and_then(|_| elf::symbols(&reader, false))
+}
+
 /// The words just before and after the text `mark`, where a digit follows that.
 pub(crate) fn words_around(file: &Path, mark: &str) -> io::Result<Option<[String; 2]>> {
-    // Texts come before the kernels, which take hundreds of megabytes.
-    let mut reader = BufReader::with_capacity(1 << 16, paths::open(file)?.take(16 << 20));
+    // In a shared library, texts come before the kernels, which take hundreds of megabytes.
+    let limit = if paths::name(file).ends_with(".a") { u64::MAX } else { 16 << 20 };
+    let mut reader = BufReader::with_capacity(1 << 16, paths::open(file)?.take(limit));
     let (first, rest) = (mark.as_bytes()[0], &mark.as_bytes()[1..]);
     let (mut before, mut after) = (Vec::new(), Vec::new());
     while reader.read_until(first, &mut after)? > 0 {
@@ -56,7 +63,7 @@ pub(crate) fn words_around(file: &Path, mark: &str) -> io::Result<Option<[String
 }
 
 /// Only of an ELF file.
-pub(crate) fn dependencies(file: &Path) -> io::Result<Dependencies> {
+pub fn dependencies(file: &Path) -> io::Result<Dependencies> {
     elf::dependencies(&Reader::open(file)?)
 }
 
@@ -92,7 +99,8 @@ mod tests {
                 fs::write(&path, &bytes[..kept]).unwrap();
             }
             let _ = (dll::shared_library(&reader), dll::exports(&reader));
-            let _ = (archive::index(&reader), elf::exports(&reader), elf::dependencies(&reader));
+            let _ =
+                (archive::index(&reader), elf::symbols(&reader, true), elf::dependencies(&reader));
             errors += usize::from(elf::shared_library(&reader).is_err());
         }
         fs::remove_file(path).unwrap();

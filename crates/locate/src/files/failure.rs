@@ -15,7 +15,7 @@ pub enum LoadErrorKind {
     NotInstalled,
     /// A `*_LIB_DIR` variable or the path given to `load_from` does not lead to the library.
     Misconfigured,
-    /// The file is damaged or lacks a part, or the system refused to read or load it.
+    /// The file is damaged or lacks a dependency, or the system refused to read or load it.
     WouldNotLoad,
     /// The library is installed, but its CUDA release needs a newer driver or GPU.
     DriverTooOld,
@@ -27,11 +27,13 @@ pub struct Failure {
     pub report: String,
     /// Whether the process is short of descriptors or memory, so that another try may succeed.
     pub is_temporary: bool,
+    /// Whether a sub-library has stayed in the process, so that no other install may be tried.
+    pub is_final: bool,
 }
 
 impl Failure {
     pub fn new(kind: LoadErrorKind, report: String) -> Failure {
-        Failure { kind, report, is_temporary: false }
+        Failure { kind, report, is_temporary: false, is_final: false }
     }
 
     /// The file is not what is sought.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::disk::Disk;
 use super::names::FileKind;
-use super::paths::{followed, name, parent};
+use super::paths::{followed, is_same, name, parent};
 use super::target::{Os, Target};
 use crate::catalog::{LIBRARIES, Provider};
 
@@ -68,7 +68,7 @@ impl Layout<'_> {
                 self.add_dirs(&mut dirs, &parent(above).join("math_libs").join(version), own);
             }
             // Each of its builds has the same headers.
-            _ if cfg!(feature = "add-ons") && self.kind == FileKind::Header => {
+            _ if self.kind == FileKind::Header => {
                 dirs.extend(self.builds_in(&root).into_iter().take(1))
             }
             _ => {}
@@ -122,7 +122,7 @@ impl Layout<'_> {
 /// Before CUDA 13, each wheel unpacks to its own folder under `nvidia/`.
 fn old_wheels() -> impl Iterator<Item = &'static str> {
     let in_toolkit = LIBRARIES.iter().filter(|library| library.provider == Provider::Toolkit);
-    in_toolkit.filter_map(|library| library.files.wheel_folder)
+    in_toolkit.flat_map(|library| library.files.wheel_folders).copied()
 }
 
 /// Whether two libraries lie in one folder, or in those of wheels that are installed together.
@@ -131,12 +131,20 @@ pub fn are_installed_together(a: &Path, b: &Path) -> bool {
     parent(a) == parent(b) || name(a_wheels) == "nvidia" && a_wheels == b_wheels
 }
 
+/// conda's packages put a file under `targets/`, and a link to it in `lib`. Only from there does the
+/// file's `$ORIGIN` lead to conda's libstdc++, and the first libstdc++ in a process stays.
+pub fn as_conda_links_it(disk: &Disk, file: &Path) -> Option<PathBuf> {
+    let prefix = parent(file.ancestors().nth(3).filter(|dir| name(dir) == "targets")?);
+    let link = prefix.join("lib").join(name(file));
+    (disk.is_dir(&prefix.join("conda-meta")) && is_same(&link, file)).then_some(link)
+}
+
 /// Where the wheels and the HPC SDK keep an add-on's `folder`, if they have a toolkit at `root`.
 pub fn beside_toolkit(root: &Path, folder: &str) -> Option<PathBuf> {
     let above = parent(root);
     let shared = match (name(above), name(root)) {
         (_, "nvidia") => root.into(),
-        ("nvidia", own) if own != folder => above.into(),
+        ("nvidia", _) => above.into(),
         (_, "cuda") => above.join("comm_libs"),
         ("cuda", version) => parent(above).join("comm_libs").join(version),
         _ => return None,

@@ -11,7 +11,7 @@ mod target;
 
 pub use disk::Disk;
 pub use failure::{Failure, LoadErrorKind};
-pub use layout::{Install, Layout, are_installed_together, beside_toolkit};
+pub use layout::{Install, Layout, are_installed_together, as_conda_links_it, beside_toolkit};
 pub use names::FileKind;
 pub use paths::*;
 pub use release::Release;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::paths::numbers;
 use super::target::Os;
-use crate::catalog::{CUDA_MAJORS, Entry, Part, Provider};
+use crate::catalog::{CUDA_MAJORS, Entry, Provider};
 
 /// Which of a library's files is sought.
 #[derive(Clone, Copy, PartialEq)]
@@ -138,16 +138,16 @@ pub fn around<'a>(name: &'a str, stem: &str) -> Option<(&'a str, &'a str)> {
     Some((start, rest.strip_prefix(stem)?))
 }
 
-/// The name of a part, from that of its library.
-pub fn of_part(name: &str, library: &Entry, stem: &str) -> String {
+/// The name of a sub-library, from that of its library.
+pub fn of_sub_library(name: &str, library: &Entry, stem: &str) -> String {
     around(name, library.stem).map_or(stem.into(), |(start, end)| format!("{start}{stem}{end}"))
 }
 
-/// The name of a part that has the minor version in it.
-pub fn with_minor(part: &Part, major: u32, minor: u32, os: Os) -> String {
+/// The name of a sub-library that has the minor version in it.
+pub fn with_minor(stem: &str, major: u32, minor: u32, os: Os) -> String {
     match os {
-        Os::Windows => format!("{}64_{major}{minor}.dll", part.stem),
-        _ => format!("lib{}.so.{major}.{minor}", part.stem),
+        Os::Windows => format!("{stem}64_{major}{minor}.dll"),
+        _ => format!("lib{stem}.so.{major}.{minor}"),
     }
 }
 

@@ -8,7 +8,7 @@ use super::layout::Layout;
 use super::paths::{self, name, numbers, parent};
 use super::target::Os;
 use super::{binary, names};
-use crate::catalog::{AddOn, CUDA_MAJORS, Entry, Reach, Version};
+use crate::catalog::{AddOn, CUDA_MAJORS, Entry, Reach, Version, without_release};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Release {
@@ -37,16 +37,28 @@ impl Release {
         let whole =
             |text: &str| Some(numbers(text)).filter(|it| it.1 >= 3).map(|it| it.0).filter(fits);
         let in_name = whole(names::version_in(name(real), library, os).unwrap_or(""));
-        let installed =
-            || installed_version(layout, library, real, by_soname.or(by_name)).filter(fits);
+        let installed = || {
+            [real, file]
+                .iter()
+                .find_map(|it| installed_version(layout, library, it, by_soname.or(by_name)))
+                .filter(fits)
+        };
         let exported = || exported_version(layout.disk, library, file).filter(fits);
 
         let (mut version, mut built_for) = (None, None);
         if let Some(add_on) = library.add_on() {
-            let [before, after] = marked_words(layout, library, add_on, real).unwrap_or_default();
-            version = whole(&before).or(in_name).or_else(installed).or_else(exported);
+            let [before, after] = marked_words(layout, library, add_on, file).unwrap_or_default();
+            // Where `cp` has turned the links into copies, one copy still has the whole name.
+            let of_copy = || {
+                let copies = layout.disk.children(parent(file), &format!("{}.", name(file)));
+                copies.iter().find_map(|it| whole(names::version_in(name(it), library, os)?))
+            };
+            version =
+                whole(&before).or(in_name).or_else(of_copy).or_else(installed).or_else(exported);
             built_for = Some(numbers(&after).0[0]).filter(|major| *major > 0);
-        } else if by_soname.is_none_or(|major| major <= library.files.oldest_checked[0]) {
+        } else if by_soname.is_none_or(|major| major <= library.files.oldest_checked[0])
+            || library.minor_version_matters()
+        {
             // CUDA 11.0 to 11.8 share their sonames, and cuRAND's says nothing of the toolkit.
             version = match exported() {
                 // A later release has the newest version symbol too.
@@ -106,7 +118,9 @@ fn marked_words(
     add_on: &AddOn,
     file: &Path,
 ) -> Option<[String; 2]> {
-    let marked = file.with_file_name(names::of_part(name(file), library, add_on.marked_file));
+    let like = |it: &Path| names::of_sub_library(name(it), library, add_on.marked_file);
+    let marked =
+        [file, &paths::followed(file)].iter().find_map(|it| layout.disk.beside(it, &like(it)))?;
     let mark = add_on.version_marks[usize::from(layout.target.os == Os::Windows)];
     layout.disk.ok(&marked, binary::words_around(&marked, mark))?
 }
@@ -115,10 +129,13 @@ fn marked_words(
 fn exported_version(disk: &Disk, library: &Entry, file: &Path) -> Option<Version> {
     let symbols = Some(library.files.version_symbols).filter(|it| !it.is_empty())?;
     let exports = disk.ok(file, binary::exports(file))?;
-    Some(symbols.iter().find(|(_, symbol)| exports.iter().any(|export| export == symbol))?.0)
+    // nvJitLink exports its entry point once for each release up to its own.
+    let in_names = exports.iter().filter(|it| without_release(it) == library.entry_point);
+    let listed = symbols.iter().find(|(_, symbol)| exports.iter().any(|export| export == symbol));
+    in_names.map(|it| numbers(it).0).chain([listed?.0]).max()
 }
 
-/// The version in the name of a part beside the file, or in the header of its install.
+/// The version in the name of a sub-library beside the file, or in the header of its install.
 fn installed_version(
     layout: Layout,
     library: &Entry,
@@ -126,11 +143,11 @@ fn installed_version(
     major: Option<u32>,
 ) -> Option<Version> {
     let Layout { disk, target, .. } = layout;
-    if let Some(part) = library.files.parts.iter().find(|part| part.reach == Reach::OpenedWithMinor)
-    {
+    if let Some(builtins) = library.sub_libraries().find(|it| it.reach == Reach::OpenedWithMinor) {
         let major = major?;
-        let sibling =
-            |minor: u32| file.with_file_name(names::with_minor(part, major, minor, target.os));
+        let sibling = |minor: u32| {
+            file.with_file_name(names::with_minor(builtins.stem, major, minor, target.os))
+        };
         return Some([major, names::MINORS.rev().find(|minor| disk.exists(&sibling(*minor)))?, 0]);
     }
     let root = layout.alone(parent(file)).root;

@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::catalog::Entry;
+use crate::catalog::{CUDART, Entry, Provider};
 use crate::files::{Disk, FileKind, Layout, Os, Release, Target};
 
 /// Marks the folder of links that a build makes. Cargo puts it on the loader's path, but it is no
@@ -19,8 +19,9 @@ pub struct Environment<'a> {
     pub is_native: bool,
     /// Whether the program runs on a machine like this one, whose driver can then be asked.
     pub is_for_host: bool,
-    /// The toolkit's libraries that the program seeks. An add-on prefers their CUDA major.
-    pub toolkit: Vec<&'static Entry>,
+    /// All libraries that the program searches for. Each search weighs them all, so that the order
+    /// of the first calls changes no choice.
+    pub libraries: Vec<&'static Entry>,
     pub process: Process,
 }
 
@@ -29,8 +30,8 @@ pub struct Environment<'a> {
 pub struct Process {
     /// The first loaded first.
     pub loaded: Vec<Loaded>,
-    /// The sonames and files of an add-on's parts that are in it.
-    pub loaded_parts: Vec<(String, PathBuf)>,
+    /// If the search is for a shim, those of its sub-libraries that are loaded.
+    pub loaded_sub_libraries: Vec<PathBuf>,
     /// What an `auto` build found, and left to be opened on first use.
     pub build_files: &'static [(&'static Entry, &'static str)],
     /// Why such a file may not be opened, if another user could have put it there.
@@ -63,8 +64,35 @@ impl Loaded {
 
 impl<'a> Environment<'a> {
     pub fn of_host(variable: &'a dyn Fn(&str) -> Option<OsString>, process: Process) -> Self {
-        let (disk, target, toolkit) = (Disk::default(), Target::HOST, Vec::new());
-        Environment { variable, disk, target, is_native: true, is_for_host: true, toolkit, process }
+        let (disk, target, libraries) = (Disk::default(), Target::HOST, Vec::new());
+        Environment {
+            variable,
+            disk,
+            target,
+            is_native: true,
+            is_for_host: true,
+            libraries,
+            process,
+        }
+    }
+
+    /// The program's libraries of the same provider, or else `library` alone.
+    pub(crate) fn libraries_beside(&self, library: &'static Entry) -> Vec<&'static Entry> {
+        match self.libraries.contains(&library) {
+            true => self.libraries_of(library.provider),
+            false => vec![library],
+        }
+    }
+
+    /// A program that links the toolkit's libraries searches for none, and has them loaded.
+    pub(crate) fn toolkit_libraries(&self) -> Vec<&'static Entry> {
+        Some(self.libraries_of(Provider::Toolkit))
+            .filter(|it| !it.is_empty())
+            .unwrap_or(vec![&CUDART])
+    }
+
+    fn libraries_of(&self, provider: Provider) -> Vec<&'static Entry> {
+        self.libraries.iter().copied().filter(|it| it.provider == provider).collect()
     }
 
     pub fn layout(&self, kind: FileKind) -> Layout<'_> {

@@ -3,11 +3,30 @@
 use std::path::{Path, PathBuf};
 
 use super::environment::Environment;
-use crate::catalog::{CUDA_MAJORS, Entry, Provider};
-use crate::files::{FileKind, Install, Layout, beside_toolkit, hash, name};
+use crate::catalog::{CUDA_MAJORS, Dependency, Entry, Provider, Reach};
+use crate::files::{FileKind, Install, Layout, beside_toolkit, hash, name, names};
 
-/// The origin of the places among which the newest goes first.
-pub const USUAL_PLACE: &str = "a usual place";
+/// What led to a search location.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Variable(&'static str),
+    /// Among these, the newest install goes first.
+    DefaultDirectory,
+    /// The directory of a library that the user named. It serves only that library's dependencies.
+    Beside(&'static Entry),
+    /// Any other, in a few words.
+    Described(&'static str),
+}
+
+impl Origin {
+    pub fn text(self) -> &'static str {
+        match self {
+            Origin::Variable(text) | Origin::Described(text) => text,
+            Origin::DefaultDirectory => "a default directory",
+            Origin::Beside(_) => "beside a library that needs it",
+        }
+    }
+}
 
 /// With the numbers that the manual gives them.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,8 +55,7 @@ pub enum Trust {
 pub struct Place {
     pub step: Step,
     pub trust: Trust,
-    /// The variable that led here, or a few words.
-    pub origin: &'static str,
+    pub origin: Origin,
     /// The index of the first of the places in a row that have this origin. They rank alike.
     pub position: usize,
     /// The folder that the step led to.
@@ -48,8 +66,10 @@ pub struct Place {
 pub struct Places<'a> {
     pub environment: &'a Environment<'a>,
     pub layout: Layout<'a>,
-    /// The libraries that are sought, all of one provider.
-    pub wanted: &'a [&'static Entry],
+    /// The program's libraries of one provider.
+    pub wanted: Vec<&'static Entry>,
+    /// Those, and the dependencies that this search has to resolve.
+    pub searched_for: Vec<&'static Entry>,
     pub list: Vec<Place>,
     /// The variables that are unset, or whose value is no folder.
     pub idle_variables: Vec<(Step, &'static str)>,
@@ -60,10 +80,30 @@ pub struct Places<'a> {
 }
 
 impl<'a> Places<'a> {
-    pub fn new(environment: &'a Environment, kind: FileKind, wanted: &'a [&'static Entry]) -> Self {
+    /// `needed` are the libraries whose dependencies are to be resolved.
+    pub fn new(
+        environment: &'a Environment,
+        kind: FileKind,
+        wanted: Vec<&'static Entry>,
+        needed: &[&'static Entry],
+    ) -> Self {
         let (layout, step) = (environment.layout(kind), Step::Loaded);
+        let mut searched_for = wanted.clone();
+        let dependencies = needed.iter().flat_map(|it| it.dependencies);
+        for library in dependencies
+            .filter(|it| it.reach != Reach::ReadsItsOutput)
+            .filter_map(Dependency::library)
+        {
+            let is_resolved = matches!(kind, FileKind::Shared | FileKind::Import);
+            if is_resolved
+                && library.provider == wanted[0].provider
+                && !searched_for.contains(&library)
+            {
+                searched_for.push(library);
+            }
+        }
         let (list, idle_variables, seen) = Default::default();
-        Places { environment, layout, wanted, list, idle_variables, step, seen }
+        Places { environment, layout, wanted, searched_for, list, idle_variables, step, seen }
     }
 
     pub fn provider(&self) -> Provider {
@@ -96,8 +136,23 @@ impl<'a> Places<'a> {
         folder
     }
 
+    /// Adds what a root variable names: an install, or the directory that holds a library.
+    pub(super) fn add_named_by(&mut self, variable: &'static str) -> Option<PathBuf> {
+        let (dir, origin) = (self.folder(variable)?, Origin::Variable(variable));
+        if self.searched_for.iter().any(|library| self.holds(&dir, library)) {
+            self.add_around(&dir, origin);
+        }
+        self.add_root(&dir, origin);
+        Some(dir)
+    }
+
+    pub(super) fn holds(&self, dir: &Path, library: &Entry) -> bool {
+        let names = names::supported(library, self.layout.kind, self.layout.target.os);
+        names.iter().any(|name| self.layout.disk.exists(&dir.join(name)))
+    }
+
     /// Adds the install whose top folder is `root`.
-    pub(super) fn add_root(&mut self, root: &Path, origin: &'static str) {
+    pub(super) fn add_root(&mut self, root: &Path, origin: Origin) {
         if !self.layout.disk.is_dir(root) {
             return;
         }
@@ -115,15 +170,18 @@ impl<'a> Places<'a> {
         }
     }
 
-    fn add_beside(&mut self, root: &Path, origin: &'static str) {
-        let folder = self.wanted[0].add_on().and(self.wanted[0].files.wheel_folder);
-        if let Some(own) = folder.and_then(|folder| beside_toolkit(root, folder)) {
-            self.add_root(&own, origin);
+    fn add_beside(&mut self, root: &Path, origin: Origin) {
+        let folders =
+            self.wanted[0].add_on().map_or(&[][..], |_| self.wanted[0].files.wheel_folders);
+        if !folders.contains(&name(root)) {
+            for own in folders.iter().filter_map(|folder| beside_toolkit(root, folder)) {
+                self.add_root(&own, origin);
+            }
         }
     }
 
     /// Adds the install that has `dir` as one of its folders.
-    pub(super) fn add_around(&mut self, dir: &Path, origin: &'static str) {
+    pub(super) fn add_around(&mut self, dir: &Path, origin: Origin) {
         if dir.is_absolute() && self.layout.disk.is_dir(dir) {
             let install = if self.is_for_driver() { Layout::alone } else { Layout::around };
             self.add(dir, origin, install(&self.layout, dir));
@@ -139,7 +197,7 @@ impl<'a> Places<'a> {
     }
 
     /// Leaves out an install that has no new folder.
-    pub(super) fn add(&mut self, path: &Path, origin: &'static str, install: Install) {
+    pub(super) fn add(&mut self, path: &Path, origin: Origin, install: Install) {
         if install.dirs.is_empty() || !install.dirs.iter().all(|dir| self.has(dir)) {
             for seen in install.dirs.iter().map(|dir| hash(dir)) {
                 let seen = (seen, self.trust());
@@ -150,7 +208,7 @@ impl<'a> Places<'a> {
     }
 
     /// For a place that serves only some libraries, so that a later step may add it again.
-    pub(super) fn push(&mut self, path: &Path, origin: &'static str, install: Install) {
+    pub(super) fn push(&mut self, path: &Path, origin: Origin, install: Install) {
         let (step, trust) = (self.step, self.trust());
         let alike = self.list.last().filter(|last| last.step == step && last.origin == origin);
         let position = alike.map_or(self.list.len(), |last| last.position);

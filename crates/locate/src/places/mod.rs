@@ -8,5 +8,5 @@ pub(crate) mod steps;
 pub mod system_loader;
 
 pub use environment::{Environment, LINK_FOLDER_MARK, Loaded, Process};
-pub use list::{Place, Places, Step, Trust, USUAL_PLACE};
+pub use list::{Origin, Place, Places, Step, Trust};
 pub use steps::ROOT_VARIABLES;

@@ -3,12 +3,13 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use super::list::Origin::{self, Variable};
 use super::list::Places;
 use crate::files::{self, Os, name, parent};
 
 /// Debian's Python has the second.
 const PACKAGE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
-const RUNNING: &str = "the running Python";
+const RUNNING: Origin = Origin::Described("the running Python");
 
 /// In the order of `sys.path`, as PyTorch will find them. The environment need not be activated.
 pub fn running(places: &mut Places) {
@@ -59,41 +60,45 @@ fn add_own(places: &mut Places, prefix: &Path) {
 pub fn active(places: &mut Places) {
     for variable in ["VIRTUAL_ENV", "CONDA_PREFIX"] {
         if let Some(prefix) = places.folder(variable) {
-            add_environment(places, &prefix, variable);
+            add_environment(places, &prefix, Variable(variable));
         }
     }
 }
 
 pub fn user_and_system(places: &mut Places) {
     add_users(places, "", None);
-    add_systems(places, "", "the system's Python");
+    add_systems(places, "", Origin::Described("the system's Python"));
     let command = if places.layout.target.os == Os::Windows { "python" } else { "python3" };
     if let Some(python) = places.environment.on_path(command) {
-        add_wheels(places, prefix_of(&python), "", "PATH");
+        add_wheels(places, prefix_of(&python), "", Variable("PATH"));
     }
 }
 
 /// Without an `origin`, it is the variable that led there.
-fn add_users(places: &mut Places, version: &str, origin: Option<&'static str>) {
+fn add_users(places: &mut Places, version: &str, origin: Option<Origin>) {
     if let Some(base) = places.folder("PYTHONUSERBASE") {
-        add_wheels(places, &base, version, origin.unwrap_or("PYTHONUSERBASE"));
-        if origin == Some(RUNNING) {
+        add_wheels(places, &base, version, origin.unwrap_or(Variable("PYTHONUSERBASE")));
+        // A running Python has only one user directory.
+        if origin.is_some() {
             return;
         }
     }
     if places.layout.target.os != Os::Windows {
         if let Some(home) = places.folder("HOME") {
-            add_wheels(places, &home.join(".local"), version, origin.unwrap_or("HOME"));
+            add_wheels(places, &home.join(".local"), version, origin.unwrap_or(Variable("HOME")));
         }
     } else if let Some(data) = places.folder("APPDATA") {
         for python in places.layout.disk.children(&data.join("Python"), "Python3") {
-            places.add_root(&python.join("site-packages/nvidia"), origin.unwrap_or("APPDATA"));
+            places.add_root(
+                &python.join("site-packages/nvidia"),
+                origin.unwrap_or(Variable("APPDATA")),
+            );
         }
     }
 }
 
 /// A distribution's Python keeps what pip installs under `/usr/local`.
-fn add_systems(places: &mut Places, version: &str, origin: &'static str) {
+fn add_systems(places: &mut Places, version: &str, origin: Origin) {
     if let Some(system) = places.environment.sysroot() {
         for prefix in ["usr/local", "usr"] {
             add_wheels(places, &system.join(prefix), version, origin);
@@ -123,7 +128,7 @@ fn prefix_of_bin(dir: &Path) -> &Path {
     if matches!(name(dir), "bin" | "Scripts") { parent(dir) } else { dir }
 }
 
-fn add_environment(places: &mut Places, prefix: &Path, origin: &'static str) {
+fn add_environment(places: &mut Places, prefix: &Path, origin: Origin) {
     add_wheels(places, prefix, "", origin);
     match places.layout.target.os {
         Os::Windows => places.add_root(&prefix.join("Library"), origin),
@@ -132,7 +137,7 @@ fn add_environment(places: &mut Places, prefix: &Path, origin: &'static str) {
 }
 
 /// Those of the Python whose folder is called `version`, or of all if that is empty.
-fn add_wheels(places: &mut Places, prefix: &Path, version: &str, origin: &'static str) {
+fn add_wheels(places: &mut Places, prefix: &Path, version: &str, origin: Origin) {
     if places.layout.target.os == Os::Windows {
         return places.add_root(&prefix.join("Lib/site-packages/nvidia"), origin);
     }

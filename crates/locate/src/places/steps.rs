@@ -1,15 +1,18 @@
-//! The order of the search. A test holds the manual's table to this list.
+//! The order of the search. A test compares it with the manual's table.
 
 use std::path::Path;
 
 use super::environment::{Environment, LINK_FOLDER_MARK, Loaded};
-use super::list::{Places, Step, USUAL_PLACE};
+use super::list::Origin::{self, DefaultDirectory, Described, Variable};
+use super::list::{Places, Step};
 use super::{memory, python, system_loader};
 use crate::catalog::{Entry, Provider};
 use crate::files::{self, FileKind, Install, OPENCL_FRAMEWORK, Os, name, names, parent};
 
 /// The variables that name a CUDA toolkit, strongest first.
 pub const ROOT_VARIABLES: [&str; 3] = ["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT"];
+
+const AROUND_LOADED: Origin = Described("around a loaded library");
 
 type AddPlaces = fn(&mut Places);
 
@@ -29,9 +32,10 @@ pub static STEPS: [(Step, AddPlaces, &str); 8] = [
 pub fn walk<'a>(
     environment: &'a Environment,
     kind: FileKind,
-    wanted: &'a [&'static Entry],
+    wanted: Vec<&'static Entry>,
+    needed: &[&'static Entry],
 ) -> Places<'a> {
-    let mut places = Places::new(environment, kind, wanted);
+    let mut places = Places::new(environment, kind, wanted, needed);
     for (step, add_places, _) in STEPS {
         let is_toolkits =
             matches!(step, Step::Python | Step::NamedInstall | Step::ActiveEnvironment);
@@ -45,7 +49,7 @@ pub fn walk<'a>(
 
 /// For the steps that know their files, and so have no folders.
 fn add_bare(places: &mut Places, origin: &'static str) {
-    places.push(Path::new(""), origin, Install { root: "".into(), dirs: Vec::new() });
+    places.push(Path::new(""), Described(origin), Install { root: "".into(), dirs: Vec::new() });
 }
 
 fn loaded(places: &mut Places) {
@@ -57,46 +61,72 @@ fn build(places: &mut Places) {
 }
 
 fn lib_dirs(places: &mut Places) {
-    // A part shares the variable of its library.
-    for library in places.wanted.iter().filter(|it| !it.is_part()) {
-        let variable = names::variable(library, places.layout.kind);
-        if let Some(dir) = places.folder(variable) {
-            places.push(&dir, variable, places.layout.around(&dir));
+    let (layout, mut variables) = (places.layout, Vec::new());
+    // A sub-library shares the variable of its library.
+    for variable in places.searched_for.clone().iter().map(|it| names::variable(it, layout.kind)) {
+        if !variables.contains(&variable) {
+            variables.push(variable);
+            if let Some(dir) = places.folder(variable) {
+                places.push(&dir, Variable(variable), layout.around(&dir));
+            }
         }
     }
 }
 
 fn named_installs(places: &mut Places) {
     let (environment, mut provider, mut others) =
-        (places.environment, places.provider(), places.wanted);
+        (places.environment, places.provider(), places.wanted.clone());
     if let Some(add_on) = places.wanted[0].add_on() {
-        for variable in add_on.roots {
-            if let Some(root) = places.folder(variable) {
-                places.add_root(&root, variable);
-                add_on.subfolders.iter().for_each(|it| places.add_root(&root.join(it), variable));
+        for file in &environment.process.loaded_sub_libraries {
+            places.add_around(parent(file), AROUND_LOADED);
+        }
+        for &variable in add_on.roots {
+            for root in places.add_named_by(variable).iter() {
+                add_on
+                    .subfolders
+                    .iter()
+                    .for_each(|it| places.add_root(&root.join(it), Variable(variable)));
             }
         }
-        (provider, others) = (Provider::Toolkit, &environment.toolkit);
+        (provider, others) = (Provider::Toolkit, environment.toolkit_libraries());
     }
-    // What a search or an `auto` build picked says nothing of what the user wants.
-    let is_picked = |copy: &Loaded| {
-        memory::was_chosen(&copy.file)
-            || copy.is_linked && !environment.process.build_files.is_empty()
-    };
     for copy in environment.process.loaded.iter().filter(|it| it.library.provider == provider) {
-        if !is_picked(copy) && !copy.release(places.layout).is_unknown_major {
-            places.add_around(parent(&copy.file), "around a loaded library");
+        if is_users_choice(environment, copy) && !copy.release(places.layout).is_unknown_major {
+            places.add_around(parent(&copy.file), AROUND_LOADED);
         }
     }
     for library in others {
         if let Some(dir) = environment.path(names::variable(library, places.layout.kind)) {
-            places.add_around(&dir, "around a `*_LIB_DIR`");
+            places.add_around(&dir, Described("around a `*_LIB_DIR`"));
         }
     }
+    if places.provider() == Provider::Toolkit && places.layout.kind != FileKind::Header {
+        let add_ons = environment.libraries.iter().filter(|it| it.add_on().is_some());
+        add_ons.filter(|it| !it.dependencies.is_empty()).for_each(|it| beside_named(places, it));
+    }
     for variable in ROOT_VARIABLES {
-        if let Some(root) = places.folder(variable) {
-            places.add_root(&root, variable);
-        }
+        places.add_named_by(variable);
+    }
+}
+
+/// What a search or an `auto` build picked says nothing of what the user wants.
+fn is_users_choice(environment: &Environment, copy: &Loaded) -> bool {
+    let is_builds = copy.is_linked && !environment.process.build_files.is_empty();
+    !is_builds && !memory::was_chosen(&copy.file)
+}
+
+/// The directories in which the user has named an add-on, for its dependencies.
+fn beside_named(places: &mut Places, user: &'static Entry) {
+    let (environment, layout) = (places.environment, places.layout);
+    let loaded = environment.process.loaded.iter().filter(|it| it.library == user);
+    let named = loaded.filter(|it| is_users_choice(environment, it));
+    let mut dirs = Vec::from_iter(named.map(|it| parent(&it.file).to_owned()));
+    let roots = user.add_on().map_or(&[][..], |it| it.roots);
+    for path in user.variables[..1].iter().chain(roots).filter_map(|it| environment.path(it)) {
+        dirs.extend(layout.at(&path).dirs.into_iter().chain([path]));
+    }
+    if let Some(dir) = dirs.iter().find(|dir| dir.is_absolute() && places.holds(dir, user)) {
+        places.push(dir, Origin::Beside(user), layout.alone(dir));
     }
 }
 
@@ -105,13 +135,13 @@ fn loader_path(places: &mut Places) {
     for (entry, origin) in &system_loader::path(environment) {
         let Some(dir) = environment.resolve(entry).filter(|dir| !places.has(dir)) else { continue };
         if layout.disk.is_dir(&dir) && !layout.disk.exists(&dir.join(LINK_FOLDER_MARK)) {
-            places.add(&dir, origin, layout.alone(&dir));
+            places.add(&dir, *origin, layout.alone(&dir));
             added.push((entry.clone(), *origin));
         }
     }
     // One wheel's folder leads to the others, and a toolkit's DLLs to its import libraries.
     for (entry, origin) in &added {
-        places.add_around(entry, origin);
+        places.add_around(entry, *origin);
     }
 }
 
@@ -128,20 +158,22 @@ fn usual(places: &mut Places) {
 /// What `module load` sets on a cluster.
 fn modules(places: &mut Places) {
     if let Some(release) = places.folder("NVHPC_ROOT") {
-        add_hpc_release(places, &release, "NVHPC_ROOT");
+        add_hpc_release(places, &release, Variable("NVHPC_ROOT"));
     }
     if let Some(root) = places.folder("CUDATOOLKIT_HOME") {
-        places.add_root(&root, "CUDATOOLKIT_HOME");
+        places.add_root(&root, Variable("CUDATOOLKIT_HOME"));
     }
     for dir in &places.environment.list("LIBRARY_PATH") {
-        places.add_around(dir, "LIBRARY_PATH");
+        places.add_around(dir, Variable("LIBRARY_PATH"));
     }
     if let Some(nvcc) = places.environment.on_path("nvcc") {
         // A link among its folders stays, so that a build notices when that is repointed.
         let nvcc = if nvcc.is_symlink() { files::real(&nvcc) } else { nvcc };
         match parent(parent(&nvcc)) {
-            root if name(root) == "compilers" => add_hpc_release(places, parent(root), "PATH"),
-            root => places.add_root(root, "PATH"),
+            root if name(root) == "compilers" => {
+                add_hpc_release(places, parent(root), Variable("PATH"))
+            }
+            root => places.add_root(root, Variable("PATH")),
         }
     }
 }
@@ -153,39 +185,39 @@ fn usual_places(places: &mut Places) {
     {
         if let Some(folder) = places.wanted[0].add_on().and_then(|it| it.windows_folder) {
             for root in disk.children(&programs.join("NVIDIA").join(folder), "v") {
-                places.add_root(&root, USUAL_PLACE);
+                places.add_root(&root, DefaultDirectory);
             }
         }
         for root in disk.children(&programs.join("NVIDIA GPU Computing Toolkit").join("CUDA"), "v")
         {
-            places.add_root(&root, USUAL_PLACE);
+            places.add_root(&root, DefaultDirectory);
         }
     }
     let Some(system) = places.environment.sysroot() else { return };
     let default = system.join("usr/local/cuda");
-    places.add_root(&default, "the default toolkit");
+    places.add_root(&default, Described("the default toolkit"));
     // The installer gives each toolkit several names.
     let default = files::followed(&default);
     for dir in ["usr/local", "opt"] {
         for root in disk.children(&system.join(dir), "cuda") {
             if files::followed(&root) != default {
-                places.add_root(&root, USUAL_PLACE);
+                places.add_root(&root, DefaultDirectory);
             }
         }
     }
     for release in disk.children(&system.join(target.hpc_sdk), "") {
-        add_hpc_release(places, &release, USUAL_PLACE);
+        add_hpc_release(places, &release, DefaultDirectory);
     }
     for root in ["usr/lib/cuda", "usr/local", "usr"] {
-        places.add_root(&system.join(root), USUAL_PLACE);
+        places.add_root(&system.join(root), DefaultDirectory);
     }
     for dir in system_loader::configured_dirs(disk, &system) {
-        places.add_around(&dir, USUAL_PLACE);
+        places.add_around(&dir, DefaultDirectory);
     }
 }
 
 /// A release of the HPC SDK has several toolkits, and links to its default one.
-fn add_hpc_release(places: &mut Places, release: &Path, origin: &'static str) {
+fn add_hpc_release(places: &mut Places, release: &Path, origin: Origin) {
     places.add_root(&release.join("cuda"), origin);
     for toolkit in places.layout.disk.children(&release.join("cuda"), "1") {
         places.add_root(&toolkit, origin);
@@ -193,10 +225,10 @@ fn add_hpc_release(places: &mut Places, release: &Path, origin: &'static str) {
 }
 
 fn system_folders(places: &mut Places) {
-    const ORIGIN: &str = "the system loader";
+    const ORIGIN: Origin = Described("the system loader");
     let layout = places.layout;
     if let Some(system) = places.environment.sysroot() {
-        let stems: Vec<&str> = places.wanted.iter().map(|library| library.stem).collect();
+        let stems: Vec<&str> = places.searched_for.iter().map(|library| library.stem).collect();
         for dir in system_loader::cached_dirs(layout.disk, &system, &stems).unwrap_or_default() {
             places.add_around(&dir, ORIGIN);
         }

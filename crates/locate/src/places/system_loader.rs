@@ -4,45 +4,95 @@
 use std::path::{Path, PathBuf};
 
 use super::environment::Environment;
-use crate::files::binary::{self, c_string};
-use crate::files::{Disk, Os, name, parent};
+use super::list::Origin;
+use crate::files::binary::{self, Dependencies, c_string};
+use crate::files::{Disk, Os, is_same, name, parent};
 
 const HWCAPS: &str = "glibc-hwcaps";
 
 /// What the system loader tries before its cache, in its order. Each entry has its origin.
-pub(crate) fn path(environment: &Environment) -> Vec<(PathBuf, &'static str)> {
+pub(crate) fn path(environment: &Environment) -> Vec<(PathBuf, Origin)> {
     let (target, mut entries) = (environment.target, Vec::new());
-    entries
-        .extend(environment.process.loader_path.iter().map(|it| (it.clone(), "the loader's path")));
+    entries.extend(
+        environment
+            .process
+            .loader_path
+            .iter()
+            .map(|it| (it.clone(), Origin::Described("the loader's path"))),
+    );
     let mut listed = environment.list(target.loader_variable());
     if target.os == Os::Windows {
-        entries
-            .extend(environment.path("SystemRoot").map(|it| (it.join("System32"), "SystemRoot")));
+        entries.extend(
+            environment
+                .path("SystemRoot")
+                .map(|it| (it.join("System32"), Origin::Variable("SystemRoot"))),
+        );
         listed.retain(|entry| entry != Path::new(""));
     }
     // Only glibc tells its own list, which has the variable as it was at the start.
-    entries.extend(listed.into_iter().map(|entry| (entry, target.loader_variable())));
+    entries.extend(
+        listed.into_iter().map(|entry| (entry, Origin::Variable(target.loader_variable()))),
+    );
     entries
 }
 
-/// The file that the first of `sonames` gives in this program, to a `user` that has `runpath`.
-pub(crate) fn gives(
-    environment: &Environment,
-    stem: &str,
-    sonames: &[String],
-    user: &Path,
-    runpath: &str,
-) -> Option<PathBuf> {
+/// The sonames that an ELF file is linked to, and where it looks for them.
+pub(crate) fn linked_by(environment: &Environment, file: &Path) -> Option<Dependencies> {
+    let read = || environment.disk.ok(file, binary::dependencies(file));
+    (environment.target.os == Os::Elf).then(read).flatten()
+}
+
+/// The file that the rpath or the runpath of `user` has for the first of `sonames`.
+fn on_runpath(environment: &Environment, sonames: &[String], user: &Path) -> Option<PathBuf> {
     let mut dirs = Vec::new();
-    for entry in runpath.split(':').map(Path::new) {
+    for entry in linked_by(environment, user)?.runpath.split(':').map(Path::new) {
         let rest = entry.strip_prefix("$ORIGIN").or(entry.strip_prefix("${ORIGIN}"));
         dirs.extend(
             rest.ok().or(entry.is_absolute().then_some(entry)).map(|it| parent(user).join(it)),
         );
     }
-    let own = first_in(environment, &dirs, sonames);
-    own.or_else(|| on_path(environment, sonames))
+    first_in(environment, &dirs, sonames)
+}
+
+/// The libraries that `user` is linked to and that its own runpath leads to.
+pub fn bundled_with(environment: &Environment, user: &Path) -> Vec<PathBuf> {
+    let sonames = linked_by(environment, user).map_or(Vec::new(), |it| it.needed);
+    sonames.chunks(1).filter_map(|soname| on_runpath(environment, soname, user)).collect()
+}
+
+/// A file that the first of `sonames` gives to `user` in this program.
+pub(crate) fn gives(
+    environment: &Environment,
+    stem: &str,
+    sonames: &[String],
+    user: &Path,
+) -> Option<PathBuf> {
+    on_runpath(environment, sonames, user)
+        .or_else(|| on_path(environment, sonames))
         .or_else(|| gives_unaided(environment, stem, sonames))
+}
+
+/// Whether `user` is sure to get `file` when it opens the first of `sonames` that exists.
+pub(crate) fn finds(
+    environment: &Environment,
+    stem: &str,
+    sonames: &[String],
+    user: &Path,
+    file: &Path,
+) -> bool {
+    let on_path = on_path(environment, sonames);
+    // The rest of that path may be a runpath of the program's, which does not serve `user`.
+    let is_for_all = |file: &PathBuf| {
+        let lists = [&environment.list("LD_LIBRARY_PATH"), &environment.process.loader_path];
+        lists.iter().all(|list| list.iter().any(|dir| dir == parent(file)))
+    };
+    let found = || {
+        on_runpath(environment, sonames, user)
+            .or_else(|| on_path.clone().filter(is_for_all))
+            .or_else(|| gives_unaided(environment, stem, sonames))
+    };
+    on_path.as_ref().is_none_or(|it| is_same(it, file))
+        && found().is_some_and(|it| is_same(&it, file))
 }
 
 /// The file that the loader's path has for the first of `sonames`. It goes before a runpath.

@@ -1,15 +1,15 @@
-//! Opens a library with its parts and its helpers.
+//! Opens a library with its dependencies.
 
 use std::ffi::c_void;
 use std::hint::black_box;
 use std::mem;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use libloading::Library;
 
+use super::dependencies::Resolved;
 use crate::choice::Candidate;
-use crate::files::{Failure, Release, parent};
-use crate::places::{Environment, memory};
+use crate::files::Failure;
 
 /// How glibc, musl and Windows say that descriptors or memory have run out.
 const SHORTAGES: [&str; 6] = [
@@ -22,53 +22,65 @@ const SHORTAGES: [&str; 6] = [
 ];
 
 pub struct Opened {
-    pub path: PathBuf,
     pub handle: Library,
-    pub release: Release,
+    /// Its file has an absolute path.
+    pub candidate: Candidate,
 }
 
-/// The system loader binds a name to a library that is already open, so opening the parts first
-/// makes the library run on them. A try that fails closes them again.
-pub fn open(Candidate { file, parts, release, .. }: &Candidate) -> Result<Opened, Failure> {
-    let parts: Vec<Library> = parts.iter().map(|part| one(part)).collect::<Result<_, _>>()?;
-    let handle = one(file)?;
-    parts.into_iter().for_each(mem::forget);
-    // On Windows this also gives each separator the same form.
-    let path = std::path::absolute(file).unwrap_or_else(|_| file.clone());
-    Ok(Opened { path, handle, release: *release })
+impl Opened {
+    fn new(handle: Library, candidate: &Candidate) -> Opened {
+        // On Windows this also gives each separator the same form.
+        let file = std::path::absolute(&candidate.file).unwrap_or_else(|_| candidate.file.clone());
+        Opened { handle, candidate: Candidate { file, ..candidate.clone() } }
+    }
 }
 
-/// Later searches will not take what this adds to the process for the user's choice.
-pub fn open_with(
-    environment: &Environment,
-    user: &Candidate,
-    helpers: &[Candidate],
-) -> Result<Opened, Failure> {
-    let open_chosen = |candidate: &Candidate| {
-        let new = candidate
-            .files()
-            .filter(|file| !environment.process.loaded.iter().any(|it| it.file == **file));
-        new.for_each(|file| memory::note_chosen(file));
-        open(candidate)
-    };
-    let opened = open_chosen(user)?;
-    for helper in helpers {
-        let is_vital = user.library.files.vital_helpers.contains(&helper.library);
-        // A runpath leads to one that is beside it, but the NVRTC of 13.0 has none for its own part.
-        let is_in_reach = !is_vital && cfg!(unix) && parent(&helper.file) == parent(&user.file);
-        let outcome = match is_in_reach {
-            true => helper.parts.iter().try_for_each(|part| one(part).map(mem::forget)),
-            false => open_chosen(helper).map(|opened| mem::forget(opened.handle)),
+pub(super) fn open_resolved(candidate: &Candidate, resolved: &Resolved) -> Result<Opened, Failure> {
+    Ok(Opened::new(with_dependencies(resolved)?, candidate))
+}
+
+/// For a library that the program is linked to, whose other dependencies are the program's affair.
+pub fn open_loaded(candidate: &Candidate) -> Result<Opened, Failure> {
+    candidate.sub_libraries.iter().try_for_each(|file| open_file(file).map(mem::forget))?;
+    Ok(Opened::new(open_file(&candidate.file)?, candidate))
+}
+
+/// With its first sub-library, which every call needs. That one goes first, since it is the one
+/// that may fail, and the shim's soname then stays free for another install.
+pub(super) fn open_shim(candidate: &Candidate) -> Result<Opened, Failure> {
+    mem::forget(open_file(candidate.opener())?);
+    let outcome = open_file(&candidate.file).map_err(|it| Failure { is_final: true, ..it });
+    Ok(Opened::new(outcome?, candidate))
+}
+
+/// The dynamic loader binds a name to a library that is already open, so opening a dependency first
+/// makes the library run on it. A try that fails closes the linked ones again.
+fn with_dependencies(resolved: &Resolved) -> Result<Library, Failure> {
+    let linked: Vec<Library> =
+        resolved.linked.iter().map(with_dependencies).collect::<Result<_, _>>()?;
+    let handle = open_file(&resolved.file)?;
+    open_named_dependencies(resolved)?;
+    linked.into_iter().for_each(mem::forget);
+    Ok(handle)
+}
+
+/// Opens those that the library would not get when it opens them by name.
+pub(super) fn open_named_dependencies(user: &Resolved) -> Result<(), Failure> {
+    for dependency in &user.opened_by_name {
+        let outcome = match dependency.needs_opening {
+            true => with_dependencies(dependency).map(mem::forget),
+            false => open_named_dependencies(dependency),
         };
-        if let Some(failure) = outcome.err().filter(|it| is_vital || it.is_temporary) {
+        if let Some(failure) = outcome.err().filter(|it| dependency.is_required || it.is_temporary)
+        {
             return Err(failure);
         }
     }
-    Ok(opened)
+    Ok(())
 }
 
 /// The system loader gives its reason only in words.
-fn one(file: &Path) -> Result<Library, Failure> {
+pub fn open_file(file: &Path) -> Result<Library, Failure> {
     let mut outcome = by_name(file);
     // They are the same for a file that finds no room as for one on a `noexec` mount.
     if outcome.as_ref().is_err_and(|reason| reason.contains(" map ")) {

@@ -18,7 +18,7 @@ pub struct Report<'a> {
     pub survey: &'a Survey<'a>,
     pub ranking: Ranking<'a>,
     pub best: Option<&'a Candidate>,
-    pub toolkits_major: Option<u32>,
+    pub cuda_major: Option<u32>,
 }
 
 impl Report<'_> {
@@ -27,13 +27,17 @@ impl Report<'_> {
         let Some(best) = self.best else { return String::new() };
         let Survey { places, candidates, .. } = self.survey;
         let loaded = candidates.iter().filter(|it| it.presence != Presence::OnDisk);
-        let mut majors =
-            loaded.map(|it| it.release.cuda_major).chain([self.ranking.major, self.toolkits_major]);
+        let mut majors = loaded.map(|it| it.release.cuda_major).chain([self.cuda_major]);
         let mixed = match majors.find(|it| !best.release.goes_with(*it)) {
             Some(Some(other)) => format!(", beside a library of CUDA {other}: majors are mixed"),
             _ => String::new(),
         };
-        format!("{:?} ({}){mixed}\n{}", best.file, places.list[best.place].origin, self.tried())
+        format!(
+            "{:?} ({}){mixed}\n{}",
+            best.file,
+            places.list[best.place].origin.text(),
+            self.tried()
+        )
     }
 
     pub fn not_found(&self) -> Failure {
@@ -122,13 +126,13 @@ impl Report<'_> {
                 for it in
                     candidates.iter().filter(|it| it.place == index && it.library == self.library)
                 {
-                    line(&mut text, place.origin, &self.verdict(it));
+                    line(&mut text, place.origin.text(), &self.verdict(it));
                 }
                 for it in refused.iter().filter(|it| it.1 == index && it.0 == self.library) {
-                    line(&mut text, place.origin, &it.2.report);
+                    line(&mut text, place.origin.text(), &it.2.report);
                 }
                 if text.len() == before && !matches!(step, Step::Loaded | Step::Build) {
-                    line(&mut text, place.origin, &format!("not in {:?}", place.path));
+                    line(&mut text, place.origin.text(), &format!("not in {:?}", place.path));
                 }
             }
         }
@@ -161,7 +165,9 @@ impl Report<'_> {
             (_, Some(Doubt::SeesNoPlatform)) => "; it sees no platform".into(),
             _ => String::new(),
         };
-        format!("{:?} {verdict}{doubt}", candidate.file)
+        let lack =
+            candidate.incomplete.as_ref().map(|it| format!("; it is incomplete: {}", it.report));
+        format!("{:?} {verdict}{doubt}{}", candidate.file, lack.unwrap_or_default())
     }
 
     fn variable(&self) -> &'static str {
@@ -174,10 +180,10 @@ impl Report<'_> {
     }
 
     fn advice(&self) -> String {
-        let Places { layout, wanted, .. } = self.survey.places;
+        let Places { layout, ref wanted, .. } = self.survey.places;
         if let Some(AddOn { other_packages, roots, .. }) = self.library.add_on() {
             let (wheel, root) = (self.library.wheel.unwrap_or_default(), roots[0]);
-            let major = self.toolkits_major.unwrap_or(CUDA_MAJORS[0]);
+            let major = self.cuda_major.unwrap_or(CUDA_MAJORS[0]);
             return match layout.kind {
                 FileKind::Static => {
                     format!("set {root} to an install with the archive (wheels lack it)")
@@ -188,7 +194,7 @@ impl Report<'_> {
             };
         }
         let list = |word: fn(&Entry) -> &str, separator: &str| {
-            let owners = wanted.iter().filter(|it| !it.is_part());
+            let owners = wanted.iter().filter(|it| !it.is_sub_library());
             owners.fold(String::new(), |list, it| list + word(it) + separator)
         };
         String::from(match (self.library.provider, layout.kind) {

@@ -8,12 +8,22 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use fastrand::Rng;
-use locate::catalog::{CUBLAS, CUBLAS_LT, CUDART, CURAND, Entry};
+use locate::catalog::{CUBLAS, CUBLAS_LT, CUDART, CUDNN, CURAND, Entry, NCCL};
+use locate::files::name;
 use testkit::process::Run;
+use testkit::setup::wheels::entries;
 
 use crate::stock::{DRIVERS, RPATH, Stock, TAGS};
 
-pub const LIBRARIES: [&Entry; 3] = [&CUBLAS, &CURAND, &CUDART];
+/// Each with its library.
+pub const CHECKS: [(&str, &Entry); 6] = [
+    ("cublas", &CUBLAS),
+    ("curand", &CURAND),
+    ("cudart", &CUDART),
+    ("cudnn", &CUDNN),
+    ("cudnn-descriptor", &CUDNN),
+    ("nccl", &NCCL),
+];
 const CURRENT_DIR: &str = "/work";
 
 pub struct Machine {
@@ -79,7 +89,10 @@ impl Machine {
         for _ in 0..random.usize(1..=4) {
             machine.add_install(stock, &mut random);
         }
-        let mut libraries: Vec<String> = LIBRARIES.iter().map(|it| it.stem.into()).collect();
+        for _ in 0..random.usize(..4) {
+            machine.add_add_on(stock, &mut random);
+        }
+        let mut libraries: Vec<String> = CHECKS.iter().map(|it| it.0.into()).collect();
         random.shuffle(&mut libraries);
         machine.arguments.append(&mut libraries);
         machine.write("/etc/ld.so.conf", &machine.configured.join("\n"));
@@ -110,11 +123,11 @@ impl Machine {
             let (home, dir) = match &lib_subdir {
                 Some(subdir) => (root.clone(), format!("{root}/{subdir}")),
                 None => {
-                    let home = format!("{root}/{}", locate::files::name(wheel));
+                    let home = format!("{root}/{}", name(wheel));
                     (home.clone(), home + "/lib")
                 }
             };
-            let path = format!("{dir}/{}", locate::files::name(&file));
+            let path = format!("{dir}/{}", name(&file));
             self.put(&file, &path);
             if has_headers {
                 let header = library.files.header;
@@ -131,22 +144,75 @@ impl Machine {
             self.append(name, &value);
         }
         for _ in 0..random.u8(..3) {
-            self.point_at(&root, &dirs, random);
+            self.point_at(&root, &dirs, None, random);
+        }
+    }
+
+    /// cuDNN is whole, or has only the files of the JIT package, or lacks any one file.
+    fn add_add_on(&mut self, stock: &Stock, random: &mut Rng) {
+        let (library, wheel) = random.choice(&stock.add_ons).unwrap();
+        let Install { root, lib_subdir, variable } = place(random, "add-on", "/srv/nvidia".into());
+        let (home, dir) = match lib_subdir {
+            Some(subdir) => (root.clone(), format!("{root}/{subdir}")),
+            None => (format!("{root}/{}", library.stem), format!("{root}/{}/lib", library.stem)),
+        };
+        let own = wheel.library(library.stem).unwrap();
+        let mut files = entries(own.parent().unwrap()).unwrap();
+        files.retain(|file| name(file).starts_with(&format!("lib{}", library.stem)));
+        match random.u8(..6) {
+            0 => files.retain(|it| {
+                *it == own
+                    || ["graph", "runtime_compiled"].iter().any(|word| name(it).contains(word))
+            }),
+            1 => drop(files.remove(random.usize(..files.len()))),
+            _ => {}
+        }
+        // pip removes the files of an earlier version.
+        let is_earlier = |file: &String| file.starts_with(&format!("{dir}/lib{}", library.stem));
+        self.files.iter().filter(|it| is_earlier(it)).for_each(|it| drop(self.vacate(it)));
+        self.files.retain(|it| !is_earlier(it));
+        let header = format!("include/{}", library.files.header);
+        self.vacate(format!("{home}/{header}"));
+        if random.bool() {
+            self.put(&own.with_file_name("..").join(&header), format!("{home}/{header}"));
+        }
+        for file in files {
+            let path = format!("{dir}/{}", name(&file));
+            self.put(&file, &path);
+            if file == own && random.u8(..16) == 0 {
+                self.arguments.push(path.clone());
+            }
+            self.files.push(path);
+        }
+        if let Some((name, value)) = variable.filter(|_| random.u8(..4) > 0) {
+            self.append(name, &value);
+        }
+        let dirs = [dir.split("/glibc-hwcaps").next().unwrap().to_owned()];
+        for _ in 0..random.u8(..3) {
+            self.point_at(&home, &dirs, Some(library), random);
         }
     }
 
     /// One of the ways in which users make an install known.
-    fn point_at(&mut self, root: &str, dirs: &[String], random: &mut Rng) {
+    fn point_at(
+        &mut self,
+        root: &str,
+        dirs: &[String],
+        add_on: Option<&'static Entry>,
+        random: &mut Rng,
+    ) {
         match random.u8(..12) {
             0..4 => dirs.iter().for_each(|dir| self.append("LD_LIBRARY_PATH", dir)),
             4..6 => self.configured.extend_from_slice(dirs),
             6..8 => {
-                let name =
-                    random.choice(["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDATOOLKIT_HOME"]);
-                self.variables.insert(name.unwrap(), root.into());
+                let of_cuda = ["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDATOOLKIT_HOME"];
+                let names = add_on.and_then(Entry::add_on).map_or(&of_cuda[..], |it| it.roots);
+                let value =
+                    random.choice(dirs).filter(|_| random.u8(..4) == 0).map_or(root, |it| it);
+                self.variables.insert(random.choice(names).unwrap(), value.into());
             }
             8..10 => {
-                let name = random.choice(LIBRARIES).unwrap().variables[0];
+                let name = add_on.unwrap_or(random.choice(&CHECKS[..3]).unwrap().1).variables[0];
                 self.variables.extend(random.choice(dirs).map(|dir| (name, dir.clone())));
             }
             10 => dirs.iter().for_each(|dir| self.append("LIBRARY_PATH", dir)),
@@ -183,31 +249,40 @@ impl Machine {
         fs::write(self.vacate(path), text).unwrap();
     }
 
-    /// Whether the library's own variable, which is its only place, names a folder that lacks it. For
-    /// cuBLAS, also whether the cuBLASLt there is missing or is not the one that was loaded first.
-    pub fn has_wrong_variable(&self, library: &Entry) -> bool {
+    /// Whether the library's own variable, which is its only place, names a directory that lacks it.
+    /// Also whether a sub-library that `check` needs is missing there, or is not the one that was
+    /// loaded first.
+    pub fn has_wrong_variable(&self, check: &str, library: &Entry) -> bool {
         let Some(dir) = self.variables.get(library.variables[0]) else { return false };
         let endings = |stem: &str| {
             let start = format!("{dir}/lib{stem}.so");
             self.files.iter().filter_map(move |file| file.strip_prefix(&start))
         };
-        let has_part = |stem: &str, ending: &str| {
+        let has_sub_library = |stem: &str, ending: &str| {
             let name = format!("/lib{stem}.so{ending}");
             let loaded = self.arguments.iter().find(|file| file.ends_with(&name));
             endings(stem).any(|it| it == ending)
                 && loaded.is_none_or(|it| *it == format!("{dir}{name}"))
         };
-        !endings(library.stem)
-            .any(|own| library.files.parts.iter().all(|it| has_part(it.stem, own)))
+        let needed: &[&str] = match check {
+            "cublas" => &["cublasLt"],
+            "cudnn" => &["cudnn_graph"],
+            "cudnn-descriptor" => &["cudnn_graph", "cudnn_ops", "cudnn_cnn"],
+            _ => &[],
+        };
+        !endings(library.stem).any(|own| needed.iter().all(|stem| has_sub_library(stem, own)))
     }
 
     /// Whether the user has named any toolkit, library or file, which is then taken as it is.
     pub fn names_an_install(&self) -> bool {
         let is_naming = |name: &&str| {
-            name.starts_with("CUDA_") || name.ends_with("_LIB_DIR") || *name == "LD_LIBRARY_PATH"
+            name.starts_with("CUDA_")
+                || name.starts_with("CUDNN_")
+                || name.ends_with("_LIB_DIR")
+                || *name == "LD_LIBRARY_PATH"
         };
         self.variables.keys().any(is_naming)
-            || self.arguments.len() > LIBRARIES.len()
+            || self.arguments.len() > CHECKS.len()
             || self.files.iter().any(|file| file.starts_with(RPATH))
     }
 

@@ -7,19 +7,18 @@ mod stock;
 use std::collections::BTreeMap;
 use std::env;
 
-use machine::{LIBRARIES, Machine};
+use machine::{CHECKS, Machine};
 use stock::{C, MODES, Stock};
+use testkit::comparison::{self, Answers};
 use testkit::process::in_parallel;
 
 const QUICK: u64 = 100;
 
-/// For each library that worked: its CUDA major or 0, and whether `load()` succeeded.
-type Answers = BTreeMap<String, (u32, bool)>;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Verdict {
     Alike,
-    /// Its own `*_LIB_DIR` is wrong, which is an error by design.
+    /// Its own `*_LIB_DIR` is wrong, which is an error by design. Or C's cuDNN cannot run, and this
+    /// crate took an incomplete one that can.
     Excused,
     Missed,
     /// The driver can run C's release, and this crate guessed one that it cannot.
@@ -29,22 +28,21 @@ enum Verdict {
 fn answers(machine: &Machine, program: &str) -> Answers {
     let (printed, failure) = machine.run(program);
     assert_eq!(failure, None, "{program}\n{}", machine.describe());
-    let answer = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
-        [library, major, loads] => (library.into(), (major.parse().unwrap(), loads == "true")),
-        _ => panic!("{program} printed {line:?}"),
-    };
-    printed.lines().map(answer).collect()
+    comparison::read(&printed).0
 }
 
 /// One verdict for each library that C got.
 fn judge(machine: &Machine, in_c: &Answers, ours: &Answers) -> Vec<Verdict> {
     let runs = |major: u32| machine.driver.is_none_or(|driver| major <= driver / 1000);
-    let verdicts = LIBRARIES.iter().filter_map(|library| {
-        let (major_in_c, _) = *in_c.get(library.stem)?;
-        Some(match ours.get(library.stem) {
-            None if machine.has_wrong_variable(library) => Verdict::Excused,
+    let verdicts = CHECKS.iter().filter_map(|(check, library)| {
+        let major_in_c = *in_c.get(*check)?;
+        Some(match ours.get(*check) {
+            None if machine.has_wrong_variable(check, library) => Verdict::Excused,
+            None if !runs(major_in_c) && ours.get(library.stem).is_some_and(|it| runs(*it)) => {
+                Verdict::Excused
+            }
             None => Verdict::Missed,
-            Some((major, _)) if runs(*major) || !runs(major_in_c) || machine.names_an_install() => {
+            Some(major) if runs(*major) || !runs(major_in_c) || machine.names_an_install() => {
                 Verdict::Alike
             }
             Some(_) => Verdict::TooNew,

@@ -6,9 +6,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use testkit::process::{Run, build_programs, root};
-use testkit::project::{Project, compiler, dependency};
-use testkit::releases::Release;
+use locate::catalog::{CUDNN, Entry, Family, NCCL};
+use testkit::comparison;
+use testkit::process::{Run, build_programs};
+use testkit::project::Project;
+use testkit::releases::{Pin, Release};
 use testkit::setup::cache;
 use testkit::setup::wheels::{self, Toolkit};
 
@@ -26,6 +28,8 @@ pub struct Stock {
     pub dir: PathBuf,
     /// Each with its name, such as `12.9`.
     pub toolkits: Vec<(String, Toolkit)>,
+    /// The oldest and the newest release of cuDNN and of NCCL.
+    pub add_ons: Vec<(&'static Entry, Toolkit)>,
     /// The index of the one that the `auto` programs were built with.
     pub built_with: usize,
     /// The files that every machine has, each with its path there.
@@ -40,7 +44,10 @@ impl Stock {
         for release in Release::last_of_each_major() {
             toolkits.push((release.name(), wheels::toolkit(release).unwrap()));
         }
-        let mut stock = Stock { dir, built_with: toolkits.len() - 2, toolkits, base: Vec::new() };
+        let pins = [&CUDNN, &NCCL].into_iter().flat_map(|it| Pin::tested(Family::of(it)));
+        let add_ons = pins.map(|pin| (pin.family().base(), wheels::whole(pin).unwrap())).collect();
+        let mut stock =
+            Stock { dir, built_with: toolkits.len() - 2, toolkits, add_ons, base: Vec::new() };
         stock.build_c();
         stock.build_rust();
         for file in fs::read_dir(stock.dir.join("bin")).unwrap().map(|it| it.unwrap().path()) {
@@ -55,30 +62,17 @@ impl Stock {
     }
 
     fn build_c(&self) {
-        let cc = |source: &str, flags: &str, output: PathBuf| {
-            let mut cc = compiler("cc", None).unwrap();
-            cc.arg(root().join("tests/system/tests/oracle/guests").join(source))
-                .args(flags.split(' '));
-            cc.arg("-o").arg(output).run().unwrap();
-        };
         for (tag, flag) in TAGS {
-            cc(
-                "with_dlopen.c",
-                &format!("-ldl -Wl,{flag},-rpath,{RPATH}"),
-                self.dir.join(format!("bin/{C}-{tag}")),
-            );
+            let program = self.dir.join(format!("bin/{C}-{tag}"));
+            comparison::build_with_dlopen(&format!("-Wl,{flag},-rpath,{RPATH}"), &program).unwrap();
         }
         for version in DRIVERS {
-            cc(
-                "driver.c",
-                &format!("-shared -DVERSION={version} -Wl,-soname,libcuda.so.1"),
-                self.driver(version),
-            );
+            comparison::build_driver(version, &self.driver(version)).unwrap();
         }
     }
 
     fn build_rust(&self) {
-        let source = include_str!("guests/with_bindings.rs");
+        let source = comparison::WITH_BINDINGS;
         let directives = TAGS.map(|(tag, flag)| {
             format!("cargo::rustc-link-arg-bin={tag}=-Wl,{flag},-rpath,{RPATH}")
         });
@@ -86,7 +80,8 @@ impl Stock {
         let files =
             [("build.rs", &*script), ("src/bin/rpath.rs", source), ("src/bin/runpath.rs", source)];
         let project =
-            Project::new("oracle", &dependency(root(), "curand cublas std"), &files).unwrap();
+            Project::new("oracle", &comparison::manifest("cublas cudnn curand nccl"), &files)
+                .unwrap();
         for mode in MODES {
             let mut build = project.cargo("build --config profile.dev.debug=false");
             build
@@ -104,6 +99,13 @@ impl Stock {
         ldd.arg(self.dir.join("bin/runtime-rpath")).env_remove("LD_LIBRARY_PATH");
         for (_, toolkit) in &self.toolkits {
             ldd.args(["cudart", "curand", "cublasLt"].map(|stem| toolkit.library(stem).unwrap()));
+        }
+        for (library, wheel) in &self.add_ons {
+            ldd.arg(
+                wheel
+                    .library(library.sub_libraries().next().map_or(library.stem, |it| it.stem))
+                    .unwrap(),
+            );
         }
         let listing = ldd.read().unwrap();
         for path in

@@ -4,19 +4,16 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use testkit::comparison;
 use testkit::probe::{PHILOX, Probe, on_bare_machine};
-use testkit::process::{Run, root, work_dir};
-use testkit::project::compiler;
+use testkit::process::{Run, work_dir};
 use testkit::releases::Release;
 use testkit::setup::wheels;
 
 #[test]
 fn what_needs_no_gpu_works_on_a_driver_that_is_too_old() {
     let driver = work_dir("old-driver").unwrap();
-    let mut cc = compiler("cc", None).unwrap();
-    cc.arg(root().join("tests/system/tests/oracle/guests/driver.c"));
-    cc.args(["-shared", "-DVERSION=12040", "-Wl,-soname,libcuda.so.1", "-o"]);
-    cc.arg(driver.join("libcuda.so.1")).run().unwrap();
+    comparison::build_driver(12040, &driver.join("libcuda.so.1")).unwrap();
     let prefix = wheels::toolkit(Release::newest()).unwrap().prefix;
     let variables = [("VIRTUAL_ENV", &prefix), ("LD_LIBRARY_PATH", &driver)];
 

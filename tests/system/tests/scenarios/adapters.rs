@@ -2,10 +2,7 @@
 
 use std::process::Command;
 
-use testkit::process::{build_program, root};
-use testkit::project::dependency;
-
-use crate::building::{cargo, project};
+use crate::building::program;
 use crate::machine::Machine;
 
 const MAIN: &str = r#"use gpu_compute_sys::cudart::{self, *};
@@ -64,12 +61,10 @@ const RUNTIME: &str = r#"
 
 #[test]
 fn they_clear_no_error_but_their_own_and_overwrite_no_answer_with_a_failed_one() {
-    let features = dependency(root(), "cudart dynamic-loading");
-    let (project, _guard) = project("adapters", &features, &[("src/main.rs", MAIN)]);
     let mut machine = Machine::new("adapters");
     machine.library("12/libcudart.so.12", RUNTIME, &[]);
     machine.library("11/libcudart.so.11.0", &RUNTIME.replace("Properties_v2", "Unused"), &[]);
-    let program = build_program(&mut cargo(&project, &machine, "build")).unwrap();
+    let program = program("runtime-calls", "cudart", MAIN);
     let run = |machine: &Machine| machine.start(&mut Command::new(&program));
 
     let answers = "[0.0, 0.5, 0.0, 0.0] 7 0\n";
@@ -108,10 +103,8 @@ const DRIVER: &str = "
 
 #[test]
 fn the_drivers_adapters_report_each_failure_and_then_write_nothing() {
-    let features = dependency(root(), "driver dynamic-loading");
-    let (project, _guard) = project("driver-adapters", &features, &[("src/main.rs", DRIVER_MAIN)]);
     let machine = Machine::new("driver-adapters");
     machine.library("usr/lib/libcuda.so.1", DRIVER, &[]);
-    let program = build_program(&mut cargo(&project, &machine, "build")).unwrap();
+    let program = program("driver-calls", "driver", DRIVER_MAIN);
     machine.start(&mut Command::new(program)).has("400 0x7, 906 7 0x7, 201\n");
 }

@@ -6,10 +6,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use testkit::probe::BuildScript;
-use testkit::process::{Run, build_program, root, work_dir};
-use testkit::project::dependency;
 
-use crate::building::{cargo, project};
+use crate::building::program;
 use crate::machine::{Machine, Text, archive};
 use crate::plugins::{PYTHON, ask_for};
 
@@ -28,14 +26,7 @@ fn main() {
     }
 }"#;
 
-static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
-    let manifest = dependency(root(), "nccl dynamic-loading");
-    let (project, _guard) = project("add-on", &manifest, &[("src/main.rs", MAIN)]);
-    let built = build_program(&mut cargo(&project, &Machine::new("add-on"), "build")).unwrap();
-    let kept = work_dir("probes").unwrap().join("add-on");
-    Command::new("cp").arg(built).arg(&kept).run().unwrap();
-    kept
-});
+static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| program("add-on", "nccl", MAIN));
 
 /// `version` is as NCCL words it, such as `2.28.9+cuda12.9`. Gives what the program prints for it.
 fn nccl(machine: &Machine, dir: &str, version: &str) -> String {
@@ -66,6 +57,14 @@ fn without_it_calls_give_a_status_and_the_error_names_the_package() {
 }
 
 #[test]
+fn another_library_under_its_name_is_refused() {
+    let machine = Machine::new("add-on-impostor");
+    let zlib = machine.library("libz.so.1", "void inflate() {}", &[]);
+    machine.file("usr/lib/libnccl.so.2", fs::read(zlib).unwrap());
+    start(&machine).has("is some other library: it has no ncclGetVersion").lacks("uses ~/usr");
+}
+
+#[test]
 fn it_is_found_in_each_kind_of_install() {
     let sdk = "opt/nvidia/hpc_sdk/Linux_x86_64/25.3";
     let (wheel, in_sdk) = (format!("{WHEELS}/nccl/lib"), format!("{sdk}/comm_libs/12.8/nccl/lib"));
@@ -82,6 +81,8 @@ fn it_is_found_in_each_kind_of_install() {
         ("source/build/lib", "NCCL_HOME", "source"),
         ("source/build/lib", "NCCL_HOME", "source/build/"),
         ("unpacked/lib", "NCCL_ROOT", "unpacked"),
+        ("unpacked/lib", "NCCL_HOME", "unpacked/lib/"),
+        ("flat", "NCCL_HOME", "flat"),
     ] {
         let mut machine = Machine::new("add-on-installs");
         machine.cuda_libraries(format!("{WHEELS}/cu13/lib"), 13);
@@ -155,7 +156,11 @@ fn a_build_links_it_in_each_mode_and_tells_dependents() {
 
     machine.file("usr/local/cuda/lib64/libcudart_static.a", archive(&[]));
     machine.set("GPU_COMPUTE_SYS_LINK", "static").build().unwrap_err().has("libnccl_static.a");
-    machine.file("source/build/lib/libnccl_static.a", archive(&[]));
+    let built_for =
+        |cuda: &str| [archive(&[]), format!("version 2.28.9+cuda{cuda}\0").into()].concat();
+    machine.file("source/build/lib/libnccl_static.a", built_for("12.9"));
+    machine.build().unwrap_err().has("archives share one runtime");
+    machine.file("source/build/lib/libnccl_static.a", built_for("13.0"));
     let directives = machine.build().unwrap().0;
     let place = |name| directives.find(&format!("verbatim={name}")).unwrap();
     assert!(place("libnccl_static.a") < place("libcudart_static.a"));

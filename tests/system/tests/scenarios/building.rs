@@ -1,6 +1,7 @@
 //! Whole Cargo builds of crates that depend on this one.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -27,6 +28,13 @@ pub fn project(
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let guard = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     (Project::new(name, manifest, files).unwrap(), guard)
+}
+
+/// A program in `runtime` mode, which can be started on any machine.
+pub fn program(name: &str, features: &str, main: &str) -> PathBuf {
+    let manifest = dependency(root(), &format!("{features} dynamic-loading"));
+    let (project, _guard) = project(name, &manifest, &[("src/main.rs", main)]);
+    build_program(&mut cargo(&project, &Machine::new(name), "build")).unwrap()
 }
 
 pub fn cargo(project: &Project, machine: &Machine, arguments: &str) -> Command {

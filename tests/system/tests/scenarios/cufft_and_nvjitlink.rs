@@ -6,10 +6,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use testkit::probe::BuildScript;
-use testkit::process::{build_program, root};
-use testkit::project::dependency;
 
-use crate::building::{cargo, project};
+use crate::building::program;
 use crate::driver_and_nvrtc::nvrtc;
 use crate::machine::{Machine, Text, archive};
 
@@ -27,18 +25,15 @@ fn main() {
     }
 }"#;
 
-static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
-    let manifest = dependency(root(), "cufft nvjitlink nvrtc dynamic-loading");
-    let (project, _guard) = project("transforms", &manifest, &[("src/main.rs", MAIN)]);
-    build_program(&mut cargo(&project, &Machine::new("transforms"), "build")).unwrap()
-});
+static PROGRAM: LazyLock<PathBuf> =
+    LazyLock::new(|| program("transforms", "cufft nvjitlink nvrtc", MAIN));
 
 fn run(machine: &Machine, library: &str) -> Text {
     machine.start(Command::new(&*PROGRAM).arg(library))
 }
 
 /// Like those before 12.3, it has only exports with a release in their names. Each returns that.
-fn nvjitlink(machine: &Machine, dir: &str, major: u32, minor: u32) {
+pub fn nvjitlink(machine: &Machine, dir: &str, major: u32, minor: u32) {
     let export = |it| format!("int __nvJitLinkCreate_{major}_{it}() {{ return {major}{it}; }}");
     let source = String::from_iter((0..=minor).map(export));
     machine.library(&format!("{dir}/libnvJitLink.so.{major}"), &source, &[]);
@@ -54,7 +49,7 @@ fn a_name_reaches_the_export_of_the_loaded_release() {
 }
 
 #[test]
-fn nvjitlink_comes_from_the_install_of_the_nvrtc_in_use() {
+fn nvjitlink_is_new_enough_for_the_nvrtc_in_use() {
     let mut machine = Machine::new("nvjitlink-follows");
     nvjitlink(&machine, "old/lib64", 12, 0);
     nvjitlink(&machine, &format!("{WHEELS}/nvjitlink/lib"), 12, 2);
@@ -66,7 +61,12 @@ fn nvjitlink_comes_from_the_install_of_the_nvrtc_in_use() {
     machine.point("NVJITLINK_LIB_DIR", "old/lib64");
     run(&machine, "nvjitlink").has("12.0.0 ~/old/");
 
-    // Another is better than none.
+    // One of another install will do if it is known to be as new as NVRTC, which is of CUDA 12.4.
+    nvjitlink(&machine, "new/lib64", 12, 4);
+    run(machine.set("NVJITLINK_LIB_DIR", "").point("CUDA_PATH", "new"), "nvjitlink").has("~/new/");
+    machine.point("CUDA_PATH", "old");
+
+    // One that is too old is better than none.
     fs::remove_dir_all(machine.path(WHEELS).join("nvjitlink")).unwrap();
     run(machine.set("NVJITLINK_LIB_DIR", ""), "nvjitlink").has("12.0.0 ~/old/");
 }
@@ -91,7 +91,7 @@ fn cufft_finds_what_it_opens_without_a_variable() {
                 return !ask || ask(&major, 0) ? 18 : dlopen("libnvJitLink.so.{major}", RTLD_LAZY) ? 0 : 19;
             }}"#
         );
-        let mut machine = Machine::new("cufft-helpers");
+        let mut machine = Machine::new("cufft-dependencies");
         run(&machine, "cufft").has("CUFFT_SETUP_FAILED");
         let file = format!("{WHEELS}/{own}/lib/libcufft.so.{}", major - 1);
         machine.library(&file, &source, &["-Wl,--enable-new-dtags,-rpath,$ORIGIN".as_ref()]);

@@ -17,8 +17,10 @@ pub static PROBES: LazyLock<[Probe; 2]> = LazyLock::new(|| Probe::loading().unwr
 static BUILD_SCRIPT: LazyLock<BuildScript> =
     LazyLock::new(|| BuildScript::build("cudart curand cublas opencl std").unwrap());
 
+const ROOM_FOR_SONAME: &str = "a-soname-that-is-longer-than-any-that-will-take-its-place.so";
+
 static EMPTY_LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    fs::read(Machine::new("empty-library").library("libempty.so", "", &[])).unwrap()
+    fs::read(Machine::new("empty-library").library(ROOM_FOR_SONAME, "", &[])).unwrap()
 });
 
 pub const NOBODY: u32 = 65534;
@@ -60,9 +62,13 @@ impl Machine {
         std::os::unix::fs::symlink(self.path(target), self.path(path)).unwrap();
     }
 
-    /// A library that opens, and has no functions.
+    /// A library that opens, has its file's name as its soname, and has no functions.
     pub fn empty_library(&self, path: impl AsRef<Path>) {
-        self.file(path, &*EMPTY_LIBRARY);
+        let (mut bytes, room) = (EMPTY_LIBRARY.clone(), ROOM_FOR_SONAME.as_bytes());
+        let start = bytes.windows(room.len()).position(|it| it == room).unwrap();
+        let soname = [path.as_ref().file_name().unwrap().as_encoded_bytes(), b"\0"].concat();
+        bytes[start..][..soname.len()].copy_from_slice(&soname);
+        self.file(path, bytes);
     }
 
     /// The same, marked as being for the processor whose `e_machine` is `processor`.

@@ -2,10 +2,7 @@
 
 use std::process::Command;
 
-use testkit::process::{build_program, root};
-use testkit::project::dependency;
-
-use crate::building::{cargo, project};
+use crate::building::program;
 use crate::machine::Machine;
 
 const MAIN: &str = r#"use gpu_compute_sys::cudart::*;
@@ -37,11 +34,9 @@ const RUNTIME: &str = r#"
 
 #[test]
 fn each_is_asked_of_a_driver_that_knows_it_and_is_otherwise_none() {
-    let features = dependency(root(), "cudart dynamic-loading");
-    let (project, _guard) = project("newer-fields", &features, &[("src/main.rs", MAIN)]);
     let mut machine = Machine::new("old-drivers");
     machine.library("cuda/libcudart.so.11.0", RUNTIME, &[]);
-    let program = build_program(&mut cargo(&project, &machine, "build")).unwrap();
+    let program = program("newer-fields", "cudart", MAIN);
     machine.point("CUDART_LIB_DIR", "cuda");
     for (driver, answers) in [("11040", "[115, 0, -1] -1"), ("13040", "[115, 120, 134] 22")] {
         let printed = machine.set("DRIVER", driver).start(&mut Command::new(&program));

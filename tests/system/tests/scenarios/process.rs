@@ -6,7 +6,7 @@ use std::process::Command;
 use testkit::process::Run;
 
 use crate::machine::{Machine, PROBES};
-use crate::parts::cublas_pair;
+use crate::sub_libraries::cublas_pair;
 
 #[test]
 fn a_copy_in_the_process_is_known_by_what_it_is() {

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use crate::machine::{Machine, PROBES, run_confined};
-use crate::parts::cublas_pair;
+use crate::sub_libraries::cublas_pair;
 
 #[test]
 fn a_shortage_at_any_moment_fails_that_call_and_changes_no_choice() {

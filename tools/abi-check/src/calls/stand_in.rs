@@ -58,7 +58,7 @@ impl StandIn {
                 fs::copy(c.headers.dirs[0].join(header), include.join(header))?;
             }
             // What `static` mode links besides the libraries themselves.
-            for stem in entry.files.archive.needs {
+            for stem in entry.archives() {
                 fs::write(dir.join(names::archive(stem, Os::Elf)), "!<arch>\n")?;
             }
         }
@@ -94,13 +94,18 @@ fn library(c: &Declared, entry: &Entry, whole: &Path, dir: &Path) -> Result<()> 
         .arg(dir.join(names::archive_of(entry, Os::Elf)))
         .arg(&object)
         .read()?;
-    for part in entry.files.parts {
-        let name = match part.reach {
+    for needed in entry.sub_libraries() {
+        let name = match needed.reach {
             Reach::Linked => continue,
-            Reach::OpenedWithMinor => names::with_minor(part, major, minor, Os::Elf),
-            Reach::OpenedSince(_) => names::of_part(&soname, entry, part.stem),
+            Reach::OpenedWithMinor => names::with_minor(needed.stem, major, minor, Os::Elf),
+            _ => names::of_sub_library(&soname, entry, needed.stem),
         };
-        link(&[], &["-shared", "-xc", "/dev/null"], &dir.join(name))?;
+        // A shim's one required sub-library has all the functions here.
+        match needed.reach == Reach::BehindShim && needed.is_required {
+            true => link(std::slice::from_ref(&object), &["-shared"], &dir.join(name))?,
+            false if entry.is_a_shim() => {}
+            false => link(&[], &["-shared", "-xc", "/dev/null"], &dir.join(name))?,
+        }
     }
     link(&[object], &["-shared", &format!("-Wl,-soname,{soname}")], &dir.join(soname))
 }

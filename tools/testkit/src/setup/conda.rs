@@ -62,10 +62,15 @@ pub fn oldest_rust(targets: &[&str]) -> Result<PathBuf> {
 
 /// Just these packages: what they depend on is a compiler and a C library, which the system has.
 pub fn unpack(name: &str, packages: &[String]) -> Result<PathBuf> {
+    environment(name, &[&["--no-deps".into()], packages].concat())
+}
+
+/// What `micromamba create` makes of `arguments`.
+pub fn environment(name: &str, arguments: &[String]) -> Result<PathBuf> {
     cache::entry(name, |prefix| {
         let mut micromamba = Command::new("micromamba");
-        micromamba.args(["create", "--quiet", "--yes", "--no-deps", "--override-channels"]);
-        micromamba.args(["--channel", "conda-forge", "--prefix"]).arg(prefix).args(packages);
+        micromamba.args(["create", "--quiet", "--yes", "--override-channels"]);
+        micromamba.args(["--channel", "conda-forge", "--prefix"]).arg(prefix).args(arguments);
         micromamba.read().map(drop).context("this task needs micromamba on the PATH")
     })
 }

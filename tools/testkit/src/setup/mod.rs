@@ -35,8 +35,9 @@ pub fn libraries() -> Result<Variables> {
 
 /// Whether a build would find each of the family's libraries with its header.
 fn is_installed(family: Family) -> Result<bool> {
-    let environment = Environment::of_host(&|name| std::env::var_os(name), Process::default());
+    let host = Environment::of_host(&|name| std::env::var_os(name), Process::default());
     let libraries: Vec<&Entry> = family.libraries().filter(|it| it.is_built_on_cuda()).collect();
+    let environment = Environment { libraries: libraries.clone(), ..host };
     let search = Search::new(&environment, FileKind::Shared, &libraries)
         .map_err(|it| anyhow::anyhow!(it.report))?;
     for library in &libraries {

@@ -8,7 +8,7 @@ use crate::places::{Step, steps::STEPS};
 
 /// Each has its index as its position.
 fn places() -> [Place; 5] {
-    let (step, trust, origin) = (Step::Usual, Trust::Guess, USUAL_PLACE);
+    let (step, trust, origin) = (Step::Usual, Trust::Guess, Origin::DefaultDirectory);
     let install = || Install { root: "".into(), dirs: Vec::new() };
     from_fn(|position| Place { step, trust, origin, position, path: "".into(), install: install() })
 }
@@ -19,15 +19,23 @@ fn candidate(library: &'static Entry, major: u32, place: usize, trust: Trust) ->
 }
 
 #[test]
-fn the_manual_lists_these_steps_and_rules() {
+fn the_manual_has_the_steps_in_this_order() {
     let manual = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/linking.md");
     let manual = std::fs::read_to_string(manual).unwrap();
-    for (step, _, title) in STEPS {
-        assert!(manual.contains(&format!("\n| {} | {title} |", step as u8)), "{title}");
+    for (index, (step, ..)) in STEPS.iter().enumerate() {
+        let word = match step {
+            Step::Loaded => "in the process",
+            Step::LibDir => "_LIB_DIR",
+            Step::Python => "Python",
+            Step::NamedInstall => "CUDA_PATH",
+            Step::ActiveEnvironment => "VIRTUAL_ENV",
+            Step::LoaderPath => "LD_LIBRARY_PATH",
+            Step::Build => "`auto`",
+            Step::Usual => "/usr/local/cuda",
+        };
+        let row = manual.lines().find(|it| it.starts_with(&format!("| {} |", index + 1)));
+        assert!(*step as usize == index + 1 && row.unwrap().contains(word), "{word}");
     }
-    let rules = RULES.iter().zip(1..).map(|(rule, number)| format!("\n{number}. {rule}"));
-    let rules: String = rules.collect();
-    assert!(manual.contains(&rules), "it should have:{rules}");
 }
 
 #[test]

@@ -9,6 +9,7 @@ const HEADER_SIZE: u64 = 64;
 const PT_LOAD: u64 = 1;
 const SHT_DYNAMIC: u64 = 6;
 const SHT_DYNSYM: u64 = 11;
+const STB_WEAK: u64 = 2;
 const DT_NEEDED: u64 = 1;
 const DT_SONAME: u64 = 14;
 const DT_RPATH: u64 = 15;
@@ -32,6 +33,7 @@ const SECTION_ROW_SIZE: Field = [(36, 4), (56, 8)];
 const DYNAMIC_TAG: Field = [(0, 4), (0, 8)];
 const DYNAMIC_VALUE: Field = [(4, 4), (8, 8)];
 const SYMBOL_NAME: Field = [(0, 4), (0, 4)];
+const SYMBOL_KIND: Field = [(12, 1), (4, 1)];
 const SYMBOL_SECTION: Field = [(14, 2), (6, 2)];
 
 /// A file that ends within the magic number counts, as one that is cut short.
@@ -55,12 +57,16 @@ pub fn shared_library(reader: &Reader) -> io::Result<SharedLibrary> {
     Ok(SharedLibrary { processor: elf.get(&elf.header, MACHINE) as u16, soname })
 }
 
-pub fn exports(reader: &Reader) -> io::Result<Vec<String>> {
+/// Those that it defines, or else those that it must find in other files.
+pub fn symbols(reader: &Reader, are_defined: bool) -> io::Result<Vec<String>> {
     let elf = Elf { reader, header: reader.read(0, HEADER_SIZE)? };
     let (symbols, [offset, size]) = elf.section(SHT_DYNSYM)?;
     let strings = reader.read(offset, size)?;
-    let defined = symbols.rows().filter(|row| elf.get(row, SYMBOL_SECTION) != 0);
-    let names = defined.filter_map(|row| c_string(&strings, elf.get(row, SYMBOL_NAME) as usize));
+    let rows = symbols.rows().filter(|row| match elf.get(row, SYMBOL_SECTION) {
+        0 => !are_defined && elf.get(row, SYMBOL_KIND) >> 4 != STB_WEAK,
+        _ => are_defined,
+    });
+    let names = rows.filter_map(|row| c_string(&strings, elf.get(row, SYMBOL_NAME) as usize));
     Ok(names.map(String::from).collect())
 }
 

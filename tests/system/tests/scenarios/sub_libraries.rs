@@ -1,4 +1,4 @@
-//! A library, its parts and its helpers.
+//! cuBLAS, its sub-library cuBLASLt, and the NVRTC that they open by name.
 
 use std::fs;
 use std::path::Path;
@@ -78,7 +78,9 @@ fn a_cublas_lt_in_the_process_decides_which_cublas_can_be_used() {
     cublas_pair(&machine, "own", 100);
     cublas_pair(&machine, "host", 200);
     machine.point("LD_PRELOAD", "host/libcublasLt.so.12").point("CUBLAS_LIB_DIR", "own");
-    machine.run("load:cublas").has("libcublasLt.so.12\", which is a part of another install");
+    machine
+        .run("load:cublas")
+        .has("libcublasLt.so.12\", which is a sub-library of another install");
     machine.set("CUBLAS_LIB_DIR", "").run("create load:cublas").has("create 200\ncublas ~/host/");
 }
 

@@ -1,0 +1,188 @@
+//! Resolves a library's dependencies to files. `load()`, a first call, `load_from` and the build
+//! script all go through here.
+
+use std::path::{Path, PathBuf};
+
+use super::{Result, Search};
+use crate::catalog::{Dependency, Entry, Reach};
+use crate::choice::{Candidate, Inspector, Presence, is_of_same_install};
+use crate::files::{Disk, Failure, FileKind, binary, name, names, parent};
+use crate::places::{Step, system_loader};
+
+/// A file, and the files that it runs with.
+pub struct Resolved {
+    pub file: PathBuf,
+    /// They are opened before the file.
+    pub linked: Vec<Resolved>,
+    pub opened_by_name: Vec<Resolved>,
+    pub is_required: bool,
+    /// Whether the library that opens it by name would get another file, or none.
+    pub needs_opening: bool,
+}
+
+impl Resolved {
+    fn alone(file: &Path) -> Resolved {
+        let (linked, opened_by_name) = Default::default();
+        Resolved {
+            file: file.into(),
+            linked,
+            opened_by_name,
+            is_required: true,
+            needs_opening: true,
+        }
+    }
+
+    /// Its dependencies and theirs.
+    pub fn dependencies(&self) -> Vec<&Resolved> {
+        let direct = self.linked.iter().chain(&self.opened_by_name);
+        direct.flat_map(|it| it.dependencies().into_iter().chain([it])).collect()
+    }
+}
+
+impl Search<'_> {
+    /// `unused` are the stems of the sub-libraries that the caller's calls will not lead to.
+    pub fn resolve(&self, user: &Candidate, unused: &[&str]) -> Result<Resolved> {
+        let mut resolved = Resolved::alone(&user.file);
+        for needed in needs_of(user, unused) {
+            let found = match needed.library() {
+                Some(library) if needed.is_required => {
+                    self.resolve_library(user, needed, library)?
+                }
+                Some(library) => self.resolve_library(user, needed, library).unwrap_or_default(),
+                None => self.resolve_sub_library(user, needed)?,
+            };
+            match needed.reach {
+                Reach::Linked => resolved.linked.extend(found),
+                _ => resolved.opened_by_name.extend(found),
+            }
+        }
+        Ok(resolved)
+    }
+
+    /// Why a library that `user` requires cannot be had, if one cannot.
+    pub(super) fn missing_library_of(&self, user: &Candidate) -> Option<Failure> {
+        let mut required = needs_of(user, &[]).filter(|it| it.is_required);
+        required.find_map(|it| self.resolve_library(user, it, it.library()?).err())
+    }
+
+    fn resolve_library(
+        &self,
+        user: &Candidate,
+        needed: &Dependency,
+        library: &'static Entry,
+    ) -> Result<Option<Resolved>> {
+        let Some(major) = user.release.cuda_major.filter(|it| names::exists_in(library, *it))
+        else {
+            return Ok(None);
+        };
+        let (environment, toolkit) = (self.environment(), self.toolkit());
+        let sonames = names::of_cuda_major(library, major, environment.target.os);
+        let will_do = |it: &Candidate| it.library == library && it.will_do(user, needed.versions);
+        // The dynamic loader binds a soname to the first copy that has it, whatever its version.
+        let mut loaded = toolkit.candidates.iter().filter(|it| it.presence != Presence::OnDisk);
+        let chosen = match loaded.find(|it| sonames.contains(&it.soname)) {
+            Some(copy) if !will_do(copy) => {
+                let reason = format!(
+                    "{:?} is in the process, and is too old for it or of another CUDA major version",
+                    copy.file
+                );
+                return Err(Failure::broken(&user.file, &reason));
+            }
+            Some(copy) => Some(copy.clone()),
+            None => {
+                let mut ranking = self.ranking(toolkit, self.hardware);
+                ranking.major = Some(major);
+                ranking
+                    .lowest(&will_do)
+                    .cloned()
+                    .or_else(|| self.beside(user, library, major, &will_do))
+            }
+        };
+        let reason = || format!("it needs the {} of CUDA {major}; install that", library.title);
+        let chosen = chosen.ok_or_else(|| Failure::broken(&user.file, &reason()))?;
+        let Dependency { stem, is_required, .. } = *needed;
+        let needs_opening = chosen.presence == Presence::OnDisk
+            && !system_loader::finds(environment, stem, &sonames, user.opener(), &chosen.file);
+        Ok(Some(Resolved { is_required, needs_opening, ..self.resolve(&chosen, &[])? }))
+    }
+
+    /// The last resort: the install of `user`, and the wheels beside its own.
+    fn beside(
+        &self,
+        user: &Candidate,
+        library: &'static Entry,
+        major: u32,
+        will_do: &dyn Fn(&Candidate) -> bool,
+    ) -> Option<Candidate> {
+        let environment = self.environment();
+        let layout = environment.layout(FileKind::Shared);
+        let mut installs = vec![layout.around(parent(&user.file))];
+        if let Some(wheels) = user.file.ancestors().nth(3).filter(|dir| name(dir) == "nvidia") {
+            installs.extend([layout.at(&wheels.join(format!("cu{major}"))), layout.at(wheels)]);
+        }
+        let inspector = Inspector { environment, library, step: Step::Usual };
+        installs.iter().filter_map(|it| inspector.within(it, major)).find(will_do)
+    }
+
+    /// Fails if `user` would open by name a file that is damaged or of another install.
+    fn resolve_sub_library(
+        &self,
+        user: &Candidate,
+        needed: &Dependency,
+    ) -> Result<Option<Resolved>> {
+        let (environment, own) = (self.environment(), user.sub_library(needed.stem));
+        let mut resolved = own.map(|file| Resolved::alone(file));
+        if needed.reach == Reach::Linked {
+            return Ok(resolved);
+        }
+        let names = user.names_of(needed, FileKind::Shared, environment.target.os);
+        let opener = user.opener();
+        let taken = || {
+            names.chunks(1).find_map(|name| {
+                system_loader::on_path(environment, name)
+                    .or_else(|| system_loader::gives(environment, needed.stem, name, opener))
+            })
+        };
+        match &mut resolved {
+            // The crate's loader opens it when a function needs it.
+            Some(it) if needed.reach == Reach::BehindShim => it.needs_opening = false,
+            Some(it) => {
+                it.needs_opening =
+                    !system_loader::finds(environment, needed.stem, &names, opener, &it.file);
+                // If it does not open, the library must not get another install's in its place.
+                it.is_required = needed.is_required
+                    || taken().is_some_and(|file| !is_of_same_install(&file, &it.file));
+            }
+            None if needed.reach == Reach::BehindShim || !user.library.is_a_shim() => {}
+            None => {
+                if let Some(file) =
+                    taken().filter(|file| !cannot_bind(&environment.disk, file, opener))
+                {
+                    let reason =
+                        format!("it would open {file:?}, which is damaged or of another install");
+                    return Err(Failure::broken(&user.file, &reason));
+                }
+            }
+        }
+        Ok(resolved)
+    }
+}
+
+/// The dependencies that this copy may use while the program runs.
+fn needs_of(user: &Candidate, unused: &[&str]) -> impl Iterator<Item = &'static Dependency> {
+    let is_used = |stem: &&str| !unused.contains(stem) && user.sub_library(stem).is_some();
+    user.dependencies().filter(move |it| {
+        !matches!(it.reach, Reach::LinkedByArchive | Reach::ReadsItsOutput)
+            && !unused.contains(&it.stem)
+            && (it.needed_by.is_empty() || it.needed_by.iter().any(is_used))
+    })
+}
+
+/// Whether the dynamic loader will refuse `file`, because it needs a symbol of cuDNN's that `opener`
+/// lacks. That is so between most releases, and cuDNN then does without the file.
+fn cannot_bind(disk: &Disk, file: &Path, opener: &Path) -> bool {
+    let symbols =
+        disk.ok(file, binary::imports(file)).zip(disk.ok(opener, binary::exports(opener)));
+    let (imports, exports) = symbols.unwrap_or_default();
+    imports.iter().any(|symbol| symbol.contains("cudnn") && !exports.contains(symbol))
+}

@@ -494,9 +494,9 @@ pub static CUDNN: Entry = Entry {
         roots: &["CUDNN_PATH", "CUDNN_HOME", "CUDNN_ROOT"],
         subfolders: &[],
         windows_folder: Some("CUDNN"),
-        // The name of the cuBLASLt that it opens.
+        // The name of the cuBLASLt that it opens, from a letter that is rare in machine code.
         marked_file: "cudnn_adv",
-        version_marks: ["Lt.so.", "Lt64_"],
+        version_marks: ["lasLt.so.", "lasLt64_"],
         switches: &[],
     }),
     prefix: "CUDNN",

@@ -1,5 +1,6 @@
 //! All that the search learns of the machine and the process.
 
+use std::cell::OnceCell;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -23,6 +24,8 @@ pub struct Environment<'a> {
     /// of the first calls changes no choice.
     pub libraries: Vec<&'static Entry>,
     pub process: Process,
+    /// The content of `ld.so.cache`, once it has been read.
+    pub loader_cache: OnceCell<Option<Vec<u8>>>,
 }
 
 /// What only a running program knows. A build has the default.
@@ -64,15 +67,15 @@ impl Loaded {
 
 impl<'a> Environment<'a> {
     pub fn of_host(variable: &'a dyn Fn(&str) -> Option<OsString>, process: Process) -> Self {
-        let (disk, target, libraries) = (Disk::default(), Target::HOST, Vec::new());
         Environment {
             variable,
-            disk,
-            target,
+            disk: Disk::default(),
+            target: Target::HOST,
             is_native: true,
             is_for_host: true,
-            libraries,
+            libraries: Vec::new(),
             process,
+            loader_cache: OnceCell::new(),
         }
     }
 

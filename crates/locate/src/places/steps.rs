@@ -229,7 +229,9 @@ fn system_folders(places: &mut Places) {
     let layout = places.layout;
     if let Some(system) = places.environment.sysroot() {
         let stems: Vec<&str> = places.searched_for.iter().map(|library| library.stem).collect();
-        for dir in system_loader::cached_dirs(layout.disk, &system, &stems).unwrap_or_default() {
+        for dir in
+            system_loader::cached_dirs(places.environment, &system, &stems).unwrap_or_default()
+        {
             places.add_around(&dir, ORIGIN);
         }
         // WSL and NixOS keep drivers in folders of their own.

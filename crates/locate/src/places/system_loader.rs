@@ -105,8 +105,8 @@ pub(crate) fn on_path(environment: &Environment, sonames: &[String]) -> Option<P
 pub fn gives_unaided(environment: &Environment, stem: &str, sonames: &[String]) -> Option<PathBuf> {
     let (system, disk) = (environment.sysroot()?, &environment.disk);
     // Only glibc has a cache, and a sysroot gets its own when it is installed.
-    let mut dirs =
-        cached_dirs(disk, &system, &[stem]).unwrap_or_else(|| configured_dirs(disk, &system));
+    let mut dirs = cached_dirs(environment, &system, &[stem])
+        .unwrap_or_else(|| configured_dirs(disk, &system));
     dirs.extend(environment.target.loader_dirs.iter().map(|dir| system.join(dir)));
     first_in(environment, &dirs, sonames)
 }
@@ -156,17 +156,22 @@ fn processor_levels() -> &'static [&'static str] {
 }
 
 /// The folders in which glibc's cache has a library of any of `stems`, in its order of preference.
-pub(crate) fn cached_dirs(disk: &Disk, system: &Path, stems: &[&str]) -> Option<Vec<PathBuf>> {
+pub(crate) fn cached_dirs(
+    environment: &Environment,
+    system: &Path,
+    stems: &[&str],
+) -> Option<Vec<PathBuf>> {
     const HEADER_SIZE: usize = 48;
     const ROW_SIZE: usize = 24;
     let number = |bytes: &[u8], offset: usize| -> Option<usize> {
         Some(u32::from_ne_bytes(*bytes.get(offset..)?.first_chunk()?) as usize)
     };
-    let content = disk.read(&system.join("etc/ld.so.cache"))?;
+    let read = || environment.disk.read(&system.join("etc/ld.so.cache"));
+    let content = environment.loader_cache.get_or_init(read).as_ref()?;
     // Before glibc 2.32 a table in an older format comes first.
     let cache: &[u8] = match content.starts_with(b"ld.so-1.7.0") {
         true => content.get(number(&content, 12)?.checked_mul(12)?.checked_add(23)? & !7..)?,
-        false => &content,
+        false => content,
     };
     if !cache.starts_with(b"glibc-ld.so.cache1.1") {
         return None;

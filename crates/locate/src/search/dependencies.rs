@@ -62,7 +62,7 @@ impl Search<'_> {
     /// Why a library that `user` requires cannot be had, if one cannot.
     pub(super) fn missing_library_of(&self, user: &Candidate) -> Option<Failure> {
         let mut required = needs_of(user, &[]).filter(|it| it.is_required);
-        required.find_map(|it| self.resolve_library(user, it, it.library()?).err())
+        required.find_map(|it| self.choose(user, it, it.library()?).err())
     }
 
     fn resolve_library(
@@ -71,39 +71,51 @@ impl Search<'_> {
         needed: &Dependency,
         library: &'static Entry,
     ) -> Result<Option<Resolved>> {
+        let Some(chosen) = self.choose(user, needed, library)? else { return Ok(None) };
+        let (&Dependency { stem, is_required, .. }, soname) = (needed, [chosen.soname.clone()]);
+        let needs_opening = chosen.presence == Presence::OnDisk
+            && !system_loader::finds(
+                self.environment(),
+                stem,
+                &soname,
+                user.opener(),
+                &chosen.file,
+            );
+        Ok(Some(Resolved { is_required, needs_opening, ..self.resolve(&chosen, &[])? }))
+    }
+
+    /// The best copy of `library` that will do. `None` if the CUDA of `user` is not known, or has no
+    /// such library.
+    fn choose(
+        &self,
+        user: &Candidate,
+        needed: &Dependency,
+        library: &'static Entry,
+    ) -> Result<Option<Candidate>> {
         let Some(major) = user.release.cuda_major.filter(|it| names::exists_in(library, *it))
         else {
             return Ok(None);
         };
-        let (environment, toolkit) = (self.environment(), self.toolkit());
-        let sonames = names::of_cuda_major(library, major, environment.target.os);
         let will_do = |it: &Candidate| it.library == library && it.will_do(user, needed.versions);
+        let refusal = |reason: String| Failure::broken(&user.file, &reason);
         // The dynamic loader binds a soname to the first copy that has it, whatever its version.
-        let mut loaded = toolkit.candidates.iter().filter(|it| it.presence != Presence::OnDisk);
-        let chosen = match loaded.find(|it| sonames.contains(&it.soname)) {
-            Some(copy) if !will_do(copy) => {
-                let reason = format!(
-                    "{:?} is in the process, and is too old for it or of another CUDA major version",
-                    copy.file
-                );
-                return Err(Failure::broken(&user.file, &reason));
-            }
-            Some(copy) => Some(copy.clone()),
-            None => {
-                let mut ranking = self.ranking(toolkit, self.hardware);
-                ranking.major = Some(major);
-                ranking
-                    .lowest(&will_do)
-                    .cloned()
-                    .or_else(|| self.beside(user, library, major, &will_do))
-            }
-        };
-        let reason = || format!("it needs the {} of CUDA {major}; install that", library.title);
-        let chosen = chosen.ok_or_else(|| Failure::broken(&user.file, &reason()))?;
-        let Dependency { stem, is_required, .. } = *needed;
-        let needs_opening = chosen.presence == Presence::OnDisk
-            && !system_loader::finds(environment, stem, &sonames, user.opener(), &chosen.file);
-        Ok(Some(Resolved { is_required, needs_opening, ..self.resolve(&chosen, &[])? }))
+        let sonames = names::of_cuda_major(library, major, self.environment().target.os);
+        let is_bound =
+            |it: &&Candidate| it.presence != Presence::OnDisk && sonames.contains(&it.soname);
+        if let Some(copy @ Candidate { file, .. }) = self.toolkit().candidates.iter().find(is_bound)
+        {
+            let reason = format!(
+                "{file:?} is in the process, and is too old for it or of another CUDA major version"
+            );
+            return if will_do(copy) { Ok(Some(copy.clone())) } else { Err(refusal(reason)) };
+        }
+        let mut ranking = self.ranking(self.toolkit(), self.hardware);
+        ranking.major = Some(major);
+        let best = ranking.lowest(&will_do).cloned();
+        let best = best.or_else(|| self.beside(user, library, major, &will_do));
+        let title = library.title;
+        best.map(Some)
+            .ok_or_else(|| refusal(format!("it needs the {title} of CUDA {major}; install that")))
     }
 
     /// The last resort: the install of `user`, and the wheels beside its own.

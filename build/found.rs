@@ -22,7 +22,7 @@ impl Found {
     pub fn by(search: &Search, library: &Entry) -> Result<Found, Failure> {
         let (best, place) = search.find(library)?;
         // The program may be for a machine that has what this one lacks.
-        let runs_with: Vec<PathBuf> = match search.resolve(best, &[]) {
+        let runs_with: Vec<PathBuf> = match search.resolver().resolve(best, &[]) {
             Ok(resolved) => resolved.dependencies().iter().map(|it| it.file.clone()).collect(),
             Err(_) => best.sub_libraries.clone(),
         };

@@ -6,6 +6,7 @@ mod entry;
 mod family;
 mod libraries;
 mod owners;
+mod relations;
 
 pub use dependency::{Dependency, Reach, Versions};
 pub use entry::*;

@@ -29,7 +29,7 @@ pub const RULES: [&str; 8] = [
     "one that is no doubtful guess, or a less doubtful one",
     "one of an earlier place",
     "a less doubtful one of the same place",
-    "a newer one of the usual places",
+    "a newer one of the default directories",
     "one that was found earlier",
 ];
 
@@ -81,7 +81,7 @@ impl Hardware {
 #[derive(Clone, Copy)]
 pub struct Ranking<'a> {
     /// Of equal ranks, the first wins.
-    candidates: &'a [Candidate],
+    pub candidates: &'a [Candidate],
     places: &'a [Place],
     pub hardware: Hardware,
     /// The CUDA major in use.

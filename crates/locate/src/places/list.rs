@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::environment::Environment;
 use crate::catalog::{CUDA_MAJORS, Dependency, Entry, Provider, Reach};
-use crate::files::{FileKind, Install, Layout, beside_toolkit, hash, name, names};
+use crate::files::{
+    Disk, FileKind, Install, Layout, beside_toolkit, hash, name, names, numbers, parent,
+};
 
 /// What led to a search location.
 #[derive(Clone, Copy, PartialEq)]
@@ -157,6 +159,10 @@ impl<'a> Places<'a> {
             return;
         }
         if name(root) == "nvidia" {
+            // A downgrade of PyTorch leaves the newer wheels behind, and PyTorch loads the older.
+            if pytorchs_cuda_major(self.layout.disk, parent(root)).is_some_and(|it| it < 13) {
+                self.add(root, origin, self.layout.at(root));
+            }
             // From CUDA 13 on, the wheels of a major version share one folder.
             for major in (13..=CUDA_MAJORS[0] + 1).rev() {
                 self.add_root(&root.join(format!("cu{major}")), origin);
@@ -214,4 +220,11 @@ impl<'a> Places<'a> {
         let position = alike.map_or(self.list.len(), |last| last.position);
         self.list.push(Place { step, trust, origin, position, path: path.into(), install });
     }
+}
+
+/// The CUDA major version that the PyTorch in `site_packages` was built for.
+fn pytorchs_cuda_major(disk: &Disk, site_packages: &Path) -> Option<u32> {
+    let source = disk.read_text(&site_packages.join("torch/version.py"));
+    let ([major, ..], count) = numbers(source.lines().find(|line| line.starts_with("cuda"))?);
+    (count > 0).then_some(major)
 }

@@ -25,7 +25,7 @@ pub static STEPS: [(Step, AddPlaces, &str); 8] = [
     (Step::ActiveEnvironment, python::active, "`VIRTUAL_ENV`, `CONDA_PREFIX`"),
     (Step::LoaderPath, loader_path, "The system loader's path"),
     (Step::Build, build, "The file that an `auto` build found"),
-    (Step::Usual, usual, "Modules' variables, the usual places, the loader's cache, Python's user packages"),
+    (Step::Usual, usual, "Modules' variables, the default directories, the loader's cache, Python's user packages"),
 ];
 
 /// The places of each step that applies.

@@ -170,7 +170,7 @@ pub(crate) fn cached_dirs(
     let content = environment.loader_cache.get_or_init(read).as_ref()?;
     // Before glibc 2.32 a table in an older format comes first.
     let cache: &[u8] = match content.starts_with(b"ld.so-1.7.0") {
-        true => content.get(number(&content, 12)?.checked_mul(12)?.checked_add(23)? & !7..)?,
+        true => content.get(number(content, 12)?.checked_mul(12)?.checked_add(23)? & !7..)?,
         false => content,
     };
     if !cache.starts_with(b"glibc-ld.so.cache1.1") {

@@ -3,11 +3,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Result, Search};
 use crate::catalog::{Dependency, Entry, Reach};
+use crate::choice::rank::Ranking;
 use crate::choice::{Candidate, Inspector, Presence, is_of_same_install};
 use crate::files::{Disk, Failure, FileKind, binary, name, names, parent};
-use crate::places::{Step, system_loader};
+use crate::places::{Environment, Step, system_loader};
+
+type Result<T> = std::result::Result<T, Failure>;
 
 /// A file, and the files that it runs with.
 pub struct Resolved {
@@ -39,7 +41,13 @@ impl Resolved {
     }
 }
 
-impl Search<'_> {
+pub struct Resolver<'a> {
+    pub(super) environment: &'a Environment<'a>,
+    /// Of the toolkit's libraries.
+    pub(super) ranking: Ranking<'a>,
+}
+
+impl Resolver<'_> {
     /// `unused` are the stems of the sub-libraries that the caller's calls will not lead to.
     pub fn resolve(&self, user: &Candidate, unused: &[&str]) -> Result<Resolved> {
         let mut resolved = Resolved::alone(&user.file);
@@ -74,13 +82,7 @@ impl Search<'_> {
         let Some(chosen) = self.choose(user, needed, library)? else { return Ok(None) };
         let (&Dependency { stem, is_required, .. }, soname) = (needed, [chosen.soname.clone()]);
         let needs_opening = chosen.presence == Presence::OnDisk
-            && !system_loader::finds(
-                self.environment(),
-                stem,
-                &soname,
-                user.opener(),
-                &chosen.file,
-            );
+            && !system_loader::finds(self.environment, stem, &soname, user.opener(), &chosen.file);
         Ok(Some(Resolved { is_required, needs_opening, ..self.resolve(&chosen, &[])? }))
     }
 
@@ -99,17 +101,16 @@ impl Search<'_> {
         let will_do = |it: &Candidate| it.library == library && it.will_do(user, needed.versions);
         let refusal = |reason: String| Failure::broken(&user.file, &reason);
         // The dynamic loader binds a soname to the first copy that has it, whatever its version.
-        let sonames = names::of_cuda_major(library, major, self.environment().target.os);
+        let sonames = names::of_cuda_major(library, major, self.environment.target.os);
         let is_bound =
             |it: &&Candidate| it.presence != Presence::OnDisk && sonames.contains(&it.soname);
-        if let Some(copy @ Candidate { file, .. }) = self.toolkit().candidates.iter().find(is_bound)
-        {
+        if let Some(copy @ Candidate { file, .. }) = self.ranking.candidates.iter().find(is_bound) {
             let reason = format!(
                 "{file:?} is in the process, and is too old for it or of another CUDA major version"
             );
             return if will_do(copy) { Ok(Some(copy.clone())) } else { Err(refusal(reason)) };
         }
-        let mut ranking = self.ranking(self.toolkit(), self.hardware);
+        let mut ranking = self.ranking;
         ranking.major = Some(major);
         let best = ranking.lowest(&will_do).cloned();
         let best = best.or_else(|| self.beside(user, library, major, &will_do));
@@ -126,7 +127,7 @@ impl Search<'_> {
         major: u32,
         will_do: &dyn Fn(&Candidate) -> bool,
     ) -> Option<Candidate> {
-        let environment = self.environment();
+        let environment = self.environment;
         let layout = environment.layout(FileKind::Shared);
         let mut installs = vec![layout.around(parent(&user.file))];
         if let Some(wheels) = user.file.ancestors().nth(3).filter(|dir| name(dir) == "nvidia") {
@@ -142,7 +143,7 @@ impl Search<'_> {
         user: &Candidate,
         needed: &Dependency,
     ) -> Result<Option<Resolved>> {
-        let (environment, own) = (self.environment(), user.sub_library(needed.stem));
+        let (environment, own) = (self.environment, user.sub_library(needed.stem));
         let mut resolved = own.map(|file| Resolved::alone(file));
         if needed.reach == Reach::Linked {
             return Ok(resolved);

@@ -17,7 +17,7 @@ use crate::choice::survey::Survey;
 use crate::choice::{Candidate, Doubt, Presence};
 use crate::files::{Failure, FileKind, Os, names};
 use crate::places::{Environment, Place, Step, Trust, memory, steps};
-pub use dependencies::Resolved;
+pub use dependencies::{Resolved, Resolver};
 pub use hardware::driver_version;
 use hardware::{Gpus, NVML};
 pub use open::{Opened, address, open_file, open_loaded};
@@ -73,6 +73,13 @@ impl<'a> Search<'a> {
         self.toolkit.as_ref().unwrap_or(&self.survey)
     }
 
+    pub fn resolver(&self) -> Resolver<'_> {
+        Resolver {
+            environment: self.environment(),
+            ranking: self.ranking(self.toolkit(), self.hardware),
+        }
+    }
+
     fn cuda_major(&self) -> Option<u32> {
         self.ranking(self.toolkit(), self.hardware).major
     }
@@ -84,7 +91,7 @@ impl<'a> Search<'a> {
         let is_shared = self.survey.places.layout.kind == FileKind::Shared;
         for index in 0..self.survey.candidates.len() {
             let candidate = &self.survey.candidates[index];
-            let lack = is_shared.then(|| self.missing_library_of(candidate)).flatten();
+            let lack = is_shared.then(|| self.resolver().missing_library_of(candidate)).flatten();
             let it = &mut self.survey.candidates[index];
             it.incomplete = it.incomplete.take().or(lack);
             it.doubt = it.doubt.max((!it.release.goes_with(major)).then_some(Doubt::OtherMajor));
@@ -195,14 +202,14 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Opens what a library that is open would not find by name. `unused` is as for `resolve`.
+    /// Opens what a library that is open would not find by name. `unused` is as for the resolver.
     pub fn open_named_dependencies(&self, user: &Candidate, unused: &[&str]) -> Result<()> {
         open::open_named_dependencies(&self.choose_dependencies(user, unused)?)
     }
 
     /// Later searches will not take these files for the user's choice.
     fn choose_dependencies(&self, user: &Candidate, unused: &[&str]) -> Result<Resolved> {
-        let (resolved, environment) = (self.resolve(user, unused), self.environment());
+        let (resolved, environment) = (self.resolver().resolve(user, unused), self.environment());
         let resolved = environment.disk.take_errors().and(resolved)?;
         for Resolved { file, .. } in resolved.dependencies() {
             if !environment.process.loaded.iter().any(|it| it.file == *file) {

@@ -228,9 +228,9 @@ fn the_trace_gives_each_choice_and_its_reason() {
         |machine: &Machine| machine.start(Command::new(&PROBES[1].0).args(["status", "platforms"]));
     run(&machine).lacks("gpu-compute-sys:");
     run(machine.set("GPU_COMPUTE_SYS_TRACE", "1"))
-        .has(r#"gpu-compute-sys: cuRAND: "~/usr/local/cuda-12.9/lib64/libcurand.so.10" (a usual place)"#)
+        .has(r#"gpu-compute-sys: cuRAND: "~/usr/local/cuda-12.9/lib64/libcurand.so.10" (a default directory)"#)
         .has("CUDA_PATH: not set")
         .has(r#"13.0/lib64/libcurand.so.10" gives way to one of the CUDA major in use; CUDA 13 cannot run on this driver, which supports CUDA 12.4"#)
-        .has(r#"a usual place: "~/usr/local/cuda-12.9/lib64/libcurand.so.10" is chosen"#)
+        .has(r#"a default directory: "~/usr/local/cuda-12.9/lib64/libcurand.so.10" is chosen"#)
         .has("gpu-compute-sys: OpenCL: not loaded: found none of");
 }

@@ -47,7 +47,7 @@ fn linked(machine: &Machine, loaded: Option<&str>) -> Text {
     let environment = Environment::of_host(&variable, process);
     let search = Search::new(&environment, FileKind::Shared, &[&USER]).ok().unwrap();
     machine.text(
-        match search.resolve(search.find(&USER).ok().unwrap().0, &[]) {
+        match search.resolver().resolve(search.find(&USER).ok().unwrap().0, &[]) {
             Ok(resolved) => resolved.linked[0].file.display().to_string(),
             Err(failure) => failure.report,
         }

@@ -262,8 +262,8 @@ fn an_error_lists_what_was_sought_where_and_the_fix() {
         text.has(r#"["libcublas.so.13", "libcublas.so.12", "libcublas.so.11"]"#)
             .has("CUDA_PATH: not set")
             .has(r#"CUDA_HOME: "~/typo" is not the absolute path of a folder"#)
-            .has(r#"a usual place: not in "~/usr/local/cuda-12.1""#)
-            .has(r#"a usual place: not in "~/usr""#)
+            .has(r#"a default directory: not in "~/usr/local/cuda-12.1""#)
+            .has(r#"a default directory: not in "~/usr""#)
             .has("pip install");
     }
 }

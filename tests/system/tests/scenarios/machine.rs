@@ -73,7 +73,8 @@ impl Machine {
 
     /// The same, marked as being for the processor whose `e_machine` is `processor`.
     pub fn foreign_library(&self, path: &str, processor: u8) {
-        let mut bytes = EMPTY_LIBRARY.clone();
+        self.empty_library(path);
+        let mut bytes = fs::read(self.path(path)).unwrap();
         bytes[18] = processor;
         self.file(path, bytes);
     }

@@ -103,3 +103,14 @@ fn condas_python_has_its_environments_libraries() {
     machine.link("conda/bin/python", PYTHON);
     ask(machine.point("CUDA_HOME", "named"), "conda/bin/python", "elsewhere").has("~/conda/lib/");
 }
+
+#[test]
+fn of_the_wheels_of_two_major_versions_those_of_pytorch_are_used() {
+    let machine = Machine::new("downgraded-pytorch");
+    machine.cuda_libraries("site-packages/nvidia/cu13/lib", 13);
+    machine.cuda_libraries("site-packages/nvidia/cublas/lib", 12);
+    for (cuda, soname) in [("None", 13), ("'13.0'", 13), ("'12.8'", 12)] {
+        machine.file("site-packages/torch/version.py", format!("cuda: Optional[str] = {cuda}\n"));
+        ask(&machine, PYTHON, "site-packages/extension").has(&format!("libcublas.so.{soname}\n"));
+    }
+}

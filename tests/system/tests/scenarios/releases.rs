@@ -124,7 +124,8 @@ fn curand_11_is_used() {
 #[test]
 fn a_runtime_under_another_majors_name_is_called_as_what_it_is() {
     // Its last byte would lie beyond the struct of CUDA 11, and an adapter would not pass it on.
-    let source = "int cudaGetDeviceProperties(char *it) { it[1007] = 1; return 13; } void cudaLogsCurrent() {}";
+    let source = "int cudaGetDeviceProperties(char *it) { it[1007] = 1; return 13; } \
+        void cudaLogsCurrent() {} void cudaMalloc() {}";
     for (built_as, is_link) in
         [("libcudart.so.13", true), ("libcudart.so.13", false), ("plain.so", false)]
     {

@@ -142,6 +142,9 @@ fn macos_opens_another_loader_than_the_framework_on_first_use() {
 #[test]
 fn android_has_opencl_in_the_vendors_folder() {
     let machine = Machine::new("android");
-    machine.foreign_library("vendor/lib64/libOpenCL.so", 183);
+    let mut loader = fs::read(machine.icd_loader("libOpenCL.so", 1)).unwrap();
+    // It is for aarch64.
+    loader[18] = 183;
+    machine.file("vendor/lib64/libOpenCL.so", loader);
     machine.build_for("aarch64-linux-android").unwrap().exports("OPENCL_LIB_DIR", "~/vendor/lib64");
 }

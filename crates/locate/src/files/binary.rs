@@ -45,7 +45,9 @@ pub(crate) fn imports(file: &Path) -> io::Result<Vec<String>> {
 pub(crate) fn words_around(file: &Path, mark: &str) -> io::Result<Option<[String; 2]>> {
     // In a shared library, texts come before the kernels, which take hundreds of megabytes.
     let limit = if paths::name(file).ends_with(".a") { u64::MAX } else { 16 << 20 };
-    let mut reader = BufReader::with_capacity(1 << 16, paths::open(file)?.take(limit));
+    let whole = Reader::open(file)?;
+    let start = elf::start_of_data(&whole).unwrap_or(0);
+    let mut reader = BufReader::with_capacity(1 << 16, whole.into_rest(start)?.take(limit));
     let (first, rest) = (mark.as_bytes()[0], &mark.as_bytes()[1..]);
     let (mut before, mut after) = (Vec::new(), Vec::new());
     while reader.read_until(first, &mut after)? > 0 {
@@ -101,6 +103,7 @@ mod tests {
             let _ = (dll::shared_library(&reader), dll::exports(&reader));
             let _ =
                 (archive::index(&reader), elf::symbols(&reader, true), elf::dependencies(&reader));
+            let _ = elf::start_of_data(&reader);
             errors += usize::from(elf::shared_library(&reader).is_err());
         }
         fs::remove_file(path).unwrap();

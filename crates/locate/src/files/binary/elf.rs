@@ -7,8 +7,10 @@ use super::reader::{Reader, SharedLibrary, c_string, number};
 const MAGIC: &[u8] = b"\x7FELF";
 const HEADER_SIZE: u64 = 64;
 const PT_LOAD: u64 = 1;
+const SHT_PROGBITS: u64 = 1;
 const SHT_DYNAMIC: u64 = 6;
 const SHT_DYNSYM: u64 = 11;
+const SHF_EXECINSTR: u64 = 4;
 const STB_WEAK: u64 = 2;
 const DT_NEEDED: u64 = 1;
 const DT_SONAME: u64 = 14;
@@ -26,6 +28,7 @@ const SEGMENT_TYPE: Field = [(0, 4), (0, 4)];
 const SEGMENT_OFFSET: Field = [(4, 4), (8, 8)];
 const SEGMENT_SIZE: Field = [(16, 4), (32, 8)];
 const SECTION_TYPE: Field = [(4, 4), (4, 4)];
+const SECTION_FLAGS: Field = [(8, 4), (8, 8)];
 const SECTION_OFFSET: Field = [(16, 4), (24, 8)];
 const SECTION_SIZE: Field = [(20, 4), (32, 8)];
 const SECTION_LINK: Field = [(24, 4), (40, 4)];
@@ -68,6 +71,17 @@ pub fn symbols(reader: &Reader, are_defined: bool) -> io::Result<Vec<String>> {
     });
     let names = rows.filter_map(|row| c_string(&strings, elf.get(row, SYMBOL_NAME) as usize));
     Ok(names.map(String::from).collect())
+}
+
+/// Where the first section of data is, which in NVIDIA's libraries follows megabytes of machine code.
+pub fn start_of_data(reader: &Reader) -> Option<u64> {
+    let header = reader.read(0, HEADER_SIZE).ok().filter(|it| it.starts_with(MAGIC))?;
+    let elf = Elf { reader, header };
+    let is_data = |row: &&[u8]| {
+        elf.get(row, SECTION_TYPE) == SHT_PROGBITS
+            && elf.get(row, SECTION_FLAGS) & SHF_EXECINSTR == 0
+    };
+    elf.table(SECTIONS).ok()?.rows().filter(is_data).map(|row| elf.get(row, SECTION_OFFSET)).min()
 }
 
 pub struct Dependencies {

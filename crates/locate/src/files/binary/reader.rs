@@ -54,6 +54,12 @@ impl Reader {
         self.read(offset, size.min(self.length.saturating_sub(offset)))
     }
 
+    /// The file, to be read from `offset` on.
+    pub fn into_rest(mut self, offset: u64) -> io::Result<File> {
+        self.file.seek(SeekFrom::Start(offset.min(self.length)))?;
+        Ok(self.file)
+    }
+
     pub fn read_name(&self, offset: u64) -> io::Result<Option<String>> {
         Ok(c_string(&self.read_up_to(offset, LONGEST_NAME)?, 0).map(String::from))
     }

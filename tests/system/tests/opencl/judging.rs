@@ -20,7 +20,8 @@ fn each_real_loader_is_chosen_exactly_where_it_sees_a_platform() -> Result<()> {
     fs::write(dir.join("some/pocl.icd"), "libpocl.so.2\n")?;
     fs::write(dir.join("stale/old.icd"), "/nonexistent/libold.so\n")?;
     let mut cc = compiler("cc", None)?;
-    cc.args(["-shared", "-xc", "/dev/null", "-o"]).arg(dir.join("second/libOpenCL.so.1")).run()?;
+    fs::write(dir.join("second.c"), "void clGetPlatformIDs(void) {}")?;
+    cc.args(["-shared", "second.c", "-o", "second/libOpenCL.so.1"]).current_dir(&dir).run()?;
 
     let condas = conda::unpack("ocl-icd-2.3.3", &["ocl-icd=2.3.3".into()])?.join("lib");
     let mut seen = [0, 0];

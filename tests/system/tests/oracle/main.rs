@@ -18,7 +18,7 @@ const QUICK: u64 = 100;
 enum Verdict {
     Alike,
     /// Its own `*_LIB_DIR` is wrong, which is an error by design. Or C's cuDNN cannot run, and this
-    /// crate took an incomplete one that can.
+    /// crate took an incomplete one that might: the files of the JIT package do not tell their CUDA.
     Excused,
     Missed,
     /// The driver can run C's release, and this crate guessed one that it cannot.
@@ -38,9 +38,7 @@ fn judge(machine: &Machine, in_c: &Answers, ours: &Answers) -> Vec<Verdict> {
         let major_in_c = *in_c.get(*check)?;
         Some(match ours.get(*check) {
             None if machine.has_wrong_variable(check, library) => Verdict::Excused,
-            None if !runs(major_in_c) && ours.get(library.stem).is_some_and(|it| runs(*it)) => {
-                Verdict::Excused
-            }
+            None if !runs(major_in_c) && ours.contains_key(library.stem) => Verdict::Excused,
             None => Verdict::Missed,
             Some(major) if runs(*major) || !runs(major_in_c) || machine.names_an_install() => {
                 Verdict::Alike

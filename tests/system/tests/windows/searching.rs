@@ -35,7 +35,9 @@ fn system32_goes_before_path_and_an_empty_entry_is_nothing() -> Result<()> {
     let [system, stray] =
         ["windows/system32", "stray"].map(|dir| DRIVE.join(dir).join("nvcuda.dll"));
     fs::create_dir_all(DRIVE.join("stray"))?;
-    mingw()?.args(["-shared", "-xc", "/dev/null", "-o"]).arg(&stray).run()?;
+    let source = stray.with_extension("c");
+    fs::write(&source, "void cuDriverGetVersion(void) {}")?;
+    mingw()?.arg("-shared").arg(source).arg("-o").arg(&stray).run()?;
     let driver = |path: &str| -> Result<String> {
         let mut run = wine::command(&program, &[]);
         let printed = run.env("WINEPATH", path).current_dir(DRIVE.join("stray")).read()?;

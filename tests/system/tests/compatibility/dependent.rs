@@ -23,6 +23,7 @@ impl Dependent<'_> {
         };
         let mut cargo = Project::new(project, &manifest, files).unwrap().cargo(arguments);
         cargo.env("GPU_COMPUTE_SYS_LINK", self.link_mode).env("CUDA_PATH", toolkit);
+        cargo.envs(wheels::add_ons().unwrap());
         cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_PROFILE_DEV_DEBUG", "false");
         cargo
     }

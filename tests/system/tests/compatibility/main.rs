@@ -30,13 +30,20 @@ fn breaks(dependent: &Dependent) -> (Vec<String>, Vec<&'static str>) {
     (broken, announced)
 }
 
+const ALL: &str = "curand cublas cudnn cufft driver nccl nvjitlink nvrtc opencl std";
+
 /// Features and a link mode: every mode, then each library alone, which covers `no_std` too.
 /// `bindgen` only adds items, and the ABI check covers its build.
-const BUILDS: [(&str, &str); 10] = [
-    ("curand cublas driver nvrtc opencl std", "auto"),
-    ("curand cublas driver nvrtc opencl std", "shared"),
+const BUILDS: [(&str, &str); 14] = [
+    (ALL, "auto"),
+    (ALL, "shared"),
+    (ALL, "runtime"),
+    // These are the libraries whose archives the tests install.
     ("curand cublas driver nvrtc opencl std", "static"),
-    ("curand cublas driver nvrtc opencl std", "runtime"),
+    ("cudnn", "shared"),
+    ("cufft", "shared"),
+    ("nccl", "shared"),
+    ("nvjitlink", "shared"),
     ("cublas", "shared"),
     ("curand", "static"),
     ("cudart dynamic-loading", "runtime"),
@@ -54,7 +61,7 @@ fn the_released_features_are_kept() {
 fn the_released_items_are_kept_in_every_link_mode() {
     for (features, link_mode) in BUILDS {
         let (broken, announced) = breaks(&Dependent { crate_dir: root(), features, link_mode });
-        if features == BUILDS[0].0 {
+        if features == ALL {
             assert_eq!(announced, released::announced_breaks(CHANGELOG), "one is no break");
         }
         assert!(

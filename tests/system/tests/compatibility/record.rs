@@ -14,8 +14,15 @@ use crate::spelling::Spelling;
 const UNSTABLE_TRAITS: [&str; 4] = ["Freeze", "StructuralPartialEq", "TrivialClone", "UnsafeUnpin"];
 
 /// The ends of the constants that say which headers were read. They may rise, but never fall.
-const RISING: [&str; 4] =
-    ["_EXTENSION_VERSION", "::CUDART_VERSION", "::CUBLAS_VERSION", "::CURAND_VERSION"];
+const RISING: [&str; 7] = [
+    "_EXTENSION_VERSION",
+    "::CUFFT_VERSION",
+    "::CUDNN_VERSION",
+    "::NCCL_VERSION_CODE",
+    "::CUDART_VERSION",
+    "::CUBLAS_VERSION",
+    "::CURAND_VERSION",
+];
 
 /// Each feature, with all that it turns on.
 pub fn features(crate_dir: &Path) -> BTreeMap<String, BTreeSet<String>> {
@@ -230,7 +237,8 @@ fn function(spelling: &Spelling, path: &str, function: &Value) -> Vec<String> {
             result += " + Send + Sync + Unpin";
         }
         let constness = if is_const { "const " } else { "" };
-        lines.push(format!("callable!({path}: {constness}fn call({parameters}) -> {result} {{ {path}({arguments}) }});"));
+        let safety = if function["header"]["is_unsafe"] == true { "unsafe " } else { "" };
+        lines.push(format!("callable!({path}: {constness}{safety}fn call({parameters}) -> {result} {{ {path}({arguments}) }});"));
     }
     lines
 }
@@ -240,6 +248,11 @@ fn constant(spelling: &Spelling, path: &str, ty: &Value, is_enum: bool) -> Strin
     while let Some(id) = resolved["resolved_path"]["id"].as_u64() {
         let Some(alias) = spelling.api.item(id)["inner"].get("type_alias") else { break };
         resolved = &alias["type"];
+    }
+    let definition = resolved["resolved_path"]["id"].as_u64().map(|id| spelling.api.item(id));
+    // NCCL's initialisers hold the size and the version of the headers, so their values may change.
+    if definition.is_some_and(|it| it["inner"]["struct"]["kind"].get("plain").is_some()) {
+        return format!("callable!({path}: const fn call() -> {} {{ {path} }});", spelling.of(ty));
     }
     let value = match variant(resolved) {
         ("generic", _) if is_enum => format!("number `{path} as i128`"),

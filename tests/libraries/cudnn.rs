@@ -121,10 +121,10 @@ fn a_convolution_tells_the_shape_of_its_result() {
 #[test]
 fn a_function_that_the_release_lacks_gives_a_status() {
     let library = cudnn::load().unwrap();
-    // NVIDIA does not make its sub-library for Windows.
-    let has_it = library.version().unwrap().minor >= 22 && cfg!(unix);
+    let has_it = library.version().unwrap().minor >= 22;
     assert_eq!(library.has("cudnnSubquadraticOpsVersionCheck"), has_it);
-    let expected = if has_it {
+    // On Windows, cuDNN itself says that it does not support this.
+    let expected = if has_it && cfg!(unix) {
         cudnnStatus_t::CUDNN_STATUS_SUCCESS
     } else {
         cudnnStatus_t::CUDNN_STATUS_NOT_SUPPORTED

@@ -49,7 +49,7 @@ impl Inspector<'_> {
             if is_taken_as_is && needed.reach == Reach::Linked {
                 continue;
             }
-            // The later ones are not made for Windows, and a release that is not known may predate them.
+            // `since` was read from the releases for Linux, and a release that is not known may predate it.
             let is_expected = needed.since == [0; 3]
                 || owner.release.version.is_some() && self.environment.target.os == Os::Elf;
             match sub_libraries::find(self.environment, kind, owner, needed) {

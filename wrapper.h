@@ -35,6 +35,16 @@
 #include <cufftXt.h>
 #endif
 
+#ifdef BIND_CUSPARSE
+#include <cusparse.h>
+#endif
+
+#ifdef BIND_CUSOLVER
+#include <cusolverDn.h>
+#include <cusolverRf.h>
+#include <cusolverSp.h>
+#endif
+
 #ifdef BIND_DRIVER
 #include <cuda.h>
 #if __has_include(<cudaProfiler.h>)

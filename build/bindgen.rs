@@ -83,7 +83,7 @@ fn read_installed(
         library.include_dir.clone()?;
     }
     let include_dirs = plan::include_dirs(&needed);
-    let entries: Vec<&Entry> = members.iter().map(|library| library.entry).collect();
+    let entries: Vec<&'static Entry> = members.iter().map(|library| library.entry).collect();
     for header in entries.iter().flat_map(|entry| entry.modules).flat_map(|it| it.headers) {
         include_dirs.iter().for_each(|dir| cargo::watch(&dir.join(header)));
     }

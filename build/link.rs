@@ -8,7 +8,7 @@ use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use locate::catalog::Provider;
+use locate::catalog::{Dependency, Provider};
 use locate::files::{self, Os, names};
 
 use crate::cargo;
@@ -22,12 +22,12 @@ const ARCHIVE: &str = "static:-bundle,+verbatim";
 pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
     let linker = Linker { config, dir: LinkDir::create(config.out_dir.join("lib"))? };
     linker.dir.add_to_search_path()?;
-    for library in libraries {
+    for (index, library) in libraries.iter().enumerate() {
         let stem: &str = library.entry.stem;
         match (library.mode, &library.found) {
             (Mode::Runtime, _) => {}
             _ if !names::is_served(library.entry, config.target.os) => {}
-            (Mode::Static, Some(found)) => linker.link_file(ARCHIVE, &found.file)?,
+            (Mode::Static, Some(found)) => linker.link_static(libraries, index, found)?,
             (_, Some(found)) if found.file.ends_with("OpenCL.framework/OpenCL") => {
                 cargo::directive("rustc-link-lib", "framework=OpenCL");
             }
@@ -43,7 +43,31 @@ pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
             config.target.loader_variable()
         ));
     }
-    linker.link_archive_dependencies(libraries)
+    link_system_libraries(config.target.os, libraries);
+    Ok(())
+}
+
+/// Empty unless the library is linked statically.
+fn needed_archives(library: &Library) -> impl Iterator<Item = &'static Dependency> {
+    let found = library.found.as_ref().filter(|_| library.mode == Mode::Static);
+    library
+        .entry
+        .archives()
+        .filter(move |it| found.is_some_and(|found| it.applies_to(found.release.version)))
+}
+
+/// Those that NVIDIA's archives need.
+fn link_system_libraries(os: Os, libraries: &[Library]) {
+    let names: &[&str] = match os {
+        _ if libraries.iter().all(|it| it.mode != Mode::Static || it.found.is_none()) => &[],
+        // The PTX compiler's. The runtime's archive names its own.
+        Os::Windows if libraries.iter().flat_map(needed_archives).next().is_none() => &[],
+        Os::Windows => &["user32", "ws2_32", "ntdll"],
+        _ => &["stdc++", "m", "dl", "pthread", "rt"],
+    };
+    for name in names {
+        cargo::directive("rustc-link-lib", &format!("dylib={name}"));
+    }
 }
 
 /// Cargo passes the folder of links on only if it lies in the target folder. It gives a script that
@@ -74,50 +98,54 @@ impl Linker<'_> {
         others.try_for_each(|file| self.dir.link(file, files::name(file).as_ref()))
     }
 
-    fn link_archive_dependencies(&self, libraries: &[Library]) -> Result<(), String> {
-        let os: Os = self.config.target.os;
-        let (mut archives, mut linked): (Vec<&Found>, Vec<&str>) = (Vec::new(), Vec::new());
-        for library in libraries {
-            if let (Mode::Static, Some(found)) = (library.mode, &library.found) {
-                archives.push(found);
+    /// Links the archive of `libraries[index]`, and then the archives that it needs. GNU ld reads
+    /// each archive once, so one that several libraries need follows the last of them.
+    fn link_static(
+        &self,
+        libraries: &[Library],
+        index: usize,
+        found: &Found,
+    ) -> Result<(), String> {
+        self.link_file(ARCHIVE, &found.file)?;
+        let (library, os) = (&libraries[index], self.config.target.os);
+        for needed in needed_archives(library) {
+            let name: String = names::archive(needed.stem, os);
+            let links_it = |later: &Library| {
+                later.mode == Mode::Static && names::archive_of(later.entry, os) == name
+                    || needed_archives(later).any(|it| it.stem == needed.stem)
+            };
+            if libraries[index + 1..].iter().any(links_it) {
+                continue;
             }
-        }
-        for Library { entry, found, mode, .. } in libraries {
-            let (Mode::Static, Some(found)) = (mode, found) else { continue };
-            for stem in entry.archives() {
-                if linked.contains(&stem) {
-                    continue;
+            let others = libraries.iter().filter(|it| it.mode == Mode::Static);
+            let mut installs = [found].into_iter().chain(others.flat_map(|it| &it.found));
+            match installs.find_map(|it| it.install.file(&name)) {
+                // rustc passes a name to the linker only once.
+                Some(file) if name == files::name(&found.file) => {
+                    self.link_file_as(ARCHIVE, &file, format!("again-{name}").as_ref())?
                 }
-                let name: String = names::archive(stem, os);
-                let file = found
-                    .install
-                    .file(&name)
-                    .or_else(|| archives.iter().find_map(|it| it.install.file(&name)));
-                let file: PathBuf = file.ok_or(format!(
-                    "cannot link {} in `static` mode: it needs {name}, which is not beside {:?}. \
-                     Install the toolkit's development package that has it.",
-                    entry.title, found.file
-                ))?;
-                self.link_file(ARCHIVE, &file)?;
-                cargo::watch(&file);
-                linked.push(stem);
+                Some(file) => {
+                    self.link_file(ARCHIVE, &file)?;
+                    cargo::watch(&file);
+                }
+                None if !needed.is_required => {}
+                None => {
+                    return Err(format!(
+                        "cannot link {} in `static` mode: it needs {name}, which is not beside {:?}. \
+                         Install the toolkit's development package that has it.",
+                        library.entry.title, found.file
+                    ));
+                }
             }
-        }
-        let system_libraries: &[&str] = match os {
-            _ if archives.is_empty() => &[],
-            // The PTX compiler's. The runtime's archive names its own.
-            Os::Windows if linked.is_empty() => &[],
-            Os::Windows => &["user32", "ws2_32", "ntdll"],
-            _ => &["stdc++", "m", "dl", "pthread", "rt"],
-        };
-        for name in system_libraries {
-            cargo::directive("rustc-link-lib", &format!("dylib={name}"));
         }
         Ok(())
     }
 
     fn link_file(&self, kind: &str, file: &Path) -> Result<(), String> {
-        let name: &OsStr = file.file_name().unwrap_or_default();
+        self.link_file_as(kind, file, file.file_name().unwrap_or_default())
+    }
+
+    fn link_file_as(&self, kind: &str, file: &Path, name: &OsStr) -> Result<(), String> {
         self.dir.link(file, name)?;
         // A colon would start rustc's `name:rename` syntax.
         if name.as_encoded_bytes().contains(&b':')

@@ -59,6 +59,10 @@ pub mod cudnn;
 pub mod cufft;
 #[cfg(feature = "curand")]
 pub mod curand;
+#[cfg(feature = "cusolver")]
+pub mod cusolver;
+#[cfg(feature = "cusparse")]
+pub mod cusparse;
 #[cfg(feature = "driver")]
 pub mod driver;
 #[cfg(feature = "nccl")]

@@ -9,6 +9,8 @@
 #include <cudnn.h>
 #include <cufft.h>
 #include <curand.h>
+#include <cusolverDn.h>
+#include <cusparse.h>
 #include <nccl.h>
 
 struct work {
@@ -23,6 +25,10 @@ struct work {
     cudnnConvolutionDescriptor_t convolution;
     cudnnFilterDescriptor_t filter;
     cudnnTensorDescriptor_t images[2];
+    cusolverDnHandle_t solver;
+    int *pivots;
+    cusparseHandle_t sparse;
+    struct { cusparseSpMatDescr_t a; cusparseDnVecDescr_t x, y; } products[2];
     void *a, *b, *c, *workspace;
     cl_command_queue queue;
     cl_kernel kernel;
@@ -50,6 +56,11 @@ static const dim3 single = {1, 1, 1};
                             CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM, w->workspace, WORKSPACE, \
                             &zero, images, w->c)
 
+#define FACTORIZE(n) cusolverDnSgetrf(w->solver, n, n, w->c, n, w->workspace, w->pivots + 1, w->pivots)
+#define MULTIPLY(it)                                                                        \
+    cusparseSpMV(w->sparse, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, it.a, it.x, &zero, it.y, \
+                 CUDA_R_32F, CUSPARSE_SPMV_ALG_DEFAULT, w->workspace)
+
 LOOP(small_convolution, CONVOLVE(w->images[0]))
 LOOP(large_convolution, CONVOLVE(w->images[1]))
 LOOP(sgemm, cublasSgemm(w->blas, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &one, w->a, N, w->b, N, &zero,
@@ -59,6 +70,10 @@ LOOP(bf16_matmul, cublasLtMatmul(w->lt, w->product, &one, w->a, w->layout, w->b,
 LOOP(philox_fill, curandGenerateUniform(w->philox, w->c, N * N))
 LOOP(small_fft, cufftExecC2C(w->plans[0], w->a, w->c, CUFFT_FORWARD))
 LOOP(fft_batch, cufftExecC2C(w->plans[1], w->a, w->c, CUFFT_FORWARD))
+LOOP(small_lu, FACTORIZE(32))
+LOOP(large_lu, FACTORIZE(2048))
+LOOP(small_spmv, MULTIPLY(w->products[0]))
+LOOP(large_spmv, MULTIPLY(w->products[1]))
 LOOP(small_saxpy, cublasSaxpy(w->blas, 32, &one, w->a, 1, w->c, 1))
 LOOP(small_all_reduce, ncclAllReduce(w->a, w->c, 32, ncclFloat, ncclSum, w->ranks, NULL))
 LOOP(large_all_reduce, ncclAllReduce(w->a, w->c, N * N, ncclFloat, ncclSum, w->ranks, NULL))

@@ -94,9 +94,8 @@ impl Shim {
     }
 
     fn linked_sub_libraries(&self, file: &Path) -> Result<Vec<&'static str>, Failure> {
-        let read = cfg!(unix).then(|| binary::dependencies(file)).transpose();
         let sonames =
-            read.map_err(|why| Failure::of_system(file, why))?.map_or(Vec::new(), |it| it.needed);
+            binary::dependencies(file).map_err(|why| Failure::of_system(file, why))?.needed;
         let stems = self.candidate.library.sub_libraries().map(|it| it.stem);
         Ok(stems
             .filter(|stem| sonames.iter().any(|it| names::around(it, stem).is_some()))

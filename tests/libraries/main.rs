@@ -11,6 +11,10 @@ mod cudnn;
 #[cfg(feature = "cufft")]
 mod cufft;
 mod curand;
+#[cfg(feature = "cusolver")]
+mod cusolver;
+#[cfg(feature = "cusparse")]
+mod cusparse;
 mod enums;
 mod fp_config;
 #[cfg(all(feature = "driver", feature = "nvrtc"))]

@@ -1,13 +1,14 @@
-//! The same GPU calls from Rust and from `c/gpu.c`, whose library the argument names. The two take
-//! turns on the same handles and data, so that clocks and heat affect both alike.
+//! The same GPU calls from Rust and from `c/gpu.c`, whose library the first argument names. The two
+//! take turns on the same handles and data, so that clocks and heat affect both alike. Any further
+//! arguments pick calls by their names.
 
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr::{null, null_mut};
 use std::time::Instant;
 
 use gpu_compute_sys::{
-    cublas::*, cublas_lt::*, cudart::*, cudnn::*, cufft::*, curand::*, driver::*, nccl::*,
-    opencl::*,
+    cublas::*, cublas_lt::*, cudart::*, cudnn::*, cufft::*, curand::*, cusolver::*, cusparse::*,
+    driver::*, nccl::*, opencl::*,
 };
 
 const N: c_int = 8192;
@@ -32,6 +33,12 @@ struct Work {
     filter: cudnnFilterDescriptor_t,
     /// A small and a large batch.
     images: [cudnnTensorDescriptor_t; 2],
+    solver: cusolverDnHandle_t,
+    /// `devInfo`, and then the pivots.
+    pivots: *mut c_int,
+    sparse: cusparseHandle_t,
+    /// A small and a large one.
+    products: [SparseProduct; 2],
     a: *mut c_void,
     b: *mut c_void,
     c: *mut c_void,
@@ -41,6 +48,13 @@ struct Work {
     function: CUfunction,
     runtime_kernel: cudaKernel_t,
     launch: *mut c_void,
+}
+
+#[repr(C)]
+struct SparseProduct {
+    a: cusparseSpMatDescr_t,
+    x: cusparseDnVecDescr_t,
+    y: cusparseDnVecDescr_t,
 }
 
 /// Makes that many calls, and returns their statuses OR-ed.
@@ -87,6 +101,31 @@ unsafe fn convolve(w: &Work, images: cudnnTensorDescriptor_t) -> u32 {
     }
 }
 
+#[inline]
+unsafe fn factorize(w: &Work, n: c_int) -> u32 {
+    unsafe {
+        cusolverDnSgetrf(
+            w.solver,
+            n,
+            n,
+            w.c.cast(),
+            n,
+            w.workspace.cast(),
+            w.pivots.add(1),
+            w.pivots,
+        )
+        .0
+    }
+}
+
+#[inline]
+unsafe fn multiply(w: &Work, &SparseProduct { a, x, y }: &SparseProduct) -> u32 {
+    let [one, zero] = [&1f32, &0f32].map(|it| (it as *const f32).cast());
+    let plain = cusparseOperation_t::CUSPARSE_OPERATION_NON_TRANSPOSE;
+    let (float, how) = (cudaDataType::CUDA_R_32F, cusparseSpMVAlg_t::CUSPARSE_SPMV_ALG_DEFAULT);
+    unsafe { cusparseSpMV(w.sparse, plain, one, a, x, zero, y, float, how, w.workspace).0 }
+}
+
 loops! {
     small_convolution, 500, 1e-3, "k calls/s", |w| convolve(w, w.images[0]);
     large_convolution, 4, 1.0, "calls/s", |w| convolve(w, w.images[1]);
@@ -104,6 +143,10 @@ loops! {
         |w| cufftExecC2C(w.plans[0], w.a.cast(), w.c.cast(), CUFFT_FORWARD).0;
     fft_batch, 20, 1e-6 * N as f64, "M transforms/s",
         |w| cufftExecC2C(w.plans[1], w.a.cast(), w.c.cast(), CUFFT_FORWARD).0;
+    small_lu, 200, 1e-3, "k calls/s", |w| factorize(w, 32);
+    large_lu, 1, 1.0, "calls/s", |w| factorize(w, 2048);
+    small_spmv, 1000, 1e-3, "k calls/s", |w| multiply(w, &w.products[0]);
+    large_spmv, 100, 1e-3, "k calls/s", |w| multiply(w, &w.products[1]);
     small_saxpy, 2000, 1e-3, "k calls/s",
         |w| cublasSaxpy(w.blas, 32, &1.0, w.a.cast(), 1, w.c.cast(), 1).0;
     small_all_reduce, 2000, 1e-3, "k calls/s",
@@ -128,7 +171,9 @@ fn main() {
     let work = unsafe { set_up(device) };
     println!("{name}");
 
-    for &(name, calls, amount, unit, in_rust) in LOOPS {
+    let picked: Vec<String> = std::env::args().skip(2).collect();
+    let loops = LOOPS.iter().filter(|it| picked.is_empty() || picked.contains(&it.0.into()));
+    for &(name, calls, amount, unit, in_rust) in loops {
         let in_c: Loop = *unsafe { twins.get(name.as_bytes()) }.expect("C has the twin");
         let rate = |run: Loop| {
             let start = Instant::now();
@@ -217,6 +262,64 @@ unsafe fn set_up_cudnn(w: &mut Work) {
     assert_eq!(statuses, [cudnnStatus_t::CUDNN_STATUS_SUCCESS; 9]);
 }
 
+fn upload(host: &[c_int]) -> *mut c_void {
+    let (mut device, size) = (null_mut(), size_of_val(host));
+    let direction = cudaMemcpyKind::cudaMemcpyHostToDevice;
+    let statuses = unsafe {
+        [cudaMalloc(&mut device, size), cudaMemcpy(device, host.as_ptr().cast(), size, direction)]
+    };
+    assert_eq!(statuses, [cudaError::cudaSuccess; 2]);
+    device
+}
+
+/// A square matrix with 16 entries in each row, spread evenly.
+unsafe fn sparse_product(w: &Work, rows: c_int) -> SparseProduct {
+    let offsets = upload(&Vec::from_iter((0..=rows).map(|row| 16 * row)));
+    let columns =
+        upload(&Vec::from_iter((0..16 * rows).map(|at| at % 16 * (rows / 16) + at / 256)));
+    let (rows, float) = (i64::from(rows), cudaDataType::CUDA_R_32F);
+    let (index, base) =
+        (cusparseIndexType_t::CUSPARSE_INDEX_32I, cusparseIndexBase_t::CUSPARSE_INDEX_BASE_ZERO);
+    let (mut a, mut x, mut y) = (null_mut(), null_mut(), null_mut());
+    let statuses = unsafe {
+        [
+            cusparseCreateCsr(
+                &mut a,
+                rows,
+                rows,
+                16 * rows,
+                offsets,
+                columns,
+                w.a,
+                index,
+                index,
+                base,
+                float,
+            )
+            .0,
+            cusparseCreateDnVec(&mut x, rows, w.b, float).0,
+            cusparseCreateDnVec(&mut y, rows, w.c, float).0,
+        ]
+    };
+    assert_eq!(statuses, [0; 3]);
+    SparseProduct { a, x, y }
+}
+
+unsafe fn set_up_solvers(w: &mut Work) {
+    let mut elements: c_int = 0;
+    w.pivots = upload(&[0; 1 + 2048]).cast();
+    unsafe {
+        let statuses = [
+            cusparseCreate(&mut w.sparse).0,
+            cusolverDnCreate(&mut w.solver).0,
+            cusolverDnSgetrf_bufferSize(w.solver, 2048, 2048, w.c.cast(), 2048, &mut elements).0,
+            cudaMemset(w.c, 0x3C, 4 * ELEMENTS).0,
+        ];
+        assert!(statuses == [0; 4] && 4 * elements as usize <= WORKSPACE);
+        w.products = [32, 1 << 20].map(|rows| sparse_product(w, rows));
+    }
+}
+
 unsafe fn set_up(device: cl_device_id) -> Work {
     let (compute, n) = (cublasComputeType_t::CUBLAS_COMPUTE_32F, N as u64);
     unsafe {
@@ -257,6 +360,7 @@ unsafe fn set_up(device: cl_device_id) -> Work {
         let driver = gpu_compute_sys::driver::load().expect("there is a driver");
         w.launch = driver.symbol("cuLaunchKernel").expect("it can launch").as_ptr();
         set_up_cudnn(&mut w);
+        set_up_solvers(&mut w);
         (w.queue, w.kernel) = set_up_opencl(device);
         w
     }

@@ -1,21 +1,16 @@
 //! What to take from the headers of CUDA and of its add-ons.
 
-use locate::catalog::{DRIVER, Entry, is_version_macro, without_release};
+use std::collections::BTreeSet;
+
+use locate::catalog::{CUDART, DRIVER, Entry, is_version_macro, without_release};
 
 use super::model::{Api, Family, Shape, Value};
-use super::parse::defines::{Define, identifiers, join_continued_lines};
+use super::parse::defines::{Define, identifiers, join_continued_lines, without_comments};
 use super::parse::{Headers, Parsed, Request, parse};
 use super::types::Type;
 
-const LEFT_OUT: &[&str] = &[
-    // No release exports them.
-    "curandGenerateBinomial",
-    "curandGenerateBinomialMethod",
-    "cublasLtDisableCpuInstructionsSetMask",
-    "cufftXtSetSubformatDefault",
-    // It is cuFFTMp's, and has two signatures under one soname.
-    "cufftXtSetDistribution",
-];
+/// These are cuFFTMp's. The first has two signatures under one soname, and the second no export.
+const LEFT_OUT: [&str; 2] = ["cufftXtSetDistribution", "cufftXtSetSubformatDefault"];
 
 /// In CUDA 12, macros give the names of these statuses of CUDA 13 to other statuses.
 const EARLY_NAMES: &str = "NVJITLINK_ERROR_";
@@ -61,7 +56,7 @@ const MACRO_TYPES: &[(&str, &str)] = &[
 pub fn read(
     headers: &Headers,
     family: Family,
-    libraries: &[&Entry],
+    libraries: &[&'static Entry],
 ) -> Result<(Api, Vec<String>), String> {
     let names = libraries.iter().flat_map(|library| library.modules).flat_map(|it| it.headers);
     let texts: Vec<String> = names.map(|name| join_continued_lines(&headers.text(name))).collect();
@@ -118,7 +113,34 @@ pub fn read(
         }
     }
     api.settle_enums();
+    find_owners_of_unprefixed_types(&mut api, headers, libraries);
     Ok((api, unsupported))
+}
+
+/// Such a type belongs to the first module whose headers mention it, unless the runtime uses it.
+fn find_owners_of_unprefixed_types(api: &mut Api, headers: &Headers, libraries: &[&'static Entry]) {
+    let claimant = |name: &str| {
+        api.family.claimant(name.trim_start_matches('_')).or(api.family.claimant(name))
+    };
+    let (unclaimed, claimed): (Vec<&str>, Vec<&str>) =
+        api.items.keys().map(String::as_str).partition(|name| claimant(name).is_none());
+    let of_runtime = claimed.into_iter().filter(|name| api.family.owner(name).0 == &CUDART);
+    let of_runtime = api.reached_from(of_runtime.collect());
+    let left = unclaimed.into_iter().filter(|name| !of_runtime.contains(name));
+    let mut left: BTreeSet<String> = left.map(String::from).collect();
+    // The catalog has each library before those that it needs.
+    for &library in libraries.iter().rev() {
+        for module in library.modules {
+            for header in module.headers {
+                if left.is_empty() {
+                    return;
+                }
+                for name in identifiers(&without_comments(&headers.text(header))) {
+                    api.unprefixed.extend(left.take(name).map(|name| (name, (library, module))));
+                }
+            }
+        }
+    }
 }
 
 /// C programs call such an export through an inline function, whose name it gets here.

@@ -27,6 +27,9 @@ const FLAGS: [&str; 4] = [
     "cudaEmulationSpecialValuesSupport_t",
 ];
 
+/// The bits of what a function that returns a plain enum returns when it cannot be called.
+pub const NO_CONSTANT: u32 = u32::MAX;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     Exhaustive,
@@ -89,12 +92,13 @@ pub fn is_sentinel(name: &str) -> bool {
     .any(|end| name.ends_with(end))
 }
 
-/// Sorts by value. Of several names for one value the first is the one that `Debug` prints.
+/// Sorts by value. Of several names for one value, `Debug` prints the first. The sort is stable, so
+/// that is not an alias that the header adds at the end, or a name that a later release dropped.
 pub fn sort(enumerators: &mut [Enumerator]) {
     const SECOND_CHOICE: [&str; 5] = ["DFALT", "HERMITAN", "UE4M3", "Reserved", "RESERVED"];
     enumerators.sort_by_cached_key(|each| {
         let second_choice = SECOND_CHOICE.iter().any(|part| each.name.contains(part));
-        (each.value, second_choice || is_sentinel(&each.name), each.name.clone())
+        (each.value, second_choice || is_sentinel(&each.name))
     });
 }
 

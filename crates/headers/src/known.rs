@@ -1,9 +1,10 @@
 //! The index of the checked-in items, by which a build tells what installed headers add.
 //!
 //! Its first line is the age of the newest pinned headers. Each other line is a name and a digest,
-//! then an item's module. A member's name is `Parent::member`, and has no module.
+//! then an item's module. A member's name is `Parent::member`. It has no module, and neither has a
+//! function that is declared but not exported.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use locate::catalog::is_version_macro;
 
@@ -69,8 +70,8 @@ pub fn members(shape: &Shape) -> Vec<(&str, i128)> {
     }
 }
 
-/// The index of `bound`, whose newest headers declare `newest`.
-pub fn index(bound: &Api, newest: &Api) -> String {
+/// The index of `bound`, whose newest headers declare `newest` and the functions in `unexported`.
+pub fn index(bound: &Api, newest: &Api, unexported: &BTreeMap<String, Shape>) -> String {
     let placement = Placement::of(bound);
     let mut text: String = format!("{}\n", age(newest).unwrap_or_default());
     for (name, shape) in &bound.items {
@@ -81,6 +82,10 @@ pub fn index(bound: &Api, newest: &Api) -> String {
         for (member, digest) in members(shape) {
             text += &format!("{name}::{member} {digest}\n");
         }
+    }
+    // Listed, so that a build does not take them for new functions.
+    for (name, shape) in unexported.iter().filter(|(name, _)| bound.shape(name).is_none()) {
+        text += &format!("{name} {}\n", digest(name, shape));
     }
     text
 }

@@ -26,7 +26,7 @@ use locate::catalog::{Entry, Family};
 pub fn read(
     headers: &parse::Headers,
     family: Family,
-    libraries: &[&Entry],
+    libraries: &[&'static Entry],
 ) -> Result<(model::Api, Vec<String>), String> {
     match family {
         Family::OpenCl => opencl::read(headers),

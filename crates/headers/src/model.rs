@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use locate::catalog::Family;
+use locate::catalog::{Entry, Module};
 
 use super::types::{Signature, Type};
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Api {
     pub family: Family,
     pub items: BTreeMap<String, Shape>,
@@ -14,6 +15,8 @@ pub struct Api {
     pub origins: BTreeMap<String, Origin>,
     /// The export of each function that has one with the release in its name.
     pub exported_as: BTreeMap<String, String>,
+    /// The owner of each type that lacks its library's prefix, such as `syevjInfo_t`.
+    pub unprefixed: BTreeMap<String, (&'static Entry, &'static Module)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -104,7 +107,18 @@ impl Api {
             items: BTreeMap::new(),
             origins: BTreeMap::new(),
             exported_as: BTreeMap::new(),
+            unprefixed: BTreeMap::new(),
         }
+    }
+
+    /// The library and the module that an item belongs to.
+    pub fn owner(&self, name: &str) -> (&'static Entry, &'static Module) {
+        self.unprefixed.get(name).copied().unwrap_or_else(|| self.family.owner(name))
+    }
+
+    /// False for the types of CUDA that an add-on uses.
+    pub fn defines(&self, name: &str) -> bool {
+        Family::of(self.owner(name).0) == self.family
     }
 
     pub fn insert(&mut self, name: &str, shape: Shape) {

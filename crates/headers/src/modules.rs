@@ -22,19 +22,19 @@ pub fn library_of(module: &str) -> Option<&'static Entry> {
 
 /// Places the items of one [`Api`].
 pub struct Placement<'a> {
-    family: Family,
+    api: &'a Api,
     shared: BTreeSet<&'a str>,
 }
 
 impl<'a> Placement<'a> {
     pub fn of(api: &'a Api) -> Placement<'a> {
-        let is_drivers = |name: &&str| api.family.owner(name).0.stem == DRIVER.stem;
+        let is_drivers = |name: &&str| api.owner(name).0.stem == DRIVER.stem;
         let others = api.items.keys().map(String::as_str).filter(|name| !is_drivers(name));
         let shared = api.reached_from(others.collect()).into_iter().filter(is_drivers).collect();
-        Placement { family: api.family, shared }
+        Placement { api, shared }
     }
 
     pub fn module(&self, name: &str) -> &'static str {
-        if self.shared.contains(name) { SHARED } else { self.family.owner(name).1.name }
+        if self.shared.contains(name) { SHARED } else { self.api.owner(name).1.name }
     }
 }

@@ -39,7 +39,7 @@ impl Additions {
         }
         self.passed_over.extend(unsupported.iter().map(|name| format!("{name} has no Rust form")));
         let mut changed: Vec<String> = Vec::new();
-        for (name, shape) in installed.items.iter().filter(|it| installed.family.defines(it.0)) {
+        for (name, shape) in installed.items.iter().filter(|it| installed.defines(it.0)) {
             match (known.digest(name), known::moving_number(name, shape)) {
                 (Some(old), Some(new)) if new > old && !is_version_macro(name) => {
                     self.set_number(name, new);
@@ -122,12 +122,12 @@ impl Additions {
         let docs = |_: &str, _: Option<&str>| vec![DOC.to_owned()];
         // No pinned release has a new function, so its library may well lack it.
         let form = |name: &str| FunctionForm {
-            is_routed: installed.family.owner(name).0.is_routed,
+            is_routed: installed.owner(name).0.is_routed,
             ..FunctionForm::default()
         };
         let emitter = Emitter { api: installed, docs: &docs, form: &form };
         let is_drivers = |name: &&str| module_of(name) == DRIVER.modules[0].name;
-        let is_new = |name: &str| known.digest(name).is_none() && installed.family.defines(name);
+        let is_new = |name: &str| known.digest(name).is_none() && installed.defines(name);
         for (name, shape) in installed.items.iter().filter(|(name, _)| is_new(name)) {
             let needed = installed.reached_from(shape.dependencies());
             match needed.into_iter().find(is_drivers).filter(|_| !is_drivers(&name.as_str())) {
@@ -136,9 +136,7 @@ impl Additions {
                 }
                 None => {
                     *self.modules.entry(placement.module(name)).or_default() += &emitter.item(name);
-                    if matches!(shape, Shape::Function(_))
-                        && installed.family.owner(name).0 == &CUDART
-                    {
+                    if matches!(shape, Shape::Function(_)) && installed.owner(name).0 == &CUDART {
                         self.runtime_functions.push(name.clone());
                     }
                 }

@@ -49,7 +49,8 @@ impl Api {
             Shape::Function(function) if !self.can_report_failure(&function.result) => {
                 let result: &Type = &function.result;
                 return Some(format!(
-                    "returns {result}, which cannot say that the call was not made"
+                    "returns {result}, which cannot say that the call was not made \
+                     (add a `fallback!` for it to src/missing.rs, and its name to `can_report_failure`)"
                 ));
             }
             Shape::Record(record) => {
@@ -85,14 +86,19 @@ impl Api {
         })
     }
 
-    /// Whether `src/missing.rs` has a value of this type.
+    /// Whether `src/missing.rs` has a value of this type, or it is an enum with a value to spare.
     fn can_report_failure(&self, ty: &Type) -> bool {
         match self.resolve(ty) {
             Type::Void | Type::Pointer { is_const: false, .. } => true,
             Type::Pointer { to, .. } => **to == Type::called("c_char"),
             Type::Scalar(scalar) if scalar.name == "i32" => self.family == Family::OpenCl,
             Type::Scalar(scalar) => matches!(scalar.name, "usize" | "c_uint" | "u32"),
-            Type::Named(name) => enums::status(name).is_some() || name == "cudaChannelFormatDesc",
+            Type::Named(name) => match self.shape(name) {
+                Some(Shape::Enum(all)) => {
+                    all.iter().all(|it| it.value as u32 != enums::NO_CONSTANT)
+                }
+                _ => name == "cudaChannelFormatDesc",
+            },
             _ => false,
         }
     }

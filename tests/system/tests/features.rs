@@ -29,7 +29,7 @@ fn views(combination: &Combination, count: u32) -> Vec<Vec<Option<&str>>> {
 /// Without those that name a feature's dependent but not the feature, which would be repeats.
 fn all_combinations() -> Vec<Combination> {
     let manifest = include_str!("../../../Cargo.toml");
-    let implies_cudart = |it: &str| manifest.contains(&format!("\n{it} = [\"cudart\""));
+    let implies_cudart = |it: &str| manifest.contains(&format!("\n{it} = [\"cu"));
     let libraries = all_libraries();
     let is_default =
         |it: &str| manifest.lines().any(|line| line.starts_with("default") && line.contains(it));

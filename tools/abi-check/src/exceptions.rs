@@ -58,11 +58,6 @@ pub const ALL: &[Exception] = &[
     },
     Exception {
         rule: Rule::Unbound,
-        names: "cublasLtDisableCpuInstructionsSetMask curandGenerateBinomial* cufftXtSetSubformatDefault",
-        reason: "functions that no release exports",
-    },
-    Exception {
-        rule: Rule::Unbound,
         names: "cufftXtSetDistribution",
         reason: "a function of cuFFTMp, which has two signatures under one soname",
     },

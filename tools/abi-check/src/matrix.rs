@@ -15,7 +15,7 @@ use super::report::Report;
 use super::rust::{Bindings, Build};
 use super::scope::Scope;
 use testkit::process::in_parallel;
-use testkit::releases::{OpenClHeaders, Pin, Release};
+use testkit::releases::Pin;
 use testkit::setup::{Variables, wheels};
 
 /// Releases as gcc sees them: family by family, each with the newest first.
@@ -104,12 +104,10 @@ impl Matrix {
 
     /// The default build, which also reads the installed headers.
     pub fn check_generated(&self, crate_dir: &Path, report: &mut Report) -> Result<()> {
-        let mut variables: Variables = vec![
-            ("CUDA_PATH", wheels::toolkit(Release::newest())?.root().into()),
-            ("OPENCL_INCLUDE_DIR", wheels::opencl_headers(OpenClHeaders::newest())?.into()),
-            ("GPU_COMPUTE_SYS_BINDINGS", "generate".into()),
-        ];
-        variables.extend(wheels::add_ons()?);
+        let mut variables: Variables = vec![("GPU_COMPUTE_SYS_BINDINGS", "generate".into())];
+        for family in self.scope.families() {
+            variables.extend(wheels::variables_for(family)?);
+        }
         let features = &format!("{} std bindgen", self.scope.features());
         let build = Build { crate_dir, features, variables, ..Build::default() };
         self.check_declarations("generated", &bindings_in(self.scope, &build)?, report);

@@ -28,7 +28,10 @@ pub(super) fn measure(toolkit: &Toolkit) -> Result<()> {
     let peers: String = peers.map(|line| format!("{line}\n")).collect();
     let with_kernels: String = peers.replace("\"runtime\"", "\"runtime\", \"driver\", \"nvrtc\"");
     // cudarc has no nvJitLink.
-    let with_all = with_kernels.replace("\"nvrtc\"", "\"nvrtc\", \"cudnn\", \"cufft\", \"nccl\"");
+    let with_all = with_kernels.replace(
+        "\"nvrtc\"",
+        "\"nvrtc\", \"cudnn\", \"cufft\", \"cusolver\", \"cusparse\", \"nccl\"",
+    );
     let cuda = toolkit.home()?;
     let lean: &str = "curand cublas opencl dynamic-loading";
     for (profile, features, peer, theirs) in [

@@ -79,7 +79,11 @@ pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
         ("first_call", "-ldl", ""),
         ("first_cudnn_call", "-ldl", ""),
         ("driver_query", "-ldl", ""),
-        ("gpu", "-shared -l:libOpenCL.so.1", "curand cublas cublasLt cufft cudart"),
+        (
+            "gpu",
+            "-shared -l:libOpenCL.so.1",
+            "curand cublas cublasLt cufft cusolver cusparse cudart",
+        ),
     ] {
         let libraries = libraries.split_whitespace().map(|stem| toolkit.library(stem));
         let mut cc = compiler("cc", None)?;

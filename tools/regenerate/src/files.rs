@@ -48,7 +48,8 @@ pub fn module_list() -> File {
 pub fn of(union: &Union, docs: &dyn Fn(&str, Option<&str>) -> Vec<String>) -> Vec<File> {
     let (api, placement) = (&union.bound, Placement::of(&union.bound));
     let emitter = Emitter { api, docs, form: &|name| form(union, name) };
-    let index: String = known::index(api, &union.editions[union.editions.len() - 1].api);
+    let newest = &union.editions[union.editions.len() - 1];
+    let index: String = known::index(api, &newest.api, &newest.unexported);
     let mut files: Vec<File> = vec![(known::index_file(api.family), index)];
     for module in modules::of(api.family) {
         let names: Vec<&str> = api
@@ -102,7 +103,7 @@ fn form(union: &Union, name: &str) -> Form {
         code.map_or(own.replacen(name, serves[0], 1), |code| code.replace('$', &call))
     });
     Form {
-        is_routed: !is_everywhere && union.bound.family.owner(name).0.is_routed,
+        is_routed: !is_everywhere && union.bound.owner(name).0.is_routed,
         adapter,
         wrapper: wrapper(name).map(|code| code.replace('$', &own)),
         // These are called to set the last error.
@@ -163,9 +164,7 @@ fn legacy_module(union: &Union, module: &str) -> String {
     let form = |_: &str| Form { is_routed: true, is_silent: true, ..Form::default() };
     let emitter = Emitter { api: &api, docs: &|_, _| Vec::new(), form: &form };
     let mut items = String::new();
-    for (name, shape) in
-        union.legacy.iter().filter(|(name, _)| api.family.owner(name).1.name == module)
-    {
+    for (name, shape) in union.legacy.iter().filter(|(name, _)| api.owner(name).1.name == module) {
         items += &format!("\n{}", emitter.item(name));
         if let (Shape::Record(old), Some(Shape::Record(new))) = (shape, api.shape(c_name(name))) {
             let is_kept = |field: &&Field| !is_reserved(&field.name) && new.fields.contains(field);

@@ -38,7 +38,7 @@ pub fn regenerate(families: &[Family], check: bool) -> Result<()> {
         check_complete(&union.bound)?;
         let reference = Reference::of(&union)?;
         sources.extend(files::of(&union, &|name, member| reference.lines(name, member)));
-        sources.extend(files::routes(&union).into_iter().chain(summaries::indexes(family)));
+        sources.extend(files::routes(&union).into_iter().chain(summaries::indexes(&union.bound)));
         sources.extend(files::runtime_symbols(&union));
         eprintln!("{} releases of {}", union.editions.len(), reference.count_links());
     }

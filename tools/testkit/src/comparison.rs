@@ -17,7 +17,17 @@ pub type Answers = BTreeMap<String, u32>;
 
 /// The dependency on this crate, and the features that pass `libraries` on to it.
 pub fn manifest(libraries: &str) -> String {
-    let all = ["cublas", "cudnn", "cufft", "curand", "nccl", "nvjitlink", "nvrtc"];
+    let all = [
+        "cublas",
+        "cudnn",
+        "cufft",
+        "curand",
+        "cusolver",
+        "cusparse",
+        "nccl",
+        "nvjitlink",
+        "nvrtc",
+    ];
     let features: String = all.map(|it| format!("{it} = [\"gpu-compute-sys/{it}\"]\n")).concat();
     let default: Vec<&str> = libraries.split(' ').collect();
     crate::project::dependency(root(), "cudart std")

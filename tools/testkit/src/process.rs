@@ -90,7 +90,10 @@ fn show(command: &Command) -> String {
 
 /// Runs a Cargo build and gives the programs that it made, by the names of their targets.
 pub fn build_programs(cargo: &mut Command) -> Result<Vec<(String, PathBuf)>> {
-    let messages = cargo.arg("--message-format=json-render-diagnostics").read()?;
+    let output = cargo.arg("--message-format=json-render-diagnostics").output()?;
+    let [messages, diagnostics] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    ensure!(output.status.success(), "{} failed:\n{diagnostics}", show(cargo));
     let program = |line: &str| {
         let message: serde_json::Value = serde_json::from_str(line).ok()?;
         Some((

@@ -1,6 +1,8 @@
 //! Functions.
 
 use super::{Emitter, Form};
+use crate::enums::{self, NO_CONSTANT};
+use crate::model::Shape;
 use crate::types::{Parameter, Signature, Type};
 
 impl Emitter<'_> {
@@ -26,7 +28,12 @@ impl Emitter<'_> {
             _ if name == "cuGetErrorString" => {
                 "\n        => |_missing| adapters::status_texts::meaning(error, pStr)".to_owned()
             }
-            _ => String::new(),
+            _ => match self.api.definition(&signature.result) {
+                Some((result, Shape::Enum(_))) if enums::status(result).is_none() => {
+                    format!("\n        => |_missing| {result}({NO_CONSTANT:#X}_u32 as _)")
+                }
+                _ => String::new(),
+            },
         };
         let declaration =
             format!("    pub extern {:?} fn {name}{signature}{otherwise};\n", signature.abi);

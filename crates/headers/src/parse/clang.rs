@@ -8,7 +8,7 @@ use bindgen::callbacks::{MacroParsingBehavior, ParseCallbacks};
 use locate::catalog::Entry;
 
 /// Headers that `stand_ins.h` replaces. Each becomes an empty file.
-const REPLACED: &str = "assert.h float.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h \
+const REPLACED: &str = "assert.h float.h inttypes.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h \
     stdlib.h string.h cstdlib cuda_bf16.h cuda_fp16.h cuda_fp8.h d3d9.h d3d10.h d3d11.h va/va.h \
     GL/gl.h EGL/egl.h EGL/eglext.h vdpau/vdpau.h";
 

@@ -16,6 +16,7 @@ pub struct Dependency {
 /// How a library comes by a dependency.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
+    /// A release may not be linked to it. Its file says whether it is.
     Linked,
     /// When a call needs it.
     OpenedByName,
@@ -35,6 +36,9 @@ pub enum Versions {
     /// That makes the dependency a sub-library.
     SameInstall,
     SameCudaMajor,
+    /// One of the same CUDA major version that exports each function that the library imports from
+    /// it. The same minor version and all later ones do.
+    HasImportedFunctions,
     /// One of the same install, or one that is known to be of the same or a later minor version of
     /// the same CUDA major version.
     AtLeastSameMinor,

@@ -54,11 +54,6 @@ impl Family {
         owner(name).is_some_and(|(library, ..)| Family::of(library) == self)
     }
 
-    /// False for the types of CUDA that an add-on uses.
-    pub fn defines(self, name: &str) -> bool {
-        Family::of(self.owner(name).0) == self
-    }
-
     /// The library whose version is that of the family.
     pub fn base(self) -> &'static Entry {
         match self {

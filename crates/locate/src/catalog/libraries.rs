@@ -1,14 +1,18 @@
 //! The libraries.
 
 use super::dependency::Dependency;
-use super::dependency::Reach::{BehindShim, Linked, OpenedByName, OpenedWithMinor, ReadsItsOutput};
-use super::dependency::Versions::{AtLeastSameMinor, SameCudaMajor, SameInstall};
+use super::dependency::Reach::{
+    BehindShim, Linked, LinkedByArchive, OpenedByName, OpenedWithMinor, ReadsItsOutput,
+};
+use super::dependency::Versions::{
+    AtLeastSameMinor, HasImportedFunctions, SameCudaMajor, SameInstall,
+};
 use super::entry::{AddOn, Archive, Entry, Files, Module, Provider, Status};
 
 /// In link order: each before those that it needs.
 pub static LIBRARIES: &[&Entry] = &[
-    &CUDNN, &NCCL, &CUBLAS, &CUBLAS_LT, &CUFFT, &CURAND, &CUDART, &NVRTC, &NVJITLINK, &DRIVER,
-    &OPENCL,
+    &CUDNN, &NCCL, &CUSOLVER, &CUSPARSE, &CUBLAS, &CUBLAS_LT, &CUFFT, &CURAND, &CUDART, &NVRTC,
+    &NVJITLINK, &DRIVER, &OPENCL,
 ];
 
 const NO_FILES: Files = Files {
@@ -35,6 +39,10 @@ const CULIBOS: Dependency = Dependency::archive("culibos");
 const PTX_COMPILER: Dependency = Dependency::archive("nvptxcompiler_static");
 /// For the kernels that a library compiles while the program runs.
 const OPTIONAL_NVRTC: Dependency = Dependency::optional("nvrtc", OpenedByName, SameCudaMajor);
+const OPTIONAL_NVJITLINK: Dependency =
+    Dependency::optional("nvJitLink", OpenedByName, SameCudaMajor);
+const LINKED_NVJITLINK: Dependency =
+    Dependency::required("nvJitLink", Linked, HasImportedFunctions);
 
 pub static CUDART: Entry = Entry {
     title: "the CUDA runtime",
@@ -182,11 +190,7 @@ pub static CUFFT: Entry = Entry {
         },
         ..NO_FILES
     },
-    dependencies: &[
-        OPTIONAL_NVRTC,
-        Dependency::optional("nvJitLink", OpenedByName, SameCudaMajor),
-        CULIBOS,
-    ],
+    dependencies: &[OPTIONAL_NVRTC, OPTIONAL_NVJITLINK, CULIBOS],
 };
 
 const CUBLAS_STATUS: Status = Status {
@@ -253,6 +257,101 @@ pub static CUBLAS_LT: Entry = Entry {
         ..NO_FILES
     },
     dependencies: &[OPTIONAL_NVRTC],
+};
+
+pub static CUSPARSE: Entry = Entry {
+    title: "cuSPARSE",
+    stem: "cusparse",
+    feature: "cusparse",
+    wheel: Some("cusparse"),
+    modules: &[Module {
+        name: "cusparse",
+        headers: &["cusparse.h"],
+        prefixes: &["cusparse", "CUSPARSE"],
+    }],
+    status: Some(Status {
+        name: "cusparseStatus_t",
+        library_missing: "CUSPARSE_STATUS_NOT_INITIALIZED",
+        function_missing: "CUSPARSE_STATUS_NOT_SUPPORTED",
+    }),
+    is_routed: true,
+    needs_gpu: true,
+    provider: Provider::Toolkit,
+    prefix: "CUSPARSE",
+    variables: ["CUSPARSE_LIB_DIR", "CUSPARSE_INCLUDE_DIR"],
+    entry_point: "cusparseCreate",
+    files: Files {
+        sonames: &["libcusparse.so.12", "libcusparse.so.11"],
+        dlls: &["cusparse64_12.dll", "cusparse64_11.dll"],
+        own_numbering: Some([[12, 6, 0], [12, 0, 0], [11, 0, 0]]),
+        oldest_checked: [11, 7, 5],
+        // An earlier one tells its CUDA by the nvJitLink that it is linked to.
+        version_symbols: &[([12, 8, 1], "cusparseSpGEAM"), ([12, 7, 2], "cusparseSpMVOp")],
+        header: "cusparse.h",
+        version_macros: &["CUSPARSE_VER_MAJOR", "CUSPARSE_VER_MINOR", "CUSPARSE_VER_PATCH"],
+        wheel_folders: &["cusparse"],
+        archive: Archive {
+            package: "libcusparse-static=12.5.8.93",
+            // Those of nvJitLink's archive.
+            has_old_constructors: true,
+            ..ARCHIVE
+        },
+        ..NO_FILES
+    },
+    dependencies: &[
+        // It is linked to nvJitLink from CUDA 12.0 to 13.0, and later opens it by name.
+        LINKED_NVJITLINK,
+        OPTIONAL_NVJITLINK,
+        Dependency::archive("nvJitLink_static").since([12, 0, 0]),
+        PTX_COMPILER.since([12, 0, 0]),
+        CULIBOS,
+    ],
+};
+
+pub static CUSOLVER: Entry = Entry {
+    title: "cuSOLVER",
+    stem: "cusolver",
+    feature: "cusolver",
+    wheel: Some("cusolver"),
+    modules: &[Module {
+        name: "cusolver",
+        headers: &["cusolverDn.h", "cusolverSp.h", "cusolverRf.h", "cusolver_common.h"],
+        prefixes: &["cusolver", "CUSOLVER"],
+    }],
+    status: Some(Status {
+        name: "cusolverStatus_t",
+        library_missing: "CUSOLVER_STATUS_NOT_INITIALIZED",
+        function_missing: "CUSOLVER_STATUS_NOT_SUPPORTED",
+    }),
+    is_routed: true,
+    needs_gpu: true,
+    provider: Provider::Toolkit,
+    prefix: "CUSOLVER",
+    variables: ["CUSOLVER_LIB_DIR", "CUSOLVER_INCLUDE_DIR"],
+    entry_point: "cusolverDnCreate",
+    files: Files {
+        sonames: &["libcusolver.so.12", "libcusolver.so.11"],
+        dlls: &["cusolver64_12.dll", "cusolver64_11.dll"],
+        own_numbering: Some([[12, 0, 0], [11, 4, 2], [11, 0, 0]]),
+        oldest_checked: [11, 4, 1],
+        header: "cusolver_common.h",
+        version_macros: &["CUSOLVER_VER_MAJOR", "CUSOLVER_VER_MINOR", "CUSOLVER_VER_PATCH"],
+        wheel_folders: &["cusolver"],
+        archive: Archive { package: "libcusolver-static=11.7.3.90", ..ARCHIVE },
+        ..NO_FILES
+    },
+    dependencies: &[
+        Dependency::required("cublas", Linked, HasImportedFunctions),
+        Dependency::required("cusparse", Linked, HasImportedFunctions),
+        LINKED_NVJITLINK,
+        // This archive and cuSOLVER's own need each other.
+        Dependency::archive("cusolver_lapack_static"),
+        Dependency::archive("cusolver_static"),
+        // A toolkit has METIS under either name, or under both.
+        Dependency::optional("cusolver_metis_static", LinkedByArchive, SameCudaMajor),
+        Dependency::optional("metis_static", LinkedByArchive, SameCudaMajor),
+        CULIBOS,
+    ],
 };
 
 pub static NVRTC: Entry = Entry {

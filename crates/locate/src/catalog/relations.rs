@@ -1,13 +1,18 @@
 //! What the lists of dependencies say of a library.
 
 use super::dependency::{Dependency, Reach, Versions};
-use super::entry::Entry;
+use super::entry::{Entry, Version};
 use super::libraries::LIBRARIES;
 
 impl Dependency {
     /// The library to search for, unless it comes with the one that needs it.
     pub fn library(&self) -> Option<&'static Entry> {
         LIBRARIES.iter().copied().find(|it| it.stem == self.stem && !self.is_sub_library())
+    }
+
+    /// Whether this version of the library has it. An unknown version is taken to.
+    pub fn applies_to(&self, version: Option<Version>) -> bool {
+        version.is_none_or(|version| version >= self.since)
     }
 }
 
@@ -16,9 +21,9 @@ impl Entry {
         self.dependencies.iter().filter(|it| it.is_sub_library())
     }
 
-    /// The stems of the other archives that `static` mode links for it.
-    pub fn archives(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.dependencies.iter().filter(|it| it.reach == Reach::LinkedByArchive).map(|it| it.stem)
+    /// The other archives that `static` mode links for it.
+    pub fn archives(&self) -> impl Iterator<Item = &'static Dependency> + use<> {
+        self.dependencies.iter().filter(|it| it.reach == Reach::LinkedByArchive)
     }
 
     /// Whether it is a sub-library of another library, as cuBLASLt is of cuBLAS.

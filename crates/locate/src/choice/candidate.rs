@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::catalog::{Dependency, Entry, Reach, Versions};
-use crate::files::{Failure, FileKind, Os, Release, are_installed_together, name, names};
+use crate::catalog::{Dependency, Entry, Reach, Versions, owner};
+use crate::files::{
+    Disk, Failure, FileKind, Os, Release, are_installed_together, binary, name, names,
+};
 use crate::places::Trust;
 
 #[derive(Clone)]
@@ -26,6 +28,8 @@ pub struct Candidate {
     pub has_a_say: bool,
     /// The worst doubt that its install gives. The ranking adds that of the hardware.
     pub doubt: Option<Doubt>,
+    /// The files of the program's other libraries that cannot work with this copy.
+    pub too_old_for: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,6 +73,7 @@ impl Candidate {
             trust: Trust::Named,
             has_a_say: true,
             doubt: None,
+            too_old_for: Vec::new(),
         }
     }
 
@@ -90,7 +95,7 @@ impl Candidate {
     /// The library's dependencies, but for those that came with a later release than this one.
     pub fn dependencies(&self) -> impl Iterator<Item = &'static Dependency> + use<> {
         let version = self.release.version;
-        self.library.dependencies.iter().filter(move |it| version.is_none_or(|own| own >= it.since))
+        self.library.dependencies.iter().filter(move |it| it.applies_to(version))
     }
 
     /// 0 if it is complete, and the higher the more needed the first sub-library that it lacks is.
@@ -103,15 +108,26 @@ impl Candidate {
         self.incomplete.as_ref().map_or(0, |_| from_first_lack.count())
     }
 
-    /// Whether it will do as a dependency of `user`.
-    pub(crate) fn will_do(&self, user: &Candidate, versions: Versions) -> bool {
-        let minor = |it: &Candidate| {
-            it.release.version.filter(|_| it.library.files.own_numbering.is_none()).map(|it| it[1])
-        };
+    /// Whether `user` can work with this copy of one of its dependencies.
+    pub(crate) fn can_serve(&self, disk: &Disk, user: &Candidate, versions: Versions) -> bool {
+        let minor = |it: &Candidate| it.release.version.map(|[_, minor, _]| minor);
         self.release.goes_with(user.release.cuda_major)
-            && (versions == Versions::SameCudaMajor
-                || are_installed_together(&self.file, &user.file)
-                || minor(user).is_some() && minor(self) >= minor(user))
+            && match versions {
+                Versions::SameInstall | Versions::SameCudaMajor => true,
+                Versions::HasImportedFunctions => self.missing_import(disk, user).is_none(),
+                Versions::AtLeastSameMinor => {
+                    are_installed_together(&self.file, &user.file)
+                        || minor(user).is_some() && minor(self) >= minor(user)
+                }
+            }
+    }
+
+    /// A function of this library that `user` imports, and that this copy does not export.
+    pub(crate) fn missing_import(&self, disk: &Disk, user: &Candidate) -> Option<String> {
+        let imports = disk.ok(&user.file, binary::imports(&user.file))?;
+        let exports = disk.ok(&self.file, binary::exports(&self.file))?;
+        let is_own = |symbol: &String| owner(symbol).is_some_and(|(it, ..)| it == self.library);
+        imports.into_iter().find(|symbol| is_own(symbol) && !exports.contains(symbol))
     }
 
     /// What one of its sub-libraries may be called, in the order in which it tries them.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::candidate::{Candidate, Doubt, Presence};
-use crate::catalog::{Entry, LOWEST_CAPABILITY, Version, Versions};
+use crate::catalog::{Entry, LOWEST_CAPABILITY, Version};
 use crate::files::{name, numbers};
 use crate::places::{Origin, Place, Trust};
 
@@ -116,14 +116,9 @@ impl<'a> Ranking<'a> {
 
     /// Whether the best copy of one of the program's libraries needs a later minor version of it.
     fn is_too_old_for_another(&self, candidate: &Candidate) -> bool {
-        let versions = Versions::AtLeastSameMinor;
-        let compares = |user: &Entry| {
-            user.dependencies
-                .iter()
-                .any(|it| it.stem == candidate.library.stem && it.versions == versions)
-        };
-        let mut users = self.candidates.iter().filter(|it| it.has_a_say && compares(it.library));
-        users.any(|it| self.best(it.library).is_some_and(|user| !candidate.will_do(user, versions)))
+        let mut users =
+            self.candidates.iter().filter(|it| candidate.too_old_for.contains(&it.file));
+        users.any(|user| self.best(user.library).is_some_and(|best| best.file == user.file))
     }
 
     fn rank(&self, candidate: &Candidate) -> Rank {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::candidate::{Candidate, Doubt, Presence};
 use super::icd;
 use super::inspect::Inspector;
-use crate::catalog::{Entry, Provider};
-use crate::files::{Failure, FileKind, OPENCL_FRAMEWORK, Os, Release, name, names};
+use crate::catalog::{Dependency, Entry, Provider, Reach};
+use crate::files::{Failure, FileKind, OPENCL_FRAMEWORK, Os, Release, name, names, release};
 use crate::places::{Origin, Places, Step, Trust, system_loader};
 
 pub struct Survey<'a> {
@@ -43,6 +43,9 @@ impl<'a> Survey<'a> {
         match provider {
             Provider::OpenCl => icd::judge(&survey.places, &mut survey.candidates),
             _ => survey.doubt_installs(),
+        }
+        for index in 0..survey.candidates.len() {
+            survey.candidates[index].too_old_for = survey.too_old_for(&survey.candidates[index]);
         }
         survey.unreadable = environment.disk.take_errors()?;
         let passing = survey.refused.iter().map(|(.., it)| it).find(|it| it.is_temporary).cloned();
@@ -146,6 +149,28 @@ impl<'a> Survey<'a> {
         }
         self.candidates.push(candidate);
         true
+    }
+
+    /// The files of the program's libraries that would fail if `candidate` were loaded first.
+    fn too_old_for(&self, candidate: &Candidate) -> Vec<PathBuf> {
+        let layout = self.places.layout;
+        // cuBLASLt must rank as the cuBLAS that it comes with.
+        let owner = self.candidates.iter().find(|it| it.sub_libraries.contains(&candidate.file));
+        let copy = owner.unwrap_or(candidate);
+        let fails = |user: &Candidate, needed: &Dependency| {
+            let would_get_it = match needed.reach {
+                Reach::ReadsItsOutput => true,
+                Reach::Linked => release::linked_name(layout, &user.file, copy.library)
+                    .is_some_and(|name| name.eq_ignore_ascii_case(&copy.soname)),
+                _ => false,
+            };
+            would_get_it && !copy.can_serve(layout.disk, user, needed.versions)
+        };
+        let users = self.candidates.iter().filter(|user| {
+            let mut needs = user.dependencies().filter(|it| it.library() == Some(copy.library));
+            user.has_a_say && needs.any(|needed| fails(user, needed))
+        });
+        users.map(|user| user.file.clone()).collect()
     }
 
     /// The places of one position count as one install, but each guess counts by itself.

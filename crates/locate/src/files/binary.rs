@@ -35,10 +35,13 @@ pub fn exports(file: &Path) -> io::Result<Vec<String>> {
     }
 }
 
-/// The symbols without which an ELF library does not load.
-pub(crate) fn imports(file: &Path) -> io::Result<Vec<String>> {
+/// The symbols that a shared library needs from others.
+pub fn imports(file: &Path) -> io::Result<Vec<String>> {
     let reader = Reader::open(file)?;
-    elf::shared_library(&reader).and_then(|_| elf::symbols(&reader, false))
+    match reader.start[..] {
+        [b'M', b'Z', ..] => dll::imports(&reader),
+        _ => elf::shared_library(&reader).and_then(|_| elf::symbols(&reader, false)),
+    }
 }
 
 /// The words just before and after the text `mark`, where a digit follows that.
@@ -64,9 +67,16 @@ pub(crate) fn words_around(file: &Path, mark: &str) -> io::Result<Option<[String
     Ok(None)
 }
 
-/// Only of an ELF file.
+/// Empty for a file that is no shared library.
 pub fn dependencies(file: &Path) -> io::Result<Dependencies> {
-    elf::dependencies(&Reader::open(file)?)
+    let reader = Reader::open(file)?;
+    match reader.start[..] {
+        [b'M', b'Z', ..] => {
+            Ok(Dependencies { needed: dll::needed(&reader)?, runpath: String::new() })
+        }
+        _ if elf::is_elf(&reader)? => elf::dependencies(&reader),
+        _ => Ok(Dependencies::default()),
+    }
 }
 
 #[cfg(all(test, target_os = "linux"))]
@@ -103,7 +113,7 @@ mod tests {
             let _ = (dll::shared_library(&reader), dll::exports(&reader));
             let _ =
                 (archive::index(&reader), elf::symbols(&reader, true), elf::dependencies(&reader));
-            let _ = elf::start_of_data(&reader);
+            let _ = (elf::start_of_data(&reader), dll::needed(&reader), dll::imports(&reader));
             errors += usize::from(elf::shared_library(&reader).is_err());
         }
         fs::remove_file(path).unwrap();

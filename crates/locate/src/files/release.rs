@@ -8,7 +8,7 @@ use super::layout::Layout;
 use super::paths::{self, name, numbers, parent};
 use super::target::Os;
 use super::{binary, names};
-use crate::catalog::{AddOn, CUDA_MAJORS, Entry, Reach, Version, without_release};
+use crate::catalog::{AddOn, CUDA_MAJORS, Dependency, Entry, Reach, Version, without_release};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Release {
@@ -56,17 +56,15 @@ impl Release {
             version =
                 whole(&before).or(in_name).or_else(of_copy).or_else(installed).or_else(exported);
             built_for = Some(numbers(&after).0[0]).filter(|major| *major > 0);
-        } else if by_soname.is_none_or(|major| major <= library.files.oldest_checked[0])
-            || library.minor_version_matters()
-        {
-            // CUDA 11.0 to 11.8 share their sonames, and cuRAND's says nothing of the toolkit.
+        } else if by_soname.is_none_or(|major| !tells_enough(library, major)) {
             version = match exported() {
                 // A later release has the newest version symbol too.
-                exported @ Some([major, ..]) if major == CUDA_MAJORS[0] => {
-                    exported.max(installed())
+                Some(newest) if newest >= library.files.version_symbols[0].0 => {
+                    Some(newest).max(installed())
                 }
                 exported => exported.or_else(installed),
             };
+            built_for = cuda_major_of_linked(layout, library, file);
         }
         let version = version.or(in_name);
         match by_soname.or(version.map(|[major, ..]| major)).or(by_name) {
@@ -94,7 +92,7 @@ impl Release {
         built_for: Option<u32>,
     ) -> Release {
         let cuda_major = match library.files.own_numbering {
-            _ if library.add_on().is_some() => built_for,
+            _ if library.add_on().is_some() || built_for.is_some() => built_for,
             None => Some(major),
             Some(firsts) => {
                 let is_alone = firsts.iter().filter(|first| first[0] == major).count() == 1;
@@ -110,6 +108,30 @@ impl Release {
             is_old: version.is_some_and(|version| version < library.files.oldest_checked),
         }
     }
+}
+
+/// Whether the major version in a soname is all that the search needs to know. CUDA 11.0 to 11.8
+/// share their sonames, and cuRAND, cuSPARSE and cuSOLVER keep one across major versions of CUDA.
+fn tells_enough(library: &Entry, major: u32) -> bool {
+    let firsts = library.files.own_numbering.iter().flatten();
+    major > library.files.oldest_checked[0]
+        && firsts.filter(|first| first[0] == major).count() <= 1
+        && !library.minor_version_matters()
+}
+
+/// The CUDA major version in the name of a library that the file is linked to.
+fn cuda_major_of_linked(layout: Layout, library: &Entry, file: &Path) -> Option<u32> {
+    let linked = library.dependencies.iter().filter(|it| it.reach == Reach::Linked);
+    let linked = linked.filter_map(Dependency::library);
+    linked
+        .filter(|it| it.files.own_numbering.is_none())
+        .find_map(|it| names::major_in(&linked_name(layout, file, it)?, it, layout.target.os))
+}
+
+/// The name by which `file` is linked to `library`, if it is.
+pub(crate) fn linked_name(layout: Layout, file: &Path, library: &Entry) -> Option<String> {
+    let names = layout.disk.ok(file, binary::dependencies(file))?.needed;
+    names.into_iter().find(|name| names::version_in(name, library, layout.target.os).is_some())
 }
 
 fn marked_words(
@@ -190,7 +212,7 @@ pub fn decode(number: u32) -> Version {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::catalog::{CUBLAS, CUDART, CUFFT, CURAND, NVJITLINK, NVRTC};
+    use crate::catalog::{CUBLAS, CUDART, CUFFT, CURAND, CUSOLVER, CUSPARSE, NVJITLINK, NVRTC};
     use crate::files::{FileKind, Target};
 
     #[test]
@@ -211,6 +233,12 @@ mod tests {
             (&NVJITLINK, "nvJitLink_120_0.dll", None, Some(12), known),
             (&CUFFT, "libcufft.so.12", None, Some(13), known),
             (&CUFFT, "libcufft.so.10.7.2.124", None, Some(11), old),
+            (&CUSPARSE, "libcusparse.so.11.7.5.86", None, Some(11), known),
+            (&CUSPARSE, "libcusparse.so.12.5.10.65", None, Some(12), known),
+            (&CUSPARSE, "libcusparse.so.12.6.2.49", None, Some(13), known),
+            (&CUSOLVER, "libcusolver.so.11.4.0.1", None, Some(11), old),
+            (&CUSOLVER, "libcusolver.so.11.4.2.57", None, Some(12), known),
+            (&CUSOLVER, "cusolver64_12.dll", None, Some(13), known),
             (&CURAND, "libcurand.so.10", None, None, known),
             (&CURAND, "libcurand.so.10.1.2.89", None, None, old),
             (&CURAND, "libcurand.so.10.2.10.91", None, Some(11), old),

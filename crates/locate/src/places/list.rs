@@ -91,17 +91,15 @@ impl<'a> Places<'a> {
     ) -> Self {
         let (layout, step) = (environment.layout(kind), Step::Loaded);
         let mut searched_for = wanted.clone();
-        let dependencies = needed.iter().flat_map(|it| it.dependencies);
-        for library in dependencies
-            .filter(|it| it.reach != Reach::ReadsItsOutput)
-            .filter_map(Dependency::library)
-        {
-            let is_resolved = matches!(kind, FileKind::Shared | FileKind::Import);
-            if is_resolved
-                && library.provider == wanted[0].provider
-                && !searched_for.contains(&library)
-            {
-                searched_for.push(library);
+        let is_resolved = matches!(kind, FileKind::Shared | FileKind::Import);
+        let mut users = if is_resolved { needed.to_vec() } else { Vec::new() };
+        while let Some(user) = users.pop() {
+            let opened = user.dependencies.iter().filter(|it| it.reach != Reach::ReadsItsOutput);
+            for library in opened.filter_map(Dependency::library) {
+                users.push(library);
+                if library.provider == wanted[0].provider && !searched_for.contains(&library) {
+                    searched_for.push(library);
+                }
             }
         }
         let (list, idle_variables, seen) = Default::default();

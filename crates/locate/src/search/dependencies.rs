@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::catalog::{Dependency, Entry, Reach};
 use crate::choice::rank::Ranking;
 use crate::choice::{Candidate, Inspector, Presence, is_of_same_install};
-use crate::files::{Disk, Failure, FileKind, binary, name, names, parent};
+use crate::files::{Disk, Failure, FileKind, binary, name, names, parent, release};
 use crate::places::{Environment, Step, system_loader};
 
 type Result<T> = std::result::Result<T, Failure>;
@@ -34,6 +34,11 @@ impl Resolved {
         }
     }
 
+    /// Directly, or through other libraries.
+    fn is_linked_to(&self, is_it: &dyn Fn(&Resolved) -> bool) -> bool {
+        self.linked.iter().any(|it| is_it(it) || it.is_linked_to(is_it))
+    }
+
     /// Its dependencies and theirs.
     pub fn dependencies(&self) -> Vec<&Resolved> {
         let direct = self.linked.iter().chain(&self.opened_by_name);
@@ -53,6 +58,7 @@ impl Resolver<'_> {
         let mut resolved = Resolved::alone(&user.file);
         for needed in needs_of(user, unused) {
             let found = match needed.library() {
+                Some(library) if !self.is_yet_to_resolve(&resolved, needed, library) => None,
                 Some(library) if needed.is_required => {
                     self.resolve_library(user, needed, library)?
                 }
@@ -65,6 +71,16 @@ impl Resolver<'_> {
             }
         }
         Ok(resolved)
+    }
+
+    /// False if this release is not linked to `library`, or already gets it through another.
+    fn is_yet_to_resolve(&self, user: &Resolved, needed: &Dependency, library: &Entry) -> bool {
+        let layout = self.environment.layout(FileKind::Shared);
+        let is_library =
+            |it: &Resolved| names::version_in(name(&it.file), library, layout.target.os).is_some();
+        !user.is_linked_to(&is_library)
+            && (needed.reach != Reach::Linked
+                || release::linked_name(layout, &user.file, library).is_some())
     }
 
     /// Why a library that `user` requires cannot be had, if one cannot.
@@ -98,25 +114,24 @@ impl Resolver<'_> {
         else {
             return Ok(None);
         };
-        let will_do = |it: &Candidate| it.library == library && it.will_do(user, needed.versions);
-        let refusal = |reason: String| Failure::broken(&user.file, &reason);
+        let disk = &self.environment.disk;
+        let can_serve =
+            |it: &Candidate| it.library == library && it.can_serve(disk, user, needed.versions);
         // The dynamic loader binds a soname to the first copy that has it, whatever its version.
         let sonames = names::of_cuda_major(library, major, self.environment.target.os);
-        let is_bound =
-            |it: &&Candidate| it.presence != Presence::OnDisk && sonames.contains(&it.soname);
-        if let Some(copy @ Candidate { file, .. }) = self.ranking.candidates.iter().find(is_bound) {
-            let reason = format!(
-                "{file:?} is in the process, and is too old for it or of another CUDA major version"
-            );
-            return if will_do(copy) { Ok(Some(copy.clone())) } else { Err(refusal(reason)) };
-        }
+        let has_soname = |it: &Candidate| sonames.contains(&it.soname);
         let mut ranking = self.ranking;
         ranking.major = Some(major);
-        let best = ranking.lowest(&will_do).cloned();
-        let best = best.or_else(|| self.beside(user, library, major, &will_do));
-        let title = library.title;
-        best.map(Some)
-            .ok_or_else(|| refusal(format!("it needs the {title} of CUDA {major}; install that")))
+        let bound = ranking.lowest(&|it| has_soname(it) && it.presence != Presence::OnDisk);
+        let best = match bound {
+            Some(copy) => Some(copy.clone()).filter(can_serve),
+            None => ranking
+                .lowest(&can_serve)
+                .cloned()
+                .or_else(|| self.beside(user, library, major, &can_serve)),
+        };
+        let closest = || bound.or_else(|| ranking.lowest(&has_soname));
+        best.map(Some).ok_or_else(|| unmet(disk, user, library, major, closest()))
     }
 
     /// The last resort: the install of `user`, and the wheels beside its own.
@@ -125,7 +140,7 @@ impl Resolver<'_> {
         user: &Candidate,
         library: &'static Entry,
         major: u32,
-        will_do: &dyn Fn(&Candidate) -> bool,
+        can_serve: &dyn Fn(&Candidate) -> bool,
     ) -> Option<Candidate> {
         let environment = self.environment;
         let layout = environment.layout(FileKind::Shared);
@@ -134,7 +149,7 @@ impl Resolver<'_> {
             installs.extend([layout.at(&wheels.join(format!("cu{major}"))), layout.at(wheels)]);
         }
         let inspector = Inspector { environment, library, step: Step::Usual };
-        installs.iter().filter_map(|it| inspector.within(it, major)).find(will_do)
+        installs.iter().filter_map(|it| inspector.within(it, major)).find(can_serve)
     }
 
     /// Fails if `user` would open by name a file that is damaged or of another install.
@@ -179,6 +194,34 @@ impl Resolver<'_> {
         }
         Ok(resolved)
     }
+}
+
+/// Says that `user` lacks `library`, and why the `closest` copy of that will not do.
+#[cold]
+fn unmet(
+    disk: &Disk,
+    user: &Candidate,
+    library: &Entry,
+    major: u32,
+    closest: Option<&Candidate>,
+) -> Failure {
+    let problem = closest.map_or("none is installed".into(), |copy| {
+        let is_loaded =
+            if copy.presence == Presence::OnDisk { "" } else { " is in the process, and" };
+        let defect = match copy.missing_import(disk, user) {
+            Some(symbol) if copy.release.goes_with(Some(major)) => {
+                format!("too old to have {symbol}")
+            }
+            _ => "of another CUDA release".into(),
+        };
+        format!("{:?}{is_loaded} is {defect}", copy.file)
+    });
+    let (title, wheel) = (library.title, library.wheel.unwrap_or_default());
+    let reason = format!(
+        "it needs the {title} of CUDA {major}, and {problem}; \
+         run `pip install --upgrade 'cuda-toolkit[{wheel}]=={major}.*'`"
+    );
+    Failure::broken(&user.file, &reason)
 }
 
 /// The dependencies that this copy may use while the program runs.

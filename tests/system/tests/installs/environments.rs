@@ -49,14 +49,18 @@ fn of_wheels(title: String, prefix: PathBuf, expected: &'static str) -> Result<E
 
 /// What a downgrade of PyTorch leaves: an older cuDNN over the files of a newer one.
 pub fn downgraded_cudnn() -> Result<Environment> {
-    let prefix = cache::entry("downgraded-cudnn", |dir| {
+    let prefix = cache::entry("downgraded-cudnn-beside-cusolver", |dir| {
         let toolkit = Pin::Cuda(Release::last_of_each_major()[1]);
         for pin in Pin::tested(Family::of(&CUDNN)).into_iter().rev().chain([toolkit]) {
             copy("-alf", &wheels::whole(pin)?.prefix, dir)?;
         }
         Ok(())
     })?;
-    of_wheels("an older cuDNN over a newer one".into(), prefix, "cublas cudnn-engines nvrtc")
+    of_wheels(
+        "an older cuDNN over a newer one".into(),
+        prefix,
+        "cublas cudnn-engines cusolver nvrtc",
+    )
 }
 
 pub fn conda_prefix(cuda: &str) -> Result<PathBuf> {
@@ -66,12 +70,13 @@ pub fn conda_prefix(cuda: &str) -> Result<PathBuf> {
         "libcublas",
         "libcufft",
         "libcurand",
+        "libcusolver",
         "libnvjitlink",
         "libcudnn",
         "nccl",
     ];
     let packages = libraries.map(String::from).into_iter().chain([format!("cuda-version={cuda}")]);
-    conda::environment(&format!("conda-{cuda}"), &Vec::from_iter(packages))
+    conda::environment(&format!("conda-{cuda}-of-{}", libraries.len()), &Vec::from_iter(packages))
 }
 
 pub fn with_conda(cuda: &str) -> Result<Environment> {
@@ -80,7 +85,7 @@ pub fn with_conda(cuda: &str) -> Result<Environment> {
         title: format!("conda-forge's libraries for CUDA {cuda}"),
         lib_dirs: vec![prefix.join("lib")],
         variables: vec![("CONDA_PREFIX", prefix)],
-        expected: "cublas cudart cudnn-engines cufft curand nccl nvjitlink nvrtc",
+        expected: "cublas cudart cudnn-engines cufft curand cusolver cusparse nccl nvjitlink nvrtc",
     })
 }
 

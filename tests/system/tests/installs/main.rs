@@ -2,6 +2,7 @@
 //! `dlopen` can use works with this crate, and the order of the first calls changes nothing.
 
 mod environments;
+mod linked_libraries;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,7 @@ use testkit::project::{Project, dependency};
 use testkit::releases::Release;
 use testkit::setup::wheels;
 
-const CHECKS: [&str; 10] = [
+const CHECKS: [&str; 12] = [
     "cublas",
     "cudart",
     "cudnn",
@@ -27,6 +28,8 @@ const CHECKS: [&str; 10] = [
     "cudnn-engines",
     "cufft",
     "curand",
+    "cusolver",
+    "cusparse",
     "nccl",
     "nvjitlink",
     "nvrtc",
@@ -37,7 +40,8 @@ static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
     let dir = work_dir("installs").unwrap();
     comparison::build_with_dlopen("", &dir.join("with_dlopen")).unwrap();
     comparison::build_driver(13000, &dir.join("libcuda.so.1")).unwrap();
-    let manifest = comparison::manifest("cublas cudnn cufft curand nccl nvjitlink nvrtc");
+    let manifest =
+        comparison::manifest("cublas cudnn cufft curand cusolver cusparse nccl nvjitlink nvrtc");
     let project = Project::new("installs", &manifest, &[("src/main.rs", WITH_BINDINGS)]).unwrap();
     let built = build_program(project.cargo("build").env("GPU_COMPUTE_SYS_LINK", "runtime"));
     fs::copy(built.unwrap(), dir.join("with_bindings")).unwrap();
@@ -178,7 +182,7 @@ fn an_applications_own_directory_beside_a_system_install() -> Result<()> {
 fn load_from_finds_the_nvrtc_that_load_does() -> Result<()> {
     let toolkit = wheels::toolkit(Release::last_of_each_major()[1])?;
     let mut ours = Command::new(PROGRAMS.join("with_bindings"));
-    on_bare_machine(&mut ours).arg(format!("cublas={}", toolkit.library("cublas")?.display()));
+    on_bare_machine(&mut ours).arg(format!("cublasLt={}", toolkit.library("cublasLt")?.display()));
     let (_, files) = run(&mut ours)?;
     assert!(files.iter().any(|it| name(it.as_ref()) == "libnvrtc.so.12"), "{files:#?}");
     Ok(())
@@ -193,8 +197,8 @@ fn conda_with_cuda_12() -> Result<()> {
 #[test]
 #[ignore = "downloads 5 GB, so only the full task runs it"]
 fn the_wheels_of_jax_and_of_cupy() -> Result<()> {
-    compare(&with_pip(&["jax[cuda13]"], "cublas cudnn-descriptor cufft nccl")?, &[])?;
-    compare(&with_pip(&["cupy-cuda12x[ctk]"], "cublas cufft curand nvrtc")?, &[]).map(drop)
+    compare(&with_pip(&["jax[cuda13]"], "cublas cudnn-descriptor cufft cusolver nccl")?, &[])?;
+    compare(&with_pip(&["cupy-cuda12x[ctk]"], "cublas cufft curand cusolver nvrtc")?, &[]).map(drop)
 }
 
 #[test]
@@ -202,7 +206,7 @@ fn the_wheels_of_jax_and_of_cupy() -> Result<()> {
 fn the_newest_pytorch_and_a_downgrade_of_it() -> Result<()> {
     cargo("build --package plugin").env("GPU_COMPUTE_SYS_LINK", "runtime").run()?;
     for requirements in [&["torch"][..], &["torch", "torch==2.8.0"]] {
-        compare(&with_pip(requirements, "cublas cudnn-descriptor nccl nvrtc")?, &[])?;
+        compare(&with_pip(requirements, "cublas cudnn-descriptor cusolver nccl nvrtc")?, &[])?;
         // An extension shares PyTorch's copies in either order, whatever `CUDA_HOME` names.
         let mut python = Command::new(venv(requirements)?.join("bin/python"));
         python.arg(root().join("tests/plugin/with_torch.py"));
@@ -210,6 +214,12 @@ fn the_newest_pytorch_and_a_downgrade_of_it() -> Result<()> {
         for release in &Release::last_of_each_major()[1..] {
             python.arg(wheels::toolkit(*release)?.root());
         }
+        // PyTorch fails to import beside the libraries of this older release.
+        let older = wheels::some_of(
+            Release("12.4.1"),
+            &["cublas", "cudart", "curand", "nvjitlink", "nvrtc"],
+        )?;
+        python.arg(older.root());
         python.run()?;
     }
     Ok(())

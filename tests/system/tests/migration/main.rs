@@ -44,7 +44,7 @@ fn move_from(
 fn from_cudarc() -> Result<()> {
     let features = [
         "std", "driver", "runtime", "nvrtc", "curand", "cublas", "cublaslt", "cufft", "nccl",
-        "cudnn",
+        "cudnn", "cusolver", "cusparse",
     ];
     let features = [&features[..], &["dynamic-loading", "cuda-13000"]].concat();
     let dependency = format!(
@@ -69,6 +69,7 @@ fn from_cudarc() -> Result<()> {
     assert!(
         printed.contains("gives ncclInvalidUsage; 0 ncclAvg") && printed.contains("has 48 bytes")
     );
+    assert!(printed.contains("counts from CUSPARSE_INDEX_BASE_ONE"), "{printed}");
     assert!(printed.contains("CUFFT_R2C gives 1 + 2i"), "{printed}");
     assert!(printed.contains(".entry scale(") && printed.contains("NVRTC_ERROR_COMPILATION"));
     Ok(())

@@ -170,6 +170,8 @@ fn a_sub_library_that_is_missing_or_cut_short_costs_only_its_own_functions() {
             ("adv", [1, 11, MISSING]),
             // cuDNN itself would map the damaged file, and crash.
             ("engines_precompiled", if is_cut { [1, MISSING, MISSING] } else { [1, 1, 1] }),
+            ("engines_runtime_compiled", if is_cut { [1, MISSING, MISSING] } else { [1, 10, 1] }),
+            ("heuristic", if is_cut { [1, MISSING, MISSING] } else { [1, 11, 1] }),
         ] {
             let mut machine = with_toolkit("cudnn-incomplete");
             cudnn(&machine, "own", 13, 1);
@@ -208,8 +210,10 @@ fn an_incomplete_install_ranks_below_a_complete_one_unless_it_is_loaded_or_named
 fn without_the_graph_it_is_not_loaded() {
     let mut machine = with_toolkit("cudnn-no-graph");
     cudnn(&machine, "own", 13, 1);
-    fs::remove_file(file_of(&machine, "own", "graph")).unwrap();
-    machine.point("CUDNN_PATH", "own");
+    let graph = file_of(&machine, "own", "graph");
+    fs::write(&graph, &fs::read(&graph).unwrap()[..1000]).unwrap();
+    start(machine.point("CUDNN_PATH", "own"), "").has(NOT_LOADED).has("cut short");
+    fs::remove_file(graph).unwrap();
     start(&machine, "").has(NOT_LOADED).has("WouldNotLoad").has("lacks libcudnn_graph.so.9");
 }
 
@@ -223,6 +227,18 @@ fn sub_libraries_of_a_later_release_are_ignored() {
     }
     cudnn(&machine, "usr", 13, 2);
     assert_works_as(machine.point("CUDNN_PATH", "own"), 1);
+}
+
+#[test]
+fn a_later_release_is_incomplete_without_its_later_sub_libraries() {
+    let mut machine = with_toolkit("cudnn-later");
+    cudnn(&machine, "own", 13, 1);
+    cudnn(&machine, "usr", 13, 2);
+    let header = "#define CUDNN_MAJOR 9\n#define CUDNN_MINOR 21\n#define CUDNN_PATCHLEVEL 0\n";
+    machine.file("own/include/cudnn_version.h", header);
+    assert_works_as(machine.point("CUDNN_PATH", "own"), 2);
+    machine.library("own/lib/libcudnn_engines_tensor_ir.so.9", "", &[]);
+    assert_works_as(&machine, 1);
 }
 
 #[test]

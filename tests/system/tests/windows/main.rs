@@ -14,6 +14,7 @@ use anyhow::Result;
 use installs::Install;
 use installs::Layout::{self, Installer, Wheels};
 use locate::catalog::{CUDNN, Family};
+use locate::files::{Os, binary};
 use testkit::oldest::{WINDOWS_GNU, WINDOWS_MSVC};
 use testkit::probe::{BuildScript, PHILOX};
 use testkit::process::{self, Run, build_program, root, work_dir};
@@ -94,6 +95,8 @@ fn each_library_answers() -> Result<()> {
                 "cublas64_",
                 "cublasLt64_",
                 "cufft64_",
+                "cusolver64_",
+                "cusparse64_",
                 "nvrtc64_",
                 "nvJitLink_",
                 "OpenCL.dll",
@@ -117,7 +120,8 @@ fn each_library_answers() -> Result<()> {
                 answers,
                 format!(
                     "{PHILOX}cuBLAS {major}, cuBLASLt {major}\n\
-                     cuFFT {}\n\
+                     cuFFT {0}\n\
+                     cuSOLVER {0}, cuSPARSE 12\n\
                      runtime: {runtime}\n\
                      properties: cudaErrorInsufficientDriver cudaErrorInsufficientDriver\n\
                      linked by nvJitLink {major}\n\
@@ -161,8 +165,11 @@ fn cudnn_gives_its_version_and_a_shape() -> Result<()> {
 fn curands_own_tests_pass_and_its_dll_is_read() -> Result<()> {
     let install = Install::new(Release::newest(), Wheels)?;
     let dll = install.root.join("Lib/site-packages/nvidia/cu13/bin/x86_64/curand64_10.dll");
-    let read = locate::files::binary::shared_library(&dll, locate::files::Os::Windows)?.unwrap();
+    let read = binary::shared_library(&dll, Os::Windows)?.unwrap();
     assert_eq!((read.processor, read.soname.as_deref()), (0x8664, Some("curand64_10.dll")));
+    let solver = dll.with_file_name("cusolver64_12.dll");
+    assert!(binary::dependencies(&solver)?.needed.contains(&"cusparse64_12.dll".into()));
+    assert!(binary::imports(&solver)?.contains(&"cublasCreate_v2".into()));
 
     let mut build = process::cargo("build --test libraries --no-default-features");
     build.arg("--features=curand,cublas,opencl,dynamic-loading");

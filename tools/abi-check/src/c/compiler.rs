@@ -72,9 +72,8 @@ impl Unit<'_> {
 
         // A pinned release never changes, so the output is kept while its input is the same.
         let includes: String = modules(headers.family())
-            .map(|module| {
-                format!("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", module.headers[0])
-            })
+            .flat_map(|module| module.headers)
+            .map(|header| format!("#if __has_include(<{header}>)\n#include <{header}>\n#endif\n"))
             .collect();
         let text: String =
             include_str!("prelude.hpp").replace("INCLUDE_EACH_MODULE", &includes) + source;

@@ -106,6 +106,7 @@ fn statements<'a>(code: &[&'a str]) -> Vec<Vec<&'a str>> {
             ["extern", "\"", "C", "\"", "{", ..] => index + 5,
             ["extern", "\"", "C", "\"", ..] => index + 4,
             ["__attribute__" | "__declspec", ..] => after_group(code, index + 1),
+            ["[", "[", ..] => after_group(code, index),
             ["extern" | "static" | "inline" | "__inline__" | "__inline" | "}", ..] => index + 1,
             [";", ..] => {
                 all.push(std::mem::take(&mut current));

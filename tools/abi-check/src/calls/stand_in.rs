@@ -58,8 +58,9 @@ impl StandIn {
                 fs::copy(c.headers.dirs[0].join(header), include.join(header))?;
             }
             // What `static` mode links besides the libraries themselves.
-            for stem in entry.archives() {
-                fs::write(dir.join(names::archive(stem, Os::Elf)), "!<arch>\n")?;
+            let archives = entry.archives().map(|it| dir.join(names::archive(it.stem, Os::Elf)));
+            for archive in archives.filter(|it| !it.exists()) {
+                fs::write(archive, "!<arch>\n")?;
             }
         }
         Ok(StandIn { dir, variables, inlines })

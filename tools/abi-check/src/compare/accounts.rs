@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use locate::catalog::without_release;
+use locate::catalog::{Family, without_release};
 
 use super::exact::{Exact, Verdict, equal};
 use super::{constants, enums};
 use crate::api::{Api, Kind, Shape, Type};
-use crate::c::Declared;
+use crate::c::{Declared, Form};
 use crate::exceptions::{Rule, pattern_for};
 use crate::report::Report;
 use crate::rust::{Bindings, Item};
@@ -140,12 +140,20 @@ fn compare(exact: &mut Exact, item: &Item, in_c: &Kind) -> Verdict {
     }
 }
 
+/// OpenCL's extensions are never exported, and still are bound.
+fn is_unexported(c: &Declared, name: &str) -> bool {
+    let is_symbol: bool = c.functions.get(name).is_some_and(|it| it.prototype.form == Form::Symbol);
+    c.headers.family() != Family::OpenCl && is_symbol && !c.is_exported(name)
+}
+
 fn all_are_bound(bindings: &Bindings, c: &Declared, report: &mut Report) {
     let modules: HashSet<&str> = bindings.items.iter().map(Item::module).collect();
     let bound: HashSet<&str> = bindings.items.iter().map(|item| &*item.name).collect();
     for (name, _) in c.to_bind.iter().filter(|(_, module)| modules.contains(**module)) {
         if bound.contains(without_release(name)) {
             report.count("C names that must be bound", name);
+        } else if is_unexported(c, name) {
+            report.count("functions that a release declares and does not export", name);
         } else if !report.excuses(Rule::Unbound, name)
             && !report.excuses(Rule::UnboundOnWindows, name)
         {

@@ -1,6 +1,6 @@
 //! Holds the tables against the bound items, so that neither gets ahead of the other.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 
@@ -13,7 +13,7 @@ use headers::model::{Api, Origin, Shape};
 use locate::catalog::Entry;
 
 pub fn check_complete(api: &Api) -> Result<()> {
-    let faults = [lacking(api), stale(api)].concat();
+    let faults = [lacking(api), stale(api), vague(api, &summary)].concat();
     ensure!(
         faults.is_empty(),
         "the reference does not match the bindings:\n  {}\nLines are in tools/regenerate/facts/, \
@@ -27,7 +27,7 @@ fn lacking(api: &Api) -> Vec<String> {
     let mut faults: Vec<String> = Vec::new();
     for (name, shape) in &api.items {
         let is_core: bool = matches!(api.origins.get(name), Some(Origin::Core(..)));
-        let library: &Entry = api.family.owner(name).0;
+        let library: &Entry = api.owner(name).0;
         let valued: Vec<&str> = match shape {
             Shape::Function(_) if summary(name).is_none() => {
                 let file: String = summaries::file_of(library.feature);
@@ -44,6 +44,26 @@ fn lacking(api: &Api) -> Vec<String> {
         faults.extend(untyped.map(|name| format!("{name} has no type for its value")));
     }
     faults
+}
+
+/// One line may serve this many functions, such as those that free each kind of descriptor.
+const MOST_WITH_ONE_SUMMARY: usize = 16;
+
+/// Lines whose pattern matches so many functions that they cannot say what each one does.
+fn vague(api: &Api, summary: &dyn Fn(&str) -> Option<String>) -> Vec<String> {
+    let mut by_text: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for (name, _) in api.items.iter().filter(|it| matches!(it.1, Shape::Function(_))) {
+        by_text.entry(summary(name).unwrap_or(name.clone())).or_default().push(name);
+    }
+    let shared = by_text.iter().filter(|(_, names)| names.len() > MOST_WITH_ONE_SUMMARY);
+    let fault = |(text, names): (&String, &Vec<&str>)| {
+        format!(
+            "{} and {} others have the line {text:?}; write one for each family",
+            names[0],
+            names.len() - 1
+        )
+    };
+    shared.map(fault).collect()
 }
 
 /// Rows for items that don't exist.
@@ -69,6 +89,18 @@ mod tests {
     use super::*;
     use headers::model::{Enumerator, Family, Value};
     use headers::types::{Signature, Type};
+
+    #[test]
+    fn one_line_for_a_whole_library_is_no_summary() {
+        let mut api = Api::new(Family::Cuda);
+        let signature = Signature { abi: "C", parameters: Vec::new(), result: Type::Void };
+        for index in 0..20 {
+            api.insert(&format!("cusparseF{index}"), Shape::Function(signature.clone()));
+        }
+        let faults = vague(&api, &|_| Some("Placeholder.".into()));
+        assert!(faults[0].starts_with("cusparseF0 and 19 others"), "{faults:?}");
+        assert_eq!(vague(&api, &|name| Some(format!("Does {name}."))), [""; 0]);
+    }
 
     #[test]
     fn a_new_function_attribute_or_query_needs_a_row() {

@@ -66,10 +66,9 @@ impl<'a> Reference<'a> {
 
     /// How many items link to their own section.
     pub fn count_links(&self) -> String {
-        let Api { family, items, .. } = &self.union.bound;
-        let items = items
-            .iter()
-            .filter(|(name, it)| family.defines(name) && !matches!(it, Shape::Rename(_)));
+        let api @ Api { family, items, .. } = &self.union.bound;
+        let items =
+            items.iter().filter(|(name, it)| api.defines(name) && !matches!(it, Shape::Rename(_)));
         let (own, near): (Vec<Link>, Vec<Link>) =
             items.map(|(name, _)| self.link(name)).partition(|link| matches!(link, Link::Own(_)));
         let (family, own, near) = (family.title(), own.len(), near.len());
@@ -122,7 +121,7 @@ impl<'a> Reference<'a> {
         match self.union.bound.origins.get(name) {
             Some(Origin::Core(..)) => opencl::link(name, None, is_struct),
             Some(Origin::Extension(extension)) => opencl::link(name, Some(extension), is_struct),
-            None => self.manuals.link(self.union.bound.family, name),
+            None => self.manuals.link(self.union.bound.owner(name).0, name),
         }
     }
 }

@@ -8,11 +8,12 @@ pub mod document;
 mod fields;
 mod links;
 mod other_values;
+mod precisions;
 mod ranges;
 pub mod summaries;
 pub mod table;
 mod values;
-mod warnings;
+pub mod warnings;
 
 #[cfg(test)]
 mod tests;

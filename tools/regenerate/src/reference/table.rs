@@ -4,6 +4,12 @@
 //! section, and `#` a comment. `@ address` is where the vendor describes the rows that follow, with
 //! `{}` for a name, or `{lower}` for it in lower case with hyphens. The first also serves the
 //! library's items that have no row.
+//!
+//! One row describes a family of functions if its name has `<t>` for the type letters, as in
+//! `cusolverDn<t>getrf`. In its text, `{t}` becomes the type of the elements. In the text of a
+//! `_bufferSize` function, `{f}` becomes the function whose workspace it sizes.
+
+use super::precisions;
 
 /// The text of one file.
 #[derive(Clone, Copy)]
@@ -64,8 +70,16 @@ impl Row {
     pub fn is_for(&self, name: &str) -> bool {
         match self.name.split_once('*') {
             Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-            None => self.name == name,
+            None => self.name == name || self.type_letters(name).is_some(),
         }
+    }
+
+    /// The letters that `name` has in the place of this row's `<t>`.
+    pub fn type_letters<'a>(&self, name: &'a str) -> Option<&'a str> {
+        let (start, end) = self.name.split_once("<t>")?;
+        name.strip_prefix(start)?
+            .strip_suffix(end)
+            .filter(|letters| precisions::elements(letters).is_some())
     }
 }
 

@@ -56,7 +56,8 @@ fn a_struct_with_an_initializer_keeps_its_name_and_may_grow() {
 #[test]
 fn newer_headers_add_its_own_items_and_none_of_the_runtimes() {
     let known = edition(18, &[], "").api;
-    let (index, mut additions) = (known::index(&known, &known), Additions::default());
+    let (index, mut additions) =
+        (known::index(&known, &known, &Default::default()), Additions::default());
     let newer = edition(19, &[], "ncclResult_t ncclNew(cudaOther_t other);").api;
     additions.take(&Known::read(&index).unwrap(), newer, &[]);
     assert_eq!(Vec::from_iter(additions.modules.keys()), [&"nccl"]);

@@ -33,6 +33,18 @@ fn each_item_goes_to_its_module_in_its_form() {
 }
 
 #[test]
+fn a_getter_that_cannot_be_called_returns_none_of_its_enums_constants() {
+    let mut api = parse(
+        "13.0.0",
+        "enum cudaKind { A }; cudaKind cudaGet(); enum cudaAll { B = -1 }; cudaAll cudaFull();",
+    )
+    .0;
+    assert_eq!(api.remove_unsound_items()[0].0, "cudaFull");
+    let emitter = Emitter { api: &api, docs: &|_, _| Vec::new(), form: &|_| Form::default() };
+    assert!(emitter.item("cudaGet").contains("=> |_missing| cudaKind(0xFFFFFFFF_u32 as _);"));
+}
+
+#[test]
 fn unions_and_bit_fields_hold_what_c_puts_in_them() {
     let header = "struct cudaS {
         char first; unsigned low : 3; int negative : 7; unsigned long long wide : 40;

@@ -1,6 +1,7 @@
 //! The generator's stages, on made-up releases of a few lines of C.
 
 mod add_ons;
+mod deprecations;
 mod emitting;
 mod newer;
 mod parsing;

@@ -9,7 +9,11 @@ fn additions(release: &str, source: &str) -> Additions {
     let known = parse("12.0.0", KNOWN).0;
     let (installed, unsupported) = parse(release, source);
     let mut additions = Additions::default();
-    additions.take(&Known::read(&known::index(&known, &known)).unwrap(), installed, &unsupported);
+    additions.take(
+        &Known::read(&known::index(&known, &known, &Default::default())).unwrap(),
+        installed,
+        &unsupported,
+    );
     additions
 }
 

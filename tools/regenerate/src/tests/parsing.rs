@@ -1,4 +1,4 @@
-use super::{edition, parse, show};
+use super::{Edition, Family, Headers, edition, parse, show, with_headers};
 
 #[test]
 fn a_function_has_typed_parameters() {
@@ -110,7 +110,31 @@ fn deprecation_comes_from_the_declaration_and_not_from_a_comment() {
          cudaError cudaAlsoKept();
          #define X_DEPRECATED(message)
          __CUDA_DEPRECATED cudaError cudaOld();
-         X_DEPRECATED(\"use cudaKept\") cudaError cudaOlder();",
+         X_DEPRECATED(\"use cudaKept\") cudaError cudaOlder();
+         X_DEPRECATED(cudaKept)
+         cudaError cudaReplaced(int a);
+         [[deprecated(\"not cudaKept(); no\")]] cudaError cudaStandard();
+         cudaError cudaTrailing() __attribute__ ((deprecated));",
     );
-    assert_eq!(Vec::from_iter(edition.deprecated), ["cudaOld", "cudaOlder"]);
+    let expected = ["cudaOld", "cudaOlder", "cudaReplaced", "cudaStandard", "cudaTrailing"];
+    assert_eq!(Vec::from_iter(edition.deprecated), expected);
+}
+
+#[test]
+fn a_type_without_a_prefix_belongs_to_the_module_of_its_header() {
+    let api = with_headers("13.0.0", "struct dim3 { int x; }; cudaError cudaF(dim3);", |headers| {
+        let source = "#include <inttypes.h>
+            typedef struct jacobi *jacobi_t; extern \"C\" cudaError cusolverF(jacobi_t, dim3);";
+        std::fs::write(headers.include_dirs[0].join("cusolverDn.h"), source).unwrap();
+        headers::read(headers, Family::Cuda, &Vec::from_iter(Family::Cuda.libraries())).unwrap().0
+    });
+    let modules = ["jacobi", "jacobi_t", "dim3"].map(|name| api.owner(name).1.name);
+    assert_eq!(modules, ["cusolver", "cusolver", "cudart"]);
+}
+
+#[test]
+fn a_missing_standard_header_is_named_with_the_list_to_add_it_to() {
+    let read = |it: &Headers| Edition::read("13.0.0", Family::Cuda, it, Vec::new()).err().unwrap();
+    let error = with_headers("13.0.0", "#include <wchar.h>", read).to_string();
+    assert!(error.contains("wchar.h") && error.contains("`REPLACED`"), "{error}");
 }

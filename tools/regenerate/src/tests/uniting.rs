@@ -1,7 +1,8 @@
-use super::{show, unite, unite_with};
+use super::{Edition, Family, show, unite, unite_with, with_headers};
 use crate::reference::table::Table;
 use crate::unite::adapters::{Adapter, Call};
 use crate::unite::differences::ensure_decided;
+use crate::unite::editions::drop_never_exported;
 use crate::unite::union::{Reach, Union};
 
 /// Where the name goes in each release.
@@ -35,8 +36,6 @@ fn an_item_knows_its_shape_and_deprecation_in_each_release() {
 #[test]
 fn releases_that_disagree_stop_the_generator() {
     for (name, old, new) in [
-        ("curandF", "curandStatus curandF(int);", "curandStatus curandF(long long);"),
-        ("curandF", "curandStatus curandF(int *);", "curandStatus curandF(const int *);"),
         ("CURAND_N", "#define CURAND_N 1", "#define CURAND_N 2"),
         ("cudaFlag", "#define cudaFlag 1", "#define cudaFlag 2"),
         ("curandE::A", "enum curandE { A = 1 };", "enum curandE { A = 2 };"),
@@ -46,6 +45,37 @@ fn releases_that_disagree_stop_the_generator() {
         let error = unite(old, new).err().unwrap();
         assert!(error.contains("releases disagree") && error.contains(name), "{error}");
     }
+}
+
+#[test]
+fn a_parameter_may_gain_const_and_another_abi_asks_for_routes() {
+    let union =
+        unite("curandStatus curandF(int *);", "curandStatus curandF(const int *);").unwrap();
+    assert_eq!(reaches(&union, "curandF"), ["curandF", "curandF"]);
+    let error = unite("curandStatus curandF(int);", "curandStatus curandF(long);").err().unwrap();
+    assert!(
+        error.contains("curandF has another ABI") && error.contains("`is_routed: true`"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_function_that_no_downloaded_library_exports_is_left_out_of_every_release() {
+    let read = |release: &str, exports: Option<&[&str]>| {
+        let real = exports.map(|all| ("curand", all.iter().map(|it| it.to_string()).collect()));
+        with_headers(release, "curandStatus curandNever(), curandLate();", |headers| {
+            Edition::read(release, Family::Cuda, headers, Vec::from_iter(real)).unwrap()
+        })
+    };
+    let mut editions = vec![
+        read("12.0.0", Some(&[])),
+        read("12.1.0", None),
+        read("13.0.0", Some(&["curandLate"])),
+    ];
+    drop_never_exported(&mut editions, &[true, false, true]);
+    let union = crate::unite::unite(editions, &[]).unwrap();
+    assert_eq!(union.bound.shape("curandNever"), None);
+    assert_eq!(reaches(&union, "curandLate"), ["-", "curandLate", "curandLate"]);
 }
 
 #[test]

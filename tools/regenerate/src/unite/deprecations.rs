@@ -1,4 +1,4 @@
-//! The functions whose declarations carry a vendor's deprecation macro. bindgen drops that.
+//! The functions whose declarations carry a deprecation macro or attribute. bindgen drops that.
 
 use std::collections::BTreeSet;
 
@@ -14,12 +14,14 @@ pub fn find(headers: &Headers, api: &Api) -> BTreeSet<String> {
         let code: String = without_comments(&join_continued_lines(&headers.text(header)));
         let code: Vec<&str> =
             code.lines().filter(|line| !line.trim_start().starts_with('#')).collect();
-        for statement in
-            code.join("\n").split([';', '{', '}']).filter(|it| it.contains("_DEPRECATED"))
-        {
-            // A deprecation's message may name another function.
-            let mut words = statement.split('"').step_by(2).flat_map(identifiers);
-            let declared = words.find_map(|name| Some([name, api.function(name)?.0]));
+        // A deprecation's message may have any word or bracket.
+        let code: String = code.join("\n").split('"').step_by(2).collect();
+        let is_mark = |word: &str| word == "deprecated" || word.contains("_DEPRECATED");
+        for statement in code.split([';', '{', '}']).filter(|it| identifiers(it).any(is_mark)) {
+            // The mark may name the replacement, but no parameters follow that.
+            let before_brackets = statement.split_inclusive('(').filter(|it| it.ends_with('('));
+            let mut called = before_brackets.filter_map(|it| identifiers(it).last());
+            let declared = called.find_map(|name| Some([name, api.function(name)?.0]));
             deprecated.extend(declared.into_iter().flatten().map(String::from));
         }
     }

@@ -126,9 +126,7 @@ fn changed_functions(union: &Union) -> BTreeMap<&str, &str> {
         let plain = split_version(name).0;
         // A driver's versioned name is that symbol, and its plain twin is the one to be adapted.
         let is_twin = |(_, other)| Comparison::new(api, api).signatures(signature, other);
-        if plain != name
-            && api.family.owner(name).0 == &DRIVER
-            && api.function(plain).is_some_and(is_twin)
+        if plain != name && api.owner(name).0 == &DRIVER && api.function(plain).is_some_and(is_twin)
         {
             continue;
         }

@@ -1,6 +1,6 @@
 //! What each pinned release declares and exports.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Error, Result, ensure};
@@ -21,14 +21,15 @@ pub struct Edition {
     /// Without the functions that it declares but does not export.
     pub api: Api,
     pub exports: BTreeSet<String>,
+    /// The functions that it declares but does not export.
+    pub unexported: BTreeMap<String, Shape>,
     /// The functions that its headers mark as deprecated.
     pub deprecated: BTreeSet<String>,
 }
 
 impl Edition {
     /// `real` has the exports of some libraries, by their stems. The runtime keeps symbols that its
-    /// headers no longer declare. The others are taken to export what they declare, which the ABI
-    /// check verifies.
+    /// headers no longer declare. The others are taken to export what they declare.
     pub fn read(
         name: &str,
         family: Family,
@@ -36,11 +37,10 @@ impl Edition {
         real: Vec<(&str, BTreeSet<String>)>,
     ) -> Result<Edition> {
         let libraries = Vec::from_iter(family.libraries());
-        let (mut api, unsupported) =
-            headers::read(headers, family, &libraries).map_err(Error::msg)?;
+        let (api, unsupported) = headers::read(headers, family, &libraries).map_err(with_fix)?;
         ensure!(
             unsupported.is_empty(),
-            "release {name} has items with no Rust form: {unsupported:?}. Add a rule in crates/headers/."
+            "release {name} has items with no Rust form: {unsupported:?}. Teach crates/headers/src/parse/ to read them."
         );
         let functions = api.items.iter().filter(|(_, shape)| matches!(shape, Shape::Function(_)));
         let is_taken = |name: &&String| real.iter().all(|it| it.0 != family.owner(name).0.stem);
@@ -48,13 +48,23 @@ impl Edition {
         let declared = declared.map(|name| api.exported_as.get(name).unwrap_or(name));
         let exports: BTreeSet<String> =
             declared.chain(real.iter().flat_map(|it| &it.1)).cloned().collect();
-        api.items.retain(|name, shape| match shape {
-            Shape::Function(_) => exports.contains(api.exported_as.get(name).unwrap_or(name)),
-            Shape::Rename(target) => exports.contains(target),
-            _ => true,
-        });
         let deprecated: BTreeSet<String> = deprecations::find(headers, &api);
-        Ok(Edition { name: name.to_owned(), api, exports, deprecated })
+        let (name, unexported) = (name.to_owned(), BTreeMap::new());
+        let mut edition = Edition { name, api, exports, unexported, deprecated };
+        edition.set_unexported_aside();
+        Ok(edition)
+    }
+
+    fn set_unexported_aside(&mut self) {
+        let is_unexported = |(name, shape): &(&String, &Shape)| match shape {
+            Shape::Function(_) => !self.exports.contains(self.symbol_of(name)),
+            Shape::Rename(target) => !self.exports.contains(target),
+            _ => false,
+        };
+        let names = self.api.items.iter().filter(is_unexported).map(|(name, _)| name.clone());
+        for name in Vec::from_iter(names) {
+            self.unexported.extend(self.api.items.remove_entry(&name));
+        }
     }
 
     /// The export that stands for the function `name`.
@@ -69,7 +79,8 @@ impl Edition {
 
 /// Oldest first.
 pub fn all(family: Family) -> Result<Vec<Edition>> {
-    in_parallel(&Pin::all(family), |&pin| {
+    let (pins, tested) = (Pin::all(family), Pin::tested(family));
+    let mut editions: Vec<Edition> = in_parallel(&pins, |&pin| {
         let fetched = downloads::fetch_unpinned(pin)?;
         let mut dirs: Vec<PathBuf> = vec![fetched.join("include")];
         if let Family::AddOn(_) = family {
@@ -78,6 +89,34 @@ pub fn all(family: Family) -> Result<Vec<Edition>> {
         let scratch = work_dir("regenerate")?.join(pin.title());
         let headers =
             Headers { wrapper: WRAPPER, include_dirs: &dirs, scratch: &scratch, is_pinned: true };
-        Edition::read(&pin.name(), family, &headers, downloads::small_libraries(pin, &fetched)?)
-    })
+        let real = match family != Family::OpenCl && tested.contains(&pin) {
+            true => downloads::all_libraries(pin, &fetched)?,
+            false => downloads::small_libraries(pin, &fetched)?,
+        };
+        Edition::read(&pin.name(), family, &headers, real)
+    })?;
+    let is_tested: Vec<bool> = pins.iter().map(|pin| tested.contains(pin)).collect();
+    drop_never_exported(&mut editions, &is_tested);
+    Ok(editions)
+}
+
+/// Only the libraries of the tested releases are downloaded whole. A function that one of those
+/// declares and none exports is taken to be exported by no release, which the ABI check verifies.
+pub fn drop_never_exported(editions: &mut [Edition], is_tested: &[bool]) {
+    let tested = || editions.iter().zip(is_tested).filter(|it| *it.1).map(|it| it.0);
+    let unexported = tested().flat_map(|it| it.unexported.keys());
+    let never: Vec<String> = unexported
+        .filter(|name| tested().all(|it| it.api.shape(name).is_none()))
+        .cloned()
+        .collect();
+    for edition in editions {
+        edition.exports.retain(|symbol| !never.contains(symbol));
+        edition.set_unexported_aside();
+    }
+}
+
+fn with_fix(error: String) -> Error {
+    let fix = "If that header is the C library's, add its name to `REPLACED` in \
+        crates/headers/src/parse/clang.rs, and what is used of it to stand_ins.h.";
+    Error::msg(if error.contains("file not found") { format!("{error}\n{fix}") } else { error })
 }

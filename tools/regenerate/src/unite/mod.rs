@@ -18,7 +18,7 @@ use anyhow::{Result, ensure};
 use adapters::Adapter;
 use editions::Edition;
 use headers::enums::{self, Form};
-use headers::model::{Api, Enumerator, Family, Shape, Value};
+use headers::model::{Api, Enumerator, Shape, Value};
 use headers::opencl::only_gained_slots;
 use locate::catalog::is_version_macro;
 use union::Union;
@@ -48,36 +48,43 @@ pub fn unite(editions: Vec<Edition>, adapters: &[Adapter]) -> Result<Union> {
     let mut conflicts: BTreeMap<String, &str> = BTreeMap::new();
     for edition in editions.iter().rev() {
         for (name, older) in &edition.api.items {
+            let is_routed: bool = edition.api.owner(name).0.is_routed;
             match bound.items.get_mut(name) {
                 Some(newer) if newer == older => {}
                 Some(newer) => {
-                    for conflict in settle(bound.family, name, newer, older) {
+                    for conflict in settle(name, newer, older, is_routed) {
                         conflicts.entry(conflict).or_insert(&edition.name);
                     }
                 }
                 None => bound.insert(name, older.clone()),
             }
         }
+        bound.unprefixed.extend(edition.api.unprefixed.clone());
         for (name, origin) in &edition.api.origins {
             bound.origins.entry(name.clone()).or_insert_with(|| origin.clone());
         }
     }
     let conflicts =
         conflicts.iter().map(|(conflict, release)| format!("{conflict}, as in {release}"));
-    stop_at("releases disagree", &conflicts.collect::<Vec<String>>())?;
+    let fix = "If NVIDIA changed a value, add its name to `MOVED` in tools/regenerate/src/unite/mod.rs. \
+        If it changed a type, set `is_routed: true` in the library's entry in the catalog.";
+    stop_at("releases disagree", &conflicts.collect::<Vec<String>>(), fix)?;
     let faults =
         bound.remove_unsound_items().into_iter().map(|(name, fault)| format!("{name} {fault}"));
-    stop_at("items break the generator's rules", &faults.collect::<Vec<String>>())?;
+    let fix = "To leave an item out, add its name to `LEFT_OUT` in crates/headers/src/cuda.rs.";
+    stop_at("items break the generator's rules", &faults.collect::<Vec<String>>(), fix)?;
 
     let legacy: BTreeMap<String, Shape> = adapters::legacy_items(adapters, &bound, &editions)?;
     let mut union = Union { editions, bound, legacy, routes: BTreeMap::new() };
     let faults: Vec<String> = routes::route_all(&mut union, adapters);
-    stop_at("functions cannot be called safely", &faults)?;
+    let fix = "A library whose functions change needs `is_routed: true` in its entry in the catalog. \
+        Adapters are listed in tools/regenerate/src/unite/adapters.rs, and `GROWN` in routes.rs.";
+    stop_at("functions cannot be called safely", &faults, fix)?;
     Ok(union)
 }
 
 /// Folds `older` into `newer`, and gives the differences that no rule allows.
-fn settle(family: Family, name: &str, newer: &mut Shape, older: &Shape) -> Vec<String> {
+fn settle(name: &str, newer: &mut Shape, older: &Shape, is_routed: bool) -> Vec<String> {
     let is_revision: bool = is_version_macro(name) || name.ends_with("_EXTENSION_VERSION");
     match (&mut *newer, older) {
         _ if is_revision || MOVED.contains(&name) => {}
@@ -97,8 +104,9 @@ fn settle(family: Family, name: &str, newer: &mut Shape, older: &Shape) -> Vec<S
             }
         }
         // `routes` sees to it that no call reaches a release where the difference matters.
+        (Shape::Function(_), Shape::Function(_)) => {}
         (Shape::Function(_) | Shape::Rename(_) | Shape::Record(_) | Shape::Typedef(_), _)
-            if family.owner(name).0.is_routed => {}
+            if is_routed => {}
         (newer, older) if newer.to_string() == older.to_string() => {}
         (newer, older) => return vec![format!("{name} is both `{newer}` and `{older}`")],
     }
@@ -127,11 +135,7 @@ fn settle_enumerators(
     conflicts
 }
 
-fn stop_at(problem: &str, details: &[String]) -> Result<()> {
-    ensure!(
-        details.is_empty(),
-        "{problem}:\n  {}\nAdd a rule in tools/regenerate/src/unite/ or crates/headers/.",
-        details.join("\n  ")
-    );
+fn stop_at(problem: &str, details: &[String], fix: &str) -> Result<()> {
+    ensure!(details.is_empty(), "{problem}:\n  {}\n{fix}", details.join("\n  "));
     Ok(())
 }

@@ -57,7 +57,7 @@ pub fn route_all(union: &mut Union, adapters: &[Adapter]) -> Vec<String> {
     let (mut routes, mut faults): (BTreeMap<String, Route>, Vec<String>) = Default::default();
     for name in api.items.keys() {
         let Some((own, signature)) = api.function(name) else { continue };
-        let (library, editions) = (api.family.owner(name).0, &*union.editions);
+        let (library, editions) = (api.owner(name).0, &*union.editions);
         let mut search = Search {
             api: &api,
             editions,

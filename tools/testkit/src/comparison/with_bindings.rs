@@ -21,15 +21,36 @@ fn main() {
         match argument.split_once('=') {
             Some(("cudnn", file)) => drop(unsafe { cudnn::load_from(file) }.unwrap()),
             Some(("cublas", file)) => drop(unsafe { cublas::load_from(file) }.unwrap()),
+            Some(("cublasLt", file)) => drop(unsafe { cublas_lt::load_from(file) }.unwrap()),
             _ if argument.starts_with('/') => {
                 unsafe { dlopen(CString::new(argument).unwrap().as_ptr(), RTLD_LAZY_AND_GLOBAL) };
             }
-            _ => unsafe { check(&argument) }.into_iter().for_each(|it| println!("{argument} {it}")),
+            _ => {
+                if let Some(major) = unsafe { check(&argument) } {
+                    assert_load_agrees(&argument);
+                    println!("{argument} {major}");
+                }
+            }
         }
     }
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
     for file in BTreeSet::from_iter(maps.lines().filter_map(|line| Some(&line[line.find('/')?..]))) {
         println!("mapped {file}");
+    }
+}
+
+/// Where a call works, `load()` succeeds, unless it is the GPU that the library cannot use.
+fn assert_load_agrees(check: &str) {
+    let outcome = match check {
+        "cudart" => cudart::load(),
+        "curand" => curand::load(),
+        "cublas" => cublas::load(),
+        "nccl" => nccl::load(),
+        "cudnn" => cudnn::load(),
+        _ => return,
+    };
+    if let Err(error) = outcome {
+        assert_eq!(error.kind(), LoadErrorKind::DriverTooOld, "{error}");
     }
 }
 
@@ -48,6 +69,10 @@ unsafe fn check(name: &str) -> Option<c_int> {
             "cudnn-engines" => finalize_tensor().ok().map(|()| 0),
             #[cfg(feature = "cufft")]
             "cufft" => cufft::cufftGetVersion(&mut number).result().ok().map(|()| 0),
+            #[cfg(feature = "cusolver")]
+            "cusolver" => cusolver::cusolverGetVersion(&mut number).result().ok().map(|()| 0),
+            #[cfg(feature = "cusparse")]
+            "cusparse" => cusparse::cusparseGetProperty(major, &mut number).result().ok().map(|()| 0),
             #[cfg(feature = "nvrtc")]
             "nvrtc" => compile().ok().map(|()| 0),
             #[cfg(feature = "nvjitlink")]

@@ -33,6 +33,8 @@ static int cudart(void *library) {
 
 static int nccl(void *library) { return -!!CALL("ncclGetVersion", &(int){0}); }
 static int cufft(void *library) { return -!!CALL("cufftGetVersion", &(int){0}); }
+static int cusolver(void *library) { return -!!CALL("cusolverGetVersion", &(int){0}); }
+static int cusparse(void *library) { return -!!CALL("cusparseGetProperty", 0, &(int){0}); }
 static int nvjitlink(void *library) { return -!!CALL("nvJitLinkVersion", &(int){0}, &(int){0}); }
 
 /* Stops at a file of cuDNN that is not in the directory of the first one. */
@@ -84,6 +86,8 @@ static const struct {
     {"cudnn-engines", {"libcudnn.so.9"}, cudnn_engines},
     {"cufft", {"libcufft.so.12", "libcufft.so.11"}, cufft},
     {"curand", {"libcurand.so.10"}, curand},
+    {"cusolver", {"libcusolver.so.12", "libcusolver.so.11"}, cusolver},
+    {"cusparse", {"libcusparse.so.12", "libcusparse.so.11"}, cusparse},
     {"nccl", {"libnccl.so.2"}, nccl},
     {"nvjitlink", {"libnvJitLink.so.13", "libnvJitLink.so.12"}, nvjitlink},
     {"nvrtc", {"libnvrtc.so.13", "libnvrtc.so.12"}, nvrtc},

@@ -89,6 +89,16 @@ pub fn small_libraries(pin: Pin, fetched: &Path) -> Result<Vec<(&'static str, BT
         .collect()
 }
 
+/// The same for each library that a wheel has, which takes the whole wheels unless all are small.
+pub fn all_libraries(pin: Pin, fetched: &Path) -> Result<Vec<(&'static str, BTreeSet<String>)>> {
+    let small = small_libraries(pin, fetched)?;
+    if small.len() == pin.family().libraries().count() {
+        return Ok(small);
+    }
+    let (whole, libraries) = (wheels::whole(pin)?, pin.libraries().filter(|it| it.wheel.is_some()));
+    libraries.map(|it| Ok((it.stem, exported_symbols(&whole.library(it.stem)?)?))).collect()
+}
+
 /// All that is kept of a release that no test runs on.
 pub struct Interface {
     pub include_dir: PathBuf,

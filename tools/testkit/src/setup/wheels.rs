@@ -78,9 +78,27 @@ pub fn add_ons() -> Result<Variables> {
     Family::all().filter_map(named).collect()
 }
 
+/// The variables that lead a build to the headers of the family's newest release.
+pub fn variables_for(family: Family) -> Result<Variables> {
+    let root = |family: Family| whole(Pin::newest(family)).map(|it| it.root().into());
+    Ok(match (family, family.base().add_on()) {
+        (Family::OpenCl, _) => {
+            vec![("OPENCL_INCLUDE_DIR", opencl_headers(OpenClHeaders::newest())?.into())]
+        }
+        (_, Some(add_on)) => {
+            vec![("CUDA_PATH", root(Family::Cuda)?), (add_on.roots[0], root(family)?)]
+        }
+        _ => vec![("CUDA_PATH", root(family)?)],
+    })
+}
+
 /// The NVRTC of a release of CUDA 13, and the wheels with the headers for kernels.
 pub fn nvrtc(release: Release) -> Result<Toolkit> {
-    let extras: [&str; 5] = ["nvrtc", "cudart", "curand", "crt", "cccl"];
+    some_of(release, &["nvrtc", "cudart", "curand", "crt", "cccl"])
+}
+
+/// These extras of `cuda-toolkit` alone.
+pub fn some_of(release: Release, extras: &[&str]) -> Result<Toolkit> {
     let wheels: String = format!("cuda-toolkit[{}]=={}", extras.join(","), release.0);
     let install = |prefix: &Path| pip_install(prefix, &wheels)?.run();
     Ok(Toolkit {

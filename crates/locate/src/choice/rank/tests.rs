@@ -42,7 +42,7 @@ fn the_manual_has_the_steps_in_this_order() {
 fn each_rule_outweighs_all_later_ones_and_is_given_as_the_reason() {
     let setbacks: [fn(&mut Candidate); 7] = [
         |it| it.presence = Presence::OnDisk,
-        |it| it.file = "/other/file".into(),
+        |it| it.too_old_for = vec!["nvrtc".into()],
         |it| it.release.cuda_major = Some(13),
         |it| (it.trust, it.doubt) = (Trust::Guess, Some(Doubt::Lacks(1))),
         |it| it.place = 1,
@@ -55,7 +55,7 @@ fn each_rule_outweighs_all_later_ones_and_is_given_as_the_reason() {
         let mut all = [
             flawless.clone(),
             flawless.clone(),
-            Candidate::new(&NVRTC, Path::new(""), "", Release::default()),
+            Candidate::new(&NVRTC, Path::new("nvrtc"), "", Release::default()),
         ];
         setback(&mut all[0]);
         setbacks[index + 1..].iter().for_each(|later| later(&mut all[1]));

@@ -4,8 +4,9 @@ use std::io;
 
 use super::reader::{Reader, SharedLibrary, number};
 
-const HEADERS_SIZE: u64 = 144;
+const HEADERS_SIZE: u64 = 152;
 const EXPORTS_SIZE: u64 = 40;
+const IMPORT_SIZE: u64 = 20;
 const SECTION_SIZE: u64 = 40;
 const PE32_PLUS: u64 = 0x20B;
 
@@ -22,6 +23,9 @@ const EXPORTS_ADDRESS: [Field; 2] = [(120, 4), (136, 4)];
 const EXPORTS_NAME: Field = (12, 4);
 const EXPORTS_SYMBOL_COUNT: Field = (24, 4);
 const EXPORTS_SYMBOLS: Field = (32, 4);
+const IMPORTS_ADDRESS: [Field; 2] = [(128, 4), (144, 4)];
+const IMPORT_SYMBOLS: Field = (0, 4);
+const IMPORT_NAME: Field = (12, 4);
 const SECTION_ADDRESS: Field = (12, 4);
 const SECTION_FILE_SIZE: Field = (16, 4);
 const SECTION_OFFSET: Field = (20, 4);
@@ -41,6 +45,29 @@ pub fn exports(reader: &Reader) -> io::Result<Vec<String>> {
     let addresses =
         image.bytes_at(get(&table, EXPORTS_SYMBOLS), 4 * get(&table, EXPORTS_SYMBOL_COUNT))?;
     addresses.chunks(4).filter_map(|it| image.name_at(get(it, (0, 4))).transpose()).collect()
+}
+
+/// The DLLs that it is linked to.
+pub fn needed(reader: &Reader) -> io::Result<Vec<String>> {
+    let image = Image::read(reader)?;
+    image
+        .imports()?
+        .iter()
+        .filter_map(|it| image.name_at(get(it, IMPORT_NAME)).transpose())
+        .collect()
+}
+
+/// The symbols that it takes from those by name.
+pub fn imports(reader: &Reader) -> io::Result<Vec<String>> {
+    let (image, mut symbols) = (Image::read(reader)?, Vec::new());
+    let size = if image.is_64_bit() { 8 } else { 4 };
+    for import in image.imports()? {
+        for row in image.rows_at(get(&import, IMPORT_SYMBOLS), size as u64)? {
+            // A name follows a hint of two bytes. An ordinal is outside of every section.
+            symbols.extend(image.name_at(get(&row, (0, size)).saturating_add(2))?);
+        }
+    }
+    Ok(symbols)
 }
 
 fn get(bytes: &[u8], field: Field) -> u64 {
@@ -81,8 +108,31 @@ impl Image<'_> {
         self.offset_of(address).map_or(Ok(None), |offset| self.reader.read_name(offset))
     }
 
+    /// The rows of a table that ends with one of zeros.
+    fn rows_at(&self, mut address: u64, size: u64) -> io::Result<Vec<Vec<u8>>> {
+        let mut rows = Vec::new();
+        loop {
+            let row = self.bytes_at(address, size)?;
+            if row.iter().all(|byte| *byte == 0) {
+                return Ok(rows);
+            }
+            rows.push(row);
+            address += size;
+        }
+    }
+
+    fn is_64_bit(&self) -> bool {
+        get(&self.headers, OPTIONAL_HEADER_KIND) == PE32_PLUS
+    }
+
     fn exports(&self) -> io::Result<Vec<u8>> {
-        let is_64_bit = get(&self.headers, OPTIONAL_HEADER_KIND) == PE32_PLUS;
-        self.bytes_at(get(&self.headers, EXPORTS_ADDRESS[usize::from(is_64_bit)]), EXPORTS_SIZE)
+        let address = get(&self.headers, EXPORTS_ADDRESS[usize::from(self.is_64_bit())]);
+        self.bytes_at(address, EXPORTS_SIZE)
+    }
+
+    /// A row for each DLL that it is linked to.
+    fn imports(&self) -> io::Result<Vec<Vec<u8>>> {
+        let address = get(&self.headers, IMPORTS_ADDRESS[usize::from(self.is_64_bit())]);
+        self.rows_at(address, IMPORT_SIZE)
     }
 }

@@ -84,6 +84,7 @@ pub fn start_of_data(reader: &Reader) -> Option<u64> {
     elf.table(SECTIONS).ok()?.rows().filter(is_data).map(|row| elf.get(row, SECTION_OFFSET)).min()
 }
 
+#[derive(Default)]
 pub struct Dependencies {
     /// The sonames that the file is linked to.
     pub needed: Vec<String>,
@@ -95,7 +96,7 @@ pub fn dependencies(reader: &Reader) -> io::Result<Dependencies> {
     let elf = Elf { reader, header: reader.read(0, HEADER_SIZE)? };
     let (dynamic, [offset, size]) = elf.section(SHT_DYNAMIC)?;
     let strings = reader.read(offset, size)?;
-    let mut found = Dependencies { needed: Vec::new(), runpath: String::new() };
+    let mut found = Dependencies::default();
     for row in dynamic.rows() {
         match (elf.get(row, DYNAMIC_TAG), c_string(&strings, elf.get(row, DYNAMIC_VALUE) as usize))
         {

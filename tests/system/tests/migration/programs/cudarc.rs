@@ -9,6 +9,8 @@ use cudarc::cublaslt::sys as lt;
 use cudarc::cudnn::sys as dnn;
 use cudarc::cufft::sys as fft;
 use cudarc::curand::sys as rand;
+use cudarc::cusolver::sys as solver;
+use cudarc::cusparse::sys as sparse;
 use cudarc::driver::sys as cu;
 use cudarc::nccl::sys as nc;
 use cudarc::nvrtc::sys as rtc;
@@ -78,6 +80,19 @@ unsafe fn print_cudnn() -> Outcome<()> {
     Ok(())
 }
 
+unsafe fn print_solvers() {
+    let (mut version, mut options, mut matrix) = (0, null_mut(), null_mut());
+    unsafe {
+        solver::cusolverGetVersion(&mut version).result().unwrap();
+        solver::cusolverDnCreateSyevjInfo(&mut options).result().unwrap();
+        let tuned = solver::cusolverDnXsyevjSetTolerance(options, 1e-3);
+        println!("cuSOLVER {version} gives {tuned:?} for {}", solver::cusolverEigMode_t::CUSOLVER_EIG_MODE_VECTOR as u32);
+        sparse::cusparseCreateMatDescr(&mut matrix).result().unwrap();
+        sparse::cusparseSetMatIndexBase(matrix, sparse::cusparseIndexBase_t::CUSPARSE_INDEX_BASE_ONE).result().unwrap();
+        println!("cuSPARSE counts from {:?}", sparse::cusparseGetMatIndexBase(matrix));
+    }
+}
+
 unsafe fn scaled_norm(ptx: &CStr, numbers: &[f32; 4]) -> Outcome<f32> {
     let (mut context, mut stream, mut module) = (null_mut(), null_mut(), null_mut());
     let (mut kernel, mut handle, mut x, mut norm) = (null_mut(), null_mut(), 0, 0.0);
@@ -111,6 +126,7 @@ fn main() -> Outcome<()> {
         let (kind, number) = (fft::cufftType::CUFFT_R2C, fft::float2 { x: 1.0, y: 2.0 });
         println!("cuFFT {version}: {kind:?} gives {} + {}i", number.x, number.y);
         print_structs();
+        print_solvers();
         print_nccl();
         print_cudnn()?;
         let numbers = draw()?;

@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
 
 use gpu_compute_sys::status::Check;
-use gpu_compute_sys::{cublas, cublas_lt, cudart, cufft, curand, driver, nccl, nvjitlink, nvrtc, opencl};
+use gpu_compute_sys::{cublas, cublas_lt, cudart, cufft, curand, cusolver, cusparse, driver, nccl, nvjitlink, nvrtc, opencl};
 use gpu_compute_sys::{cublas::*, cublas_lt::*, cudart::*, curand::*, nvjitlink::*, nvrtc::*, opencl::*};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
@@ -21,7 +21,7 @@ fn main() -> Outcome {
     cudart::load()?;
     opencl::load()?;
     println!("files:");
-    for library in [curand::load, cublas::load, cublas_lt::load, cufft::load, nvrtc::load, nvjitlink::load] {
+    for library in [curand::load, cublas::load, cublas_lt::load, cufft::load, cusolver::load, cusparse::load, nvrtc::load, nvjitlink::load] {
         println!("{}", library()?.path().display());
     }
     Ok(())
@@ -42,6 +42,10 @@ unsafe fn versions() -> Outcome {
         cublasGetProperty(libraryPropertyType::MAJOR_VERSION, &mut blas).result()?;
         println!("cuBLAS {blas}, cuBLASLt {}", cublasLtGetVersion() / 10000);
         println!("cuFFT {}", cufft::load()?.version().unwrap().major);
+        cusolver::cusolverDnCreateSyevjInfo(&mut null_mut()).result()?;
+        cusparse::cusparseCreateMatDescr(&mut null_mut()).result()?;
+        let [solver, sparse] = [cusolver::load()?, cusparse::load()?].map(|it| it.version().unwrap().major);
+        println!("cuSOLVER {solver}, cuSPARSE {sparse}");
         println!("runtime: {} {runtime}", cudaRuntimeGetVersion(&mut runtime));
         let _ = cudaGetLastError();
         // CUDA 12 needs the adapter.

@@ -88,8 +88,7 @@ impl Manuals {
         Ok(Manuals(links))
     }
 
-    pub fn link(&self, family: Family, name: &str) -> Link {
-        let library = family.owner(name).0;
+    pub fn link(&self, library: &Entry, name: &str) -> Link {
         let (table, untyped) = (TABLES[library.feature], name.trim_end_matches("_t"));
         if let Some(address) = table.address(name) {
             let is_own = table.row_of_function(name).is_some()
@@ -186,7 +185,7 @@ mod tests {
     #[test]
     fn links_are_those_of_the_manuals() {
         let manuals = Manuals::read(Family::Cuda).unwrap();
-        let link = |name| manuals.link(Family::Cuda, name);
+        let link = |name| manuals.link(Family::Cuda.owner(name).0, name);
         let runtime = "cuda-runtime-api/cuda_runtime_api";
         for (name, path) in [
             ("cudaDeviceProp", format!("{runtime}/structcudaDeviceProp.html")),

@@ -2927,14 +2927,14 @@ library_enum! {
     /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html#:~:text=cudaFabricOpStatusInfo)
     pub enum cudaFabricOpStatusInfo: u32 {
         /// CUDA 13.3 and later.
-        cudaFabricOpStatusInfoLast = 0,
+        cudaFabricOpStatusInfoSuccess = 0,
         /// CUDA 13.3 and later.
         cudaFabricOpStatusInfoMax = 2147483647,
     }
 }
 impl cudaFabricOpStatusInfo {
     /// CUDA 13.3 and later.
-    pub const cudaFabricOpStatusInfoSuccess: Self = Self::cudaFabricOpStatusInfoLast;
+    pub const cudaFabricOpStatusInfoLast: Self = Self::cudaFabricOpStatusInfoSuccess;
 }
 
 library_enum! {

@@ -1192,28 +1192,28 @@ library_enum! {
 routed_function! {
     /// The older form of `cusolverDnXgeqrf`, the QR factorization, which takes no workspace in host memory.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGeqrf)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGeqrf)
     pub extern "C" fn cusolverDnGeqrf(handle: cusolverDnHandle_t, params: cusolverDnParams_t, m: i64, n: i64, dataTypeA: cudaDataType, A: *mut c_void, lda: i64, dataTypeTau: cudaDataType, tau: *mut c_void, computeType: cudaDataType, pBuffer: *mut c_void, workspaceInBytes: usize, info: *mut c_int) -> cusolverStatus_t;
 }
 
 routed_function! {
     /// Gets the size in bytes of the workspace in device memory that `cusolverDnGeqrf` needs.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGeqrf_bufferSize)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGeqrf_bufferSize)
     pub extern "C" fn cusolverDnGeqrf_bufferSize(handle: cusolverDnHandle_t, params: cusolverDnParams_t, m: i64, n: i64, dataTypeA: cudaDataType, A: *const c_void, lda: i64, dataTypeTau: cudaDataType, tau: *const c_void, computeType: cudaDataType, workspaceInBytes: *mut usize) -> cusolverStatus_t;
 }
 
 routed_function! {
     /// The older form of `cusolverDnXgesvd`, the singular value decomposition, which takes no workspace in host memory.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGesvd)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGesvd)
     pub extern "C" fn cusolverDnGesvd(handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobu: c_schar, jobvt: c_schar, m: i64, n: i64, dataTypeA: cudaDataType, A: *mut c_void, lda: i64, dataTypeS: cudaDataType, S: *mut c_void, dataTypeU: cudaDataType, U: *mut c_void, ldu: i64, dataTypeVT: cudaDataType, VT: *mut c_void, ldvt: i64, computeType: cudaDataType, pBuffer: *mut c_void, workspaceInBytes: usize, info: *mut c_int) -> cusolverStatus_t;
 }
 
 routed_function! {
     /// Gets the size in bytes of the workspace in device memory that `cusolverDnGesvd` needs.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGesvd_bufferSize)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGesvd_bufferSize)
     pub extern "C" fn cusolverDnGesvd_bufferSize(handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobu: c_schar, jobvt: c_schar, m: i64, n: i64, dataTypeA: cudaDataType, A: *const c_void, lda: i64, dataTypeS: cudaDataType, S: *const c_void, dataTypeU: cudaDataType, U: *const c_void, ldu: i64, dataTypeVT: cudaDataType, VT: *const c_void, ldvt: i64, computeType: cudaDataType, workspaceInBytes: *mut usize) -> cusolverStatus_t;
 }
 
@@ -1276,21 +1276,21 @@ function! {
 routed_function! {
     /// The older form of `cusolverDnXgetrf`, the LU factorization, which takes no workspace in host memory.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGetrf)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGetrf)
     pub extern "C" fn cusolverDnGetrf(handle: cusolverDnHandle_t, params: cusolverDnParams_t, m: i64, n: i64, dataTypeA: cudaDataType, A: *mut c_void, lda: i64, ipiv: *mut i64, computeType: cudaDataType, pBuffer: *mut c_void, workspaceInBytes: usize, info: *mut c_int) -> cusolverStatus_t;
 }
 
 routed_function! {
     /// Gets the size in bytes of the workspace in device memory that `cusolverDnGetrf` needs.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGetrf_bufferSize)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGetrf_bufferSize)
     pub extern "C" fn cusolverDnGetrf_bufferSize(handle: cusolverDnHandle_t, params: cusolverDnParams_t, m: i64, n: i64, dataTypeA: cudaDataType, A: *const c_void, lda: i64, computeType: cudaDataType, workspaceInBytes: *mut usize) -> cusolverStatus_t;
 }
 
 routed_function! {
     /// The older name of `cusolverDnXgetrs`, which solves a system with its LU factors.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGetrs)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnGetrs)
     pub extern "C" fn cusolverDnGetrs(handle: cusolverDnHandle_t, params: cusolverDnParams_t, trans: cublasOperation_t, n: i64, nrhs: i64, dataTypeA: cudaDataType, A: *const c_void, lda: i64, ipiv: *const i64, dataTypeB: cudaDataType, B: *mut c_void, ldb: i64, info: *mut c_int) -> cusolverStatus_t;
 }
 
@@ -1495,21 +1495,21 @@ pub type cusolverDnParams_t = *mut cusolverDnParams;
 routed_function! {
     /// The older form of `cusolverDnXpotrf`, the Cholesky factorization, which takes no workspace in host memory.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnPotrf)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnPotrf)
     pub extern "C" fn cusolverDnPotrf(handle: cusolverDnHandle_t, params: cusolverDnParams_t, uplo: cublasFillMode_t, n: i64, dataTypeA: cudaDataType, A: *mut c_void, lda: i64, computeType: cudaDataType, pBuffer: *mut c_void, workspaceInBytes: usize, info: *mut c_int) -> cusolverStatus_t;
 }
 
 routed_function! {
     /// Gets the size in bytes of the workspace in device memory that `cusolverDnPotrf` needs.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnPotrf_bufferSize)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnPotrf_bufferSize)
     pub extern "C" fn cusolverDnPotrf_bufferSize(handle: cusolverDnHandle_t, params: cusolverDnParams_t, uplo: cublasFillMode_t, n: i64, dataTypeA: cudaDataType, A: *const c_void, lda: i64, computeType: cudaDataType, workspaceInBytes: *mut usize) -> cusolverStatus_t;
 }
 
 routed_function! {
     /// The older name of `cusolverDnXpotrs`, which solves a system with its Cholesky factor.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnPotrs)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnPotrs)
     pub extern "C" fn cusolverDnPotrs(handle: cusolverDnHandle_t, params: cusolverDnParams_t, uplo: cublasFillMode_t, n: i64, nrhs: i64, dataTypeA: cudaDataType, A: *const c_void, lda: i64, dataTypeB: cudaDataType, B: *mut c_void, ldb: i64, info: *mut c_int) -> cusolverStatus_t;
 }
 
@@ -2076,28 +2076,28 @@ function! {
 routed_function! {
     /// The older form of `cusolverDnXsyevd`, the symmetric eigensolver, which takes no workspace in host memory.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSyevd)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSyevd)
     pub extern "C" fn cusolverDnSyevd(handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobz: cusolverEigMode_t, uplo: cublasFillMode_t, n: i64, dataTypeA: cudaDataType, A: *mut c_void, lda: i64, dataTypeW: cudaDataType, W: *mut c_void, computeType: cudaDataType, pBuffer: *mut c_void, workspaceInBytes: usize, info: *mut c_int) -> cusolverStatus_t;
 }
 
 routed_function! {
     /// Gets the size in bytes of the workspace in device memory that `cusolverDnSyevd` needs.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSyevd_bufferSize)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSyevd_bufferSize)
     pub extern "C" fn cusolverDnSyevd_bufferSize(handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobz: cusolverEigMode_t, uplo: cublasFillMode_t, n: i64, dataTypeA: cudaDataType, A: *const c_void, lda: i64, dataTypeW: cudaDataType, W: *const c_void, computeType: cudaDataType, workspaceInBytes: *mut usize) -> cusolverStatus_t;
 }
 
 routed_function! {
     /// The older form of `cusolverDnXsyevdx`, which computes chosen eigenvalues, and takes no workspace in host memory.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSyevdx)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSyevdx)
     pub extern "C" fn cusolverDnSyevdx(handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobz: cusolverEigMode_t, range: cusolverEigRange_t, uplo: cublasFillMode_t, n: i64, dataTypeA: cudaDataType, A: *mut c_void, lda: i64, vl: *mut c_void, vu: *mut c_void, il: i64, iu: i64, meig64: *mut i64, dataTypeW: cudaDataType, W: *mut c_void, computeType: cudaDataType, pBuffer: *mut c_void, workspaceInBytes: usize, info: *mut c_int) -> cusolverStatus_t;
 }
 
 routed_function! {
     /// Gets the size in bytes of the workspace in device memory that `cusolverDnSyevdx` needs.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSyevdx_bufferSize)
+    /// **Deprecated** since CUDA 11.8 or before: use the form that starts with `cusolverDnX`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSyevdx_bufferSize)
     pub extern "C" fn cusolverDnSyevdx_bufferSize(handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobz: cusolverEigMode_t, range: cusolverEigRange_t, uplo: cublasFillMode_t, n: i64, dataTypeA: cudaDataType, A: *const c_void, lda: i64, vl: *mut c_void, vu: *mut c_void, il: i64, iu: i64, h_meig: *mut i64, dataTypeW: cudaDataType, W: *const c_void, computeType: cudaDataType, workspaceInBytes: *mut usize) -> cusolverStatus_t;
 }
 
@@ -3159,56 +3159,56 @@ library_enum! {
 function! {
     /// Gets the addresses in device memory of the handle's own CSR matrix `(L − I) + U`.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfAccessBundledFactorsDevice)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfAccessBundledFactorsDevice)
     pub extern "C" fn cusolverRfAccessBundledFactorsDevice(handle: cusolverRfHandle_t, nnzM: *mut c_int, Mp: *mut *mut c_int, Mi: *mut *mut c_int, Mx: *mut *mut f64) -> cusolverStatus_t;
 }
 
 function! {
     /// Analyses the loaded pattern for parallelism, once, before the first `cusolverRfRefactor`.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfAnalyze)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfAnalyze)
     pub extern "C" fn cusolverRfAnalyze(handle: cusolverRfHandle_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Analyses the pattern of a loaded batch for parallelism, once, before the first `cusolverRfBatchRefactor`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfBatchAnalyze)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfBatchAnalyze)
     pub extern "C" fn cusolverRfBatchAnalyze(handle: cusolverRfHandle_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Computes the LU factors of each matrix of a batch. Check them with `cusolverRfBatchZeroPivot`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfBatchRefactor)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfBatchRefactor)
     pub extern "C" fn cusolverRfBatchRefactor(handle: cusolverRfHandle_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Loads new values of the matrices of a batch from device memory. Their pattern and the permutations must stay the same.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfBatchResetValues)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfBatchResetValues)
     pub extern "C" fn cusolverRfBatchResetValues(batchSize: c_int, n: c_int, nnzA: c_int, csrRowPtrA: *mut c_int, csrColIndA: *mut c_int, csrValA_array: *mut *mut f64, P: *mut c_int, Q: *mut c_int, handle: cusolverRfHandle_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Loads a batch of CSR matrices that share one pattern, with one `L`, `U` and pair of permutations for all, from host memory.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfBatchSetupHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfBatchSetupHost)
     pub extern "C" fn cusolverRfBatchSetupHost(batchSize: c_int, n: c_int, nnzA: c_int, h_csrRowPtrA: *mut c_int, h_csrColIndA: *mut c_int, h_csrValA_array: *mut *mut f64, nnzL: c_int, h_csrRowPtrL: *mut c_int, h_csrColIndL: *mut c_int, h_csrValL: *mut f64, nnzU: c_int, h_csrRowPtrU: *mut c_int, h_csrColIndU: *mut c_int, h_csrValU: *mut f64, h_P: *mut c_int, h_Q: *mut c_int, handle: cusolverRfHandle_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = f` for each matrix of a batch. Each `x` overwrites its `f`, and `nrhs` must be 1.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfBatchSolve)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfBatchSolve)
     pub extern "C" fn cusolverRfBatchSolve(handle: cusolverRfHandle_t, P: *mut c_int, Q: *mut c_int, nrhs: c_int, Temp: *mut f64, ldt: c_int, XF_array: *mut *mut f64, ldxf: c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Writes for each matrix of a batch the index of a zero pivot, or -1 if it has none. If any has one, it returns `CUSOLVER_STATUS_ZERO_PIVOT`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfBatchZeroPivot)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfBatchZeroPivot)
     pub extern "C" fn cusolverRfBatchZeroPivot(handle: cusolverRfHandle_t, position: *mut c_int) -> cusolverStatus_t;
 }
 
@@ -3220,28 +3220,28 @@ opaque! {
 function! {
     /// Makes a handle for sparse LU refactorization in `f64`, which holds the factors.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfCreate)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfCreate)
     pub extern "C" fn cusolverRfCreate(handle: *mut cusolverRfHandle_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Frees a handle from `cusolverRfCreate`, and its factors.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfDestroy)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfDestroy)
     pub extern "C" fn cusolverRfDestroy(handle: cusolverRfHandle_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Copies the factors to host memory that the library allocates, as the CSR matrix `(L − I) + U`.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfExtractBundledFactorsHost)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfExtractBundledFactorsHost)
     pub extern "C" fn cusolverRfExtractBundledFactorsHost(handle: cusolverRfHandle_t, h_nnzM: *mut c_int, h_Mp: *mut *mut c_int, h_Mi: *mut *mut c_int, h_Mx: *mut *mut f64) -> cusolverStatus_t;
 }
 
 function! {
     /// Copies `L` and `U` to host memory that the library allocates, as two CSR matrices.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfExtractSplitFactorsHost)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfExtractSplitFactorsHost)
     pub extern "C" fn cusolverRfExtractSplitFactorsHost(handle: cusolverRfHandle_t, h_nnzL: *mut c_int, h_csrRowPtrL: *mut *mut c_int, h_csrColIndL: *mut *mut c_int, h_csrValL: *mut *mut f64, h_nnzU: *mut c_int, h_csrRowPtrU: *mut *mut c_int, h_csrColIndU: *mut *mut c_int, h_csrValU: *mut *mut f64) -> cusolverStatus_t;
 }
 
@@ -3260,35 +3260,35 @@ library_enum! {
 function! {
     /// Gets what `cusolverRfSetAlgs` sets.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfGetAlgs)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfGetAlgs)
     pub extern "C" fn cusolverRfGetAlgs(handle: cusolverRfHandle_t, factAlg: *mut cusolverRfFactorization_t, solveAlg: *mut cusolverRfTriangularSolve_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Gets what `cusolverRfSetMatrixFormat` sets.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfGetMatrixFormat)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfGetMatrixFormat)
     pub extern "C" fn cusolverRfGetMatrixFormat(handle: cusolverRfHandle_t, format: *mut cusolverRfMatrixFormat_t, diag: *mut cusolverRfUnitDiagonal_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Gets whether the last refactorization or solve replaced a pivot that was too small.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfGetNumericBoostReport)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfGetNumericBoostReport)
     pub extern "C" fn cusolverRfGetNumericBoostReport(handle: cusolverRfHandle_t, report: *mut cusolverRfNumericBoostReport_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Gets what `cusolverRfSetNumericProperties` sets.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfGetNumericProperties)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfGetNumericProperties)
     pub extern "C" fn cusolverRfGetNumericProperties(handle: cusolverRfHandle_t, zero: *mut f64, boost: *mut f64) -> cusolverStatus_t;
 }
 
 function! {
     /// Gets what `cusolverRfSetResetValuesFastMode` sets.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfGetResetValuesFastMode)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfGetResetValuesFastMode)
     pub extern "C" fn cusolverRfGetResetValuesFastMode(handle: cusolverRfHandle_t, fastMode: *mut cusolverRfResetValuesFastMode_t) -> cusolverStatus_t;
 }
 
@@ -3318,14 +3318,14 @@ library_enum! {
 function! {
     /// Computes the LU factors of the matrix's current values, with the loaded permutations and no new pivoting.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfRefactor)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfRefactor)
     pub extern "C" fn cusolverRfRefactor(handle: cusolverRfHandle_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Loads new values of the matrix from device memory. Its pattern and the permutations must stay the same.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfResetValues)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfResetValues)
     pub extern "C" fn cusolverRfResetValues(n: c_int, nnzA: c_int, csrRowPtrA: *mut c_int, csrColIndA: *mut c_int, csrValA: *mut f64, P: *mut c_int, Q: *mut c_int, handle: cusolverRfHandle_t) -> cusolverStatus_t;
 }
 
@@ -3342,49 +3342,49 @@ library_enum! {
 function! {
     /// Chooses the algorithms of the refactorization and of the triangular solves, before `cusolverRfAnalyze`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSetAlgs)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSetAlgs)
     pub extern "C" fn cusolverRfSetAlgs(handle: cusolverRfHandle_t, factAlg: cusolverRfFactorization_t, solveAlg: cusolverRfTriangularSolve_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Sets whether the factors that you load are in CSR or CSC format, and which has the unit diagonal and whether that is stored.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSetMatrixFormat)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSetMatrixFormat)
     pub extern "C" fn cusolverRfSetMatrixFormat(handle: cusolverRfHandle_t, format: cusolverRfMatrixFormat_t, diag: cusolverRfUnitDiagonal_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Sets the magnitude below which a pivot counts as zero, and the value that then replaces it.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSetNumericProperties)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSetNumericProperties)
     pub extern "C" fn cusolverRfSetNumericProperties(handle: cusolverRfHandle_t, zero: f64, boost: f64) -> cusolverStatus_t;
 }
 
 function! {
     /// Chooses whether `cusolverRfResetValues` uses more memory in order to run faster. Set it before `cusolverRfAnalyze`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSetResetValuesFastMode)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSetResetValuesFastMode)
     pub extern "C" fn cusolverRfSetResetValuesFastMode(handle: cusolverRfHandle_t, fastMode: cusolverRfResetValuesFastMode_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Loads a CSR matrix, its `L` and `U` from another solver, and their permutations, all from device memory.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSetupDevice)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSetupDevice)
     pub extern "C" fn cusolverRfSetupDevice(n: c_int, nnzA: c_int, csrRowPtrA: *mut c_int, csrColIndA: *mut c_int, csrValA: *mut f64, nnzL: c_int, csrRowPtrL: *mut c_int, csrColIndL: *mut c_int, csrValL: *mut f64, nnzU: c_int, csrRowPtrU: *mut c_int, csrColIndU: *mut c_int, csrValU: *mut f64, P: *mut c_int, Q: *mut c_int, handle: cusolverRfHandle_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Loads a CSR matrix, its `L` and `U` from another solver, and their permutations, all from host memory.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSetupHost)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSetupHost)
     pub extern "C" fn cusolverRfSetupHost(n: c_int, nnzA: c_int, h_csrRowPtrA: *mut c_int, h_csrColIndA: *mut c_int, h_csrValA: *mut f64, nnzL: c_int, h_csrRowPtrL: *mut c_int, h_csrColIndL: *mut c_int, h_csrValL: *mut f64, nnzU: c_int, h_csrRowPtrU: *mut c_int, h_csrColIndU: *mut c_int, h_csrValU: *mut f64, h_P: *mut c_int, h_Q: *mut c_int, handle: cusolverRfHandle_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = f` with the current factors. `x` overwrites `f`, and `nrhs` must be 1.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSolve)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSolve)
     pub extern "C" fn cusolverRfSolve(handle: cusolverRfHandle_t, P: *mut c_int, Q: *mut c_int, nrhs: c_int, Temp: *mut f64, ldt: c_int, XF: *mut f64, ldxf: c_int) -> cusolverStatus_t;
 }
 
@@ -3417,84 +3417,84 @@ library_enum! {
 function! {
     /// Counts the eigenvalues of a CSR matrix in complex `f32` that lie within a rectangle of the complex plane, on the CPU.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsreigsHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsreigsHost)
     pub extern "C" fn cusolverSpCcsreigsHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, left_bottom_corner: cuComplex, right_upper_corner: cuComplex, num_eigs: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds the eigenvalue nearest to `mu0`, and its eigenvector, of a CSR matrix in complex `f32` in device memory, by shifted inverse iteration from `x0`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsreigvsi)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsreigvsi)
     pub extern "C" fn cusolverSpCcsreigvsi(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, mu0: cuComplex, x0: *const cuComplex, maxite: c_int, eps: f32, mu: *mut cuComplex, x: *mut cuComplex) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds the eigenvalue nearest to `mu0`, and its eigenvector, of a CSR matrix in complex `f32` on the CPU, by shifted inverse iteration from `x0`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsreigvsiHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsreigvsiHost)
     pub extern "C" fn cusolverSpCcsreigvsiHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, mu0: cuComplex, x0: *const cuComplex, maxite: c_int, tol: f32, mu: *mut cuComplex, x: *mut cuComplex) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds the `x` with the least `‖A x − b‖` for a CSR matrix in complex `f32` on the CPU, by QR factorization with column pivoting. It needs `m ≥ n`, and also writes the numerical rank.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrlsqvqrHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrlsqvqrHost)
     pub extern "C" fn cusolverSpCcsrlsqvqrHost(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const cuComplex, tol: f32, rankA: *mut c_int, x: *mut cuComplex, p: *mut c_int, min_norm: *mut f32) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a positive definite CSR matrix in complex `f32` in device memory, by Cholesky factorization. `singularity` is -1, or the first index at which the matrix is found not to be positive definite.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrlsvchol)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrlsvchol)
     pub extern "C" fn cusolverSpCcsrlsvchol(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const cuComplex, csrRowPtr: *const c_int, csrColInd: *const c_int, b: *const cuComplex, tol: f32, reorder: c_int, x: *mut cuComplex, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a positive definite CSR matrix in complex `f32` on the CPU, by Cholesky factorization. `singularity` is -1, or the first index at which the matrix is found not to be positive definite.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrlsvcholHost)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrlsvcholHost)
     pub extern "C" fn cusolverSpCcsrlsvcholHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const cuComplex, csrRowPtr: *const c_int, csrColInd: *const c_int, b: *const cuComplex, tol: f32, reorder: c_int, x: *mut cuComplex, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a square CSR matrix in complex `f32` on the CPU, by LU factorization with partial pivoting. `singularity` is -1, or the first index at which the diagonal of `U` is at most `tol` in magnitude.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrlsvluHost)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrlsvluHost)
     pub extern "C" fn cusolverSpCcsrlsvluHost(handle: cusolverSpHandle_t, n: c_int, nnzA: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const cuComplex, tol: f32, reorder: c_int, x: *mut cuComplex, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a square CSR matrix in complex `f32` in device memory, by QR factorization. `singularity` is -1, or the first index at which the diagonal of `R` is at most `tol` in magnitude.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrlsvqr)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrlsvqr)
     pub extern "C" fn cusolverSpCcsrlsvqr(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const cuComplex, csrRowPtr: *const c_int, csrColInd: *const c_int, b: *const cuComplex, tol: f32, reorder: c_int, x: *mut cuComplex, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a square CSR matrix in complex `f32` on the CPU, by QR factorization. `singularity` is -1, or the first index at which the diagonal of `R` is at most `tol` in magnitude.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrlsvqrHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrlsvqrHost)
     pub extern "C" fn cusolverSpCcsrlsvqrHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const cuComplex, tol: f32, reorder: c_int, x: *mut cuComplex, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Gets the sizes in bytes of the memory that `csrqrsvBatched` in complex `f32` will allocate for a batch, and of the workspace that it needs from you.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrqrBufferInfoBatched)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrqrBufferInfoBatched)
     pub extern "C" fn cusolverSpCcsrqrBufferInfoBatched(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const cuComplex, csrRowPtr: *const c_int, csrColInd: *const c_int, batchSize: c_int, info: csrqrInfo_t, internalDataInBytes: *mut usize, workspaceInBytes: *mut usize) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b`, or its least-squares problem, for CSR matrices in complex `f32` that share one pattern, by QR factorization. It needs `m ≥ n`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrqrsvBatched)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrqrsvBatched)
     pub extern "C" fn cusolverSpCcsrqrsvBatched(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const cuComplex, x: *mut cuComplex, batchSize: c_int, info: csrqrInfo_t, pBuffer: *mut c_void) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds an order of the rows of a CSR matrix in complex `f32` that puts as many nonzero entries as possible on the diagonal, on the CPU.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrzfdHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCcsrzfdHost)
     pub extern "C" fn cusolverSpCcsrzfdHost(handle: cusolverSpHandle_t, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, P: *mut c_int, numnz: *mut c_int) -> cusolverStatus_t;
 }
 
@@ -3506,119 +3506,119 @@ opaque! {
 function! {
     /// Makes a handle for the current device, which each function for sparse matrices takes.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCreate)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCreate)
     pub extern "C" fn cusolverSpCreate(handle: *mut cusolverSpHandle_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Makes the object that holds the analysis for a batched sparse QR factorization.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCreateCsrqrInfo)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpCreateCsrqrInfo)
     pub extern "C" fn cusolverSpCreateCsrqrInfo(info: *mut csrqrInfo_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Counts the eigenvalues of a CSR matrix in `f64` that lie within a rectangle of the complex plane, on the CPU.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsreigsHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsreigsHost)
     pub extern "C" fn cusolverSpDcsreigsHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f64, csrRowPtrA: *const c_int, csrColIndA: *const c_int, left_bottom_corner: cuDoubleComplex, right_upper_corner: cuDoubleComplex, num_eigs: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds the eigenvalue nearest to `mu0`, and its eigenvector, of a CSR matrix in `f64` in device memory, by shifted inverse iteration from `x0`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsreigvsi)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsreigvsi)
     pub extern "C" fn cusolverSpDcsreigvsi(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f64, csrRowPtrA: *const c_int, csrColIndA: *const c_int, mu0: f64, x0: *const f64, maxite: c_int, eps: f64, mu: *mut f64, x: *mut f64) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds the eigenvalue nearest to `mu0`, and its eigenvector, of a CSR matrix in `f64` on the CPU, by shifted inverse iteration from `x0`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsreigvsiHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsreigvsiHost)
     pub extern "C" fn cusolverSpDcsreigvsiHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f64, csrRowPtrA: *const c_int, csrColIndA: *const c_int, mu0: f64, x0: *const f64, maxite: c_int, tol: f64, mu: *mut f64, x: *mut f64) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds the `x` with the least `‖A x − b‖` for a CSR matrix in `f64` on the CPU, by QR factorization with column pivoting. It needs `m ≥ n`, and also writes the numerical rank.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrlsqvqrHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrlsqvqrHost)
     pub extern "C" fn cusolverSpDcsrlsqvqrHost(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f64, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const f64, tol: f64, rankA: *mut c_int, x: *mut f64, p: *mut c_int, min_norm: *mut f64) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a positive definite CSR matrix in `f64` in device memory, by Cholesky factorization. `singularity` is -1, or the first index at which the matrix is found not to be positive definite.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrlsvchol)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrlsvchol)
     pub extern "C" fn cusolverSpDcsrlsvchol(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const f64, csrRowPtr: *const c_int, csrColInd: *const c_int, b: *const f64, tol: f64, reorder: c_int, x: *mut f64, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a positive definite CSR matrix in `f64` on the CPU, by Cholesky factorization. `singularity` is -1, or the first index at which the matrix is found not to be positive definite.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrlsvcholHost)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrlsvcholHost)
     pub extern "C" fn cusolverSpDcsrlsvcholHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const f64, csrRowPtr: *const c_int, csrColInd: *const c_int, b: *const f64, tol: f64, reorder: c_int, x: *mut f64, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a square CSR matrix in `f64` on the CPU, by LU factorization with partial pivoting. `singularity` is -1, or the first index at which the diagonal of `U` is at most `tol` in magnitude.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrlsvluHost)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrlsvluHost)
     pub extern "C" fn cusolverSpDcsrlsvluHost(handle: cusolverSpHandle_t, n: c_int, nnzA: c_int, descrA: cusparseMatDescr_t, csrValA: *const f64, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const f64, tol: f64, reorder: c_int, x: *mut f64, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a square CSR matrix in `f64` in device memory, by QR factorization. `singularity` is -1, or the first index at which the diagonal of `R` is at most `tol` in magnitude.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrlsvqr)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrlsvqr)
     pub extern "C" fn cusolverSpDcsrlsvqr(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const f64, csrRowPtr: *const c_int, csrColInd: *const c_int, b: *const f64, tol: f64, reorder: c_int, x: *mut f64, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a square CSR matrix in `f64` on the CPU, by QR factorization. `singularity` is -1, or the first index at which the diagonal of `R` is at most `tol` in magnitude.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrlsvqrHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrlsvqrHost)
     pub extern "C" fn cusolverSpDcsrlsvqrHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f64, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const f64, tol: f64, reorder: c_int, x: *mut f64, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Gets the sizes in bytes of the memory that `csrqrsvBatched` in `f64` will allocate for a batch, and of the workspace that it needs from you.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrqrBufferInfoBatched)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrqrBufferInfoBatched)
     pub extern "C" fn cusolverSpDcsrqrBufferInfoBatched(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const f64, csrRowPtr: *const c_int, csrColInd: *const c_int, batchSize: c_int, info: csrqrInfo_t, internalDataInBytes: *mut usize, workspaceInBytes: *mut usize) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b`, or its least-squares problem, for CSR matrices in `f64` that share one pattern, by QR factorization. It needs `m ≥ n`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrqrsvBatched)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrqrsvBatched)
     pub extern "C" fn cusolverSpDcsrqrsvBatched(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f64, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const f64, x: *mut f64, batchSize: c_int, info: csrqrInfo_t, pBuffer: *mut c_void) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds an order of the rows of a CSR matrix in `f64` that puts as many nonzero entries as possible on the diagonal, on the CPU.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrzfdHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDcsrzfdHost)
     pub extern "C" fn cusolverSpDcsrzfdHost(handle: cusolverSpHandle_t, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f64, csrRowPtrA: *const c_int, csrColIndA: *const c_int, P: *mut c_int, numnz: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Frees a handle from `cusolverSpCreate`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDestroy)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDestroy)
     pub extern "C" fn cusolverSpDestroy(handle: cusolverSpHandle_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Frees an object from `cusolverSpCreateCsrqrInfo`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDestroyCsrqrInfo)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpDestroyCsrqrInfo)
     pub extern "C" fn cusolverSpDestroyCsrqrInfo(info: csrqrInfo_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Gets the stream on which a handle for sparse matrices queues its work.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpGetStream)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpGetStream)
     pub extern "C" fn cusolverSpGetStream(handle: cusolverSpHandle_t, streamId: *mut cudaStream_t) -> cusolverStatus_t;
 }
 
@@ -3628,231 +3628,231 @@ pub type cusolverSpHandle_t = *mut cusolverSpContext;
 function! {
     /// Counts the eigenvalues of a CSR matrix in `f32` that lie within a rectangle of the complex plane, on the CPU.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsreigsHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsreigsHost)
     pub extern "C" fn cusolverSpScsreigsHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f32, csrRowPtrA: *const c_int, csrColIndA: *const c_int, left_bottom_corner: cuComplex, right_upper_corner: cuComplex, num_eigs: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds the eigenvalue nearest to `mu0`, and its eigenvector, of a CSR matrix in `f32` in device memory, by shifted inverse iteration from `x0`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsreigvsi)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsreigvsi)
     pub extern "C" fn cusolverSpScsreigvsi(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f32, csrRowPtrA: *const c_int, csrColIndA: *const c_int, mu0: f32, x0: *const f32, maxite: c_int, eps: f32, mu: *mut f32, x: *mut f32) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds the eigenvalue nearest to `mu0`, and its eigenvector, of a CSR matrix in `f32` on the CPU, by shifted inverse iteration from `x0`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsreigvsiHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsreigvsiHost)
     pub extern "C" fn cusolverSpScsreigvsiHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f32, csrRowPtrA: *const c_int, csrColIndA: *const c_int, mu0: f32, x0: *const f32, maxite: c_int, tol: f32, mu: *mut f32, x: *mut f32) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds the `x` with the least `‖A x − b‖` for a CSR matrix in `f32` on the CPU, by QR factorization with column pivoting. It needs `m ≥ n`, and also writes the numerical rank.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrlsqvqrHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrlsqvqrHost)
     pub extern "C" fn cusolverSpScsrlsqvqrHost(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f32, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const f32, tol: f32, rankA: *mut c_int, x: *mut f32, p: *mut c_int, min_norm: *mut f32) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a positive definite CSR matrix in `f32` in device memory, by Cholesky factorization. `singularity` is -1, or the first index at which the matrix is found not to be positive definite.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrlsvchol)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrlsvchol)
     pub extern "C" fn cusolverSpScsrlsvchol(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const f32, csrRowPtr: *const c_int, csrColInd: *const c_int, b: *const f32, tol: f32, reorder: c_int, x: *mut f32, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a positive definite CSR matrix in `f32` on the CPU, by Cholesky factorization. `singularity` is -1, or the first index at which the matrix is found not to be positive definite.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrlsvcholHost)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrlsvcholHost)
     pub extern "C" fn cusolverSpScsrlsvcholHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const f32, csrRowPtr: *const c_int, csrColInd: *const c_int, b: *const f32, tol: f32, reorder: c_int, x: *mut f32, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a square CSR matrix in `f32` on the CPU, by LU factorization with partial pivoting. `singularity` is -1, or the first index at which the diagonal of `U` is at most `tol` in magnitude.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrlsvluHost)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrlsvluHost)
     pub extern "C" fn cusolverSpScsrlsvluHost(handle: cusolverSpHandle_t, n: c_int, nnzA: c_int, descrA: cusparseMatDescr_t, csrValA: *const f32, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const f32, tol: f32, reorder: c_int, x: *mut f32, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a square CSR matrix in `f32` in device memory, by QR factorization. `singularity` is -1, or the first index at which the diagonal of `R` is at most `tol` in magnitude.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrlsvqr)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrlsvqr)
     pub extern "C" fn cusolverSpScsrlsvqr(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const f32, csrRowPtr: *const c_int, csrColInd: *const c_int, b: *const f32, tol: f32, reorder: c_int, x: *mut f32, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a square CSR matrix in `f32` on the CPU, by QR factorization. `singularity` is -1, or the first index at which the diagonal of `R` is at most `tol` in magnitude.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrlsvqrHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrlsvqrHost)
     pub extern "C" fn cusolverSpScsrlsvqrHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f32, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const f32, tol: f32, reorder: c_int, x: *mut f32, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Gets the sizes in bytes of the memory that `csrqrsvBatched` in `f32` will allocate for a batch, and of the workspace that it needs from you.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrqrBufferInfoBatched)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrqrBufferInfoBatched)
     pub extern "C" fn cusolverSpScsrqrBufferInfoBatched(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const f32, csrRowPtr: *const c_int, csrColInd: *const c_int, batchSize: c_int, info: csrqrInfo_t, internalDataInBytes: *mut usize, workspaceInBytes: *mut usize) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b`, or its least-squares problem, for CSR matrices in `f32` that share one pattern, by QR factorization. It needs `m ≥ n`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrqrsvBatched)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrqrsvBatched)
     pub extern "C" fn cusolverSpScsrqrsvBatched(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f32, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const f32, x: *mut f32, batchSize: c_int, info: csrqrInfo_t, pBuffer: *mut c_void) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds an order of the rows of a CSR matrix in `f32` that puts as many nonzero entries as possible on the diagonal, on the CPU.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrzfdHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpScsrzfdHost)
     pub extern "C" fn cusolverSpScsrzfdHost(handle: cusolverSpHandle_t, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const f32, csrRowPtrA: *const c_int, csrColIndA: *const c_int, P: *mut c_int, numnz: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Sets the stream on which a handle for sparse matrices queues its work.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpSetStream)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpSetStream)
     pub extern "C" fn cusolverSpSetStream(handle: cusolverSpHandle_t, streamId: cudaStream_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Checks on the CPU whether the pattern of a CSR matrix is symmetric.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrissymHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrissymHost)
     pub extern "C" fn cusolverSpXcsrissymHost(handle: cusolverSpHandle_t, m: c_int, nnzA: c_int, descrA: cusparseMatDescr_t, csrRowPtrA: *const c_int, csrEndPtrA: *const c_int, csrColIndA: *const c_int, issym: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds a nested dissection order of `A + Aᵀ` on the CPU with METIS, which reduces the fill-in of a factorization.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrmetisndHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrmetisndHost)
     pub extern "C" fn cusolverSpXcsrmetisndHost(handle: cusolverSpHandle_t, n: c_int, nnzA: c_int, descrA: cusparseMatDescr_t, csrRowPtrA: *const c_int, csrColIndA: *const c_int, options: *const i64, p: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Permutes the pattern of a CSR matrix to that of `P A Qᵀ` on the CPU, in place, and permutes `map` likewise. Reorder the values yourself, with `map`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrpermHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrpermHost)
     pub extern "C" fn cusolverSpXcsrpermHost(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnzA: c_int, descrA: cusparseMatDescr_t, csrRowPtrA: *mut c_int, csrColIndA: *mut c_int, p: *const c_int, q: *const c_int, map: *mut c_int, pBuffer: *mut c_void) -> cusolverStatus_t;
 }
 
 function! {
     /// Gets the size in bytes of the workspace in host memory that `cusolverSpXcsrpermHost` needs.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrperm_bufferSizeHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrperm_bufferSizeHost)
     pub extern "C" fn cusolverSpXcsrperm_bufferSizeHost(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnzA: c_int, descrA: cusparseMatDescr_t, csrRowPtrA: *const c_int, csrColIndA: *const c_int, p: *const c_int, q: *const c_int, bufferSizeInBytes: *mut usize) -> cusolverStatus_t;
 }
 
 function! {
     /// Analyses the pattern that all CSR matrices of a batch share, for `csrqrsvBatched`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrqrAnalysisBatched)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrqrAnalysisBatched)
     pub extern "C" fn cusolverSpXcsrqrAnalysisBatched(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnzA: c_int, descrA: cusparseMatDescr_t, csrRowPtrA: *const c_int, csrColIndA: *const c_int, info: csrqrInfo_t) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds an approximate minimum degree order of `A + Aᵀ` on the CPU, which reduces the fill-in of a factorization.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrsymamdHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrsymamdHost)
     pub extern "C" fn cusolverSpXcsrsymamdHost(handle: cusolverSpHandle_t, n: c_int, nnzA: c_int, descrA: cusparseMatDescr_t, csrRowPtrA: *const c_int, csrColIndA: *const c_int, p: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds a minimum degree order of `A + Aᵀ` on the CPU, which reduces the fill-in of a factorization.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrsymmdqHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrsymmdqHost)
     pub extern "C" fn cusolverSpXcsrsymmdqHost(handle: cusolverSpHandle_t, n: c_int, nnzA: c_int, descrA: cusparseMatDescr_t, csrRowPtrA: *const c_int, csrColIndA: *const c_int, p: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds the reverse Cuthill-McKee order of `A + Aᵀ` on the CPU, which moves the entries towards the diagonal.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrsymrcmHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpXcsrsymrcmHost)
     pub extern "C" fn cusolverSpXcsrsymrcmHost(handle: cusolverSpHandle_t, n: c_int, nnzA: c_int, descrA: cusparseMatDescr_t, csrRowPtrA: *const c_int, csrColIndA: *const c_int, p: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Counts the eigenvalues of a CSR matrix in complex `f64` that lie within a rectangle of the complex plane, on the CPU.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsreigsHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsreigsHost)
     pub extern "C" fn cusolverSpZcsreigsHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuDoubleComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, left_bottom_corner: cuDoubleComplex, right_upper_corner: cuDoubleComplex, num_eigs: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds the eigenvalue nearest to `mu0`, and its eigenvector, of a CSR matrix in complex `f64` in device memory, by shifted inverse iteration from `x0`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsreigvsi)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsreigvsi)
     pub extern "C" fn cusolverSpZcsreigvsi(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuDoubleComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, mu0: cuDoubleComplex, x0: *const cuDoubleComplex, maxite: c_int, eps: f64, mu: *mut cuDoubleComplex, x: *mut cuDoubleComplex) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds the eigenvalue nearest to `mu0`, and its eigenvector, of a CSR matrix in complex `f64` on the CPU, by shifted inverse iteration from `x0`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsreigvsiHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsreigvsiHost)
     pub extern "C" fn cusolverSpZcsreigvsiHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuDoubleComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, mu0: cuDoubleComplex, x0: *const cuDoubleComplex, maxite: c_int, tol: f64, mu: *mut cuDoubleComplex, x: *mut cuDoubleComplex) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds the `x` with the least `‖A x − b‖` for a CSR matrix in complex `f64` on the CPU, by QR factorization with column pivoting. It needs `m ≥ n`, and also writes the numerical rank.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrlsqvqrHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrlsqvqrHost)
     pub extern "C" fn cusolverSpZcsrlsqvqrHost(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuDoubleComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const cuDoubleComplex, tol: f64, rankA: *mut c_int, x: *mut cuDoubleComplex, p: *mut c_int, min_norm: *mut f64) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a positive definite CSR matrix in complex `f64` in device memory, by Cholesky factorization. `singularity` is -1, or the first index at which the matrix is found not to be positive definite.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrlsvchol)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrlsvchol)
     pub extern "C" fn cusolverSpZcsrlsvchol(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const cuDoubleComplex, csrRowPtr: *const c_int, csrColInd: *const c_int, b: *const cuDoubleComplex, tol: f64, reorder: c_int, x: *mut cuDoubleComplex, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a positive definite CSR matrix in complex `f64` on the CPU, by Cholesky factorization. `singularity` is -1, or the first index at which the matrix is found not to be positive definite.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrlsvcholHost)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrlsvcholHost)
     pub extern "C" fn cusolverSpZcsrlsvcholHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const cuDoubleComplex, csrRowPtr: *const c_int, csrColInd: *const c_int, b: *const cuDoubleComplex, tol: f64, reorder: c_int, x: *mut cuDoubleComplex, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a square CSR matrix in complex `f64` on the CPU, by LU factorization with partial pivoting. `singularity` is -1, or the first index at which the diagonal of `U` is at most `tol` in magnitude.
     ///
-    /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrlsvluHost)
+    /// **Deprecated** since CUDA 12.8: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrlsvluHost)
     pub extern "C" fn cusolverSpZcsrlsvluHost(handle: cusolverSpHandle_t, n: c_int, nnzA: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuDoubleComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const cuDoubleComplex, tol: f64, reorder: c_int, x: *mut cuDoubleComplex, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a square CSR matrix in complex `f64` in device memory, by QR factorization. `singularity` is -1, or the first index at which the diagonal of `R` is at most `tol` in magnitude.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrlsvqr)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrlsvqr)
     pub extern "C" fn cusolverSpZcsrlsvqr(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const cuDoubleComplex, csrRowPtr: *const c_int, csrColInd: *const c_int, b: *const cuDoubleComplex, tol: f64, reorder: c_int, x: *mut cuDoubleComplex, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b` for a square CSR matrix in complex `f64` on the CPU, by QR factorization. `singularity` is -1, or the first index at which the diagonal of `R` is at most `tol` in magnitude.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrlsvqrHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrlsvqrHost)
     pub extern "C" fn cusolverSpZcsrlsvqrHost(handle: cusolverSpHandle_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuDoubleComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const cuDoubleComplex, tol: f64, reorder: c_int, x: *mut cuDoubleComplex, singularity: *mut c_int) -> cusolverStatus_t;
 }
 
 function! {
     /// Gets the sizes in bytes of the memory that `csrqrsvBatched` in complex `f64` will allocate for a batch, and of the workspace that it needs from you.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrqrBufferInfoBatched)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrqrBufferInfoBatched)
     pub extern "C" fn cusolverSpZcsrqrBufferInfoBatched(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrVal: *const cuDoubleComplex, csrRowPtr: *const c_int, csrColInd: *const c_int, batchSize: c_int, info: csrqrInfo_t, internalDataInBytes: *mut usize, workspaceInBytes: *mut usize) -> cusolverStatus_t;
 }
 
 function! {
     /// Solves `A x = b`, or its least-squares problem, for CSR matrices in complex `f64` that share one pattern, by QR factorization. It needs `m ≥ n`.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrqrsvBatched)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrqrsvBatched)
     pub extern "C" fn cusolverSpZcsrqrsvBatched(handle: cusolverSpHandle_t, m: c_int, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuDoubleComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, b: *const cuDoubleComplex, x: *mut cuDoubleComplex, batchSize: c_int, info: csrqrInfo_t, pBuffer: *mut c_void) -> cusolverStatus_t;
 }
 
 function! {
     /// Finds an order of the rows of a CSR matrix in complex `f64` that puts as many nonzero entries as possible on the diagonal, on the CPU.
     ///
-    /// **Deprecated** since CUDA 13.0. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrzfdHost)
+    /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverSpZcsrzfdHost)
     pub extern "C" fn cusolverSpZcsrzfdHost(handle: cusolverSpHandle_t, n: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrValA: *const cuDoubleComplex, csrRowPtrA: *const c_int, csrColIndA: *const c_int, P: *mut c_int, numnz: *mut c_int) -> cusolverStatus_t;
 }
 

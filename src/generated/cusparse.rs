@@ -156,7 +156,7 @@ routed_function! {
 routed_function! {
     /// Adds a sparse vector to a dense one in complex `f32`: `y = α x + y`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCaxpyi)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseAxpby`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCaxpyi)
     pub extern "C" fn cusparseCaxpyi(handle: cusparseHandle_t, nnz: c_int, alpha: *const cuComplex, xVal: *const cuComplex, xInd: *const c_int, y: *mut cuComplex, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
@@ -282,7 +282,7 @@ function! {
 routed_function! {
     /// Converts a CSC matrix in complex `f32` to a dense one in column-major order.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsc2dense)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSparseToDense`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsc2dense)
     pub extern "C" fn cusparseCcsc2dense(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, cscSortedValA: *const cuComplex, cscSortedRowIndA: *const c_int, cscSortedColPtrA: *const c_int, A: *mut cuComplex, lda: c_int) -> cusparseStatus_t;
 }
 
@@ -310,7 +310,7 @@ function! {
 routed_function! {
     /// Converts a CSR matrix in complex `f32` to a dense one in column-major order.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsr2dense)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSparseToDense`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsr2dense)
     pub extern "C" fn cusparseCcsr2dense(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, csrSortedValA: *const cuComplex, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, A: *mut cuComplex, lda: c_int) -> cusparseStatus_t;
 }
 
@@ -352,7 +352,7 @@ function! {
 routed_function! {
     /// Multiplies and adds CSR matrices in complex `f32`, after `cusparseXcsrgemm2Nnz`: `C = α A B + β D`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsrgemm2)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpGEMM_compute`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsrgemm2)
     pub extern "C" fn cusparseCcsrgemm2(handle: cusparseHandle_t, m: c_int, n: c_int, k: c_int, alpha: *const cuComplex, descrA: cusparseMatDescr_t, nnzA: c_int, csrSortedValA: *const cuComplex, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, descrB: cusparseMatDescr_t, nnzB: c_int, csrSortedValB: *const cuComplex, csrSortedRowPtrB: *const c_int, csrSortedColIndB: *const c_int, beta: *const cuComplex, descrD: cusparseMatDescr_t, nnzD: c_int, csrSortedValD: *const cuComplex, csrSortedRowPtrD: *const c_int, csrSortedColIndD: *const c_int, descrC: cusparseMatDescr_t, csrSortedValC: *mut cuComplex, csrSortedRowPtrC: *const c_int, csrSortedColIndC: *mut c_int, info: csrgemm2Info_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -415,7 +415,7 @@ function! {
 routed_function! {
     /// Analyses a triangular CSR matrix in complex `f32` for `csrsm2_solve`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsrsm2_analysis)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSM_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsrsm2_analysis)
     pub extern "C" fn cusparseCcsrsm2_analysis(handle: cusparseHandle_t, algo: c_int, transA: cusparseOperation_t, transB: cusparseOperation_t, m: c_int, nrhs: c_int, nnz: c_int, alpha: *const cuComplex, descrA: cusparseMatDescr_t, csrSortedValA: *const cuComplex, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, B: *const cuComplex, ldb: c_int, info: csrsm2Info_t, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -429,14 +429,14 @@ routed_function! {
 routed_function! {
     /// Solves `op(A) op(X) = α op(B)` with a triangular CSR matrix in complex `f32`. `X` overwrites `B`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsrsm2_solve)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSM_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsrsm2_solve)
     pub extern "C" fn cusparseCcsrsm2_solve(handle: cusparseHandle_t, algo: c_int, transA: cusparseOperation_t, transB: cusparseOperation_t, m: c_int, nrhs: c_int, nnz: c_int, alpha: *const cuComplex, descrA: cusparseMatDescr_t, csrSortedValA: *const cuComplex, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, B: *mut cuComplex, ldb: c_int, info: csrsm2Info_t, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Analyses a triangular CSR matrix in complex `f32` for `csrsv2_solve`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsrsv2_analysis)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSV_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsrsv2_analysis)
     pub extern "C" fn cusparseCcsrsv2_analysis(handle: cusparseHandle_t, transA: cusparseOperation_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrSortedValA: *const cuComplex, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, info: csrsv2Info_t, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -450,7 +450,7 @@ routed_function! {
 routed_function! {
     /// Solves `op(A) x = α f` for `x`, with a triangular CSR matrix in complex `f32`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsrsv2_solve)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSV_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCcsrsv2_solve)
     pub extern "C" fn cusparseCcsrsv2_solve(handle: cusparseHandle_t, transA: cusparseOperation_t, m: c_int, nnz: c_int, alpha: *const cuComplex, descrA: cusparseMatDescr_t, csrSortedValA: *const cuComplex, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, info: csrsv2Info_t, f: *const cuComplex, x: *mut cuComplex, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -471,14 +471,14 @@ function! {
 routed_function! {
     /// Converts a dense matrix in complex `f32` to CSC format, given the number of nonzero elements in each column.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCdense2csc)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseDenseToSparse_convert`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCdense2csc)
     pub extern "C" fn cusparseCdense2csc(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, A: *const cuComplex, lda: c_int, nnzPerCol: *const c_int, cscSortedValA: *mut cuComplex, cscSortedRowIndA: *mut c_int, cscSortedColPtrA: *mut c_int) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Converts a dense matrix in complex `f32` to CSR format, given the number of nonzero elements in each row.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCdense2csr)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseDenseToSparse_convert`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCdense2csr)
     pub extern "C" fn cusparseCdense2csr(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, A: *const cuComplex, lda: c_int, nnzPerRow: *const c_int, csrSortedValA: *mut cuComplex, csrSortedRowPtrA: *mut c_int, csrSortedColIndA: *mut c_int) -> cusparseStatus_t;
 }
 
@@ -520,7 +520,7 @@ function! {
 routed_function! {
     /// Multiplies a dense matrix by a CSC matrix in complex `f32`: `C = α A B + β C`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCgemmi)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpMM`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCgemmi)
     pub extern "C" fn cusparseCgemmi(handle: cusparseHandle_t, m: c_int, n: c_int, k: c_int, nnz: c_int, alpha: *const cuComplex, A: *const cuComplex, lda: c_int, cscValB: *const cuComplex, cscColPtrB: *const c_int, cscRowIndB: *const c_int, beta: *const cuComplex, C: *mut cuComplex, ldc: c_int) -> cusparseStatus_t;
 }
 
@@ -555,14 +555,14 @@ function! {
 routed_function! {
     /// Sets the values of the sparse `x` to the elements of the dense `y` at its indices, in complex `f32`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCgthr)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseGather`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCgthr)
     pub extern "C" fn cusparseCgthr(handle: cusparseHandle_t, nnz: c_int, y: *const cuComplex, xVal: *mut cuComplex, xInd: *const c_int, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Moves the elements of the dense `y` at the indices of the sparse `x` into `x`, and leaves zeros in `y`, in complex `f32`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCgthrz)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseGather`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCgthrz)
     pub extern "C" fn cusparseCgthrz(handle: cusparseHandle_t, nnz: c_int, y: *mut cuComplex, xVal: *mut cuComplex, xInd: *const c_int, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
@@ -746,14 +746,14 @@ routed_function! {
 routed_function! {
     /// The older form of `cusparseSDDMM`, which multiplies two dense matrices at the stored entries of a sparse one.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseConstrainedGeMM)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSDDMM`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseConstrainedGeMM)
     pub extern "C" fn cusparseConstrainedGeMM(handle: cusparseHandle_t, opA: cusparseOperation_t, opB: cusparseOperation_t, alpha: *const c_void, matA: cusparseDnMatDescr_t, matB: cusparseDnMatDescr_t, beta: *const c_void, matC: cusparseSpMatDescr_t, computeType: cudaDataType, externalBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Gets the size in bytes of the workspace in device memory that `cusparseConstrainedGeMM` needs.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseConstrainedGeMM_bufferSize)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSDDMM`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseConstrainedGeMM_bufferSize)
     pub extern "C" fn cusparseConstrainedGeMM_bufferSize(handle: cusparseHandle_t, opA: cusparseOperation_t, opB: cusparseOperation_t, alpha: *const c_void, matA: cusparseDnMatDescr_t, matB: cusparseDnMatDescr_t, beta: *const c_void, matC: cusparseSpMatDescr_t, computeType: cudaDataType, bufferSize: *mut usize) -> cusparseStatus_t;
 }
 
@@ -1045,22 +1045,22 @@ function! {
 routed_function! {
     /// Writes the values of the sparse `x` to the dense `y` at its indices, in complex `f32`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCsctr)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseScatter`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCsctr)
     pub extern "C" fn cusparseCsctr(handle: cusparseHandle_t, nnz: c_int, xVal: *const cuComplex, xInd: *const c_int, y: *mut cuComplex, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
 library_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCsr2CscAlg_t)
     pub enum cusparseCsr2CscAlg_t: u32 {
-        /// CUDA 11.8 and later.
-        CUSPARSE_CSR2CSC_ALG1 = 1,
+        /// CUDA 12.0 and later.
+        CUSPARSE_CSR2CSC_ALG_DEFAULT = 1,
         /// CUDA 11.8.
         CUSPARSE_CSR2CSC_ALG2 = 2,
     }
 }
 impl cusparseCsr2CscAlg_t {
-    /// CUDA 12.0 and later.
-    pub const CUSPARSE_CSR2CSC_ALG_DEFAULT: Self = Self::CUSPARSE_CSR2CSC_ALG1;
+    /// CUDA 11.8 and later.
+    pub const CUSPARSE_CSR2CSC_ALG1: Self = Self::CUSPARSE_CSR2CSC_ALG_DEFAULT;
 }
 
 function! {
@@ -1101,21 +1101,21 @@ function! {
 routed_function! {
     /// Multiplies a CSR matrix by a dense vector, in the types that you name: `y = α op(A) x + β y`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCsrmvEx)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpMV`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCsrmvEx)
     pub extern "C" fn cusparseCsrmvEx(handle: cusparseHandle_t, alg: cusparseAlgMode_t, transA: cusparseOperation_t, m: c_int, n: c_int, nnz: c_int, alpha: *const c_void, alphatype: cudaDataType, descrA: cusparseMatDescr_t, csrValA: *const c_void, csrValAtype: cudaDataType, csrRowPtrA: *const c_int, csrColIndA: *const c_int, x: *const c_void, xtype: cudaDataType, beta: *const c_void, betatype: cudaDataType, y: *mut c_void, ytype: cudaDataType, executiontype: cudaDataType, buffer: *mut c_void) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Gets the size in bytes of the workspace in device memory that `cusparseCsrmvEx` needs.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCsrmvEx_bufferSize)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpMV`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCsrmvEx_bufferSize)
     pub extern "C" fn cusparseCsrmvEx_bufferSize(handle: cusparseHandle_t, alg: cusparseAlgMode_t, transA: cusparseOperation_t, m: c_int, n: c_int, nnz: c_int, alpha: *const c_void, alphatype: cudaDataType, descrA: cusparseMatDescr_t, csrValA: *const c_void, csrValAtype: cudaDataType, csrRowPtrA: *const c_int, csrColIndA: *const c_int, x: *const c_void, xtype: cudaDataType, beta: *const c_void, betatype: cudaDataType, y: *mut c_void, ytype: cudaDataType, executiontype: cudaDataType, bufferSizeInBytes: *mut usize) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Adds a sparse vector to a dense one in `f64`: `y = α x + y`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDaxpyi)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseAxpby`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDaxpyi)
     pub extern "C" fn cusparseDaxpyi(handle: cusparseHandle_t, nnz: c_int, alpha: *const f64, xVal: *const f64, xInd: *const c_int, y: *mut f64, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
@@ -1241,7 +1241,7 @@ function! {
 routed_function! {
     /// Converts a CSC matrix in `f64` to a dense one in column-major order.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsc2dense)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSparseToDense`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsc2dense)
     pub extern "C" fn cusparseDcsc2dense(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, cscSortedValA: *const f64, cscSortedRowIndA: *const c_int, cscSortedColPtrA: *const c_int, A: *mut f64, lda: c_int) -> cusparseStatus_t;
 }
 
@@ -1269,7 +1269,7 @@ function! {
 routed_function! {
     /// Converts a CSR matrix in `f64` to a dense one in column-major order.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsr2dense)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSparseToDense`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsr2dense)
     pub extern "C" fn cusparseDcsr2dense(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, csrSortedValA: *const f64, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, A: *mut f64, lda: c_int) -> cusparseStatus_t;
 }
 
@@ -1311,7 +1311,7 @@ function! {
 routed_function! {
     /// Multiplies and adds CSR matrices in `f64`, after `cusparseXcsrgemm2Nnz`: `C = α A B + β D`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsrgemm2)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpGEMM_compute`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsrgemm2)
     pub extern "C" fn cusparseDcsrgemm2(handle: cusparseHandle_t, m: c_int, n: c_int, k: c_int, alpha: *const f64, descrA: cusparseMatDescr_t, nnzA: c_int, csrSortedValA: *const f64, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, descrB: cusparseMatDescr_t, nnzB: c_int, csrSortedValB: *const f64, csrSortedRowPtrB: *const c_int, csrSortedColIndB: *const c_int, beta: *const f64, descrD: cusparseMatDescr_t, nnzD: c_int, csrSortedValD: *const f64, csrSortedRowPtrD: *const c_int, csrSortedColIndD: *const c_int, descrC: cusparseMatDescr_t, csrSortedValC: *mut f64, csrSortedRowPtrC: *const c_int, csrSortedColIndC: *mut c_int, info: csrgemm2Info_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -1374,7 +1374,7 @@ function! {
 routed_function! {
     /// Analyses a triangular CSR matrix in `f64` for `csrsm2_solve`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsrsm2_analysis)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSM_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsrsm2_analysis)
     pub extern "C" fn cusparseDcsrsm2_analysis(handle: cusparseHandle_t, algo: c_int, transA: cusparseOperation_t, transB: cusparseOperation_t, m: c_int, nrhs: c_int, nnz: c_int, alpha: *const f64, descrA: cusparseMatDescr_t, csrSortedValA: *const f64, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, B: *const f64, ldb: c_int, info: csrsm2Info_t, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -1388,14 +1388,14 @@ routed_function! {
 routed_function! {
     /// Solves `op(A) op(X) = α op(B)` with a triangular CSR matrix in `f64`. `X` overwrites `B`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsrsm2_solve)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSM_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsrsm2_solve)
     pub extern "C" fn cusparseDcsrsm2_solve(handle: cusparseHandle_t, algo: c_int, transA: cusparseOperation_t, transB: cusparseOperation_t, m: c_int, nrhs: c_int, nnz: c_int, alpha: *const f64, descrA: cusparseMatDescr_t, csrSortedValA: *const f64, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, B: *mut f64, ldb: c_int, info: csrsm2Info_t, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Analyses a triangular CSR matrix in `f64` for `csrsv2_solve`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsrsv2_analysis)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSV_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsrsv2_analysis)
     pub extern "C" fn cusparseDcsrsv2_analysis(handle: cusparseHandle_t, transA: cusparseOperation_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrSortedValA: *const f64, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, info: csrsv2Info_t, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -1409,7 +1409,7 @@ routed_function! {
 routed_function! {
     /// Solves `op(A) x = α f` for `x`, with a triangular CSR matrix in `f64`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsrsv2_solve)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSV_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDcsrsv2_solve)
     pub extern "C" fn cusparseDcsrsv2_solve(handle: cusparseHandle_t, transA: cusparseOperation_t, m: c_int, nnz: c_int, alpha: *const f64, descrA: cusparseMatDescr_t, csrSortedValA: *const f64, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, info: csrsv2Info_t, f: *const f64, x: *mut f64, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -1430,14 +1430,14 @@ function! {
 routed_function! {
     /// Converts a dense matrix in `f64` to CSC format, given the number of nonzero elements in each column.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDdense2csc)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseDenseToSparse_convert`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDdense2csc)
     pub extern "C" fn cusparseDdense2csc(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, A: *const f64, lda: c_int, nnzPerCol: *const c_int, cscSortedValA: *mut f64, cscSortedRowIndA: *mut c_int, cscSortedColPtrA: *mut c_int) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Converts a dense matrix in `f64` to CSR format, given the number of nonzero elements in each row.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDdense2csr)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseDenseToSparse_convert`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDdense2csr)
     pub extern "C" fn cusparseDdense2csr(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, A: *const f64, lda: c_int, nnzPerRow: *const c_int, csrSortedValA: *mut f64, csrSortedRowPtrA: *mut c_int, csrSortedColIndA: *mut c_int) -> cusparseStatus_t;
 }
 
@@ -1634,7 +1634,7 @@ function! {
 routed_function! {
     /// Multiplies a dense matrix by a CSC matrix in `f64`: `C = α A B + β C`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDgemmi)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpMM`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDgemmi)
     pub extern "C" fn cusparseDgemmi(handle: cusparseHandle_t, m: c_int, n: c_int, k: c_int, nnz: c_int, alpha: *const f64, A: *const f64, lda: c_int, cscValB: *const f64, cscColPtrB: *const c_int, cscRowIndB: *const c_int, beta: *const f64, C: *mut f64, ldc: c_int) -> cusparseStatus_t;
 }
 
@@ -1669,14 +1669,14 @@ function! {
 routed_function! {
     /// Sets the values of the sparse `x` to the elements of the dense `y` at its indices, in `f64`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDgthr)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseGather`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDgthr)
     pub extern "C" fn cusparseDgthr(handle: cusparseHandle_t, nnz: c_int, y: *const f64, xVal: *mut f64, xInd: *const c_int, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Moves the elements of the dense `y` at the indices of the sparse `x` into `x`, and leaves zeros in `y`, in `f64`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDgthrz)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseGather`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDgthrz)
     pub extern "C" fn cusparseDgthrz(handle: cusparseHandle_t, nnz: c_int, y: *mut f64, xVal: *mut f64, xInd: *const c_int, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
@@ -1936,7 +1936,7 @@ routed_function! {
 routed_function! {
     /// Writes the values of the sparse `x` to the dense `y` at its indices, in `f64`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDsctr)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseScatter`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDsctr)
     pub extern "C" fn cusparseDsctr(handle: cusparseHandle_t, nnz: c_int, xVal: *const f64, xInd: *const c_int, y: *mut f64, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
@@ -2298,7 +2298,7 @@ function! {
 routed_function! {
     /// Adds a sparse vector to a dense one in `f32`: `y = α x + y`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSaxpyi)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseAxpby`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSaxpyi)
     pub extern "C" fn cusparseSaxpyi(handle: cusparseHandle_t, nnz: c_int, alpha: *const f32, xVal: *const f32, xInd: *const c_int, y: *mut f32, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
@@ -2431,7 +2431,7 @@ function! {
 routed_function! {
     /// Converts a CSC matrix in `f32` to a dense one in column-major order.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsc2dense)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSparseToDense`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsc2dense)
     pub extern "C" fn cusparseScsc2dense(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, cscSortedValA: *const f32, cscSortedRowIndA: *const c_int, cscSortedColPtrA: *const c_int, A: *mut f32, lda: c_int) -> cusparseStatus_t;
 }
 
@@ -2459,7 +2459,7 @@ function! {
 routed_function! {
     /// Converts a CSR matrix in `f32` to a dense one in column-major order.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsr2dense)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSparseToDense`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsr2dense)
     pub extern "C" fn cusparseScsr2dense(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, csrSortedValA: *const f32, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, A: *mut f32, lda: c_int) -> cusparseStatus_t;
 }
 
@@ -2501,7 +2501,7 @@ function! {
 routed_function! {
     /// Multiplies and adds CSR matrices in `f32`, after `cusparseXcsrgemm2Nnz`: `C = α A B + β D`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsrgemm2)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpGEMM_compute`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsrgemm2)
     pub extern "C" fn cusparseScsrgemm2(handle: cusparseHandle_t, m: c_int, n: c_int, k: c_int, alpha: *const f32, descrA: cusparseMatDescr_t, nnzA: c_int, csrSortedValA: *const f32, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, descrB: cusparseMatDescr_t, nnzB: c_int, csrSortedValB: *const f32, csrSortedRowPtrB: *const c_int, csrSortedColIndB: *const c_int, beta: *const f32, descrD: cusparseMatDescr_t, nnzD: c_int, csrSortedValD: *const f32, csrSortedRowPtrD: *const c_int, csrSortedColIndD: *const c_int, descrC: cusparseMatDescr_t, csrSortedValC: *mut f32, csrSortedRowPtrC: *const c_int, csrSortedColIndC: *mut c_int, info: csrgemm2Info_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -2564,7 +2564,7 @@ function! {
 routed_function! {
     /// Analyses a triangular CSR matrix in `f32` for `csrsm2_solve`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsrsm2_analysis)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSM_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsrsm2_analysis)
     pub extern "C" fn cusparseScsrsm2_analysis(handle: cusparseHandle_t, algo: c_int, transA: cusparseOperation_t, transB: cusparseOperation_t, m: c_int, nrhs: c_int, nnz: c_int, alpha: *const f32, descrA: cusparseMatDescr_t, csrSortedValA: *const f32, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, B: *const f32, ldb: c_int, info: csrsm2Info_t, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -2578,14 +2578,14 @@ routed_function! {
 routed_function! {
     /// Solves `op(A) op(X) = α op(B)` with a triangular CSR matrix in `f32`. `X` overwrites `B`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsrsm2_solve)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSM_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsrsm2_solve)
     pub extern "C" fn cusparseScsrsm2_solve(handle: cusparseHandle_t, algo: c_int, transA: cusparseOperation_t, transB: cusparseOperation_t, m: c_int, nrhs: c_int, nnz: c_int, alpha: *const f32, descrA: cusparseMatDescr_t, csrSortedValA: *const f32, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, B: *mut f32, ldb: c_int, info: csrsm2Info_t, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Analyses a triangular CSR matrix in `f32` for `csrsv2_solve`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsrsv2_analysis)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSV_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsrsv2_analysis)
     pub extern "C" fn cusparseScsrsv2_analysis(handle: cusparseHandle_t, transA: cusparseOperation_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrSortedValA: *const f32, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, info: csrsv2Info_t, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -2599,7 +2599,7 @@ routed_function! {
 routed_function! {
     /// Solves `op(A) x = α f` for `x`, with a triangular CSR matrix in `f32`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsrsv2_solve)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSV_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseScsrsv2_solve)
     pub extern "C" fn cusparseScsrsv2_solve(handle: cusparseHandle_t, transA: cusparseOperation_t, m: c_int, nnz: c_int, alpha: *const f32, descrA: cusparseMatDescr_t, csrSortedValA: *const f32, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, info: csrsv2Info_t, f: *const f32, x: *mut f32, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -2620,14 +2620,14 @@ function! {
 routed_function! {
     /// Converts a dense matrix in `f32` to CSC format, given the number of nonzero elements in each column.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSdense2csc)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseDenseToSparse_convert`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSdense2csc)
     pub extern "C" fn cusparseSdense2csc(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, A: *const f32, lda: c_int, nnzPerCol: *const c_int, cscSortedValA: *mut f32, cscSortedRowIndA: *mut c_int, cscSortedColPtrA: *mut c_int) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Converts a dense matrix in `f32` to CSR format, given the number of nonzero elements in each row.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSdense2csr)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseDenseToSparse_convert`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSdense2csr)
     pub extern "C" fn cusparseSdense2csr(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, A: *const f32, lda: c_int, nnzPerRow: *const c_int, csrSortedValA: *mut f32, csrSortedRowPtrA: *mut c_int, csrSortedColIndA: *mut c_int) -> cusparseStatus_t;
 }
 
@@ -2711,7 +2711,7 @@ function! {
 routed_function! {
     /// Multiplies a dense matrix by a CSC matrix in `f32`: `C = α A B + β C`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSgemmi)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpMM`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSgemmi)
     pub extern "C" fn cusparseSgemmi(handle: cusparseHandle_t, m: c_int, n: c_int, k: c_int, nnz: c_int, alpha: *const f32, A: *const f32, lda: c_int, cscValB: *const f32, cscColPtrB: *const c_int, cscRowIndB: *const c_int, beta: *const f32, C: *mut f32, ldc: c_int) -> cusparseStatus_t;
 }
 
@@ -2746,14 +2746,14 @@ function! {
 routed_function! {
     /// Sets the values of the sparse `x` to the elements of the dense `y` at its indices, in `f32`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSgthr)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseGather`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSgthr)
     pub extern "C" fn cusparseSgthr(handle: cusparseHandle_t, nnz: c_int, y: *const f32, xVal: *mut f32, xInd: *const c_int, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Moves the elements of the dense `y` at the indices of the sparse `x` into `x`, and leaves zeros in `y`, in `f32`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSgthrz)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseGather`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSgthrz)
     pub extern "C" fn cusparseSgthrz(handle: cusparseHandle_t, nnz: c_int, y: *mut f32, xVal: *mut f32, xInd: *const c_int, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
@@ -3003,16 +3003,16 @@ function! {
 library_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSpMMAlg_t)
     pub enum cusparseSpMMAlg_t: u32 {
-        /// CUDA 11.8.
-        CUSPARSE_MM_ALG_DEFAULT = 0,
-        /// CUDA 11.8.
-        CUSPARSE_COOMM_ALG1 = 1,
-        /// CUDA 11.8.
-        CUSPARSE_COOMM_ALG2 = 2,
-        /// CUDA 11.8.
-        CUSPARSE_COOMM_ALG3 = 3,
-        /// CUDA 11.8.
-        CUSPARSE_CSRMM_ALG1 = 4,
+        /// CUDA 11.8 and later.
+        CUSPARSE_SPMM_ALG_DEFAULT = 0,
+        /// CUDA 11.8 and later.
+        CUSPARSE_SPMM_COO_ALG1 = 1,
+        /// CUDA 11.8 and later.
+        CUSPARSE_SPMM_COO_ALG2 = 2,
+        /// CUDA 11.8 and later.
+        CUSPARSE_SPMM_COO_ALG3 = 3,
+        /// CUDA 11.8 and later.
+        CUSPARSE_SPMM_CSR_ALG1 = 4,
         /// CUDA 11.8 and later.
         CUSPARSE_SPMM_COO_ALG4 = 5,
         /// CUDA 11.8 and later.
@@ -3026,16 +3026,16 @@ library_enum! {
     }
 }
 impl cusparseSpMMAlg_t {
-    /// CUDA 11.8 and later.
-    pub const CUSPARSE_SPMM_ALG_DEFAULT: Self = Self::CUSPARSE_MM_ALG_DEFAULT;
-    /// CUDA 11.8 and later.
-    pub const CUSPARSE_SPMM_COO_ALG1: Self = Self::CUSPARSE_COOMM_ALG1;
-    /// CUDA 11.8 and later.
-    pub const CUSPARSE_SPMM_COO_ALG2: Self = Self::CUSPARSE_COOMM_ALG2;
-    /// CUDA 11.8 and later.
-    pub const CUSPARSE_SPMM_COO_ALG3: Self = Self::CUSPARSE_COOMM_ALG3;
-    /// CUDA 11.8 and later.
-    pub const CUSPARSE_SPMM_CSR_ALG1: Self = Self::CUSPARSE_CSRMM_ALG1;
+    /// CUDA 11.8.
+    pub const CUSPARSE_MM_ALG_DEFAULT: Self = Self::CUSPARSE_SPMM_ALG_DEFAULT;
+    /// CUDA 11.8.
+    pub const CUSPARSE_COOMM_ALG1: Self = Self::CUSPARSE_SPMM_COO_ALG1;
+    /// CUDA 11.8.
+    pub const CUSPARSE_COOMM_ALG2: Self = Self::CUSPARSE_SPMM_COO_ALG2;
+    /// CUDA 11.8.
+    pub const CUSPARSE_COOMM_ALG3: Self = Self::CUSPARSE_SPMM_COO_ALG3;
+    /// CUDA 11.8.
+    pub const CUSPARSE_CSRMM_ALG1: Self = Self::CUSPARSE_SPMM_CSR_ALG1;
 }
 
 function! {
@@ -3099,14 +3099,14 @@ function! {
 library_enum! {
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSpMVAlg_t)
     pub enum cusparseSpMVAlg_t: u32 {
-        /// CUDA 11.8.
-        CUSPARSE_MV_ALG_DEFAULT = 0,
-        /// CUDA 11.8.
-        CUSPARSE_COOMV_ALG = 1,
-        /// CUDA 11.8.
-        CUSPARSE_CSRMV_ALG1 = 2,
-        /// CUDA 11.8.
-        CUSPARSE_CSRMV_ALG2 = 3,
+        /// CUDA 11.8 and later.
+        CUSPARSE_SPMV_ALG_DEFAULT = 0,
+        /// CUDA 11.8 and later.
+        CUSPARSE_SPMV_COO_ALG1 = 1,
+        /// CUDA 11.8 and later.
+        CUSPARSE_SPMV_CSR_ALG1 = 2,
+        /// CUDA 11.8 and later.
+        CUSPARSE_SPMV_CSR_ALG2 = 3,
         /// CUDA 11.8 and later.
         CUSPARSE_SPMV_COO_ALG2 = 4,
         /// CUDA 12.1.1 and later.
@@ -3116,14 +3116,14 @@ library_enum! {
     }
 }
 impl cusparseSpMVAlg_t {
-    /// CUDA 11.8 and later.
-    pub const CUSPARSE_SPMV_ALG_DEFAULT: Self = Self::CUSPARSE_MV_ALG_DEFAULT;
-    /// CUDA 11.8 and later.
-    pub const CUSPARSE_SPMV_COO_ALG1: Self = Self::CUSPARSE_COOMV_ALG;
-    /// CUDA 11.8 and later.
-    pub const CUSPARSE_SPMV_CSR_ALG1: Self = Self::CUSPARSE_CSRMV_ALG1;
-    /// CUDA 11.8 and later.
-    pub const CUSPARSE_SPMV_CSR_ALG2: Self = Self::CUSPARSE_CSRMV_ALG2;
+    /// CUDA 11.8.
+    pub const CUSPARSE_MV_ALG_DEFAULT: Self = Self::CUSPARSE_SPMV_ALG_DEFAULT;
+    /// CUDA 11.8.
+    pub const CUSPARSE_COOMV_ALG: Self = Self::CUSPARSE_SPMV_COO_ALG1;
+    /// CUDA 11.8.
+    pub const CUSPARSE_CSRMV_ALG1: Self = Self::CUSPARSE_SPMV_CSR_ALG1;
+    /// CUDA 11.8.
+    pub const CUSPARSE_CSRMV_ALG2: Self = Self::CUSPARSE_SPMV_CSR_ALG2;
 }
 
 function! {
@@ -3543,7 +3543,7 @@ routed_function! {
 routed_function! {
     /// Writes the values of the sparse `x` to the dense `y` at its indices, in `f32`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSsctr)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseScatter`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSsctr)
     pub extern "C" fn cusparseSsctr(handle: cusparseHandle_t, nnz: c_int, xVal: *const f32, xInd: *const c_int, y: *mut f32, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
@@ -3692,7 +3692,7 @@ function! {
 routed_function! {
     /// Finds the row offsets and the number of entries of the result of `csrgemm2`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseXcsrgemm2Nnz)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpGEMM_compute`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseXcsrgemm2Nnz)
     pub extern "C" fn cusparseXcsrgemm2Nnz(handle: cusparseHandle_t, m: c_int, n: c_int, k: c_int, descrA: cusparseMatDescr_t, nnzA: c_int, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, descrB: cusparseMatDescr_t, nnzB: c_int, csrSortedRowPtrB: *const c_int, csrSortedColIndB: *const c_int, descrD: cusparseMatDescr_t, nnzD: c_int, csrSortedRowPtrD: *const c_int, csrSortedColIndD: *const c_int, descrC: cusparseMatDescr_t, csrSortedRowPtrC: *mut c_int, nnzTotalDevHostPtr: *mut c_int, info: csrgemm2Info_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -3748,7 +3748,7 @@ function! {
 routed_function! {
     /// Adds a sparse vector to a dense one in complex `f64`: `y = α x + y`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZaxpyi)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseAxpby`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZaxpyi)
     pub extern "C" fn cusparseZaxpyi(handle: cusparseHandle_t, nnz: c_int, alpha: *const cuDoubleComplex, xVal: *const cuDoubleComplex, xInd: *const c_int, y: *mut cuDoubleComplex, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
@@ -3874,7 +3874,7 @@ function! {
 routed_function! {
     /// Converts a CSC matrix in complex `f64` to a dense one in column-major order.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsc2dense)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSparseToDense`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsc2dense)
     pub extern "C" fn cusparseZcsc2dense(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, cscSortedValA: *const cuDoubleComplex, cscSortedRowIndA: *const c_int, cscSortedColPtrA: *const c_int, A: *mut cuDoubleComplex, lda: c_int) -> cusparseStatus_t;
 }
 
@@ -3902,7 +3902,7 @@ function! {
 routed_function! {
     /// Converts a CSR matrix in complex `f64` to a dense one in column-major order.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsr2dense)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSparseToDense`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsr2dense)
     pub extern "C" fn cusparseZcsr2dense(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, csrSortedValA: *const cuDoubleComplex, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, A: *mut cuDoubleComplex, lda: c_int) -> cusparseStatus_t;
 }
 
@@ -3944,7 +3944,7 @@ function! {
 routed_function! {
     /// Multiplies and adds CSR matrices in complex `f64`, after `cusparseXcsrgemm2Nnz`: `C = α A B + β D`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsrgemm2)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpGEMM_compute`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsrgemm2)
     pub extern "C" fn cusparseZcsrgemm2(handle: cusparseHandle_t, m: c_int, n: c_int, k: c_int, alpha: *const cuDoubleComplex, descrA: cusparseMatDescr_t, nnzA: c_int, csrSortedValA: *const cuDoubleComplex, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, descrB: cusparseMatDescr_t, nnzB: c_int, csrSortedValB: *const cuDoubleComplex, csrSortedRowPtrB: *const c_int, csrSortedColIndB: *const c_int, beta: *const cuDoubleComplex, descrD: cusparseMatDescr_t, nnzD: c_int, csrSortedValD: *const cuDoubleComplex, csrSortedRowPtrD: *const c_int, csrSortedColIndD: *const c_int, descrC: cusparseMatDescr_t, csrSortedValC: *mut cuDoubleComplex, csrSortedRowPtrC: *const c_int, csrSortedColIndC: *mut c_int, info: csrgemm2Info_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -4007,7 +4007,7 @@ function! {
 routed_function! {
     /// Analyses a triangular CSR matrix in complex `f64` for `csrsm2_solve`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsrsm2_analysis)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSM_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsrsm2_analysis)
     pub extern "C" fn cusparseZcsrsm2_analysis(handle: cusparseHandle_t, algo: c_int, transA: cusparseOperation_t, transB: cusparseOperation_t, m: c_int, nrhs: c_int, nnz: c_int, alpha: *const cuDoubleComplex, descrA: cusparseMatDescr_t, csrSortedValA: *const cuDoubleComplex, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, B: *const cuDoubleComplex, ldb: c_int, info: csrsm2Info_t, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -4021,14 +4021,14 @@ routed_function! {
 routed_function! {
     /// Solves `op(A) op(X) = α op(B)` with a triangular CSR matrix in complex `f64`. `X` overwrites `B`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsrsm2_solve)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSM_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsrsm2_solve)
     pub extern "C" fn cusparseZcsrsm2_solve(handle: cusparseHandle_t, algo: c_int, transA: cusparseOperation_t, transB: cusparseOperation_t, m: c_int, nrhs: c_int, nnz: c_int, alpha: *const cuDoubleComplex, descrA: cusparseMatDescr_t, csrSortedValA: *const cuDoubleComplex, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, B: *mut cuDoubleComplex, ldb: c_int, info: csrsm2Info_t, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Analyses a triangular CSR matrix in complex `f64` for `csrsv2_solve`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsrsv2_analysis)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSV_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsrsv2_analysis)
     pub extern "C" fn cusparseZcsrsv2_analysis(handle: cusparseHandle_t, transA: cusparseOperation_t, m: c_int, nnz: c_int, descrA: cusparseMatDescr_t, csrSortedValA: *const cuDoubleComplex, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, info: csrsv2Info_t, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -4042,7 +4042,7 @@ routed_function! {
 routed_function! {
     /// Solves `op(A) x = α f` for `x`, with a triangular CSR matrix in complex `f64`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsrsv2_solve)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpSV_solve`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZcsrsv2_solve)
     pub extern "C" fn cusparseZcsrsv2_solve(handle: cusparseHandle_t, transA: cusparseOperation_t, m: c_int, nnz: c_int, alpha: *const cuDoubleComplex, descrA: cusparseMatDescr_t, csrSortedValA: *const cuDoubleComplex, csrSortedRowPtrA: *const c_int, csrSortedColIndA: *const c_int, info: csrsv2Info_t, f: *const cuDoubleComplex, x: *mut cuDoubleComplex, policy: cusparseSolvePolicy_t, pBuffer: *mut c_void) -> cusparseStatus_t;
 }
 
@@ -4063,14 +4063,14 @@ function! {
 routed_function! {
     /// Converts a dense matrix in complex `f64` to CSC format, given the number of nonzero elements in each column.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZdense2csc)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseDenseToSparse_convert`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZdense2csc)
     pub extern "C" fn cusparseZdense2csc(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, A: *const cuDoubleComplex, lda: c_int, nnzPerCol: *const c_int, cscSortedValA: *mut cuDoubleComplex, cscSortedRowIndA: *mut c_int, cscSortedColPtrA: *mut c_int) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Converts a dense matrix in complex `f64` to CSR format, given the number of nonzero elements in each row.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZdense2csr)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseDenseToSparse_convert`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZdense2csr)
     pub extern "C" fn cusparseZdense2csr(handle: cusparseHandle_t, m: c_int, n: c_int, descrA: cusparseMatDescr_t, A: *const cuDoubleComplex, lda: c_int, nnzPerRow: *const c_int, csrSortedValA: *mut cuDoubleComplex, csrSortedRowPtrA: *mut c_int, csrSortedColIndA: *mut c_int) -> cusparseStatus_t;
 }
 
@@ -4112,7 +4112,7 @@ function! {
 routed_function! {
     /// Multiplies a dense matrix by a CSC matrix in complex `f64`: `C = α A B + β C`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZgemmi)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseSpMM`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZgemmi)
     pub extern "C" fn cusparseZgemmi(handle: cusparseHandle_t, m: c_int, n: c_int, k: c_int, nnz: c_int, alpha: *const cuDoubleComplex, A: *const cuDoubleComplex, lda: c_int, cscValB: *const cuDoubleComplex, cscColPtrB: *const c_int, cscRowIndB: *const c_int, beta: *const cuDoubleComplex, C: *mut cuDoubleComplex, ldc: c_int) -> cusparseStatus_t;
 }
 
@@ -4147,14 +4147,14 @@ function! {
 routed_function! {
     /// Sets the values of the sparse `x` to the elements of the dense `y` at its indices, in complex `f64`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZgthr)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseGather`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZgthr)
     pub extern "C" fn cusparseZgthr(handle: cusparseHandle_t, nnz: c_int, y: *const cuDoubleComplex, xVal: *mut cuDoubleComplex, xInd: *const c_int, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
 routed_function! {
     /// Moves the elements of the dense `y` at the indices of the sparse `x` into `x`, and leaves zeros in `y`, in complex `f64`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZgthrz)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseGather`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZgthrz)
     pub extern "C" fn cusparseZgthrz(handle: cusparseHandle_t, nnz: c_int, y: *mut cuDoubleComplex, xVal: *mut cuDoubleComplex, xInd: *const c_int, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 
@@ -4231,7 +4231,7 @@ function! {
 routed_function! {
     /// Writes the values of the sparse `x` to the dense `y` at its indices, in complex `f64`.
     ///
-    /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZsctr)
+    /// **Deprecated** since CUDA 11.8 or before: use `cusparseScatter`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZsctr)
     pub extern "C" fn cusparseZsctr(handle: cusparseHandle_t, nnz: c_int, xVal: *const cuDoubleComplex, xInd: *const c_int, y: *mut cuDoubleComplex, idxBase: cusparseIndexBase_t) -> cusparseStatus_t;
 }
 

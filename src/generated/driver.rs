@@ -2194,8 +2194,8 @@ library_enum! {
         CU_CTX_SCHED_SPIN = 1,
         /// CUDA 11.8 and later.
         CU_CTX_SCHED_YIELD = 2,
-        /// **Deprecated** since CUDA 4.0: use `CU_CTX_SCHED_BLOCKING_SYNC`. CUDA 11.8 and later.
-        CU_CTX_BLOCKING_SYNC = 4,
+        /// CUDA 11.8 and later.
+        CU_CTX_SCHED_BLOCKING_SYNC = 4,
         /// CUDA 11.8 and later.
         CU_CTX_SCHED_MASK = 7,
         /// **Deprecated** since CUDA 11.0: every context maps host memory. CUDA 11.8 and later.
@@ -2213,8 +2213,8 @@ library_enum! {
     }
 }
 impl CUctx_flags_enum {
-    /// CUDA 11.8 and later.
-    pub const CU_CTX_SCHED_BLOCKING_SYNC: Self = Self::CU_CTX_BLOCKING_SYNC;
+    /// **Deprecated** since CUDA 4.0: use `CU_CTX_SCHED_BLOCKING_SYNC`. CUDA 11.8 and later.
+    pub const CU_CTX_BLOCKING_SYNC: Self = Self::CU_CTX_SCHED_BLOCKING_SYNC;
 }
 bit_operators!(CUctx_flags_enum);
 
@@ -2467,12 +2467,12 @@ library_enum! {
         CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT = 25,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH = 26,
-        /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_*`. CUDA 11.8 and later.
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH = 27,
-        /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_*`. CUDA 11.8 and later.
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT = 28,
-        /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_*`. CUDA 11.8 and later.
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES = 29,
+        /// CUDA 11.8 and later.
+        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH = 27,
+        /// CUDA 11.8 and later.
+        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT = 28,
+        /// CUDA 11.8 and later.
+        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS = 29,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT = 30,
         /// CUDA 11.8 and later.
@@ -2597,8 +2597,8 @@ library_enum! {
         CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED = 90,
         /// CUDA 11.8 and later.
         CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM = 91,
-        /// CUDA 11.8.
-        CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS = 92,
+        /// **Deprecated** since CUDA 12.0: nothing replaces it. CUDA 12.0 and later.
+        CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1 = 92,
         /// **Deprecated** since CUDA 12.0: use the attribute without `_V1`. CUDA 12.0 and later.
         CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V1 = 93,
         /// **Deprecated** since CUDA 12.0: use the attribute without `_V1`. CUDA 12.0 and later.
@@ -2746,14 +2746,14 @@ impl CUdevice_attribute_enum {
     pub const CU_DEVICE_ATTRIBUTE_SHARED_MEMORY_PER_BLOCK: Self = Self::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK;
     /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK`. CUDA 11.8 and later.
     pub const CU_DEVICE_ATTRIBUTE_REGISTERS_PER_BLOCK: Self = Self::CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK;
-    /// CUDA 11.8 and later.
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH: Self = Self::CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH;
-    /// CUDA 11.8 and later.
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT: Self = Self::CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT;
-    /// CUDA 11.8 and later.
-    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS: Self = Self::CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES;
-    /// **Deprecated** since CUDA 12.0: nothing replaces it. CUDA 12.0 and later.
-    pub const CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1: Self = Self::CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS;
+    /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_*`. CUDA 11.8 and later.
+    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH: Self = Self::CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH;
+    /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_*`. CUDA 11.8 and later.
+    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT: Self = Self::CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT;
+    /// **Deprecated** since CUDA 11.8 or before: use `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_*`. CUDA 11.8 and later.
+    pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES: Self = Self::CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS;
+    /// CUDA 11.8.
+    pub const CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS: Self = Self::CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1;
     /// CUDA 11.8 and later.
     pub const CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: Self = Self::CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED;
     /// CUDA 11.8.

@@ -512,11 +512,11 @@ library_enum! {
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api/types.html#:~:text=ncclDataType_t)
     pub enum ncclDataType_t: u32 {
         /// NCCL 2.18 and later.
-        ncclChar = 0,
+        ncclInt8 = 0,
         /// NCCL 2.18 and later.
         ncclUint8 = 1,
         /// NCCL 2.18 and later.
-        ncclInt = 2,
+        ncclInt32 = 2,
         /// NCCL 2.18 and later.
         ncclUint32 = 3,
         /// NCCL 2.18 and later.
@@ -526,9 +526,9 @@ library_enum! {
         /// NCCL 2.18 and later.
         ncclFloat16 = 6,
         /// NCCL 2.18 and later.
-        ncclFloat = 7,
+        ncclFloat32 = 7,
         /// NCCL 2.18 and later.
-        ncclDouble = 8,
+        ncclFloat64 = 8,
         /// NCCL 2.18 and later.
         ncclBfloat16 = 9,
         /// NCCL 2.24 and later.
@@ -541,15 +541,15 @@ library_enum! {
 }
 impl ncclDataType_t {
     /// NCCL 2.18 and later.
-    pub const ncclInt8: Self = Self::ncclChar;
+    pub const ncclChar: Self = Self::ncclInt8;
     /// NCCL 2.18 and later.
-    pub const ncclInt32: Self = Self::ncclInt;
+    pub const ncclInt: Self = Self::ncclInt32;
     /// NCCL 2.18 and later.
     pub const ncclHalf: Self = Self::ncclFloat16;
     /// NCCL 2.18 and later.
-    pub const ncclFloat32: Self = Self::ncclFloat;
+    pub const ncclFloat: Self = Self::ncclFloat32;
     /// NCCL 2.18 and later.
-    pub const ncclFloat64: Self = Self::ncclDouble;
+    pub const ncclDouble: Self = Self::ncclFloat64;
 }
 
 record! {
@@ -876,7 +876,7 @@ routed_function! {
 routed_function! {
     /// Has the library read the variables of its log again.
     ///
-    /// NCCL 2.24 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api/comms.html#:~:text=ncclResetDebugInit)
+    /// **Deprecated** since NCCL 2.28. NCCL 2.24 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api/comms.html#:~:text=ncclResetDebugInit)
     pub extern "C" fn ncclResetDebugInit();
 }
 
@@ -1017,511 +1017,511 @@ opaque! {
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclAllGather`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclAllGather(sendbuff: *const c_void, recvbuff: *mut c_void, sendcount: usize, datatype: ncclDataType_t, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclAllGatherConfig`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.31 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclAllGatherConfig(sendbuff: *const c_void, recvbuff: *mut c_void, sendcount: usize, datatype: ncclDataType_t, comm: ncclComm_t, stream: cudaStream_t, config: *const ncclCollConfig_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclAllReduce`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclAllReduce(sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, op: ncclRedOp_t, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclAllReduceConfig`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.31 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclAllReduceConfig(sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, op: ncclRedOp_t, comm: ncclComm_t, stream: cudaStream_t, config: *const ncclCollConfig_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclAlltoAll`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.28 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclAlltoAll(sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclAlltoAllConfig`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.31 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclAlltoAllConfig(sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, comm: ncclComm_t, stream: cudaStream_t, config: *const ncclCollConfig_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclBcast`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclBcast(buff: *mut c_void, count: usize, datatype: ncclDataType_t, root: c_int, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclBroadcast`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclBroadcast(sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, root: c_int, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclBroadcastConfig`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.31 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclBroadcastConfig(sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, root: c_int, comm: ncclComm_t, stream: cudaStream_t, config: *const ncclCollConfig_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommAbort`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommAbort(comm: ncclComm_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommCount`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommCount(comm: ncclComm_t, count: *mut c_int) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommCuDevice`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommCuDevice(comm: ncclComm_t, device: *mut c_int) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommDeregister`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.19 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommDeregister(comm: ncclComm_t, handle: *mut c_void) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommDestroy`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommDestroy(comm: ncclComm_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommFinalize`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommFinalize(comm: ncclComm_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommGetAsyncError`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommGetAsyncError(comm: ncclComm_t, asyncError: *mut ncclResult_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommGetUniqueId`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.29 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommGetUniqueId(comm: ncclComm_t, uniqueId: *mut ncclUniqueId) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommGrow`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.29 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommGrow(comm: ncclComm_t, nRanks: c_int, uniqueId: *const ncclUniqueId, rank: c_int, newcomm: *mut ncclComm_t, config: *mut ncclConfig_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommInitAll`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommInitAll(comm: *mut ncclComm_t, ndev: c_int, devlist: *const c_int) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommInitRank`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommInitRank(comm: *mut ncclComm_t, nranks: c_int, commId: ncclUniqueId, rank: c_int) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommInitRankConfig`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommInitRankConfig(comm: *mut ncclComm_t, nranks: c_int, commId: ncclUniqueId, rank: c_int, config: *mut ncclConfig_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommInitRankScalable`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.23 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommInitRankScalable(newcomm: *mut ncclComm_t, nranks: c_int, myrank: c_int, nId: c_int, commIds: *mut ncclUniqueId, config: *mut ncclConfig_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommMemStats`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.29.7 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommMemStats(comm: ncclComm_t, stat: ncclCommMemStat_t, value: *mut u64) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommRegister`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.19 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommRegister(comm: ncclComm_t, buff: *mut c_void, size: usize, handle: *mut *mut c_void) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommResume`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.29.7 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommResume(comm: ncclComm_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommRevoke`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.28.7 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommRevoke(comm: ncclComm_t, revokeFlags: c_int) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommShrink`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.27 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommShrink(comm: ncclComm_t, excludeRanksList: *mut c_int, excludeRanksCount: c_int, newcomm: *mut ncclComm_t, config: *mut ncclConfig_t, shrinkFlags: c_int) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommSplit`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommSplit(comm: ncclComm_t, color: c_int, key: c_int, newcomm: *mut ncclComm_t, config: *mut ncclConfig_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommSuspend`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.29.7 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommSuspend(comm: ncclComm_t, flags: c_int) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommUserRank`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommUserRank(comm: ncclComm_t, rank: *mut c_int) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommWindowDeregister`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.27 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommWindowDeregister(comm: ncclComm_t, win: ncclWindow_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclCommWindowRegister`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.27 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclCommWindowRegister(comm: ncclComm_t, buff: *mut c_void, size: usize, win: *mut ncclWindow_t, winFlags: c_int) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclGather`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.28 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclGather(sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, root: c_int, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclGatherConfig`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.31 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclGatherConfig(sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, root: c_int, comm: ncclComm_t, stream: cudaStream_t, config: *const ncclCollConfig_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclGetErrorString`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclGetErrorString(result: ncclResult_t) -> *const c_char;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclGetLastError`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclGetLastError(comm: ncclComm_t) -> *const c_char;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclGetUniqueId`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclGetUniqueId(uniqueId: *mut ncclUniqueId) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclGetVersion`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclGetVersion(version: *mut c_int) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclGroupEnd`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclGroupEnd() -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclGroupSimulateEnd`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.22 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclGroupSimulateEnd(simInfo: *mut ncclSimInfo_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclGroupStart`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclGroupStart() -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclMemAlloc`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.19 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclMemAlloc(ptr: *mut *mut c_void, size: usize) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclMemFree`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.19 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclMemFree(ptr: *mut c_void) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamBind`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamBind(out: *mut ncclParamHandle_t, key: *const c_char) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamDumpAll`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamDumpAll();
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamGet`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamGet(h: ncclParamHandle_t, out: *mut c_void, maxLen: c_int, len: *mut c_int) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamGetAllParameterKeys`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamGetAllParameterKeys(table: *mut *mut *const c_char, tableLen: *mut c_int) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamGetI16`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamGetI16(h: ncclParamHandle_t, out: *mut i16) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamGetI32`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamGetI32(h: ncclParamHandle_t, out: *mut i32) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamGetI64`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamGetI64(h: ncclParamHandle_t, out: *mut i64) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamGetI8`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamGetI8(h: ncclParamHandle_t, out: *mut i8) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamGetParameter`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamGetParameter(key: *const c_char, value: *mut *const c_char, valueLen: *mut c_int) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamGetStr`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamGetStr(h: ncclParamHandle_t, out: *mut *const c_char) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamGetU16`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamGetU16(h: ncclParamHandle_t, out: *mut u16) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamGetU32`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamGetU32(h: ncclParamHandle_t, out: *mut u32) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamGetU64`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamGetU64(h: ncclParamHandle_t, out: *mut u64) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclParamGetU8`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclParamGetU8(h: ncclParamHandle_t, out: *mut u8) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclPutSignal`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.29 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclPutSignal(localbuff: *const c_void, count: usize, datatype: ncclDataType_t, peer: c_int, peerWin: ncclWindow_t, peerWinOffset: usize, sigIdx: c_int, ctx: c_int, flags: c_uint, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclRecv`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclRecv(recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, peer: c_int, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclRedOpCreatePreMulSum`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclRedOpCreatePreMulSum(op: *mut ncclRedOp_t, scalar: *mut c_void, datatype: ncclDataType_t, residence: ncclScalarResidence_t, comm: ncclComm_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclRedOpDestroy`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclRedOpDestroy(op: ncclRedOp_t, comm: ncclComm_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclReduce`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclReduce(sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, op: ncclRedOp_t, root: c_int, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclReduceConfig`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.31 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclReduceConfig(sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, op: ncclRedOp_t, root: c_int, comm: ncclComm_t, stream: cudaStream_t, config: *const ncclCollConfig_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclReduceScatter`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclReduceScatter(sendbuff: *const c_void, recvbuff: *mut c_void, recvcount: usize, datatype: ncclDataType_t, op: ncclRedOp_t, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclReduceScatterConfig`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.31 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclReduceScatterConfig(sendbuff: *const c_void, recvbuff: *mut c_void, recvcount: usize, datatype: ncclDataType_t, op: ncclRedOp_t, comm: ncclComm_t, stream: cudaStream_t, config: *const ncclCollConfig_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclResetDebugInit`, under the name by which a profiler that interposes it calls the real one.
     ///
-    /// NCCL 2.24 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
+    /// **Deprecated** since NCCL 2.28. NCCL 2.24 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclResetDebugInit();
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclScatter`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.28 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclScatter(sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, root: c_int, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclScatterConfig`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.31 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclScatterConfig(sendbuff: *const c_void, recvbuff: *mut c_void, count: usize, datatype: ncclDataType_t, root: c_int, comm: ncclComm_t, stream: cudaStream_t, config: *const ncclCollConfig_t) -> ncclResult_t;
 }
 
 function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclSend`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclSend(sendbuff: *const c_void, count: usize, datatype: ncclDataType_t, peer: c_int, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclSetEncryption`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.32 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclSetEncryption(config: *const ncclEncryptionConfig_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclSignal`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.29 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclSignal(peer: c_int, sigIdx: c_int, ctx: c_int, flags: c_uint, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclWaitSignal`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.29 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclWaitSignal(nDesc: c_int, signalDescs: *mut ncclWaitSignalDesc_t, comm: ncclComm_t, stream: cudaStream_t) -> ncclResult_t;
 }
 
 routed_function! {
-    /// The function without the `p`, under the name by which a profiler that interposes it calls the real one.
+    /// The same as `ncclWinGetUserPtr`, under the name by which a profiler that interposes it calls the real one.
     ///
     /// NCCL 2.29 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html)
     pub extern "C" fn pncclWinGetUserPtr(comm: ncclComm_t, win: ncclWindow_t, outUserPtr: *mut *mut c_void) -> ncclResult_t;

@@ -95,7 +95,9 @@ pub fn is_sentinel(name: &str) -> bool {
 /// Sorts by value. Of several names for one value, `Debug` prints the first. The sort is stable, so
 /// that is not an alias that the header adds at the end, or a name that a later release dropped.
 pub fn sort(enumerators: &mut [Enumerator]) {
-    const SECOND_CHOICE: [&str; 5] = ["DFALT", "HERMITAN", "UE4M3", "Reserved", "RESERVED"];
+    // In a Rust enum the first name is the variant, so that must never change.
+    const SECOND_CHOICE: [&str; 6] =
+        ["DFALT", "HERMITAN", "UE4M3", "Reserved", "RESERVED", "cudaDevAttrTimelineSemaphore"];
     enumerators.sort_by_cached_key(|each| {
         let second_choice = SECOND_CHOICE.iter().any(|part| each.name.contains(part));
         (each.value, second_choice || is_sentinel(&each.name))

@@ -296,7 +296,6 @@ pub static CUSPARSE: Entry = Entry {
             has_old_constructors: true,
             ..ARCHIVE
         },
-        ..NO_FILES
     },
     dependencies: &[
         // It is linked to nvJitLink from CUDA 12.0 to 13.0, and later opens it by name.

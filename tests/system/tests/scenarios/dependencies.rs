@@ -104,9 +104,9 @@ fn a_getter_returns_none_of_its_constants_without_the_library() {
 
 #[test]
 fn each_archive_is_linked_before_those_that_it_needs() {
-    let linked = |cusparse_major: u32, features: &str| {
+    let linked = |cusparse_major: u32, features: &'static str| {
         let mut machine = Machine::new("cusolver-archives");
-        machine.script = Some(BuildScript::build(&format!("cusolver static {features}")).unwrap());
+        machine.script = Some(BuildScript::build(features).unwrap());
         let stems = "cusolver cusolver_lapack metis cusparse cublas cublasLt cudart nvJitLink nvptxcompiler";
         for name in stems.split(' ').map(|it| format!("{it}_static")).chain(["culibos".into()]) {
             machine.file(format!("usr/local/cuda/lib64/lib{name}.a"), archive(&[]));
@@ -119,12 +119,16 @@ fn each_archive_is_linked_before_those_that_it_needs() {
         let names = directives.lines().filter_map(|it| it.split_once("+verbatim=")).map(|it| it.1);
         Vec::from_iter(names).join(" ").replace("_static.a", "")
     };
+    let features = "cudart cublas cusparse cusolver static";
     let first = "libcusolver libcusolver_lapack again-libcusolver libmetis";
     let rest = "libcublas libculibos.a libcublasLt libcudart";
-    assert_eq!(linked(11, ""), format!("{first} libcusparse {rest}"));
-    assert_eq!(linked(12, ""), format!("{first} libcusparse libnvJitLink libnvptxcompiler {rest}"));
+    assert_eq!(linked(11, features), format!("{first} libcusparse {rest}"));
     assert_eq!(
-        linked(12, "nvjitlink"),
+        linked(12, features),
+        format!("{first} libcusparse libnvJitLink libnvptxcompiler {rest}")
+    );
+    assert_eq!(
+        linked(12, "cudart cublas cusparse cusolver nvjitlink static"),
         format!("{first} libcusparse {rest} libnvJitLink libnvptxcompiler")
     );
 }

@@ -46,16 +46,18 @@ fn lacking(api: &Api) -> Vec<String> {
     faults
 }
 
-/// One line may serve this many functions, such as those that free each kind of descriptor.
-const MOST_WITH_ONE_SUMMARY: usize = 16;
-
-/// Lines whose pattern matches so many functions that they cannot say what each one does.
+/// Lines that more than a fifth of a library's functions share, and so cannot say what each does.
 fn vague(api: &Api, summary: &dyn Fn(&str) -> Option<String>) -> Vec<String> {
     let mut by_text: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for (name, _) in api.items.iter().filter(|it| matches!(it.1, Shape::Function(_))) {
         by_text.entry(summary(name).unwrap_or(name.clone())).or_default().push(name);
     }
-    let shared = by_text.iter().filter(|(_, names)| names.len() > MOST_WITH_ONE_SUMMARY);
+    let size_of_library = |name: &str| {
+        by_text.values().flatten().filter(|it| api.owner(it).0 == api.owner(name).0).count()
+    };
+    let shared = by_text
+        .iter()
+        .filter(|(_, names)| names.len() > 4 && 5 * names.len() > size_of_library(names[0]));
     let fault = |(text, names): (&String, &Vec<&str>)| {
         format!(
             "{} and {} others have the line {text:?}; write one for each family",
@@ -76,7 +78,7 @@ fn stale(api: &Api) -> Vec<String> {
         }
     }
     let tables = summaries::TABLES.values().copied().chain([DEPRECATIONS, TRAPS, cublas::CLOSEST]);
-    let is_used = |row: &Row| names.iter().any(|name| row.is_for(name));
+    let is_used = |row: &Row| names.contains(row.name) || names.iter().any(|name| row.is_for(name));
     let rows = tables.flat_map(|table| table.rows()).filter(|row| !is_used(row));
     let values = values::all().filter(|value| !names.contains(value.name));
     let unknown = rows.map(|row| row.name).chain(values.map(|value| value.name));

@@ -36,8 +36,9 @@ pub fn summary(function: &str) -> Option<String> {
 /// The row's text for one function of its family.
 fn filled_in(row: &Row, function: &str) -> String {
     let elements = row.type_letters(function).and_then(precisions::elements).unwrap_or_default();
-    let sized: &str = function.split("_bufferSize").next().unwrap_or(function);
-    row.text.replace("{t}", &elements).replace("{f}", &format!("`{sized}`"))
+    let served: &str =
+        function.split("_bufferSize").next().unwrap_or(function).trim_start_matches('p');
+    row.text.replace("{t}", &elements).replace("{f}", &format!("`{served}`"))
 }
 
 pub fn of_enumerator(name: &str) -> Option<String> {

@@ -6,8 +6,8 @@
 //! library's items that have no row.
 //!
 //! One row describes a family of functions if its name has `<t>` for the type letters, as in
-//! `cusolverDn<t>getrf`. In its text, `{t}` becomes the type of the elements. In the text of a
-//! `_bufferSize` function, `{f}` becomes the function whose workspace it sizes.
+//! `cusolverDn<t>getrf`. In its text, `{t}` becomes the type of the elements. `{f}` becomes the
+//! function's name without `_bufferSize`, or without the `p` of NCCL's twins.
 
 use super::precisions;
 

@@ -28,14 +28,15 @@
 //!
 //! - **Matrices are column-major.** Element `(i, j)` is at `i + j * lda`. cuSOLVER reads a row-major
 //!   matrix as its transpose, which also swaps its upper and lower triangles.
-//! - **You allocate each workspace.** With a type letter, `_bufferSize` counts elements, not bytes.
-//!   With `X` it counts bytes, and there is a second workspace in host memory.
+//! - **You allocate each workspace.** With one type letter, `_bufferSize` counts elements, not bytes.
+//!   With `X` it counts bytes, and there is a second workspace in host memory. The page of each
+//!   `_bufferSize` function gives its unit.
 //! - **Success does not mean that the factorization worked.** A singular matrix, or an iteration that
 //!   does not converge, is reported only in `devInfo` or `info`. That is an `int` in *device* memory,
 //!   so copy it to the host. It is 0 for success, `-i` if argument `i` is wrong, not counting the handle,
-//!   and positive for a numerical failure.
-//! - **Pivots count from 1**, and are a sequence of swaps, not a permutation: row `i` was swapped with
-//!   row `pivots[i] - 1`, for `i` = 0, 1, 2 and so on. With `X` they have 64 bits.
+//!   and positive for a numerical failure. A batched factorization writes one for each matrix.
+//! - **Pivots count from 1.** Those of LU are a sequence of swaps, not a permutation: row `i` was swapped
+//!   with row `pivots[i] - 1`, for `i` = 0, 1, 2 and so on. With `X` they have 64 bits.
 //! - **`gesvd` accepts only `m ≥ n`**, and writes `Vᴴ`. Transpose a wide matrix, or use `gesvdj`,
 //!   which accepts any shape and writes `V`. `jobu` and `jobvt` are letters, such as `b'S' as i8`.
 //! - The functions that start with `cusolverSp` or `cusolverRf`, for sparse matrices, are deprecated.

@@ -23,8 +23,8 @@
 //! are deprecated.
 //!
 //! - A descriptor holds only pointers. Its arrays are in device memory, and must outlive its last use.
-//! - You allocate each workspace, in device memory, with the size in bytes from the function's
-//!   `_bufferSize`. Pass that function the same arguments.
+//! - You allocate each workspace, in device memory, with the size from the function's
+//!   `_bufferSize`, which in the generic API counts bytes. Pass that function the same arguments.
 //! - `alpha` and `beta` are `void *`, and must have the type that `computeType` names. Rust's `&1.0`
 //!   is an `f64` unless you say otherwise.
 //! - A dense matrix of the generic API is row-major or column-major, as its descriptor says. That of

@@ -26,6 +26,7 @@ struct work {
     cudnnFilterDescriptor_t filter;
     cudnnTensorDescriptor_t images[2];
     cusolverDnHandle_t solver;
+    float *identity;
     int *pivots;
     cusparseHandle_t sparse;
     struct { cusparseSpMatDescr_t a; cusparseDnVecDescr_t x, y; } products[2];
@@ -38,7 +39,7 @@ struct work {
     __typeof__(cuLaunchKernel) *launch;
 };
 
-enum { N = 8192, WORKSPACE = 32 << 20 };
+enum { N = 8192, LU_ORDER = 2048, WORKSPACE = 32 << 20 };
 static const float one = 1, zero = 0;
 static const size_t items = 32;
 static const dim3 single = {1, 1, 1};
@@ -56,7 +57,8 @@ static const dim3 single = {1, 1, 1};
                             CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM, w->workspace, WORKSPACE, \
                             &zero, images, w->c)
 
-#define FACTORIZE(n) cusolverDnSgetrf(w->solver, n, n, w->c, n, w->workspace, w->pivots + 1, w->pivots)
+#define FACTORIZE(n) \
+    cusolverDnSgetrf(w->solver, n, n, w->identity, LU_ORDER, w->workspace, w->pivots + 1, w->pivots)
 #define MULTIPLY(it)                                                                        \
     cusparseSpMV(w->sparse, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, it.a, it.x, &zero, it.y, \
                  CUDA_R_32F, CUSPARSE_SPMV_ALG_DEFAULT, w->workspace)
@@ -71,7 +73,7 @@ LOOP(philox_fill, curandGenerateUniform(w->philox, w->c, N * N))
 LOOP(small_fft, cufftExecC2C(w->plans[0], w->a, w->c, CUFFT_FORWARD))
 LOOP(fft_batch, cufftExecC2C(w->plans[1], w->a, w->c, CUFFT_FORWARD))
 LOOP(small_lu, FACTORIZE(32))
-LOOP(large_lu, FACTORIZE(2048))
+LOOP(large_lu, FACTORIZE(LU_ORDER))
 LOOP(small_spmv, MULTIPLY(w->products[0]))
 LOOP(large_spmv, MULTIPLY(w->products[1]))
 LOOP(small_saxpy, cublasSaxpy(w->blas, 32, &one, w->a, 1, w->c, 1))

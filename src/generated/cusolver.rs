@@ -87,7 +87,7 @@ library_enum! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in complex `f32` (factorizing in as little as complex `f32`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in complex `f32` (factorizing in as little as complex `f32`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnCCgels)
     pub extern "C" fn cusolverDnCCgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuComplex, ldda: cusolver_int_t, dB: *mut cuComplex, lddb: cusolver_int_t, dX: *mut cuComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -101,7 +101,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in complex `f32` (factorizing in as little as complex `f32`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in complex `f32` (factorizing in as little as complex `f32`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnCCgesv)
     pub extern "C" fn cusolverDnCCgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuComplex, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut cuComplex, lddb: cusolver_int_t, dX: *mut cuComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -115,7 +115,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in complex `f32` (factorizing in as little as complex `bf16`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in complex `f32` (factorizing in as little as complex `bf16`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnCEgels)
     pub extern "C" fn cusolverDnCEgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuComplex, ldda: cusolver_int_t, dB: *mut cuComplex, lddb: cusolver_int_t, dX: *mut cuComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -129,7 +129,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in complex `f32` (factorizing in as little as complex `bf16`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in complex `f32` (factorizing in as little as complex `bf16`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnCEgesv)
     pub extern "C" fn cusolverDnCEgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuComplex, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut cuComplex, lddb: cusolver_int_t, dX: *mut cuComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -143,7 +143,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in complex `f32` (factorizing in as little as complex `f16`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in complex `f32` (factorizing in as little as complex `f16`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnCKgels)
     pub extern "C" fn cusolverDnCKgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuComplex, ldda: cusolver_int_t, dB: *mut cuComplex, lddb: cusolver_int_t, dX: *mut cuComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -157,7 +157,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in complex `f32` (factorizing in as little as complex `f16`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in complex `f32` (factorizing in as little as complex `f16`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnCKgesv)
     pub extern "C" fn cusolverDnCKgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuComplex, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut cuComplex, lddb: cusolver_int_t, dX: *mut cuComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -171,7 +171,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in complex `f32` (factorizing in as little as complex TF32), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in complex `f32` (factorizing in as little as complex TF32), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnCYgels)
     pub extern "C" fn cusolverDnCYgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuComplex, ldda: cusolver_int_t, dB: *mut cuComplex, lddb: cusolver_int_t, dX: *mut cuComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -185,7 +185,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in complex `f32` (factorizing in as little as complex TF32), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in complex `f32` (factorizing in as little as complex TF32), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnCYgesv)
     pub extern "C" fn cusolverDnCYgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuComplex, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut cuComplex, lddb: cusolver_int_t, dX: *mut cuComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -241,7 +241,7 @@ function! {
 }
 
 function! {
-    /// Approximates the `rank` largest singular values, and if asked their vectors, of tall matrices in complex `f32` that lie a fixed stride apart. It works on `Aᴴ A`, so small singular values lose accuracy.
+    /// Approximates the `rank` largest singular values, and if asked their vectors, of tall matrices in complex `f32` that lie a fixed stride apart. It works on `Aᴴ A`, so small singular values lose accuracy. It writes `V` and not `Vᴴ`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnCgesvdaStridedBatched)
     pub extern "C" fn cusolverDnCgesvdaStridedBatched(handle: cusolverDnHandle_t, jobz: cusolverEigMode_t, rank: c_int, m: c_int, n: c_int, d_A: *const cuComplex, lda: c_int, strideA: c_longlong, d_S: *mut f32, strideS: c_longlong, d_U: *mut cuComplex, ldu: c_int, strideU: c_longlong, d_V: *mut cuComplex, ldv: c_int, strideV: c_longlong, d_work: *mut cuComplex, lwork: c_int, d_info: *mut c_int, h_R_nrmF: *mut f64, batchSize: c_int) -> cusolverStatus_t;
@@ -374,7 +374,7 @@ function! {
 }
 
 function! {
-    /// Solves `A x = λ B x`, `A B x = λ x` or `B A x = λ x` in complex `f32`, for the eigenvalues that lie in `(vl, vu]` or that have the ranks `il` to `iu`. `A` is symmetric or Hermitian, and `B` is positive definite.
+    /// Solves `A x = λ B x`, `A B x = λ x` or `B A x = λ x` in complex `f32`, for the eigenvalues that lie in `(vl, vu]` or that have the ranks `il` to `iu`. `A` is symmetric or Hermitian, and `B` is positive definite. Both are overwritten.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnChegvdx)
     pub extern "C" fn cusolverDnChegvdx(handle: cusolverDnHandle_t, itype: cusolverEigType_t, jobz: cusolverEigMode_t, range: cusolverEigRange_t, uplo: cublasFillMode_t, n: c_int, A: *mut cuComplex, lda: c_int, B: *mut cuComplex, ldb: c_int, vl: f32, vu: f32, il: c_int, iu: c_int, meig: *mut c_int, W: *mut f32, work: *mut cuComplex, lwork: c_int, info: *mut c_int) -> cusolverStatus_t;
@@ -449,7 +449,7 @@ function! {
 }
 
 function! {
-    /// Computes the Cholesky factorizations of positive definite matrices in complex `f32`, in place. The array of pointers to them is in device memory.
+    /// Computes the Cholesky factorizations of positive definite matrices in complex `f32`, in place. The array of pointers to them is in device memory, and the other triangle of each is overwritten.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnCpotrfBatched)
     pub extern "C" fn cusolverDnCpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t, n: c_int, Aarray: *mut *mut cuComplex, lda: c_int, infoArray: *mut c_int, batchSize: c_int) -> cusolverStatus_t;
@@ -484,7 +484,7 @@ function! {
 }
 
 function! {
-    /// Solves `A x = b` in complex `f32` for each matrix of a batch, with the factors from `potrfBatched`. `nrhs` must be 1.
+    /// Solves `A x = b` in complex `f32` for each matrix of a batch, with the factors from `potrfBatched`. `nrhs` must be 1, and the other triangle of each `A` is overwritten.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnCpotrsBatched)
     pub extern "C" fn cusolverDnCpotrsBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t, n: c_int, nrhs: c_int, A: *mut *mut cuComplex, lda: c_int, B: *mut *mut cuComplex, ldb: c_int, d_info: *mut c_int, batchSize: c_int) -> cusolverStatus_t;
@@ -617,7 +617,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in `f64` (factorizing in as little as `bf16`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in `f64` (factorizing in as little as `bf16`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDBgels)
     pub extern "C" fn cusolverDnDBgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f64, ldda: cusolver_int_t, dB: *mut f64, lddb: cusolver_int_t, dX: *mut f64, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -631,7 +631,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in `f64` (factorizing in as little as `bf16`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in `f64` (factorizing in as little as `bf16`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDBgesv)
     pub extern "C" fn cusolverDnDBgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f64, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut f64, lddb: cusolver_int_t, dX: *mut f64, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -645,7 +645,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in `f64` (factorizing in as little as `f64`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in `f64` (factorizing in as little as `f64`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDDgels)
     pub extern "C" fn cusolverDnDDgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f64, ldda: cusolver_int_t, dB: *mut f64, lddb: cusolver_int_t, dX: *mut f64, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -659,7 +659,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in `f64` (factorizing in as little as `f64`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in `f64` (factorizing in as little as `f64`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDDgesv)
     pub extern "C" fn cusolverDnDDgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f64, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut f64, lddb: cusolver_int_t, dX: *mut f64, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -673,7 +673,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in `f64` (factorizing in as little as `f16`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in `f64` (factorizing in as little as `f16`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDHgels)
     pub extern "C" fn cusolverDnDHgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f64, ldda: cusolver_int_t, dB: *mut f64, lddb: cusolver_int_t, dX: *mut f64, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -687,7 +687,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in `f64` (factorizing in as little as `f16`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in `f64` (factorizing in as little as `f16`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDHgesv)
     pub extern "C" fn cusolverDnDHgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f64, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut f64, lddb: cusolver_int_t, dX: *mut f64, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -701,7 +701,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in `f64` (factorizing in as little as `f32`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in `f64` (factorizing in as little as `f32`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDSgels)
     pub extern "C" fn cusolverDnDSgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f64, ldda: cusolver_int_t, dB: *mut f64, lddb: cusolver_int_t, dX: *mut f64, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -715,7 +715,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in `f64` (factorizing in as little as `f32`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in `f64` (factorizing in as little as `f32`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDSgesv)
     pub extern "C" fn cusolverDnDSgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f64, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut f64, lddb: cusolver_int_t, dX: *mut f64, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -729,7 +729,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in `f64` (factorizing in as little as TF32), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in `f64` (factorizing in as little as TF32), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDXgels)
     pub extern "C" fn cusolverDnDXgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f64, ldda: cusolver_int_t, dB: *mut f64, lddb: cusolver_int_t, dX: *mut f64, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -743,7 +743,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in `f64` (factorizing in as little as TF32), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in `f64` (factorizing in as little as TF32), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDXgesv)
     pub extern "C" fn cusolverDnDXgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f64, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut f64, lddb: cusolver_int_t, dX: *mut f64, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -827,7 +827,7 @@ function! {
 }
 
 function! {
-    /// Approximates the `rank` largest singular values, and if asked their vectors, of tall matrices in `f64` that lie a fixed stride apart. It works on `Aᴴ A`, so small singular values lose accuracy.
+    /// Approximates the `rank` largest singular values, and if asked their vectors, of tall matrices in `f64` that lie a fixed stride apart. It works on `Aᴴ A`, so small singular values lose accuracy. It writes `V` and not `Vᴴ`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDgesvdaStridedBatched)
     pub extern "C" fn cusolverDnDgesvdaStridedBatched(handle: cusolverDnHandle_t, jobz: cusolverEigMode_t, rank: c_int, m: c_int, n: c_int, d_A: *const f64, lda: c_int, strideA: c_longlong, d_S: *mut f64, strideS: c_longlong, d_U: *mut f64, ldu: c_int, strideU: c_longlong, d_V: *mut f64, ldv: c_int, strideV: c_longlong, d_work: *mut f64, lwork: c_int, d_info: *mut c_int, h_R_nrmF: *mut f64, batchSize: c_int) -> cusolverStatus_t;
@@ -988,7 +988,7 @@ function! {
 }
 
 function! {
-    /// Computes the Cholesky factorizations of positive definite matrices in `f64`, in place. The array of pointers to them is in device memory.
+    /// Computes the Cholesky factorizations of positive definite matrices in `f64`, in place. The array of pointers to them is in device memory, and the other triangle of each is overwritten.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDpotrfBatched)
     pub extern "C" fn cusolverDnDpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t, n: c_int, Aarray: *mut *mut f64, lda: c_int, infoArray: *mut c_int, batchSize: c_int) -> cusolverStatus_t;
@@ -1023,7 +1023,7 @@ function! {
 }
 
 function! {
-    /// Solves `A x = b` in `f64` for each matrix of a batch, with the factors from `potrfBatched`. `nrhs` must be 1.
+    /// Solves `A x = b` in `f64` for each matrix of a batch, with the factors from `potrfBatched`. `nrhs` must be 1, and the other triangle of each `A` is overwritten.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDpotrsBatched)
     pub extern "C" fn cusolverDnDpotrsBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t, n: c_int, nrhs: c_int, A: *mut *mut f64, lda: c_int, B: *mut *mut f64, ldb: c_int, d_info: *mut c_int, batchSize: c_int) -> cusolverStatus_t;
@@ -1100,7 +1100,7 @@ function! {
 }
 
 function! {
-    /// Solves `A x = λ B x`, `A B x = λ x` or `B A x = λ x` in `f64`, for the eigenvalues that lie in `(vl, vu]` or that have the ranks `il` to `iu`. `A` is symmetric or Hermitian, and `B` is positive definite.
+    /// Solves `A x = λ B x`, `A B x = λ x` or `B A x = λ x` in `f64`, for the eigenvalues that lie in `(vl, vu]` or that have the ranks `il` to `iu`. `A` is symmetric or Hermitian, and `B` is positive definite. Both are overwritten.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnDsygvdx)
     pub extern "C" fn cusolverDnDsygvdx(handle: cusolverDnHandle_t, itype: cusolverEigType_t, jobz: cusolverEigMode_t, range: cusolverEigRange_t, uplo: cublasFillMode_t, n: c_int, A: *mut f64, lda: c_int, B: *mut f64, ldb: c_int, vl: f64, vu: f64, il: c_int, iu: c_int, meig: *mut c_int, W: *mut f64, work: *mut f64, lwork: c_int, info: *mut c_int) -> cusolverStatus_t;
@@ -1514,7 +1514,7 @@ routed_function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in `f32` (factorizing in as little as `bf16`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in `f32` (factorizing in as little as `bf16`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSBgels)
     pub extern "C" fn cusolverDnSBgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f32, ldda: cusolver_int_t, dB: *mut f32, lddb: cusolver_int_t, dX: *mut f32, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -1528,7 +1528,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in `f32` (factorizing in as little as `bf16`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in `f32` (factorizing in as little as `bf16`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSBgesv)
     pub extern "C" fn cusolverDnSBgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f32, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut f32, lddb: cusolver_int_t, dX: *mut f32, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -1542,7 +1542,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in `f32` (factorizing in as little as `f16`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in `f32` (factorizing in as little as `f16`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSHgels)
     pub extern "C" fn cusolverDnSHgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f32, ldda: cusolver_int_t, dB: *mut f32, lddb: cusolver_int_t, dX: *mut f32, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -1556,7 +1556,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in `f32` (factorizing in as little as `f16`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in `f32` (factorizing in as little as `f16`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSHgesv)
     pub extern "C" fn cusolverDnSHgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f32, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut f32, lddb: cusolver_int_t, dX: *mut f32, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -1570,7 +1570,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in `f32` (factorizing in as little as `f32`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in `f32` (factorizing in as little as `f32`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSSgels)
     pub extern "C" fn cusolverDnSSgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f32, ldda: cusolver_int_t, dB: *mut f32, lddb: cusolver_int_t, dX: *mut f32, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -1584,7 +1584,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in `f32` (factorizing in as little as `f32`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in `f32` (factorizing in as little as `f32`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSSgesv)
     pub extern "C" fn cusolverDnSSgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f32, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut f32, lddb: cusolver_int_t, dX: *mut f32, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -1598,7 +1598,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in `f32` (factorizing in as little as TF32), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in `f32` (factorizing in as little as TF32), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSXgels)
     pub extern "C" fn cusolverDnSXgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f32, ldda: cusolver_int_t, dB: *mut f32, lddb: cusolver_int_t, dX: *mut f32, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -1612,7 +1612,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in `f32` (factorizing in as little as TF32), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in `f32` (factorizing in as little as TF32), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSXgesv)
     pub extern "C" fn cusolverDnSXgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut f32, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut f32, lddb: cusolver_int_t, dX: *mut f32, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -1731,7 +1731,7 @@ function! {
 }
 
 function! {
-    /// Approximates the `rank` largest singular values, and if asked their vectors, of tall matrices in `f32` that lie a fixed stride apart. It works on `Aᴴ A`, so small singular values lose accuracy.
+    /// Approximates the `rank` largest singular values, and if asked their vectors, of tall matrices in `f32` that lie a fixed stride apart. It works on `Aᴴ A`, so small singular values lose accuracy. It writes `V` and not `Vᴴ`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSgesvdaStridedBatched)
     pub extern "C" fn cusolverDnSgesvdaStridedBatched(handle: cusolverDnHandle_t, jobz: cusolverEigMode_t, rank: c_int, m: c_int, n: c_int, d_A: *const f32, lda: c_int, strideA: c_longlong, d_S: *mut f32, strideS: c_longlong, d_U: *mut f32, ldu: c_int, strideU: c_longlong, d_V: *mut f32, ldv: c_int, strideV: c_longlong, d_work: *mut f32, lwork: c_int, d_info: *mut c_int, h_R_nrmF: *mut f64, batchSize: c_int) -> cusolverStatus_t;
@@ -1892,7 +1892,7 @@ function! {
 }
 
 function! {
-    /// Computes the Cholesky factorizations of positive definite matrices in `f32`, in place. The array of pointers to them is in device memory.
+    /// Computes the Cholesky factorizations of positive definite matrices in `f32`, in place. The array of pointers to them is in device memory, and the other triangle of each is overwritten.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSpotrfBatched)
     pub extern "C" fn cusolverDnSpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t, n: c_int, Aarray: *mut *mut f32, lda: c_int, infoArray: *mut c_int, batchSize: c_int) -> cusolverStatus_t;
@@ -1927,7 +1927,7 @@ function! {
 }
 
 function! {
-    /// Solves `A x = b` in `f32` for each matrix of a batch, with the factors from `potrfBatched`. `nrhs` must be 1.
+    /// Solves `A x = b` in `f32` for each matrix of a batch, with the factors from `potrfBatched`. `nrhs` must be 1, and the other triangle of each `A` is overwritten.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSpotrsBatched)
     pub extern "C" fn cusolverDnSpotrsBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t, n: c_int, nrhs: c_int, A: *mut *mut f32, lda: c_int, B: *mut *mut f32, ldb: c_int, d_info: *mut c_int, batchSize: c_int) -> cusolverStatus_t;
@@ -2004,7 +2004,7 @@ function! {
 }
 
 function! {
-    /// Solves `A x = λ B x`, `A B x = λ x` or `B A x = λ x` in `f32`, for the eigenvalues that lie in `(vl, vu]` or that have the ranks `il` to `iu`. `A` is symmetric or Hermitian, and `B` is positive definite.
+    /// Solves `A x = λ B x`, `A B x = λ x` or `B A x = λ x` in `f32`, for the eigenvalues that lie in `(vl, vu]` or that have the ranks `il` to `iu`. `A` is symmetric or Hermitian, and `B` is positive definite. Both are overwritten.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnSsygvdx)
     pub extern "C" fn cusolverDnSsygvdx(handle: cusolverDnHandle_t, itype: cusolverEigType_t, jobz: cusolverEigMode_t, range: cusolverEigRange_t, uplo: cublasFillMode_t, n: c_int, A: *mut f32, lda: c_int, B: *mut f32, ldb: c_int, vl: f32, vu: f32, il: c_int, iu: c_int, meig: *mut c_int, W: *mut f32, work: *mut f32, lwork: c_int, info: *mut c_int) -> cusolverStatus_t;
@@ -2102,7 +2102,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Computes the eigenvalues, and if asked the right eigenvectors, of a square matrix, in the types that you name and with 64-bit sizes. `A` is overwritten.
+    /// Computes the eigenvalues, and if asked the right eigenvectors, of a square matrix, in the types that you name and with 64-bit sizes. `A` is overwritten. If the type of `W` is real, it has `2 n` elements.
     ///
     /// CUDA 12.6.2 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnXgeev)
     pub extern "C" fn cusolverDnXgeev(handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobvl: cusolverEigMode_t, jobvr: cusolverEigMode_t, n: i64, dataTypeA: cudaDataType, A: *mut c_void, lda: i64, dataTypeW: cudaDataType, W: *mut c_void, dataTypeVL: cudaDataType, VL: *mut c_void, ldvl: i64, dataTypeVR: cudaDataType, VR: *mut c_void, ldvr: i64, computeType: cudaDataType, bufferOnDevice: *mut c_void, workspaceInBytesOnDevice: usize, bufferOnHost: *mut c_void, workspaceInBytesOnHost: usize, info: *mut c_int) -> cusolverStatus_t;
@@ -2179,7 +2179,7 @@ function! {
 }
 
 function! {
-    /// Computes the singular value decomposition `A = U Σ Vᴴ` through the polar decomposition, in the types that you name and with 64-bit sizes. It writes `V` and not `Vᴴ`. `h_err_sigma` bounds the error if it had to perturb an ill-conditioned `A`.
+    /// Computes the singular value decomposition `A = U Σ Vᴴ` through the polar decomposition, in the types that you name and with 64-bit sizes. It writes `V` and not `Vᴴ`. `A` is overwritten. If it is nearly singular it is perturbed, and `h_err_sigma` says by how much.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnXgesvdp)
     pub extern "C" fn cusolverDnXgesvdp(handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobz: cusolverEigMode_t, econ: c_int, m: i64, n: i64, dataTypeA: cudaDataType, A: *mut c_void, lda: i64, dataTypeS: cudaDataType, S: *mut c_void, dataTypeU: cudaDataType, U: *mut c_void, ldu: i64, dataTypeV: cudaDataType, V: *mut c_void, ldv: i64, computeType: cudaDataType, bufferOnDevice: *mut c_void, workspaceInBytesOnDevice: usize, bufferOnHost: *mut c_void, workspaceInBytesOnHost: usize, d_info: *mut c_int, h_err_sigma: *mut f64) -> cusolverStatus_t;
@@ -2228,7 +2228,7 @@ function! {
 }
 
 routed_function! {
-    /// Computes the Bunch-Kaufman factorization `L D Lᴴ` or `U D Uᴴ` of a Hermitian matrix, in place, in the type that you name and with 64-bit sizes.
+    /// Computes the factorization `L D Lᴴ` or `U D Uᴴ` of a Hermitian matrix, in place, in the type that you name and with 64-bit sizes.
     ///
     /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnXhetrf)
     pub extern "C" fn cusolverDnXhetrf(handle: cusolverDnHandle_t, params: cusolverDnParams_t, uplo: cublasFillMode_t, n: i64, dataTypeA: cudaDataType, A: *mut c_void, lda: i64, ipiv: *mut i64, computeType: cudaDataType, bufferOnDevice: *mut c_void, workspaceInBytesOnDevice: usize, bufferOnHost: *mut c_void, workspaceInBytesOnHost: usize, info: *mut c_int) -> cusolverStatus_t;
@@ -2270,7 +2270,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Computes the polar decomposition `A = U H`, in which `U` has orthonormal columns and `H` is positive semidefinite, in the types that you name and with 64-bit sizes. `U` overwrites `A`.
+    /// Computes the polar decomposition `A = U H`, in which `U` has orthonormal columns and `H` is positive semidefinite, in the types that you name and with 64-bit sizes. It needs `m ≥ n`, and `U` overwrites `A`.
     ///
     /// CUDA 13.2.1 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnXpolar)
     pub extern "C" fn cusolverDnXpolar(handle: cusolverDnHandle_t, params: cusolverDnParams_t, uplo: cublasFillMode_t, M: i64, N: i64, dataTypeA: cudaDataType, A: *mut c_void, lda: i64, dataTypeH: cudaDataType, H: *mut c_void, ldh: i64, computeType: cudaDataType, bufferOnDevice: *mut c_void, workspaceInBytesOnDevice: usize, bufferOnHost: *mut c_void, workspaceInBytesOnHost: usize, d_res_nrm: *mut f64, d_A_nrmF: *mut f64, d_rcond: *mut f64, d_info: *mut c_int) -> cusolverStatus_t;
@@ -2424,7 +2424,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Solves `A x = λ B x`, `A B x = λ x` or `B A x = λ x` in the types that you name (with 64-bit sizes), for the eigenvalues that lie in `(vl, vu]` or that have the ranks `il` to `iu`. `A` is symmetric or Hermitian, and `B` is positive definite.
+    /// Solves `A x = λ B x`, `A B x = λ x` or `B A x = λ x` in the types that you name (with 64-bit sizes), for the eigenvalues that lie in `(vl, vu]` or that have the ranks `il` to `iu`. `A` is symmetric or Hermitian, and `B` is positive definite. Both are overwritten.
     ///
     /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnXsygvdx)
     pub extern "C" fn cusolverDnXsygvdx(handle: cusolverDnHandle_t, params: cusolverDnParams_t, itype: cusolverEigType_t, jobz: cusolverEigMode_t, range: cusolverEigRange_t, uplo: cublasFillMode_t, n: i64, dataTypeA: cudaDataType, d_A: *mut c_void, lda: i64, dataTypeB: cudaDataType, d_B: *mut c_void, ldb: i64, vl: *mut c_void, vu: *mut c_void, il: i64, iu: i64, meig: *mut i64, dataTypeW: cudaDataType, d_W: *mut c_void, computeType: cudaDataType, bufferOnDevice: *mut c_void, workspaceInBytesOnDevice: usize, bufferOnHost: *mut c_void, workspaceInBytesOnHost: usize, d_info: *mut c_int) -> cusolverStatus_t;
@@ -2480,7 +2480,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in complex `f64` (factorizing in as little as complex `f32`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in complex `f64` (factorizing in as little as complex `f32`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZCgels)
     pub extern "C" fn cusolverDnZCgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuDoubleComplex, ldda: cusolver_int_t, dB: *mut cuDoubleComplex, lddb: cusolver_int_t, dX: *mut cuDoubleComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -2494,7 +2494,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in complex `f64` (factorizing in as little as complex `f32`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in complex `f64` (factorizing in as little as complex `f32`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZCgesv)
     pub extern "C" fn cusolverDnZCgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuDoubleComplex, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut cuDoubleComplex, lddb: cusolver_int_t, dX: *mut cuDoubleComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -2508,7 +2508,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in complex `f64` (factorizing in as little as complex `bf16`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in complex `f64` (factorizing in as little as complex `bf16`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZEgels)
     pub extern "C" fn cusolverDnZEgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuDoubleComplex, ldda: cusolver_int_t, dB: *mut cuDoubleComplex, lddb: cusolver_int_t, dX: *mut cuDoubleComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -2522,7 +2522,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in complex `f64` (factorizing in as little as complex `bf16`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in complex `f64` (factorizing in as little as complex `bf16`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZEgesv)
     pub extern "C" fn cusolverDnZEgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuDoubleComplex, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut cuDoubleComplex, lddb: cusolver_int_t, dX: *mut cuDoubleComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -2536,7 +2536,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in complex `f64` (factorizing in as little as complex `f16`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in complex `f64` (factorizing in as little as complex `f16`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZKgels)
     pub extern "C" fn cusolverDnZKgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuDoubleComplex, ldda: cusolver_int_t, dB: *mut cuDoubleComplex, lddb: cusolver_int_t, dX: *mut cuDoubleComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -2550,7 +2550,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in complex `f64` (factorizing in as little as complex `f16`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in complex `f64` (factorizing in as little as complex `f16`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZKgesv)
     pub extern "C" fn cusolverDnZKgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuDoubleComplex, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut cuDoubleComplex, lddb: cusolver_int_t, dX: *mut cuDoubleComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -2564,7 +2564,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in complex `f64` (factorizing in as little as complex TF32), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in complex `f64` (factorizing in as little as complex TF32), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZYgels)
     pub extern "C" fn cusolverDnZYgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuDoubleComplex, ldda: cusolver_int_t, dB: *mut cuDoubleComplex, lddb: cusolver_int_t, dX: *mut cuDoubleComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -2578,7 +2578,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in complex `f64` (factorizing in as little as complex TF32), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in complex `f64` (factorizing in as little as complex TF32), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZYgesv)
     pub extern "C" fn cusolverDnZYgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuDoubleComplex, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut cuDoubleComplex, lddb: cusolver_int_t, dX: *mut cuDoubleComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -2592,7 +2592,7 @@ function! {
 }
 
 function! {
-    /// Finds the `X` with the least `‖A X − B‖` in complex `f64` (factorizing in as little as complex `f64`), by QR factorization and iterative refinement. It needs `m ≥ n`. A negative `iter` means that it fell back to the full precision.
+    /// Finds the `X` with the least `‖A X − B‖` in complex `f64` (factorizing in as little as complex `f64`), by QR factorization and iterative refinement. It needs `m ≥ n`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZZgels)
     pub extern "C" fn cusolverDnZZgels(handle: cusolverDnHandle_t, m: cusolver_int_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuDoubleComplex, ldda: cusolver_int_t, dB: *mut cuDoubleComplex, lddb: cusolver_int_t, dX: *mut cuDoubleComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -2606,7 +2606,7 @@ function! {
 }
 
 function! {
-    /// Solves `A X = B` in complex `f64` (factorizing in as little as complex `f64`), by LU factorization and iterative refinement. `B` is kept. A negative `iter` means that it fell back to the full precision.
+    /// Solves `A X = B` in complex `f64` (factorizing in as little as complex `f64`), by LU factorization and iterative refinement. It keeps `B`, and may overwrite `A`. A negative `iter` means that it fell back to the full precision.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZZgesv)
     pub extern "C" fn cusolverDnZZgesv(handle: cusolverDnHandle_t, n: cusolver_int_t, nrhs: cusolver_int_t, dA: *mut cuDoubleComplex, ldda: cusolver_int_t, dipiv: *mut cusolver_int_t, dB: *mut cuDoubleComplex, lddb: cusolver_int_t, dX: *mut cuDoubleComplex, lddx: cusolver_int_t, dWorkspace: *mut c_void, lwork_bytes: usize, iter: *mut cusolver_int_t, d_info: *mut cusolver_int_t) -> cusolverStatus_t;
@@ -2662,7 +2662,7 @@ function! {
 }
 
 function! {
-    /// Approximates the `rank` largest singular values, and if asked their vectors, of tall matrices in complex `f64` that lie a fixed stride apart. It works on `Aᴴ A`, so small singular values lose accuracy.
+    /// Approximates the `rank` largest singular values, and if asked their vectors, of tall matrices in complex `f64` that lie a fixed stride apart. It works on `Aᴴ A`, so small singular values lose accuracy. It writes `V` and not `Vᴴ`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZgesvdaStridedBatched)
     pub extern "C" fn cusolverDnZgesvdaStridedBatched(handle: cusolverDnHandle_t, jobz: cusolverEigMode_t, rank: c_int, m: c_int, n: c_int, d_A: *const cuDoubleComplex, lda: c_int, strideA: c_longlong, d_S: *mut f64, strideS: c_longlong, d_U: *mut cuDoubleComplex, ldu: c_int, strideU: c_longlong, d_V: *mut cuDoubleComplex, ldv: c_int, strideV: c_longlong, d_work: *mut cuDoubleComplex, lwork: c_int, d_info: *mut c_int, h_R_nrmF: *mut f64, batchSize: c_int) -> cusolverStatus_t;
@@ -2795,7 +2795,7 @@ function! {
 }
 
 function! {
-    /// Solves `A x = λ B x`, `A B x = λ x` or `B A x = λ x` in complex `f64`, for the eigenvalues that lie in `(vl, vu]` or that have the ranks `il` to `iu`. `A` is symmetric or Hermitian, and `B` is positive definite.
+    /// Solves `A x = λ B x`, `A B x = λ x` or `B A x = λ x` in complex `f64`, for the eigenvalues that lie in `(vl, vu]` or that have the ranks `il` to `iu`. `A` is symmetric or Hermitian, and `B` is positive definite. Both are overwritten.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZhegvdx)
     pub extern "C" fn cusolverDnZhegvdx(handle: cusolverDnHandle_t, itype: cusolverEigType_t, jobz: cusolverEigMode_t, range: cusolverEigRange_t, uplo: cublasFillMode_t, n: c_int, A: *mut cuDoubleComplex, lda: c_int, B: *mut cuDoubleComplex, ldb: c_int, vl: f64, vu: f64, il: c_int, iu: c_int, meig: *mut c_int, W: *mut f64, work: *mut cuDoubleComplex, lwork: c_int, info: *mut c_int) -> cusolverStatus_t;
@@ -2865,7 +2865,7 @@ function! {
 }
 
 function! {
-    /// Computes the Cholesky factorizations of positive definite matrices in complex `f64`, in place. The array of pointers to them is in device memory.
+    /// Computes the Cholesky factorizations of positive definite matrices in complex `f64`, in place. The array of pointers to them is in device memory, and the other triangle of each is overwritten.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZpotrfBatched)
     pub extern "C" fn cusolverDnZpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t, n: c_int, Aarray: *mut *mut cuDoubleComplex, lda: c_int, infoArray: *mut c_int, batchSize: c_int) -> cusolverStatus_t;
@@ -2900,7 +2900,7 @@ function! {
 }
 
 function! {
-    /// Solves `A x = b` in complex `f64` for each matrix of a batch, with the factors from `potrfBatched`. `nrhs` must be 1.
+    /// Solves `A x = b` in complex `f64` for each matrix of a batch, with the factors from `potrfBatched`. `nrhs` must be 1, and the other triangle of each `A` is overwritten.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverDnZpotrsBatched)
     pub extern "C" fn cusolverDnZpotrsBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t, n: c_int, nrhs: c_int, A: *mut *mut cuDoubleComplex, lda: c_int, B: *mut *mut cuDoubleComplex, ldb: c_int, d_info: *mut c_int, batchSize: c_int) -> cusolverStatus_t;
@@ -3347,7 +3347,7 @@ function! {
 }
 
 function! {
-    /// Sets whether the factors that you load are in CSR or CSC format, and which has the unit diagonal and whether that is stored.
+    /// Sets whether the matrices that you load or extract are in CSR format, which is the default, or in CSC format, and which factor has the unit diagonal and whether that is stored. Call it before you load any.
     ///
     /// **Deprecated** since CUDA 13.0: NVIDIA recommends its separate library cuDSS. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusolver/index.html#:~:text=cusolverRfSetMatrixFormat)
     pub extern "C" fn cusolverRfSetMatrixFormat(handle: cusolverRfHandle_t, format: cusolverRfMatrixFormat_t, diag: cusolverRfUnitDiagonal_t) -> cusolverStatus_t;

@@ -224,7 +224,7 @@ function! {
 }
 
 function! {
-    /// Multiplies a BSR matrix by a dense vector in complex `f32`: `y = α op(A) x + β y`.
+    /// Multiplies a BSR matrix by a dense vector in complex `f32`: `y = α A x + β y`. It cannot transpose `A`.
     ///
     /// **Deprecated** since CUDA 13.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCbsrmv)
     pub extern "C" fn cusparseCbsrmv(handle: cusparseHandle_t, dirA: cusparseDirection_t, transA: cusparseOperation_t, mb: c_int, nb: c_int, nnzb: c_int, alpha: *const cuComplex, descrA: cusparseMatDescr_t, bsrSortedValA: *const cuComplex, bsrSortedRowPtrA: *const c_int, bsrSortedColIndA: *const c_int, blockDim: c_int, x: *const cuComplex, beta: *const cuComplex, y: *mut cuComplex) -> cusparseStatus_t;
@@ -273,7 +273,7 @@ function! {
 }
 
 function! {
-    /// Multiplies the rows of blocks that a mask lists, of a BSR matrix in complex `f32`, by a dense vector: `y = α op(A) x + β y` in those rows.
+    /// Multiplies the rows of blocks that a mask lists, of a BSR matrix in complex `f32`, by a dense vector: `y = α A x + β y` in those rows. It cannot transpose `A`.
     ///
     /// **Deprecated** since CUDA 12.2.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCbsrxmv)
     pub extern "C" fn cusparseCbsrxmv(handle: cusparseHandle_t, dirA: cusparseDirection_t, transA: cusparseOperation_t, sizeOfMask: c_int, mb: c_int, nb: c_int, nnzb: c_int, alpha: *const cuComplex, descrA: cusparseMatDescr_t, bsrSortedValA: *const cuComplex, bsrSortedMaskPtrA: *const c_int, bsrSortedRowPtrA: *const c_int, bsrSortedEndPtrA: *const c_int, bsrSortedColIndA: *const c_int, blockDim: c_int, x: *const cuComplex, beta: *const cuComplex, y: *mut cuComplex) -> cusparseStatus_t;
@@ -532,7 +532,7 @@ function! {
 }
 
 function! {
-    /// Gets the size in bytes of the workspace in device memory that `cusparseCgemvi` needs.
+    /// Gets the size of the workspace in device memory that `cusparseCgemvi` needs. NVIDIA's manual counts it in elements, so allocate that many.
     ///
     /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseCgemvi_bufferSize)
     pub extern "C" fn cusparseCgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperation_t, m: c_int, n: c_int, nnz: c_int, pBufferSize: *mut c_int) -> cusparseStatus_t;
@@ -1183,7 +1183,7 @@ function! {
 }
 
 function! {
-    /// Multiplies a BSR matrix by a dense vector in `f64`: `y = α op(A) x + β y`.
+    /// Multiplies a BSR matrix by a dense vector in `f64`: `y = α A x + β y`. It cannot transpose `A`.
     ///
     /// **Deprecated** since CUDA 13.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDbsrmv)
     pub extern "C" fn cusparseDbsrmv(handle: cusparseHandle_t, dirA: cusparseDirection_t, transA: cusparseOperation_t, mb: c_int, nb: c_int, nnzb: c_int, alpha: *const f64, descrA: cusparseMatDescr_t, bsrSortedValA: *const f64, bsrSortedRowPtrA: *const c_int, bsrSortedColIndA: *const c_int, blockDim: c_int, x: *const f64, beta: *const f64, y: *mut f64) -> cusparseStatus_t;
@@ -1232,7 +1232,7 @@ function! {
 }
 
 function! {
-    /// Multiplies the rows of blocks that a mask lists, of a BSR matrix in `f64`, by a dense vector: `y = α op(A) x + β y` in those rows.
+    /// Multiplies the rows of blocks that a mask lists, of a BSR matrix in `f64`, by a dense vector: `y = α A x + β y` in those rows. It cannot transpose `A`.
     ///
     /// **Deprecated** since CUDA 12.2.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDbsrxmv)
     pub extern "C" fn cusparseDbsrxmv(handle: cusparseHandle_t, dirA: cusparseDirection_t, transA: cusparseOperation_t, sizeOfMask: c_int, mb: c_int, nb: c_int, nnzb: c_int, alpha: *const f64, descrA: cusparseMatDescr_t, bsrSortedValA: *const f64, bsrSortedMaskPtrA: *const c_int, bsrSortedRowPtrA: *const c_int, bsrSortedEndPtrA: *const c_int, bsrSortedColIndA: *const c_int, blockDim: c_int, x: *const f64, beta: *const f64, y: *mut f64) -> cusparseStatus_t;
@@ -1646,7 +1646,7 @@ function! {
 }
 
 function! {
-    /// Gets the size in bytes of the workspace in device memory that `cusparseDgemvi` needs.
+    /// Gets the size of the workspace in device memory that `cusparseDgemvi` needs. NVIDIA's manual counts it in elements, so allocate that many.
     ///
     /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseDgemvi_bufferSize)
     pub extern "C" fn cusparseDgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperation_t, m: c_int, n: c_int, nnz: c_int, pBufferSize: *mut c_int) -> cusparseStatus_t;
@@ -2289,7 +2289,7 @@ function! {
 }
 
 function! {
-    /// Analyses the pattern of `C` once, so that later calls of `cusparseSDDMM` run faster. It is optional.
+    /// Analyses the pattern of `C` once, so that later calls of `cusparseSDDMM` may run faster. It is optional.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSDDMM_preprocess)
     pub extern "C" fn cusparseSDDMM_preprocess(handle: cusparseHandle_t, opA: cusparseOperation_t, opB: cusparseOperation_t, alpha: *const c_void, matA: cusparseConstDnMatDescr_t, matB: cusparseConstDnMatDescr_t, beta: *const c_void, matC: cusparseSpMatDescr_t, computeType: cudaDataType, alg: cusparseSDDMMAlg_t, externalBuffer: *mut c_void) -> cusparseStatus_t;
@@ -2366,7 +2366,7 @@ function! {
 }
 
 function! {
-    /// Multiplies a BSR matrix by a dense vector in `f32`: `y = α op(A) x + β y`.
+    /// Multiplies a BSR matrix by a dense vector in `f32`: `y = α A x + β y`. It cannot transpose `A`.
     ///
     /// **Deprecated** since CUDA 13.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSbsrmv)
     pub extern "C" fn cusparseSbsrmv(handle: cusparseHandle_t, dirA: cusparseDirection_t, transA: cusparseOperation_t, mb: c_int, nb: c_int, nnzb: c_int, alpha: *const f32, descrA: cusparseMatDescr_t, bsrSortedValA: *const f32, bsrSortedRowPtrA: *const c_int, bsrSortedColIndA: *const c_int, blockDim: c_int, x: *const f32, beta: *const f32, y: *mut f32) -> cusparseStatus_t;
@@ -2415,7 +2415,7 @@ function! {
 }
 
 function! {
-    /// Multiplies the rows of blocks that a mask lists, of a BSR matrix in `f32`, by a dense vector: `y = α op(A) x + β y` in those rows.
+    /// Multiplies the rows of blocks that a mask lists, of a BSR matrix in `f32`, by a dense vector: `y = α A x + β y` in those rows. It cannot transpose `A`.
     ///
     /// **Deprecated** since CUDA 12.2.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSbsrxmv)
     pub extern "C" fn cusparseSbsrxmv(handle: cusparseHandle_t, dirA: cusparseDirection_t, transA: cusparseOperation_t, sizeOfMask: c_int, mb: c_int, nb: c_int, nnzb: c_int, alpha: *const f32, descrA: cusparseMatDescr_t, bsrSortedValA: *const f32, bsrSortedMaskPtrA: *const c_int, bsrSortedRowPtrA: *const c_int, bsrSortedEndPtrA: *const c_int, bsrSortedColIndA: *const c_int, blockDim: c_int, x: *const f32, beta: *const f32, y: *mut f32) -> cusparseStatus_t;
@@ -2723,7 +2723,7 @@ function! {
 }
 
 function! {
-    /// Gets the size in bytes of the workspace in device memory that `cusparseSgemvi` needs.
+    /// Gets the size of the workspace in device memory that `cusparseSgemvi` needs. NVIDIA's manual counts it in elements, so allocate that many.
     ///
     /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSgemvi_bufferSize)
     pub extern "C" fn cusparseSgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperation_t, m: c_int, n: c_int, nnz: c_int, pBufferSize: *mut c_int) -> cusparseStatus_t;
@@ -2838,7 +2838,7 @@ library_enum! {
 }
 
 routed_function! {
-    /// Adds two sparse matrices, after `cusparseSpGEAM_nnz`: `C = α op(A) + β op(B)`.
+    /// Adds two CSR matrices with sorted indices, after `cusparseSpGEAM_nnz`: `C = α A + β B`. It cannot transpose them.
     ///
     /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSpGEAM)
     pub extern "C" fn cusparseSpGEAM(handle: cusparseHandle_t, opA: cusparseOperation_t, opB: cusparseOperation_t, alpha: *const c_void, matA: cusparseSpMatDescr_t, beta: *const c_void, matB: cusparseSpMatDescr_t, matC: cusparseSpMatDescr_t, computeType: cudaDataType, alg: cusparseSpGEAMAlg_t, spgeamDescr: cusparseSpGEAMDescr_t, externalBuffer: *mut c_void) -> cusparseStatus_t;
@@ -2884,7 +2884,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Finds the number of entries of a sparse sum, so that you can allocate the arrays of `C`.
+    /// Finds the number of entries of a sparse sum. Allocate the row offsets of `C` before the call, and its other arrays after it.
     ///
     /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSpGEAM_nnz)
     pub extern "C" fn cusparseSpGEAM_nnz(handle: cusparseHandle_t, opA: cusparseOperation_t, opB: cusparseOperation_t, alpha: *const c_void, matA: cusparseSpMatDescr_t, beta: *const c_void, matB: cusparseSpMatDescr_t, matC: cusparseSpMatDescr_t, computeType: cudaDataType, alg: cusparseSpGEAMAlg_t, spgeamDescr: cusparseSpGEAMDescr_t, externalBuffer: *mut c_void) -> cusparseStatus_t;
@@ -2917,7 +2917,7 @@ opaque! {
 pub type cusparseSpGEMMDescr_t = *mut cusparseSpGEMMDescr;
 
 function! {
-    /// The second step of a sparse product, which computes it in the buffer and sets the number of entries of `C`. Call it with a null buffer to get the buffer's size, and then with the buffer.
+    /// The second step of a sparse product, which computes it in the buffer and sets the number of entries of `C`. Call it with a null buffer to get the buffer's size, unless `cusparseSpGEMM_estimateMemory` has found that, and then with the buffer.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSpGEMM_compute)
     pub extern "C" fn cusparseSpGEMM_compute(handle: cusparseHandle_t, opA: cusparseOperation_t, opB: cusparseOperation_t, alpha: *const c_void, matA: cusparseConstSpMatDescr_t, matB: cusparseConstSpMatDescr_t, beta: *const c_void, matC: cusparseSpMatDescr_t, computeType: cudaDataType, alg: cusparseSpGEMMAlg_t, spgemmDescr: cusparseSpGEMMDescr_t, bufferSize2: *mut usize, externalBuffer2: *mut c_void) -> cusparseStatus_t;
@@ -2959,7 +2959,7 @@ routed_function! {
 }
 
 function! {
-    /// The first step of the sparse product `C = α op(A) op(B) + β C`. Call it with a null buffer to get the buffer's size, and then with the buffer.
+    /// The first step of the product `C = α A B + β C` of CSR matrices, which cannot be transposed. Unless `β` is 0, `C` must already have the pattern of the result. Call it with a null buffer to get the buffer's size, and then with the buffer.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSpGEMM_workEstimation)
     pub extern "C" fn cusparseSpGEMM_workEstimation(handle: cusparseHandle_t, opA: cusparseOperation_t, opB: cusparseOperation_t, alpha: *const c_void, matA: cusparseConstSpMatDescr_t, matB: cusparseConstSpMatDescr_t, beta: *const c_void, matC: cusparseSpMatDescr_t, computeType: cudaDataType, alg: cusparseSpGEMMAlg_t, spgemmDescr: cusparseSpGEMMDescr_t, bufferSize1: *mut usize, externalBuffer1: *mut c_void) -> cusparseStatus_t;
@@ -3083,7 +3083,7 @@ function! {
 }
 
 function! {
-    /// Analyses a matrix once, so that later calls of `cusparseSpMM` with the same workspace run faster. It is optional.
+    /// Analyses a matrix once, so that later calls of `cusparseSpMM` with the same workspace may run faster. It is optional. The workspace and the indices must then stay unchanged.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSpMM_preprocess)
     pub extern "C" fn cusparseSpMM_preprocess(handle: cusparseHandle_t, opA: cusparseOperation_t, opB: cusparseOperation_t, alpha: *const c_void, matA: cusparseConstSpMatDescr_t, matB: cusparseConstDnMatDescr_t, beta: *const c_void, matC: cusparseDnMatDescr_t, computeType: cudaDataType, alg: cusparseSpMMAlg_t, externalBuffer: *mut c_void) -> cusparseStatus_t;
@@ -3134,7 +3134,7 @@ function! {
 }
 
 routed_function! {
-    /// Analyses a matrix once, so that later calls of `cusparseSpMV` with the same workspace run faster. It is optional.
+    /// Analyses a matrix once, so that later calls of `cusparseSpMV` with the same workspace may run faster. It is optional. The workspace and the indices must then stay unchanged.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseSpMV_preprocess)
     pub extern "C" fn cusparseSpMV_preprocess(handle: cusparseHandle_t, opA: cusparseOperation_t, alpha: *const c_void, matA: cusparseConstSpMatDescr_t, vecX: cusparseConstDnVecDescr_t, beta: *const c_void, vecY: cusparseDnVecDescr_t, computeType: cudaDataType, alg: cusparseSpMVAlg_t, externalBuffer: *mut c_void) -> cusparseStatus_t;
@@ -3592,28 +3592,28 @@ library_enum! {
 }
 
 function! {
-    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position. Otherwise the position is -1.
+    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position, counted from the matrix's index base. Otherwise the position is -1.
     ///
     /// **Deprecated** since CUDA 12.2.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseXbsric02_zeroPivot)
     pub extern "C" fn cusparseXbsric02_zeroPivot(handle: cusparseHandle_t, info: bsric02Info_t, position: *mut c_int) -> cusparseStatus_t;
 }
 
 function! {
-    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position. Otherwise the position is -1.
+    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position, counted from the matrix's index base. Otherwise the position is -1.
     ///
     /// **Deprecated** since CUDA 12.2.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseXbsrilu02_zeroPivot)
     pub extern "C" fn cusparseXbsrilu02_zeroPivot(handle: cusparseHandle_t, info: bsrilu02Info_t, position: *mut c_int) -> cusparseStatus_t;
 }
 
 function! {
-    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position. Otherwise the position is -1.
+    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position, counted from the matrix's index base. Otherwise the position is -1.
     ///
     /// **Deprecated** since CUDA 12.2.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseXbsrsm2_zeroPivot)
     pub extern "C" fn cusparseXbsrsm2_zeroPivot(handle: cusparseHandle_t, info: bsrsm2Info_t, position: *mut c_int) -> cusparseStatus_t;
 }
 
 function! {
-    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position. Otherwise the position is -1.
+    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position, counted from the matrix's index base. Otherwise the position is -1.
     ///
     /// **Deprecated** since CUDA 12.2.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseXbsrsv2_zeroPivot)
     pub extern "C" fn cusparseXbsrsv2_zeroPivot(handle: cusparseHandle_t, info: bsrsv2Info_t, position: *mut c_int) -> cusparseStatus_t;
@@ -3697,21 +3697,21 @@ routed_function! {
 }
 
 function! {
-    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position. Otherwise the position is -1.
+    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position, counted from the matrix's index base. Otherwise the position is -1.
     ///
     /// **Deprecated** since CUDA 12.2.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseXcsric02_zeroPivot)
     pub extern "C" fn cusparseXcsric02_zeroPivot(handle: cusparseHandle_t, info: csric02Info_t, position: *mut c_int) -> cusparseStatus_t;
 }
 
 function! {
-    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position. Otherwise the position is -1.
+    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position, counted from the matrix's index base. Otherwise the position is -1.
     ///
     /// **Deprecated** since CUDA 12.2.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseXcsrilu02_zeroPivot)
     pub extern "C" fn cusparseXcsrilu02_zeroPivot(handle: cusparseHandle_t, info: csrilu02Info_t, position: *mut c_int) -> cusparseStatus_t;
 }
 
 routed_function! {
-    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position. Otherwise the position is -1.
+    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position, counted from the matrix's index base. Otherwise the position is -1.
     ///
     /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseXcsrsm2_zeroPivot)
     pub extern "C" fn cusparseXcsrsm2_zeroPivot(handle: cusparseHandle_t, info: csrsm2Info_t, position: *mut c_int) -> cusparseStatus_t;
@@ -3732,7 +3732,7 @@ function! {
 }
 
 routed_function! {
-    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position. Otherwise the position is -1.
+    /// Waits for the device. If the analysis, factorization or solve met a missing or zero pivot, it returns `CUSPARSE_STATUS_ZERO_PIVOT` and writes its position, counted from the matrix's index base. Otherwise the position is -1.
     ///
     /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseXcsrsv2_zeroPivot)
     pub extern "C" fn cusparseXcsrsv2_zeroPivot(handle: cusparseHandle_t, info: csrsv2Info_t, position: *mut c_int) -> cusparseStatus_t;
@@ -3816,7 +3816,7 @@ function! {
 }
 
 function! {
-    /// Multiplies a BSR matrix by a dense vector in complex `f64`: `y = α op(A) x + β y`.
+    /// Multiplies a BSR matrix by a dense vector in complex `f64`: `y = α A x + β y`. It cannot transpose `A`.
     ///
     /// **Deprecated** since CUDA 13.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZbsrmv)
     pub extern "C" fn cusparseZbsrmv(handle: cusparseHandle_t, dirA: cusparseDirection_t, transA: cusparseOperation_t, mb: c_int, nb: c_int, nnzb: c_int, alpha: *const cuDoubleComplex, descrA: cusparseMatDescr_t, bsrSortedValA: *const cuDoubleComplex, bsrSortedRowPtrA: *const c_int, bsrSortedColIndA: *const c_int, blockDim: c_int, x: *const cuDoubleComplex, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex) -> cusparseStatus_t;
@@ -3865,7 +3865,7 @@ function! {
 }
 
 function! {
-    /// Multiplies the rows of blocks that a mask lists, of a BSR matrix in complex `f64`, by a dense vector: `y = α op(A) x + β y` in those rows.
+    /// Multiplies the rows of blocks that a mask lists, of a BSR matrix in complex `f64`, by a dense vector: `y = α A x + β y` in those rows. It cannot transpose `A`.
     ///
     /// **Deprecated** since CUDA 12.2.1. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZbsrxmv)
     pub extern "C" fn cusparseZbsrxmv(handle: cusparseHandle_t, dirA: cusparseDirection_t, transA: cusparseOperation_t, sizeOfMask: c_int, mb: c_int, nb: c_int, nnzb: c_int, alpha: *const cuDoubleComplex, descrA: cusparseMatDescr_t, bsrSortedValA: *const cuDoubleComplex, bsrSortedMaskPtrA: *const c_int, bsrSortedRowPtrA: *const c_int, bsrSortedEndPtrA: *const c_int, bsrSortedColIndA: *const c_int, blockDim: c_int, x: *const cuDoubleComplex, beta: *const cuDoubleComplex, y: *mut cuDoubleComplex) -> cusparseStatus_t;
@@ -4124,7 +4124,7 @@ function! {
 }
 
 function! {
-    /// Gets the size in bytes of the workspace in device memory that `cusparseZgemvi` needs.
+    /// Gets the size of the workspace in device memory that `cusparseZgemvi` needs. NVIDIA's manual counts it in elements, so allocate that many.
     ///
     /// **Deprecated** since CUDA 12.8. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cusparse/index.html#:~:text=cusparseZgemvi_bufferSize)
     pub extern "C" fn cusparseZgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperation_t, m: c_int, n: c_int, nnz: c_int, pBufferSize: *mut c_int) -> cusparseStatus_t;

@@ -16,7 +16,7 @@ const M64: i64 = M as i64;
 const N64: i64 = N as i64;
 
 /// No element of a residual may exceed this multiple of epsilon, times the largest element of `A`.
-const EPSILONS: f64 = 200.0;
+const EPSILONS: f64 = 100.0;
 
 const COMPLEX: cudaDataType = cudaDataType::CUDA_C_64F;
 const REAL: cudaDataType = cudaDataType::CUDA_R_64F;

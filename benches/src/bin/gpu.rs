@@ -12,6 +12,7 @@ use gpu_compute_sys::{
 };
 
 const N: c_int = 8192;
+const LU_ORDER: c_int = 2048;
 const ELEMENTS: usize = (N * N) as usize;
 const WORKSPACE: usize = 32 << 20;
 const ROUNDS: usize = 101;
@@ -34,6 +35,8 @@ struct Work {
     /// A small and a large batch.
     images: [cudnnTensorDescriptor_t; 2],
     solver: cusolverDnHandle_t,
+    /// The identity is its own LU factorization, so each call gets the same input.
+    identity: *mut f32,
     /// `devInfo`, and then the pivots.
     pivots: *mut c_int,
     sparse: cusparseHandle_t,
@@ -108,8 +111,8 @@ unsafe fn factorize(w: &Work, n: c_int) -> u32 {
             w.solver,
             n,
             n,
-            w.c.cast(),
-            n,
+            w.identity,
+            LU_ORDER,
             w.workspace.cast(),
             w.pivots.add(1),
             w.pivots,
@@ -143,8 +146,8 @@ loops! {
         |w| cufftExecC2C(w.plans[0], w.a.cast(), w.c.cast(), CUFFT_FORWARD).0;
     fft_batch, 20, 1e-6 * N as f64, "M transforms/s",
         |w| cufftExecC2C(w.plans[1], w.a.cast(), w.c.cast(), CUFFT_FORWARD).0;
-    small_lu, 200, 1e-3, "k calls/s", |w| factorize(w, 32);
-    large_lu, 1, 1.0, "calls/s", |w| factorize(w, 2048);
+    small_lu, 100, 1e-3, "k calls/s", |w| factorize(w, 32);
+    large_lu, 1, 1.0, "calls/s", |w| factorize(w, LU_ORDER);
     small_spmv, 1000, 1e-3, "k calls/s", |w| multiply(w, &w.products[0]);
     large_spmv, 100, 1e-3, "k calls/s", |w| multiply(w, &w.products[1]);
     small_saxpy, 2000, 1e-3, "k calls/s",
@@ -262,7 +265,7 @@ unsafe fn set_up_cudnn(w: &mut Work) {
     assert_eq!(statuses, [cudnnStatus_t::CUDNN_STATUS_SUCCESS; 9]);
 }
 
-fn upload(host: &[c_int]) -> *mut c_void {
+fn upload<T: Copy>(host: &[T]) -> *mut c_void {
     let (mut device, size) = (null_mut(), size_of_val(host));
     let direction = cudaMemcpyKind::cudaMemcpyHostToDevice;
     let statuses = unsafe {
@@ -307,15 +310,16 @@ unsafe fn sparse_product(w: &Work, rows: c_int) -> SparseProduct {
 
 unsafe fn set_up_solvers(w: &mut Work) {
     let mut elements: c_int = 0;
-    w.pivots = upload(&[0; 1 + 2048]).cast();
+    let n: c_int = LU_ORDER;
+    w.identity = upload(&Vec::from_iter((0..n * n).map(|at| f32::from(at % (n + 1) == 0)))).cast();
+    w.pivots = upload(&[0; 1 + LU_ORDER as usize]).cast();
     unsafe {
         let statuses = [
             cusparseCreate(&mut w.sparse).0,
             cusolverDnCreate(&mut w.solver).0,
-            cusolverDnSgetrf_bufferSize(w.solver, 2048, 2048, w.c.cast(), 2048, &mut elements).0,
-            cudaMemset(w.c, 0x3C, 4 * ELEMENTS).0,
+            cusolverDnSgetrf_bufferSize(w.solver, n, n, w.identity, n, &mut elements).0,
         ];
-        assert!(statuses == [0; 4] && 4 * elements as usize <= WORKSPACE);
+        assert!(statuses == [0; 3] && 4 * elements as usize <= WORKSPACE);
         w.products = [32, 1 << 20].map(|rows| sparse_product(w, rows));
     }
 }

@@ -46,7 +46,7 @@ impl Declared {
                 self.names.insert(name.clone(), Kind::Other);
             } else if is_word(&expansion) {
                 self.renames.insert(name.clone(), expansion);
-            } else if !expansion.is_empty() && !expansion.contains("__attribute__") {
+            } else if !expansion.is_empty() && !is_attribute(&expansion) {
                 writeln!(source, "extern const auto value_{name} = {name};")?;
                 values.push(name);
             }
@@ -91,6 +91,10 @@ impl Declared {
         }
         Ok(())
     }
+}
+
+fn is_attribute(expansion: &str) -> bool {
+    expansion.contains("__attribute__") || expansion.starts_with("[[")
 }
 
 fn value(api: &Api, ty: &Type, bytes: &[u8]) -> Value {

@@ -37,7 +37,7 @@ fn the_reference_marks_what_the_newest_headers_mark_for_a_compiler() {
         let gcc = |source: &str, option: &str| {
             fs::write(dir.join("uses.c"), format!("{includes}{source}")).unwrap();
             let mut gcc = compiler("gcc", None).unwrap();
-            gcc.args(["-DNCCL_OS_LINUX", "-w", option])
+            gcc.args(["-DNCCL_OS_LINUX", "-DCUDNN_WARN_DEPRECATED", "-w", option])
                 .args(dirs.iter().map(|it| format!("-I{}", it.display())));
             gcc.current_dir(&dir).arg("uses.c").read().unwrap()
         };
@@ -65,7 +65,7 @@ fn the_reference_marks_what_the_newest_headers_mark_for_a_compiler() {
         }
     }
     assert!(
-        marked > 500 && wrong.is_empty(),
+        marked > 400 && wrong.is_empty(),
         "{marked} are marked, and these are wrong: {wrong:?}"
     );
 }

@@ -44,12 +44,12 @@ pub fn run(
                     "{file:?} is missing or damaged; restore it or run `cargo xtask regenerate`"
                 ))?;
                 additions.take(&known, installed, &unsupported);
-                for note in additions.passed_over.drain(..) {
+                for note in additions.skipped.drain(..) {
                     cargo::warn(&format!("not taken from the installed {title} headers: {note}"));
                 }
                 outcome = "generate";
             }
-            Err(_) if !names::is_served(family.base(), config.target.os) => {}
+            Err(_) if !names::is_available_on(family.base(), config.target.os) => {}
             Err(reason) if config.bindings == Bindings::Generate => {
                 return Err(format!("cannot generate the {title} bindings: {reason}"));
             }

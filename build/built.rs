@@ -17,7 +17,7 @@ pub fn write(config: &Config, libraries: &[Library]) -> Result<(), String> {
         let index: usize = LIBRARIES.iter().take_while(|it| *it != entry).count();
         let mut path = "";
         match found {
-            _ if library.is_loaded() => opened += &format!("LIBRARIES[{index}], "),
+            _ if library.is_opened_at_run_time() => opened += &format!("LIBRARIES[{index}], "),
             Some(found) => {
                 let (soname, release) = (&found.soname, found.release);
                 linked += &format!(
@@ -28,7 +28,7 @@ pub fn write(config: &Config, libraries: &[Library]) -> Result<(), String> {
             None => {}
         }
         // The driver is the machine's, and no part of an install.
-        let is_kept = library.is_loaded()
+        let is_kept = library.is_opened_at_run_time()
             && config.mode != Mode::Runtime
             && entry.provider != Provider::Driver;
         if let Some(found) = found.as_ref().filter(|_| is_kept) {

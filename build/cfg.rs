@@ -15,7 +15,7 @@ pub fn set(config: &Config, libraries: &[Library]) {
             cargo::directive("rustc-cfg", &format!("{name}={stem:?}"));
         }
     };
-    by_stem("loaded", &Library::is_loaded);
+    by_stem("opened_at_run_time", &Library::is_opened_at_run_time);
     by_stem("resolved_by_build", &|it| it.is_resolved_by_build);
     let has_old_constructors = |it: &Library| {
         it.mode == Mode::Static
@@ -24,7 +24,7 @@ pub fn set(config: &Config, libraries: &[Library]) {
     };
     by_stem("old_constructors", &has_old_constructors);
 
-    for Library { entry, found, .. } in libraries.iter().filter(|it| !it.is_loaded()) {
+    for Library { entry, found, .. } in libraries.iter().filter(|it| !it.is_opened_at_run_time()) {
         let major = found.as_ref().and_then(|it| it.release.cuda_major).unwrap_or(CUDA_MAJORS[0]);
         cargo::directive("rustc-env", &format!("{}_LINKED_MAJOR={major}", entry.prefix));
     }
@@ -41,8 +41,9 @@ pub fn set(config: &Config, libraries: &[Library]) {
     if_any("any_cuda_library", &|it| it.entry.provider != Provider::OpenCl);
     if_any("any_old_constructors", &has_old_constructors);
     if_any("runtime_table", &|it| it.has_runtime_table);
-    if_any("any_call_can_fail", &|it| it.is_loaded() || it.entry.is_routed);
+    if_any("any_call_can_fail", &|it| it.is_opened_at_run_time() || it.entry.is_routed);
     if_any("any_call_asks_the_loader", &|it| {
-        cfg!(feature = "std") && (it.is_loaded() || it.entry.is_routed && !it.is_resolved_by_build)
+        cfg!(feature = "std")
+            && (it.is_opened_at_run_time() || it.entry.is_routed && !it.is_resolved_by_build)
     });
 }

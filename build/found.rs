@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use locate::catalog::Entry;
 use locate::files::{Failure, FileKind, Install, Os, Release};
-use locate::places::{Environment, Origin};
+use locate::locations::{Environment, Origin};
 use locate::search::Search;
 
 pub struct Found {
     pub file: PathBuf,
-    /// The name that the system loader will be asked for.
+    /// The name that the dynamic loader will be asked for.
     pub soname: String,
     /// The files of its dependencies, and of theirs.
     pub runs_with: Vec<PathBuf>,
@@ -20,7 +20,7 @@ pub struct Found {
 
 impl Found {
     pub fn by(search: &Search, library: &Entry) -> Result<Found, Failure> {
-        let (best, place) = search.find(library)?;
+        let (best, location) = search.find(library)?;
         // The program may be for a machine that has what this one lacks.
         let runs_with: Vec<PathBuf> = match search.resolver().resolve(best, &[]) {
             Ok(resolved) => resolved.dependencies().iter().map(|it| it.file.clone()).collect(),
@@ -30,8 +30,8 @@ impl Found {
             file: best.file.clone(),
             soname: best.soname.clone(),
             runs_with,
-            install: place.install.clone(),
-            origin: place.origin,
+            install: location.install.clone(),
+            origin: location.origin,
             release: best.release,
         })
     }

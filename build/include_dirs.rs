@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use locate::catalog::{Entry, Provider};
 use locate::files::{FileKind, LoadErrorKind, names};
-use locate::places::Environment;
+use locate::locations::Environment;
 
 use crate::found::Found;
 

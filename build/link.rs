@@ -26,7 +26,7 @@ pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
         let stem: &str = library.entry.stem;
         match (library.mode, &library.found) {
             (Mode::Runtime, _) => {}
-            _ if !names::is_served(library.entry, config.target.os) => {}
+            _ if !names::is_available_on(library.entry, config.target.os) => {}
             (Mode::Static, Some(found)) => linker.link_static(libraries, index, found)?,
             (_, Some(found)) if found.file.ends_with("OpenCL.framework/OpenCL") => {
                 cargo::directive("rustc-link-lib", "framework=OpenCL");
@@ -35,7 +35,7 @@ pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
             (_, None) => cargo::directive("rustc-link-lib", &format!("dylib={stem}")),
         }
     }
-    if libraries.iter().any(|it| it.needs_link_folder) && has_build_dir(config) {
+    if libraries.iter().any(|it| it.needs_link_dir) && has_build_dir(config) {
         cargo::warn(&format!(
             "with `build.build-dir` set, `cargo run` and `cargo test` will not find the linked \
              libraries. Use `auto` or `runtime` mode, set an rpath, or add {:?} to {}.",
@@ -87,7 +87,7 @@ struct Linker<'a> {
 impl Linker<'_> {
     fn link_shared(&self, library: &Library, found: &Found) -> Result<(), String> {
         self.link_file("dylib:+verbatim", &found.file)?;
-        // The rest is what the system loader will look for in the same folder. The driver's file
+        // The rest is what the dynamic loader will look for in the same folder. The driver's file
         // may be a stub.
         let os = self.config.target.os;
         let is_wanted = os == Os::Windows || library.entry.provider != Provider::Driver;

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use locate::places::LINK_FOLDER_MARK;
+use locate::locations::LINK_DIR_MARKER;
 
 use crate::cargo;
 
@@ -17,7 +17,7 @@ impl LinkDir {
     pub fn create(path: PathBuf) -> Result<LinkDir, String> {
         let _ = fs::remove_dir_all(&path);
         fs::create_dir(&path)
-            .and_then(|()| fs::write(path.join(LINK_FOLDER_MARK), ""))
+            .and_then(|()| fs::write(path.join(LINK_DIR_MARKER), ""))
             .map_err(|error| format!("cannot create {path:?}: {error}"))?;
         Ok(LinkDir { path })
     }

@@ -29,7 +29,7 @@ pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result
         let library: &Library = &same_prefix[0];
         let prefix: &str = library.entry.prefix;
         export(&format!("{prefix}_LINK"), library.mode.name().into());
-        let calls: &str = if library.is_loaded() { "loaded" } else { "linked" };
+        let calls: &str = if library.is_opened_at_run_time() { "loaded" } else { "linked" };
         export(&format!("{prefix}_CALLS"), calls.into());
         if let Some(dir) = library.found.as_ref().and_then(|found| found.file.parent()) {
             export(&format!("{prefix}_LIB_DIR"), dir.into());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use locate::catalog::{CUDART, Entry, Provider};
 use locate::files::{self, Failure, FileKind, Os, binary, names};
-use locate::places::{Environment, system_loader};
+use locate::locations::{Environment, dynamic_loader};
 use locate::search::Search;
 
 use crate::cargo;
@@ -22,8 +22,8 @@ pub struct Library {
     pub mode: Mode,
     /// Whether Rust's functions open it on first use, although a dependent's C may link to it.
     pub is_deferred: bool,
-    /// Whether it is linked, and the system loader does not find it unaided.
-    pub needs_link_folder: bool,
+    /// Whether it is linked, and the dynamic loader does not find it unaided.
+    pub needs_link_dir: bool,
     /// Its file and release, if it is on this machine.
     pub found: Option<Found>,
     /// If it is linked, the files that its install brings in place of the system's, as conda's
@@ -44,7 +44,7 @@ pub struct Library {
 
 impl Library {
     /// Whether Rust's functions reach it through the loader.
-    pub fn is_loaded(&self) -> bool {
+    pub fn is_opened_at_run_time(&self) -> bool {
         self.mode == Mode::Runtime || self.is_deferred
     }
 }
@@ -57,7 +57,7 @@ pub struct Planner<'a> {
 impl Planner<'_> {
     pub fn plan(&self, entries: &[&'static Entry]) -> Result<Vec<Library>, String> {
         let (mut libraries, first) = (Vec::new(), entries[0]);
-        if !names::is_served(first, self.config.target.os) {
+        if !names::is_available_on(first, self.config.target.os) {
             return Ok(vec![self.describe(first, MODE_WITHOUT_LIBRARY, None)?]);
         }
         let mode = self.mode_of(first)?;
@@ -167,18 +167,18 @@ impl Planner<'_> {
         found: Option<Found>,
     ) -> Result<Library, String> {
         let needs_help = mode == Mode::Shared
-            && found.as_ref().is_some_and(|it| !self.starts_unaided(entry, it));
+            && found.as_ref().is_some_and(|it| !self.is_found_by_default(entry, it));
         let is_best_opened = needs_help && self.config.mode != Mode::Shared || entry.is_a_shim();
         let is_deferred = HAS_LOADER && mode == Mode::Shared && is_best_opened;
-        let needs_link_folder = needs_help && !is_deferred;
+        let needs_link_dir = needs_help && !is_deferred;
         // Apple's linker keeps a library that nothing refers to, and the program would not start.
         if is_deferred && self.config.target.os == Os::Apple {
             mode = Mode::Runtime;
         }
         let files = found.iter().flat_map(|it| it.runs_with.iter().chain([&it.file]));
-        let files = files.filter(|_| needs_link_folder);
+        let files = files.filter(|_| needs_link_dir);
         let bundled =
-            files.flat_map(|file| system_loader::bundled_with(self.environment, file)).collect();
+            files.flat_map(|file| dynamic_loader::bundled_with(self.environment, file)).collect();
         let read = |Found { file, .. }: &Found| {
             binary::exports(file)
                 .map_err(|error| format!("{file:?} is not a readable library: {error}"))
@@ -192,7 +192,7 @@ impl Planner<'_> {
             entry,
             mode,
             is_deferred,
-            needs_link_folder,
+            needs_link_dir,
             found,
             bundled,
             has_runtime_table,
@@ -203,8 +203,8 @@ impl Planner<'_> {
         })
     }
 
-    /// Whether the system loader finds this very file with no variable set.
-    fn starts_unaided(&self, entry: &'static Entry, found: &Found) -> bool {
+    /// Whether the dynamic loader finds this very file with no variable set.
+    fn is_found_by_default(&self, entry: &'static Entry, found: &Found) -> bool {
         match self.config.target.os {
             Os::Apple => found.file.ends_with("OpenCL.framework/OpenCL"),
             // NVIDIA's installer puts its folder on every user's `PATH`, and drivers use System32.
@@ -218,7 +218,7 @@ impl Planner<'_> {
                 is_in("ProgramFiles", &dll)
                     && self.environment.list("PATH").iter().any(|dir| dir == files::parent(&dll))
             }
-            Os::Elf => system_loader::gives_unaided(
+            Os::Elf => dynamic_loader::default_file(
                 self.environment,
                 entry.stem,
                 std::slice::from_ref(&found.soname),

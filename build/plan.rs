@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use locate::catalog::Provider;
 use locate::files;
-use locate::places::{Environment, Process, ROOT_VARIABLES};
+use locate::locations::{Environment, Process, ROOT_VARIABLES};
 
 use crate::config::{self, Config};
 pub use crate::mode::Library;
@@ -18,12 +18,12 @@ pub fn locate_libraries(config: &Config) -> Result<Vec<Library>, String> {
     let environment =
         Environment { target, is_native, is_for_host, libraries: config::enabled(), ..host };
     if environment.libraries.iter().any(|it| it.provider == Provider::Toolkit) {
-        warn_of_doubtful_roots(&environment, &ROOT_VARIABLES);
+        warn_about_root_variables(&environment, &ROOT_VARIABLES);
     }
     let mut libraries: Vec<Library> = Vec::new();
     for entries in environment.libraries.chunk_by(|a, b| a.provider == b.provider) {
         if let Some(add_on) = entries[0].add_on() {
-            warn_of_doubtful_roots(&environment, add_on.roots);
+            warn_about_root_variables(&environment, add_on.roots);
         }
         libraries.append(&mut Planner { config, environment: &environment }.plan(entries)?);
     }
@@ -44,7 +44,7 @@ pub fn locate_libraries(config: &Config) -> Result<Vec<Library>, String> {
     Ok(libraries)
 }
 
-fn warn_of_doubtful_roots(environment: &Environment, variables: &[&str]) {
+fn warn_about_root_variables(environment: &Environment, variables: &[&str]) {
     let mut first: Option<(&str, PathBuf)> = None;
     for &name in variables {
         let Some(path) = environment.path(name) else { continue };

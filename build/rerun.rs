@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use locate::files;
-use locate::places::Origin;
+use locate::locations::Origin;
 
 use crate::cargo;
 use crate::config::{Bindings, Config, Mode};
@@ -13,7 +13,7 @@ use crate::found::Found;
 use crate::mode::Library;
 
 /// These differ between a shell and an editor, and count only once they have chosen an install.
-const EVER_CHANGING: [&str; 3] = ["PATH", "HOME", "APPDATA"];
+const VOLATILE: [&str; 3] = ["PATH", "HOME", "APPDATA"];
 
 /// So do these, where the search has no say in what is compiled or linked.
 const AMBIENT: [&str; 8] = [
@@ -29,8 +29,8 @@ const AMBIENT: [&str; 8] = [
 
 /// Reads a variable for the search.
 pub fn variable(config: &Config, name: &str) -> Option<OsString> {
-    let only_informs = config.mode == Mode::Runtime && config.bindings == Bindings::CheckedIn;
-    if EVER_CHANGING.contains(&name) || (only_informs && AMBIENT.contains(&name)) {
+    let only_sets_metadata = config.mode == Mode::Runtime && config.bindings == Bindings::CheckedIn;
+    if VOLATILE.contains(&name) || (only_sets_metadata && AMBIENT.contains(&name)) {
         return env::var_os(name);
     }
     cargo::variable(name)
@@ -55,24 +55,25 @@ fn watch_file(config: &Config, Found { file, install, .. }: &Found) {
     // Cargo reads a folder to its depths on each build, and a link's own time only for a folder.
     let is_system = |path: &Path| matches!(files::name(path), "usr" | "local" | "System32" | "");
     let out_dir: PathBuf = files::real(&config.out_dir);
-    let watch_folder = |folder: &Path| {
-        if !out_dir.starts_with(files::real(folder)) {
-            cargo::watch(folder);
+    let watch_dir = |dir_to_watch: &Path| {
+        if !out_dir.starts_with(files::real(dir_to_watch)) {
+            cargo::watch(dir_to_watch);
         }
     };
     if install.root.join("conda-meta").is_dir() {
-        watch_folder(&install.root.join("conda-meta"));
+        watch_dir(&install.root.join("conda-meta"));
     } else if !is_system(&install.root) && !is_system(dir) {
-        watch_folder(dir);
+        watch_dir(dir);
     }
     // Any folder of the install may be a link, as may the wheels' `nvidia` above it.
-    let is_inside =
-        |folder: &&Path| folder.starts_with(&install.root) || files::name(folder) == "nvidia";
-    for folder in dir.ancestors().filter(|_| !is_system(&install.root)).filter(is_inside) {
+    let is_inside = |dir_to_watch: &&Path| {
+        dir_to_watch.starts_with(&install.root) || files::name(dir_to_watch) == "nvidia"
+    };
+    for dir_to_watch in dir.ancestors().filter(|_| !is_system(&install.root)).filter(is_inside) {
         // `/usr/local/cuda` may lead through `/etc/alternatives`.
-        let mut link: PathBuf = folder.to_path_buf();
+        let mut link: PathBuf = dir_to_watch.to_path_buf();
         while let Ok(next) = link.read_link() {
-            watch_folder(&link);
+            watch_dir(&link);
             link = files::parent(&link).join(next);
         }
     }

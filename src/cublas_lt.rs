@@ -26,7 +26,7 @@
 //! and convert it with `try_from`.
 //!
 //! cuBLASLt may open NVRTC by name, to compile a kernel. The wheels of CUDA 12 keep NVRTC in another
-//! folder, where the system loader does not look. Turn on `nvrtc` and call `nvrtc::load()` first, which
+//! folder, where the dynamic loader does not look. Turn on `nvrtc` and call `nvrtc::load()` first, which
 //! puts it in the process.
 //!
 //! `cublasLtDisableCpuInstructionsSetMask` is left out: no release exports it.

@@ -2,7 +2,7 @@
 
 /// The pages link to each other as files, which is right in the repository. In rustdoc each page
 /// is a folder, and the repository's other files are not there.
-macro_rules! mend_links {
+macro_rules! fix_links {
     () => {
         r#"
 
@@ -18,7 +18,7 @@ for (const link of document.querySelectorAll(".docblock a[href]")) {
 
 macro_rules! pages {
     ($($page:ident)*) => {$(
-        #[doc = concat!(include_str!(concat!("../docs/", stringify!($page), ".md")), mend_links!())]
+        #[doc = concat!(include_str!(concat!("../docs/", stringify!($page), ".md")), fix_links!())]
         pub mod $page {}
     )*};
 }

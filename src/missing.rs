@@ -78,7 +78,7 @@ fn reported<T: 'static>(result: T) -> T {
     result
 }
 
-#[cfg(loaded = "OpenCL")]
+#[cfg(opened_at_run_time = "OpenCL")]
 mod opencl {
     use super::{Fallback, Missing};
     use crate::opencl::{CL_INVALID_OPERATION, CL_PLATFORM_NOT_FOUND_KHR, cl_int, cl_uint};

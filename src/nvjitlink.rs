@@ -37,7 +37,7 @@ loader!(NVJITLINK, "nvJitLink", version_of);
 #[cfg(feature = "std")]
 fn version_of(library: &Library) -> Option<crate::Version> {
     // A linker drops a library that nothing refers to, and no export is in all its releases.
-    #[cfg(not(any(loaded = "nvJitLink", resolved_by_build = "nvJitLink")))]
+    #[cfg(not(any(opened_at_run_time = "nvJitLink", resolved_by_build = "nvJitLink")))]
     {
         unsafe extern "C" {
             #[link_name = concat!("__nvJitLinkCreate_", env!("NVJITLINK_LINKED_MAJOR"), "_0")]

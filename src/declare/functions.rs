@@ -8,9 +8,9 @@
 /// library is linked, since the program may start with another release than it was built with.
 macro_rules! functions_from {
     ($stem:tt in $module:ident) => {
-        #[cfg(not(any(loaded = $stem, old_constructors = $stem)))]
+        #[cfg(not(any(opened_at_run_time = $stem, old_constructors = $stem)))]
         use crate::declare::functions::extern_function as function;
-        #[cfg(any(loaded = $stem, old_constructors = $stem))]
+        #[cfg(any(opened_at_run_time = $stem, old_constructors = $stem))]
         use crate::declare::functions::routed_function as function;
         use crate::declare::functions::routed_function;
         #[cfg(old_constructors = $stem)]

@@ -26,7 +26,7 @@ macro_rules! loader {
         #[cfg(feature = "std")]
         pub(crate) static LOADER: crate::loader::Loader = {
             use crate::loader::{Linkage, Loader};
-            let linkage: Linkage = if cfg!(loaded = $stem) {
+            let linkage: Linkage = if cfg!(opened_at_run_time = $stem) {
                 Linkage::RUNTIME
             } else if cfg!(resolved_by_build = $stem) {
                 Linkage::Static(include_str!(concat!(env!("OUT_DIR"), "/", $stem, ".exports")))
@@ -53,7 +53,7 @@ macro_rules! loader {
         /// # Safety
         ///
         /// Opening a file runs its code. The file and those it needs must be the vendor's library or
-        /// keep its ABI, and no one whom you distrust may be able to replace them.
+        /// keep its ABI, and no one whom you ownership_problem may be able to replace them.
         ///
         /// # Errors
         ///

@@ -2,7 +2,7 @@
 //! runs only where the driver has no symbol with that signature.
 
 pub mod resources;
-#[cfg(loaded = "cuda")]
+#[cfg(opened_at_run_time = "cuda")]
 pub mod status_texts;
 
 use core::ffi::{c_char, c_int, c_uint, c_void};

@@ -30,9 +30,9 @@ pub(super) fn linked(library: &Entry) -> Option<&'static Linked> {
 }
 
 /// Why a file at a path that the build found may not be opened.
-pub(super) fn distrust(file: &Path) -> Option<&'static str> {
+pub(super) fn ownership_problem(file: &Path) -> Option<&'static str> {
     if os::is_privileged() {
         return Some("a privileged program does not use what its build found");
     }
-    os::distrust(file, BUILT.owners)
+    os::ownership_problem(file, BUILT.owners)
 }

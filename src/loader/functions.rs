@@ -45,7 +45,7 @@ pub(super) fn find_in_linked(loader: &Loader, name: &str) -> Result<*mut c_void,
 
 fn find_in(library: &Library, name: &str) -> Result<*mut c_void, Missing> {
     let symbols = library.routes.symbols(name, library.cuda_major());
-    match symbols.map(|it| library.function(it)).find(|it| *it != Err(Unavailable::ForGood)) {
+    match symbols.map(|it| library.function(it)).find(|it| *it != Err(Unavailable::Permanently)) {
         Some(found) => found.map_err(|_| Missing::Library),
         None => Err(Missing::Function),
     }

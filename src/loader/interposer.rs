@@ -1,4 +1,4 @@
-//! Honours `LD_PRELOAD` for a library that is opened, as the system loader does for a linked one.
+//! Honours `LD_PRELOAD` for a library that is opened, as the dynamic loader does for a linked one.
 
 use core::ffi::c_void;
 use std::ffi::OsString;

@@ -38,10 +38,10 @@ pub(super) enum Exports {
 /// Why a library has no address for a symbol.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Unavailable {
-    ForGood,
+    Permanently,
     /// The process is out of descriptors or memory.
     #[cfg(feature = "cudnn")]
-    ForNow,
+    Temporarily,
 }
 
 /// A library that is in the process, and stays there until it ends.
@@ -153,7 +153,7 @@ impl Library {
             #[cfg(runtime_table)]
             Exports::Table(address_of) => address_of(symbol),
         };
-        address.ok_or(Unavailable::ForGood)
+        address.ok_or(Unavailable::Permanently)
     }
 }
 

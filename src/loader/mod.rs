@@ -65,7 +65,7 @@ pub(crate) struct Loader {
     /// Spares functions a new search on each call while the library is missing.
     has_failed: AtomicBool,
     /// Whether a call has opened it, without asking as `load()` does whether it can run here.
-    is_unasked: AtomicBool,
+    needs_hardware_check: AtomicBool,
 }
 
 impl Loader {
@@ -99,14 +99,16 @@ impl Loader {
             version,
             library: OnceLock::new(),
             has_failed: AtomicBool::new(false),
-            is_unasked: AtomicBool::new(false),
+            needs_hardware_check: AtomicBool::new(false),
         }
     }
 
     pub(crate) fn load(&self) -> Result<&Library, LoadError> {
-        if let (Linkage::Runtime(search), true) = (&self.linkage, self.is_unasked.load(Relaxed)) {
+        if let (Linkage::Runtime(search), true) =
+            (&self.linkage, self.needs_hardware_check.load(Relaxed))
+        {
             self.keep(search(self.entry, Purpose::Load))?;
-            self.is_unasked.store(false, Relaxed);
+            self.needs_hardware_check.store(false, Relaxed);
         }
         self.obtain(Purpose::Load)
     }
@@ -146,7 +148,7 @@ impl Loader {
         };
         match &outcome {
             Ok(_) if purpose == Purpose::Call && self.entry.needs_gpu => {
-                self.is_unasked.store(true, Relaxed)
+                self.needs_hardware_check.store(true, Relaxed)
             }
             // Calls still go to a library that is too new.
             Err(why) if !why.is_temporary && why.kind != LoadErrorKind::DriverTooOld => {

@@ -6,7 +6,7 @@ use std::path::Path;
 use locate::catalog::Entry;
 use locate::choice::Inspector;
 use locate::files::{Failure, FileKind, LoadErrorKind};
-use locate::places::{Environment, Loaded, Step};
+use locate::locations::{Environment, Loaded, Step};
 use locate::search::{self, Opened, Search};
 
 use super::process::{self, trace};
@@ -45,7 +45,7 @@ pub(super) fn search(library: &'static Entry, purpose: Purpose) -> Result<Opened
         }
         Err(failure) if failure.is_temporary || failure.is_final => Err(failure),
         Err(failure) => {
-            let _keeps_it_loaded = search.ask_system_loader(library).ok_or(failure)?;
+            let _keeps_it_loaded = search.ask_dynamic_loader(library).ok_or(failure)?;
             loaded(library)
         }
     }

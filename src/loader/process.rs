@@ -10,18 +10,18 @@ use std::{env, format, io};
 
 use locate::catalog::{Entry, LIBRARIES, OPENCL, Provider};
 use locate::files::{self, Target, names};
-use locate::places::{Environment, Loaded, Process};
+use locate::locations::{Environment, Loaded, Process};
 use locate::search;
 
 use super::{built, os};
 
 /// A tracer wraps a few functions. What has these too is a whole OpenCL, such as Oclgrind.
-const OF_A_WHOLE_OPENCL: [&str; 3] =
+const FULL_OPENCL_FUNCTIONS: [&str; 3] =
     ["clGetPlatformIDs", "clRetainSampler", "clEnqueueNativeKernel"];
 
 /// A program or a shared library in this process.
 pub(super) struct Object {
-    /// As the system loader names it, which may be by a relative path.
+    /// As the dynamic loader names it, which may be by a relative path.
     pub(super) file: PathBuf,
     pub(super) soname: String,
     /// Whether the object that holds this crate is linked to it. Only ELF tells.
@@ -44,7 +44,7 @@ pub(super) fn environment(library: &Entry) -> Environment<'static> {
     let mut process = Process {
         loaded: loaded(&objects, library.provider),
         build_files: built::BUILT.files,
-        distrust: Some(built::distrust),
+        ownership_problem: Some(built::ownership_problem),
         loader_path: os::loader_path(),
         is_privileged: os::is_privileged(),
         ..Process::default()
@@ -103,7 +103,7 @@ fn loaded(objects: &[Object], provider: Provider) -> Vec<Loaded> {
         }
     }
     if provider == Provider::OpenCl && loaded.is_empty() {
-        let whole = objects.iter().find(|object| defines(&object.file, &OF_A_WHOLE_OPENCL));
+        let whole = objects.iter().find(|object| defines(&object.file, &FULL_OPENCL_FUNCTIONS));
         loaded.extend(whole.map(|object| as_copy_of(&OPENCL, object)));
     }
     loaded

@@ -50,12 +50,12 @@ impl Shim {
     }
 
     fn address(&self, symbol: &str) -> Result<*mut c_void, Unavailable> {
-        search::address(&self.handle, symbol).ok_or(Unavailable::ForGood)?;
+        search::address(&self.handle, symbol).ok_or(Unavailable::Permanently)?;
         self.reach(symbol).map_err(|why| {
             process::trace(self.candidate.library, &|| {
                 format!("{symbol} cannot be called: {}", why.report)
             });
-            if why.is_temporary { Unavailable::ForNow } else { Unavailable::ForGood }
+            if why.is_temporary { Unavailable::Temporarily } else { Unavailable::Permanently }
         })
     }
 

@@ -1,4 +1,4 @@
-//! The system loader on Unix.
+//! The dynamic loader on Unix.
 
 use core::ffi::{CStr, c_char, c_void};
 use core::mem::MaybeUninit;
@@ -49,7 +49,7 @@ pub(super) fn file_of(address: *mut c_void) -> Option<PathBuf> {
 }
 
 /// Why another user could have put `file` there, given who owned the build's files and their folders.
-pub(super) fn distrust(file: &Path, owners: &[u32]) -> Option<&'static str> {
+pub(super) fn ownership_problem(file: &Path, owners: &[u32]) -> Option<&'static str> {
     // SAFETY: it has no conditions.
     let user = unsafe { libc::geteuid() };
     let is_trusted = |it: Metadata| [0, user].iter().chain(owners).any(|owner| *owner == it.uid());

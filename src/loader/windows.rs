@@ -1,4 +1,4 @@
-//! The system loader on Windows.
+//! The dynamic loader on Windows.
 
 use core::ffi::c_void;
 use core::ptr::null_mut;
@@ -65,7 +65,7 @@ pub(super) fn absolute(file: PathBuf) -> PathBuf {
 }
 
 /// Why another user could have put `file` there.
-pub(super) fn distrust(file: &Path, _owners: &[u32]) -> Option<&'static str> {
+pub(super) fn ownership_problem(file: &Path, _owners: &[u32]) -> Option<&'static str> {
     let mut roots = ["USERPROFILE", "ProgramFiles"].into_iter().filter_map(process::variable);
     let is_safe = roots
         .any(|root| !root.is_empty() && files::real(file).starts_with(files::real(root.as_ref())));

@@ -6,7 +6,7 @@ use std::vec::Vec;
 
 use locate::catalog::CUDART;
 use locate::files::{self, Disk, FileKind, Layout, Target, release};
-use locate::places::LINK_FOLDER_MARK;
+use locate::locations::LINK_DIR_MARKER;
 
 use crate::LoadError;
 
@@ -39,7 +39,7 @@ pub fn include_dirs() -> Result<Vec<PathBuf>, LoadError> {
     let major = nvrtc.version().map(|version| version.major);
     // Under Cargo a linked NVRTC comes from the build's folder of links.
     let is_as_built =
-        cfg!(resolved_by_build = "nvrtc") || nvrtc.path().with_file_name(LINK_FOLDER_MARK).exists();
+        cfg!(resolved_by_build = "nvrtc") || nvrtc.path().with_file_name(LINK_DIR_MARKER).exists();
     let file = match include_str!(concat!(env!("OUT_DIR"), "/nvrtc.linked")) {
         linked if is_as_built && !linked.is_empty() => Path::new(linked),
         _ => nvrtc.path(),

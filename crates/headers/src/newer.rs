@@ -25,7 +25,7 @@ pub struct Additions {
     numbers: String,
     members: String,
     /// What the headers have that could not be taken, and why.
-    pub passed_over: Vec<String>,
+    pub skipped: Vec<String>,
 }
 
 impl Additions {
@@ -37,7 +37,7 @@ impl Additions {
         if known::age(&installed).is_some_and(|age| Some(age) < known.age) {
             return;
         }
-        self.passed_over.extend(unsupported.iter().map(|name| format!("{name} has no Rust form")));
+        self.skipped.extend(unsupported.iter().map(|name| format!("{name} has no Rust form")));
         let mut changed: Vec<String> = Vec::new();
         for (name, shape) in installed.items.iter().filter(|it| installed.defines(it.0)) {
             match (known.digest(name), known::moving_number(name, shape)) {
@@ -56,12 +56,12 @@ impl Additions {
         // A new item that needs a changed one would get the wrong ABI, so it goes too.
         for name in changed {
             installed.items.remove(&name);
-            self.passed_over.push(format!("{name} has changed, and stays as it was"));
+            self.skipped.push(format!("{name} has changed, and stays as it was"));
         }
         if installed.items.keys().any(|name| known.digest(name).is_none()) {
             let faults = installed.remove_unsound_items().into_iter();
             let new = faults.filter(|(name, _)| known.digest(name).is_none());
-            self.passed_over.extend(new.map(|(name, fault)| format!("{name} {fault}")));
+            self.skipped.extend(new.map(|(name, fault)| format!("{name} {fault}")));
             self.take_items(known, &installed);
         }
     }
@@ -89,9 +89,7 @@ impl Additions {
                 (Some(old), _) if enums::is_sentinel(member) => {
                     self.set_number(member, old.max(value))
                 }
-                (Some(old), _) => {
-                    self.passed_over.push(format!("{path} is {value}, and stays {old}"))
-                }
+                (Some(old), _) => self.skipped.push(format!("{path} is {value}, and stays {old}")),
                 (None, Shape::Extension(_))
                     if installed.shape(&format!("{member}_fn")).is_some() =>
                 {
@@ -100,12 +98,12 @@ impl Additions {
                 (None, Shape::Enum(_)) => {
                     let taken = taken.get_or_insert_with(|| known.member_digests(name));
                     match new_enumerator_fault(name, value, taken) {
-                        Some(fault) => self.passed_over.push(format!("{path} {fault}")),
+                        Some(fault) => self.skipped.push(format!("{path} {fault}")),
                         None => added += &format!("#[doc = {DOC:?}] {member} = {value}, "),
                     }
                     taken.push(value);
                 }
-                (None, _) => self.passed_over.push(format!("{path} has no Rust form")),
+                (None, _) => self.skipped.push(format!("{path} has no Rust form")),
             }
         }
         if !added.is_empty() {
@@ -131,9 +129,7 @@ impl Additions {
         for (name, shape) in installed.items.iter().filter(|(name, _)| is_new(name)) {
             let needed = installed.reached_from(shape.dependencies());
             match needed.into_iter().find(is_drivers).filter(|_| !is_drivers(&name.as_str())) {
-                Some(needed) => {
-                    self.passed_over.push(format!("{name} needs the driver's {needed}"))
-                }
+                Some(needed) => self.skipped.push(format!("{name} needs the driver's {needed}")),
                 None => {
                     *self.modules.entry(placement.module(name)).or_default() += &emitter.item(name);
                     if matches!(shape, Shape::Function(_)) && installed.owner(name).0 == &CUDART {

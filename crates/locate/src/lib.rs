@@ -14,7 +14,7 @@ pub mod choice;
 #[cfg(feature = "std")]
 pub mod files;
 #[cfg(feature = "std")]
-pub mod places;
+pub mod locations;
 pub mod routes;
 #[cfg(feature = "std")]
 pub mod search;

@@ -45,7 +45,7 @@ pub fn take(call: impl FnOnce() -> cudaError) -> cudaError {
 
 /// Drops the override, and returns the last error as C sees it.
 #[inline]
-fn reveal_runtimes() -> cudaError {
+fn drop_override_and_peek() -> cudaError {
     replace_override(None);
     // SAFETY: it has no conditions.
     unsafe { cudaPeekAtLastError() }
@@ -55,7 +55,7 @@ fn reveal_runtimes() -> cudaError {
 #[inline]
 pub fn set(status: cudaError) {
     if cfg!(feature = "std") && status != SUCCESS {
-        replace_override(Some([status, reveal_runtimes()]));
+        replace_override(Some([status, drop_override_and_peek()]));
     }
 }
 
@@ -74,7 +74,7 @@ pub fn tolerating(
 ) -> cudaError {
     // SAFETY: it has no conditions.
     let seen_by_rust = unsafe { cudaPeekAtLastError() };
-    let (seen_by_c, status) = (reveal_runtimes(), call());
+    let (seen_by_c, status) = (drop_override_and_peek(), call());
     if status != SUCCESS && !is_harmless(status) {
         return status;
     }

@@ -52,7 +52,7 @@ pub(crate) fn loaded_objects() -> Vec<Object> {
     listing.objects
 }
 
-/// The file of the object that the system loader calls `name`. A relative name leads from the
+/// The file of the object that the dynamic loader calls `name`. A relative name leads from the
 /// folder that was current when it was loaded, so the kernel is asked.
 pub(crate) fn absolute(name: PathBuf) -> PathBuf {
     let maps =

@@ -1,4 +1,4 @@
-//! The driver alone. The bundle also runs these behind a stand-in that has only the symbols of
+//! The driver alone. The bundle also runs these behind a mock that has only the symbols of
 //! CUDA 11.8, so that the adapters work on the real GPU.
 
 use std::ptr::null_mut;

@@ -80,7 +80,7 @@ fn print_path(name: &str, library: Loaded) {
     }
 }
 
-/// The symbol must be a stand-in that takes nothing and returns a number.
+/// The symbol must be a mock that takes nothing and returns a number.
 fn call_symbol(library: &Library, symbol: &str) {
     let answer: Option<c_int> = library.symbol(symbol).map(|address| unsafe {
         std::mem::transmute::<*mut std::ffi::c_void, extern "C" fn() -> c_int>(address.as_ptr())()

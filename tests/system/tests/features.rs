@@ -81,16 +81,16 @@ fn every_choice_on_any_few_axes_builds() {
     assert!(combinations.len() > 20, "{count} axes give no combination");
     println!("{} combinations", combinations.len());
     // conda-forge has no archive of an add-on, and a check links nothing.
-    let made_up = work_dir("archives/lib").unwrap();
+    let mocks = work_dir("archives/lib").unwrap();
     for library in LIBRARIES.iter().filter(|it| it.add_on().is_some()) {
-        fs::write(made_up.join(names::archive_of(library, Os::Elf)), archive(&[])).unwrap();
+        fs::write(mocks.join(names::archive_of(library, Os::Elf)), archive(&[])).unwrap();
     }
     let mut failures = String::new();
     for features in combinations {
         let mut check = cargo("rustc --lib --profile check --no-default-features --features");
         check.args([&features, "--", "-Dwarnings"]).env("CARGO_INCREMENTAL", "0");
         check.env("CUDA_PATH", if features.contains("static") { &archives } else { &shared });
-        check.env("CONDA_PREFIX", made_up.parent().unwrap()).envs(wheels::add_ons().unwrap());
+        check.env("CONDA_PREFIX", mocks.parent().unwrap()).envs(wheels::add_ons().unwrap());
         let output = check.output().unwrap();
         let messages = String::from_utf8_lossy(&output.stderr);
         // rustc's warnings about the build script are not errors, so they are sought here.

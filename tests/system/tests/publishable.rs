@@ -112,12 +112,12 @@ fn no_package_has_a_binary_or_a_line_of_a_vendors_header() -> Result<()> {
         Err(_) => true,
     };
     let packages = Unpacked::new()?;
-    let planted = ["include/curand.h", "lib/libcudart.so"].map(|file| {
+    let injected = ["include/curand.h", "lib/libcudart.so"].map(|file| {
         let copy = packages.0.join(file.replace('/', "-"));
         fs::copy(cuda.join(file), &copy).map(|_| copy).unwrap()
     });
     let found: HashSet<PathBuf> = files_under(&packages.0)?.into_iter().filter(is_theirs).collect();
-    assert_eq!(found, HashSet::from(planted));
+    assert_eq!(found, HashSet::from(injected));
     Ok(())
 }
 

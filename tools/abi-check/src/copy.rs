@@ -1,4 +1,4 @@
-//! A copy of the crate to check, or to plant faults in.
+//! A copy of the crate to check, or to inject faults in.
 
 use std::fs;
 use std::path::{Path, PathBuf};

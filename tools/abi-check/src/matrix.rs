@@ -9,7 +9,7 @@ use locate::catalog::{Entry, Family};
 
 use super::api::Kind;
 use super::c::{Compiler, Declared, Headers};
-use super::calls::{self, Call, Caller, StandIn};
+use super::calls::{self, Call, Caller, Mock};
 use super::compare;
 use super::report::Report;
 use super::rust::{Bindings, Build};
@@ -22,7 +22,7 @@ use testkit::setup::{Variables, wheels};
 pub struct Matrix {
     pub scope: Scope,
     releases: Vec<Declared>,
-    stand_ins: Vec<StandIn>,
+    mocks: Vec<Mock>,
 }
 
 pub fn loaded_bindings(scope: Scope, crate_dir: &Path) -> Result<Bindings> {
@@ -67,7 +67,7 @@ impl Matrix {
         for family in scope.families() {
             releases.extend(read_family(scope, family, bindings)?);
         }
-        Ok(Matrix { scope, stand_ins: in_parallel(&releases, StandIn::build)?, releases })
+        Ok(Matrix { scope, mocks: in_parallel(&releases, Mock::build)?, releases })
     }
 
     pub fn titles(&self) -> String {
@@ -129,10 +129,9 @@ impl Matrix {
         let build = Build { crate_dir, features, configure: &configure, ..Build::default() };
         let all: Vec<Call> = calls::calls(bindings);
         let caller = Caller::build(&format!("loaded, {profile}"), &build, bindings, all.clone())?;
-        let run =
-            |(index, stand_in)| calls::check(&caller, &self.releases, index, &[stand_in], report);
+        let run = |(index, mock)| calls::check(&caller, &self.releases, index, &[mock], report);
         let reached: Vec<HashSet<&str>> =
-            self.stand_ins.iter().enumerate().map(run).collect::<Result<_>>()?;
+            self.mocks.iter().enumerate().map(run).collect::<Result<_>>()?;
         report.place = caller.label;
         for Call { item, .. } in all.iter().filter(|call| call.is_of_function()) {
             if !reached.iter().any(|paths| paths.contains(&*item.path)) {
@@ -178,15 +177,14 @@ impl Matrix {
         let runtime = match self.scope.families()[..] {
             [Family::AddOn(_)] => {
                 let headers = Headers::of(Pin::newest(Family::Cuda))?;
-                Some(StandIn::build(&Declared::read(&headers, &Compiler::native("g++"))?)?)
+                Some(Mock::build(&Declared::read(&headers, &Compiler::native("g++"))?)?)
             }
             _ => None,
         };
         for (indices, mode, std) in self.linked_builds() {
-            let stand_ins =
-                Vec::from_iter(indices.iter().map(|it| &self.stand_ins[*it]).chain(&runtime));
+            let mocks = Vec::from_iter(indices.iter().map(|it| &self.mocks[*it]).chain(&runtime));
             let mut variables: Variables =
-                stand_ins.iter().flat_map(|it| it.variables.clone()).collect();
+                mocks.iter().flat_map(|it| it.variables.clone()).collect();
             variables.push(("GPU_COMPUTE_SYS_LINK", mode.into()));
             // A library that the release lacks cannot be linked.
             let pins = indices.iter().map(|it| self.releases[*it].headers.pin);
@@ -208,7 +206,7 @@ impl Matrix {
             let build = Build { crate_dir, features, variables, ..Build::default() };
             let caller = Caller::build(&label, &build, bindings, calls)?;
             for &index in &indices {
-                let own_first = [&[&self.stand_ins[index]], &stand_ins[..]].concat();
+                let own_first = [&[&self.mocks[index]], &mocks[..]].concat();
                 calls::check(&caller, &self.releases, index, &own_first, report)?;
             }
         }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use locate::places::ROOT_VARIABLES;
+use locate::locations::ROOT_VARIABLES;
 
 use super::median;
 use testkit::process::{Run, root, without_cargo_variables};

@@ -61,7 +61,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// The runtime of each minor version, which is small, and stand-ins for some old drivers.
+/// The runtime of each minor version, which is small, and mocks for some old drivers.
 fn add_other_releases(bundle: &Path) -> Result<()> {
     let all: Vec<Release> = Release::all();
     for minor in all.chunk_by(|a, b| a.number() == b.number()) {

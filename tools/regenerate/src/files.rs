@@ -48,7 +48,7 @@ pub fn module_list() -> File {
 pub fn of(union: &Union, docs: &dyn Fn(&str, Option<&str>) -> Vec<String>) -> Vec<File> {
     let (api, placement) = (&union.bound, Placement::of(&union.bound));
     let emitter = Emitter { api, docs, form: &|name| form(union, name) };
-    let newest = &union.editions[union.editions.len() - 1];
+    let newest = &union.parsed_releases[union.parsed_releases.len() - 1];
     let index: String = known::index(api, &newest.api, &newest.unexported);
     let mut files: Vec<File> = vec![(known::index_file(api.family), index)];
     for module in modules::of(api.family) {

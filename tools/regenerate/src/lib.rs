@@ -17,7 +17,7 @@ use crate::files::File;
 use crate::reference::complete::check_complete;
 use crate::reference::document::Reference;
 use crate::reference::summaries;
-use crate::unite::{adapters, differences, editions, unite};
+use crate::unite::{adapters, differences, parsed_releases, unite};
 use testkit::process::root;
 use testkit::project::write_if_changed;
 use testkit::releases::Pin;
@@ -29,18 +29,18 @@ pub fn regenerate(families: &[Family], check: bool) -> Result<()> {
     system::install(&system::BASE)?;
     let mut sources = vec![files::module_list(), libraries::table()];
     for &family in families {
-        let editions = editions::all(family)?;
+        let parsed_releases = parsed_releases::all(family)?;
         if let Some((file, text)) = digests(family)? {
             write(&file, &text, check)?;
         }
-        let union = unite(editions, &adapters::of(family))?;
+        let union = unite(parsed_releases, &adapters::of(family))?;
         differences::ensure_decided(&union, differences::DECISIONS)?;
         check_complete(&union.bound)?;
         let reference = Reference::of(&union)?;
         sources.extend(files::of(&union, &|name, member| reference.lines(name, member)));
         sources.extend(files::routes(&union).into_iter().chain(summaries::indexes(&union.bound)));
         sources.extend(files::runtime_symbols(&union));
-        eprintln!("{} releases of {}", union.editions.len(), reference.count_links());
+        eprintln!("{} releases of {}", union.parsed_releases.len(), reference.count_links());
     }
     sources.iter().try_for_each(|(name, text)| write(&format!("src/generated/{name}"), text, check))
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use bindgen::callbacks::{MacroParsingBehavior, ParseCallbacks};
 use locate::catalog::Entry;
 
-/// Headers that `stand_ins.h` replaces. Each becomes an empty file.
+/// Headers that `replacements.h` replaces. Each becomes an empty file.
 const REPLACED: &str = "assert.h float.h inttypes.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h \
     stdlib.h string.h cstdlib cuda_bf16.h cuda_fp16.h cuda_fp8.h d3d9.h d3d10.h d3d11.h va/va.h \
     GL/gl.h EGL/egl.h EGL/eglext.h vdpau/vdpau.h";
@@ -31,7 +31,7 @@ pub struct Headers<'a> {
 pub struct Request<'a> {
     /// The libraries to switch on in `wrapper.h`.
     pub libraries: &'a [&'a Entry],
-    /// The macros to evaluate, and a macro of `stand_ins.h` to pass each through, if any.
+    /// The macros to evaluate, and a macro of `replacements.h` to pass each through, if any.
     pub values: Vec<&'a str>,
     pub conversion: &'a str,
     /// Initialisers, each with its elements to evaluate. One's name is `<macro>_<index>`.
@@ -129,7 +129,7 @@ impl Request<'_> {
                 source.extend(switches.map(|name| format!("#define {name}\n")));
             }
         }
-        source += include_str!("stand_ins.h");
+        source += include_str!("replacements.h");
         source += wrapper;
         let conversion = self.conversion;
         let mut probe = |name: &str, declaration: String| {

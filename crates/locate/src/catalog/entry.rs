@@ -80,9 +80,9 @@ pub struct AddOn {
     /// The variables that name an install of it, strongest first.
     pub roots: &'static [&'static str],
     /// The folders in such an install that may hold the rest, as in a build from the source.
-    pub subfolders: &'static [&'static str],
+    pub subdirs: &'static [&'static str],
     /// Its installer's folder under `Program Files/NVIDIA`, if it has one.
-    pub windows_folder: Option<&'static str>,
+    pub windows_dir: Option<&'static str>,
     /// The stem of the file that tells which CUDA it was built for.
     pub marked_file: &'static str,
     /// The text just before CUDA's version there, on Linux and on Windows. Its own may precede
@@ -115,7 +115,7 @@ pub struct Files {
     /// Those in that header, in its order: one for 1000 × major + 10 × minor, or one for each part.
     pub version_macros: &'static [&'static str],
     /// Its directories under `nvidia/` in the wheels. The toolkit's share one from CUDA 13 on.
-    pub wheel_folders: &'static [&'static str],
+    pub wheel_dirs: &'static [&'static str],
     pub archive: Archive,
 }
 

@@ -23,7 +23,7 @@ const NO_FILES: Files = Files {
     version_symbols: &[],
     header: "",
     version_macros: &[],
-    wheel_folders: &[],
+    wheel_dirs: &[],
     archive: ARCHIVE,
 };
 
@@ -100,7 +100,7 @@ pub static CUDART: Entry = Entry {
         ],
         header: "cuda_runtime_api.h",
         version_macros: &["CUDART_VERSION"],
-        wheel_folders: &["cuda_runtime"],
+        wheel_dirs: &["cuda_runtime"],
         archive: Archive {
             package: "cuda-cudart-static_linux-64=12.8.90",
             is_on_windows: true,
@@ -135,7 +135,7 @@ pub static CURAND: Entry = Entry {
         oldest_checked: [10, 3, 0],
         header: "curand.h",
         version_macros: &["CURAND_VER_MAJOR", "CURAND_VER_MINOR", "CURAND_VER_PATCH"],
-        wheel_folders: &["curand"],
+        wheel_dirs: &["curand"],
         archive: Archive { package: "libcurand-static=10.3.9.90", ..ARCHIVE },
         ..NO_FILES
     },
@@ -180,7 +180,7 @@ pub static CUFFT: Entry = Entry {
         oldest_checked: [10, 9, 0],
         header: "cufft.h",
         version_macros: &["CUFFT_VER_MAJOR", "CUFFT_VER_MINOR", "CUFFT_VER_PATCH"],
-        wheel_folders: &["cufft"],
+        wheel_dirs: &["cufft"],
         archive: Archive {
             suffix: "_static_nocallback",
             package: "libcufft-static=11.3.3.83",
@@ -225,7 +225,7 @@ pub static CUBLAS: Entry = Entry {
         oldest_checked: [11, 11, 0],
         header: "cublas_api.h",
         version_macros: &["CUBLAS_VER_MAJOR", "CUBLAS_VER_MINOR", "CUBLAS_VER_PATCH"],
-        wheel_folders: &["cublas"],
+        wheel_dirs: &["cublas"],
         archive: Archive { package: "libcublas-static=12.8.4.1", ..ARCHIVE },
         ..NO_FILES
     },
@@ -289,7 +289,7 @@ pub static CUSPARSE: Entry = Entry {
         version_symbols: &[([12, 8, 1], "cusparseSpGEAM"), ([12, 7, 2], "cusparseSpMVOp")],
         header: "cusparse.h",
         version_macros: &["CUSPARSE_VER_MAJOR", "CUSPARSE_VER_MINOR", "CUSPARSE_VER_PATCH"],
-        wheel_folders: &["cusparse"],
+        wheel_dirs: &["cusparse"],
         archive: Archive {
             package: "libcusparse-static=12.5.8.93",
             // Those of nvJitLink's archive.
@@ -335,7 +335,7 @@ pub static CUSOLVER: Entry = Entry {
         oldest_checked: [11, 4, 1],
         header: "cusolver_common.h",
         version_macros: &["CUSOLVER_VER_MAJOR", "CUSOLVER_VER_MINOR", "CUSOLVER_VER_PATCH"],
-        wheel_folders: &["cusolver"],
+        wheel_dirs: &["cusolver"],
         archive: Archive { package: "libcusolver-static=11.7.3.90", ..ARCHIVE },
         ..NO_FILES
     },
@@ -387,7 +387,7 @@ pub static NVRTC: Entry = Entry {
         ],
         oldest_checked: [11, 8, 0],
         header: "nvrtc.h",
-        wheel_folders: &["cuda_nvrtc"],
+        wheel_dirs: &["cuda_nvrtc"],
         archive: Archive {
             package: "cuda-nvrtc-static=12.8.93",
             is_on_windows: true,
@@ -434,7 +434,7 @@ pub static NVJITLINK: Entry = Entry {
             ([12, 0, 0], "__nvJitLinkCreate_12_0"),
         ],
         header: "nvJitLink.h",
-        wheel_folders: &["nvjitlink"],
+        wheel_dirs: &["nvjitlink"],
         archive: Archive {
             package: "libnvjitlink-static=12.8.93",
             is_on_windows: true,
@@ -534,8 +534,8 @@ pub static NCCL: Entry = Entry {
             2.28.3 2.28.7 2.28.9 2.29.2 2.29.7 2.30.3 2.30.4 2.30.7 2.31.2 2.32.7",
         other_packages: "conda-forge's nccl or NVIDIA's libnccl2",
         roots: &["NCCL_HOME", "NCCL_ROOT"],
-        subfolders: &["build"],
-        windows_folder: None,
+        subdirs: &["build"],
+        windows_dir: None,
         marked_file: "nccl",
         version_marks: ["+cuda"; 2],
         switches: &["NCCL_OS_LINUX"],
@@ -548,7 +548,7 @@ pub static NCCL: Entry = Entry {
         oldest_checked: [2, 18, 0],
         header: "nccl.h",
         version_macros: &["NCCL_MAJOR", "NCCL_MINOR", "NCCL_PATCH"],
-        wheel_folders: &["nccl"],
+        wheel_dirs: &["nccl"],
         ..NO_FILES
     },
     dependencies: &[],
@@ -590,8 +590,8 @@ pub static CUDNN: Entry = Entry {
             cu13 9.28.0.42 9.29.0.40",
         other_packages: "conda-forge's cudnn or NVIDIA's libcudnn9",
         roots: &["CUDNN_PATH", "CUDNN_HOME", "CUDNN_ROOT"],
-        subfolders: &[],
-        windows_folder: Some("CUDNN"),
+        subdirs: &[],
+        windows_dir: Some("CUDNN"),
         // The name of the cuBLASLt that it opens, from a letter that is rare in machine code.
         marked_file: "cudnn_adv",
         version_marks: ["lasLt.so.", "lasLt64_"],
@@ -607,7 +607,7 @@ pub static CUDNN: Entry = Entry {
         version_symbols: &[([9, 22, 0], "cudnnCausalConv1dForward")],
         header: "cudnn_version.h",
         version_macros: &["CUDNN_MAJOR", "CUDNN_MINOR", "CUDNN_PATCHLEVEL"],
-        wheel_folders: &["cudnn", "cudnn_jit"],
+        wheel_dirs: &["cudnn", "cudnn_jit"],
         ..NO_FILES
     },
     dependencies: &[

@@ -6,13 +6,13 @@ use crate::catalog::{Dependency, Entry, Reach, Versions, owner};
 use crate::files::{
     Disk, Failure, FileKind, Os, Release, are_installed_together, binary, name, names,
 };
-use crate::places::Trust;
+use crate::locations::Trust;
 
 #[derive(Clone)]
 pub struct Candidate {
     pub library: &'static Entry,
     pub file: PathBuf,
-    /// The name that the system loader knows it by.
+    /// The name that the dynamic loader knows it by.
     pub soname: String,
     /// The files of the sub-libraries that it has.
     pub sub_libraries: Vec<PathBuf>,
@@ -21,13 +21,13 @@ pub struct Candidate {
     pub release: Release,
     pub presence: Presence,
     /// The index of its place.
-    pub place: usize,
+    pub location: usize,
     pub trust: Trust,
     /// Whether it bears on the choice of other libraries. A file that is considered only as a
     /// dependency does not, and neither does one that an earlier search chose.
-    pub has_a_say: bool,
+    pub affects_other_choices: bool,
     /// The worst doubt that its install gives. The ranking adds that of the hardware.
-    pub doubt: Option<Doubt>,
+    pub defect: Option<Defect>,
     /// The files of the program's other libraries that cannot work with this copy.
     pub too_old_for: Vec<PathBuf>,
 }
@@ -45,17 +45,17 @@ pub enum Presence {
 
 /// Why a file is second best. The least comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Doubt {
+pub enum Defect {
     /// Its install lacks so many of the program's libraries.
-    Lacks(usize),
+    MissingLibraries(usize),
     /// An add-on that was built for another CUDA major than the one in use.
-    OtherMajor,
-    Old,
+    OtherCudaMajor,
+    TooOld,
     Incomplete,
     CannotRun,
     /// An OpenCL loader that came with a toolkit. It has no layers, and lacks newer functions.
-    ToolkitsOwn,
-    SeesNoPlatform,
+    BundledWithToolkit,
+    NoPlatform,
 }
 
 impl Candidate {
@@ -69,10 +69,10 @@ impl Candidate {
             incomplete: None,
             release,
             presence: Presence::OnDisk,
-            place: 0,
+            location: 0,
             trust: Trust::Named,
-            has_a_say: true,
-            doubt: None,
+            affects_other_choices: true,
+            defect: None,
             too_old_for: Vec::new(),
         }
     }
@@ -99,7 +99,7 @@ impl Candidate {
     }
 
     /// 0 if it is complete, and the higher the more needed the first sub-library that it lacks is.
-    pub(crate) fn shortfall(&self) -> usize {
+    pub(crate) fn incompleteness(&self) -> usize {
         let from_first_lack = self
             .library
             .dependencies
@@ -111,7 +111,7 @@ impl Candidate {
     /// Whether `user` can work with this copy of one of its dependencies.
     pub(crate) fn can_serve(&self, disk: &Disk, user: &Candidate, versions: Versions) -> bool {
         let minor = |it: &Candidate| it.release.version.map(|[_, minor, _]| minor);
-        self.release.goes_with(user.release.cuda_major)
+        self.release.is_compatible_with(user.release.cuda_major)
             && match versions {
                 Versions::SameInstall | Versions::SameCudaMajor => true,
                 Versions::HasImportedFunctions => self.missing_import(disk, user).is_none(),

@@ -2,30 +2,30 @@
 
 use std::path::{Path, PathBuf};
 
-use super::candidate::{Candidate, Doubt};
+use super::candidate::{Candidate, Defect};
 use crate::files::{self, Disk, FileKind, name, parent};
-use crate::places::{Environment, Places, Step, Trust};
+use crate::locations::{Environment, Locations, Step, Trust};
 
 /// Gives each loader its doubt.
-pub fn judge(places: &Places, loaders: &mut [Candidate]) {
-    let environment = places.environment;
+pub fn judge(locations: &Locations, loaders: &mut [Candidate]) {
+    let environment = locations.environment;
     let real: Vec<PathBuf> = loaders.iter().map(|loader| files::real(&loader.file)).collect();
     if real.iter().all(|file| *file == real[0]) {
         return;
     }
     // A toolkit's loader reads this variable, and Debian 12's does not.
-    let toolkits_will_do = environment.path("OCL_ICD_FILENAMES").is_some();
+    let prefers_any_loader = environment.path("OCL_ICD_FILENAMES").is_some();
     for (loader, real) in loaders.iter_mut().zip(&real) {
-        let step = places.list[loader.place].step;
+        let step = locations.list[loader.location].step;
         if matches!(step, Step::Loaded | Step::LibDir) {
             continue;
         }
-        if !toolkits_will_do && (step == Step::NamedInstall || is_in_toolkit(real)) {
+        if !prefers_any_loader && (step == Step::NamedInstall || is_in_toolkit(real)) {
             // A toolkit is on the loader's path for its other libraries.
-            (loader.doubt, loader.trust) = (Some(Doubt::ToolkitsOwn), Trust::Guess);
+            (loader.defect, loader.trust) = (Some(Defect::BundledWithToolkit), Trust::Automatic);
         }
-        if places.layout.kind == FileKind::Shared && !sees_platforms(environment, real) {
-            loader.doubt = Some(Doubt::SeesNoPlatform);
+        if locations.layout.kind == FileKind::Shared && !sees_platforms(environment, real) {
+            loader.defect = Some(Defect::NoPlatform);
         }
     }
 }
@@ -42,11 +42,11 @@ fn is_in_toolkit(real_file: &Path) -> bool {
 fn sees_platforms(environment: &Environment, loader: &Path) -> bool {
     let disk = &environment.disk;
     let strings = disk.read_text(loader);
-    let is_folder = |it: &&str| it.starts_with('/') && Path::new(it).ends_with("OpenCL/vendors");
+    let is_directory = |it: &&str| it.starts_with('/') && Path::new(it).ends_with("OpenCL/vendors");
     // The first string may follow code, with no NUL between.
     let mut pieces = strings.split(['\0', char::REPLACEMENT_CHARACTER]);
     // Without a folder it is a driver itself, or it reads Windows's registry.
-    let Some(folder) = pieces.find(is_folder) else { return true };
+    let Some(directory) = pieces.find(is_directory) else { return true };
     let variable = |name: &str| environment.path(name).filter(|_| strings.contains(name));
     if variable("OCL_ICD_FILENAMES").is_some() {
         return true;
@@ -54,16 +54,16 @@ fn sees_platforms(environment: &Environment, loader: &Path) -> bool {
     match (variable("OCL_ICD_VENDORS").or(variable("OPENCL_VENDOR_PATH")), environment.sysroot()) {
         // It may name one driver in place of a folder.
         (Some(named), _) => !named.is_dir() || lists_a_driver(disk, &named, 1),
-        (None, Some(system)) if folder.starts_with("/etc/") => {
-            lists_a_driver(disk, &system.join(&folder[1..]), 1)
+        (None, Some(system)) if directory.starts_with("/etc/") => {
+            lists_a_driver(disk, &system.join(&directory[1..]), 1)
         }
-        (None, _) => lists_a_driver(disk, Path::new(folder), 1),
+        (None, _) => lists_a_driver(disk, Path::new(directory), 1),
     }
 }
 
-/// conda's loader also looks into subfolders, where a package puts a link to the system's folder.
-fn lists_a_driver(disk: &Disk, folder: &Path, depth: u32) -> bool {
-    disk.children(folder, "").into_iter().any(|path| {
+/// conda's loader also looks into subdirs, where a package puts a link to the system's folder.
+fn lists_a_driver(disk: &Disk, directory: &Path, depth: u32) -> bool {
+    disk.children(directory, "").into_iter().any(|path| {
         if !name(&path).ends_with(".icd") {
             return depth > 0 && lists_a_driver(disk, &path, depth - 1);
         }

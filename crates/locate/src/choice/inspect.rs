@@ -8,7 +8,7 @@ use crate::catalog::{Entry, Reach, without_release};
 use crate::files::{
     self, Failure, FileKind, Install, Os, Release, binary, name, names, parent, release,
 };
-use crate::places::{Environment, Loaded, Step, memory};
+use crate::locations::{Environment, Loaded, Step, memory};
 
 /// Judges the files of one library.
 #[derive(Clone, Copy)]
@@ -36,8 +36,9 @@ impl Inspector<'_> {
             return Err(self.unknown_major(file));
         }
         self.add_sub_libraries(kind, &mut candidate)?;
-        let distrust = self.environment.process.distrust.filter(|_| self.step == Step::Build);
-        let reason = candidate.files().find_map(|file| distrust?(file));
+        let ownership_problem =
+            self.environment.process.ownership_problem.filter(|_| self.step == Step::Build);
+        let reason = candidate.files().find_map(|file| ownership_problem?(file));
         reason.map_or(Ok(candidate), |reason| Err(Failure::broken(file, &reason)))
     }
 

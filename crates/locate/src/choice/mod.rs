@@ -7,6 +7,6 @@ pub(crate) mod rank;
 mod sub_libraries;
 pub(crate) mod survey;
 
-pub use candidate::{Candidate, Doubt, Presence};
+pub use candidate::{Candidate, Defect, Presence};
 pub use inspect::Inspector;
 pub(crate) use sub_libraries::is_of_same_install;

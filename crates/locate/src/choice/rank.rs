@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::candidate::{Candidate, Doubt, Presence};
+use super::candidate::{Candidate, Defect, Presence};
 use crate::catalog::{Entry, LOWEST_CAPABILITY, Version};
 use crate::files::{name, numbers};
-use crate::places::{Origin, Place, Trust};
+use crate::locations::{Location, Origin, Trust};
 
 /// The lowest wins. Fields are compared from the top; `false` and `None` are low.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -14,9 +14,9 @@ struct Rank {
     is_too_old_for_another: bool,
     has_other_major: bool,
     /// With how much it lacks, for a tie.
-    doubt_of_a_guess: (Option<Doubt>, usize),
+    defect_before_position: (Option<Defect>, usize),
     position: usize,
-    doubt: Option<Doubt>,
+    defect: Option<Defect>,
     /// Its CUDA major, its own version, and that in its folder's name.
     newest: Option<Reverse<[Version; 3]>>,
 }
@@ -39,9 +39,9 @@ impl Rank {
             self.presence != other.presence,
             self.is_too_old_for_another != other.is_too_old_for_another,
             self.has_other_major != other.has_other_major,
-            self.doubt_of_a_guess != other.doubt_of_a_guess,
+            self.defect_before_position != other.defect_before_position,
             self.position != other.position,
-            self.doubt != other.doubt,
+            self.defect != other.defect,
             self.newest != other.newest,
         ];
         RULES[differs.iter().take_while(|differs| !**differs).count()]
@@ -82,7 +82,7 @@ impl Hardware {
 pub struct Ranking<'a> {
     /// Of equal ranks, the first wins.
     pub candidates: &'a [Candidate],
-    places: &'a [Place],
+    locations: &'a [Location],
     pub hardware: Hardware,
     /// The CUDA major in use.
     pub major: Option<u32>,
@@ -92,13 +92,17 @@ impl<'a> Ranking<'a> {
     /// Unless an earlier search has `settled` the major, it is that of the best file of any library.
     pub fn new(
         candidates: &'a [Candidate],
-        places: &'a [Place],
+        locations: &'a [Location],
         hardware: Hardware,
         settled: Option<u32>,
     ) -> Self {
-        let any = Ranking { candidates, places, hardware, major: None };
-        let has_a_say = |it: &Candidate| it.release.cuda_major.is_some() && it.has_a_say;
-        Ranking { major: settled.or_else(|| any.lowest(&has_a_say)?.release.cuda_major), ..any }
+        let any = Ranking { candidates, locations, hardware, major: None };
+        let affects_other_choices =
+            |it: &Candidate| it.release.cuda_major.is_some() && it.affects_other_choices;
+        Ranking {
+            major: settled.or_else(|| any.lowest(&affects_other_choices)?.release.cuda_major),
+            ..any
+        }
     }
 
     pub fn best(&self, library: &Entry) -> Option<&'a Candidate> {
@@ -122,18 +126,18 @@ impl<'a> Ranking<'a> {
     }
 
     fn rank(&self, candidate: &Candidate) -> Rank {
-        let (release, place) = (candidate.release, &self.places[candidate.place]);
-        let doubt =
-            candidate.doubt.max(self.hardware.obstacle(candidate).map(|_| Doubt::CannotRun));
+        let (release, location) = (candidate.release, &self.locations[candidate.location]);
+        let defect =
+            candidate.defect.max(self.hardware.obstacle(candidate).map(|_| Defect::CannotRun));
         let (major, own) = (release.cuda_major.unwrap_or(0), release.version.unwrap_or_default());
-        let version = || Reverse([[major, 0, 0], own, numbers(name(&place.path)).0]);
-        let has_other_major = !release.goes_with(self.major);
-        let of_a_guess = match candidate.trust {
+        let version = || Reverse([[major, 0, 0], own, numbers(name(&location.path)).0]);
+        let has_other_major = !release.is_compatible_with(self.major);
+        let counted_defect = match candidate.trust {
             Trust::Named => None,
-            Trust::IfItRuns => doubt.filter(|doubt| *doubt == Doubt::CannotRun),
-            Trust::Guess => doubt,
+            Trust::IfItRuns => defect.filter(|defect| *defect == Defect::CannotRun),
+            Trust::Automatic => defect,
         };
-        let incomplete = candidate.incomplete.as_ref().map(|_| Doubt::Incomplete);
+        let incomplete = candidate.incomplete.as_ref().map(|_| Defect::Incomplete);
         Rank {
             presence: match candidate.presence {
                 // It was opened for an add-on.
@@ -142,10 +146,10 @@ impl<'a> Ranking<'a> {
             },
             is_too_old_for_another: self.is_too_old_for_another(candidate),
             has_other_major,
-            doubt_of_a_guess: (of_a_guess.max(incomplete), candidate.shortfall()),
-            position: place.position,
-            doubt,
-            newest: (place.origin == Origin::DefaultDirectory).then(version),
+            defect_before_position: (counted_defect.max(incomplete), candidate.incompleteness()),
+            position: location.position,
+            defect,
+            newest: (location.origin == Origin::DefaultDirectory).then(version),
         }
     }
 }

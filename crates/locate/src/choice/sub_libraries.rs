@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::candidate::Candidate;
 use crate::catalog::{Dependency, Reach};
 use crate::files::{self, Failure, FileKind, binary, names, parent};
-use crate::places::{Environment, system_loader};
+use crate::locations::{Environment, dynamic_loader};
 
 /// `None` for a library that is not linked to the sub-library as NVIDIA's own is.
 type Outcome = Result<Option<PathBuf>, Failure>;
@@ -31,9 +31,9 @@ pub fn find(
         let own = beside.ok_or_else(|| lacks(&names[names.len() - 1]))?;
         // Opening `own` first would not keep cuDNN from taking a name with more of the version.
         let taken = owner.longer_names_of(needed, os).chunks(1).find_map(|name| {
-            system_loader::on_path(environment, name)
+            dynamic_loader::on_path(environment, name)
                 .or_else(|| disk.beside(&own, &name[0]))
-                .or_else(|| system_loader::gives_unaided(environment, needed.stem, name))
+                .or_else(|| dynamic_loader::default_file(environment, needed.stem, name))
         });
         return match taken.filter(|it| !is_of_same_install(it, &own)) {
             Some(other) => Err(of_another_install(owner, &other)),
@@ -49,13 +49,13 @@ pub fn find(
         damaged => damaged,
     };
     // The file says what it is linked to.
-    if let Some(linked) = system_loader::linked_by(environment, &owner.file) {
+    if let Some(linked) = dynamic_loader::linked_by(environment, &owner.file) {
         if needed.reach == Reach::Linked {
             let is_its = |soname: &&String| names::around(soname, needed.stem).is_some();
             names = Vec::from_iter(linked.needed.iter().find(is_its).cloned());
         }
     }
-    let elsewhere = system_loader::gives(environment, needed.stem, &names, &owner.file);
+    let elsewhere = dynamic_loader::file_for(environment, needed.stem, &names, &owner.file);
     match (elsewhere.map(check), own) {
         (Some(Ok(file)), _) => Ok(file),
         (_, Some(failure)) | (Some(failure), _) => failure,

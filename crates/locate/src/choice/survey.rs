@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::candidate::{Candidate, Doubt, Presence};
+use super::candidate::{Candidate, Defect, Presence};
 use super::icd;
 use super::inspect::Inspector;
 use crate::catalog::{Dependency, Entry, Provider, Reach};
 use crate::files::{Failure, FileKind, OPENCL_FRAMEWORK, Os, Release, name, names, release};
-use crate::places::{Origin, Places, Step, Trust, system_loader};
+use crate::locations::{Locations, Origin, Step, Trust, dynamic_loader};
 
 pub struct Survey<'a> {
-    pub places: Places<'a>,
+    pub locations: Locations<'a>,
     pub candidates: Vec<Candidate>,
     /// Each with the index of its place.
     pub refused: Vec<(&'static Entry, usize, Failure)>,
@@ -20,10 +20,11 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     /// Fails only for a temporary error.
-    pub fn new(places: Places<'a>) -> Result<Survey<'a>, Failure> {
+    pub fn new(locations: Locations<'a>) -> Result<Survey<'a>, Failure> {
         let (environment, searched_for, provider) =
-            (places.environment, places.searched_for.clone(), places.provider());
-        let mut survey = Survey { places, candidates: vec![], refused: vec![], unreadable: vec![] };
+            (locations.environment, locations.searched_for.clone(), locations.provider());
+        let mut survey =
+            Survey { locations, candidates: vec![], refused: vec![], unreadable: vec![] };
         // Those that the program lacks count too, since they have a say in the major.
         for copy in environment.process.loaded.iter().filter(|it| it.library.provider == provider) {
             let inspector = Inspector { environment, library: copy.library, step: Step::Loaded };
@@ -31,18 +32,18 @@ impl<'a> Survey<'a> {
         }
         let (sub_libraries, others): (Vec<&Entry>, Vec<&Entry>) =
             searched_for.iter().partition(|it| it.is_sub_library());
-        survey.add_places(&others);
+        survey.add_locations(&others);
         // cuBLASLt comes with each cuBLAS, and is searched for by itself only where none has one.
         for library in sub_libraries {
             let is_found =
                 |it: &Candidate| it.library == library && it.presence == Presence::OnDisk;
             if !survey.candidates.iter().any(is_found) {
-                survey.add_places(&[library]);
+                survey.add_locations(&[library]);
             }
         }
         match provider {
-            Provider::OpenCl => icd::judge(&survey.places, &mut survey.candidates),
-            _ => survey.doubt_installs(),
+            Provider::OpenCl => icd::judge(&survey.locations, &mut survey.candidates),
+            _ => survey.note_install_defects(),
         }
         for index in 0..survey.candidates.len() {
             survey.candidates[index].too_old_for = survey.too_old_for(&survey.candidates[index]);
@@ -52,39 +53,40 @@ impl<'a> Survey<'a> {
         passing.map_or(Ok(survey), Err)
     }
 
-    fn add_places(&mut self, libraries: &[&'static Entry]) {
-        for index in 0..self.places.list.len() {
-            let (first, place) = (self.candidates.len(), &self.places.list[index]);
-            let dirs = system_loader::with_hwcaps(self.places.layout.disk, &place.install.dirs);
+    fn add_locations(&mut self, libraries: &[&'static Entry]) {
+        for index in 0..self.locations.list.len() {
+            let (first, location) = (self.candidates.len(), &self.locations.list[index]);
+            let dirs =
+                dynamic_loader::with_hwcaps(self.locations.layout.disk, &location.install.dirs);
             for library in libraries {
-                self.add_place(library, index, &dirs);
+                self.add_location(library, index, &dirs);
             }
-            learn_from_neighbours(&mut self.candidates[first..]);
+            infer_release_from_neighbours(&mut self.candidates[first..]);
         }
     }
 
-    fn add_place(&mut self, library: &'static Entry, index: usize, dirs: &[PathBuf]) {
-        let Places { environment, layout, .. } = self.places;
-        let (place, kind, os) = (&self.places.list[index], layout.kind, layout.target.os);
+    fn add_location(&mut self, library: &'static Entry, index: usize, dirs: &[PathBuf]) {
+        let Locations { environment, layout, .. } = self.locations;
+        let (location, kind, os) = (&self.locations.list[index], layout.kind, layout.target.os);
         // A library's own variable is its only place, and no other library's.
-        let (variable, is_named) = (names::variable(library, kind), place.step == Step::LibDir);
-        let is_served = match place.origin {
+        let (variable, is_named) = (names::variable(library, kind), location.step == Step::LibDir);
+        let serves_library = match location.origin {
             Origin::Variable(name) if is_named => name == variable,
             _ if environment.path(variable).is_some() => false,
             Origin::Beside(user) => user.depends_on(library),
             _ => true,
         };
-        if !is_served {
+        if !serves_library {
             return;
         }
-        if place.step == Step::Build {
+        if location.step == Step::Build {
             for (_, file) in environment.process.build_files.iter().filter(|it| it.0 == library) {
                 self.add_file(library, index, Path::new(file));
             }
             return;
         }
         // On Windows the variable may name the folder of the import libraries, and not of the DLLs.
-        let own = [place.path.clone()];
+        let own = [location.path.clone()];
         let dirs =
             if is_named && (os != Os::Windows || kind == FileKind::Header) { &own } else { dirs };
         let mut add_any = |names: Vec<String>| {
@@ -109,30 +111,32 @@ impl<'a> Survey<'a> {
     }
 
     /// Says whether the file is usable.
-    fn add_file(&mut self, library: &'static Entry, place: usize, file: &Path) -> bool {
-        let Places { environment, layout, .. } = self.places;
-        let inspector = Inspector { environment, library, step: self.places.list[place].step };
+    fn add_file(&mut self, library: &'static Entry, location: usize, file: &Path) -> bool {
+        let Locations { environment, layout, .. } = self.locations;
+        let inspector =
+            Inspector { environment, library, step: self.locations.list[location].step };
         let is_there = layout.disk.exists(file) || file == Path::new(OPENCL_FRAMEWORK);
-        is_there && self.add(library, place, inspector.file(layout.kind, file))
+        is_there && self.add(library, location, inspector.file(layout.kind, file))
     }
 
     fn add(
         &mut self,
         library: &'static Entry,
-        place: usize,
+        location: usize,
         outcome: Result<Candidate, Failure>,
     ) -> bool {
-        let Ok(candidate) = outcome.map_err(|it| self.refused.push((library, place, it))) else {
+        let Ok(candidate) = outcome.map_err(|it| self.refused.push((library, location, it))) else {
             return false;
         };
-        let Places { ref wanted, ref searched_for, ref list, layout, .. } = self.places;
-        let has_a_say = match candidate.presence {
+        let Locations { ref wanted, ref searched_for, ref list, layout, .. } = self.locations;
+        let affects_other_choices = match candidate.presence {
             Presence::OnDisk => {
-                wanted.contains(&library) && !matches!(list[place].origin, Origin::Beside(_))
+                wanted.contains(&library) && !matches!(list[location].origin, Origin::Beside(_))
             }
             presence => presence != Presence::Chosen,
         };
-        let candidate = Candidate { place, trust: list[place].trust, has_a_say, ..candidate };
+        let candidate =
+            Candidate { location, trust: list[location].trust, affects_other_choices, ..candidate };
         // A sub-library that is a library too ranks as its owner does, and so follows it.
         for &sub in searched_for.iter().filter(|_| layout.kind != FileKind::Import) {
             if let Some(file) = candidate.sub_library(sub.stem).filter(|_| sub.is_sub_library()) {
@@ -153,7 +157,7 @@ impl<'a> Survey<'a> {
 
     /// The files of the program's libraries that would fail if `candidate` were loaded first.
     fn too_old_for(&self, candidate: &Candidate) -> Vec<PathBuf> {
-        let layout = self.places.layout;
+        let layout = self.locations.layout;
         // cuBLASLt must rank as the cuBLAS that it comes with.
         let owner = self.candidates.iter().find(|it| it.sub_libraries.contains(&candidate.file));
         let copy = owner.unwrap_or(candidate);
@@ -168,16 +172,16 @@ impl<'a> Survey<'a> {
         };
         let users = self.candidates.iter().filter(|user| {
             let mut needs = user.dependencies().filter(|it| it.library() == Some(copy.library));
-            user.has_a_say && needs.any(|needed| fails(user, needed))
+            user.affects_other_choices && needs.any(|needed| fails(user, needed))
         });
         users.map(|user| user.file.clone()).collect()
     }
 
     /// The places of one position count as one install, but each guess counts by itself.
-    fn doubt_installs(&mut self) {
-        let Places { environment, layout, ref wanted, ref list, .. } = self.places;
+    fn note_install_defects(&mut self) {
+        let Locations { environment, layout, ref wanted, ref list, .. } = self.locations;
         let install = |it: &Candidate| {
-            if it.trust == Trust::Guess { it.place } else { list[it.place].position }
+            if it.trust == Trust::Automatic { it.location } else { list[it.location].position }
         };
         let mut contents = Vec::new();
         for it in &self.candidates {
@@ -190,21 +194,22 @@ impl<'a> Survey<'a> {
             let is_with_it = |library: &Entry| {
                 let mut all =
                     contents.iter().filter(|other| other.0 == install(it) && other.1 == library);
-                all.any(|other| it.release.goes_with(other.2))
+                all.any(|other| it.release.is_compatible_with(other.2))
                     || environment.path(names::variable(library, layout.kind)).is_some()
             };
-            it.doubt = match wanted.iter().filter(|library| !is_with_it(library)).count() {
-                _ if it.release.is_old => Some(Doubt::Old),
+            it.defect = match wanted.iter().filter(|library| !is_with_it(library)).count() {
+                _ if it.release.is_old => Some(Defect::TooOld),
                 0 => None,
-                count => Some(Doubt::Lacks(count)),
+                count => Some(Defect::MissingLibraries(count)),
             };
         }
     }
 }
 
 /// A file that does not tell its release is taken to be of its neighbours', if they agree.
-fn learn_from_neighbours(found: &mut [Candidate]) {
-    let told: Vec<Release> = found.iter().filter(|it| it.has_a_say).map(|it| it.release).collect();
+fn infer_release_from_neighbours(found: &mut [Candidate]) {
+    let told: Vec<Release> =
+        found.iter().filter(|it| it.affects_other_choices).map(|it| it.release).collect();
     let mut majors = told.iter().filter_map(|it| it.cuda_major);
     let agreed = majors.next().filter(|first| majors.all(|it| it == *first));
     for release in found.iter_mut().map(|it| &mut it.release).filter(|it| it.version.is_none()) {

@@ -15,7 +15,7 @@ use reader::Reader;
 pub use reader::SharedLibrary;
 pub(crate) use reader::c_string;
 
-/// `None` leaves the verdict to the system loader of Windows or Apple. An ELF file that is cut short
+/// `None` leaves the verdict to the dynamic loader of Windows or Apple. An ELF file that is cut short
 /// is an error, because touching the missing pages would kill the process.
 pub fn shared_library(file: &Path, os: Os) -> io::Result<Option<SharedLibrary>> {
     match os {

@@ -59,7 +59,7 @@ impl Layout<'_> {
         self.add_dirs(&mut dirs, &root, own);
         match (name(above), name(&root)) {
             (_, "nvidia") => self.add_wheels(&mut dirs, &root),
-            ("nvidia", folder) if old_wheels().any(|it| it == folder) => {
+            ("nvidia", directory) if old_wheels().any(|it| it == directory) => {
                 self.add_wheels(&mut dirs, above);
             }
             // The HPC SDK keeps cuBLAS and cuRAND apart from the runtime.
@@ -122,7 +122,7 @@ impl Layout<'_> {
 /// Before CUDA 13, each wheel unpacks to its own folder under `nvidia/`.
 fn old_wheels() -> impl Iterator<Item = &'static str> {
     let in_toolkit = LIBRARIES.iter().filter(|library| library.provider == Provider::Toolkit);
-    in_toolkit.flat_map(|library| library.files.wheel_folders).copied()
+    in_toolkit.flat_map(|library| library.files.wheel_dirs).copied()
 }
 
 /// Whether two libraries lie in one folder, or in those of wheels that are installed together.
@@ -140,7 +140,7 @@ pub fn as_conda_links_it(disk: &Disk, file: &Path) -> Option<PathBuf> {
 }
 
 /// Where the wheels and the HPC SDK keep an add-on's `folder`, if they have a toolkit at `root`.
-pub fn beside_toolkit(root: &Path, folder: &str) -> Option<PathBuf> {
+pub fn beside_toolkit(root: &Path, directory: &str) -> Option<PathBuf> {
     let above = parent(root);
     let shared = match (name(above), name(root)) {
         (_, "nvidia") => root.into(),
@@ -149,5 +149,5 @@ pub fn beside_toolkit(root: &Path, folder: &str) -> Option<PathBuf> {
         ("cuda", version) => parent(above).join("comm_libs").join(version),
         _ => return None,
     };
-    Some(shared.join(folder))
+    Some(shared.join(directory))
 }

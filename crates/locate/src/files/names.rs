@@ -26,7 +26,7 @@ pub fn variable(library: &Entry, kind: FileKind) -> &'static str {
 }
 
 /// False for an add-on that its vendor does not make for that system.
-pub fn is_served(library: &Entry, os: Os) -> bool {
+pub fn is_available_on(library: &Entry, os: Os) -> bool {
     let has_dlls = !library.files.dlls.is_empty();
     library.add_on().is_none() || os == Os::Elf || os == Os::Windows && has_dlls
 }

@@ -80,7 +80,7 @@ impl Release {
     }
 
     /// A major that is not known goes with any.
-    pub fn goes_with(&self, cuda_major: Option<u32>) -> bool {
+    pub fn is_compatible_with(&self, cuda_major: Option<u32>) -> bool {
         self.cuda_major.is_none() || cuda_major.is_none() || self.cuda_major == cuda_major
     }
 

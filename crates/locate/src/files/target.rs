@@ -17,7 +17,7 @@ pub struct Target {
     /// Longer ones first, so that the first that ends a path is the one to strip from it.
     pub lib_subdirs: &'static [&'static str],
     pub include_subdirs: &'static [&'static str],
-    /// The folders under `/` that the system loader searches by default.
+    /// The folders under `/` that the dynamic loader searches by default.
     pub loader_dirs: &'static [&'static str],
     /// Where the HPC SDK keeps its releases.
     pub hpc_sdk: &'static str,
@@ -90,7 +90,7 @@ impl Target {
         self.processor.is_none_or(|own| own == processor)
     }
 
-    /// The variable that adds folders to the system loader's search.
+    /// The variable that adds folders to the dynamic loader's search.
     pub fn loader_variable(&self) -> &'static str {
         match self.os {
             Os::Windows => "PATH",

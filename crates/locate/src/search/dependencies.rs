@@ -7,7 +7,7 @@ use crate::catalog::{Dependency, Entry, Reach};
 use crate::choice::rank::Ranking;
 use crate::choice::{Candidate, Inspector, Presence, is_of_same_install};
 use crate::files::{Disk, Failure, FileKind, binary, name, names, parent, release};
-use crate::places::{Environment, Step, system_loader};
+use crate::locations::{Environment, Step, dynamic_loader};
 
 type Result<T> = std::result::Result<T, Failure>;
 
@@ -98,7 +98,13 @@ impl Resolver<'_> {
         let Some(chosen) = self.choose(user, needed, library)? else { return Ok(None) };
         let (&Dependency { stem, is_required, .. }, soname) = (needed, [chosen.soname.clone()]);
         let needs_opening = chosen.presence == Presence::OnDisk
-            && !system_loader::finds(self.environment, stem, &soname, user.opener(), &chosen.file);
+            && !dynamic_loader::surely_finds(
+                self.environment,
+                stem,
+                &soname,
+                user.opener(),
+                &chosen.file,
+            );
         Ok(Some(Resolved { is_required, needs_opening, ..self.resolve(&chosen, &[])? }))
     }
 
@@ -148,7 +154,7 @@ impl Resolver<'_> {
         if let Some(wheels) = user.file.ancestors().nth(3).filter(|dir| name(dir) == "nvidia") {
             installs.extend([layout.at(&wheels.join(format!("cu{major}"))), layout.at(wheels)]);
         }
-        let inspector = Inspector { environment, library, step: Step::Usual };
+        let inspector = Inspector { environment, library, step: Step::Defaults };
         installs.iter().filter_map(|it| inspector.within(it, major)).find(can_serve)
     }
 
@@ -167,16 +173,21 @@ impl Resolver<'_> {
         let opener = user.opener();
         let taken = || {
             names.chunks(1).find_map(|name| {
-                system_loader::on_path(environment, name)
-                    .or_else(|| system_loader::gives(environment, needed.stem, name, opener))
+                dynamic_loader::on_path(environment, name)
+                    .or_else(|| dynamic_loader::file_for(environment, needed.stem, name, opener))
             })
         };
         match &mut resolved {
             // The crate's loader opens it when a function needs it.
             Some(it) if needed.reach == Reach::BehindShim => it.needs_opening = false,
             Some(it) => {
-                it.needs_opening =
-                    !system_loader::finds(environment, needed.stem, &names, opener, &it.file);
+                it.needs_opening = !dynamic_loader::surely_finds(
+                    environment,
+                    needed.stem,
+                    &names,
+                    opener,
+                    &it.file,
+                );
                 // If it does not open, the library must not get another install's in its place.
                 it.is_required = needed.is_required
                     || taken().is_some_and(|file| !is_of_same_install(&file, &it.file));
@@ -209,7 +220,7 @@ fn unmet(
         let is_loaded =
             if copy.presence == Presence::OnDisk { "" } else { " is in the process, and" };
         let defect = match copy.missing_import(disk, user) {
-            Some(symbol) if copy.release.goes_with(Some(major)) => {
+            Some(symbol) if copy.release.is_compatible_with(Some(major)) => {
                 format!("too old to have {symbol}")
             }
             _ => "of another CUDA release".into(),

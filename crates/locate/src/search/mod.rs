@@ -14,9 +14,9 @@ use libloading::Library;
 use crate::catalog::{DRIVER, Entry, Provider};
 use crate::choice::rank::{Hardware, Ranking};
 use crate::choice::survey::Survey;
-use crate::choice::{Candidate, Doubt, Presence};
+use crate::choice::{Candidate, Defect, Presence};
 use crate::files::{Failure, FileKind, Os, names};
-use crate::places::{Environment, Place, Step, Trust, memory, steps};
+use crate::locations::{Environment, Location, Step, Trust, memory, steps};
 pub use dependencies::{Resolved, Resolver};
 pub use hardware::driver_version;
 use hardware::{Gpus, NVML};
@@ -66,7 +66,7 @@ impl<'a> Search<'a> {
     }
 
     fn environment(&self) -> &'a Environment<'a> {
-        self.survey.places.environment
+        self.survey.locations.environment
     }
 
     fn toolkit(&self) -> &Survey<'a> {
@@ -88,13 +88,15 @@ impl<'a> Search<'a> {
     /// does a missing dependency of the functions that compute.
     fn compare_with_toolkit(&mut self) {
         let major = self.cuda_major();
-        let is_shared = self.survey.places.layout.kind == FileKind::Shared;
+        let is_shared = self.survey.locations.layout.kind == FileKind::Shared;
         for index in 0..self.survey.candidates.len() {
             let candidate = &self.survey.candidates[index];
             let lack = is_shared.then(|| self.resolver().missing_library_of(candidate)).flatten();
             let it = &mut self.survey.candidates[index];
             it.incomplete = it.incomplete.take().or(lack);
-            it.doubt = it.doubt.max((!it.release.goes_with(major)).then_some(Doubt::OtherMajor));
+            it.defect = it
+                .defect
+                .max((!it.release.is_compatible_with(major)).then_some(Defect::OtherCudaMajor));
         }
     }
 
@@ -118,16 +120,21 @@ impl<'a> Search<'a> {
     fn depends_on_gpu(&self, survey: &Survey) -> bool {
         let unknown = self.ranking(survey, self.hardware);
         let oldest = self.ranking(survey, self.hardware.with_gpu(Some([0, 0])));
-        let place = |ranking: Ranking, library: &Entry| ranking.best(library).map(|it| it.place);
+        let location =
+            |ranking: Ranking, library: &Entry| ranking.best(library).map(|it| it.location);
         oldest.major != unknown.major
-            || survey.places.wanted.iter().any(|it| place(oldest, it) != place(unknown, it))
+            || survey
+                .locations
+                .wanted
+                .iter()
+                .any(|it| location(oldest, it) != location(unknown, it))
     }
 
     fn ranking<'b>(&self, survey: &'b Survey, hardware: Hardware) -> Ranking<'b> {
-        let Survey { candidates, places, .. } = survey;
-        let is_toolkit = places.provider() == Provider::Toolkit;
+        let Survey { candidates, locations, .. } = survey;
+        let is_toolkit = locations.provider() == Provider::Toolkit;
         let settled = memory::settled_major().filter(|_| is_toolkit);
-        let mut ranking = Ranking::new(candidates, &places.list, hardware, settled);
+        let mut ranking = Ranking::new(candidates, &locations.list, hardware, settled);
         ranking.major.take_if(|_| !is_toolkit);
         ranking
     }
@@ -138,18 +145,18 @@ impl<'a> Search<'a> {
     }
 
     fn best(&self, library: &Entry) -> Option<&Candidate> {
-        let places = &self.survey.places;
+        let locations = &self.survey.locations;
         // Archives share one runtime.
         self.ranking(&self.survey, self.hardware).best(library).filter(|best| {
-            places.layout.kind != FileKind::Static
-                || best.release.goes_with(self.cuda_major())
-                || places.list[best.place].step == Step::LibDir && self.toolkit.is_none()
+            locations.layout.kind != FileKind::Static
+                || best.release.is_compatible_with(self.cuda_major())
+                || locations.list[best.location].step == Step::LibDir && self.toolkit.is_none()
         })
     }
 
-    pub fn find(&self, library: &Entry) -> Result<(&Candidate, &Place)> {
+    pub fn find(&self, library: &Entry) -> Result<(&Candidate, &Location)> {
         let best = self.best(library).ok_or_else(|| self.report(library).not_found())?;
-        Ok((best, &self.survey.places.list[best.place]))
+        Ok((best, &self.survey.locations.list[best.location]))
     }
 
     pub fn trace(&self, library: &Entry) -> String {
@@ -160,7 +167,7 @@ impl<'a> Search<'a> {
     pub fn ensure_it_runs(&self, library: &Entry) -> Result<()> {
         let Some(best) = self.best(library).filter(|_| library.needs_gpu) else { return Ok(()) };
         let is_named = self.survey.candidates.iter().any(|it| {
-            let is_users = it.trust == Trust::Named && it.has_a_say;
+            let is_users = it.trust == Trust::Named && it.affects_other_choices;
             is_users && it.release.cuda_major == best.release.cuda_major
         });
         if is_named || self.hardware.with_gpu(Some([0, 0])).obstacle(best).is_none() {
@@ -188,9 +195,9 @@ impl<'a> Search<'a> {
                 Err(failure) if failure.is_temporary || failure.is_final => return Err(failure),
                 Err(failure) => failure,
             };
-            let Candidate { library, file, place, .. } = best.clone();
+            let Candidate { library, file, location, .. } = best.clone();
             self.survey.candidates.retain(|candidate| candidate.file != file);
-            self.survey.refused.push((library, place, failure));
+            self.survey.refused.push((library, location, failure));
         }
     }
 
@@ -221,8 +228,8 @@ impl<'a> Search<'a> {
 
     /// Lets the dynamic loader look where only it knows to, as on musl and Android. It would take a
     /// refused file, know nothing of a sysroot, and on Apple's systems try the current directory.
-    pub fn ask_system_loader(&self, library: &Entry) -> Option<Library> {
-        let (environment, layout) = (self.environment(), self.survey.places.layout);
+    pub fn ask_dynamic_loader(&self, library: &Entry) -> Option<Library> {
+        let (environment, layout) = (self.environment(), self.survey.locations.layout);
         let variables = [names::variable(library, layout.kind), "GPU_COMPUTE_SYS_SYSROOT"];
         let is_unfit = variables.iter().any(|variable| environment.path(variable).is_some())
             || layout.target.os == Os::Apple

@@ -79,7 +79,7 @@ pub(super) fn open_named_dependencies(user: &Resolved) -> Result<(), Failure> {
     Ok(())
 }
 
-/// The system loader gives its reason only in words.
+/// The dynamic loader gives its reason only in words.
 pub fn open_file(file: &Path) -> Result<Library, Failure> {
     let mut outcome = by_name(file);
     // They are the same for a file that finds no room as for one on a `noexec` mount.
@@ -95,14 +95,14 @@ pub fn open_file(file: &Path) -> Result<Library, Failure> {
     })
 }
 
-/// Leaves a name without a folder to the system loader's own search.
+/// Leaves a name without a folder to the dynamic loader's own search.
 #[cfg(unix)]
 pub(super) fn by_name(name: &Path) -> Result<Library, String> {
     // SAFETY: this runs the library's initialisers, as linking to it would.
     unsafe { Library::new(name) }.map_err(|error| error.to_string())
 }
 
-/// Leaves a name without a folder to the system loader's own search.
+/// Leaves a name without a folder to the dynamic loader's own search.
 #[cfg(windows)]
 pub(super) fn by_name(name: &Path) -> Result<Library, String> {
     use libloading::os::windows::{

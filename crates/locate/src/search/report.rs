@@ -5,10 +5,10 @@ use std::ptr;
 use crate::catalog::{AddOn, CUDA_MAJORS, Entry, LOWEST_CAPABILITY, Provider};
 use crate::choice::rank::{Obstacle, Ranking};
 use crate::choice::survey::Survey;
-use crate::choice::{Candidate, Doubt, Presence};
+use crate::choice::{Candidate, Defect, Presence};
 use crate::files::LoadErrorKind::{DriverTooOld, Misconfigured, NotInstalled, WouldNotLoad};
 use crate::files::{Failure, FileKind, Os, names, release};
-use crate::places::{Places, Step, steps::STEPS};
+use crate::locations::{Locations, Step, steps::STEPS};
 
 const IGNORED_VARIABLES: &str = "Variables are ignored, because this program is set-user-ID or \
     set-group-ID or has file capabilities, and so cannot trust who started it.";
@@ -25,30 +25,31 @@ impl Report<'_> {
     /// The choice, and all that was tried.
     pub fn trace(&self) -> String {
         let Some(best) = self.best else { return String::new() };
-        let Survey { places, candidates, .. } = self.survey;
+        let Survey { locations, candidates, .. } = self.survey;
         let loaded = candidates.iter().filter(|it| it.presence != Presence::OnDisk);
         let mut majors = loaded.map(|it| it.release.cuda_major).chain([self.cuda_major]);
-        let mixed = match majors.find(|it| !best.release.goes_with(*it)) {
+        let mixed = match majors.find(|it| !best.release.is_compatible_with(*it)) {
             Some(Some(other)) => format!(", beside a library of CUDA {other}: majors are mixed"),
             _ => String::new(),
         };
         format!(
             "{:?} ({}){mixed}\n{}",
             best.file,
-            places.list[best.place].origin.text(),
+            locations.list[best.location].origin.text(),
             self.tried()
         )
     }
 
     pub fn not_found(&self) -> Failure {
-        let Survey { places, refused, unreadable, .. } = self.survey;
+        let Survey { locations, refused, unreadable, .. } = self.survey;
         let mut refused = refused.iter().filter(|(library, ..)| *library == self.library);
-        if !names::is_served(self.library, places.layout.target.os) {
+        if !names::is_available_on(self.library, locations.layout.target.os) {
             return Failure::new(NotInstalled, "NVIDIA does not make it for this system.".into());
         }
         let (variable, names) = (self.variable(), self.names());
-        if let Some(dir) = places.environment.path(variable) {
-            let in_dir = refused.find(|(_, place, _)| places.list[*place].step == Step::LibDir);
+        if let Some(dir) = locations.environment.path(variable) {
+            let in_dir =
+                refused.find(|(_, location, _)| locations.list[*location].step == Step::LibDir);
             let (kind, problem) = match (in_dir, dir.read_dir()) {
                 _ if !dir.is_absolute() => (Misconfigured, "it must be an absolute path".into()),
                 (Some((.., failure)), _) => (failure.kind, failure.report.clone()),
@@ -63,7 +64,7 @@ impl Report<'_> {
             true => (WouldNotLoad, "could load", "mend what cannot be used, "),
             false => (NotInstalled, "found", ""),
         };
-        let fix = match places.environment.process.is_privileged {
+        let fix = match locations.environment.process.is_privileged {
             true => {
                 format!("install it for the whole system, or set an rpath. {IGNORED_VARIABLES}")
             }
@@ -79,7 +80,7 @@ impl Report<'_> {
     fn caveat(&self) -> String {
         let (advice, oldest) =
             (self.library.files.archive.advice, CUDA_MAJORS[CUDA_MAJORS.len() - 1]);
-        match self.survey.places.layout.kind {
+        match self.survey.locations.layout.kind {
             FileKind::Static if !advice.is_empty() => format!("{advice} "),
             _ if !names::exists_in(self.library, oldest) => {
                 format!("It does not exist in CUDA {oldest}. ")
@@ -97,7 +98,7 @@ impl Report<'_> {
             }
             Obstacle::Gpu(_) => format!("install {build} {}", LOWEST_CAPABILITY.0 - 1),
         };
-        let otherwise = match self.survey.places.environment.process.is_privileged {
+        let otherwise = match self.survey.locations.environment.process.is_privileged {
             true => IGNORED_VARIABLES.into(),
             false => format!("To use it anyway, set {} to its folder.", self.variable()),
         };
@@ -110,29 +111,34 @@ impl Report<'_> {
 
     /// Each step, with what became of its variables and places.
     fn tried(&self) -> String {
-        let Survey { places: Places { list, idle_variables, .. }, candidates, refused, unreadable } =
-            self.survey;
+        let Survey {
+            locations: Locations { list, unusable_variables, .. },
+            candidates,
+            refused,
+            unreadable,
+        } = self.survey;
         let line = |text: &mut String, origin: &str, outcome: &str| {
             *text += &format!("     {origin}: {outcome}\n")
         };
         let mut text = String::new();
         for (step, _, title) in STEPS {
             text += &format!("  {}. {title}\n", step as u8);
-            for (_, variable) in idle_variables.iter().filter(|(it, _)| *it == step) {
+            for (_, variable) in unusable_variables.iter().filter(|(it, _)| *it == step) {
                 line(&mut text, variable, &self.why_idle(variable));
             }
-            for (index, place) in list.iter().enumerate().filter(|(_, it)| it.step == step) {
+            for (index, location) in list.iter().enumerate().filter(|(_, it)| it.step == step) {
                 let before = text.len();
-                for it in
-                    candidates.iter().filter(|it| it.place == index && it.library == self.library)
+                for it in candidates
+                    .iter()
+                    .filter(|it| it.location == index && it.library == self.library)
                 {
-                    line(&mut text, place.origin.text(), &self.verdict(it));
+                    line(&mut text, location.origin.text(), &self.verdict(it));
                 }
                 for it in refused.iter().filter(|it| it.1 == index && it.0 == self.library) {
-                    line(&mut text, place.origin.text(), &it.2.report);
+                    line(&mut text, location.origin.text(), &it.2.report);
                 }
                 if text.len() == before && !matches!(step, Step::Loaded | Step::Build) {
-                    line(&mut text, place.origin.text(), &format!("not in {:?}", place.path));
+                    line(&mut text, location.origin.text(), &format!("not in {:?}", location.path));
                 }
             }
         }
@@ -140,7 +146,7 @@ impl Report<'_> {
     }
 
     fn why_idle(&self, variable: &str) -> String {
-        let environment = self.survey.places.environment;
+        let environment = self.survey.locations.environment;
         match environment.path(variable) {
             Some(path) => format!("{path:?} is not the absolute path of a folder"),
             None if environment.process.is_privileged => "ignored".into(),
@@ -154,33 +160,35 @@ impl Report<'_> {
             Some(best) => format!("gives way to {}", self.ranking.reason(best, candidate)),
             None => "is not of the others' CUDA major, and archives share one runtime".into(),
         };
-        let doubt = match (self.ranking.hardware.obstacle(candidate), candidate.doubt) {
+        let defect = match (self.ranking.hardware.obstacle(candidate), candidate.defect) {
             (Some(obstacle), _) => format!("; {}", describe(candidate, obstacle)),
-            (_, Some(Doubt::Lacks(count))) => format!("; {count} of the libraries are not with it"),
-            (_, Some(Doubt::OtherMajor)) => "; it is for another CUDA major".into(),
-            (_, Some(Doubt::Old)) => {
+            (_, Some(Defect::MissingLibraries(count))) => {
+                format!("; {count} of the libraries are not with it")
+            }
+            (_, Some(Defect::OtherCudaMajor)) => "; it is for another CUDA major".into(),
+            (_, Some(Defect::TooOld)) => {
                 format!("; it is older than the checked {}", release::supported(self.library))
             }
-            (_, Some(Doubt::ToolkitsOwn)) => "; it is a toolkit's own".into(),
-            (_, Some(Doubt::SeesNoPlatform)) => "; it sees no platform".into(),
+            (_, Some(Defect::BundledWithToolkit)) => "; it is a toolkit's own".into(),
+            (_, Some(Defect::NoPlatform)) => "; it sees no platform".into(),
             _ => String::new(),
         };
         let lack =
             candidate.incomplete.as_ref().map(|it| format!("; it is incomplete: {}", it.report));
-        format!("{:?} {verdict}{doubt}{}", candidate.file, lack.unwrap_or_default())
+        format!("{:?} {verdict}{defect}{}", candidate.file, lack.unwrap_or_default())
     }
 
     fn variable(&self) -> &'static str {
-        names::variable(self.library, self.survey.places.layout.kind)
+        names::variable(self.library, self.survey.locations.layout.kind)
     }
 
     fn names(&self) -> String {
-        let layout = self.survey.places.layout;
+        let layout = self.survey.locations.layout;
         format!("{:?}", names::supported(self.library, layout.kind, layout.target.os))
     }
 
     fn advice(&self) -> String {
-        let Places { layout, ref wanted, .. } = self.survey.places;
+        let Locations { layout, ref wanted, .. } = self.survey.locations;
         if let Some(AddOn { other_packages, roots, .. }) = self.library.add_on() {
             let (wheel, root) = (self.library.wheel.unwrap_or_default(), roots[0]);
             let major = self.cuda_major.unwrap_or(CUDA_MAJORS[0]);

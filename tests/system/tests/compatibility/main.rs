@@ -4,8 +4,8 @@
 mod dependent;
 mod diagnostics;
 mod guard;
+mod injected;
 mod listing;
-mod planted;
 mod record;
 mod released;
 mod spelling;

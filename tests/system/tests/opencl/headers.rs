@@ -1,4 +1,4 @@
-//! The bindings against Khronos's headers, and against made-up ones of a later OpenCL.
+//! The bindings against Khronos's headers, and against mock ones of a later OpenCL.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

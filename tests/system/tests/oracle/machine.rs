@@ -1,4 +1,4 @@
-//! A seeded machine. It is a root folder of its own, so the system loader's cache and default
+//! A seeded machine. It is a root folder of its own, so the dynamic loader's cache and default
 //! folders are as real as the rest.
 
 use std::collections::BTreeMap;
@@ -67,7 +67,7 @@ impl Machine {
     }
 
     /// Its cuRAND lies beside the C library, in a folder that no step names.
-    pub fn that_only_the_system_loader_knows(stock: &Stock) -> Machine {
+    pub fn that_only_the_dynamic_loader_knows(stock: &Stock) -> Machine {
         let mut machine = Machine::bare(stock, "unlisted");
         let (libc, _) = stock.base.iter().find(|(path, _)| path.ends_with("libc.so.6")).unwrap();
         machine.put(

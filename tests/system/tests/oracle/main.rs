@@ -53,7 +53,7 @@ fn judge(machine: &Machine, in_c: &Answers, ours: &Answers) -> Vec<Verdict> {
 fn c_gets_no_library_that_this_crate_misses() {
     let count = env::var("ORACLE_MACHINES").map_or(QUICK, |count| count.parse().expect("a number"));
     let stock = &Stock::new();
-    let mut unlisted = Machine::that_only_the_system_loader_knows(stock);
+    let mut unlisted = Machine::that_only_the_dynamic_loader_knows(stock);
     let judge_mode =
         |machine: &Machine, mode| judge(machine, &answers(machine, C), &answers(machine, mode));
     assert_eq!(judge_mode(&unlisted, "runtime"), [Verdict::Alike]);

@@ -93,7 +93,7 @@ impl Stock {
         }
     }
 
-    /// The system loader, and all that the programs and NVIDIA's libraries need.
+    /// The dynamic loader, and all that the programs and NVIDIA's libraries need.
     fn add_c_library(&mut self) {
         let mut ldd = Command::new("ldd");
         ldd.arg(self.dir.join("bin/runtime-rpath")).env_remove("LD_LIBRARY_PATH");

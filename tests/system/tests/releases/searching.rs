@@ -1,4 +1,4 @@
-//! The search on the real libraries, where stand-ins would not show enough.
+//! The search on the real libraries, where mocks would not show enough.
 
 use std::fs;
 use std::path::Path;

@@ -125,7 +125,7 @@ fn a_folder_that_only_the_loaders_cache_knows_is_found_and_linked() {
         machine.run("kind:cublas").has("Some(NotInstalled)");
         machine.loader_cache(format, &["/app/gl/lib"]);
         assert_cuda(&machine, "app/gl/lib", "app/gl/include", 12);
-        machine.build().unwrap().lacks("loaded=\"cublas\"");
+        machine.build().unwrap().lacks("opened_at_run_time=\"cublas\"");
     }
 }
 

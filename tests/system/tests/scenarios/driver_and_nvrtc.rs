@@ -90,7 +90,10 @@ fn nvrtc_links_in_each_mode_and_the_driver_is_opened_in_each() {
         .exports("NVRTC_VERSION", "12")
         .exports("NVRTC_INCLUDE_DIR", "~/opt/cuda/include");
     build.exports("CUDA_DRIVER_LINK", "runtime").exports("CUDA_DRIVER_LIB_DIR", "~/usr/lib");
-    build.exports("CUDA_DRIVER_VERSION", "12.4.0").has("loaded=\"cuda\"").lacks("=libcuda.so");
+    build
+        .exports("CUDA_DRIVER_VERSION", "12.4.0")
+        .has("opened_at_run_time=\"cuda\"")
+        .lacks("=libcuda.so");
     assert!(machine.path("out/lib/libnvrtc-builtins.so.12.4").is_file());
 
     machine.set("GPU_COMPUTE_SYS_LINK", "static");

@@ -1,4 +1,4 @@
-//! Step 6 and the loader's cache, each held against what the system loader itself does.
+//! Step 6 and the loader's cache, each held against what the dynamic loader itself does.
 
 use std::fs;
 use std::path::Path;
@@ -43,7 +43,7 @@ fn agreed(machine: &Machine, program: &Path) -> String {
 }
 
 #[test]
-fn the_order_and_the_entries_mean_what_they_do_to_the_system_loader() {
+fn the_order_and_the_entries_mean_what_they_do_to_the_dynamic_loader() {
     let manifest = dependency(root(), "curand std");
     let (project, _guard) = project("loader-path", &manifest, &[("src/main.rs", MAIN)]);
     for (tag, with_variable) in [("disable", "1"), ("enable", "2")] {

@@ -37,7 +37,7 @@ fn an_unknown_status_compares_matches_and_prints() {
 }
 
 #[test]
-fn a_missing_dependency_gives_the_system_loaders_reason() {
+fn a_missing_dependency_gives_the_dynamic_loaders_reason() {
     let machine = Machine::new("dependency");
     let helper = machine.library("elsewhere/libhelper.so.3", "", &[]);
     machine.library("usr/local/cuda-12.5/lib64/libcurand.so.10", RETURNS_9999, &[&helper]);
@@ -125,7 +125,7 @@ fn a_copy_in_the_process_wins_and_leads_to_its_own_install() {
 fn a_loaded_cublas_lt_still_leads_to_its_install_after_cublas_is_opened() {
     let mut machine = Machine::new("loaded-lt");
     machine.toolkit("own", 12000);
-    // The system loader knows a loaded library by its soname, which an empty stand-in lacks.
+    // The dynamic loader knows a loaded library by its soname, which an empty mock lacks.
     machine.library("own/lib64/libcublasLt.so.12", "", &[]);
     let run =
         machine.point("LD_PRELOAD", "own/lib64/libcublasLt.so.12").run("load:cublas load:cudart");

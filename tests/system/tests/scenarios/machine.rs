@@ -1,4 +1,4 @@
-//! A made-up machine, and ways to run the build script and a program on it.
+//! A test sysroot, and ways to run the build script and a program on it.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, Permissions};

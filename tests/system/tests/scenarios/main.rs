@@ -1,5 +1,5 @@
-//! What users meet on machines that are unusual or broken. Libraries are stand-ins of a few lines
-//! of C, in made-up folder trees; `tests/libraries/` has the tests on the real ones.
+//! What users meet on machines that are unusual or broken. Libraries are mocks of a few lines
+//! of C, in mock folder trees; `tests/libraries/` has the tests on the real ones.
 
 mod adapters;
 mod add_ons;

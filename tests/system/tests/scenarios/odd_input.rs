@@ -36,7 +36,7 @@ fn folder_name(random: &mut Rng) -> PathBuf {
     OsString::from_vec(names[random.usize(..names.len())].to_vec()).into()
 }
 
-fn plant(machine: &Machine, random: &mut Rng) -> PathBuf {
+fn inject(machine: &Machine, random: &mut Rng) -> PathBuf {
     let root = machine.path(folder_name(random));
     if fs::create_dir_all(root.join("lib")).is_err() {
         return root;
@@ -69,7 +69,7 @@ fn odd_trees_and_variables_cause_no_crash_hang_or_second_directive() {
     for seed in 0..300 {
         let (mut random, mut machine) = (Rng::with_seed(seed), Machine::new("odd"));
         let roots: Vec<PathBuf> =
-            (0..random.usize(1..6)).map(|_| plant(&machine, &mut random)).collect();
+            (0..random.usize(1..6)).map(|_| inject(&machine, &mut random)).collect();
         for variable in VARIABLES.split(' ') {
             let root = &roots[random.usize(..roots.len())];
             match random.u8(..24) {

@@ -24,7 +24,7 @@ FAILING(open64, EMFILE, -1)
 FAILING(opendir, ENFILE, 0)
 FAILING(statx, ENOMEM, -1)
 
-/* The system loader makes its own system calls, so it meets a real limit. */
+/* The dynamic loader makes its own system calls, so it meets a real limit. */
 void *dlopen(const char *file, int flags) {
     void *(*next)(const char *, int) = dlsym(RTLD_NEXT, "dlopen");
     int resource = is_due() ? RLIMIT_NOFILE : is_due() ? RLIMIT_AS : -1;

@@ -21,7 +21,7 @@ fn no_opencl_driver_is_started_to_choose_among_loaders() {
 fn the_runtime_of_cuda_11_is_not_asked_for_its_version() {
     let machine = Machine::new("no-cuinit");
     machine.gpu(11080, [8, 0]);
-    // The driver's stand-in aborts in `cuInit`.
+    // The driver's mock aborts in `cuInit`.
     let source = "int cuInit(int); int cudaRuntimeGetVersion() { return cuInit(0); }
                   void cudaLaunchKernelExC() {}";
     machine.library("usr/lib/libcudart.so.11.0", source, &[&machine.path("usr/lib/libcuda.so.1")]);

@@ -47,19 +47,19 @@ fn an_auto_build_starts_where_only_another_major_is_installed() {
 }
 
 #[test]
-fn a_system_toolkit_is_linked_and_one_that_the_system_loader_would_miss_is_not() {
+fn a_system_toolkit_is_linked_and_one_that_the_dynamic_loader_would_miss_is_not() {
     let machine = Machine::new("system-toolkit");
     machine.toolkit("usr/local/cuda", 12000);
     let build = machine.build().unwrap();
-    build.has("loaded=\"curand\"").has("verbatim=libcurand.so.10\n");
+    build.has("opened_at_run_time=\"curand\"").has("verbatim=libcurand.so.10\n");
     build.exports("CURAND_LINK", "shared").exports("CURAND_CALLS", "loaded");
     machine.file("etc/ld.so.conf.d/cuda.conf", "/usr/local/cuda/lib64\n");
     let build = machine.build().unwrap();
-    build.lacks("loaded=\"curand\"").has("verbatim=libcurand.so.10\n");
+    build.lacks("opened_at_run_time=\"curand\"").has("verbatim=libcurand.so.10\n");
     build.exports("CURAND_LINK", "shared").exports("CURAND_CALLS", "linked");
     // `ldconfig` has not seen it.
     machine.loader_cache("new", &[]);
-    machine.build().unwrap().has("loaded=\"curand\"");
+    machine.build().unwrap().has("opened_at_run_time=\"curand\"");
 }
 
 #[test]

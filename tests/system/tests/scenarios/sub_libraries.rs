@@ -86,7 +86,7 @@ fn a_cublas_lt_in_the_process_decides_which_cublas_can_be_used() {
 
 /// Spack, Nix and Bazel give each file a folder, and PyTorch's older wheels gave each a hash.
 #[test]
-fn a_part_that_the_system_loader_would_find_counts() {
+fn a_part_that_the_dynamic_loader_would_find_counts() {
     let mut machine = Machine::new("split");
     let source = "int which_lt(void) { return 100; }";
     let lt = machine.library("store/lt/libcublasLt.so.12", source, &[]);

@@ -135,7 +135,7 @@ fn macos_opens_another_loader_than_the_framework_on_first_use() {
     let mut machine = Machine::new("macos-khronos");
     machine.file("conda/lib/libOpenCL.dylib", "");
     let build = machine.point("CONDA_PREFIX", "conda").build_for("aarch64-apple-darwin").unwrap();
-    build.has("loaded=\"OpenCL\"").lacks("link-lib");
+    build.has("opened_at_run_time=\"OpenCL\"").lacks("link-lib");
     machine.built().has(r#""~/conda/lib/libOpenCL.dylib""#);
 }
 

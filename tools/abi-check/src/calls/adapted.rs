@@ -104,7 +104,7 @@ fn bytes_of<'a>(whole: &'a [u8], field: &Field, size: usize) -> &'a [u8] {
     &whole[field.first_bit as usize / 8..][..size]
 }
 
-/// Each field has the value of its namesake, or else its "none": a stand-in writes no attribute.
+/// Each field has the value of its namesake, or else its "none": a mock writes no attribute.
 fn copied(
     ours: &[Field],
     theirs: &[Field],
@@ -113,7 +113,7 @@ fn copied(
     reached: &Reached,
 ) -> Verdict {
     if reached.output.is_empty() {
-        // The stand-in failed the call, so the caller's buffer must still hold its one filler byte.
+        // The mock failed the call, so the caller's buffer must still hold its one filler byte.
         let is_untouched: bool = trace.output.iter().all(|byte| *byte == trace.output[0]);
         return is_untouched.then_some(()).ok_or("its adapter writes although it fails".into());
     }

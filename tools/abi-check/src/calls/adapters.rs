@@ -167,7 +167,7 @@ pub fn cases(function: &str) -> impl Iterator<Item = &'static Case> {
     CASES.iter().filter(move |case| case.functions.contains(&function))
 }
 
-/// The position of the struct that a stand-in's `symbol` must fill.
+/// The position of the struct that a mock's `symbol` must fill.
 pub fn filled_parameter(symbol: &str) -> Option<usize> {
     CASES.iter().find_map(|case| match case.outcome {
         Calls(symbols, arguments) if symbols.contains(&symbol) => {

@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 
 use super::adapters::{self, Case};
-use super::stand_in::StandIn;
+use super::mock::Mock;
 use super::trace::{self, Trace};
 use crate::api::{Kind, Signature, Type, Value};
 use crate::rust::{Bindings, Build, Item};
@@ -95,15 +95,14 @@ impl<'a> Caller<'a> {
     pub(super) fn run(
         &self,
         numbers: &[usize],
-        stand_ins: &[&StandIn],
+        mocks: &[&Mock],
     ) -> Result<HashMap<usize, Vec<Trace>>> {
         let (mut traces, mut pending) = (HashMap::<usize, Vec<Trace>>::new(), numbers);
         while !pending.is_empty() {
             let mut program = Command::new(&self.program);
             program.env_clear().args(pending.iter().map(usize::to_string));
-            program
-                .env("LD_LIBRARY_PATH", std::env::join_paths(stand_ins.iter().map(|it| &it.dir))?);
-            program.envs(stand_ins.iter().flat_map(|it| it.variables.clone()));
+            program.env("LD_LIBRARY_PATH", std::env::join_paths(mocks.iter().map(|it| &it.dir))?);
+            program.envs(mocks.iter().flat_map(|it| it.variables.clone()));
             let output = program.output().context("cannot start the caller")?;
             let Some(last) = trace::read(&String::from_utf8_lossy(&output.stdout), &mut traces)
             else {

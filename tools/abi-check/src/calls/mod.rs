@@ -1,14 +1,14 @@
-//! Calls every function on a stand-in for each release, to see what reaches which symbol.
+//! Calls every function on a mock for each release, to see what reaches which symbol.
 
 mod adapted;
 mod adapters;
 mod caller;
-mod stand_in;
+mod mock;
 mod trace;
 mod verdict;
 
 pub use caller::{Call, Caller, calls};
-pub use stand_in::StandIn;
+pub use mock::Mock;
 
 use std::collections::HashSet;
 
@@ -21,23 +21,23 @@ use caller::Purpose;
 use verdict::Judge;
 
 /// Makes the calls that belong to the library family of `releases[index]`, and gives the paths of
-/// those that reached a symbol. `stand_ins` has that release's first.
+/// those that reached a symbol. `mocks` has that release's first.
 pub fn check<'a>(
     caller: &Caller<'a>,
     releases: &[Declared],
     index: usize,
-    stand_ins: &[&StandIn],
+    mocks: &[&Mock],
     report: &mut Report,
 ) -> Result<HashSet<&'a str>> {
     let c: &Declared = &releases[index];
     report.place = format!("{}, {}", c.headers.title, caller.label);
     let is_member = |number: &usize| caller.calls[*number].item.family() == c.headers.family();
     let numbers: Vec<usize> = (0..caller.calls.len()).filter(is_member).collect();
-    let mut traces = caller.run(&numbers, stand_ins)?;
+    let mut traces = caller.run(&numbers, mocks)?;
     let first = releases.iter().position(|it| it.headers.family() == c.headers.family());
     let releases = &releases[first.unwrap_or(0)..];
     let mut judge =
-        Judge { bindings: caller.bindings, c, releases, inlines: &stand_ins[0].inlines, report };
+        Judge { bindings: caller.bindings, c, releases, inlines: &mocks[0].inlines, report };
     let mut reached: HashSet<&str> = HashSet::new();
     for number in numbers {
         let Call { item, purpose } = caller.calls[number];

@@ -1,4 +1,4 @@
-//! What the caller and the stand-ins print.
+//! What the caller and the mocks print.
 
 use std::collections::HashMap;
 
@@ -38,7 +38,7 @@ impl Trace {
     }
 }
 
-/// One call, as a stand-in saw it.
+/// One call, as a mock saw it.
 #[derive(Clone, Default)]
 pub struct Reached {
     pub symbol: String,
@@ -59,7 +59,7 @@ pub fn read(printed: &str, traces: &mut HashMap<usize, Vec<Trace>>) -> Option<us
             ("got", rest) => trace.result = Some(bytes(rest)),
             ("left", rest) => trace.output = bytes(rest),
             ("end", _) => traces.entry(number?).or_default().push(std::mem::take(&mut trace)),
-            (word, rest) => read_stand_in(word, rest, &mut trace.reached),
+            (word, rest) => read_mock(word, rest, &mut trace.reached),
         }
     }
     number
@@ -71,13 +71,13 @@ pub fn inlines(printed: &str) -> HashMap<String, Reached> {
         let (name, lines) = text.split_once('\n')?;
         let mut reached: Vec<Reached> = Vec::new();
         let lines = lines.lines().filter_map(|line| line.split_once(' '));
-        lines.for_each(|(word, rest)| read_stand_in(word, rest, &mut reached));
+        lines.for_each(|(word, rest)| read_mock(word, rest, &mut reached));
         Some((name.into(), reached.pop()?))
     };
     printed.split("inline ").filter_map(inline).collect()
 }
 
-fn read_stand_in(word: &str, rest: &str, reached: &mut Vec<Reached>) {
+fn read_mock(word: &str, rest: &str, reached: &mut Vec<Reached>) {
     match (word, reached.last_mut()) {
         ("took", _) => {
             let (symbol, arguments) = rest.split_once(' ').unwrap_or((rest, ""));

@@ -1,4 +1,4 @@
-//! The kinds of fault that are planted.
+//! The kinds of fault that are injected.
 
 use super::source::{Block, Source, words};
 

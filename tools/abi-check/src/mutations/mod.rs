@@ -1,4 +1,4 @@
-//! Shows that the check can fail: faults are planted in random items of a copy of the crate, all
+//! Shows that the check can fail: faults are injected in random items of a copy of the crate, all
 //! in one build, and the check must name each.
 
 mod kinds;
@@ -23,7 +23,7 @@ const OF_EACH_KIND: usize = 8;
 /// Where a loaded function names its symbol.
 const LOOKUP: &str = "&LOADER, stringify!($name)";
 
-struct Planted {
+struct Injected {
     kind: &'static str,
     name: String,
     module: &'static str,
@@ -37,7 +37,7 @@ pub fn check(matrix: &Matrix) -> Result<()> {
         Err(_) => DEFAULT_SEED,
     };
     let crate_dir: PathBuf = copy::of_working_tree("mutated")?;
-    let planted: Vec<Planted> = plant(&crate_dir, matrix.scope, &mut Rng::with_seed(seed))?;
+    let injected: Vec<Injected> = inject(&crate_dir, matrix.scope, &mut Rng::with_seed(seed))?;
 
     let bindings: Bindings = matrix::loaded_bindings(matrix.scope, &crate_dir)?;
     let mut report = Report::default();
@@ -49,20 +49,20 @@ pub fn check(matrix: &Matrix) -> Result<()> {
         faults.clone().flat_map(|(name, why)| words(why).filter(move |it| it.starts_with(&**name)));
     let named: HashSet<&str> = faults.map(|(name, _)| &**name).chain(nested).collect();
 
-    println!("Planted with seed {seed}, and caught:");
-    for of_kind in planted.chunk_by(|a, b| a.kind == b.kind) {
+    println!("Injected with seed {seed}, and caught:");
+    for of_kind in injected.chunk_by(|a, b| a.kind == b.kind) {
         let caught: usize = of_kind.iter().filter(|it| named.contains(&*it.name)).count();
         println!("  {caught} of {}: {}", of_kind.len(), of_kind[0].kind);
     }
     for module in modules(matrix.scope) {
-        let count = planted.iter().filter(|it| it.module == module).count();
+        let count = injected.iter().filter(|it| it.module == module).count();
         println!("  {count} are in {module}");
-        ensure!(count > 0, "no fault is planted in {module}");
+        ensure!(count > 0, "no fault is injected in {module}");
     }
-    let missed = planted.iter().filter(|it| !named.contains(&*it.name));
+    let missed = injected.iter().filter(|it| !named.contains(&*it.name));
     let missed: Vec<String> = missed.map(|it| format!("{} in {}", it.kind, it.name)).collect();
-    println!("{} of {} in all", planted.len() - missed.len(), planted.len());
-    ensure!(missed.is_empty(), "the check misses planted faults: {}", missed.join(", "));
+    println!("{} of {} in all", injected.len() - missed.len(), injected.len());
+    ensure!(missed.is_empty(), "the check misses injected faults: {}", missed.join(", "));
     Ok(())
 }
 
@@ -71,22 +71,22 @@ fn modules(scope: Scope) -> impl Iterator<Item = &'static str> {
     LIBRARIES.iter().filter(is_in).flat_map(|it| it.modules).map(|module| module.name)
 }
 
-fn plant(crate_dir: &Path, scope: Scope, rng: &mut Rng) -> Result<Vec<Planted>> {
+fn inject(crate_dir: &Path, scope: Scope, rng: &mut Rng) -> Result<Vec<Injected>> {
     let mut source = Source::read(crate_dir)?;
     let module_of =
         |block: &Block| modules(scope).find(|it| block.file.with_extension("").ends_with(it));
     let mut order =
         Vec::from_iter(source.blocks.iter().filter_map(|it| Some((it.index, module_of(it)?))));
-    let (mut planted, mut changes) = (Vec::<Planted>::new(), Vec::<(usize, String)>::new());
+    let (mut injected, mut changes) = (Vec::<Injected>::new(), Vec::<(usize, String)>::new());
     // No two faults touch one item, or the second could pass for caught because of the first.
     let mut taken: BTreeSet<usize> = BTreeSet::new();
     for (kind, mutate) in kinds::KINDS {
         rng.shuffle(&mut order);
-        let before: usize = planted.len();
+        let before: usize = injected.len();
         for &(index, module) in &order {
             // A small module gets its share too.
-            let has_its_share = planted[before..].iter().any(|it| it.module == module);
-            if planted.len() - before >= OF_EACH_KIND && has_its_share || taken.contains(&index) {
+            let has_its_share = injected[before..].iter().any(|it| it.module == module);
+            if injected.len() - before >= OF_EACH_KIND && has_its_share || taken.contains(&index) {
                 continue;
             }
             let Some((code, name)) = mutate(&source.blocks[index], &source, rng.usize(..)) else {
@@ -100,15 +100,15 @@ fn plant(crate_dir: &Path, scope: Scope, rng: &mut Rng) -> Result<Vec<Planted>> 
                 Some(owner.into_iter().chain([index]).collect())
             };
             if let Some(reach) = reach.filter(|it| it.is_disjoint(&taken)) {
-                if planted.iter().all(|it| it.name != name) {
+                if injected.iter().all(|it| it.name != name) {
                     taken.extend(reach);
                     changes.push((index, code));
-                    planted.push(Planted { kind, name, module });
+                    injected.push(Injected { kind, name, module });
                 }
             }
         }
         ensure!(
-            planted.len() > before || scope.alone.is_some(),
+            injected.len() > before || scope.alone.is_some(),
             "src/generated/ has no item for {kind}"
         );
     }
@@ -116,25 +116,28 @@ fn plant(crate_dir: &Path, scope: Scope, rng: &mut Rng) -> Result<Vec<Planted>> 
         order.iter().filter(|it| !taken.contains(&it.0)).map(|it| (&source.blocks[it.0], it.1));
     let free = free.filter(|(it, _)| kinds::is_function(it) && source.is_unique(&it.name));
     let kind = "a wrong lookup in release builds";
-    let looked_up =
-        free.take(OF_EACH_KIND).map(|(it, module)| Planted { kind, name: it.name.clone(), module });
-    let before = planted.len();
-    planted.extend(looked_up);
-    plant_in_loader(crate_dir, &planted[before..])?;
+    let looked_up = free.take(OF_EACH_KIND).map(|(it, module)| Injected {
+        kind,
+        name: it.name.clone(),
+        module,
+    });
+    let before = injected.len();
+    injected.extend(looked_up);
+    inject_in_loader(crate_dir, &injected[before..])?;
 
     for (index, code) in changes {
         source.blocks[index].code = code;
     }
     source.write()?;
-    Ok(planted)
+    Ok(injected)
 }
 
-fn plant_in_loader(crate_dir: &Path, planted: &[Planted]) -> Result<()> {
+fn inject_in_loader(crate_dir: &Path, injected: &[Injected]) -> Result<()> {
     let file: PathBuf = crate_dir.join("src/declare/functions.rs");
     let text: String = fs::read_to_string(&file)?;
     ensure!(text.contains(LOOKUP), "{file:?} no longer has `{LOOKUP}`");
     let arms: String =
-        planted.iter().map(|it| format!("({}) => {{ \"wrong\" }};", it.name)).collect();
+        injected.iter().map(|it| format!("({}) => {{ \"wrong\" }};", it.name)).collect();
     let symbol: String =
         format!("macro_rules! symbol {{ {arms} ($name:ident) => {{ stringify!($name) }} }}");
     let lookup: &str =

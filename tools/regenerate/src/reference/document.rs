@@ -85,9 +85,9 @@ impl<'a> Reference<'a> {
             None => {
                 let is_adapted = |release: &InRelease| release.reach == Some(&Reach::Adapter);
                 let adapted: Vec<bool> = item.releases.iter().map(is_adapted).collect();
-                let all: String = ranges(&self.union.editions, &item.availability(member));
+                let all: String = ranges(&self.union.parsed_releases, &item.availability(member));
                 let title = self.union.bound.family.title();
-                match &*ranges(&self.union.editions, &adapted) {
+                match &*ranges(&self.union.parsed_releases, &adapted) {
                     "" => format!("{title} {all}."),
                     adapted => format!("{title} {all}; on {adapted} through an adapter."),
                 }
@@ -102,7 +102,7 @@ impl<'a> Reference<'a> {
         (major == 0 && version != 0).then(|| format!(", provisional revision 0.{minor}.{patch}"))
     }
 
-    /// OpenCL's editions are dates of its headers, which say nothing of versions.
+    /// OpenCL's releases are dates of its headers, which say nothing of versions.
     fn deprecated_since(&self, item: &Item) -> Option<String> {
         // A later release may take the mark back.
         let is_unmarked = |release: &InRelease| release.shape.is_some() && !release.is_deprecated;
@@ -111,7 +111,8 @@ impl<'a> Reference<'a> {
             start + item.releases[start..].iter().position(|release| release.is_deprecated)?;
         let since: Vec<bool> = (0..item.releases.len()).map(|index| index >= first).collect();
         let ending: &str = if first == 0 { " or before" } else { "" };
-        let release: String = ranges(&self.union.editions, &since).replace(" and later", ending);
+        let release: String =
+            ranges(&self.union.parsed_releases, &since).replace(" and later", ending);
         let family = self.union.bound.family;
         (family != Family::OpenCl).then(|| format!("{} {release}", family.title()))
     }

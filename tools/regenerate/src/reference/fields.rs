@@ -16,7 +16,8 @@ pub fn lines(union: &Union, record: &str, field: &str) -> Vec<String> {
             let is_there: bool = all.into_iter().flatten().flat_map(members).any(|it| it == member);
             api.shape(record).map(|_| is_there)
         };
-        let known: Vec<Option<bool>> = union.editions.iter().map(|it| has(&it.api)).collect();
+        let known: Vec<Option<bool>> =
+            union.parsed_releases.iter().map(|it| has(&it.api)).collect();
         let since: Vec<bool> = known.iter().map(|it| *it == Some(true)).collect();
         let rest = DECISIONS.text(&format!("{record}.{member}")).map(|text| format!(" {text}"));
         let rest: String = rest.unwrap_or_default();
@@ -26,7 +27,7 @@ pub fn lines(union: &Union, record: &str, field: &str) -> Vec<String> {
             format!(
                 "{start} or written by {} {}.{rest}",
                 union.bound.family.title(),
-                ranges(&union.editions, &since)
+                ranges(&union.parsed_releases, &since)
             )
         })
     };

@@ -30,7 +30,7 @@ pub fn other_values(
         Some(format!(
             "{number} in {} {}",
             union.bound.family.title(),
-            ranges(&union.editions, &has)
+            ranges(&union.parsed_releases, &has)
         ))
     };
     // Not each patch release is pinned.

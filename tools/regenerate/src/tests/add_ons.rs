@@ -7,13 +7,13 @@ use locate::catalog::NCCL;
 
 use super::with_headers;
 use crate::files;
-use crate::unite::editions::Edition;
+use crate::unite::parsed_releases::ParsedRelease;
 use crate::unite::{differences, unite};
 
 const RUNTIME: &str = "typedef struct CUstream_st *cudaStream_t; typedef int cudaOther_t;";
 
 /// The struct of settings has `more` fields, each with its initial value.
-fn edition(minor: u32, more: &[(&str, &str)], functions: &str) -> Edition {
+fn parsed(minor: u32, more: &[(&str, &str)], functions: &str) -> ParsedRelease {
     let fields: String = more.iter().map(|(field, _)| format!("{field};")).collect();
     let values: String = more.iter().map(|(_, value)| format!("{value}, /* a, b */ ")).collect();
     let header = format!(
@@ -32,14 +32,15 @@ fn edition(minor: u32, more: &[(&str, &str)], functions: &str) -> Edition {
     );
     with_headers("13.0.0", RUNTIME, |headers| {
         fs::write(headers.include_dirs[0].join("nccl.h"), header).unwrap();
-        Edition::read(&format!("2.{minor}.0"), Family::AddOn(&NCCL), headers, Vec::new()).unwrap()
+        ParsedRelease::read(&format!("2.{minor}.0"), Family::AddOn(&NCCL), headers, Vec::new())
+            .unwrap()
     })
 }
 
 #[test]
 fn a_struct_with_an_initializer_keeps_its_name_and_may_grow() {
     let more = [("float time", "-1.0f"), ("const char *name", "NULL")];
-    let union = unite(vec![edition(18, &[], ""), edition(19, &more, "")], &[]).unwrap();
+    let union = unite(vec![parsed(18, &[], ""), parsed(19, &more, "")], &[]).unwrap();
     differences::ensure_decided(&union, differences::DECISIONS).unwrap();
     let text = &files::of(&union, &|_, _| Vec::new())[1].1;
     for expected in [
@@ -55,14 +56,14 @@ fn a_struct_with_an_initializer_keeps_its_name_and_may_grow() {
 
 #[test]
 fn newer_headers_add_its_own_items_and_none_of_the_runtimes() {
-    let known = edition(18, &[], "").api;
+    let known = parsed(18, &[], "").api;
     let (index, mut additions) =
         (known::index(&known, &known, &Default::default()), Additions::default());
-    let newer = edition(19, &[], "ncclResult_t ncclNew(cudaOther_t other);").api;
+    let newer = parsed(19, &[], "ncclResult_t ncclNew(cudaOther_t other);").api;
     additions.take(&Known::read(&index).unwrap(), newer, &[]);
     assert_eq!(Vec::from_iter(additions.modules.keys()), [&"nccl"]);
     let source = &additions.modules["nccl"];
     assert!(source.contains("fn ncclNew(") && source.contains("use super::cudart::*;"), "{source}");
     assert!(additions.macros().contains("(NCCL_MINOR, $known:expr) => { 19 }"));
-    assert!(additions.passed_over.iter().all(|it| !it.contains("NCCL_START")));
+    assert!(additions.skipped.iter().all(|it| !it.contains("NCCL_START")));
 }

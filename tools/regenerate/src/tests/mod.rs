@@ -1,4 +1,4 @@
-//! The generator's stages, on made-up releases of a few lines of C.
+//! The generator's stages, on mock releases of a few lines of C.
 
 mod add_ons;
 mod deprecations;
@@ -12,7 +12,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use crate::unite::adapters::Adapter;
-use crate::unite::editions::{Edition, WRAPPER};
+use crate::unite::parsed_releases::{ParsedRelease, WRAPPER};
 use crate::unite::union::Union;
 use headers::model::{Api, Family};
 use headers::parse::Headers;
@@ -55,15 +55,16 @@ fn parse(release: &str, source: &str) -> (Api, Vec<String>) {
 }
 
 /// A release whose libraries export what it declares.
-fn edition(release: &str, source: &str) -> Edition {
+fn parsed(release: &str, source: &str) -> ParsedRelease {
     with_headers(release, source, |it| {
-        Edition::read(release, Family::Cuda, it, Vec::new()).unwrap()
+        ParsedRelease::read(release, Family::Cuda, it, Vec::new()).unwrap()
     })
 }
 
 fn unite_with(adapters: &[Adapter], releases: &[(&str, &str)]) -> Result<Union, String> {
-    let editions = releases.iter().map(|(release, source)| edition(release, source)).collect();
-    crate::unite::unite(editions, adapters).map_err(|error| error.to_string())
+    let parsed_releases =
+        releases.iter().map(|(release, source)| parsed(release, source)).collect();
+    crate::unite::unite(parsed_releases, adapters).map_err(|error| error.to_string())
 }
 
 fn unite(old: &str, new: &str) -> Result<Union, String> {

@@ -23,7 +23,7 @@ fn known_and_older_headers_give_only_their_version() {
         [("12.0.0", KNOWN, 12000), ("11.8.0", "cudaError cudaOld(), cudaKnown(float);", 11080)]
     {
         let additions = additions(release, source);
-        assert!(additions.modules.is_empty() && additions.passed_over.is_empty());
+        assert!(additions.modules.is_empty() && additions.skipped.is_empty());
         assert!(
             additions
                 .macros()
@@ -53,7 +53,7 @@ fn newer_headers_add_items_and_members_and_change_nothing() {
         "cudaS has changed, and stays as it was",
         "cudaUsesChanged needs cudaS, which has no Rust form",
     ];
-    assert_eq!(additions.passed_over, expected);
+    assert_eq!(additions.skipped, expected);
 }
 
 #[test]

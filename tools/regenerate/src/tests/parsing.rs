@@ -1,4 +1,4 @@
-use super::{Edition, Family, Headers, edition, parse, show, with_headers};
+use super::{Family, Headers, ParsedRelease, parse, parsed, show, with_headers};
 
 #[test]
 fn a_function_has_typed_parameters() {
@@ -103,7 +103,7 @@ fn what_has_no_rust_form_is_named() {
 
 #[test]
 fn deprecation_comes_from_the_declaration_and_not_from_a_comment() {
-    let edition = edition(
+    let parsed = parsed(
         "13.0.0",
         "#define __CUDA_DEPRECATED __attribute__((deprecated))
          /* __CUDA_DEPRECATED */ cudaError cudaKept(); // __CUDA_DEPRECATED
@@ -117,7 +117,7 @@ fn deprecation_comes_from_the_declaration_and_not_from_a_comment() {
          cudaError cudaTrailing() __attribute__ ((deprecated));",
     );
     let expected = ["cudaOld", "cudaOlder", "cudaReplaced", "cudaStandard", "cudaTrailing"];
-    assert_eq!(Vec::from_iter(edition.deprecated), expected);
+    assert_eq!(Vec::from_iter(parsed.deprecated), expected);
 }
 
 #[test]
@@ -134,7 +134,8 @@ fn a_type_without_a_prefix_belongs_to_the_module_of_its_header() {
 
 #[test]
 fn a_missing_standard_header_is_named_with_the_list_to_add_it_to() {
-    let read = |it: &Headers| Edition::read("13.0.0", Family::Cuda, it, Vec::new()).err().unwrap();
+    let read =
+        |it: &Headers| ParsedRelease::read("13.0.0", Family::Cuda, it, Vec::new()).err().unwrap();
     let error = with_headers("13.0.0", "#include <wchar.h>", read).to_string();
     assert!(error.contains("wchar.h") && error.contains("`REPLACED`"), "{error}");
 }

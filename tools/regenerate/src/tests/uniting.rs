@@ -1,8 +1,8 @@
-use super::{Edition, Family, show, unite, unite_with, with_headers};
+use super::{Family, ParsedRelease, show, unite, unite_with, with_headers};
 use crate::reference::table::Table;
 use crate::unite::adapters::{Adapter, Call};
 use crate::unite::differences::ensure_decided;
-use crate::unite::editions::drop_never_exported;
+use crate::unite::parsed_releases::drop_never_exported;
 use crate::unite::union::{Reach, Union};
 
 /// Where the name goes in each release.
@@ -64,16 +64,16 @@ fn a_function_that_no_downloaded_library_exports_is_left_out_of_every_release() 
     let read = |release: &str, exports: Option<&[&str]>| {
         let real = exports.map(|all| ("curand", all.iter().map(|it| it.to_string()).collect()));
         with_headers(release, "curandStatus curandNever(), curandLate();", |headers| {
-            Edition::read(release, Family::Cuda, headers, Vec::from_iter(real)).unwrap()
+            ParsedRelease::read(release, Family::Cuda, headers, Vec::from_iter(real)).unwrap()
         })
     };
-    let mut editions = vec![
+    let mut parsed_releases = vec![
         read("12.0.0", Some(&[])),
         read("12.1.0", None),
         read("13.0.0", Some(&["curandLate"])),
     ];
-    drop_never_exported(&mut editions, &[true, false, true]);
-    let union = crate::unite::unite(editions, &[]).unwrap();
+    drop_never_exported(&mut parsed_releases, &[true, false, true]);
+    let union = crate::unite::unite(parsed_releases, &[]).unwrap();
     assert_eq!(union.bound.shape("curandNever"), None);
     assert_eq!(reaches(&union, "curandLate"), ["-", "curandLate", "curandLate"]);
 }

@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 
 use locate::catalog::Family;
 
-use super::editions::Edition;
 use super::fit::Comparison;
+use super::parsed_releases::ParsedRelease;
 use headers::model::{Api, Shape};
 use headers::types::Type;
 
@@ -148,14 +148,14 @@ pub fn c_name(legacy: &str) -> &str {
 pub fn legacy_items(
     adapters: &[Adapter],
     bound: &Api,
-    editions: &[Edition],
+    parsed_releases: &[ParsedRelease],
 ) -> Result<BTreeMap<String, Shape>> {
     let mut items: BTreeMap<String, Shape> = BTreeMap::new();
     for call in adapters.iter().flat_map(|adapter| adapter.calls) {
         let Legacy(symbol, major) = call else { continue };
-        let edition = editions.iter().rfind(|edition| edition.major() == *major);
+        let parsed = parsed_releases.iter().rfind(|parsed| parsed.major() == *major);
         let old: &Api =
-            &edition.with_context(|| format!("no release of CUDA {major} is pinned"))?.api;
+            &parsed.with_context(|| format!("no release of CUDA {major} is pinned"))?.api;
         old.shape(symbol)
             .with_context(|| format!("CUDA {major} has no {symbol} for its adapter"))?;
         let mut own = vec![*symbol];

@@ -59,25 +59,24 @@ pub fn ensure_decided(union: &Union, decisions: Table) -> Result<()> {
 fn newer_fields(union: &Union) -> BTreeSet<String> {
     let (api, mut found) = (&union.bound, BTreeSet::new());
     // OpenCL's tables only gain slots, which a driver fills or leaves null.
-    for (index, edition) in
-        union.editions.iter().enumerate().filter(|_| api.family != Family::OpenCl)
+    for (index, parsed) in
+        union.parsed_releases.iter().enumerate().filter(|_| api.family != Family::OpenCl)
     {
         // An older symbol may take the struct under an older name.
         let mut pairs: BTreeSet<(&str, &str)> = api.items.keys().map(|it| (&**it, &**it)).collect();
         for (name, route) in &union.routes {
             let Some(Reach::Symbol(symbol)) = &route.reaches[index] else { continue };
             if let (Some((_, ours)), Some((_, theirs))) =
-                (api.function(name), edition.api.function(symbol))
+                (api.function(name), parsed.api.function(symbol))
             {
                 let both = ours.types().zip(theirs.types());
-                pairs.extend(
-                    both.filter_map(|(a, b)| pointee(api, a).zip(pointee(&edition.api, b))),
-                );
+                pairs
+                    .extend(both.filter_map(|(a, b)| pointee(api, a).zip(pointee(&parsed.api, b))));
             }
         }
         for (name, older) in pairs {
             if let (Some(Shape::Record(ours)), Some(Shape::Record(theirs))) =
-                (api.shape(name), edition.api.shape(older))
+                (api.shape(name), parsed.api.shape(older))
             {
                 // An initialiser gives each field its "none".
                 let fields = gained(ours, theirs).filter(|_| api.initializer_of(name).is_none());
@@ -130,11 +129,12 @@ fn changed_functions(union: &Union) -> BTreeMap<&str, &str> {
         {
             continue;
         }
-        for (edition, _) in union.editions.iter().zip(&route.reaches).filter(|(_, it)| it.is_none())
+        for (parsed, _) in
+            union.parsed_releases.iter().zip(&route.reaches).filter(|(_, it)| it.is_none())
         {
-            let mut relatives = edition.api.items.range(plain.to_owned()..format!("{plain}_w"));
+            let mut relatives = parsed.api.items.range(plain.to_owned()..format!("{plain}_w"));
             if relatives.any(|(other, _)| split_version(other).0 == plain) {
-                found.insert(&**name, &*edition.name);
+                found.insert(&**name, &*parsed.name);
             }
         }
     }

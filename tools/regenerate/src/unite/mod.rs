@@ -6,8 +6,8 @@
 pub mod adapters;
 mod deprecations;
 pub(crate) mod differences;
-pub mod editions;
 pub mod fit;
+pub mod parsed_releases;
 mod routes;
 pub mod union;
 
@@ -16,11 +16,11 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 
 use adapters::Adapter;
-use editions::Edition;
 use headers::enums::{self, Form};
 use headers::model::{Api, Enumerator, Shape, Value};
 use headers::opencl::only_gained_slots;
 use locate::catalog::is_version_macro;
+use parsed_releases::ParsedRelease;
 use union::Union;
 
 /// Values that NVIDIA has changed. They have the newest release's.
@@ -42,25 +42,25 @@ const MOVED: &[&str] = &[
     "CUDNN_BACKEND_OPERATION_EXPAND_BAND_MATRIX_DESCRIPTOR",
 ];
 
-/// `editions` go from the oldest to the newest.
-pub fn unite(editions: Vec<Edition>, adapters: &[Adapter]) -> Result<Union> {
-    let mut bound: Api = Api::new(editions[0].api.family);
+/// `parsed_releases` go from the oldest to the newest.
+pub fn unite(parsed_releases: Vec<ParsedRelease>, adapters: &[Adapter]) -> Result<Union> {
+    let mut bound: Api = Api::new(parsed_releases[0].api.family);
     let mut conflicts: BTreeMap<String, &str> = BTreeMap::new();
-    for edition in editions.iter().rev() {
-        for (name, older) in &edition.api.items {
-            let is_routed: bool = edition.api.owner(name).0.is_routed;
+    for parsed in parsed_releases.iter().rev() {
+        for (name, older) in &parsed.api.items {
+            let is_routed: bool = parsed.api.owner(name).0.is_routed;
             match bound.items.get_mut(name) {
                 Some(newer) if newer == older => {}
                 Some(newer) => {
                     for conflict in settle(name, newer, older, is_routed) {
-                        conflicts.entry(conflict).or_insert(&edition.name);
+                        conflicts.entry(conflict).or_insert(&parsed.name);
                     }
                 }
                 None => bound.insert(name, older.clone()),
             }
         }
-        bound.unprefixed.extend(edition.api.unprefixed.clone());
-        for (name, origin) in &edition.api.origins {
+        bound.unprefixed.extend(parsed.api.unprefixed.clone());
+        for (name, origin) in &parsed.api.origins {
             bound.origins.entry(name.clone()).or_insert_with(|| origin.clone());
         }
     }
@@ -74,8 +74,9 @@ pub fn unite(editions: Vec<Edition>, adapters: &[Adapter]) -> Result<Union> {
     let fix = "To leave an item out, add its name to `LEFT_OUT` in crates/headers/src/cuda.rs.";
     stop_at("items break the generator's rules", &faults.collect::<Vec<String>>(), fix)?;
 
-    let legacy: BTreeMap<String, Shape> = adapters::legacy_items(adapters, &bound, &editions)?;
-    let mut union = Union { editions, bound, legacy, routes: BTreeMap::new() };
+    let legacy: BTreeMap<String, Shape> =
+        adapters::legacy_items(adapters, &bound, &parsed_releases)?;
+    let mut union = Union { parsed_releases, bound, legacy, routes: BTreeMap::new() };
     let faults: Vec<String> = routes::route_all(&mut union, adapters);
     let fix = "A library whose functions change needs `is_routed: true` in its entry in the catalog. \
         Adapters are listed in tools/regenerate/src/unite/adapters.rs, and `GROWN` in routes.rs.";

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use locate::catalog::{DRIVER, Entry, without_release};
 
 use super::adapters::{Adapter, Call, c_name, wrapper};
-use super::editions::Edition;
 use super::fit::Comparison;
+use super::parsed_releases::ParsedRelease;
 use super::union::{Candidate, Reach, Route, Union};
 use headers::model::{Api, Shape};
 use headers::types::Signature;
@@ -41,7 +41,7 @@ enum Fit {
 struct Search<'a> {
     /// The bound and the legacy items.
     api: &'a Api,
-    editions: &'a [Edition],
+    parsed_releases: &'a [ParsedRelease],
     library: &'a Entry,
     name: &'a str,
     /// The symbol whose declaration was bound.
@@ -57,10 +57,10 @@ pub fn route_all(union: &mut Union, adapters: &[Adapter]) -> Vec<String> {
     let (mut routes, mut faults): (BTreeMap<String, Route>, Vec<String>) = Default::default();
     for name in api.items.keys() {
         let Some((own, signature)) = api.function(name) else { continue };
-        let (library, editions) = (api.owner(name).0, &*union.editions);
+        let (library, parsed_releases) = (api.owner(name).0, &*union.parsed_releases);
         let mut search = Search {
             api: &api,
-            editions,
+            parsed_releases,
             library,
             name,
             own: c_name(own),
@@ -70,7 +70,7 @@ pub fn route_all(union: &mut Union, adapters: &[Adapter]) -> Vec<String> {
         routes.insert(name.clone(), search.route());
     }
     for adapter in adapters {
-        adapt(&mut routes, adapter, &union.editions, &mut faults);
+        adapt(&mut routes, adapter, &union.parsed_releases, &mut faults);
     }
     for (name, route) in &routes {
         if route.reaches.iter().all(Option::is_none) {
@@ -91,12 +91,12 @@ pub fn route_all(union: &mut Union, adapters: &[Adapter]) -> Vec<String> {
 fn adapt(
     routes: &mut BTreeMap<String, Route>,
     adapter: &Adapter,
-    editions: &[Edition],
+    parsed_releases: &[ParsedRelease],
     faults: &mut Vec<String>,
 ) {
     let calls: Vec<String> = adapter.calls.iter().map(Call::name).collect();
     let works_in = |index: usize| calls.iter().any(|call| routes[call].reaches[index].is_some());
-    let works: Vec<bool> = (0..editions.len()).map(works_in).collect();
+    let works: Vec<bool> = (0..parsed_releases.len()).map(works_in).collect();
     for name in adapter.serves {
         let route = routes.get_mut(*name).expect("adapters serve bound functions");
         route.adapter = Some(*adapter);
@@ -112,32 +112,34 @@ fn adapt(
 impl Search<'_> {
     fn route(&mut self) -> Route {
         let mut symbols: Vec<String> =
-            self.editions.iter().filter_map(|it| self.best_symbol(it)).collect();
+            self.parsed_releases.iter().filter_map(|it| self.best_symbol(it)).collect();
         // What the name meant before is the last resort on a driver that lacks a newer symbol.
-        for edition in self.editions {
-            let meaning: Option<&str> = edition.api.function(self.name).map(|(symbol, _)| symbol);
+        for parsed in self.parsed_releases {
+            let meaning: Option<&str> = parsed.api.function(self.name).map(|(symbol, _)| symbol);
             let fits =
-                |symbol: &&str| self.is_driver() && self.fit(symbol, edition) != Some(Fit::Wrong);
+                |symbol: &&str| self.is_driver() && self.fit(symbol, parsed) != Some(Fit::Wrong);
             symbols.extend(meaning.filter(fits).map(String::from));
         }
         // A library also has the exports that are named after the releases before its own.
         let release = |symbol: &str| {
-            self.editions.iter().rposition(|it| it.api.exported_as.values().any(|it| it == symbol))
+            self.parsed_releases
+                .iter()
+                .rposition(|it| it.api.exported_as.values().any(|it| it == symbol))
         };
         symbols.sort_by_key(|it| (Reverse((release(it), split_version(it).1)), it.clone()));
         symbols.dedup();
         let candidates: Vec<Candidate> = symbols.into_iter().map(|it| self.candidate(it)).collect();
         let mut reaches: Vec<Option<Reach>> = Vec::new();
-        for (index, edition) in self.editions.iter().enumerate() {
+        for (index, parsed) in self.parsed_releases.iter().enumerate() {
             let is_usable = |candidate: &&Candidate| {
                 self.is_exported(&candidate.symbol, index)
-                    && candidate.majors.as_ref().is_none_or(|it| it.contains(&edition.major()))
+                    && candidate.majors.as_ref().is_none_or(|it| it.contains(&parsed.major()))
             };
             let reach =
                 candidates.iter().find(is_usable).map(|it| Reach::Symbol(it.symbol.clone()));
-            if let (None, Some(symbol)) = (&reach, self.best_symbol(edition)) {
+            if let (None, Some(symbol)) = (&reach, self.best_symbol(parsed)) {
                 self.faults
-                    .push(format!("{symbol} changes its ABI within CUDA {}", edition.major()));
+                    .push(format!("{symbol} changes its ABI within CUDA {}", parsed.major()));
             }
             reaches.push(reach);
         }
@@ -145,40 +147,40 @@ impl Search<'_> {
     }
 
     /// The symbol that the name should reach in this release, if one fits.
-    fn best_symbol(&mut self, edition: &Edition) -> Option<String> {
+    fn best_symbol(&mut self, parsed: &ParsedRelease) -> Option<String> {
         let (base, version) = split_version(self.name);
         let is_legacy: bool = c_name(self.name) != self.name;
         let mut symbols: Vec<&str> = vec![self.own];
         // The driver's versioned names each stand for one symbol.
         if self.library.is_routed && !is_legacy && !(self.is_driver() && version > 1) {
-            symbols.extend(edition.api.function(self.name).map(|(symbol, _)| symbol));
-            let family = edition.api.items.range(base.to_owned()..format!("{base}_w"));
+            symbols.extend(parsed.api.function(self.name).map(|(symbol, _)| symbol));
+            let family = parsed.api.items.range(base.to_owned()..format!("{base}_w"));
             symbols.extend(
                 family.map(|(name, _)| name.as_str()).filter(|it| split_version(it).0 == base),
             );
         }
         let fitting = symbols
             .into_iter()
-            .map(|name| edition.symbol_of(name))
-            .filter_map(|symbol| Some((self.fit(symbol, edition)?, symbol)));
+            .map(|name| parsed.symbol_of(name))
+            .filter_map(|symbol| Some((self.fit(symbol, parsed)?, symbol)));
         let best = fitting.min_by_key(|(fit, _)| *fit);
         if !self.library.is_routed && best.is_some_and(|(fit, _)| fit == Fit::Wrong) {
-            self.faults.push(format!("{} has another ABI in {}", self.name, edition.name));
+            self.faults.push(format!("{} has another ABI in {}", self.name, parsed.name));
         }
         best.filter(|(fit, _)| *fit != Fit::Wrong).map(|(_, symbol)| symbol.to_owned())
     }
 
     fn candidate(&mut self, symbol: String) -> Candidate {
         let (mut right, mut wrong): (Vec<u32>, Vec<u32>) = Default::default();
-        for edition in self.editions {
-            match self.fit(&symbol, edition) {
-                Some(Fit::Wrong) => wrong.push(edition.major()),
-                Some(_) => right.push(edition.major()),
+        for parsed in self.parsed_releases {
+            match self.fit(&symbol, parsed) {
+                Some(Fit::Wrong) => wrong.push(parsed.major()),
+                Some(_) => right.push(parsed.major()),
                 // The runtime keeps old symbols that its header hides behind a rename.
-                None if matches!(edition.api.shape(&symbol), Some(Shape::Rename(_)))
+                None if matches!(parsed.api.shape(&symbol), Some(Shape::Rename(_)))
                     && !self.is_driver() =>
                 {
-                    wrong.push(edition.major());
+                    wrong.push(parsed.major());
                 }
                 None => {}
             }
@@ -192,10 +194,10 @@ impl Search<'_> {
     }
 
     /// `None` if the release does not declare the symbol.
-    fn fit(&mut self, symbol: &str, edition: &Edition) -> Option<Fit> {
-        let name = Some(without_release(symbol)).filter(|it| edition.symbol_of(it) == symbol)?;
-        let Shape::Function(theirs) = edition.api.shape(name)? else { return None };
-        let mut comparison = Comparison::new(self.api, &edition.api);
+    fn fit(&mut self, symbol: &str, parsed: &ParsedRelease) -> Option<Fit> {
+        let name = Some(without_release(symbol)).filter(|it| parsed.symbol_of(it) == symbol)?;
+        let Shape::Function(theirs) = parsed.api.shape(name)? else { return None };
+        let mut comparison = Comparison::new(self.api, &parsed.api);
         // An adapter's old struct is that of one release.
         let is_legacy = |name: &&str| c_name(name) != *name;
         if !comparison.signatures(self.signature, theirs) || comparison.grown.iter().any(is_legacy)
@@ -217,7 +219,7 @@ impl Search<'_> {
     /// A driver keeps the symbols of all earlier ones.
     fn is_exported(&self, symbol: &str, index: usize) -> bool {
         let first: usize = if self.is_driver() { 0 } else { index };
-        self.editions[first..=index].iter().any(|edition| edition.exports.contains(symbol))
+        self.parsed_releases[first..=index].iter().any(|parsed| parsed.exports.contains(symbol))
     }
 
     fn is_driver(&self) -> bool {

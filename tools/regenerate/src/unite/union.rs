@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::adapters::Adapter;
-use super::editions::Edition;
+use super::parsed_releases::ParsedRelease;
 use headers::model::{Api, Shape};
 
 pub struct Union {
     /// Oldest first.
-    pub editions: Vec<Edition>,
+    pub parsed_releases: Vec<ParsedRelease>,
     /// Each name in the one shape that the crate gives it.
     pub bound: Api,
     /// The older declarations that adapters call, which stay private.
@@ -24,7 +24,7 @@ pub struct Route {
     pub candidates: Vec<Candidate>,
     /// What does the job where none is.
     pub adapter: Option<Adapter>,
-    /// What all that comes to, for each edition.
+    /// What all that comes to, for each release.
     pub reaches: Vec<Option<Reach>>,
 }
 
@@ -43,12 +43,12 @@ pub enum Reach {
 
 pub struct Item<'a> {
     pub shape: &'a Shape,
-    /// One for each edition.
+    /// One for each release.
     pub releases: Vec<InRelease<'a>>,
 }
 
 pub struct InRelease<'a> {
-    pub edition: &'a Edition,
+    pub parsed: &'a ParsedRelease,
     /// What the release's headers declare under the name.
     pub shape: Option<&'a Shape>,
     /// Where a call of the function goes.
@@ -59,18 +59,18 @@ pub struct InRelease<'a> {
 impl Union {
     pub fn item(&self, name: &str) -> Option<Item<'_>> {
         let route: Option<&Route> = self.routes.get(name);
-        let releases = self.editions.iter().enumerate().map(|(index, edition)| InRelease {
-            edition,
-            shape: edition.api.shape(name),
+        let releases = self.parsed_releases.iter().enumerate().map(|(index, parsed)| InRelease {
+            parsed,
+            shape: parsed.api.shape(name),
             reach: route.and_then(|route| route.reaches[index].as_ref()),
-            is_deprecated: edition.deprecated.contains(name),
+            is_deprecated: parsed.deprecated.contains(name),
         });
         Some(Item { shape: self.bound.shape(name)?, releases: releases.collect() })
     }
 }
 
 impl Item<'_> {
-    /// For each edition, whether a function can be called there, or anything else is declared.
+    /// For each release, whether a function can be called there, or anything else is declared.
     pub fn availability(&self, member: Option<&str>) -> Vec<bool> {
         let has = |release: &InRelease| match (self.shape, release.shape, member) {
             (Shape::Function(_) | Shape::Rename(_), ..) => release.reach.is_some(),

@@ -12,7 +12,7 @@ use anyhow::Result;
 
 use locate::catalog::{Entry, Family};
 use locate::files::{FileKind, LoadErrorKind};
-use locate::places::{Environment, Process};
+use locate::locations::{Environment, Process};
 use locate::search::Search;
 
 use crate::releases::Pin;
@@ -42,8 +42,8 @@ fn is_installed(family: Family) -> Result<bool> {
         .map_err(|it| anyhow::anyhow!(it.report))?;
     for library in &libraries {
         match search.find(library) {
-            Ok((_, place)) => {
-                let headers = environment.layout(FileKind::Header).at(&place.install.root);
+            Ok((_, location)) => {
+                let headers = environment.layout(FileKind::Header).at(&location.install.root);
                 let is_whole =
                     family != Family::Cuda || headers.file("crt/host_defines.h").is_some();
                 if !is_whole || headers.file(library.files.header).is_none() {

@@ -4,18 +4,25 @@ use std::path::Path;
 use super::*;
 use crate::catalog::{CUBLAS, CUDART, CURAND, NVJITLINK, NVRTC};
 use crate::files::{Install, Release};
-use crate::places::{Step, steps::STEPS};
+use crate::locations::{Step, steps::STEPS};
 
 /// Each has its index as its position.
-fn places() -> [Place; 5] {
-    let (step, trust, origin) = (Step::Usual, Trust::Guess, Origin::DefaultDirectory);
+fn locations() -> [Location; 5] {
+    let (step, trust, origin) = (Step::Defaults, Trust::Automatic, Origin::DefaultDirectory);
     let install = || Install { root: "".into(), dirs: Vec::new() };
-    from_fn(|position| Place { step, trust, origin, position, path: "".into(), install: install() })
+    from_fn(|position| Location {
+        step,
+        trust,
+        origin,
+        position,
+        path: "".into(),
+        install: install(),
+    })
 }
 
-fn candidate(library: &'static Entry, major: u32, place: usize, trust: Trust) -> Candidate {
+fn candidate(library: &'static Entry, major: u32, location: usize, trust: Trust) -> Candidate {
     let release = Release { cuda_major: Some(major), ..Release::default() };
-    Candidate { place, trust, ..Candidate::new(library, Path::new(""), "", release) }
+    Candidate { location, trust, ..Candidate::new(library, Path::new(""), "", release) }
 }
 
 #[test]
@@ -31,7 +38,7 @@ fn the_manual_has_the_steps_in_this_order() {
             Step::ActiveEnvironment => "VIRTUAL_ENV",
             Step::LoaderPath => "LD_LIBRARY_PATH",
             Step::Build => "`auto`",
-            Step::Usual => "/usr/local/cuda",
+            Step::Defaults => "/usr/local/cuda",
         };
         let row = manual.lines().find(|it| it.starts_with(&format!("| {} |", index + 1)));
         assert!(*step as usize == index + 1 && row.unwrap().contains(word), "{word}");
@@ -44,12 +51,12 @@ fn each_rule_outweighs_all_later_ones_and_is_given_as_the_reason() {
         |it| it.presence = Presence::OnDisk,
         |it| it.too_old_for = vec!["nvrtc".into()],
         |it| it.release.cuda_major = Some(13),
-        |it| (it.trust, it.doubt) = (Trust::Guess, Some(Doubt::Lacks(1))),
-        |it| it.place = 1,
-        |it| it.doubt = Some(Doubt::Old),
+        |it| (it.trust, it.defect) = (Trust::Automatic, Some(Defect::MissingLibraries(1))),
+        |it| it.location = 1,
+        |it| it.defect = Some(Defect::TooOld),
         |it| it.release.version = None,
     ];
-    let (mut flawless, places) = (candidate(&NVJITLINK, 12, 0, Trust::Named), places());
+    let (mut flawless, locations) = (candidate(&NVJITLINK, 12, 0, Trust::Named), locations());
     (flawless.presence, flawless.release.version) = (Presence::Loaded, Some([12, 9, 0]));
     for (index, setback) in setbacks.iter().enumerate() {
         let mut all = [
@@ -59,7 +66,7 @@ fn each_rule_outweighs_all_later_ones_and_is_given_as_the_reason() {
         ];
         setback(&mut all[0]);
         setbacks[index + 1..].iter().for_each(|later| later(&mut all[1]));
-        let ranking = Ranking::new(&all, &places, Hardware::default(), Some(12));
+        let ranking = Ranking::new(&all, &locations, Hardware::default(), Some(12));
         assert!(std::ptr::eq(ranking.best(&NVJITLINK).unwrap(), &all[1]), "{}", RULES[index]);
         assert_eq!(ranking.reason(&all[1], &all[0]), RULES[index]);
     }
@@ -68,16 +75,17 @@ fn each_rule_outweighs_all_later_ones_and_is_given_as_the_reason() {
 #[test]
 fn random_candidates_leave_no_library_out_and_mix_majors_only_where_they_must() {
     for seed in 0..3000 {
-        let (mut random, mut all, places) = (fastrand::Rng::with_seed(seed), Vec::new(), places());
+        let (mut random, mut all, locations) =
+            (fastrand::Rng::with_seed(seed), Vec::new(), locations());
         let driver = random.bool().then(|| [random.u32(11..14), 0, 0]);
         let hardware = Hardware { driver, compute_capability: Some([random.u32(6..10), 0]) };
-        for place in 0..5 {
-            let trust = random.choice([Trust::Named, Trust::IfItRuns, Trust::Guess]).unwrap();
+        for location in 0..5 {
+            let trust = random.choice([Trust::Named, Trust::IfItRuns, Trust::Automatic]).unwrap();
             let major = random.u32(11..14);
             let libraries = [&CUBLAS, &CURAND, &CUDART].into_iter().filter(|_| random.bool());
-            all.extend(libraries.map(|library| candidate(library, major, place, trust)));
+            all.extend(libraries.map(|library| candidate(library, major, location, trust)));
         }
-        let ranking = Ranking::new(&all, &places, hardware, None);
+        let ranking = Ranking::new(&all, &locations, hardware, None);
         for library in [&CUBLAS, &CURAND, &CUDART] {
             let (best, own) =
                 (ranking.best(library), || all.iter().filter(|it| it.library == library));

@@ -12,7 +12,7 @@ const LONGEST_NAME: u64 = 256;
 
 pub struct SharedLibrary {
     pub processor: u16,
-    /// The name that programs which link to it ask the system loader for.
+    /// The name that programs which link to it ask the dynamic loader for.
     pub soname: Option<String>,
 }
 

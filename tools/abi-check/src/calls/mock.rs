@@ -19,7 +19,7 @@ use testkit::setup::Variables;
 
 const COMPILER: Compiler = Compiler::native("g++");
 
-pub struct StandIn {
+pub struct Mock {
     pub dir: PathBuf,
     /// They lead a build or a program to these libraries.
     pub variables: Variables,
@@ -27,15 +27,15 @@ pub struct StandIn {
     pub(super) inlines: HashMap<String, Reached>,
 }
 
-impl StandIn {
-    pub fn build(c: &Declared) -> Result<StandIn> {
+impl Mock {
+    pub fn build(c: &Declared) -> Result<Mock> {
         let dir: PathBuf = work_dir(&format!("abi/{}/lib", c.headers.title))?;
         let mut objects: Vec<PathBuf> = Vec::new();
         for is_internal in [false, true] {
             if c.functions.values().any(|function| function.is_internal == is_internal) {
                 let unit = Unit { headers: &c.headers, compiler: &COMPILER, is_internal };
                 objects.push(unit.compile(
-                    "stand-in",
+                    "mock",
                     &source(c, is_internal)?,
                     &["-fno-function-sections", "-fno-data-sections"],
                 )?);
@@ -63,7 +63,7 @@ impl StandIn {
                 fs::write(archive, "!<arch>\n")?;
             }
         }
-        Ok(StandIn { dir, variables, inlines })
+        Ok(Mock { dir, variables, inlines })
     }
 }
 
@@ -112,7 +112,7 @@ fn library(c: &Declared, entry: &Entry, whole: &Path, dir: &Path) -> Result<()> 
 }
 
 fn source(c: &Declared, is_internal: bool) -> Result<String> {
-    let mut source = String::from(include_str!("stand_in.hpp"));
+    let mut source = String::from(include_str!("mock.hpp"));
     let functions = c.functions.values().filter(|function| function.is_internal == is_internal);
     let (symbols, inlines): (Vec<&Function>, Vec<&Function>) =
         functions.partition(|function| function.prototype.form == Form::Symbol);
@@ -124,10 +124,7 @@ fn source(c: &Declared, is_internal: bool) -> Result<String> {
     for name in
         symbols.iter().map(|it| &it.prototype.name).filter(|it| stem_of(it) == Some("OpenCL"))
     {
-        writeln!(
-            source,
-            "if (!__builtin_strcmp(name, \"{name}\")) return (void *)stand_in_{name};"
-        )?;
+        writeln!(source, "if (!__builtin_strcmp(name, \"{name}\")) return (void *)mock_{name};")?;
     }
     source += "return 0; }\n";
     if is_internal {
@@ -135,8 +132,8 @@ fn source(c: &Declared, is_internal: bool) -> Result<String> {
     }
     let undeclared = c.headers.exports.iter().filter(|it| !c.functions.contains_key(*it));
     for name in undeclared.filter(|symbol| stem_of(symbol).is_some()) {
-        writeln!(source, "void stand_in_{name}() asm(\"{name}\");")?;
-        writeln!(source, "void stand_in_{name}() {{ Call call(\"{name}\"); }}")?;
+        writeln!(source, "void mock_{name}() asm(\"{name}\");")?;
+        writeln!(source, "void mock_{name}() {{ Call call(\"{name}\"); }}")?;
     }
     source += "int main() {\n";
     for Function { prototype: Prototype { name, parameters, .. }, .. } in inlines {
@@ -178,7 +175,7 @@ fn definition(function: &Function) -> String {
         }
         _ => body += &format!("return call.give<{result}>();"),
     }
-    let head: String = format!("{result} stand_in_{name}({})", parameters.join(", "));
+    let head: String = format!("{result} mock_{name}({})", parameters.join(", "));
     format!("{head} asm(\"{name}\");\n{head} {{ Call call(\"{name}\"); {body} }}\n")
 }
 

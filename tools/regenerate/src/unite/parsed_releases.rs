@@ -15,7 +15,7 @@ use testkit::setup::headers as downloads;
 pub const WRAPPER: &str = include_str!("../../../../wrapper.h");
 
 /// One release of a family's headers.
-pub struct Edition {
+pub struct ParsedRelease {
     /// Such as `12.9.1` for CUDA, and a date for OpenCL.
     pub name: String,
     /// Without the functions that it declares but does not export.
@@ -27,7 +27,7 @@ pub struct Edition {
     pub deprecated: BTreeSet<String>,
 }
 
-impl Edition {
+impl ParsedRelease {
     /// `real` has the exports of some libraries, by their stems. The runtime keeps symbols that its
     /// headers no longer declare. The others are taken to export what they declare.
     pub fn read(
@@ -35,7 +35,7 @@ impl Edition {
         family: Family,
         headers: &Headers,
         real: Vec<(&str, BTreeSet<String>)>,
-    ) -> Result<Edition> {
+    ) -> Result<ParsedRelease> {
         let libraries = Vec::from_iter(family.libraries());
         let (api, unsupported) = headers::read(headers, family, &libraries).map_err(with_fix)?;
         ensure!(
@@ -50,9 +50,9 @@ impl Edition {
             declared.chain(real.iter().flat_map(|it| &it.1)).cloned().collect();
         let deprecated: BTreeSet<String> = deprecations::find(headers, &api);
         let (name, unexported) = (name.to_owned(), BTreeMap::new());
-        let mut edition = Edition { name, api, exports, unexported, deprecated };
-        edition.set_unexported_aside();
-        Ok(edition)
+        let mut parsed = ParsedRelease { name, api, exports, unexported, deprecated };
+        parsed.set_unexported_aside();
+        Ok(parsed)
     }
 
     fn set_unexported_aside(&mut self) {
@@ -78,9 +78,9 @@ impl Edition {
 }
 
 /// Oldest first.
-pub fn all(family: Family) -> Result<Vec<Edition>> {
+pub fn all(family: Family) -> Result<Vec<ParsedRelease>> {
     let (pins, tested) = (Pin::all(family), Pin::tested(family));
-    let mut editions: Vec<Edition> = in_parallel(&pins, |&pin| {
+    let mut parsed_releases: Vec<ParsedRelease> = in_parallel(&pins, |&pin| {
         let fetched = downloads::fetch_unpinned(pin)?;
         let mut dirs: Vec<PathBuf> = vec![fetched.join("include")];
         if let Family::AddOn(_) = family {
@@ -93,30 +93,30 @@ pub fn all(family: Family) -> Result<Vec<Edition>> {
             true => downloads::all_libraries(pin, &fetched)?,
             false => downloads::small_libraries(pin, &fetched)?,
         };
-        Edition::read(&pin.name(), family, &headers, real)
+        ParsedRelease::read(&pin.name(), family, &headers, real)
     })?;
     let is_tested: Vec<bool> = pins.iter().map(|pin| tested.contains(pin)).collect();
-    drop_never_exported(&mut editions, &is_tested);
-    Ok(editions)
+    drop_never_exported(&mut parsed_releases, &is_tested);
+    Ok(parsed_releases)
 }
 
 /// Only the libraries of the tested releases are downloaded whole. A function that one of those
 /// declares and none exports is taken to be exported by no release, which the ABI check verifies.
-pub fn drop_never_exported(editions: &mut [Edition], is_tested: &[bool]) {
-    let tested = || editions.iter().zip(is_tested).filter(|it| *it.1).map(|it| it.0);
+pub fn drop_never_exported(parsed_releases: &mut [ParsedRelease], is_tested: &[bool]) {
+    let tested = || parsed_releases.iter().zip(is_tested).filter(|it| *it.1).map(|it| it.0);
     let unexported = tested().flat_map(|it| it.unexported.keys());
     let never: Vec<String> = unexported
         .filter(|name| tested().all(|it| it.api.shape(name).is_none()))
         .cloned()
         .collect();
-    for edition in editions {
-        edition.exports.retain(|symbol| !never.contains(symbol));
-        edition.set_unexported_aside();
+    for parsed in parsed_releases {
+        parsed.exports.retain(|symbol| !never.contains(symbol));
+        parsed.set_unexported_aside();
     }
 }
 
 fn with_fix(error: String) -> Error {
     let fix = "If that header is the C library's, add its name to `REPLACED` in \
-        crates/headers/src/parse/clang.rs, and what is used of it to stand_ins.h.";
+        crates/headers/src/parse/clang.rs, and what is used of it to replacements.h.";
     Error::msg(if error.contains("file not found") { format!("{error}\n{fix}") } else { error })
 }

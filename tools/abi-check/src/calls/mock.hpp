@@ -1,4 +1,4 @@
-// What each function of a stand-in does: it prints its symbol, its arguments and its result.
+// What each function of a mock does: it prints its symbol, its arguments and its result.
 
 extern "C" {
 int dprintf(int, const char *, ...);

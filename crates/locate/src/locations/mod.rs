@@ -1,12 +1,12 @@
 //! The folders that the steps of the search lead to.
 
+pub mod dynamic_loader;
 mod environment;
 mod list;
 pub(crate) mod memory;
 mod python;
 pub(crate) mod steps;
-pub mod system_loader;
 
-pub use environment::{Environment, LINK_FOLDER_MARK, Loaded, Process};
-pub use list::{Origin, Place, Places, Step, Trust};
+pub use environment::{Environment, LINK_DIR_MARKER, Loaded, Process};
+pub use list::{Location, Locations, Origin, Step, Trust};
 pub use steps::ROOT_VARIABLES;

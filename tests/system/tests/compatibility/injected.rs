@@ -99,7 +99,7 @@ const HARMLESS: &[[&str; 2]] = &[
 ];
 
 fn small_crate(version: usize, features: &str) -> PathBuf {
-    let dir = work_dir(&format!("api-planted/{version}")).unwrap();
+    let dir = work_dir(&format!("api-injected/{version}")).unwrap();
     let items = BREAKS.iter().map(|it| it[version]).chain(HARMLESS.iter().map(|it| it[version]));
     write_if_changed(&dir.join("src/lib.rs"), &items.collect::<Vec<_>>().join("\n")).unwrap();
     let package = "[package]\nname = \"gpu-compute-sys\"\nedition = \"2024\"\n[workspace]";
@@ -132,7 +132,7 @@ fn each_kind_of_break_is_named_and_nothing_harmless_is() {
 
 #[test]
 fn a_change_to_one_link_mode_of_this_crate_is_named() {
-    let copy = work_dir("api-planted").unwrap().join("crate");
+    let copy = work_dir("api-injected").unwrap().join("crate");
     unpack_package(&copy).unwrap();
     let module = copy.join("src/nvrtc.rs");
     let change = "#[cfg(feature = \"dynamic-loading\")] pub fn nvrtcGetPTX() {}";

@@ -10,7 +10,7 @@ use crate::files::{Disk, FileKind, Layout, Os, Release, Target};
 
 /// Marks the folder of links that a build makes. Cargo puts it on the loader's path, but it is no
 /// install.
-pub const LINK_FOLDER_MARK: &str = ".gpu-compute-sys";
+pub const LINK_DIR_MARKER: &str = ".gpu-compute-sys";
 
 pub struct Environment<'a> {
     pub variable: &'a dyn Fn(&str) -> Option<OsString>,
@@ -38,8 +38,8 @@ pub struct Process {
     /// What an `auto` build found, and left to be opened on first use.
     pub build_files: &'static [(&'static Entry, &'static str)],
     /// Why such a file may not be opened, if another user could have put it there.
-    pub distrust: Option<fn(&Path) -> Option<&'static str>>,
-    /// The folders that the system loader searches for this program alone, in its order.
+    pub ownership_problem: Option<fn(&Path) -> Option<&'static str>>,
+    /// The folders that the dynamic loader searches for this program alone, in its order.
     pub loader_path: Vec<PathBuf>,
     pub current_dir: Option<PathBuf>,
     /// The program or plugin that holds this crate.

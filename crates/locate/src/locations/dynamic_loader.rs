@@ -1,4 +1,4 @@
-//! What the system loader would do. Asking it would map a file before that is checked, and would
+//! What the dynamic loader would do. Asking it would map a file before that is checked, and would
 //! fix the choice for the whole process, so its folders and its cache are read instead.
 
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use crate::files::{Disk, Os, is_same, name, parent};
 
 const HWCAPS: &str = "glibc-hwcaps";
 
-/// What the system loader tries before its cache, in its order. Each entry has its origin.
+/// What the dynamic loader tries before its cache, in its order. Each entry has its origin.
 pub(crate) fn path(environment: &Environment) -> Vec<(PathBuf, Origin)> {
     let (target, mut entries) = (environment.target, Vec::new());
     entries.extend(
@@ -61,7 +61,7 @@ pub fn bundled_with(environment: &Environment, user: &Path) -> Vec<PathBuf> {
 }
 
 /// A file that the first of `sonames` gives to `user` in this program.
-pub(crate) fn gives(
+pub(crate) fn file_for(
     environment: &Environment,
     stem: &str,
     sonames: &[String],
@@ -69,11 +69,11 @@ pub(crate) fn gives(
 ) -> Option<PathBuf> {
     on_runpath(environment, sonames, user)
         .or_else(|| on_path(environment, sonames))
-        .or_else(|| gives_unaided(environment, stem, sonames))
+        .or_else(|| default_file(environment, stem, sonames))
 }
 
 /// Whether `user` is sure to get `file` when it opens the first of `sonames` that exists.
-pub(crate) fn finds(
+pub(crate) fn surely_finds(
     environment: &Environment,
     stem: &str,
     sonames: &[String],
@@ -89,7 +89,7 @@ pub(crate) fn finds(
     let found = || {
         on_runpath(environment, sonames, user)
             .or_else(|| on_path.clone().filter(is_for_all))
-            .or_else(|| gives_unaided(environment, stem, sonames))
+            .or_else(|| default_file(environment, stem, sonames))
     };
     on_path.as_ref().is_none_or(|it| is_same(it, file))
         && found().is_some_and(|it| is_same(&it, file))
@@ -102,7 +102,7 @@ pub(crate) fn on_path(environment: &Environment, sonames: &[String]) -> Option<P
 }
 
 /// The file that any program gets for the first of `sonames`, with no variable set.
-pub fn gives_unaided(environment: &Environment, stem: &str, sonames: &[String]) -> Option<PathBuf> {
+pub fn default_file(environment: &Environment, stem: &str, sonames: &[String]) -> Option<PathBuf> {
     let (system, disk) = (environment.sysroot()?, &environment.disk);
     // Only glibc has a cache, and a sysroot gets its own when it is installed.
     let mut dirs = cached_dirs(environment, &system, &[stem])
@@ -111,7 +111,7 @@ pub fn gives_unaided(environment: &Environment, stem: &str, sonames: &[String]) 
     first_in(environment, &dirs, sonames)
 }
 
-/// The system loader passes over files for another processor, and no others.
+/// The dynamic loader passes over files for another processor, and no others.
 fn first_in(environment: &Environment, dirs: &[PathBuf], sonames: &[String]) -> Option<PathBuf> {
     let Environment { disk, target, .. } = environment;
     let is_foreign = |file: &Path| match binary::shared_library(file, target.os) {
@@ -123,7 +123,7 @@ fn first_in(environment: &Environment, dirs: &[PathBuf], sonames: &[String]) -> 
     files.find(|file| disk.exists(file) && !is_foreign(file))
 }
 
-/// Each folder, after those of its subfolders whose builds suit this processor.
+/// Each folder, after those of its subdirs whose builds suit this processor.
 pub(crate) fn with_hwcaps(disk: &Disk, dirs: &[PathBuf]) -> Vec<PathBuf> {
     let mut all = Vec::new();
     for dir in dirs {

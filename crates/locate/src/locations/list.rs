@@ -40,7 +40,7 @@ pub enum Step {
     ActiveEnvironment,
     LoaderPath,
     Build,
-    Usual,
+    Defaults,
 }
 
 /// Which doubts make a place's files give way to later places.
@@ -51,10 +51,10 @@ pub enum Trust {
     /// Only that they cannot run.
     IfItRuns,
     /// All.
-    Guess,
+    Automatic,
 }
 
-pub struct Place {
+pub struct Location {
     pub step: Step,
     pub trust: Trust,
     pub origin: Origin,
@@ -65,23 +65,23 @@ pub struct Place {
     pub install: Install,
 }
 
-pub struct Places<'a> {
+pub struct Locations<'a> {
     pub environment: &'a Environment<'a>,
     pub layout: Layout<'a>,
     /// The program's libraries of one provider.
     pub wanted: Vec<&'static Entry>,
     /// Those, and the dependencies that this search has to resolve.
     pub searched_for: Vec<&'static Entry>,
-    pub list: Vec<Place>,
+    pub list: Vec<Location>,
     /// The variables that are unset, or whose value is no folder.
-    pub idle_variables: Vec<(Step, &'static str)>,
+    pub unusable_variables: Vec<(Step, &'static str)>,
     /// The step that is adding its places.
     pub(super) step: Step,
     /// The hash of each folder in the list with the trust that it has there, sorted.
     seen: Vec<(u64, Trust)>,
 }
 
-impl<'a> Places<'a> {
+impl<'a> Locations<'a> {
     /// `needed` are the libraries whose dependencies are to be resolved.
     pub fn new(
         environment: &'a Environment,
@@ -102,8 +102,17 @@ impl<'a> Places<'a> {
                 }
             }
         }
-        let (list, idle_variables, seen) = Default::default();
-        Places { environment, layout, wanted, searched_for, list, idle_variables, step, seen }
+        let (list, unusable_variables, seen) = Default::default();
+        Locations {
+            environment,
+            layout,
+            wanted,
+            searched_for,
+            list,
+            unusable_variables,
+            step,
+            seen,
+        }
     }
 
     pub fn provider(&self) -> Provider {
@@ -119,26 +128,26 @@ impl<'a> Places<'a> {
         match (self.step, self.provider()) {
             (Step::Loaded | Step::LibDir | Step::LoaderPath, _) => Trust::Named,
             // To name a toolkit or to run a Python is not to ask for the OpenCL loader there.
-            (_, Provider::OpenCl) => Trust::Guess,
+            (_, Provider::OpenCl) => Trust::Automatic,
             (Step::NamedInstall, _) => Trust::Named,
             (Step::Python, _) => Trust::IfItRuns,
-            _ => Trust::Guess,
+            _ => Trust::Automatic,
         }
     }
 
     /// The folder that a variable names. A relative one would lead to the current directory.
-    pub(super) fn folder(&mut self, variable: &'static str) -> Option<PathBuf> {
-        let is_folder = |path: &PathBuf| path.is_absolute() && self.layout.disk.is_dir(path);
-        let folder = self.environment.path(variable).filter(is_folder);
-        if folder.is_none() {
-            self.idle_variables.push((self.step, variable));
+    pub(super) fn directory(&mut self, variable: &'static str) -> Option<PathBuf> {
+        let is_directory = |path: &PathBuf| path.is_absolute() && self.layout.disk.is_dir(path);
+        let directory = self.environment.path(variable).filter(is_directory);
+        if directory.is_none() {
+            self.unusable_variables.push((self.step, variable));
         }
-        folder
+        directory
     }
 
     /// Adds what a root variable names: an install, or the directory that holds a library.
     pub(super) fn add_named_by(&mut self, variable: &'static str) -> Option<PathBuf> {
-        let (dir, origin) = (self.folder(variable)?, Origin::Variable(variable));
+        let (dir, origin) = (self.directory(variable)?, Origin::Variable(variable));
         if self.searched_for.iter().any(|library| self.holds(&dir, library)) {
             self.add_around(&dir, origin);
         }
@@ -175,10 +184,10 @@ impl<'a> Places<'a> {
     }
 
     fn add_beside(&mut self, root: &Path, origin: Origin) {
-        let folders =
-            self.wanted[0].add_on().map_or(&[][..], |_| self.wanted[0].files.wheel_folders);
-        if !folders.contains(&name(root)) {
-            for own in folders.iter().filter_map(|folder| beside_toolkit(root, folder)) {
+        let directories =
+            self.wanted[0].add_on().map_or(&[][..], |_| self.wanted[0].files.wheel_dirs);
+        if !directories.contains(&name(root)) {
+            for own in directories.iter().filter_map(|directory| beside_toolkit(root, directory)) {
                 self.add_root(&own, origin);
             }
         }
@@ -216,7 +225,7 @@ impl<'a> Places<'a> {
         let (step, trust) = (self.step, self.trust());
         let alike = self.list.last().filter(|last| last.step == step && last.origin == origin);
         let position = alike.map_or(self.list.len(), |last| last.position);
-        self.list.push(Place { step, trust, origin, position, path: path.into(), install });
+        self.list.push(Location { step, trust, origin, position, path: path.into(), install });
     }
 }
 

@@ -93,31 +93,6 @@ macro_rules! view {
     };
 }
 
-/// The `$width` bits from bit `$offset` of `$bytes` on, as a little-endian C compiler packs them.
-macro_rules! bit_field {
-    ($record:ident.$bytes:ident[$offset:literal; $width:literal] as $name:ident, $set:ident: $ty:ty) => {
-        impl $record {
-            #[doc = concat!("The bit-field of ", stringify!($width), " bits.")]
-            #[inline]
-            pub fn $name(&self) -> $ty {
-                let bit = |at: usize| <$ty>::from(self.$bytes[at / 8] >> (at % 8) & 1 == 1);
-                let value: $ty = (0..$width).fold(0, |value, n| value | bit($offset + n) << n);
-                // This extends the sign of a signed type.
-                value << (<$ty>::BITS - $width) >> (<$ty>::BITS - $width)
-            }
-
-            /// Stores as many of the value's low bits as the bit-field has.
-            #[inline]
-            pub fn $set(&mut self, value: $ty) {
-                for (n, at) in ($offset..$offset + $width).enumerate() {
-                    self.$bytes[at / 8] &= !(1 << (at % 8));
-                    self.$bytes[at / 8] |= u8::from(value >> n & 1 == 1) << (at % 8);
-                }
-            }
-        }
-    };
-}
-
 /// Converts between an older release's struct and the bound one: these fields, and zeros for the rest.
 macro_rules! copy_fields {
     ($old:ident => $new:ident: $($field:ident,)*) => {

@@ -81,17 +81,6 @@ pub enum Role {
     Anonymous,
     /// The member that spans an anonymous union. The others are views of it.
     Spanning(Vec<Field>),
-    /// The bytes that hold these bit-fields.
-    Bits(Vec<BitField>),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct BitField {
-    pub name: String,
-    pub ty: Type,
-    /// In bits, from the start of the bytes that hold it.
-    pub offset: usize,
-    pub width: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -222,19 +211,15 @@ impl Field {
 
     fn collect_names<'a>(&'a self, names: &mut Vec<&'a str>) {
         self.ty.collect_names(names);
-        match &self.role {
-            Role::Spanning(views) => views.iter().for_each(|view| view.collect_names(names)),
-            Role::Bits(fields) => fields.iter().for_each(|field| field.ty.collect_names(names)),
-            Role::Plain | Role::Anonymous => {}
+        if let Role::Spanning(views) = &self.role {
+            views.iter().for_each(|view| view.collect_names(names));
         }
     }
 
     fn replace_names(&mut self, replacement: &dyn Fn(&str) -> Option<Type>) {
         self.ty.replace_names(replacement);
-        match &mut self.role {
-            Role::Spanning(views) => views.iter_mut().for_each(|it| it.replace_names(replacement)),
-            Role::Bits(fields) => fields.iter_mut().for_each(|it| it.ty.replace_names(replacement)),
-            Role::Plain | Role::Anonymous => {}
+        if let Role::Spanning(views) = &mut self.role {
+            views.iter_mut().for_each(|it| it.replace_names(replacement));
         }
     }
 }

@@ -76,9 +76,6 @@ impl Display for Field {
         match &self.role {
             Role::Plain | Role::Anonymous => Ok(()),
             Role::Spanning(views) => views.iter().try_for_each(|view| write!(out, " or {view}")),
-            Role::Bits(fields) => fields.iter().try_for_each(|field| {
-                write!(out, " with {} bits of {} at {}", field.width, field.name, field.offset)
-            }),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! What must hold of every item before it is emitted.
 
 use super::enums::{self, Form};
-use super::model::{Api, Family, Record, Role, Shape, Value};
-use super::types::{Class, Type};
+use super::model::{Api, Family, Record, Shape, Value};
+use super::types::Type;
 
 impl Api {
     /// Removes the items that would be unsound or fail to compile, and gives each with its fault.
@@ -43,7 +43,7 @@ impl Api {
             Shape::Extension(functions) => {
                 return functions.iter().find_map(|name| missing(&format!("{name}_fn")));
             }
-            Shape::Record(record) if record.size == 0 || !self.has_integer_bit_fields(record) => {
+            Shape::Record(record) if record.size == 0 => {
                 return Some("has no known layout".to_owned());
             }
             Shape::Function(function) if !self.can_report_failure(&function.result) => {
@@ -76,14 +76,6 @@ impl Api {
             }
             _ => None,
         }
-    }
-
-    fn has_integer_bit_fields(&self, record: &Record) -> bool {
-        let is_integer = |ty: &Type| matches!(self.resolve(ty), Type::Scalar(it) if it.class != Class::Float && it.name != "bool");
-        record.fields.iter().all(|field| match &field.role {
-            Role::Bits(fields) => !record.is_union && fields.iter().all(|it| is_integer(&it.ty)),
-            _ => true,
-        })
     }
 
     /// Whether `src/missing.rs` has a value of this type, or it is an enum with a value to spare.

@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use crate::known;
-use crate::model::{BitField, Field, Record, Role, Shape};
+use crate::model::{Field, Record, Role, Shape};
 use crate::types::Type;
 
 /// Structs that are only an identity, and so can key a map.
@@ -74,12 +74,8 @@ fn accessors_of(record: &str, field: &Field) -> String {
     let place: String = format!("{record}.{}", field.name);
     let view =
         |Field { name, ty, .. }: &Field| format!("view!({place} as {name}, {name}_mut: {ty});\n");
-    let bit_field = |BitField { name, ty, offset, width }: &BitField| {
-        format!("bit_field!({place}[{offset}; {width}] as {name}, set_{name}: {ty});\n")
-    };
     match &field.role {
         Role::Plain | Role::Anonymous => String::new(),
         Role::Spanning(views) => views.iter().map(view).collect(),
-        Role::Bits(fields) => fields.iter().map(bit_field).collect(),
     }
 }

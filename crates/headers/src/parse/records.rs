@@ -1,16 +1,15 @@
-//! Structs and unions, with their nested types, anonymous members and bit-fields.
+//! Structs and unions, with their nested types and anonymous members.
 
 use std::collections::BTreeMap;
 
-use syn::Expr;
-
 use super::syntax;
-use crate::model::{Api, BitField, Field, Record, Role, Shape};
+use crate::model::{Api, Field, Record, Role, Shape};
 use crate::types::Type;
 
 /// What bindgen puts in the names of types that C does not name.
 pub const UNNAMED: &str = "__bindgen_ty_";
 
+/// Returns `None` for a record that has no Rust form here: one that is packed or has a bit-field.
 pub fn read(
     attributes: &[syn::Attribute],
     members: &syn::FieldsNamed,
@@ -30,8 +29,6 @@ pub fn read(
             continue;
         } else if let Some(number) = name.strip_prefix("__bindgen_anon_") {
             Field { name: numbered("anonymous", number), ty, role: Role::Anonymous }
-        } else if let Some(number) = name.strip_prefix("_bitfield_") {
-            Field { name: numbered("bit_fields", number), ty, role: Role::Bits(Vec::new()) }
         } else if let Some(number) = name.strip_prefix("__bindgen_padding_") {
             Field::plain(&format!("padding_{number}"), ty)
         } else if name.contains("_bindgen") {
@@ -47,41 +44,6 @@ pub fn read(
 /// The first of a kind has no number.
 fn numbered(name: &str, number: &str) -> String {
     if number == "1" { name.to_owned() } else { format!("{name}_{number}") }
-}
-
-/// Takes a bit-field's place from bindgen's getter, if the method is one.
-pub fn read_bit_field(record: &mut Record, method: &syn::ImplItemFn) -> Option<()> {
-    let call: &syn::ExprMethodCall = call_within(&method.block)?;
-    let Expr::Field(syn::ExprField { member: syn::Member::Named(unit), .. }) = &*call.receiver
-    else {
-        return None;
-    };
-    let number = |index: usize| match call.turbofish.as_ref()?.args.get(index)? {
-        syn::GenericArgument::Const(expr) => syntax::count(expr),
-        _ => None,
-    };
-    let (name, ty) = (method.sig.ident.to_string(), syntax::result(&method.sig.output, "C")?);
-    let bit_field = BitField { name, ty, offset: number(0)?, width: number(1)? };
-    let unit: String = numbered("bit_fields", unit.to_string().strip_prefix("_bitfield_")?);
-    if let Role::Bits(fields) = &mut record.fields.iter_mut().find(|it| it.name == unit)?.role {
-        fields.push(bit_field);
-    }
-    Some(())
-}
-
-/// The call in `unsafe { transmute(self.unit.get_const::<offset, width>() as u32) }`.
-fn call_within(block: &syn::Block) -> Option<&syn::ExprMethodCall> {
-    let [syn::Stmt::Expr(expr, None)] = &*block.stmts else { return None };
-    let mut expr: &Expr = expr;
-    loop {
-        expr = match expr {
-            Expr::Unsafe(inner) => return call_within(&inner.block),
-            Expr::Call(call) => call.args.first()?,
-            Expr::Cast(cast) => &cast.expr,
-            Expr::MethodCall(call) => return (call.method == "get_const").then_some(call),
-            _ => return None,
-        };
-    }
 }
 
 /// Makes a field of the member that spans an anonymous union, where the others can be views of it.

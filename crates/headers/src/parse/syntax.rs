@@ -19,7 +19,6 @@ pub fn ty(syntax: &syn::Type, abi: &'static str) -> Option<Type> {
                 Some(syn::Type::FnPtr(pointer)) => {
                     Type::Callback(Box::new(callback(pointer, abi)?))
                 }
-                Some(bytes) if last.ident == "__BindgenBitfieldUnit" => ty(bytes, abi)?,
                 _ => return None,
             }
         }

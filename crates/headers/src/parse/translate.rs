@@ -66,13 +66,7 @@ impl Parsed {
     fn read_impl(&mut self, block: &syn::ItemImpl) {
         let Some(Type::Named(name)) = syntax::ty(&block.self_ty, "C") else { return };
         if let Some(enumerators) = block.items.iter().map(enumerator).collect() {
-            return self.api.insert(&name, Shape::Enum(enumerators));
-        }
-        let Some(Shape::Record(record)) = self.api.items.get_mut(&name) else { return };
-        for item in &block.items {
-            if let syn::ImplItem::Fn(method) = item {
-                records::read_bit_field(record, method);
-            }
+            self.api.insert(&name, Shape::Enum(enumerators));
         }
     }
 

@@ -45,21 +45,19 @@ fn a_getter_that_cannot_be_called_returns_none_of_its_enums_constants() {
 }
 
 #[test]
-fn unions_and_bit_fields_hold_what_c_puts_in_them() {
+fn anonymous_unions_hold_what_c_puts_in_them() {
     let header = "struct cudaS {
-        char first; unsigned low : 3; int negative : 7; unsigned long long wide : 40;
+        char first;
         union { short narrow; int whole; };
         union { float real; unsigned bits[3]; };
     };";
-    let c = "void fill(struct cudaS *s) { s->low = 5; s->negative = -3; s->wide = 1ULL << 39; s->whole = 0x10002; s->real = 2; }
-        int sum(const struct cudaS *s) { return s->first + s->low + s->negative + (s->wide >> 39) + s->narrow; }";
+    let c = "void fill(struct cudaS *s) { s->first = 5; s->whole = 0x10002; s->real = 2; }
+        int sum(const struct cudaS *s) { return s->first + s->narrow; }";
     let main = r#"unsafe extern "C" { safe fn fill(s: &mut cudaS); safe fn sum(s: &cudaS) -> c_int; }
     fn main() {
         let mut s = cudaS::default();
         fill(&mut s);
-        print!("{} {} {:#x} {} {}", s.low(), s.negative(), s.wide(), s.narrow(), unsafe { s.anonymous_2.real });
-        s.set_negative(-60);
-        s.set_low(0xF);
+        print!("{} {}", s.narrow(), unsafe { s.anonymous_2.real });
         *s.narrow_mut() = 1000;
         print!(" {}", sum(&s));
     }"#;
@@ -79,5 +77,5 @@ fn unions_and_bit_fields_hold_what_c_puts_in_them() {
         .args(["--edition=2024", "main.rs", "-Clink-arg=fill.o"])
         .read()
         .unwrap();
-    assert_eq!(Command::new(dir.join("main")).read().unwrap(), "5 -3 0x8000000000 2 2 948");
+    assert_eq!(Command::new(dir.join("main")).read().unwrap(), "2 2 1005");
 }

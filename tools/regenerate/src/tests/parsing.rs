@@ -42,10 +42,9 @@ fn the_member_that_spans_an_anonymous_union_is_a_field() {
 }
 
 #[test]
-fn bit_fields_keep_their_places() {
-    let (api, _) = parse("13.0.0", "struct cudaS { unsigned a : 3; int b : 7; char after; };");
-    let expected = "bit_fields: [u8; 2] with 3 bits of a at 0 with 7 bits of b at 3, after: c_char";
-    assert!(show(&api, "cudaS").ends_with(expected), "{}", show(&api, "cudaS"));
+fn a_struct_with_a_bit_field_is_reported_as_unsupported() {
+    let (api, unsupported) = parse("13.0.0", "struct cudaS { unsigned a : 3; char after; };");
+    assert!(api.shape("cudaS").is_none() && unsupported.contains(&"cudaS".into()));
 }
 
 #[test]

@@ -84,14 +84,7 @@ impl<'a> Comparison<'a> {
             && leaves(self.theirs, theirs).iter().filter(|leaf| !is_reserved(&leaf.path)).all(
                 |theirs| {
                     our_leaves.iter().find(|ours| ours.path == theirs.path).is_some_and(|ours| {
-                        let has_their_bits = match (&ours.field.role, &theirs.field.role) {
-                            (Role::Bits(ours), Role::Bits(theirs)) => {
-                                theirs.iter().all(|it| is_reserved(&it.name) || ours.contains(it))
-                            }
-                            _ => true,
-                        };
                         ours.offset == theirs.offset
-                            && has_their_bits
                             && self.types(&ours.field.ty, &theirs.field.ty, false)
                     })
                 },

@@ -101,12 +101,13 @@ fn test() -> Result<()> {
     cargo("test --package system-tests --test scenarios").run()
 }
 
-/// One of `tools/`.
+/// Runs one of the programs in `tools/`.
 fn tool(name: &str, arguments: &[&str]) -> Result<()> {
     cargo(&format!("run --quiet --package {name} --")).args(arguments).run()
 }
 
-/// One of `tests/system/tests/`, whose tests share build folders and so take turns.
+/// Returns the command that runs a suite in `tests/system/tests/`. Its tests share build
+/// directories, so they run one at a time.
 fn suite(name: &str) -> Result<Command> {
     system::install(&system::BASE)?;
     Ok(cargo(&format!("test --package system-tests --test {name} -- --test-threads=1 --nocapture")))

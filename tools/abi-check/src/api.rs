@@ -1,10 +1,10 @@
-//! The terms in which both rustc's view and the C++ compiler's are described.
+//! A common model of declarations, which describes both rustc's view and the C++ compiler's.
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     Void,
     Integer(Integer),
-    /// With its size in bytes.
+    /// A floating-point type, with its size in bytes.
     Real(u64),
     Pointer {
         is_const: bool,
@@ -14,7 +14,7 @@ pub enum Type {
     Function(Box<Signature>),
     /// An index into [`Api::definitions`].
     Defined(usize),
-    /// One that has no counterpart in the other language, such as a reference.
+    /// A type that has no counterpart in the other language, such as a reference.
     Foreign(String),
 }
 
@@ -25,7 +25,7 @@ pub struct Integer {
     pub varies: Varies,
 }
 
-/// What an integer's size or sign follows on other targets.
+/// The C type that an integer's size or signedness follows from one target to another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Varies {
     Never,
@@ -36,19 +36,20 @@ pub enum Varies {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Signature {
-    /// A name may be empty.
+    /// Each parameter's name, which may be empty, and its type.
     pub parameters: Vec<(String, Type)>,
     pub result: Type,
-    /// `C`, `System` or another of rustdoc's names.
+    /// The calling convention as rustdoc names it, such as `C` or `System`.
     pub convention: String,
 }
 
 pub struct Definition {
-    /// Empty if C gives it none.
+    /// Empty if the type is unnamed in C.
     pub name: String,
     pub size: u64,
     pub shape: Shape,
-    /// Rust's methods that show the other members of a union which one field stands for.
+    /// The Rust accessor methods for the other members of an anonymous C union that is bound as a
+    /// single field, each with the member's type.
     pub views: Vec<(String, Type)>,
 }
 
@@ -64,7 +65,7 @@ pub enum Shape {
         is_union: bool,
         fields: Vec<Field>,
     },
-    /// A closed one is a Rust enum, which must never hold an undeclared value.
+    /// `is_closed` marks a Rust `enum`, which must never hold an undeclared value.
     Enum {
         integer: Integer,
         is_closed: bool,
@@ -86,14 +87,14 @@ pub enum Value {
     Integer(i128),
     /// The bits of an `f64`.
     Real(u64),
-    /// A literal, with its quotes.
+    /// A string literal, with its quotes.
     Text(String),
-    /// An initialiser.
+    /// A struct initialiser.
     Fields(Vec<Value>),
 }
 
 impl Value {
-    /// All NaNs are one value: compilers differ in the sign that they give it.
+    /// Wraps a float. All NaNs become one value, because compilers differ in the sign of a NaN.
     pub fn real(value: f64) -> Value {
         Value::Real(if value.is_nan() { f64::NAN } else { value }.to_bits())
     }
@@ -102,11 +103,11 @@ impl Value {
 #[derive(Clone)]
 pub enum Kind {
     Function(Signature),
-    /// With its alignment, if it has a size.
+    /// A type, with its alignment if it is sized.
     Type(Type, Option<u64>),
     /// An enumerator is a constant whose type is its enum.
     Constant(Type, Value),
-    /// Something that the other language has no form for, such as a trait.
+    /// An item that has no equivalent in the other language, such as a trait.
     Other,
 }
 
@@ -123,7 +124,7 @@ impl Api {
         }
     }
 
-    /// An enum counts as its integer.
+    /// Returns the integer type that `ty` is, or the underlying integer of an enum.
     pub fn integer(&self, ty: &Type) -> Option<Integer> {
         match (ty, self.definition(ty).map(|it| &it.shape)) {
             (Type::Integer(integer), _) | (_, Some(Shape::Enum { integer, .. })) => Some(*integer),
@@ -138,7 +139,7 @@ impl Api {
         }
     }
 
-    /// On a 64-bit target.
+    /// Returns the size of `ty` in bytes on a 64-bit target.
     pub fn size(&self, ty: &Type) -> u64 {
         match ty {
             Type::Integer(Integer { bytes, .. }) | Type::Real(bytes) => *bytes,
@@ -152,7 +153,7 @@ impl Api {
         matches!(self.definition(ty).map(|it| &it.shape), Some(Shape::Enum { is_closed: true, .. }))
     }
 
-    /// For messages, in Rust's notation.
+    /// Formats `ty` in Rust's notation, for messages.
     pub fn show(&self, ty: &Type) -> String {
         match ty {
             Type::Void => "void".into(),
@@ -177,7 +178,7 @@ impl Api {
     }
 }
 
-/// Whether Rust's name is C's. A keyword gets an underscore.
+/// Whether a Rust name matches a C name. A name that is a Rust keyword has a trailing underscore.
 pub fn is_same_name(rust: &str, c: &str) -> bool {
     rust == c || rust.strip_suffix('_') == Some(c)
 }

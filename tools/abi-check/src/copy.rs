@@ -9,10 +9,11 @@ use anyhow::Result;
 use testkit::package::unpack_package;
 use testkit::process::{Run, work_dir};
 
-/// Starts the condition of each struct's own assertion of its layout.
+/// The start of the `cfg` condition on each struct's compile-time layout assertion.
 const LAYOUT_ASSERTION: &str = "#[cfg(all(target_os = \"linux\", ";
 
-/// Those assertions are off in it, as the first to fail would keep all other faults from showing.
+/// Copies the packaged crate and returns its directory. Layout assertions are disabled in the copy,
+/// because the first to fail would stop the build and hide all other faults.
 pub fn of_working_tree(name: &str) -> Result<PathBuf> {
     let dir: PathBuf = work_dir("abi")?.join(name);
     let fresh: PathBuf = work_dir("abi")?.join("package");
@@ -23,7 +24,7 @@ pub fn of_working_tree(name: &str) -> Result<PathBuf> {
         structs,
         fs::read_to_string(structs)?.replace(LAYOUT_ASSERTION, "#[cfg(all(any(), "),
     )?;
-    // An unchanged copy keeps its times, and so its builds.
+    // Keep an unchanged copy, so that its modification times stay and Cargo does not rebuild it.
     if Command::new("diff").arg("-rq").args([&fresh, &dir]).read().is_err() {
         let _ = fs::remove_dir_all(&dir);
         fs::rename(fresh, &dir)?;

@@ -1,4 +1,4 @@
-//! Holds the Rust that a user gets against the vendors' headers. See docs/architecture.md.
+//! Compares the crate's public Rust API with the vendors' headers. See docs/architecture.md.
 //!
 //! It shares only the catalog of libraries and the downloads with the generator. It does not use
 //! bindgen and reads no doc comment: rustc describes one side, and a C++ compiler the other.
@@ -32,7 +32,7 @@ use matrix::Matrix;
 use report::Report;
 use testkit::setup::system;
 
-/// The whole check, on this machine's target.
+/// Runs the whole ABI check for this machine's target.
 pub fn check_matrix(scope: Scope) -> Result<()> {
     system::install(&system::BASE)?;
     let crate_dir: PathBuf = copy::of_working_tree("crate")?;
@@ -41,14 +41,14 @@ pub fn check_matrix(scope: Scope) -> Result<()> {
     println!("Checked on {}:", matrix.titles());
 
     let mut report = Report::default();
-    // A library's exports are all bound only if the others of its family are there.
+    // A library's exports are all bound only if the rest of its family is enabled too.
     let is_whole = |family: Family| scope.alone.is_none() || family.libraries().count() == 1;
     for family in scope.families().into_iter().filter(|it| *it != Family::OpenCl && is_whole(*it)) {
         for pin in scope.pins(family) {
             unbound::check(&Headers::of(pin)?, &bindings, &mut report)?;
         }
     }
-    // A fault can keep a later program from building. What was found by then is still shown.
+    // A fault can keep a later program from building. The faults found until then are still shown.
     let outcome: Result<()> = check_builds(&matrix, &crate_dir, &bindings, &mut report);
     if outcome.is_ok() && !scope.is_quick && scope.alone.is_none() {
         report.fault_unused_exceptions();
@@ -78,7 +78,7 @@ fn check_builds(
     matrix.check_generated(crate_dir, report)
 }
 
-/// The declarations alone, which takes no program to run and so suits any target.
+/// Checks only the declarations. This runs no compiled program, so it works for any target.
 pub fn check_all(
     label: &str,
     bindings: &Bindings,

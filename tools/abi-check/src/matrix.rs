@@ -1,4 +1,4 @@
-//! The builds and the releases that are held against each other.
+//! The matrix of crate builds and releases that are compared with each other.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -18,7 +18,7 @@ use testkit::process::in_parallel;
 use testkit::releases::Pin;
 use testkit::setup::{Variables, wheels};
 
-/// Releases as gcc sees them: family by family, each with the newest first.
+/// The releases as gcc sees them, and their mocks. They are grouped by family, newest first.
 pub struct Matrix {
     pub scope: Scope,
     releases: Vec<Declared>,
@@ -37,7 +37,8 @@ fn bindings_in(scope: Scope, build: &Build) -> Result<Bindings> {
     Ok(bindings)
 }
 
-/// Those of the scope, and any other without which a name of the bindings would go unchecked.
+/// Reads a family's releases that are in `scope`, and any other release that is needed to check an
+/// item which those do not declare.
 fn read_family(scope: Scope, family: Family, bindings: &Bindings) -> Result<Vec<Declared>> {
     let (pins, gcc) = (scope.pins(family), Compiler::native("g++"));
     let declared = |pin: &Pin| Declared::read(&Headers::of(*pin)?, &gcc);
@@ -82,8 +83,8 @@ impl Matrix {
         }
     }
 
-    /// Whether it is the first or the last that was read of its family, or of a major version of
-    /// CUDA.
+    /// Whether the release at `index` is the newest or oldest that was read of its family, or of
+    /// its CUDA major version.
     fn is_at_an_end(&self, index: usize) -> bool {
         let series = |index: usize| {
             let headers = &self.releases.get(index)?.headers;
@@ -102,7 +103,7 @@ impl Matrix {
         Ok(())
     }
 
-    /// The default build, which also reads the installed headers.
+    /// Checks the declarations of the default build, which also reads the installed headers.
     pub fn check_generated(&self, crate_dir: &Path, report: &mut Report) -> Result<()> {
         let mut variables: Variables = vec![("GPU_COMPUTE_SYS_BINDINGS", "generate".into())];
         for family in self.scope.families() {
@@ -114,7 +115,8 @@ impl Matrix {
         Ok(())
     }
 
-    /// One program on every release. Gives the paths of the functions that each release has.
+    /// Runs one dynamically loading program on the mock of every release. Returns, for each
+    /// release, the paths of the functions that reached a symbol.
     pub fn check_loaded<'a>(
         &self,
         crate_dir: &Path,
@@ -141,15 +143,16 @@ impl Matrix {
         Ok(reached)
     }
 
-    /// The programs that are linked, each with a release of every family. The newest and the
-    /// oldest, with its many adapters, get several ways. Each other end of a major version of CUDA
-    /// gets the one that leaves most to the build script.
+    /// Returns the linked builds to check: a release of each family, the link mode, and `std` or
+    /// not. The newest releases and the oldest, which need many adapters, get several
+    /// configurations. The other ends of CUDA's major versions get shared `no_std`, which relies
+    /// most on the build script.
     fn linked_builds(&self) -> Vec<(Vec<usize>, &'static str, &'static str)> {
         let indices = Vec::from_iter(0..self.releases.len());
         let family = |index: &usize| self.releases[*index].headers.family();
         let families = Vec::from_iter(indices.chunk_by(|a, b| family(a) == family(b)));
         let newest = Vec::from_iter(families.iter().map(|it| it[0]));
-        // OpenCL's older headers have no loader of their own.
+        // Older OpenCL headers have no ICD loader of their own, so OpenCL stays at the newest.
         let oldest =
             |all: &&[usize]| all[if family(&all[0]) == Family::OpenCl { 0 } else { all.len() - 1 }];
         let oldest = Vec::from_iter(families.iter().map(oldest));
@@ -195,7 +198,7 @@ impl Matrix {
             let features = &Vec::from_iter(features.chain([std])).join(" ");
             let mut calls: Vec<Call> = calls::calls(bindings);
             calls.retain(|Call { item, .. }| {
-                // Its functions give "missing" even when it is linked.
+                // A routed library's missing functions still link, and return an error status.
                 let is_routed = |library: &&Entry| {
                     library.is_routed && library.modules.iter().any(|it| it.name == item.module())
                 };

@@ -1,4 +1,4 @@
-//! What a compiler left in an object file. Nothing is run, so any little-endian target will do.
+//! Reads data from an object file. Nothing is run, so any little-endian target works.
 
 use std::collections::HashMap;
 use std::fs;
@@ -14,7 +14,8 @@ impl ObjectFile {
         fs::read(file).map(ObjectFile).with_context(|| format!("cannot read {file:?}"))
     }
 
-    /// The bytes from each variable to the end of its section, which are none if all are zero.
+    /// Returns the bytes from each global variable to the end of its section. They are empty if the
+    /// section is zero-initialised.
     pub fn variables(&self) -> Result<HashMap<&str, &[u8]>> {
         let file = object::File::parse(&*self.0)?;
         let mut variables: HashMap<&str, &[u8]> = HashMap::new();
@@ -28,7 +29,7 @@ impl ObjectFile {
         Ok(variables)
     }
 
-    /// A section of debugging information, with its offsets into other sections filled in.
+    /// Returns a section of debugging information, with its relocations applied.
     pub fn debug_section(&self, name: &str) -> Result<Vec<u8>> {
         let file = object::File::parse(&*self.0)?;
         let Some(section) = file.section_by_name(name) else { return Ok(Vec::new()) };
@@ -46,7 +47,7 @@ impl ObjectFile {
     }
 }
 
-/// The number in the first `size` bytes. Missing bytes are zero.
+/// Decodes the first `size` bytes as a little-endian integer. Missing bytes count as zero.
 pub fn number(bytes: &[u8], size: u64, is_signed: bool) -> i128 {
     let unsigned: i128 =
         bytes.iter().take(size as usize).rev().fold(0, |high, byte| high << 8 | i128::from(*byte));

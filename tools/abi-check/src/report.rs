@@ -1,4 +1,4 @@
-//! What was checked, what was excused, and what is wrong.
+//! The results of the check: what was checked, what an exception covered, and what is wrong.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -7,13 +7,13 @@ use super::exceptions::{self, Rule};
 
 #[derive(Default)]
 pub struct Report {
-    /// The build, headers or compiler that the checks are on now.
+    /// The build, release or compiler being checked, which is recorded with each fault.
     pub place: String,
     /// The names that were checked, by kind.
     checked: BTreeMap<String, BTreeSet<String>>,
-    /// The names that each pattern of an exception stood for.
+    /// The names that each exception pattern covered.
     excused: BTreeMap<(Rule, &'static str), BTreeSet<String>>,
-    /// By item and reason, with the places that showed it.
+    /// The faults by item and reason, each with the builds and releases in which it appeared.
     pub faults: BTreeMap<(String, String), BTreeSet<String>>,
 }
 
@@ -26,19 +26,20 @@ impl Report {
         self.faults.entry((name.into(), reason.into())).or_default().insert(self.place.clone());
     }
 
-    /// Whether an exception covers `name`. Ask only when it would otherwise be a fault.
+    /// Whether an exception covers `name`. This marks the exception as used, so call it only for
+    /// what would otherwise be a fault.
     pub fn excuses(&mut self, rule: Rule, name: &str) -> bool {
         self.excuses_as(rule, name, name)
     }
 
-    /// The same, for an item that exceptions know by `key`.
+    /// Like [`Self::excuses`], but matches the exceptions against `key` and records `name`.
     pub fn excuses_as(&mut self, rule: Rule, key: &str, name: &str) -> bool {
         let Some(pattern) = exceptions::pattern_for(rule, key) else { return false };
         self.excused.entry((rule, pattern)).or_default().insert(name.into());
         true
     }
 
-    /// An exception that nothing needs would hide a later fault.
+    /// Reports each unused exception as a fault, because it could hide a real fault later.
     pub fn fault_unused_exceptions(&mut self) {
         let for_windows: [Rule; 2] = [Rule::Integer, Rule::UnboundOnWindows];
         for exception in exceptions::ALL.iter().filter(|it| !for_windows.contains(&it.rule)) {

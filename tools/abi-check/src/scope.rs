@@ -8,9 +8,9 @@ use testkit::releases::Pin;
 
 #[derive(Clone, Copy)]
 pub struct Scope {
-    /// `None` for all libraries.
+    /// The one library to check, or `None` for all libraries.
     pub alone: Option<&'static Entry>,
-    /// Whether it starts from the releases that tests run on, and not from all.
+    /// Whether to start from only the releases that tests run on, instead of all pinned releases.
     pub is_quick: bool,
 }
 
@@ -27,7 +27,7 @@ impl Scope {
         self.alone.map_or(all_libraries(), |library| library.feature.into())
     }
 
-    /// False for the runtime's items, if only an add-on is checked.
+    /// Whether `item` is checked. The CUDA runtime's items are not if only an add-on is checked.
     pub(crate) fn covers(self, item: &Item) -> bool {
         self.families().contains(&item.family())
     }

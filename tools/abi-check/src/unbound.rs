@@ -1,4 +1,5 @@
-//! A function that a library exports and any header declares is bound, or else the manual says why.
+//! Checks that each function that a library exports and any header declares is either bound or
+//! explained in the manual.
 
 use std::collections::HashSet;
 use std::fs;
@@ -31,7 +32,8 @@ pub fn check(headers: &Headers, bindings: &Bindings, report: &mut Report) -> Res
     Ok(())
 }
 
-/// Those of `unbound` that `code` declares, and that the first column of the manual's table lacks.
+/// Returns the names in `unbound` that `code` declares and the manual's table does not list in its
+/// first column.
 fn unexplained<'a>(unbound: impl Iterator<Item = &'a str>, code: &str) -> Vec<&'a str> {
     let section = MANUAL.lines().skip_while(|line| *line != HEADING).skip(1);
     let cells =
@@ -46,7 +48,7 @@ fn unexplained<'a>(unbound: impl Iterator<Item = &'a str>, code: &str) -> Vec<&'
     unbound.filter(|name| declared.contains(name) && !is_listed(name)).collect()
 }
 
-/// All headers in the folder, whether bound or not, without their block comments.
+/// Returns the text of all headers in `dir`, bound or not, without their block comments.
 fn code_in(dir: &Path) -> Result<String> {
     let mut code = String::new();
     for entry in fs::read_dir(dir)? {

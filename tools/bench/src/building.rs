@@ -1,4 +1,4 @@
-//! What a clean build of a dependent costs.
+//! Measures a clean build of a crate that depends on the bindings.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -16,7 +16,7 @@ const ROUNDS: usize = 3;
 
 struct Cost {
     cpu_seconds: f64,
-    /// Of the largest process.
+    /// The peak memory use of the largest process.
     megabytes: f64,
     crates: usize,
 }
@@ -46,7 +46,8 @@ pub(super) fn measure(toolkit: &Toolkit) -> Result<()> {
         let [mut with_cuda, mut without_cuda, mut their_costs]: [Vec<Cost>; 3] = Default::default();
         for _ in 0..ROUNDS {
             with_cuda.push(build(&ours, profile, Some(&cuda))?);
-            // cudarc does not look for CUDA, and cuda-bindings does not build without it.
+            // One measurement is enough: cudarc does not search for CUDA, and cuda-bindings
+            // requires it.
             their_costs.push(build(theirs, profile, Some(&cuda))?);
             without_cuda.push(build(&ours, profile, None)?);
         }
@@ -69,7 +70,7 @@ pub(super) fn measure(toolkit: &Toolkit) -> Result<()> {
     Ok(())
 }
 
-/// Without `cuda`, the build searches this machine's real folders.
+/// Measures one clean build. Without `cuda`, the build searches this machine's real directories.
 fn build(manifest: &str, profile: &str, cuda: Option<&Path>) -> Result<Cost> {
     let project = Project::new("dependent", manifest, &[("src/main.rs", "fn main() {}")])?;
     let tree = project.cargo("tree --prefix none --edges normal,build --no-dedupe").read()?;
@@ -78,7 +79,7 @@ fn build(manifest: &str, profile: &str, cuda: Option<&Path>) -> Result<Cost> {
     let mut timed = without_cargo_variables("/usr/bin/time");
     timed.args(["--format=%U %S %M", "--output=cost", "cargo", "build", "--target-dir=target"]);
     timed.args(["--profile", profile]);
-    // Cargo compiles a path dependency incrementally, and one from a registry not.
+    // Cargo compiles a path dependency incrementally, but not a dependency from a registry.
     timed.current_dir(&project.dir).env("CARGO_INCREMENTAL", "0");
     for variable in ROOT_VARIABLES.iter().chain(&["VIRTUAL_ENV", "CONDA_PREFIX"]) {
         timed.env_remove(variable);

@@ -1,4 +1,4 @@
-//! What calling cuRAND costs in instructions and program size.
+//! Measures what a call into cuRAND costs in instructions and program size.
 
 use std::fs;
 use std::path::Path;
@@ -36,7 +36,7 @@ pub(super) fn measure(dir: &Path, toolkit: &Toolkit) -> Result<()> {
     Ok(())
 }
 
-/// Two runs of different lengths cancel out all but the loop.
+/// Returns the instructions per loop iteration. Subtracting a shorter run cancels everything else.
 fn instructions(program: &Path, toolkit: &Toolkit) -> Result<f64> {
     let total = |calls: u64| -> Result<f64> {
         let mut callgrind = Command::new("valgrind");

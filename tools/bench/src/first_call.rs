@@ -1,4 +1,5 @@
-//! What the search adds to the first call, with a toolkit of each major version installed.
+//! Measures the time that the library search adds to the first call, with a toolkit of each major
+//! version installed.
 
 use std::env::consts::ARCH;
 use std::fs;
@@ -59,7 +60,8 @@ pub(super) fn of_cudnn(dir: &Path, work: &str, lib_dirs: &[PathBuf]) -> Result<(
     ours.env("LD_LIBRARY_PATH", std::env::join_paths(lib_dirs)?).run()
 }
 
-/// The library is in the last entry, and C is given only its name.
+/// Measures the first call with a long `LD_LIBRARY_PATH` whose last entry has the library. The C
+/// program is given only the soname.
 fn measure_long_paths(dir: &Path, system: &Path) -> Result<()> {
     let time = |count: usize| -> Result<[f64; 2]> {
         let mut entries: Vec<PathBuf> =
@@ -79,7 +81,7 @@ fn measure_long_paths(dir: &Path, system: &Path) -> Result<()> {
     Ok(())
 }
 
-/// This crate's median, and C's.
+/// Returns the median time of the first call with this crate, and in C.
 fn milliseconds(
     dir: &Path,
     system: &Path,
@@ -98,7 +100,8 @@ fn milliseconds(
     Ok(both.map(median))
 }
 
-/// As NVIDIA's installers lay it out, with this machine's cache for the loader and no driver.
+/// Creates a test sysroot with toolkits laid out as NVIDIA's installers do. It has this machine's
+/// `ld.so.cache` and no driver.
 fn system_with_toolkits(dir: &Path) -> Result<PathBuf> {
     let system: PathBuf = dir.join("three-toolkits");
     let _ = fs::remove_dir_all(&system);

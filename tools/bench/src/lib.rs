@@ -1,4 +1,4 @@
-//! Measures this crate beside C and its peers, and prints ratios.
+//! Benchmarks this crate against C and comparable crates, and prints the ratios.
 
 mod building;
 mod calling;
@@ -22,7 +22,7 @@ pub const MODES: [&str; 2] = ["shared", "runtime"];
 
 const PARTS: [&str; 4] = ["building", "calling", "searching", "gpu"];
 
-/// Runs the named parts, or all if none is named.
+/// Runs the named benchmarks, or all of them if none is named.
 pub fn bench(parts: &[&str]) -> Result<()> {
     ensure!(parts.iter().all(|part| PARTS.contains(part)), "the parts are: {}", PARTS.join(", "));
     system::install(&[&system::BASE[..], &["time", "valgrind"]].concat())?;
@@ -87,7 +87,7 @@ pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
     ] {
         let libraries = libraries.split_whitespace().map(|stem| toolkit.library(stem));
         let mut cc = compiler("cc", None)?;
-        // Without the PLT, as rustc builds, which saves C a jump on each call.
+        // Avoid the PLT, as rustc does. That saves C a jump on each call.
         cc.arg("-fno-plt").arg("-I").arg(toolkit.home()?.join("include"));
         cc.arg(root().join(format!("benches/c/{name}.c"))).args(flags.split_whitespace());
         for (include_dir, file) in add_ons()? {
@@ -99,7 +99,7 @@ pub fn build_programs_in(dir: &Path, toolkit: &Toolkit) -> Result<()> {
     Ok(())
 }
 
-/// The folder of headers and the library of each add-on's newest release.
+/// Returns the include directory and the library file of each add-on's newest release.
 fn add_ons() -> Result<Vec<(PathBuf, PathBuf)>> {
     let files = |family: Family| {
         let file = wheels::whole(Pin::newest(family))?.library(family.base().stem)?;

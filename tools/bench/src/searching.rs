@@ -1,4 +1,4 @@
-//! What a search that finds nothing costs, and whether unrelated files slow it.
+//! Measures a library search that finds nothing, and whether unrelated files slow it down.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,7 +29,7 @@ pub(super) fn measure(dir: &Path) -> Result<()> {
         Ok(command.read()?.trim().parse::<f64>()? / 1e6)
     };
     let system_folder: String = format!("usr/lib/{}-linux-gnu", std::env::consts::ARCH);
-    // The second is among the few that the search lists, so it is the worst for it.
+    // `usr/local` is the worst case: it is one of the few directories that the search lists.
     for folder in [&*system_folder, "usr/local"] {
         let [few, many] = CROWDS.map(|count| system_with(dir, &system_folder, folder, count));
         let (few, many): (PathBuf, PathBuf) = (few?, many?);
@@ -54,7 +54,8 @@ pub(super) fn measure(dir: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The folders of a machine without CUDA, with `count` unrelated libraries in `crowded`.
+/// Creates a test sysroot without CUDA, with `count` unrelated libraries in the directory
+/// `crowded`.
 fn system_with(dir: &Path, system_folder: &str, crowded: &str, count: usize) -> Result<PathBuf> {
     let system: PathBuf = dir.join(format!("system-{count}"));
     for folder in [system_folder, "usr/include", "usr/local/lib", "usr/lib/python3", "opt", "etc"] {

@@ -44,7 +44,8 @@ pub fn module_list() -> File {
     ("mod.rs".to_owned(), source)
 }
 
-/// The family's modules and its index. `docs` gives the lines of an item or of one of its members.
+/// Returns the files of a family's modules and its index. `docs` returns the doc lines of an item
+/// or of one of its members.
 pub fn of(union: &Union, docs: &dyn Fn(&str, Option<&str>) -> Vec<String>) -> Vec<File> {
     let (api, placement) = (&union.bound, Placement::of(&union.bound));
     let emitter = Emitter { api, docs, form: &|name| form(union, name) };
@@ -77,7 +78,7 @@ pub fn of(union: &Union, docs: &dyn Fn(&str, Option<&str>) -> Vec<String>) -> Ve
     files
 }
 
-/// The driver's names for its statuses, for a machine that has no driver to ask.
+/// Returns the source of a function that names the driver's statuses, for machines with no driver.
 fn driver_errors(api: &Api) -> String {
     let status = DRIVER.status.as_ref().and_then(|status| api.shape(status.name));
     let Some(Shape::Enum(all)) = status else { return String::new() };
@@ -106,12 +107,13 @@ fn form(union: &Union, name: &str) -> Form {
         is_routed: !is_everywhere && union.bound.owner(name).0.is_routed,
         adapter,
         wrapper: wrapper(name).map(|code| code.replace('$', &own)),
-        // These are called to set the last error.
+        // These are called to read the last error, so they must not set it.
         is_silent: matches!(name, "cudaGetLastError" | "cudaPeekAtLastError"),
     }
 }
 
-/// The parameters of `callee`, as `caller` passes those of its own that have the same names.
+/// Returns the argument list with which `caller` passes its parameters to `callee`, matched by
+/// name.
 fn arguments(union: &Union, caller: &str, callee: &str) -> String {
     let parameters = |name: &str| match union.legacy.get(name) {
         Some(Shape::Function(signature)) => signature.parameters.clone(),
@@ -138,7 +140,7 @@ fn imports(module: &str) -> String {
     text
 }
 
-/// The types of other modules that the module's items reach, under each of their names.
+/// Returns re-exports of the other modules' types that this module's items use, with their aliases.
 fn re_exports(api: &Api, placement: &Placement, module: &str, own: &[&str]) -> String {
     let hidden: &[&str] = if module == "cublas_lt" { &LT_ATTRIBUTE_TYPES } else { &[] };
     let reached: BTreeSet<&str> = api.reached_from([own, hidden].concat());
@@ -156,11 +158,11 @@ fn re_exports(api: &Api, placement: &Placement, module: &str, own: &[&str]) -> S
     lines
 }
 
-/// The older declarations that the module's adapters call.
+/// Returns the source of the `legacy` module: the older declarations that the adapters call.
 fn legacy_module(union: &Union, module: &str) -> String {
     let mut api: Api = union.bound.clone();
     api.items.extend(union.legacy.clone());
-    // An adapter may try one that the library lacks.
+    // An adapter may try a function that the library lacks.
     let form = |_: &str| Form { is_routed: true, is_silent: true, ..Form::default() };
     let emitter = Emitter { api: &api, docs: &|_, _| Vec::new(), form: &form };
     let mut items = String::new();
@@ -183,7 +185,7 @@ fn legacy_module(union: &Union, module: &str) -> String {
     )
 }
 
-/// The text that `locate::routes` reads, for each library whose releases differ.
+/// Returns the `.routes` file, which `locate::routes` reads, of each library whose releases differ.
 pub fn routes(union: &Union) -> Vec<File> {
     let family = union.bound.family;
     let file = |library: &Entry| {
@@ -201,7 +203,7 @@ pub fn routes(union: &Union) -> Vec<File> {
     family.libraries().filter(|library| library.is_routed).map(file).collect()
 }
 
-/// Every symbol that a function of the CUDA runtime may call, for `src/linked_runtime.rs`.
+/// Lists every symbol that a function of the CUDA runtime may call, for `src/linked_runtime.rs`.
 pub fn runtime_symbols(union: &Union) -> Option<File> {
     let family = union.bound.family;
     let routes = union.routes.iter().filter(|it| family.owner(it.0).0 == &CUDART);

@@ -23,7 +23,7 @@ use testkit::project::write_if_changed;
 use testkit::releases::Pin;
 use testkit::setup::{headers, system};
 
-/// With `check`, writes nothing and fails if anything would change.
+/// Regenerates the files of `families`. With `check`, writes nothing and fails if any would change.
 pub fn regenerate(families: &[Family], check: bool) -> Result<()> {
     libraries::check_declared()?;
     system::install(&system::BASE)?;
@@ -45,7 +45,8 @@ pub fn regenerate(families: &[Family], check: bool) -> Result<()> {
     sources.iter().try_for_each(|(name, text)| write(&format!("src/generated/{name}"), text, check))
 }
 
-/// What was read of each wheel. One that is pinned already has been held to its digest.
+/// Returns the file with the digest of what was read from each wheel. Fetching has already verified
+/// the digests that were pinned before.
 fn digests(family: Family) -> Result<Option<File>> {
     let mut lines = BTreeSet::new();
     for pin in Pin::all(family) {

@@ -8,7 +8,8 @@ use testkit::process::root;
 
 use crate::files::File;
 
-/// Says what a library still lacks of the lines that cannot be derived from its entry.
+/// Checks that each library in the catalog has the lines that must be added manually, such as its
+/// Cargo feature. The error lists the missing lines.
 pub fn check_declared() -> Result<()> {
     let read = |file: &str| fs::read_to_string(root().join(file)).unwrap_or_default();
     let steps: Vec<String> = LIBRARIES.iter().flat_map(|library| lacking(library, &read)).collect();
@@ -34,7 +35,7 @@ fn lacking(library: &Entry, read: &dyn Fn(&str) -> String) -> Vec<String> {
     steps
 }
 
-/// For the crate's front page and the manual.
+/// Returns the Markdown tables of libraries for the crate's front page and the manual.
 pub fn table() -> File {
     let mut modules =
         String::from("| Module | Feature | Header | Variables start with |\n|---|---|---|---|\n");

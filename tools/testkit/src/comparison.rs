@@ -9,13 +9,13 @@ use anyhow::Result;
 use crate::process::{Run, root};
 use crate::project::compiler;
 
-/// The program on this crate. Its crate's features say which libraries it can try.
+/// The source of the program that uses this crate. Its features select the libraries it can try.
 pub const WITH_BINDINGS: &str = include_str!("comparison/with_bindings.rs");
 
 /// For each check that passed, the library's CUDA major version or 0.
 pub type Answers = BTreeMap<String, u32>;
 
-/// The dependency on this crate, and the features that pass `libraries` on to it.
+/// Returns manifest text that depends on this crate and enables the features in `libraries`.
 pub fn manifest(libraries: &str) -> String {
     let all = [
         "cublas",
@@ -38,7 +38,7 @@ pub fn build_with_dlopen(linker_flags: &str, output: &Path) -> Result<()> {
     compile("with_dlopen.c", &format!("-ldl {linker_flags}"), output)
 }
 
-/// It supports CUDA up to `version`, such as 12040, and has no GPU.
+/// Builds a mock driver that supports CUDA up to `version`, such as 12040, and has no GPU.
 pub fn build_driver(version: u32, output: &Path) -> Result<()> {
     compile("driver.c", &format!("-shared -DVERSION={version} -Wl,-soname,libcuda.so.1"), output)
 }
@@ -49,10 +49,10 @@ fn compile(source: &str, flags: &str, output: &Path) -> Result<()> {
     cc.arg("-o").arg(output).run()
 }
 
-/// What either program printed: its answers, and the files that it had mapped in the end.
+/// Parses either program's output into its answers and the files that it had mapped at exit.
 pub fn read(printed: &str) -> (Answers, Vec<&str>) {
     let (mut answers, mut files) = (Answers::new(), Vec::new());
-    // cuDNN prints its own complaints there too.
+    // Skip unknown lines, because cuDNN prints its own errors to standard output too.
     for (word, rest) in printed.lines().filter_map(|line| line.split_once(' ')) {
         match (word, rest.parse()) {
             ("mapped", _) => files.push(rest),

@@ -16,7 +16,7 @@ pub const CHECK: &str = "tests/kernel";
 /// How `tests/kernel/` links the runtime, as values of `KERNEL_RUNTIME`.
 pub const RUNTIME_LINKAGES: [&str; 3] = ["static", "shared", "by-name"];
 
-/// How this crate reaches its libraries.
+/// The link mode, and the kind of install in which this crate finds its libraries.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Setup {
     AutoOnWheels,
@@ -55,9 +55,9 @@ pub fn wheels_of(major: u32) -> Result<wheels::Toolkit> {
     wheels::toolkit(release.context("no release of that major version is pinned")?)
 }
 
-/// Cargo in one of the two crates.
+/// Returns a Cargo command that runs in `dir`, which is one of the two crates.
 pub fn cargo_in(dir: &str, arguments: &str, setup: Setup, majors: Majors) -> Result<Command> {
-    // It keeps the versions of the dependencies, and is ignored by git.
+    // The copied lock file pins the versions of the dependencies, and is ignored by git.
     fs::copy(root().join("Cargo.lock"), root().join(dir).join("Cargo.lock"))?;
     let mut command = cargo(arguments);
     command.current_dir(root().join(dir)).env("CARGO_TARGET_DIR", work_dir("kernels/target")?);
@@ -76,7 +76,7 @@ pub fn cargo_in(dir: &str, arguments: &str, setup: Setup, majors: Majors) -> Res
     Ok(command)
 }
 
-/// A test sysroot whose `ld.so.conf` lists the wheels' directories.
+/// Creates a test sysroot whose `ld.so.conf` lists the wheels' directories.
 fn sysroot_with_libraries_of(major: u32) -> Result<PathBuf> {
     let (sysroot, wheels) = (work_dir(&format!("kernels/sysroot-{major}"))?, wheels_of(major)?);
     let _ = std::os::unix::fs::symlink(wheels.root(), sysroot.join("wheels"));

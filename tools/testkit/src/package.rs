@@ -8,14 +8,14 @@ use anyhow::{Context, Result};
 
 use crate::process::{Run, cargo, work_dir};
 
-/// Each with its folder.
+/// The published crates, each with its directory.
 pub const PUBLISHED: [(&str, &str); 3] = [
     ("gpu-compute-sys", ""),
     ("gpu-compute-sys-locate", "crates/locate"),
     ("gpu-compute-sys-headers", "crates/headers"),
 ];
 
-/// Packs the published crates into `target_dir/package`, without building them.
+/// Returns a command that packs the published crates into `target_dir/package`, without building.
 pub fn cargo_package(target_dir: &Path) -> Command {
     let mut command: Command = cargo("package --no-verify --allow-dirty");
     command.args(PUBLISHED.iter().flat_map(|(name, _)| ["--package", name]));
@@ -23,8 +23,8 @@ pub fn cargo_package(target_dir: &Path) -> Command {
     command
 }
 
-/// Replaces `dir` with the crate as `cargo package` ships it. The packages of its helper crates lie
-/// inside, in place of a registry.
+/// Replaces `dir` with the crate as `cargo package` ships it. The packages of its helper crates are
+/// unpacked inside it, and used as path dependencies in place of a registry.
 pub fn unpack_package(dir: &Path) -> Result<()> {
     let output = work_dir("package")?;
     let _ = (fs::remove_dir_all(dir), fs::remove_dir_all(output.join("package")));
@@ -38,7 +38,7 @@ pub fn unpack_package(dir: &Path) -> Result<()> {
         let archive =
             fs::read_dir(output.join("package"))?.flatten().map(|it| it.path()).find(is_it);
         fs::create_dir_all(dir.join(folder))?;
-        // The archive's times are fixed, which would hide changes from Cargo.
+        // `--touch`, because the archive's fixed modification times would hide changes from Cargo.
         let mut tar = Command::new("tar");
         tar.args(["--extract", "--touch", "--strip-components=1", "--file"]);
         tar.arg(archive.context("cargo made no package")?).current_dir(dir.join(folder)).run()?;

@@ -10,7 +10,7 @@ use crate::process::{build_program, cargo, root, work_dir};
 use crate::project::{Project, quoted};
 use crate::setup::Variables;
 
-/// What its `philox` step prints: Random123's known answer for a zero key and counter.
+/// The output of the probe's `philox` step: Random123's known answer for a zero key and counter.
 pub const PHILOX: &str = "[6627e8d5, e169c58d, bc57ac4c, 9b00dbd8]\n";
 
 pub struct Probe(pub PathBuf);
@@ -20,19 +20,19 @@ impl Probe {
         let mut build = cargo(&format!("build --package probe --profile {profile}"));
         build.arg("--config").arg(format!("profile.{profile}.panic=\"abort\""));
         let program = build_program(build.envs(variables).env("GPU_COMPUTE_SYS_LINK", mode))?;
-        // The next build takes the program's place.
+        // Copy the program, because the next build overwrites it.
         let kept = work_dir("probes")?.join(format!("{mode}-{profile}"));
         fs::copy(program, &kept)?;
         Ok(Probe(kept))
     }
 
-    /// A debug and a release build, which must behave alike.
+    /// Builds the probe in `runtime` mode, in debug and in release. Both must behave alike.
     pub fn loading() -> Result<[Probe; 2]> {
         let build = |profile: &str| Probe::build("runtime", profile, Vec::new());
         Ok([build("dev")?, build("release")?])
     }
 
-    /// Runs `steps` as on a machine that has nothing installed and no variable set.
+    /// Returns a command that runs `steps` as if nothing were installed and no variable were set.
     pub fn command(&self, steps: &str) -> Command {
         let mut command = Command::new(&self.0);
         command.args(steps.split(' '));
@@ -41,12 +41,12 @@ impl Probe {
     }
 }
 
-/// Hides this machine's variables and system folders from the search.
+/// Hides this machine's environment variables and system directories from the library search.
 pub fn on_bare_machine(command: &mut Command) -> &mut Command {
     command.env_clear().env("GPU_COMPUTE_SYS_SYSROOT", "/nonexistent")
 }
 
-/// The build script as a program. Run directly, it takes milliseconds and can be told of any target.
+/// The build script as a standalone program. It runs in milliseconds, and accepts any target.
 pub struct BuildScript {
     program: PathBuf,
     features: &'static str,
@@ -57,7 +57,7 @@ impl BuildScript {
         BuildScript::build_with(features, &|_| Ok(()))
     }
 
-    /// `configure` can make it a program for another host.
+    /// Builds the script. `configure` can change the Cargo command to build it for another host.
     pub fn build_with(
         features: &'static str,
         configure: &dyn Fn(&mut Command) -> Result<()>,
@@ -75,7 +75,7 @@ impl BuildScript {
         Ok(BuildScript { program: build_program(&mut build)?, features })
     }
 
-    /// Tells it what Cargo would, on a machine that has nothing installed.
+    /// Returns a command that runs the script with Cargo's variables, as if nothing were installed.
     pub fn command(&self, host: &str, target: &str, out_dir: &Path) -> Command {
         let os: &str = match target {
             _ if target.contains("windows") => "windows",

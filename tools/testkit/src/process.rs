@@ -13,19 +13,19 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this is tools/testkit")
 }
 
-/// Where Cargo builds. Tasks can run at the same time if `CARGO_TARGET_DIR` keeps them apart.
+/// Returns Cargo's target directory. Tasks with different `CARGO_TARGET_DIR`s can run concurrently.
 pub fn target_dir() -> PathBuf {
     root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
-/// A folder under that one for one task's files. It is kept between runs.
+/// Returns a directory for one task's files under the target directory. It is kept between runs.
 pub fn work_dir(name: &str) -> Result<PathBuf> {
     let dir = target_dir().join("xtask").join(name);
     std::fs::create_dir_all(&dir).with_context(|| format!("cannot create {dir:?}"))?;
     Ok(dir)
 }
 
-/// The files in `dir` and in all folders below it.
+/// Returns the files in `dir` and in all directories below it.
 pub fn files_under(dir: &Path) -> Result<Vec<PathBuf>> {
     let mut files: Vec<PathBuf> = Vec::new();
     for entry in std::fs::read_dir(dir).with_context(|| format!("cannot read {dir:?}"))? {
@@ -35,14 +35,15 @@ pub fn files_under(dir: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Cargo in the repository's root. `arguments` is split at spaces.
+/// Returns a Cargo command that runs in the repository's root. `arguments` is split at spaces.
 pub fn cargo(arguments: &str) -> Command {
     let mut command = without_cargo_variables("cargo");
     command.current_dir(root()).args(arguments.split_whitespace());
     command
 }
 
-/// What `cargo run` set for this tool would make nested builds look out of date.
+/// Returns a command without the variables that `cargo run` set for this tool, which would make
+/// nested builds look out of date.
 pub fn without_cargo_variables(program: &str) -> Command {
     let mut command = Command::new(program);
     for (name, _) in std::env::vars_os() {
@@ -55,9 +56,9 @@ pub fn without_cargo_variables(program: &str) -> Command {
 }
 
 pub trait Run {
-    /// Runs it with its output shown, and fails if it does.
+    /// Runs the command with its output shown, and fails if the command does.
     fn run(&mut self) -> Result<()>;
-    /// Runs it and gives its standard output. A failure shows both outputs.
+    /// Runs the command and returns its standard output. An error includes stdout and stderr.
     fn read(&mut self) -> Result<String>;
 }
 
@@ -88,7 +89,7 @@ fn show(command: &Command) -> String {
     format!("{:?} {:?}", command.get_program(), command.get_args().collect::<Vec<_>>())
 }
 
-/// Runs a Cargo build and gives the programs that it made, by the names of their targets.
+/// Runs a Cargo build and returns the executables that it made, with the names of their targets.
 pub fn build_programs(cargo: &mut Command) -> Result<Vec<(String, PathBuf)>> {
     let output = cargo.arg("--message-format=json-render-diagnostics").output()?;
     let [messages, diagnostics] =
@@ -104,13 +105,13 @@ pub fn build_programs(cargo: &mut Command) -> Result<Vec<(String, PathBuf)>> {
     Ok(messages.lines().filter_map(program).collect())
 }
 
-/// Like [`build_programs`], for a build that makes just one.
+/// Like [`build_programs`], for a build that makes just one executable.
 pub fn build_program(cargo: &mut Command) -> Result<PathBuf> {
     Ok(build_programs(cargo)?.pop().context("the build made no program")?.1)
 }
 
-/// `work` on each input, a few at a time, with the results in order. None starts after one has
-/// failed.
+/// Runs `work` on each input, a few at a time, and returns the results in order. No new work starts
+/// after a failure.
 pub fn in_parallel<T: Sync, R: Send + Sync>(
     inputs: &[T],
     work: impl Fn(&T) -> Result<R> + Sync,
@@ -124,7 +125,7 @@ pub fn in_parallel<T: Sync, R: Send + Sync>(
             next.store(inputs.len(), Relaxed);
         }
     };
-    // Much of the work waits for downloads.
+    // Use more threads than cores, because much of the work waits for downloads.
     let workers = 2 * thread::available_parallelism()?.get();
     thread::scope(|scope| (0..workers).for_each(|_| drop(scope.spawn(worker))));
     results.into_iter().filter_map(OnceLock::into_inner).collect()

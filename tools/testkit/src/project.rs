@@ -9,7 +9,7 @@ use locate::catalog::LIBRARIES;
 
 use crate::process::{cargo, root, target_dir, work_dir};
 
-/// The feature of every library, with commas between.
+/// Returns the Cargo features of all libraries, separated by commas.
 pub fn all_libraries() -> String {
     let mut features: Vec<&str> = LIBRARIES.iter().map(|library| library.feature).collect();
     features.dedup();
@@ -21,7 +21,8 @@ pub struct Project {
 }
 
 impl Project {
-    /// `manifest` goes on from `[dependencies]`. Each file is a path and its text.
+    /// Creates a project. `manifest` is the text after `[dependencies]`, and each file is a path
+    /// and its text.
     pub fn new(name: &str, manifest: &str, files: &[(&str, &str)]) -> Result<Project> {
         Project::at(&work_dir("projects")?.join(name), manifest, files)
     }
@@ -45,7 +46,7 @@ impl Project {
     }
 }
 
-/// The dependency line for the crate at `path`, with just `features`.
+/// Returns the dependency line for the crate at `path`, with just `features` enabled.
 pub fn dependency(path: &Path, features: &str) -> String {
     let features: Vec<&str> = features.split([' ', ',']).filter(|it| !it.is_empty()).collect();
     format!(
@@ -54,12 +55,12 @@ pub fn dependency(path: &Path, features: &str) -> String {
     )
 }
 
-/// As a TOML string.
+/// Formats `path` as a TOML string.
 pub fn quoted(path: &Path) -> String {
     serde_json::Value::from(path.to_string_lossy()).to_string()
 }
 
-/// Leaves an unchanged file's time alone, so that Cargo does not rebuild it.
+/// Writes `file` only if its text differs, so that Cargo does not rebuild an unchanged file.
 pub fn write_if_changed(file: &Path, text: &str) -> Result<()> {
     if !fs::read_to_string(file).is_ok_and(|old| old == text) {
         fs::create_dir_all(file.parent().unwrap_or(file))?;
@@ -68,7 +69,7 @@ pub fn write_if_changed(file: &Path, text: &str) -> Result<()> {
     Ok(())
 }
 
-/// A C or C++ compiler for `target`, or for this machine.
+/// Returns a command for a C or C++ compiler that builds for `target`, or for this machine.
 pub fn compiler(program: &str, target: Option<&str>) -> Result<Command> {
     let host = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
     let mut build = cc::Build::new();
@@ -82,7 +83,7 @@ pub fn compiler(program: &str, target: Option<&str>) -> Result<Command> {
         .to_command())
 }
 
-/// An archive that has nothing but an index of `symbols`.
+/// Returns the bytes of a static archive that has nothing but an index of `symbols`.
 pub fn archive(symbols: &[&str]) -> Vec<u8> {
     let mut index = (symbols.len() as u32).to_be_bytes().to_vec();
     index.resize(4 + 4 * symbols.len(), 0);

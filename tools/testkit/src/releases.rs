@@ -6,11 +6,12 @@ use locate::files::names;
 
 const PINS: &str = include_str!("../releases.txt");
 
-/// Intel's OpenCL driver for the CPU, which brings Khronos's loader, and the library that it needs.
+/// The versions of Intel's OpenCL CPU driver, which includes Khronos's ICD loader, and of the TBB
+/// library that it needs.
 pub const INTEL: &str = "2026.2.1";
 pub const TBB: &str = "2023.2.0";
 
-/// A release of any family.
+/// A pinned release of any library family.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pin {
     Cuda(Release),
@@ -19,7 +20,7 @@ pub enum Pin {
 }
 
 impl Pin {
-    /// Oldest first.
+    /// Returns the family's pinned releases, oldest first.
     pub fn all(family: Family) -> Vec<Pin> {
         match family {
             Family::Cuda => Release::all().into_iter().map(Pin::Cuda).collect(),
@@ -34,7 +35,8 @@ impl Pin {
         Pin::all(family).pop().expect("each family has a release")
     }
 
-    /// Those that tests run on: the last of each CUDA major, and the two ends of another family.
+    /// Returns the releases that tests run on: the last of each CUDA major version, or the oldest
+    /// and newest of any other family.
     pub fn tested(family: Family) -> Vec<Pin> {
         match family {
             Family::Cuda => Release::last_of_each_major().into_iter().map(Pin::Cuda).collect(),
@@ -50,7 +52,7 @@ impl Pin {
         }
     }
 
-    /// Those of its family that it has.
+    /// Returns the family's libraries that exist in this release.
     pub fn libraries(self) -> impl Iterator<Item = &'static Entry> {
         self.family().libraries().filter(move |library| match self {
             Pin::Cuda(release) => names::exists_in(library, release.number().0),
@@ -58,7 +60,7 @@ impl Pin {
         })
     }
 
-    /// Such as `12.9.1`, or a date for OpenCL.
+    /// Returns the version, such as `12.9.1`, or a date for OpenCL.
     pub fn name(self) -> String {
         let (Pin::Cuda(Release(version))
         | Pin::AddOn(AddOnRelease { version, .. })
@@ -71,7 +73,7 @@ impl Pin {
     }
 }
 
-/// The library that a task's argument names, by its feature.
+/// Returns the library with this Cargo feature, which is how a task's argument names a library.
 pub fn library_named(feature: &str) -> Result<&'static Entry> {
     let found = LIBRARIES.iter().copied().find(|library| library.feature == feature);
     found.with_context(|| format!("{feature:?} is none of {}", crate::project::all_libraries()))
@@ -81,13 +83,13 @@ pub fn library_named(feature: &str) -> Result<&'static Entry> {
 #[derive(Clone, Copy, PartialEq)]
 pub struct AddOnRelease {
     pub library: &'static Entry,
-    /// Such as `cu13`.
+    /// The CUDA suffix of the wheel's name, such as `cu13`.
     pub cuda: &'static str,
     pub version: &'static str,
 }
 
 impl AddOnRelease {
-    /// Oldest first.
+    /// Returns the add-on's pinned releases, oldest first.
     pub fn all(library: &'static Entry) -> Vec<AddOnRelease> {
         let (mut all, mut cuda) = (Vec::new(), "");
         for word in library.add_on().map_or("", |it| it.releases).split_whitespace() {
@@ -99,7 +101,7 @@ impl AddOnRelease {
         all
     }
 
-    /// For pip.
+    /// Returns the pip requirement that selects this wheel.
     pub fn requirement(self) -> String {
         format!("{}-{}=={}", self.library.wheel.unwrap_or_default(), self.cuda, self.version)
     }
@@ -110,7 +112,7 @@ impl AddOnRelease {
 pub struct Release(pub &'static str);
 
 impl Release {
-    /// Oldest first.
+    /// Returns the pinned CUDA releases, oldest first.
     pub fn all() -> Vec<Release> {
         pins("cuda").map(Release).collect()
     }
@@ -119,7 +121,7 @@ impl Release {
         *Release::all().last().expect("releases.txt pins a CUDA release")
     }
 
-    /// The last release of each major version. Tests run on these.
+    /// Returns the last release of each major version. Tests run on these.
     pub fn last_of_each_major() -> Vec<Release> {
         let all = Release::all();
         all.chunk_by(|a, b| a.number().0 == b.number().0)
@@ -131,23 +133,23 @@ impl Release {
         parse_number(self.0).expect("releases.txt holds versions")
     }
 
-    /// Such as `12.9.1`.
+    /// Returns the version with its patch number, such as `12.9.1`.
     pub fn patch_name(self) -> String {
         Pin::Cuda(self).name()
     }
 
-    /// The version of the driver's stub for this minor release, if there is one.
+    /// Returns the version of the driver stub for this minor release, if one is pinned.
     pub fn driver_stub(self) -> Option<&'static str> {
         pins("driver-stub").find(|version| parse_number(version) == Some(self.number()))
     }
 
-    /// Such as `12.9`.
+    /// Returns the major and minor version, such as `12.9`.
     pub fn name(self) -> String {
         format!("{}.{}", self.number().0, self.number().1)
     }
 }
 
-/// The first two numbers of a version.
+/// Parses the first two numbers of a version.
 pub fn parse_number(version: &str) -> Option<(u32, u32)> {
     let mut numbers = version.split('.').map(|number| number.parse().ok());
     Some((numbers.next()??, numbers.next()??))
@@ -157,12 +159,12 @@ pub fn parse_number(version: &str) -> Option<(u32, u32)> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct OpenClHeaders {
     pub date: &'static str,
-    /// The wheel that has them, if conda-forge does not.
+    /// The wheel that contains the headers, if conda-forge does not have them.
     pub wheel: Option<&'static str>,
 }
 
 impl OpenClHeaders {
-    /// Oldest first.
+    /// Returns the pinned releases of the headers, oldest first.
     pub fn all() -> Vec<OpenClHeaders> {
         let parse = |pin: &'static str| {
             let (date, source) = pin.split_once('=').expect("releases.txt names a package");

@@ -1,4 +1,4 @@
-//! A C++ compiler, set to one release's headers.
+//! Runs a C++ compiler on one release's headers.
 
 use std::fs;
 use std::path::PathBuf;
@@ -11,7 +11,8 @@ use super::headers::{Headers, modules};
 use testkit::process::{Run, work_dir};
 use testkit::project::{compiler, write_if_changed};
 
-/// Other APIs' headers, whose types `prelude.hpp` has. A machine's own go before the absent ones.
+/// Headers of other APIs, which become empty files because `prelude.hpp` declares their types. An
+/// installed header takes precedence over an `ABSENT` one, but not over a `REPLACED` one.
 const ABSENT: &str = "va/va.h d3d9.h d3d10.h d3d10_1.h d3d11.h";
 const REPLACED: &str = "GL/gl.h EGL/egl.h EGL/eglext.h vdpau/vdpau.h";
 
@@ -26,7 +27,8 @@ impl Compiler {
     }
 }
 
-/// The headers as a program sees them, or with the older symbols that CUDA's otherwise hide.
+/// A translation unit that includes the headers as a program would. With `is_internal`, CUDA's
+/// headers also declare the older symbols that they otherwise hide.
 pub struct Unit<'a> {
     pub headers: &'a Headers,
     pub compiler: &'a Compiler,
@@ -34,12 +36,12 @@ pub struct Unit<'a> {
 }
 
 impl Unit<'_> {
-    /// `source` goes after the headers.
+    /// Preprocesses the headers followed by `source`, and returns the output.
     pub fn preprocess(&self, name: &str, source: &str, option: &str) -> Result<String> {
         Ok(String::from_utf8_lossy(&fs::read(self.run(name, source, &["-E", option])?)?).into())
     }
 
-    /// Gives the object file.
+    /// Compiles the headers followed by `source`, and returns the path of the object file.
     pub fn compile(&self, name: &str, source: &str, options: &[&str]) -> Result<PathBuf> {
         self.run(name, source, &[options, &["-c"]].concat())
     }
@@ -56,7 +58,7 @@ impl Unit<'_> {
         let file: PathBuf =
             dir.join(format!("{name}{}.cpp", if *is_internal { "-internal" } else { "" }));
         let mut command: Command = compiler(program, *target)?;
-        // Without the last, gcc leaves `CL_NAN` to be computed when the program starts.
+        // Without `-fno-trapping-math`, gcc computes `CL_NAN` only when the program starts.
         command.args(["-std=gnu++17", "-O0", "-w", "-fno-exceptions", "-fno-trapping-math"]);
         command.arg(match headers.family() {
             Family::OpenCl => "-ffreestanding",
@@ -70,7 +72,7 @@ impl Unit<'_> {
         }
         command.arg("-idirafter").arg(dir.join("absent")).args(options).arg(&file);
 
-        // A pinned release never changes, so the output is kept while its input is the same.
+        // A pinned release never changes, so the output is reused if the command and source match.
         let includes: String = modules(headers.family())
             .flat_map(|module| module.headers)
             .map(|header| format!("#if __has_include(<{header}>)\n#include <{header}>\n#endif\n"))

@@ -1,4 +1,4 @@
-//! All that one release declares, as one compiler understands it.
+//! Everything that one release declares, as one compiler understands it.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
@@ -19,15 +19,15 @@ pub struct Declared {
     pub api: Api,
     /// What each name means in a program that includes the headers.
     pub names: HashMap<String, Kind>,
-    /// The names of the bound headers, each with its module.
+    /// The names that the bound headers declare, each with the module that must bind it.
     pub to_bind: BTreeMap<String, &'static str>,
-    /// By symbol, which for a renamed function is not what its name means.
+    /// The functions by symbol. A renamed function's symbol differs from the name programs use.
     pub functions: BTreeMap<String, Function>,
-    /// Each macro that stands for another name.
+    /// The macros that expand to another name, each with that name.
     pub renames: HashMap<String, String>,
-    /// The macros that stand for `NULL`.
+    /// The macros that expand to `NULL`.
     pub nulls: HashSet<String>,
-    /// The type that OpenCL's headers name above each group of constants.
+    /// For each OpenCL constant, the type named in the header's comment above its group.
     pub headings: HashMap<String, String>,
 }
 
@@ -58,7 +58,7 @@ impl Declared {
         Ok(declared)
     }
 
-    /// The symbol that a C program reaches by `name`.
+    /// Returns the symbol that a C program calls when it uses `name`.
     pub fn symbol_of<'a>(&'a self, name: &'a str) -> &'a str {
         self.renames.get(name).map_or(name, String::as_str)
     }
@@ -76,7 +76,7 @@ impl Declared {
         let is_bound = |file: &Path| unit.headers.module_of(file).is_some();
         let mut scan: Scan = scan(&unit.preprocess("names", "", "-dD")?, is_bound);
         scan.prototypes.retain(|name, _| !self.functions.contains_key(name));
-        // Only a definition has its parameters' names recorded.
+        // DWARF records parameter names only for definitions, so define a copy of each function.
         let mut source = String::new();
         for Prototype { result, name, parameters, .. } in scan.prototypes.values() {
             let parameters: String = parameters.join(", ");
@@ -87,7 +87,7 @@ impl Declared {
         let tags = globals.tags.iter().map(|(keyword, name, ty)| (*keyword, name, ty));
         let types = tags.chain(globals.typedefs.iter().map(|(name, ty)| ("", name, ty)));
         let mut sized: Vec<(&str, &str)> = Vec::new();
-        // No source can name a template by its record, or the compiler's own `va_list` by its tag.
+        // Source code cannot name a template instance or the built-in `va_list` by its DWARF name.
         for (keyword, name, ty) in
             types.filter(|it| is_word(it.1) && !it.1.starts_with("__va_list"))
         {
@@ -113,7 +113,7 @@ impl Declared {
         }
         self.add_numbers(unit, &scan.macros, &sized)?;
         for (name, header) in scan.first_seen.iter().chain(&scan.macros) {
-            // A header also mentions the types of other headers, so types are not counted.
+            // Types are left out, because a header also mentions the types of other headers.
             let is_type: bool = matches!(self.names.get(name), Some(Kind::Type(..)));
             if self.names.contains_key(name) && !is_type {
                 self.to_bind.extend(unit.headers.module_of(header).map(|it| (name.clone(), it)));
@@ -139,7 +139,7 @@ impl Declared {
             options.push("-fstandalone-debug");
         }
         let object = ObjectFile::read(&unit.compile(name, source, &options)?)?;
-        // Both are `__stdcall` on 32-bit Windows alone, which only OpenCL supports.
+        // Rust's "system" differs from "C" only on 32-bit Windows, which only OpenCL supports.
         let convention: &str = if unit.headers.family() == Family::OpenCl { "System" } else { "C" };
         Ok((dwarf::read(&object, convention, &mut self.api)?, object))
     }
@@ -153,7 +153,7 @@ impl Declared {
     ) {
         let name: String = prototype.name.clone();
         if prototype.form == Form::Typedef {
-            // The same type, but with the parameters' names.
+            // Replace the typedef's function type with an equal one that has the parameter names.
             if let Some(Kind::Type(Type::Pointer { to, .. }, _)) = self.names.get_mut(&name) {
                 **to = Type::Function(signature.into());
             }
@@ -168,7 +168,7 @@ impl Declared {
     }
 }
 
-/// `cuMemAlloc` for `cuMemAlloc_v2`.
+/// Returns `symbol` without its version suffix: `cuMemAlloc` for `cuMemAlloc_v2`.
 pub fn unversioned(symbol: &str) -> &str {
     match symbol.rsplit_once("_v") {
         Some((stem, version)) if version.parse::<u8>().is_ok() => stem,

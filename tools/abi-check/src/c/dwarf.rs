@@ -15,7 +15,7 @@ use crate::object_file::ObjectFile;
 #[derive(Default)]
 pub struct Globals {
     pub typedefs: Vec<(String, Type)>,
-    /// Each with the keyword that introduces it.
+    /// The named structs, unions and enums, each with the keyword that introduces it.
     pub tags: Vec<(&'static str, String, Type)>,
     pub enumerators: Vec<(String, Type, i128)>,
     pub functions: HashMap<String, Signature>,
@@ -25,7 +25,7 @@ pub struct Globals {
 struct Entry {
     tag: DwTag,
     name: String,
-    /// An offset, like the children.
+    /// The offset of the entry that describes its type. `children` also holds offsets.
     ty: Option<usize>,
     numbers: Vec<(DwAt, i128)>,
     children: Vec<usize>,
@@ -37,7 +37,8 @@ impl Entry {
     }
 }
 
-/// Adds the definitions to `api`. Each function gets `convention`, which x86-64 does not record.
+/// Reads an object file's declarations, and adds its type definitions to `api`. Every function gets
+/// `convention`, because x86-64 debugging information records no calling convention.
 pub fn read(object: &ObjectFile, convention: &str, api: &mut Api) -> Result<Globals> {
     let (entries, root) = entries(object)?;
     let mut reader = Reader { entries: &entries, defined: HashMap::new(), convention, api };
@@ -74,7 +75,7 @@ fn keyword(tag: DwTag) -> Option<&'static str> {
     }
 }
 
-/// All entries by offset, and the offset of their root.
+/// Returns all DWARF entries by offset, and the offset of the root entry.
 fn entries(object: &ObjectFile) -> Result<(HashMap<usize, Entry>, usize)> {
     let sections = DwarfSections::load(|section| object.debug_section(section.name()))?;
     let dwarf = sections.borrow(|bytes| EndianSlice::new(bytes, LittleEndian));
@@ -191,7 +192,7 @@ impl<'a> Reader<'a> {
         }
         let (entry, index) = (&self.entries[&offset], self.api.definitions.len());
         let size: Option<u64> = entry.number(DW_AT_byte_size);
-        // It is listed before its fields are read, as they may point to it.
+        // Register the type before reading its fields, which may point back to it.
         self.defined.insert(offset, index);
         self.api.definitions.push(Definition::opaque(&entry.name, size.unwrap_or(0)));
         self.api.definitions[index].shape = match self.type_at(entry.ty) {

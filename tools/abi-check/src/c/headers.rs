@@ -22,9 +22,10 @@ pub(super) fn modules(family: Family) -> impl Iterator<Item = &'static Module> {
 pub struct Headers {
     pub title: String,
     pub pin: Pin,
-    /// Its own comes first.
+    /// The include directories, starting with the release's own.
     pub dirs: Vec<PathBuf>,
-    /// For the driver and OpenCL, these come on top of what the headers declare.
+    /// The exported symbols. The functions in the core headers of the CUDA driver and OpenCL count
+    /// as exported even if they are not listed here.
     pub exports: BTreeSet<String>,
 }
 
@@ -44,7 +45,7 @@ impl Headers {
                 // The wheels of 12.0 to 12.2 lack this header, which `cuda_fp16.h` needs.
                 dirs.push(Interface::of(Pin::all(Family::Cuda)[0])?.include_dir);
             }
-            // A driver keeps every symbol of the drivers before it.
+            // A driver exports every symbol of earlier drivers, so an earlier stub also serves.
             let mut earlier = Release::all().into_iter().rev().skip_while(|it| *it != release);
             let with_stub: Option<Release> = earlier.find(|it| it.driver_stub().is_some());
             if let Some(stub) = with_stub.map(conda::driver_stub).transpose()?.flatten() {
@@ -64,7 +65,7 @@ impl Headers {
         if let Pin::Cuda(release) = self.pin { Some(release) } else { None }
     }
 
-    /// The module that binds the header at `path`, if one does.
+    /// Returns the module that binds the header at `path`, if there is one.
     pub(super) fn module_of(&self, path: &Path) -> Option<&'static str> {
         let name: &Path = path.strip_prefix(&self.dirs[0]).ok()?;
         let binds = |module: &&Module| {
@@ -73,7 +74,7 @@ impl Headers {
         modules(self.family()).find(binds).map(|module| module.name)
     }
 
-    /// Those of `words` that the release's bound headers have outside their comments.
+    /// Returns the `words` that occur in the release's bound headers, outside block comments.
     pub fn mentioned<'a>(pin: Pin, words: &[&'a str]) -> Result<Vec<&'a str>> {
         let dir: PathBuf = fetch(pin)?.join("include");
         let read = |name: &&str| fs::read_to_string(dir.join(name)).unwrap_or_default();

@@ -14,7 +14,7 @@ use crate::api::{Api, Kind, Type, Value};
 use crate::object_file::number;
 
 impl Declared {
-    /// Asks for the alignment of each type, and the type and value of each macro.
+    /// Has the compiler compute the alignment of each type, and the type and value of each macro.
     pub(super) fn add_numbers(
         &mut self,
         unit: &Unit,
@@ -78,7 +78,8 @@ impl Declared {
             for line in text.lines() {
                 let is_type = |word: &&str| matches!(self.names.get(*word), Some(Kind::Type(..)));
                 match (tokens(line).take(3).collect::<Vec<&str>>().as_slice(), heading) {
-                    // Within a group, a comment only remarks on a value.
+                    // A comment inside a group describes a value, so the heading stays unless the
+                    // comment names a type.
                     (["/", "*", ..], _) if follows_a_gap => heading = tokens(line).find(is_type),
                     (["/", "*", ..], _) => heading = tokens(line).find(is_type).or(heading),
                     (["#", "define", name], Some(ty)) => {
@@ -108,12 +109,12 @@ fn value(api: &Api, ty: &Type, bytes: &[u8]) -> Value {
                 fields.map(|it| value(api, &it.ty, &bytes[it.first_bit as usize / 8..])).collect(),
             )
         }
-        // Only CUDA has constant pointers, and only 64-bit targets have CUDA.
+        // A pointer. Only CUDA has pointer constants, and it supports only 64-bit targets.
         _ => Value::Integer(number(bytes, 8, false)),
     }
 }
 
-/// What each macro comes to in the end.
+/// Returns the full expansion of each macro.
 fn expand<'a>(unit: &Unit, macros: impl Iterator<Item = &'a String>) -> Result<Vec<String>> {
     let source: String = macros.map(|name| format!("EXPANSION {name}\n")).collect();
     let text: String = unit.preprocess("macros", &source, "-P")?;

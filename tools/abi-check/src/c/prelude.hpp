@@ -1,4 +1,4 @@
-// The real headers.
+// Includes the vendors' headers. Every translation unit of the ABI check starts with this file.
 
 #include <stddef.h>
 #include <stdint.h>
@@ -9,7 +9,8 @@
 // Keeps out the runtime's C++ templates, which are no part of any library's ABI.
 #define __CUDA_RUNTIME_H__
 
-// As the headers of OpenGL, EGL and VDPAU have them, but for the last, which is a function's type.
+// The types of OpenGL, EGL and VDPAU, as their headers declare them. The exception is
+// `VdpGetProcAddress`, which is really a function type.
 #define GL_VERSION
 typedef unsigned GLenum, GLuint;
 typedef int32_t EGLint;
@@ -25,7 +26,8 @@ typedef void VdpGetProcAddress;
 #include <cudaEGL.h>
 #include <cudaVDPAU.h>
 
-// With the other macro, the headers above also declare the older versions of each symbol.
+// With `__CUDA_API_VERSION_INTERNAL` instead, only the headers above are included, and they also
+// declare the older versions of each symbol.
 #ifdef CHECK_CUDA
 INCLUDE_EACH_MODULE
 #endif
@@ -35,7 +37,7 @@ INCLUDE_EACH_MODULE
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #include <CL/opencl.h>
 #include <CL/cl_egl.h>
-// Direct3D's headers are real on Windows, and VA-API's nowhere.
+// Mock the types of VA-API on every target, and those of Direct3D except on Windows.
 typedef unsigned VASurfaceID;
 struct VAImageFormat;
 #ifndef _WIN32

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-/// A function's declaration, in the header's own words.
+/// A function's declaration, as the header spells it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prototype {
     pub result: String,
@@ -24,11 +24,11 @@ pub struct Scan {
     pub prototypes: BTreeMap<String, Prototype>,
     /// The macros without parameters, each with its header.
     pub macros: BTreeMap<String, PathBuf>,
-    /// The header in which each word first occurs, outside macros.
+    /// The header in which each identifier first occurs, outside macros.
     pub first_seen: HashMap<String, PathBuf>,
 }
 
-/// `text` is the output of `-E -dD`.
+/// Scans `text`, the preprocessor's output with `-E -dD`, for the bound headers' declarations.
 pub fn scan(text: &str, is_bound: impl Fn(&Path) -> bool) -> Scan {
     let (mut scan, mut code) = (Scan::default(), Vec::<&str>::new());
     let mut file: Option<&Path> = None;
@@ -52,7 +52,7 @@ pub fn scan(text: &str, is_bound: impl Fn(&Path) -> bool) -> Scan {
         }
     }
     for prototype in statements(&code).iter().filter_map(|statement| prototype(statement)) {
-        // C++ overloads some symbols with inline functions.
+        // C++ overloads some symbols with inline functions. Prefer the exported symbol.
         if scan.prototypes.get(&prototype.name).is_none_or(|known| prototype.form < known.form) {
             scan.prototypes.insert(prototype.name.clone(), prototype);
         }
@@ -68,7 +68,7 @@ fn is_in_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
 
-/// Words and numbers, and each other character alone.
+/// Splits `text` into identifiers, numbers and single punctuation characters.
 pub fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         text = text.trim_start();
@@ -82,7 +82,7 @@ pub fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The index after the bracket that closes the one at `start`.
+/// Returns the index just past the bracket that closes the bracket at `start`.
 fn after_group(code: &[&str], start: usize) -> usize {
     let mut depth: usize = 0;
     for (index, token) in code.iter().enumerate().skip(start) {
@@ -98,7 +98,7 @@ fn after_group(code: &[&str], start: usize) -> usize {
     code.len()
 }
 
-/// Without attributes and linkage. What is between braces becomes `{}`.
+/// Splits `code` into statements, dropping attributes and linkage. Each braced block becomes `{}`.
 fn statements<'a>(code: &[&'a str]) -> Vec<Vec<&'a str>> {
     let (mut all, mut current, mut index) = (Vec::new(), Vec::<&str>::new(), 0);
     while index < code.len() {

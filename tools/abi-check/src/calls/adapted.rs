@@ -1,4 +1,4 @@
-//! Whether an adapter did what its case says.
+//! Checks that an adapter behaved as its [`Case`] specifies.
 
 use super::adapters::{Case, Outcome};
 use super::trace::{Bytes, Reached, Trace};
@@ -79,7 +79,8 @@ pub fn check(
     arrives("the result", &reached.result, trace.result.as_deref().unwrap_or_default())
 }
 
-/// The adapter that fills a struct may go on to ask for the release's attributes.
+/// Checks a follow-up call by an adapter that fills a struct. The only one allowed is a query of a
+/// device attribute that the release has.
 fn cannot_fail(judge: &Judge, query: &Reached) -> Verdict {
     let is_asked = |(name, kind): (&String, &Kind)| {
         let asked = Value::Integer(number(&query.arguments[1], 4, false));
@@ -104,7 +105,9 @@ fn bytes_of<'a>(whole: &'a [u8], field: &Field, size: usize) -> &'a [u8] {
     &whole[field.first_bit as usize / 8..][..size]
 }
 
-/// Each field has the value of its namesake, or else its "none": a mock writes no attribute.
+/// Checks that each field has the value of the older struct's field of the same name. Any other
+/// field must have its "no value" default, because the mock writes nothing when asked for an
+/// attribute.
 fn copied(
     ours: &[Field],
     theirs: &[Field],
@@ -113,7 +116,7 @@ fn copied(
     reached: &Reached,
 ) -> Verdict {
     if reached.output.is_empty() {
-        // The mock failed the call, so the caller's buffer must still hold its one filler byte.
+        // The mock failed the call, so the caller's buffer must still hold only its filler byte.
         let is_untouched: bool = trace.output.iter().all(|byte| *byte == trace.output[0]);
         return is_untouched.then_some(()).ok_or("its adapter writes although it fails".into());
     }

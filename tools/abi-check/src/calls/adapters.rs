@@ -5,20 +5,23 @@ use Outcome::{Calls, Refuses};
 
 pub struct Case {
     functions: &'static [&'static str],
-    /// Parameters, each with a Rust expression for its value. The others get any value. A name may
-    /// start with `*`, for any letters.
+    /// Parameter names, each with a Rust expression for the value to pass. Other parameters get
+    /// arbitrary values. A leading `*` in a name matches any prefix.
     pub given: &'static [(&'static str, &'static str)],
     pub outcome: Outcome,
 }
 
 pub enum Outcome {
-    /// The first of these symbols that the release exports, and its arguments. Each is a number, a
-    /// parameter, the address of a `parameter.field`, or a struct of the older release that is
-    /// then copied to `*parameter` field by field. A field that gets no value must become zero.
-    /// `_` is anything. No symbols stand for the function's plain name, and no arguments for the
-    /// parameters that have the names of the symbol's.
+    /// The adapter calls the first of these symbols that the release exports, with these arguments.
+    /// No symbols means the function's unversioned name. No arguments means that parameters are
+    /// forwarded by name. Each argument is one of:
+    ///
+    /// - a number, or the name of a parameter;
+    /// - `parameter.field`: that field's address. Fields that are not passed must become zero;
+    /// - `*parameter`: the older release's struct, then copied to the parameter field by field;
+    /// - `_`: any value.
     Calls(&'static [&'static str], &'static [&'static str]),
-    /// It calls nothing, and gives this status.
+    /// The adapter calls nothing, and returns this status.
     Refuses(&'static str),
 }
 
@@ -149,14 +152,14 @@ const fn case(
 }
 
 impl Case {
-    /// The one that `function` must reach in this release.
+    /// Returns the symbol that the adapter of `function` must call in the release `c`.
     pub fn symbol<'a>(&self, function: &'a str, c: &Declared) -> Option<&'a str> {
         let Calls(symbols, _) = self.outcome else { return None };
         let plain = symbols.is_empty().then(|| unversioned(function));
         symbols.iter().copied().chain(plain).find(|symbol| c.is_exported(symbol))
     }
 
-    /// The position of the struct that the adapter writes to.
+    /// Returns the position of the struct parameter that the adapter writes to.
     pub fn filled(&self) -> Option<usize> {
         let Calls(_, arguments) = self.outcome else { return None };
         arguments.iter().position(|argument| argument.contains(['*', '.']))
@@ -167,7 +170,7 @@ pub fn cases(function: &str) -> impl Iterator<Item = &'static Case> {
     CASES.iter().filter(move |case| case.functions.contains(&function))
 }
 
-/// The position of the struct that a mock's `symbol` must fill.
+/// Returns the position of the struct parameter that the mock of `symbol` must fill.
 pub fn filled_parameter(symbol: &str) -> Option<usize> {
     CASES.iter().find_map(|case| match case.outcome {
         Calls(symbols, arguments) if symbols.contains(&symbol) => {

@@ -1,4 +1,4 @@
-//! The Rust program that calls every function.
+//! Generates, builds and runs the Rust program that calls every function.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -23,11 +23,11 @@ pub struct Call<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) enum Purpose<'a> {
-    /// With another value in each parameter.
+    /// A call with a different value in each parameter.
     Plain(&'a Signature),
-    /// With values that take one way through an adapter.
+    /// A call with values that select one path through an adapter.
     Adapter(&'a Signature, &'static Case),
-    /// Of a struct's method, to learn the offset of the member that it shows.
+    /// A call of a struct's accessor method, to learn the offset of the union member it returns.
     View(&'a str),
 }
 
@@ -42,7 +42,7 @@ pub fn calls(bindings: &Bindings) -> Vec<Call<'_>> {
     for item in &bindings.items {
         let mut add = |purpose| calls.push(Call { item, purpose });
         match &item.kind {
-            // The others stand for C's macros, and call nothing.
+            // Functions with Rust's calling convention replace C macros, and call no library.
             Kind::Function(signature) if signature.convention != "Rust" => {
                 add(Purpose::Plain(signature));
                 adapters::cases(&item.name).for_each(|case| add(Purpose::Adapter(signature, case)));
@@ -91,7 +91,8 @@ impl<'a> Caller<'a> {
         Ok(Caller { label: label.into(), bindings, calls, program })
     }
 
-    /// Both traces of each of these calls. One that ends the program has fewer.
+    /// Makes each numbered call twice and returns the traces. A call that crashes has fewer than
+    /// two.
     pub(super) fn run(
         &self,
         numbers: &[usize],
@@ -118,7 +119,7 @@ impl<'a> Caller<'a> {
     }
 }
 
-/// A `$` stands for the module.
+/// Returns the Rust code that makes `call`, with `$` in place of the module's name.
 fn body(bindings: &Bindings, call: &Call, has_loader: bool) -> String {
     let Item { name, path, .. } = call.item;
     let (signature, case): (&Signature, Option<&Case>) = match call.purpose {
@@ -138,7 +139,7 @@ fn body(bindings: &Bindings, call: &Call, has_loader: bool) -> String {
                 "let function = {table}::load_unchecked(null_mut()).{name}; println!(\"ready\"); \
                  if let Some(function) = function {{ got(function({arguments})) }}"
             ),
-            // An earlier call may have left an error of the crate's own.
+            // Clear any last error that the crate itself recorded during an earlier call.
             None if name.ends_with("LastError") && arguments.is_empty() && has_loader => {
                 format!("$::cudaGetLastError(); println!(\"ready\"); got({path}());")
             }
@@ -178,7 +179,7 @@ fn arguments(bindings: &Bindings, signature: &Signature) -> Vec<String> {
                     _ => None,
                 },
             );
-            // The one that the other parameters have used least.
+            // Pick the variant that the other parameters have used least.
             let variant =
                 variants.min_by_key(|(_, value)| used.iter().filter(|it| *it == value).count());
             used.extend(variant.map(|it| it.1));

@@ -1,4 +1,4 @@
-// What each function of a mock does: it prints its symbol, its arguments and its result.
+// Support code for the mock libraries. Each mock function prints its symbol, arguments and result.
 
 extern "C" {
 int dprintf(int, const char *, ...);
@@ -9,7 +9,7 @@ namespace {
 struct Call {
     char line[8192];
     char *end = line;
-    // Until then every result is a pattern, which shows whether it is passed on.
+    // Unless this is set, every result is a byte pattern, which shows whether it is passed on.
     bool succeeds = getenv("STAND_IN_SUCCEEDS");
 
     Call(const char *symbol) { put("took "), put(symbol); }
@@ -25,7 +25,7 @@ struct Call {
         }
     }
 
-    // No two places of a struct get the same bytes.
+    // Fills a struct with pseudo-random bytes, so that its fields can be told apart.
     void fill(void *out, size_t size) {
         uint32_t state = 1;
         for (size_t at = 0; at < size; at++) ((char *)out)[at] = (state = state * 69069 + 1) >> 24;

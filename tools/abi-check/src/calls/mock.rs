@@ -1,4 +1,5 @@
-//! Libraries with one release's names and exports, whose functions only say how they were called.
+//! Mock libraries with one release's file names and exports. Their functions only print how they
+//! were called.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -21,9 +22,9 @@ const COMPILER: Compiler = Compiler::native("g++");
 
 pub struct Mock {
     pub dir: PathBuf,
-    /// They lead a build or a program to these libraries.
+    /// The environment variables that point a build or a program at these libraries.
     pub variables: Variables,
-    /// What each inline function of the headers does with [`trace::INLINE_ARGUMENTS`].
+    /// The call that each inline function of the headers makes, given [`trace::INLINE_ARGUMENTS`].
     pub(super) inlines: HashMap<String, Reached>,
 }
 
@@ -42,7 +43,8 @@ impl Mock {
             }
         }
         let whole: PathBuf = dir.with_file_name("whole.o");
-        // Each archive gets a copy, so the copies must not share the headers' inline functions.
+        // Each archive gets a copy of this object. Dissolve its section groups, so that the linker
+        // does not merge the headers' inline functions across the copies.
         link(&objects, &["-r", "-Wl,--force-group-allocation"], &whole)?;
         link(&objects, &[], &dir.with_file_name("inlines"))?;
         let inlines = trace::inlines(&Command::new(dir.with_file_name("inlines")).read()?);
@@ -52,12 +54,12 @@ impl Mock {
         for entry in c.headers.family().libraries() {
             library(c, entry, &whole, &dir)?;
             variables.push((names::variable(entry, names::FileKind::Shared), dir.clone().into()));
-            // Only the header of its install tells the release of some archives.
+            // The release of some static libraries can be read only from the installed header.
             if entry.files.own_numbering.is_some() {
                 let header = entry.files.header;
                 fs::copy(c.headers.dirs[0].join(header), include.join(header))?;
             }
-            // What `static` mode links besides the libraries themselves.
+            // Empty archives replace the dependencies that `static` mode links as well.
             let archives = entry.archives().map(|it| dir.join(names::archive(it.stem, Os::Elf)));
             for archive in archives.filter(|it| !it.exists()) {
                 fs::write(archive, "!<arch>\n")?;
@@ -75,7 +77,7 @@ fn stem_of(symbol: &str) -> Option<&'static str> {
     catalog::owner(symbol).map(|(library, ..)| library.stem)
 }
 
-/// The shared library and the archive, each with only this library's exports.
+/// Builds the mock shared library and static archive, each with only this library's exports.
 fn library(c: &Declared, entry: &Entry, whole: &Path, dir: &Path) -> Result<()> {
     let stem: &str = entry.stem;
     let symbols = c.functions.keys().chain(&c.headers.exports);
@@ -87,7 +89,7 @@ fn library(c: &Declared, entry: &Entry, whole: &Path, dir: &Path) -> Result<()> 
     Command::new("objcopy").arg("--keep-global-symbols").args([&list, whole, &object]).read()?;
 
     let (major, minor) = c.headers.cuda_release().map_or((0, 0), |release| release.number());
-    // One that the release lacks has no exports, so each of its functions must be missing.
+    // A library that the release lacks has no exports, so all its functions must be missing.
     let soname = names::of_cuda_major(entry, major, Os::Elf).into_iter().next();
     let soname = soname.unwrap_or(entry.files.sonames[0].into());
     Command::new("ar")
@@ -101,7 +103,7 @@ fn library(c: &Declared, entry: &Entry, whole: &Path, dir: &Path) -> Result<()> 
             Reach::OpenedWithMinor => names::with_minor(needed.stem, major, minor, Os::Elf),
             _ => names::of_sub_library(&soname, entry, needed.stem),
         };
-        // A shim's one required sub-library has all the functions here.
+        // In the mock, a shim's one required sub-library holds all the functions.
         match needed.reach == Reach::BehindShim && needed.is_required {
             true => link(std::slice::from_ref(&object), &["-shared"], &dir.join(name))?,
             false if entry.is_a_shim() => {}
@@ -151,7 +153,8 @@ fn source(c: &Declared, is_internal: bool) -> Result<String> {
     Ok(source + "return 0; }\n")
 }
 
-/// It has the header's own parameters, so the C++ compiler decides where each argument is.
+/// Returns the C++ definition of a mock function. It uses the header's own parameter list, so the
+/// C++ compiler decides where each argument is passed.
 fn definition(function: &Function) -> String {
     let Prototype { result, name, parameters, .. } = &function.prototype;
     let (mut parameters, mut names) = (parameters.clone(), Vec::<String>::new());
@@ -179,7 +182,8 @@ fn definition(function: &Function) -> String {
     format!("{head} asm(\"{name}\");\n{head} {{ Call call(\"{name}\"); {body} }}\n")
 }
 
-/// The loader and the adapters go on only if these queries succeed, so they tell the truth.
+/// Returns C++ code that answers a version or context query properly. The `loader` module and the
+/// adapters continue only if these queries succeed.
 fn query_answer(symbol: &str, parameters: &[String]) -> Option<String> {
     let property = |prefix: &str, kind: &str, out: &str| {
         format!(

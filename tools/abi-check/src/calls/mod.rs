@@ -1,4 +1,4 @@
-//! Calls every function on a mock for each release, to see what reaches which symbol.
+//! Calls every function on a mock of each release, to see which symbol and arguments it reaches.
 
 mod adapted;
 mod adapters;
@@ -20,8 +20,8 @@ use crate::report::Report;
 use caller::Purpose;
 use verdict::Judge;
 
-/// Makes the calls that belong to the library family of `releases[index]`, and gives the paths of
-/// those that reached a symbol. `mocks` has that release's first.
+/// Makes and checks the calls that belong to the library family of `releases[index]`. Returns the
+/// paths of the functions that reached a symbol. `mocks[0]` must be that release's mock.
 pub fn check<'a>(
     caller: &Caller<'a>,
     releases: &[Declared],

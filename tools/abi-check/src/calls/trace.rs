@@ -1,4 +1,4 @@
-//! What the caller and the mocks print.
+//! Parses what the calling program and the mock libraries print.
 
 use std::collections::HashMap;
 
@@ -10,18 +10,19 @@ pub type Bytes = Vec<u8>;
 /// One call, as the caller saw it.
 #[derive(Default)]
 pub struct Trace {
-    /// What `Library::has` said, in a build that has it.
+    /// The result of `Library::has`, in a build that has that method.
     pub has: Option<bool>,
     pub arguments: Vec<Bytes>,
-    /// `None` if a table had no function to call.
+    /// `None` if an OpenCL extension's function table had no function to call.
     pub result: Option<Bytes>,
-    /// The struct that an adapter was to fill.
+    /// The bytes of the struct that an adapter was meant to fill.
     pub output: Bytes,
     pub reached: Vec<Reached>,
 }
 
 impl Trace {
-    /// On the way to a symbol the crate may ask for a version or a context, and keep the last error.
+    /// Drops the calls that the crate may make on its own before the requested call: queries for a
+    /// version, a context or the last error.
     pub fn forget_queries(&mut self, called: &str) {
         const QUERIES: [&str; 6] = [
             "cuDriverGetVersion",
@@ -47,13 +48,13 @@ pub struct Reached {
     pub output: Bytes,
 }
 
-/// Adds the calls that ended to `traces`, and gives the number of the last that began.
+/// Adds the completed calls to `traces`, and returns the number of the last call that started.
 pub fn read(printed: &str, traces: &mut HashMap<usize, Vec<Trace>>) -> Option<usize> {
     let (mut number, mut trace) = (None::<usize>, Trace::default());
     for line in printed.lines() {
         match line.split_once(' ').unwrap_or((line, "")) {
             ("call", rest) => number = rest.parse().ok(),
-            // The calls before this were the loader's own.
+            // Discard the earlier calls, which were made while loading the library.
             ("ready", has) => trace = Trace { has: has.parse().ok(), ..Trace::default() },
             ("gave", rest) => trace.arguments = rest.split_whitespace().map(bytes).collect(),
             ("got", rest) => trace.result = Some(bytes(rest)),
@@ -65,7 +66,7 @@ pub fn read(printed: &str, traces: &mut HashMap<usize, Vec<Trace>>) -> Option<us
     number
 }
 
-/// From the program that calls each inline function of the headers.
+/// Parses the output of the program that calls the headers' inline functions.
 pub fn inlines(printed: &str) -> HashMap<String, Reached> {
     let inline = |text: &str| {
         let (name, lines) = text.split_once('\n')?;

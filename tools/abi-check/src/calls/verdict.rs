@@ -1,4 +1,4 @@
-//! Whether each call went where it should on one release.
+//! Checks that each call reached the right symbol with the right arguments, on one release.
 
 use std::collections::HashMap;
 
@@ -17,7 +17,7 @@ use crate::rust::{Bindings, Item};
 pub struct Judge<'a> {
     pub bindings: &'a Bindings,
     pub c: &'a Declared,
-    /// From the newest of its family on.
+    /// The releases, starting with the newest of the family that `c` belongs to.
     pub releases: &'a [Declared],
     pub inlines: &'a HashMap<String, Reached>,
     pub report: &'a mut Report,
@@ -28,9 +28,9 @@ impl<'a> Judge<'a> {
         Fit::new(&self.bindings.api, &self.c.api, self.report)
     }
 
-    /// The symbols of this release that the name may reach. They fit it, and are those that a C
-    /// program reaches with these headers or the newest, or later versions of them. If there is
-    /// none such, any version that fits will do.
+    /// Returns the symbols of this release that `item` may call, all compatible with `signature`.
+    /// They are the symbols that a C program calls with these headers or the newest, and later
+    /// versions of them. If C's symbols are incompatible, any compatible version is allowed.
     pub fn rightful_symbols(&mut self, item: &'a Item, signature: &Signature) -> Vec<&'a str> {
         let c: &'a Declared = self.c;
         let has_name = |it: &&Declared| matches!(it.names.get(&item.name), Some(Kind::Function(_)));
@@ -59,7 +59,8 @@ impl<'a> Judge<'a> {
             .map_err(|why| format!("does not fit: {why}"))
     }
 
-    /// The versions of the name. In the driver, a name that has a version means just that one.
+    /// Returns the exported versions of the function, such as `_v2` and `_v3`. A versioned name in
+    /// the driver API has none, because it means exactly one symbol.
     fn relatives(&self, item: &Item) -> Vec<&'a str> {
         let stem: &str = unversioned(&item.name);
         let is_relative = |symbol: &&str| match item.module() {
@@ -78,7 +79,7 @@ impl<'a> Judge<'a> {
             return Err("`has` is wrong about it".into());
         }
         if cases().next().is_some() {
-            // Its own cases say what it must do.
+            // The adapter's cases check this function.
             return Ok(());
         }
         if trace.reached.is_empty() {
@@ -108,7 +109,7 @@ impl<'a> Judge<'a> {
         passes_on(signature, trace, reached)
     }
 
-    /// `inline` is what the header's own function did.
+    /// Checks that the call matches `inline`, the call that the header's inline function made.
     fn acts_like(&mut self, inline: &Reached, trace: &Trace, reached: &Reached) -> Verdict {
         if reached.symbol != inline.symbol {
             return Err(format!("it reaches {} and not {}", reached.symbol, inline.symbol));
@@ -122,7 +123,8 @@ impl<'a> Judge<'a> {
                 trace.arguments.get(usize::from(in_c[0].wrapping_sub(INLINE_ARGUMENTS)));
             match given.filter(|_| in_c.iter().all(|byte| *byte == in_c[0])) {
                 Some(given) => arrives(name, given, taken)?,
-                // What is left is the descriptor's size, which may have grown since.
+                // The remaining argument is the descriptor's size, which may grow in later
+                // releases.
                 None if std::ptr::eq(c, &self.releases[0]) => arrives(name, in_c, taken)?,
                 None if number(taken, 8, false) >= number(in_c, 8, false) => {}
                 None => return Err(format!("`{name}` is less than in C")),
@@ -144,7 +146,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Whether the call gave this status, and reached no library.
+    /// Checks that the call returned `status` and reached no library.
     pub fn gives(&self, trace: &Trace, status: &str) -> Verdict {
         let result: i128 = number(trace.result.as_deref().unwrap_or_default(), 4, false);
         match (self.releases[0].names.get(status), trace.reached.first()) {

@@ -1,4 +1,4 @@
-//! Every name on either side is checked, or is a named exception, or is a fault.
+//! Accounts for every name in Rust and in C: it is compared, listed as an exception, or reported.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,8 @@ use crate::exceptions::{Rule, pattern_for};
 use crate::report::Report;
 use crate::rust::{Bindings, Item};
 
-/// `releases` has the newest first. A name has the form that the newest release with it gives it.
+/// Compares the bindings with `releases`, which are ordered newest first. Each item must match the
+/// newest release that declares it.
 pub fn check(label: &str, bindings: &Bindings, releases: &[Declared], report: &mut Report) {
     let closed_enums: Vec<HashSet<&str>> =
         releases.iter().map(|c| closed_enums(bindings, c)).collect();
@@ -27,7 +28,7 @@ pub fn check(label: &str, bindings: &Bindings, releases: &[Declared], report: &m
                 (Kind::Constant(ty, ours), Kind::Constant(_, theirs)) if agreements > 0 => {
                     constants::values(ty, ours, theirs)
                 }
-                // Older functions and their types are judged by the calls that reach them.
+                // Older functions and their types are checked by calling the mocks instead.
                 _ if agreements > 0 => continue,
                 _ if is_newest || pattern_for(Rule::Varies, &item.name).is_some() => {
                     compare(&mut exact, item, in_c)
@@ -55,14 +56,14 @@ pub fn check(label: &str, bindings: &Bindings, releases: &[Declared], report: &m
     }
 }
 
-/// The items that none of `releases` has, and that no exception covers.
+/// Returns the items that none of `releases` declares, and that no exception covers.
 pub fn undeclared<'a>(
     bindings: &'a Bindings,
     releases: &[Declared],
     report: &mut Report,
 ) -> Vec<&'a Item> {
     let mut nested: HashSet<&str> = HashSet::new();
-    // A type that C leaves unnamed is checked with the one that holds it.
+    // A type that is unnamed in C is checked as part of the type that contains it.
     for (index, definition) in bindings.api.definitions.iter().enumerate() {
         let fields = bindings.api.fields(&Type::Defined(index)).iter().map(|it| &it.ty);
         let members = fields.chain(definition.views.iter().map(|it| &it.1));
@@ -140,7 +141,8 @@ fn compare(exact: &mut Exact, item: &Item, in_c: &Kind) -> Verdict {
     }
 }
 
-/// OpenCL's extensions are never exported, and still are bound.
+/// Whether `name` is a function that the release declares but does not export. Always false for
+/// OpenCL, whose extension functions are never exported but are bound anyway.
 fn is_unexported(c: &Declared, name: &str) -> bool {
     let is_symbol: bool = c.functions.get(name).is_some_and(|it| it.prototype.form == Form::Symbol);
     c.headers.family() != Family::OpenCl && is_symbol && !c.is_exported(name)

@@ -1,12 +1,12 @@
-//! The value and the type of a constant.
+//! Compares the value and the type of a constant with C's.
 
 use super::exact::{Exact, Verdict, equal};
 use crate::api::{Integer, Kind, Type, Value, Varies};
 use crate::exceptions::matches;
 
-/// C gives most integer macros the type `int`, and converts them where they are used. So one has
-/// the type listed here, or else the one that an OpenCL header names above it. Failing both, it
-/// has C's own type, but an `int` among [`FLAGS`] is `u32` unless it is negative.
+/// The Rust types that integer macros must have, by name pattern. C types most of them as `int` and
+/// converts them where they are used. An unlisted macro must have the type that an OpenCL header
+/// names above it, or else its C type, except that a non-negative `int` in [`FLAGS`] is `u32`.
 #[rustfmt::skip]
 const USED_AS: [(&str, &str); 9] = [
     ("i8", "CL_CHAR_M* CL_SCHAR_M*"),
@@ -29,7 +29,7 @@ const FLAGS: &str = "cuda* CU_* CUDA_* NVRTC_* CL_* CUDNN_*_DISABLE* CUDNN_*_TO_
 
 pub fn values(ty: &Type, rust: &Value, c: &Value) -> Verdict {
     let show = |value: &Value| match (value, ty) {
-        // As C converts a mask that reaches the sign bit of an `int`.
+        // Wrap around, as C does when it converts a mask that sets the sign bit of an `int`.
         (Value::Integer(number @ ..0), Type::Integer(Integer { bytes, is_signed: false, .. })) => {
             (number + (1 << (8 * bytes))).to_string()
         }
@@ -43,7 +43,7 @@ pub fn values(ty: &Type, rust: &Value, c: &Value) -> Verdict {
 
 pub fn types(exact: &mut Exact, name: &str, rust: &Type, c: &Type, value: &Value) -> Verdict {
     let declared = exact.c;
-    // C's null suits any pointer.
+    // C's `NULL` converts to any pointer type.
     if declared.nulls.contains(name) && matches!(rust, Type::Pointer { .. }) {
         return Ok(());
     }

@@ -1,4 +1,4 @@
-//! A Rust enum that holds an undeclared value is undefined behaviour, so no library may write one.
+//! Checks that no library can write a Rust enum, since an undeclared value is undefined behaviour.
 
 use crate::api::{Api, Kind, Signature, Type};
 use crate::exceptions::Rule;
@@ -11,7 +11,8 @@ pub fn check(bindings: &Bindings, report: &mut Report) {
         let written: Option<String> = match &item.kind {
             Kind::Function(signature) => in_function(api, signature),
             Kind::Type(ty, _) if api.is_closed_enum(ty) => {
-                // An attribute's value comes through a `void *`, which no type gives away.
+                // Libraries write attribute values through `void *`, which no signature reveals, so
+                // every Rust enum needs an explicit exception.
                 if !report.excuses(Rule::RustEnum, &api.show(ty)) {
                     report.fault(&item.name, "it is a Rust enum, which a library may write");
                 }
@@ -32,7 +33,7 @@ fn in_function(api: &Api, signature: &Signature) -> Option<String> {
         .or_else(|| parameters.find_map(|it| within(api, &it.1, false)))
 }
 
-/// A Rust enum that a library can write through a value of this type.
+/// Returns the name of a Rust enum that a library can write through a value of type `ty`.
 fn within(api: &Api, ty: &Type, is_written: bool) -> Option<String> {
     match ty {
         Type::Pointer { is_const, to } => within(api, to, is_written || !is_const),

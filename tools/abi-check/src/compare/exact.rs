@@ -1,4 +1,4 @@
-//! Whether a Rust type is the one that C declares.
+//! Checks that a Rust type is exactly the type that C declares.
 
 use std::collections::HashSet;
 
@@ -7,13 +7,13 @@ use crate::c::Declared;
 use crate::exceptions::Rule;
 use crate::report::Report;
 
-/// The error says how they differ.
+/// The result of a comparison. The error describes the difference.
 pub type Verdict = Result<(), String>;
 
 pub struct Exact<'a> {
     pub rust: &'a Api,
     pub c: &'a Declared,
-    /// The C names of the enums that are Rust enums.
+    /// The C names of the enums that are bound as Rust enums.
     pub closed_enums: &'a HashSet<&'a str>,
     pub report: &'a mut Report,
 }
@@ -32,7 +32,8 @@ impl Exact<'_> {
         self.types(&rust.result, &c.result).map_err(|why| format!("the result: {why}"))
     }
 
-    /// A type that has a name in C is held against its definition only as an item of its own.
+    /// Compares two types. A type that is named in C is compared only by name here, because its
+    /// definition is checked as an item of its own.
     pub fn types(&mut self, rust: &Type, c: &Type) -> Verdict {
         let (api, c_api) = (self.rust, &self.c.api);
         let is_same: bool = match (rust, c) {
@@ -56,7 +57,7 @@ impl Exact<'_> {
                     }
                 }
             }
-            // Where a library may write, the integer stands in for a Rust enum.
+            // Where a library may write the value, the underlying integer replaces a Rust enum.
             (Type::Integer(integer), Type::Defined(_)) => {
                 let name: String = c_api.show(c);
                 c_api.integer(c) == Some(*integer)
@@ -103,7 +104,7 @@ impl Exact<'_> {
             let name: &str = &ours.name;
             self.report.count("fields", &format!("{}.{name}", owner.name));
             let offset: u64 = theirs.first_bit / 8;
-            // One member may stand for an anonymous union.
+            // An anonymous union may be bound as one of its members, with accessors for the rest.
             let members: &[Field] =
                 if theirs.name.is_empty() { self.c.api.fields(&theirs.ty) } else { &[] };
             if let Some(member) = members.iter().find(|it| is_same_name(name, &it.name)) {
@@ -119,7 +120,7 @@ impl Exact<'_> {
                 return Err(format!("`{name}` is a bit-field in C"));
             }
             self.types(&ours.ty, &theirs.ty).map_err(|why| format!("field `{name}`: {why}"))?;
-            // This comes last, since a wrong type is often its cause.
+            // Check the offset last, since a wrong type is often the cause of a wrong offset.
             equal(&format!("the offset of `{name}`"), ours.first_bit / 8, offset)?;
         }
         views
@@ -127,7 +128,7 @@ impl Exact<'_> {
             .map_or(Ok(()), |(name, _)| Err(format!("C has no member for the method `{name}`")))
     }
 
-    /// Takes the two methods that show `member` out of `views`.
+    /// Checks the two accessor methods of `member`, and removes them from `views`.
     fn view(&mut self, views: &mut Vec<&(String, Type)>, member: &Field) -> Verdict {
         for method in [member.name.clone(), format!("{}_mut", member.name)] {
             let index: Option<usize> = views.iter().position(|(name, _)| *name == method);

@@ -1,4 +1,4 @@
-//! Whether a library that was built from other declarations can take Rust's arguments.
+//! Checks that Rust's arguments are ABI-compatible with another release's declarations.
 
 use super::exact::{Verdict, equal};
 use crate::api::{Api, Definition, Field, Shape, Signature, Type, is_same_name};
@@ -68,7 +68,8 @@ impl<'a> Fit<'a> {
         }
     }
 
-    /// No type says whether a pointer is to one struct or to an array, whose stride would differ.
+    /// Checks a pointer to a struct that is larger in Rust than in C. That needs a listed
+    /// exception, because the pointer could be to an array, whose stride would differ.
     fn grown(
         &mut self,
         rust: &Type,
@@ -86,7 +87,7 @@ impl<'a> Fit<'a> {
         equal(&format!("the size of {}", ours.name), ours.size, theirs.size)
     }
 
-    /// Each member that C uses must be in its place, with its own name or with a new one.
+    /// Checks that each member that C uses is at the same offset in Rust, possibly renamed.
     fn members(&mut self, rust: &Type, c: &Type, owner: &'a str) -> Verdict {
         if self.open.contains(&owner) {
             return Ok(());
@@ -119,11 +120,11 @@ impl<'a> Fit<'a> {
     }
 }
 
-/// The members of a struct and of those nested in it, named by their paths.
+/// Returns the members of a struct with nested structs flattened, each named by its path.
 pub fn leaves(api: &Api, ty: &Type) -> Vec<Field> {
     let mut all: Vec<Field> = Vec::new();
     let fields: &[Field] = api.fields(ty);
-    // Which field a view shares its place with is checked by calling it.
+    // An accessor is listed at every field's offset. Calling it checks its real offset.
     let views = api.definition(ty).into_iter().flat_map(|it| &it.views).flat_map(|(name, ty)| {
         fields.iter().map(|field| Field { name: name.clone(), ty: ty.clone(), ..*field })
     });
@@ -152,7 +153,7 @@ fn is_same_path(rust: &str, c: &str) -> bool {
         && rust.split('.').zip(c.split('.')).all(|(rust, c)| is_same_name(rust, c))
 }
 
-/// Room that a later release may put to use.
+/// Whether a member is reserved space or padding, which a later release may use.
 fn is_spare(path: &str) -> bool {
     let is_filler = |name: &str| {
         name.to_lowercase().contains("reserved") || name.contains("pad") || name == "_oversize"

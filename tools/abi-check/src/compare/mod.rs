@@ -1,4 +1,4 @@
-//! Holds each declaration against C's, and accounts for every name on either side.
+//! Compares each declaration with C's, and accounts for every name on either side.
 
 mod accounts;
 mod constants;

@@ -5,10 +5,11 @@ use super::source::{Block, Source, words};
 /// A block's new code, and the name that the check must then report.
 pub type Change = Option<(String, String)>;
 
-/// `pick` chooses among a declaration's members.
+/// Tries to inject one kind of fault in a block. The `usize` is a random number that picks a
+/// member.
 type Mutate = fn(&Block, &Source, usize) -> Change;
 
-/// Those with the fewest candidates come first.
+/// Each kind of fault with its description. Kinds that apply to the fewest items come first.
 pub const KINDS: [(&str, Mutate); 31] = [
     ("a wrong field in an initialiser", |it, _, _| {
         replace(it, "pub const", "magic: 0x", "magic: 1 ^ 0x")
@@ -33,7 +34,7 @@ pub const KINDS: [(&str, Mutate); 31] = [
     }),
     ("a route to the driver's oldest symbol", |it, source, _| {
         let name: &str = &it.name;
-        // An alias goes by its target's route.
+        // Skip aliases, which use the route of their target.
         let has_own_route = |other: &Block| {
             other.name == name && is_function(other) && other.file.ends_with("driver.rs")
         };
@@ -90,7 +91,7 @@ pub const KINDS: [(&str, Mutate); 31] = [
         free(it, source, &pair.join("\n"), &[pair[1], pair[0]].join("\n"))
     }),
     ("a dropped field", |it, source, pick| {
-        // A default would name the field.
+        // Skip a struct with its own default value, which would still name the field.
         let is_plain = it.code.starts_with("record!") && !it.code.contains("default()");
         let fields = members(it, ": ").skip(1).filter(|_| is_plain);
         free(it, source, choose(fields, pick)?, "")
@@ -110,7 +111,7 @@ pub const KINDS: [(&str, Mutate); 31] = [
     }),
     ("a dropped function or constant", |it, source, _| {
         let is_plain: bool = it.code.starts_with("pub const") || is_function(it);
-        // Many of OpenCL's names may go unbound.
+        // Skip OpenCL, where exceptions allow many names to be unbound.
         let is_alone = !it.file.ends_with("opencl.rs") && source.is_unique(&it.name);
         (is_plain && is_alone).then(|| (String::new(), it.name.clone()))
     }),
@@ -164,13 +165,14 @@ fn replace(block: &Block, mark: &str, old: &str, new: &str) -> Change {
     applies.then(|| (block.code.replacen(old, new, 1), block.name.clone()))
 }
 
-/// In a route whose symbols are just `old`.
+/// Replaces a route's symbols with `new`, if they are exactly `old`.
 fn reroute(block: &Block, old: &str, new: &str) -> Change {
     let name: &str = &block.name;
     (block.code == format!("{name}: {old}")).then(|| (format!("{name}: {new}"), name.into()))
 }
 
-/// In a public item that the crate's written code does not use, so that the crate still builds.
+/// Replaces `old` with `new`, but only in a public item that the crate's non-generated code does
+/// not use, so that the crate still builds.
 fn free(block: &Block, source: &Source, old: &str, new: &str) -> Change {
     let is_public: bool = !block.code.starts_with(' ') && !block.code.contains("pub(crate)");
     let change: Change = replace(block, "", old, new).filter(|_| is_public);

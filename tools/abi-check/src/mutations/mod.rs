@@ -1,5 +1,5 @@
-//! Shows that the check can fail: faults are injected in random items of a copy of the crate, all
-//! in one build, and the check must name each.
+//! A negative control: injects faults in random items of a copy of the crate, all in one build, and
+//! requires the ABI check to report each of them.
 
 mod kinds;
 mod source;
@@ -20,7 +20,7 @@ use source::{Block, Source, words};
 const DEFAULT_SEED: u64 = 1;
 const OF_EACH_KIND: usize = 8;
 
-/// Where a loaded function names its symbol.
+/// The code with which a dynamically loaded function names the symbol to look up.
 const LOOKUP: &str = "&LOADER, stringify!($name)";
 
 struct Injected {
@@ -43,7 +43,7 @@ pub fn check(matrix: &Matrix) -> Result<()> {
     let mut report = Report::default();
     matrix.check_declarations("mutated", &bindings, &mut report);
     matrix.check_loaded(&crate_dir, "release", &bindings, &mut report)?;
-    // A nested type is named in the fault of the type that holds it.
+    // A fault in a nested type is reported under the type that contains it.
     let faults = report.faults.keys();
     let nested =
         faults.clone().flat_map(|(name, why)| words(why).filter(move |it| it.starts_with(&**name)));
@@ -78,13 +78,13 @@ fn inject(crate_dir: &Path, scope: Scope, rng: &mut Rng) -> Result<Vec<Injected>
     let mut order =
         Vec::from_iter(source.blocks.iter().filter_map(|it| Some((it.index, module_of(it)?))));
     let (mut injected, mut changes) = (Vec::<Injected>::new(), Vec::<(usize, String)>::new());
-    // No two faults touch one item, or the second could pass for caught because of the first.
+    // No two faults may affect the same item, or one could count as caught because of the other.
     let mut taken: BTreeSet<usize> = BTreeSet::new();
     for (kind, mutate) in kinds::KINDS {
         rng.shuffle(&mut order);
         let before: usize = injected.len();
         for &(index, module) in &order {
-            // A small module gets its share too.
+            // Go past the limit for a module that has no fault of this kind, to cover small ones.
             let has_its_share = injected[before..].iter().any(|it| it.module == module);
             if injected.len() - before >= OF_EACH_KIND && has_its_share || taken.contains(&index) {
                 continue;
@@ -95,7 +95,7 @@ fn inject(crate_dir: &Path, scope: Scope, rng: &mut Rng) -> Result<Vec<Injected>
             let reach: Option<BTreeSet<usize>> = if name == source.blocks[index].name {
                 source.reach_of(index)
             } else {
-                // A fault that is named by a member or an owner spreads to nothing else.
+                // A fault that is reported under a member's or owner's name affects no other item.
                 let owner: Option<usize> = source.blocks.iter().position(|it| it.name == name);
                 Some(owner.into_iter().chain([index]).collect())
             };

@@ -6,20 +6,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-/// The text between two empty lines, or one route.
+/// One declaration (the text between two empty lines), or one line of a `.routes` file.
 pub struct Block {
     pub index: usize,
     pub file: PathBuf,
     pub name: String,
-    /// Without comments.
+    /// The block's text without comments.
     pub code: String,
 }
 
 pub struct Source {
     pub blocks: Vec<Block>,
-    /// The blocks that have each word.
+    /// For each identifier, the indices of the blocks that contain it.
     users: HashMap<String, Vec<usize>>,
-    /// The words of the code that is not generated.
+    /// The identifiers in the code that is not generated.
     written: HashSet<String>,
 }
 
@@ -60,7 +60,7 @@ impl Source {
         Ok(())
     }
 
-    /// Whether one declaration alone has the word.
+    /// Whether `word` occurs in exactly one generated block and nowhere else.
     pub fn is_unique(&self, word: &str) -> bool {
         !self.written.contains(word) && self.users.get(word).is_some_and(|users| users.len() == 1)
     }
@@ -69,7 +69,7 @@ impl Source {
         self.written.contains(word)
     }
 
-    /// A block, and all that a change to it could make faulty. `None` if that is a great many.
+    /// Returns a block and all blocks that depend on it, or `None` if they are more than 12.
     pub fn reach_of(&self, index: usize) -> Option<BTreeSet<usize>> {
         let (mut reach, mut pending) = (BTreeSet::from([index]), vec![index]);
         while let Some(next) = pending.pop() {

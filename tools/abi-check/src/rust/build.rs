@@ -1,4 +1,4 @@
-//! One way to build the crate. Nothing is run, so any target will do.
+//! One build configuration of the crate. Nothing is run, so any target works.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
@@ -29,7 +29,7 @@ impl Default for Build<'_> {
 }
 
 impl Build<'_> {
-    /// Cargo in a project that has one file and depends on this build.
+    /// Returns a Cargo command for a one-file project that depends on this build of the crate.
     pub fn cargo(&self, project: &str, file: (&str, &str), arguments: &str) -> Result<Command> {
         let project = Project::new(project, &dependency(self.crate_dir, self.features), &[file])?;
         let mut command: Command = project.cargo(arguments);
@@ -43,7 +43,7 @@ impl Build<'_> {
         let rustdoc: &str = "rustdoc --quiet --package gpu-compute-sys";
         let documented =
             Crate::document(&mut self.cargo("abi-probe", ("src/lib.rs", ""), rustdoc)?)?;
-        // The first reading only collects the numbers that the second needs.
+        // The first pass only collects the constant expressions whose values the second needs.
         let mut expressions: BTreeSet<String> = BTreeSet::new();
         Bindings::read(&documented, &mut |expression| {
             expressions.insert(expression);
@@ -63,7 +63,7 @@ impl Build<'_> {
         let mut rustc: Command =
             self.cargo("abi-probe", ("src/lib.rs", &source), "rustc --quiet --lib")?;
         let dir: PathBuf = rustc.get_current_dir().unwrap_or(root()).into();
-        // Cargo would not make the object file again for an unchanged source.
+        // Always rewrite the source, or Cargo would not emit the object file again.
         fs::write(dir.join("src/lib.rs"), source)?;
         let file: PathBuf = dir.join("numbers.o");
         rustc

@@ -1,4 +1,4 @@
-//! Every public item of the crate, in the terms that it shares with C.
+//! Reads every public item of the crate into the model that is shared with the C side.
 
 use std::collections::HashSet;
 
@@ -13,7 +13,7 @@ use crate::object_file::number;
 pub struct Bindings {
     pub api: Api,
     pub items: Vec<Item>,
-    /// Those that this run does not check. A call may still need one as an argument.
+    /// The items that this run does not check. A call may still need one as an argument.
     pub unchecked: Vec<Item>,
 }
 
@@ -31,7 +31,7 @@ impl Item {
         self.path.split("::").next().unwrap_or_default()
     }
 
-    /// The crate's own items count as CUDA's.
+    /// Returns the item's library family. Items outside any library's module count as CUDA's.
     pub fn family(&self) -> Family {
         let is_its = |library: &&&Entry| library.modules.iter().any(|it| it.name == self.module());
         LIBRARIES.iter().find(is_its).map_or(Family::Cuda, |library| Family::of(library))
@@ -39,7 +39,7 @@ impl Item {
 }
 
 impl Bindings {
-    /// `evaluate` gives the value of a constant expression.
+    /// Reads the items from rustdoc's output. `evaluate` returns a constant expression's value.
     pub(super) fn read(documented: &Crate, evaluate: &mut dyn FnMut(String) -> u64) -> Bindings {
         let paths = documented.exports.iter().rev().map(|(path, id)| (*id, &**path)).collect();
         let (defined, api) = Default::default();
@@ -116,7 +116,7 @@ impl Items<'_> {
         Self::inherent(self.types.documented, definition).map(|member| text(&member["name"]))
     }
 
-    /// Variants, associated constants and methods.
+    /// Adds a type's variants, associated constants and methods.
     fn members(&mut self, owner: &str, ty: &Type, definition: &Json) {
         let documented: &Crate = self.types.documented;
         let variants = documented.items(&definition["variants"]);
@@ -150,7 +150,7 @@ impl Items<'_> {
         )
     }
 
-    /// `None` for a text.
+    /// Evaluates the constant at `path`. Returns `None` for a string.
     fn value(&mut self, path: &str, ty: &Type) -> Option<Value> {
         let Reader { api, evaluate, .. } = &mut self.types;
         Some(match (ty, api.integer(ty)) {

@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use testkit::process::Run;
 
-/// Those of Rust 1.85, which `cargo xtask platforms` uses, and of Rust 1.95. In another format a
-/// key may have moved, and would then read as null without an error.
+/// The JSON formats of Rust 1.85, which `cargo xtask platforms` uses, and of Rust 1.95. In another
+/// format a key may have moved, and would then read as null without an error.
 const FORMAT_VERSIONS: [u64; 2] = [37, 57];
 
 pub struct Crate {
@@ -21,7 +21,8 @@ pub struct Crate {
 }
 
 impl Crate {
-    /// `cargo` is a `cargo rustdoc` for a library called `gpu_compute_sys`.
+    /// Runs `cargo`, a `cargo rustdoc` command for the library `gpu_compute_sys`, and parses the
+    /// JSON.
     pub fn document(cargo: &mut Command) -> Result<Crate> {
         let variable = |name: &str| -> Option<PathBuf> {
             Some(cargo.get_envs().find(|(key, _)| *key == name)?.1?.into())
@@ -37,7 +38,7 @@ impl Crate {
         if !is_unstable {
             cargo.env("RUSTC_BOOTSTRAP", "gpu_compute_sys");
         }
-        // Cargo does not know of this file. It runs rustdoc again only if the front page is missing.
+        // Cargo does not track the JSON file, and reruns rustdoc only if `index.html` is missing.
         let _ = fs::remove_file(&file);
         let _ = fs::remove_file(file.with_extension("").join("index.html"));
         cargo.args(["--", "-Zunstable-options", "--output-format=json", "--cap-lints=allow"]);
@@ -60,23 +61,23 @@ impl Crate {
         Ok(read)
     }
 
-    /// Null for an item of another crate.
+    /// Returns the item with this id, or null if it belongs to another crate.
     pub fn item(&self, id: u64) -> &Value {
         &self.json["index"][id.to_string()]
     }
 
-    /// The items that an array of ids names.
+    /// Returns the items for a JSON array of ids.
     pub fn items<'a>(&'a self, ids: &'a Value) -> impl Iterator<Item = &'a Value> {
         list(ids).iter().filter_map(|id| Some(self.item(id.as_u64()?)))
     }
 
-    /// The public path of another crate's item. rustdoc gives the private one.
+    /// Returns the public path of another crate's item, for which rustdoc records the private path.
     pub fn foreign_path(&self, id: u64) -> Option<String> {
         let entry: &Value = &self.json["paths"][id.to_string()];
         let path: Vec<&str> = list(&entry["path"]).iter().map(text).collect();
         match path[..] {
             _ if entry["crate_id"] == 0 => None,
-            // Users reach its items only through the crate.
+            // Users reach this helper crate's items only through re-exports.
             ["gpu_compute_sys_locate", ..] => None,
             ["libc", .., name] => Some(format!("libc::{name}")),
             [library, module, .., name] => Some(format!("{library}::{module}::{name}")),
@@ -95,7 +96,8 @@ impl Crate {
         exports
     }
 
-    /// By name and by whether it is a value, since a type may have the name of one.
+    /// Returns a module's public items by name and by whether the item is a value, since a type and
+    /// a value may share a name.
     fn names_in(&self, module: u64, visited: &mut Vec<u64>) -> BTreeMap<(&str, bool), u64> {
         let (mut names, mut named) = (BTreeMap::new(), Vec::<(&str, Option<u64>)>::new());
         if visited.contains(&module) {
@@ -114,7 +116,7 @@ impl Crate {
                 _ => named.push((text(&item["name"]), item["id"].as_u64())),
             }
         }
-        // These come last because they shadow what a glob brings.
+        // Explicit names are added last because they shadow glob imports.
         names.extend(named.into_iter().filter_map(|(name, id)| {
             let kind: &str = variant(&self.item(id?)["inner"]).0;
             Some(((name, matches!(kind, "function" | "constant" | "static")), id?))
@@ -123,7 +125,7 @@ impl Crate {
     }
 }
 
-/// The tag and the content of an enum in the JSON.
+/// Returns the tag and the content of an enum value in the JSON.
 pub fn variant(value: &Value) -> (&str, &Value) {
     match value.as_object().and_then(|object| object.iter().next()) {
         Some((tag, content)) => (tag, content),
@@ -139,10 +141,10 @@ pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-/// The words of an item's `repr` attribute in lower case, such as `c` and `u32`.
+/// Returns the arguments of an item's `repr` attribute in lower case, such as `c` and `u32`.
 pub fn representation(item: &Value) -> Vec<String> {
     let words = |attribute: &Value| -> Vec<String> {
-        // Older toolchains give the attribute's text.
+        // Older toolchains record the attribute as source text.
         match text(attribute).strip_prefix("#[repr(") {
             Some(rest) => rest.split([',', ' ', '(', ')', ']']).map(str::to_lowercase).collect(),
             None => ["kind", "int"].map(|key| text(&attribute["repr"][key]).into()).into(),

@@ -1,4 +1,4 @@
-//! rustdoc's types, in the terms that they share with C.
+//! Converts rustdoc's types to the model that is shared with the C side.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ pub struct Reader<'a> {
     pub documented: &'a Crate,
     /// One public path of each item.
     pub paths: HashMap<u64, &'a str>,
-    /// Gives the value of a constant expression.
+    /// Returns the value of a constant expression.
     pub evaluate: &'a mut dyn FnMut(String) -> u64,
     /// The index of each item's definition.
     pub defined: HashMap<u64, usize>,
@@ -91,11 +91,11 @@ impl Reader<'_> {
         let module: &str = if name.starts_with("c_") { "core::ffi::" } else { "" };
         let bytes: u64 = (self.evaluate)(format!("size_of::<{module}{name}>()"));
         let is_signed: bool = !name.trim_start_matches("c_").starts_with('u');
-        // The first reading has no sizes yet.
+        // In the first pass every size is 0, which is no valid integer width.
         Type::Integer(Integer { bytes: bytes.max(1), is_signed, varies })
     }
 
-    /// The index of a definition, and whether it is new and so still opaque.
+    /// Returns the index of an item's definition, and whether this call added it, still opaque.
     fn declare(&mut self, id: u64, name: &str) -> (usize, bool) {
         let definitions: &mut Vec<Definition> = &mut self.api.definitions;
         let index: usize = *self.defined.entry(id).or_insert(definitions.len());

@@ -1,11 +1,11 @@
-//! What a BLAS routine does, read from its name: `cublas` + type letters + family + suffixes.
+//! Describes a BLAS routine from its name: `cublas` + type letters + family + suffixes.
 
 use super::table::{Table, plain_name};
 use headers::types::Parameter;
 
 const FAMILIES: Table = Table(include_str!("../../facts/blas.txt"));
 
-/// The type letters, and the elements that they stand for.
+/// The type letters, and the element types that they denote.
 const TYPES: [(&str, &str); 17] = [
     ("S", "`f32`"),
     ("D", "`f64`"),
@@ -26,7 +26,7 @@ const TYPES: [(&str, &str); 17] = [
     ("TSS", "`f32`, from `bf16`"),
 ];
 
-/// Longest first, since they end alike.
+/// The batch suffixes and their descriptions. `Batched` comes last because the others end with it.
 const BATCHES: [(&str, &str); 3] = [
     ("GroupedBatched", "For groups of batches, each group with its own sizes and scalars."),
     ("StridedBatched", "For a batch whose members lie a fixed stride apart."),
@@ -36,7 +36,7 @@ const BATCHES: [(&str, &str); 3] = [
 #[derive(Debug, PartialEq)]
 pub struct Routine {
     pub is_xt: bool,
-    /// Such as `Z`. Empty where only the arguments give the types, as in `cublasGemmEx`.
+    /// The type letters, such as `Z`. Empty if arguments specify the types, as in `cublasGemmEx`.
     pub letters: &'static str,
     /// Such as `her2k`.
     pub family: &'static str,
@@ -66,7 +66,7 @@ impl Routine {
 
     pub fn summary(&self) -> String {
         let elements: &str = text_for(&TYPES, self.letters).unwrap_or("the types that you name");
-        // A complex formula holds for real elements too.
+        // The complex formula also holds for real elements, so it suits routines that take either.
         let may_be_complex: bool = self.letters.is_empty() || elements.starts_with("complex");
         let complex = FAMILIES.text(&format!("{}.complex", self.family)).filter(|_| may_be_complex);
         let text = complex.or(FAMILIES.text(self.family)).and_then(|text| text.split_once("; "));
@@ -81,7 +81,7 @@ impl Routine {
     }
 }
 
-/// Says what lies behind each `void *` of an `Ex` routine.
+/// Returns sentences that say which type each `void *` of an `Ex` routine points to.
 pub fn pointee_types(parameters: &[Parameter]) -> String {
     let has_compute_type: bool = parameters.iter().any(|it| it.name == "computeType");
     let (mut waiting, mut scalars, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
@@ -92,7 +92,7 @@ pub fn pointee_types(parameters: &[Parameter]) -> String {
             let list = if is_scalar && has_compute_type { &mut scalars } else { &mut waiting };
             list.push(format!("`{name}`"));
         } else if ty.starts_with("cudaDataType") && !waiting.is_empty() {
-            // A type follows the pointers that it describes.
+            // A type parameter comes after the pointers that it describes.
             pairs.push(format!("`{name}` for {}", std::mem::take(&mut waiting).join(" and ")));
         }
     }

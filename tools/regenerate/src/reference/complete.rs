@@ -1,4 +1,4 @@
-//! Holds the tables against the bound items, so that neither gets ahead of the other.
+//! Checks that the documentation tables and the bound items match: nothing is missing or stale.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -46,7 +46,8 @@ fn lacking(api: &Api) -> Vec<String> {
     faults
 }
 
-/// Lines that more than a fifth of a library's functions share, and so cannot say what each does.
+/// Reports each summary that over a fifth of a library's functions share, as too vague to be
+/// useful.
 fn vague(api: &Api, summary: &dyn Fn(&str) -> Option<String>) -> Vec<String> {
     let mut by_text: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for (name, _) in api.items.iter().filter(|it| matches!(it.1, Shape::Function(_))) {
@@ -68,7 +69,7 @@ fn vague(api: &Api, summary: &dyn Fn(&str) -> Option<String>) -> Vec<String> {
     shared.map(fault).collect()
 }
 
-/// Rows for items that don't exist.
+/// Reports the table rows that match no bound item.
 fn stale(api: &Api) -> Vec<String> {
     let mut names: BTreeSet<&str> = BTreeSet::new();
     for (name, shape) in &api.items {

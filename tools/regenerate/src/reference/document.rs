@@ -32,9 +32,9 @@ impl<'a> Reference<'a> {
         Ok(Reference { union, manuals })
     }
 
-    /// `member` is one of the enumerators or fields of `name`.
+    /// Returns the doc lines of the item `name`, or of its enumerator or field `member`.
     pub fn lines(&self, name: &str, member: Option<&str>) -> Vec<String> {
-        // An inline `*Init` function has the releases of the symbol that it calls.
+        // An inline `*Init` function is available in the same releases as the symbol it calls.
         let item = self.union.item(name).or(self.union.item(&format!("{name}_internal")));
         let item: Item = item.expect("only bound items are documented");
         if let (Shape::Record(_), Some(field)) = (item.shape, member) {
@@ -64,7 +64,7 @@ impl<'a> Reference<'a> {
         paragraphs.join("\n\n").trim_end().lines().map(String::from).collect()
     }
 
-    /// How many items link to their own section.
+    /// Returns a line that counts the items that link to their own section of the manual.
     pub fn count_links(&self) -> String {
         let api @ Api { family, items, .. } = &self.union.bound;
         let items =
@@ -95,16 +95,18 @@ impl<'a> Reference<'a> {
         }
     }
 
-    /// Revisions below 1.0 are provisional; 0.0.0 means that the extension has no numbering.
+    /// Returns a note for an extension whose revision is provisional, that is, below 1.0. Revision
+    /// 0.0.0 means that the extension is not versioned.
     fn provisional_revision(&self, extension: &str) -> Option<String> {
         let version: i128 = self.union.bound.number(&revision_constant(extension))?;
         let (major, minor, patch) = (version >> 22, version >> 12, version & 0xFFF);
         (major == 0 && version != 0).then(|| format!(", provisional revision 0.{minor}.{patch}"))
     }
 
-    /// OpenCL's releases are dates of its headers, which say nothing of versions.
+    /// Returns the release since which the headers deprecate the item. Returns `None` for OpenCL,
+    /// whose releases are header dates that say nothing about OpenCL versions.
     fn deprecated_since(&self, item: &Item) -> Option<String> {
-        // A later release may take the mark back.
+        // A later release may undo a deprecation.
         let is_unmarked = |release: &InRelease| release.shape.is_some() && !release.is_deprecated;
         let start = item.releases.iter().rposition(is_unmarked).map_or(0, |index| index + 1);
         let first =

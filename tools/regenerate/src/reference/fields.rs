@@ -1,4 +1,4 @@
-//! From which release a struct has each of its newer fields.
+//! Documents which releases have each of a struct's newer fields.
 
 use headers::model::{Api, Family, Field, Shape};
 
@@ -7,11 +7,12 @@ use crate::unite::differences::{DECISIONS, members};
 use crate::unite::fit::is_reserved;
 use crate::unite::union::Union;
 
-/// A sentence for the field, and for each of its views, that some release's struct lacks.
+/// Returns a sentence for the field, and for each other member of its anonymous union, if some
+/// release's struct lacks that member.
 pub fn lines(union: &Union, record: &str, field: &str) -> Vec<String> {
     let line = |member: &str| -> Option<String> {
         let has = |api: &Api| {
-            // CUDA 11.8 has the later form of one struct as `_v2`, and calls go to that.
+            // CUDA 11.8 declares the later form of one struct as `_v2`, and calls use that form.
             let all = [record, &format!("{record}_v2")].map(|name| fields_of(api, name));
             let is_there: bool = all.into_iter().flatten().flat_map(members).any(|it| it == member);
             api.shape(record).map(|_| is_there)

@@ -1,11 +1,11 @@
-//! What a constant is in the releases that give it another value than ours.
+//! Documents the constants whose value in some release differs from the bound value.
 
 use headers::model::{Family, Shape, Value};
 
 use super::ranges::ranges;
 use crate::unite::union::{Item, Union};
 
-/// `member` is one of the item's enumerators.
+/// Returns a sentence on the values that other releases give the item or its enumerator `member`.
 pub fn other_values(
     union: &Union,
     name: &str,
@@ -33,7 +33,7 @@ pub fn other_values(
             ranges(&union.parsed_releases, &has)
         ))
     };
-    // Not each patch release is pinned.
+    // Not every patch release is pinned, so a list of patch numbers would be incomplete.
     let is_short =
         others.len() <= 3 && !name.contains("_PATCH") && union.bound.family != Family::OpenCl;
     match others.iter().map(with_releases).collect::<Option<Vec<String>>>() {

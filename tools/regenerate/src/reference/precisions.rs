@@ -9,7 +9,7 @@ const DATA: [(&str, &str); 6] = [
     ("X", "the types that you name (with 64-bit sizes)"),
 ];
 
-/// The second letter of a solver with iterative refinement, which is the precision of its factors.
+/// The second type letter of an iterative refinement solver: the precision of its factorization.
 const FACTORS: [(&str, &str); 10] = [
     ("D", "`f64`"),
     ("S", "`f32`"),
@@ -23,7 +23,7 @@ const FACTORS: [(&str, &str); 10] = [
     ("Y", "complex TF32"),
 ];
 
-/// The type of the elements, in words.
+/// Describes the element type that the type letters denote.
 pub fn elements(letters: &str) -> Option<String> {
     let text = |table: &[(&str, &'static str)], letter: &str| {
         table.iter().find(|(known, _)| *known == letter).map(|(_, text)| *text)

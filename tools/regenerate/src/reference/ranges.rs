@@ -1,8 +1,8 @@
-//! A set of releases in words.
+//! Describes a set of releases in words.
 
 use crate::unite::parsed_releases::ParsedRelease;
 
-/// Such as "13.0.2 and later", or "11.8 to 12.9". `has` has an entry for each release.
+/// Returns text such as "13.0.2 and later" or "11.8 to 12.9". `has` has an entry for each release.
 pub fn ranges(parsed_releases: &[ParsedRelease], has: &[bool]) -> String {
     let indices: Vec<usize> = (0..has.len()).collect();
     let runs = indices.chunk_by(|a, b| has[*a] == has[*b]).filter(|run| has[run[0]]);
@@ -21,7 +21,7 @@ pub fn ranges(parsed_releases: &[ParsedRelease], has: &[bool]) -> String {
     ranges.collect::<Vec<String>>().join(", ")
 }
 
-/// a release's name, with its patch number only if that tells it from `neighbour`.
+/// Returns a release's name, with the patch number only if needed to tell it from `neighbour`.
 fn label(parsed_releases: &[ParsedRelease], index: usize, neighbour: Option<usize>) -> &str {
     let minor = |index: usize| Some(parsed_releases.get(index)?.name.rsplit_once('.')?.0);
     match minor(index) {

@@ -13,7 +13,7 @@ use super::precisions;
 use super::table::{Row, Table};
 use crate::files::File;
 
-/// Each library's feature, with the file in `facts/` that is named after it.
+/// Each library's table in `facts/`, by the Cargo feature that the file is named after.
 pub static TABLES: LazyLock<BTreeMap<&str, Table>> = LazyLock::new(|| {
     let read =
         |feature: &str| fs::read_to_string(root().join(file_of(feature))).unwrap_or_default();
@@ -33,7 +33,7 @@ pub fn summary(function: &str) -> Option<String> {
     Some(if function.ends_with("_64") { text + " Sizes are 64-bit." } else { text })
 }
 
-/// The row's text for one function of its family.
+/// Returns the row's text with its placeholders filled in for `function`.
 fn filled_in(row: &Row, function: &str) -> String {
     let elements = row.type_letters(function).and_then(precisions::elements).unwrap_or_default();
     let served: &str =
@@ -49,7 +49,7 @@ pub fn of_enumerator(name: &str) -> Option<String> {
         .map(|row| row.text.into())
 }
 
-/// The index by task of each library whose lines stand in sections, as a file of Markdown.
+/// Returns a Markdown index of functions by task, for each library whose rows are all in sections.
 pub fn indexes(api: &Api) -> impl Iterator<Item = File> {
     let indexed = api
         .family
@@ -62,7 +62,7 @@ fn is_of_a_function(row: &Row) -> bool {
     !row.name.contains('*') && row.name.starts_with(char::is_lowercase)
 }
 
-/// A family links to one of its functions, the one for `f64` if there is one.
+/// Returns the Markdown link for a row. A family links to one of its functions, preferably `f64`.
 fn link(row: &Row, api: &Api) -> String {
     let mut members = ["D", "DD", "Z"].iter().map(|letters| row.name.replace("<t>", letters));
     match members.find(|name| name != row.name && api.shape(name).is_some()) {

@@ -1,13 +1,13 @@
 //! The format of the files in `facts/`.
 //!
-//! A row is `name, name: text`, and a name may hold one `*` for any letters. `[Heading]` starts a
-//! section, and `#` a comment. `@ address` is where the vendor describes the rows that follow, with
-//! `{}` for a name, or `{lower}` for it in lower case with hyphens. The first also serves the
-//! library's items that have no row.
+//! A row is `name, name: text`, and a name may contain one `*` wildcard. `[Heading]` starts a
+//! section, and `#` a comment. `@ address` is the URL of the vendor's documentation for the rows
+//! that follow. In it, `{}` becomes the name, and `{lower}` the name in lower case with hyphens.
+//! The first address is also used for the library's items that have no row.
 //!
 //! One row describes a family of functions if its name has `<t>` for the type letters, as in
-//! `cusolverDn<t>getrf`. In its text, `{t}` becomes the type of the elements. `{f}` becomes the
-//! function's name without `_bufferSize`, or without the `p` of NCCL's twins.
+//! `cusolverDn<t>getrf`. In its text, `{t}` becomes the element type. `{f}` becomes the function's
+//! name without `_bufferSize`, or without the `p` of NCCL's `pnccl*` profiling variants.
 
 use super::precisions;
 
@@ -24,7 +24,7 @@ pub struct Row {
 }
 
 impl Table {
-    /// One for each name, in the file's order.
+    /// Returns one row for each name, in the file's order.
     pub fn rows(self) -> impl Iterator<Item = Row> {
         let (mut section, mut address) = ("", "");
         let lines = self.0.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
@@ -45,17 +45,17 @@ impl Table {
         })
     }
 
-    /// The first row for the function, under its own name or without its version.
+    /// Returns the first row that matches the function's name, with or without its version suffix.
     pub fn row_of_function(self, name: &str) -> Option<Row> {
         self.rows().find(|row| row.name == name || row.is_for(plain_name(name)))
     }
 
-    /// The first row for `name`.
+    /// Returns the first row that matches `name`.
     pub fn row(self, name: &str) -> Option<Row> {
         self.rows().find(|row| row.is_for(name))
     }
 
-    /// Where the vendor describes `name`, if the table says.
+    /// Returns the URL of the vendor's documentation for `name`, if the table has one.
     pub fn address(self, name: &str) -> Option<&'static str> {
         let first = || self.0.lines().find_map(|line| line.strip_prefix("@ "));
         self.row_of_function(name).map(|row| row.address).filter(|it| !it.is_empty()).or_else(first)
@@ -74,7 +74,7 @@ impl Row {
         }
     }
 
-    /// The letters that `name` has in the place of this row's `<t>`.
+    /// Returns the letters that `name` has in place of this row's `<t>`.
     pub fn type_letters<'a>(&self, name: &'a str) -> Option<&'a str> {
         let (start, end) = self.name.split_once("<t>")?;
         name.strip_prefix(start)?
@@ -83,7 +83,8 @@ impl Row {
     }
 }
 
-/// `cuMemAlloc` for `cuMemAlloc_v2`, and `cublasSgemm` for `cublasSgemm_v2_64`.
+/// Strips the version and `_64` suffixes: `cuMemAlloc_v2` becomes `cuMemAlloc`, and
+/// `cublasSgemm_v2_64` becomes `cublasSgemm`.
 pub fn plain_name(name: &str) -> &str {
     let name: &str = name.strip_suffix("_64").unwrap_or(name);
     match name.rsplit_once("_v") {

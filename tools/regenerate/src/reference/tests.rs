@@ -1,4 +1,4 @@
-//! The reference and the manual, held against the rest of the repository.
+//! Checks the API reference and the manual against the rest of the repository.
 
 use std::fs;
 
@@ -18,7 +18,7 @@ fn rustdoc_shows_every_page() {
     }
 }
 
-/// As rustdoc and the usual repository viewers make it.
+/// Returns a heading's anchor, as rustdoc and common repository viewers generate it.
 fn anchor(heading: &str) -> String {
     let kept = heading.chars().filter(|c| c.is_alphanumeric() || " -_".contains(*c));
     kept.collect::<String>().trim().replace(' ', "-").to_lowercase()

@@ -1,12 +1,13 @@
-//! Deprecations and traps. They are in the docs only: `#[deprecated]` would break builds that
-//! deny warnings.
+//! Notes on deprecations and pitfalls. They are in the docs only, because `#[deprecated]` would
+//! break builds that deny warnings.
 
 use super::table::{Row, Table, plain_name};
 
 pub const DEPRECATIONS: Table = Table(include_str!("../../facts/deprecations.txt"));
 pub const TRAPS: Table = Table(include_str!("../../facts/traps.txt"));
 
-/// `marked_since` is the first release whose header marks the item, if the model knows one.
+/// Returns the deprecation note for `name`, if it is deprecated. `marked_since` is the first
+/// release whose header deprecates the item, if there is one.
 pub fn deprecation(name: &str, marked_since: Option<&str>) -> Option<String> {
     let row: Option<Row> = DEPRECATIONS.row(name).or_else(|| DEPRECATIONS.row(plain_name(name)));
     let since: &str = row.map(|row| row.section).filter(|it| !it.is_empty()).or(marked_since)?;

@@ -12,7 +12,7 @@ use crate::unite::{differences, unite};
 
 const RUNTIME: &str = "typedef struct CUstream_st *cudaStream_t; typedef int cudaOther_t;";
 
-/// The struct of settings has `more` fields, each with its initial value.
+/// Parses a mock NCCL release. Its config struct has the fields `more`, each with an initial value.
 fn parsed(minor: u32, more: &[(&str, &str)], functions: &str) -> ParsedRelease {
     let fields: String = more.iter().map(|(field, _)| format!("{field};")).collect();
     let values: String = more.iter().map(|(_, value)| format!("{value}, /* a, b */ ")).collect();

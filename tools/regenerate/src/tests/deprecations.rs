@@ -1,4 +1,4 @@
-//! The functions that the reference calls deprecated, compared with those that gcc does.
+//! Compares the functions that the reference calls deprecated with those that gcc sees as such.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -12,7 +12,7 @@ use testkit::setup::headers::Interface;
 use super::folder;
 use crate::reference::warnings::DEPRECATIONS;
 
-/// Each function of a generated module, with whether its docs say that it is deprecated.
+/// Returns each function of a generated module, and whether its docs say that it is deprecated.
 fn documented(module: &str) -> Vec<(String, bool)> {
     let text = fs::read_to_string(root().join(format!("src/generated/{module}.rs"))).unwrap();
     let blocks =
@@ -55,7 +55,7 @@ fn the_reference_marks_what_the_newest_headers_mark_for_a_compiler() {
         );
         let answers = std::process::Command::new(dir.join("uses")).read().unwrap();
         for ((name, is_documented), answer) in functions.iter().zip(answers.chars()) {
-            // The vendors deprecate some only in their manuals, and the table dates those.
+            // Some functions are deprecated only in the vendor's manual. The table says since when.
             let is_dated =
                 DEPRECATIONS.row_of_function(name).is_some_and(|it| !it.section.is_empty());
             marked += usize::from(answer == '1');

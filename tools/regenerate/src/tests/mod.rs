@@ -1,4 +1,4 @@
-//! The generator's stages, on mock releases of a few lines of C.
+//! Tests of the generator's stages, on mock releases of a few lines of C.
 
 mod add_ons;
 mod deprecations;
@@ -22,13 +22,13 @@ const STATUSES: &str =
     "enum cudaError { cudaSuccess }; enum curandStatus { CURAND_STATUS_SUCCESS };
     typedef enum cudaError_enum { CUDA_SUCCESS } CUresult;";
 
-/// A folder of this test's own.
+/// Returns a work directory for the current test alone.
 fn folder() -> PathBuf {
     work_dir(&format!("generator/{}", std::thread::current().name().unwrap().replace("::", "-")))
         .unwrap()
 }
 
-/// Calls `read` with headers of the release, such as `12.9.0`, that hold just `source`.
+/// Calls `read` with mock headers for `release`, such as `12.9.0`, that declare just `source`.
 fn with_headers<T>(release: &str, source: &str, read: impl FnOnce(&Headers) -> T) -> T {
     let dir = folder().join(release);
     fs::create_dir_all(&dir).unwrap();
@@ -54,7 +54,7 @@ fn parse(release: &str, source: &str) -> (Api, Vec<String>) {
     with_headers(release, source, |it| headers::read(it, Family::Cuda, &libraries).unwrap())
 }
 
-/// A release whose libraries export what it declares.
+/// Parses a mock release whose libraries export every function that it declares.
 fn parsed(release: &str, source: &str) -> ParsedRelease {
     with_headers(release, source, |it| {
         ParsedRelease::read(release, Family::Cuda, it, Vec::new()).unwrap()
@@ -71,7 +71,7 @@ fn unite(old: &str, new: &str) -> Result<Union, String> {
     unite_with(&[], &[("12.0.0", old), ("13.0.0", new)])
 }
 
-/// An item as the generator describes it in messages.
+/// Formats an item as the generator does in messages.
 fn show(api: &Api, name: &str) -> String {
     api.shape(name).unwrap_or_else(|| panic!("no {name} in {:?}", api.items.keys())).to_string()
 }

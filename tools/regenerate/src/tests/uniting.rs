@@ -5,7 +5,7 @@ use crate::unite::differences::ensure_decided;
 use crate::unite::parsed_releases::drop_never_exported;
 use crate::unite::union::{Reach, Union};
 
-/// Where the name goes in each release.
+/// Returns what a call of `name` reaches in each release: a symbol, `adapter`, or `-` for nothing.
 fn reaches<'a>(union: &'a Union, name: &str) -> Vec<&'a str> {
     let word = |reach: &'a Option<Reach>| match reach {
         Some(Reach::Symbol(symbol)) => symbol.as_str(),

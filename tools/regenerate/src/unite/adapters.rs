@@ -1,4 +1,4 @@
-//! The functions that need more than a symbol, and the older declarations that they call.
+//! Lists the functions that need an adapter or a wrapper, and the older declarations they call.
 
 use std::collections::BTreeMap;
 
@@ -11,14 +11,14 @@ use super::parsed_releases::ParsedRelease;
 use headers::model::{Api, Shape};
 use headers::types::Type;
 
-/// Does a function's job where no symbol has its signature.
+/// Code that implements a function on releases where no symbol has the function's signature.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Adapter {
     pub serves: &'static [&'static str],
     pub calls: &'static [Call],
-    /// A call of a function in the file `adapters.rs` beside the module, where `$` makes the first
-    /// of `calls` with the parameters of the same names. Without one, that file has a function
-    /// with the name and the parameters of the first that it serves.
+    /// A call of a function in the module's `adapters.rs`, in which `$` expands to the first of
+    /// `calls`, with parameters passed by name. If `None`, that file has a function with the name
+    /// and the parameters of the first of `serves`.
     pub code: Option<&'static str>,
 }
 
@@ -51,8 +51,8 @@ const GIVES_CAPTURE: &str = "giving_captured_edges(edgeData_out, dependencies_ou
 const LOSES_INDEX: &str = "ignoring_index(|failIdx| $)";
 const BLOCKS: &str = "only_if(syncMode == 0, || $)";
 
-/// A driver's versioned name is that symbol, so it has an adapter only where no plain name has its
-/// signature.
+/// All adapters. A versioned name in the driver API means exactly that symbol, so it gets an
+/// adapter only if no unversioned name has its signature.
 #[rustfmt::skip]
 pub const ADAPTERS: &[Adapter] = &[
     written(&["cudaGetDeviceProperties", "cudaGetDeviceProperties_v2"],
@@ -103,7 +103,7 @@ pub const ADAPTERS: &[Adapter] = &[
     row(&["cuCtxSynchronize_v2"], &[Bound("cuCtxSynchronize")], "in_context(ctx, || $)"),
 ];
 
-/// Functions that run code of `adapters.rs` on every release, where `$` is their own call.
+/// Functions that run code from `adapters.rs` on every release. `$` expands to the wrapped call.
 #[rustfmt::skip]
 pub const WRAPPERS: &[(&str, &str)] = &[
     ("cudaGetLastError", "last_error::take(|| $)"),
@@ -130,7 +130,7 @@ pub fn wrapper(function: &str) -> Option<&'static str> {
 }
 
 impl Call {
-    /// What the adapter calls it.
+    /// Returns the Rust name by which the adapter calls this function.
     pub fn name(&self) -> String {
         match self {
             Bound(name) => (*name).to_owned(),
@@ -139,12 +139,12 @@ impl Call {
     }
 }
 
-/// What C calls a legacy item.
+/// Returns the C name of a legacy item, which lacks the `_of_<major version>` suffix.
 pub fn c_name(legacy: &str) -> &str {
     legacy.rsplit_once("_of_").map_or(legacy, |(name, _)| name)
 }
 
-/// The legacy functions, and those of their structs that differ from the bound ones.
+/// Returns the legacy functions, and the structs they use that differ from the bound structs.
 pub fn legacy_items(
     adapters: &[Adapter],
     bound: &Api,
@@ -176,7 +176,7 @@ pub fn legacy_items(
     Ok(items)
 }
 
-/// Those that serve the family's functions.
+/// Returns the adapters for the family's functions.
 pub fn of(family: Family) -> Vec<Adapter> {
     ADAPTERS.iter().copied().filter(|adapter| family.has_prefix_of(adapter.serves[0])).collect()
 }

@@ -1,4 +1,5 @@
-//! Where an older release could answer otherwise than the newest, and what was decided about each.
+//! Finds where an older release could behave differently from the newest, and checks that
+//! `facts/differences.txt` records a decision for each case.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,11 +16,11 @@ use headers::types::Type;
 
 pub const DECISIONS: Table = Table(include_str!("../../facts/differences.txt"));
 
-/// The decisions that take code, and so an adapter or a wrapper, and the others.
+/// The decisions that require an adapter or a wrapper. `WITHOUT_CODE` lists the others.
 const WITH_CODE: [&str; 2] = ["Asked for", "Set to none"];
 const WITHOUT_CODE: [&str; 2] = ["Left to the library", "Cannot be done"];
 
-/// Stops at a difference that has no decision, and at a decision that is not carried out or is stale.
+/// Fails if a difference has no decision, or if a decision is not implemented or is stale.
 pub fn ensure_decided(union: &Union, decisions: Table) -> Result<()> {
     let (fields, functions) = (newer_fields(union), changed_functions(union));
     let mut faults = Vec::new();
@@ -55,7 +56,7 @@ pub fn ensure_decided(union: &Union, decisions: Table) -> Result<()> {
     Ok(())
 }
 
-/// Each `struct.field` that some release's form of the struct lacks.
+/// Returns each `struct.field` that some release's version of the struct lacks.
 fn newer_fields(union: &Union) -> BTreeSet<String> {
     let (api, mut found) = (&union.bound, BTreeSet::new());
     // OpenCL's tables only gain slots, which a driver fills or leaves null.
@@ -78,7 +79,8 @@ fn newer_fields(union: &Union) -> BTreeSet<String> {
             if let (Some(Shape::Record(ours)), Some(Shape::Record(theirs))) =
                 (api.shape(name), parsed.api.shape(older))
             {
-                // An initialiser gives each field its "none".
+                // Skip a struct with an initialiser, which sets each field to its "no value"
+                // default.
                 let fields = gained(ours, theirs).filter(|_| api.initializer_of(name).is_none());
                 found.extend(fields.map(|field| format!("{name}.{field}")));
             }
@@ -87,14 +89,15 @@ fn newer_fields(union: &Union) -> BTreeSet<String> {
     found
 }
 
-/// Not a union's other members: only a value that is as new picks one of those.
+/// Returns the fields that `ours` has and `theirs` lacks. New members of a union don't count,
+/// because only an equally new tag value selects them.
 fn gained<'a>(ours: &'a Record, theirs: &'a Record) -> impl Iterator<Item = &'a str> {
     let is_old = |name: &str| theirs.fields.iter().flat_map(members).any(|it| it == name);
     let named = |field: &'a Field| members(field).into_iter().filter(|it| !is_reserved(it));
     ours.fields.iter().filter(move |it| !ours.is_union && !named(it).any(is_old)).flat_map(named)
 }
 
-/// Its own name, and those of the other members of the anonymous union that it spans.
+/// Returns the field's name, and the names of the other members of the anonymous union it covers.
 pub fn members(field: &Field) -> Vec<&str> {
     let views = if let Role::Spanning(views) = &field.role { &views[..] } else { &[] };
     [field].into_iter().chain(views).map(|it| &*it.name).collect()
@@ -105,7 +108,7 @@ fn pointee<'a>(api: &'a Api, ty: &'a Type) -> Option<&'a str> {
     Some(api.definition(to)?.0)
 }
 
-/// The functions that get a pointer through which they could write the struct.
+/// Returns the functions that take a pointer through which they could write the struct `record`.
 fn takers<'a>(api: &'a Api, record: &str) -> Vec<&'a str> {
     let may_write = |ty: &Type| {
         matches!(api.resolve(ty), Type::Pointer { is_const: false, .. })
@@ -117,13 +120,15 @@ fn takers<'a>(api: &'a Api, record: &str) -> Vec<&'a str> {
         .collect()
 }
 
-/// Each function that a release lacks although it has another form of it, with the last such release.
+/// Returns each function that cannot be called on a release that declares another version of it,
+/// with the newest such release.
 fn changed_functions(union: &Union) -> BTreeMap<&str, &str> {
     let (api, mut found) = (&union.bound, BTreeMap::new());
     for (name, route) in &union.routes {
         let Some((_, signature)) = api.function(name) else { continue };
         let plain = split_version(name).0;
-        // A driver's versioned name is that symbol, and its plain twin is the one to be adapted.
+        // A versioned driver name means exactly that symbol. If the unversioned name has the same
+        // signature, that name gets the adapter.
         let is_twin = |(_, other)| Comparison::new(api, api).signatures(signature, other);
         if plain != name && api.owner(name).0 == &DRIVER && api.function(plain).is_some_and(is_twin)
         {

@@ -1,21 +1,21 @@
-//! Whether a release's declaration can be called with a bound signature.
+//! Checks whether a release's function is ABI-compatible with a bound signature.
 
 use std::collections::BTreeSet;
 
 use headers::model::{Api, Field, Record, Role, Shape};
 use headers::types::{Class, Signature, Type};
 
-/// Compares the types of `ours` with those of `theirs`.
+/// Compares the bound types (`ours`) with the types of one release (`theirs`).
 pub struct Comparison<'a> {
     ours: &'a Api,
     theirs: &'a Api,
-    /// Our structs that are reached through a pointer, and are longer than theirs.
+    /// The bound structs that are reached through a pointer, and are larger than the release's.
     pub grown: BTreeSet<&'a str>,
     /// Pairs of structs that are being compared, since one may point to itself.
     open: Vec<(&'a str, &'a str)>,
 }
 
-/// A member that is no struct or union itself.
+/// A member that is not itself a struct or union.
 struct Leaf<'a> {
     /// As C spells it, such as `res.linear.devPtr`.
     path: String,
@@ -36,7 +36,8 @@ impl<'a> Comparison<'a> {
                 .all(|(ours, theirs)| self.types(ours, theirs, false))
     }
 
-    /// `may_grow` is for what a pointer points to. Anything else must have one size.
+    /// Whether two types are compatible. `may_grow`, which is set behind a pointer, lets a bound
+    /// struct be larger than the release's.
     pub fn types(&mut self, ours: &'a Type, theirs: &'a Type, may_grow: bool) -> bool {
         match (self.ours.definition(ours), self.theirs.definition(theirs)) {
             (Some((name, Shape::Record(ours))), Some((other, Shape::Record(theirs)))) => {
@@ -73,7 +74,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// Each member of theirs is ours too, in the same place.
+    /// Whether the bound struct has each member of the release's struct, at the same offset.
     fn records(&mut self, names: (&'a str, &'a str), ours: &'a Record, theirs: &'a Record) -> bool {
         if self.open.contains(&names) {
             return true;
@@ -94,7 +95,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// Whether a member is only room for later ones.
+/// Whether a member is only padding, or space reserved for later members.
 pub fn is_reserved(path: &str) -> bool {
     const WORDS: [&str; 6] =
         ["reserved", "pad", "padding", "internal_padding", "oversize", "unused"];

@@ -1,4 +1,4 @@
-//! One shape for each name.
+//! Merges all releases into one API, with one shape (declaration) for each name.
 //!
 //! A name has the shape of the newest release that declares it. An older release may differ only
 //! in the ways that `settle` allows; any other difference stops the generator.
@@ -23,7 +23,7 @@ use locate::catalog::is_version_macro;
 use parsed_releases::ParsedRelease;
 use union::Union;
 
-/// Values that NVIDIA has changed. They have the newest release's.
+/// Constants whose values NVIDIA has changed. They are bound with the newest release's value.
 const MOVED: &[&str] = &[
     // A count, and masks of all known flags.
     "MAX_CUFFT_ERROR",
@@ -33,7 +33,7 @@ const MOVED: &[&str] = &[
     // 11.8 calls these two values `_V2`, and CUDA 12 calls its old ones `_V1`.
     "CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS",
     "CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR",
-    // cuDNN 9.4 and 9.10.0 gave these other numbers, and the next release corrected that.
+    // cuDNN 9.4 and 9.10.0 had different values for these, which the next release corrected.
     "CUDNN_ATTR_KERNEL_CACHE_IS_ENGINECFG_KERNEL_CACHED",
     "CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR",
     "CUDNN_BACKEND_OPERATION_BLOCK_SCALE_DEQUANTIZE_DESCRIPTOR",
@@ -42,7 +42,7 @@ const MOVED: &[&str] = &[
     "CUDNN_BACKEND_OPERATION_EXPAND_BAND_MATRIX_DESCRIPTOR",
 ];
 
-/// `parsed_releases` go from the oldest to the newest.
+/// Merges `parsed_releases`, which are ordered oldest first, and routes each function.
 pub fn unite(parsed_releases: Vec<ParsedRelease>, adapters: &[Adapter]) -> Result<Union> {
     let mut bound: Api = Api::new(parsed_releases[0].api.family);
     let mut conflicts: BTreeMap<String, &str> = BTreeMap::new();
@@ -84,13 +84,13 @@ pub fn unite(parsed_releases: Vec<ParsedRelease>, adapters: &[Adapter]) -> Resul
     Ok(union)
 }
 
-/// Folds `older` into `newer`, and gives the differences that no rule allows.
+/// Merges `older` into `newer`, and returns the differences that no rule allows.
 fn settle(name: &str, newer: &mut Shape, older: &Shape, is_routed: bool) -> Vec<String> {
     let is_revision: bool = is_version_macro(name) || name.ends_with("_EXTENSION_VERSION");
     match (&mut *newer, older) {
         _ if is_revision || MOVED.contains(&name) => {}
         (Shape::Enum(newer), Shape::Enum(older)) => return settle_enumerators(name, newer, older),
-        // Its struct says how long it is.
+        // A struct initialiser may differ, because the struct records its own size.
         (Shape::Constant(_, Value::Fields(_)), Shape::Constant(_, Value::Fields(_))) => {}
         (Shape::Extension(newer), Shape::Extension(older)) => {
             newer.extend(older.iter().cloned());
@@ -98,13 +98,13 @@ fn settle(name: &str, newer: &mut Shape, older: &Shape, is_routed: bool) -> Vec<
             newer.dedup();
         }
         (Shape::Record(newer), Shape::Record(older)) if only_gained_slots(name, newer, older) => {}
-        // Every release accepts the largest.
+        // Every release accepts the largest version of an opaque struct.
         (Shape::Record(newer), Shape::Record(older)) if name.ends_with("Opaque_t") => {
             if older.size > newer.size {
                 newer.clone_from(older);
             }
         }
-        // `routes` sees to it that no call reaches a release where the difference matters.
+        // `routes` ensures that no call reaches a release where the difference matters.
         (Shape::Function(_), Shape::Function(_)) => {}
         (Shape::Function(_) | Shape::Rename(_) | Shape::Record(_) | Shape::Typedef(_), _)
             if is_routed => {}

@@ -18,7 +18,7 @@ pub const WRAPPER: &str = include_str!("../../../../wrapper.h");
 pub struct ParsedRelease {
     /// Such as `12.9.1` for CUDA, and a date for OpenCL.
     pub name: String,
-    /// Without the functions that it declares but does not export.
+    /// The declarations, except for functions that the release does not export.
     pub api: Api,
     pub exports: BTreeSet<String>,
     /// The functions that it declares but does not export.
@@ -28,8 +28,9 @@ pub struct ParsedRelease {
 }
 
 impl ParsedRelease {
-    /// `real` has the exports of some libraries, by their stems. The runtime keeps symbols that its
-    /// headers no longer declare. The others are taken to export what they declare.
+    /// Parses a release's headers. `real` has the actual exports of some libraries, by stem, which
+    /// matters because the CUDA runtime keeps symbols that its headers no longer declare. The other
+    /// libraries are assumed to export what they declare.
     pub fn read(
         name: &str,
         family: Family,
@@ -67,7 +68,7 @@ impl ParsedRelease {
         }
     }
 
-    /// The export that stands for the function `name`.
+    /// Returns the exported symbol that implements the function `name`.
     pub fn symbol_of<'a>(&'a self, name: &'a str) -> &'a str {
         self.api.exported_as.get(name).map_or(name, String::as_str)
     }
@@ -77,7 +78,7 @@ impl ParsedRelease {
     }
 }
 
-/// Oldest first.
+/// Fetches and parses all pinned releases of the family, oldest first.
 pub fn all(family: Family) -> Result<Vec<ParsedRelease>> {
     let (pins, tested) = (Pin::all(family), Pin::tested(family));
     let mut parsed_releases: Vec<ParsedRelease> = in_parallel(&pins, |&pin| {
@@ -100,8 +101,9 @@ pub fn all(family: Family) -> Result<Vec<ParsedRelease>> {
     Ok(parsed_releases)
 }
 
-/// Only the libraries of the tested releases are downloaded whole. A function that one of those
-/// declares and none exports is taken to be exported by no release, which the ABI check verifies.
+/// Drops each function that a tested release declares but no tested release exports. Only tested
+/// releases are downloaded in full, so the others are assumed not to export it either. The ABI
+/// check verifies that assumption.
 pub fn drop_never_exported(parsed_releases: &mut [ParsedRelease], is_tested: &[bool]) {
     let tested = || parsed_releases.iter().zip(is_tested).filter(|it| *it.1).map(|it| it.0);
     let unexported = tested().flat_map(|it| it.unexported.keys());

@@ -1,4 +1,4 @@
-//! Which symbol each function's name reaches in each release.
+//! Decides which symbol each function calls in each release.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,8 +12,8 @@ use super::union::{Candidate, Reach, Route, Union};
 use headers::model::{Api, Shape};
 use headers::types::Signature;
 
-/// Structs that grew at their end, and that no function takes an array of. An older library reads
-/// or writes just their start. One whose initialiser gives its size needs no mention.
+/// Structs that gained fields at the end, and that no function takes an array of. An older library
+/// reads or writes just their start. A struct whose initialiser stores its size need not be listed.
 const GROWN: &[&str] = &[
     "CUDA_KERNEL_NODE_PARAMS_v2_st",
     "cudaExternalMemoryBufferDesc",
@@ -32,12 +32,12 @@ const GROWN: &[&str] = &[
 /// How well a release's symbol suits a bound signature, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
-    /// With the number of our structs that are longer than the release's.
+    /// Compatible, with the number of bound structs that are larger than the release's.
     Right(usize),
     Wrong,
 }
 
-/// One function that needs a route.
+/// The search for one function's route.
 struct Search<'a> {
     /// The bound and the legacy items.
     api: &'a Api,
@@ -50,7 +50,7 @@ struct Search<'a> {
     faults: &'a mut Vec<String>,
 }
 
-/// Fills in `union.routes`, and gives what keeps a function from being called safely.
+/// Fills in `union.routes`, and returns the problems that keep functions from being called safely.
 pub fn route_all(union: &mut Union, adapters: &[Adapter]) -> Vec<String> {
     let mut api: Api = union.bound.clone();
     api.items.extend(union.legacy.clone());
@@ -76,7 +76,8 @@ pub fn route_all(union: &mut Union, adapters: &[Adapter]) -> Vec<String> {
         if route.reaches.iter().all(Option::is_none) {
             faults.push(format!("{name} fits no release"));
         }
-        // A second name that goes its own way needs its own declaration.
+        // An alias needs its own declaration if it has a wrapper or a different route from its
+        // target.
         let is_apart = |symbol: &str| route != &routes[symbol] || wrapper(name).is_some();
         if let Some((_, signature)) = api.function(name).filter(|(symbol, _)| is_apart(symbol)) {
             union.bound.insert(name, Shape::Function(signature.clone()));
@@ -113,14 +114,15 @@ impl Search<'_> {
     fn route(&mut self) -> Route {
         let mut symbols: Vec<String> =
             self.parsed_releases.iter().filter_map(|it| self.best_symbol(it)).collect();
-        // What the name meant before is the last resort on a driver that lacks a newer symbol.
+        // If a driver lacks a newer symbol, fall back to the symbol that the name meant earlier.
         for parsed in self.parsed_releases {
             let meaning: Option<&str> = parsed.api.function(self.name).map(|(symbol, _)| symbol);
             let fits =
                 |symbol: &&str| self.is_driver() && self.fit(symbol, parsed) != Some(Fit::Wrong);
             symbols.extend(meaning.filter(fits).map(String::from));
         }
-        // A library also has the exports that are named after the releases before its own.
+        // Some exports have a release in their name, and later libraries keep them. Prefer the
+        // newest.
         let release = |symbol: &str| {
             self.parsed_releases
                 .iter()
@@ -146,12 +148,12 @@ impl Search<'_> {
         Route { candidates, adapter: None, reaches }
     }
 
-    /// The symbol that the name should reach in this release, if one fits.
+    /// Returns the symbol that the function should call in this release, if any is compatible.
     fn best_symbol(&mut self, parsed: &ParsedRelease) -> Option<String> {
         let (base, version) = split_version(self.name);
         let is_legacy: bool = c_name(self.name) != self.name;
         let mut symbols: Vec<&str> = vec![self.own];
-        // The driver's versioned names each stand for one symbol.
+        // A versioned name in the driver API means exactly one symbol.
         if self.library.is_routed && !is_legacy && !(self.is_driver() && version > 1) {
             symbols.extend(parsed.api.function(self.name).map(|(symbol, _)| symbol));
             let family = parsed.api.items.range(base.to_owned()..format!("{base}_w"));
@@ -193,12 +195,12 @@ impl Search<'_> {
         Candidate { symbol, majors: (!wrong.is_empty()).then_some(right) }
     }
 
-    /// `None` if the release does not declare the symbol.
+    /// Rates the symbol's compatibility. Returns `None` if the release does not declare it.
     fn fit(&mut self, symbol: &str, parsed: &ParsedRelease) -> Option<Fit> {
         let name = Some(without_release(symbol)).filter(|it| parsed.symbol_of(it) == symbol)?;
         let Shape::Function(theirs) = parsed.api.shape(name)? else { return None };
         let mut comparison = Comparison::new(self.api, &parsed.api);
-        // An adapter's old struct is that of one release.
+        // An adapter's legacy struct belongs to one release, so its size must match exactly.
         let is_legacy = |name: &&str| c_name(name) != *name;
         if !comparison.signatures(self.signature, theirs) || comparison.grown.iter().any(is_legacy)
         {
@@ -216,7 +218,8 @@ impl Search<'_> {
         Some(Fit::Right(comparison.grown.len()))
     }
 
-    /// A driver keeps the symbols of all earlier ones.
+    /// Whether the release at `index` exports `symbol`. A driver keeps all earlier drivers'
+    /// symbols.
     fn is_exported(&self, symbol: &str, index: usize) -> bool {
         let first: usize = if self.is_driver() { 0 } else { index };
         self.parsed_releases[first..=index].iter().any(|parsed| parsed.exports.contains(symbol))
@@ -227,7 +230,7 @@ impl Search<'_> {
     }
 }
 
-/// `cuCtxCreate_v2` is version 2 of `cuCtxCreate`, which is version 1 of itself.
+/// Splits off the version: `cuCtxCreate_v2` is version 2 of `cuCtxCreate`. No suffix means 1.
 pub fn split_version(name: &str) -> (&str, u32) {
     let split = || name.rsplit_once("_v").and_then(|(base, it)| Some((base, it.parse().ok()?)));
     split().unwrap_or((name, 1))

@@ -1,4 +1,4 @@
-//! The bound items, and what each release makes of them.
+//! The bound items, and how each release declares and implements them.
 
 use std::collections::BTreeMap;
 
@@ -9,29 +9,29 @@ use headers::model::{Api, Shape};
 pub struct Union {
     /// Oldest first.
     pub parsed_releases: Vec<ParsedRelease>,
-    /// Each name in the one shape that the crate gives it.
+    /// The API that the crate exposes, with one declaration for each name.
     pub bound: Api,
     /// The older declarations that adapters call, which stay private.
     pub legacy: BTreeMap<String, Shape>,
-    /// For each function of `bound` and `legacy`.
+    /// The route of each function in `bound` and `legacy`.
     pub routes: BTreeMap<String, Route>,
 }
 
-/// How a function's name reaches a library.
+/// Which symbol or adapter a function calls, depending on the library's release.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Route {
-    /// The first that the library exports is called.
+    /// The symbols to try, in order. The first that the library exports is called.
     pub candidates: Vec<Candidate>,
-    /// What does the job where none is.
+    /// The fallback if the library exports none of the candidates.
     pub adapter: Option<Adapter>,
-    /// What all that comes to, for each release.
+    /// What a call reaches in each release, or `None` if the function is unavailable there.
     pub reaches: Vec<Option<Reach>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Candidate {
     pub symbol: String,
-    /// The major versions in which it has the right ABI. `None` if it has in all that export it.
+    /// The major versions in which the symbol has the right ABI, or `None` for all that export it.
     pub majors: Option<Vec<u32>>,
 }
 
@@ -43,7 +43,7 @@ pub enum Reach {
 
 pub struct Item<'a> {
     pub shape: &'a Shape,
-    /// One for each release.
+    /// One entry for each release.
     pub releases: Vec<InRelease<'a>>,
 }
 
@@ -70,7 +70,8 @@ impl Union {
 }
 
 impl Item<'_> {
-    /// For each release, whether a function can be called there, or anything else is declared.
+    /// Returns for each release whether the function can be called, or the other item or its
+    /// enumerator `member` is declared.
     pub fn availability(&self, member: Option<&str>) -> Vec<bool> {
         let has = |release: &InRelease| match (self.shape, release.shape, member) {
             (Shape::Function(_) | Shape::Rename(_), ..) => release.reach.is_some(),
@@ -82,7 +83,7 @@ impl Item<'_> {
 }
 
 impl Route {
-    /// Whether it is just the symbol `name`, wherever that is exported.
+    /// Whether the route is just the symbol `name`, with no adapter and in every major version.
     pub fn is_only(&self, name: &str) -> bool {
         self.adapter.is_none()
             && self.candidates == [Candidate { symbol: name.to_owned(), majors: None }]

@@ -1,5 +1,6 @@
-//! An argument is a file to open first, `<library>=<file>` for `load_from`, or a check. For each check
-//! that passes it prints the name, and the CUDA major version or 0. Then it lists what is mapped.
+//! Each argument is a file to `dlopen`, `<library>=<file>` for `load_from`, or the name of a check.
+//! Prints the name of each check that passes, with the CUDA major version or 0, and then lists the
+//! mapped files.
 
 #![allow(unused_imports)]
 
@@ -39,7 +40,7 @@ fn main() {
     }
 }
 
-/// Where a call works, `load()` succeeds, unless it is the GPU that the library cannot use.
+/// Asserts that `load()` succeeds for a library whose call worked, unless the driver is too old.
 fn assert_load_agrees(check: &str) {
     let outcome = match check {
         "cudart" => cudart::load(),
@@ -88,7 +89,8 @@ fn runtime() -> Option<c_int> {
     match unsafe { cudaRuntimeGetVersion(&mut version) } {
         cudaError::cudaSuccess => Some(version / 1000),
         cudaError::cudaErrorSharedObjectInitFailed | cudaError::cudaErrorSharedObjectSymbolNotFound => None,
-        // CUDA 11 tells its version only with a real driver, so its own status must do.
+        // CUDA 11 reports its version only with a real driver, so any status from the library
+        // passes.
         _ => Some(0),
     }
 }
@@ -104,7 +106,7 @@ fn philox() -> bool {
     is_ok && words == [0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8]
 }
 
-/// This makes cuDNN open its engines.
+/// Finalizes a tensor descriptor, which makes cuDNN load its engine libraries.
 fn finalize_tensor() -> Result<(), cudnn::cudnnStatus_t> {
     use cudnn::{cudnnBackendAttributeName_t as Name, cudnnBackendAttributeType_t as Type, *};
     let (mut tensor, numbers) = (null_mut(), [16i64; 4]);
@@ -124,7 +126,7 @@ fn finalize_tensor() -> Result<(), cudnn::cudnnStatus_t> {
     }
 }
 
-/// This makes NVRTC open its builtins.
+/// Compiles a kernel, which makes NVRTC load its builtins library.
 #[cfg(feature = "nvrtc")]
 fn compile() -> Result<(), nvrtc::nvrtcResult> {
     let mut program = null_mut();

@@ -1,4 +1,4 @@
-/* What a C program gets from `dlopen(soname)`. It has the checks of with_bindings.rs. */
+/* Runs the checks of with_bindings.rs on the libraries that C gets from `dlopen(soname)`. */
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -37,7 +37,7 @@ static int cusolver(void *library) { return -!!CALL("cusolverGetVersion", &(int)
 static int cusparse(void *library) { return -!!CALL("cusparseGetProperty", 0, &(int){0}); }
 static int nvjitlink(void *library) { return -!!CALL("nvJitLinkVersion", &(int){0}, &(int){0}); }
 
-/* Stops at a file of cuDNN that is not in the directory of the first one. */
+/* Whether this is a cuDNN library from another directory than the first cuDNN library seen. */
 static int is_of_second_install(struct dl_phdr_info *object, size_t size, void *first) {
     const char *path = object->dlpi_name, *name = strrchr(path, '/');
     struct stat dir, *first_dir = first;
@@ -46,7 +46,7 @@ static int is_of_second_install(struct dl_phdr_info *object, size_t size, void *
     return first_dir->st_ino != dir.st_ino;
 }
 
-/* It does not count if it runs on the files of two installs. */
+/* Fails if cuDNN has loaded libraries from two different installs. */
 static int cudnn(void *library) {
     int major = CALL("cudnnGetCudartVersion") / 1000;
     return major < 11 || dl_iterate_phdr(is_of_second_install, &(struct stat){0}) ? -1 : major;
@@ -106,7 +106,7 @@ int main(int count, char **arguments) {
         if (**argument == '/') dlopen(*argument, RTLD_LAZY | RTLD_GLOBAL);
         for (size_t index = 0; index < sizeof checks / sizeof *checks; index++) {
             if (strcmp(*argument, checks[index].name)) continue;
-            /* An incomplete cuDNN may end the process. */
+            /* An incomplete cuDNN may abort the process, so check it in a child. */
             if (strncmp(*argument, "cudnn", 5)) run(index);
             else if (fork()) wait(NULL);
             else run(index), _exit(0);

@@ -17,12 +17,13 @@ pub fn dir() -> Result<PathBuf> {
         .join("gpu-compute-sys"))
 }
 
-/// The cache's folder `name`, which `fill` makes if it is missing.
+/// Returns the cache's directory `name`. If it is missing, `fill` creates it.
 pub fn entry(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     entry_in(&dir()?, name, fill)
 }
 
-/// A folder gets its name only once it is complete, so an interrupted download never has it.
+/// Like [`entry`], in the directory `cache`. An entry is renamed into place only once it is
+/// complete, so an interrupted download is never used.
 pub fn entry_in(
     cache: &Path,
     name: &str,
@@ -32,7 +33,7 @@ pub fn entry_in(
     if complete.is_dir() {
         return Ok(complete);
     }
-    // Without the lock, a second task would take this one's download for an interrupted one.
+    // Without the lock, a second task would mistake a running download for an interrupted one.
     let _lock: File = lock(cache, name)?;
     if !complete.is_dir() {
         eprintln!("Installing {name} into {}", cache.display());
@@ -43,7 +44,7 @@ pub fn entry_in(
     Ok(complete)
 }
 
-/// Waits for any other task that holds `name`. Dropping the file lets the next one in.
+/// Locks `name`, waiting for any other task that holds the lock. Dropping the file unlocks it.
 pub fn lock(cache: &Path, name: &str) -> Result<File> {
     fs::create_dir_all(cache)
         .and_then(|()| File::create(cache.join(format!("{name}.lock"))))

@@ -1,4 +1,4 @@
-//! What only conda-forge has.
+//! Installs the packages that only conda-forge has.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -10,13 +10,13 @@ use super::cache;
 use crate::process::Run;
 use crate::releases::Release;
 
-/// The folder with `CL/` in it.
+/// Installs the OpenCL headers of `date`, and returns the directory that contains `CL/`.
 pub(super) fn opencl_headers_of(date: &str) -> Result<PathBuf> {
     let prefix = unpack(&format!("opencl-headers-{date}"), &[format!("opencl-headers={date}")])?;
     Ok(prefix.join("include"))
 }
 
-/// The `libcuda.so` that exports what the release's driver does, and does nothing.
+/// Returns the stub `libcuda.so`, which has the exports of the release's driver but does nothing.
 pub fn driver_stub(release: Release) -> Result<Option<PathBuf>> {
     let Some(version) = release.driver_stub() else { return Ok(None) };
     let package: String = format!("cuda-driver-dev_linux-64={version}");
@@ -24,9 +24,9 @@ pub fn driver_stub(release: Release) -> Result<Option<PathBuf>> {
     Ok(Some(prefix.join("targets/x86_64-linux/lib/stubs/libcuda.so")))
 }
 
-/// A conda environment with NVIDIA's static archives, which the wheels lack.
+/// Returns a conda environment with NVIDIA's static archives, which the wheels lack.
 pub fn static_toolkit() -> Result<PathBuf> {
-    // These have the headers, and the archives that the libraries' own need.
+    // These packages have the headers, and the archives that the libraries' archives depend on.
     let others = [
         "cuda-cudart-dev_linux-64=12.8.90",
         "cuda-nvrtc-dev=12.8.93",
@@ -37,7 +37,8 @@ pub fn static_toolkit() -> Result<PathBuf> {
     unpack(&format!("archives-12.8-of-{}", packages.len()), &packages)
 }
 
-/// A conda environment with the nvcc of CUDA 12.8 or 13.0, and its runtime in both forms.
+/// Returns a conda environment with the nvcc of CUDA 12.8 or 13.0, and its shared and static
+/// runtime.
 pub fn nvcc(major: u32) -> Result<PathBuf> {
     let (compiler, runtime) =
         if major == 12 { ("12.8.93", "12.8.90") } else { ("13.0.88", "13.0.96") };
@@ -50,7 +51,8 @@ pub fn nvcc(major: u32) -> Result<PathBuf> {
     unpack(&format!("nvcc-{compiler}"), &packages)
 }
 
-/// Rust at the crate's `rust-version`, with its source and the standard library of `targets`.
+/// Installs Rust at the crate's `rust-version`, with its source and the standard library for
+/// `targets`.
 pub fn oldest_rust(targets: &[&str]) -> Result<PathBuf> {
     let version = concat!(env!("CARGO_PKG_RUST_VERSION"), ".0");
     let mut packages = vec!["rust".to_owned(), "rust-src".to_owned()];
@@ -60,12 +62,12 @@ pub fn oldest_rust(targets: &[&str]) -> Result<PathBuf> {
     unpack(&format!("rust-{version}-for-{}-targets", targets.len()), &packages)
 }
 
-/// Just these packages: what they depend on is a compiler and a C library, which the system has.
+/// Installs `packages` without their dependencies, a compiler and C library that the system has.
 pub fn unpack(name: &str, packages: &[String]) -> Result<PathBuf> {
     environment(name, &[&["--no-deps".into()], packages].concat())
 }
 
-/// What `micromamba create` makes of `arguments`.
+/// Returns the cached environment `name`, which `micromamba create` makes from `arguments`.
 pub fn environment(name: &str, arguments: &[String]) -> Result<PathBuf> {
     cache::entry(name, |prefix| {
         let mut micromamba = Command::new("micromamba");

@@ -1,7 +1,8 @@
-"""usage: fetch_headers.py <folder> <requirement> <stem>...
+"""usage: fetch_headers.py <directory> <requirement> <stem>...
 
-Unpacks the headers of a wheel, or of the wheels that its extras bring, and each library of those
-stems that is small. pip would fetch a gigabyte for them. Prints a digest of what each wheel gave.
+Unpacks the headers of a wheel, or of the wheels that its extras require, and each small library
+with one of the given stems. pip would download a gigabyte to get them. Prints a digest of what was
+read from each wheel.
 """
 
 import hashlib
@@ -17,7 +18,7 @@ from remotezip import RemoteZip
 from requests import Session
 from unearth import PackageFinder, TargetPython
 
-# One platform, so that each machine reads the same bytes.
+# Always use the same platform, so that every machine reads the same bytes.
 MACHINE: dict[str, str] = {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64"}
 GLIBCS: list[str] = ["1", "2010", "2014", *(f"_2_{minor}" for minor in range(5, 50))]
 SMALL: int = 2 << 20
@@ -38,7 +39,7 @@ SESSION: Session = Session()
 
 
 def open_wheel(requirement: Requirement) -> tuple[str, RemoteZip]:
-    """The oldest that fits, since a toolkit accepts any later release of some of its parts."""
+    """Opens the oldest matching wheel, since a toolkit sets no upper bound on some components."""
     best = min(FINDER.find_matches(requirement), key=lambda it: Version(it.version), default=None)
     if best is None:
         sys.exit(f"{pip_index()} has no wheel of {requirement}")
@@ -54,7 +55,7 @@ def brought_by(requirement: Requirement) -> list[Requirement]:
 
 
 def place_of(member: ZipInfo, stems: tuple[str, ...]) -> PurePosixPath | None:
-    """Wheels keep their files under `nvidia/<folder>/`."""
+    """Returns where to unpack a file from under `nvidia/<directory>/`, or None to skip it."""
     path = PurePosixPath(*PurePosixPath(member.filename).parts[2:])
     library = path.name.split(".so")[0]
     if member.is_dir() or ".." in path.parts:

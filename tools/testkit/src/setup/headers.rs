@@ -1,4 +1,4 @@
-//! A release's headers and exports, without keeping its wheels.
+//! Fetches a release's headers and exported symbols, without keeping its wheels.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -13,13 +13,14 @@ use super::wheels::{self, SITE_PACKAGES, Toolkit};
 use crate::process::{Run, root};
 use crate::releases::Pin;
 
-/// They find a wheel on an index, and read parts of it.
+/// The Python packages that find a wheel on an index, and read parts of it remotely.
 const READERS: [&str; 2] = ["unearth==0.19.0", "remotezip==0.12.6"];
 
-/// In a fetched folder: a line for each wheel, with the digest of what was read of it.
+/// A file in each fetched directory. It lists each wheel with the digest of what was read from it.
 const DIGESTS: &str = "digests.txt";
 
-/// A folder with the release's `include`, and in `lib` those of its libraries that are small.
+/// Returns a directory with the release's headers in `include`, and its small libraries in `lib`.
+/// Fails unless every wheel matches a pinned digest.
 pub fn fetch(pin: Pin) -> Result<PathBuf> {
     let dir = fetch_unpinned(pin)?;
     let unpinned = unpinned(&digests(&dir), &pinned_digests(pin.family()))?;
@@ -27,10 +28,10 @@ pub fn fetch(pin: Pin) -> Result<PathBuf> {
     Ok(dir)
 }
 
-/// The same for the generator, which pins the digests of wheels that are new.
+/// Like [`fetch`], but accepts wheels that have no pinned digest, so the generator can pin them.
 pub fn fetch_unpinned(pin: Pin) -> Result<PathBuf> {
     let requirement = match pin {
-        // The toolkits go without the profiler's headers, as most users' do.
+        // Add the profiler's headers, which the test toolkits lack, as most users' installs do.
         Pin::Cuda(it) => {
             format!("cuda-toolkit[{},profiler]=={}", wheels::extras(it).join(","), it.0)
         }
@@ -56,7 +57,7 @@ pub fn digests(fetched: &Path) -> String {
     fs::read_to_string(fetched.join(DIGESTS)).unwrap_or_default()
 }
 
-/// Within the repository.
+/// Returns the path of the family's pinned digests, relative to the repository's root.
 pub fn digests_file(family: Family) -> String {
     format!("tools/testkit/digests/{}.txt", family.title().to_lowercase())
 }
@@ -65,7 +66,7 @@ fn pinned_digests(family: Family) -> String {
     fs::read_to_string(root().join(digests_file(family))).unwrap_or_default()
 }
 
-/// The wheels that have no pinned digest. One that has another is an error.
+/// Returns the wheels that have no pinned digest. Fails if a digest differs from the pinned digest.
 fn unpinned(found: &str, pinned: &str) -> Result<Vec<String>> {
     let mut unpinned = Vec::new();
     for (wheel, digest) in found.lines().filter_map(|line| line.split_once(' ')) {
@@ -77,7 +78,7 @@ fn unpinned(found: &str, pinned: &str) -> Result<Vec<String>> {
     Ok(unpinned)
 }
 
-/// The exports of the libraries that [`fetch`] brought, by their stems.
+/// Returns the exports of the libraries that [`fetch`] downloaded, by library stem.
 pub fn small_libraries(pin: Pin, fetched: &Path) -> Result<Vec<(&'static str, BTreeSet<String>)>> {
     let files = pin
         .family()
@@ -89,7 +90,8 @@ pub fn small_libraries(pin: Pin, fetched: &Path) -> Result<Vec<(&'static str, BT
         .collect()
 }
 
-/// The same for each library that a wheel has, which takes the whole wheels unless all are small.
+/// Returns the exports of every library that comes in a wheel. Unless all the libraries are small,
+/// this downloads the whole wheels.
 pub fn all_libraries(pin: Pin, fetched: &Path) -> Result<Vec<(&'static str, BTreeSet<String>)>> {
     let small = small_libraries(pin, fetched)?;
     if small.len() == pin.family().libraries().count() {
@@ -99,7 +101,7 @@ pub fn all_libraries(pin: Pin, fetched: &Path) -> Result<Vec<(&'static str, BTre
     libraries.map(|it| Ok((it.stem, exported_symbols(&whole.library(it.stem)?)?))).collect()
 }
 
-/// All that is kept of a release that no test runs on.
+/// A release's headers and exports, which is all that is kept of a release that no test runs on.
 pub struct Interface {
     pub include_dir: PathBuf,
     /// The symbols of all libraries but the driver, which no wheel has.
@@ -107,7 +109,8 @@ pub struct Interface {
 }
 
 impl Interface {
-    /// It takes the whole wheels for the libraries' real exports, unless those are small.
+    /// Fetches the interface. Reading the exports takes the whole wheels, unless all the libraries
+    /// are small.
     pub fn of(pin: Pin) -> Result<Interface> {
         let fetched = fetch(pin)?;
         let small = small_libraries(pin, &fetched)?;
@@ -121,7 +124,7 @@ impl Interface {
             let download = Toolkit { prefix: dir.join("download") };
             fs::create_dir_all(&download.prefix)?;
             if kept.is_none() {
-                // The very wheels whose headers were read.
+                // Install exactly the wheels whose headers were read.
                 let digests = digests(&fetched);
                 let wheels = digests.lines().filter_map(|line| line.split(' ').next());
                 wheels::install(pin, &download.prefix)?.args(wheels).run()?;

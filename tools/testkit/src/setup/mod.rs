@@ -17,14 +17,15 @@ use locate::search::Search;
 
 use crate::releases::Pin;
 
-/// Variables to add to a command.
+/// Environment variables to add to a command.
 pub type Variables = Vec<(&'static str, OsString)>;
 
-/// Installs what the demo and the tests need, and gives the variables that lead a build to it.
+/// Installs what the demo and the tests need, and returns the variables that point a build at it.
 pub fn libraries() -> Result<Variables> {
     system::install(&system::BASE)?;
     for family in Family::all().filter(|it| *it != Family::OpenCl) {
-        // An add-on may need the toolkit of its own major, so all come from the wheels or none.
+        // An add-on may need a toolkit of its own CUDA major version, so either all libraries come
+        // from wheels or none does.
         if !is_installed(family)? {
             let toolkit = ("CUDA_PATH", wheels::whole(Pin::newest(Family::Cuda))?.root().into());
             return Ok([vec![toolkit], wheels::add_ons()?].concat());

@@ -1,4 +1,4 @@
-//! The distribution's packages.
+//! Installs the Linux distribution's packages.
 
 use std::fs::File;
 use std::path::Path;
@@ -30,7 +30,7 @@ pub fn install(packages: &[&str]) -> Result<()> {
         );
         return Ok(());
     }
-    // apt-get fails at once if another one is running.
+    // Take a lock, because apt-get fails at once if another apt-get is running.
     let _lock: File = cache::lock(&cache::dir()?, "apt")?;
     let missing: Vec<&str> =
         packages.iter().copied().filter(|package| !is_installed(package)).collect();

@@ -21,22 +21,22 @@ pub struct Toolkit {
 }
 
 impl Toolkit {
-    /// A value for `CUDA_PATH`.
+    /// Returns a value for `CUDA_PATH`.
     pub fn root(&self) -> PathBuf {
         self.prefix.join(SITE_PACKAGES).join("nvidia")
     }
 
-    /// The folder that has `include` and `lib`, from CUDA 13 on.
+    /// Returns the directory that has `include` and `lib`, in CUDA 13 and later.
     pub fn home(&self) -> Result<PathBuf> {
         Ok(self.lib_dir()?.parent().context("the libraries' folder has no parent")?.into())
     }
 
-    /// The folder of all libraries, from CUDA 13 on.
+    /// Returns the directory that has all the libraries, in CUDA 13 and later.
     pub fn lib_dir(&self) -> Result<PathBuf> {
         Ok(self.library("cudart")?.with_file_name(""))
     }
 
-    /// The shared library `lib<stem>.so.*`.
+    /// Finds the shared library `lib<stem>.so.*`.
     pub fn library(&self, stem: &str) -> Result<PathBuf> {
         let start = format!("lib{stem}.so.");
         let is_it = |file: &PathBuf| {
@@ -47,7 +47,7 @@ impl Toolkit {
         files.find(is_it).with_context(|| format!("{:?} has no {start}*; delete it", self.prefix))
     }
 
-    /// Each wheel's `lib` or `include`.
+    /// Returns each wheel's subdirectory `name`, such as `lib` or `include`.
     pub fn folders(&self, name: &str) -> Result<Vec<PathBuf>> {
         let wheels = entries(&self.root())?.into_iter();
         Ok(wheels.map(|wheel| wheel.join(name)).filter(|dir| dir.is_dir()).collect())
@@ -58,7 +58,7 @@ pub fn toolkit(release: Release) -> Result<Toolkit> {
     whole(Pin::Cuda(release))
 }
 
-/// A release of CUDA or of an add-on.
+/// Installs the complete wheels of a release of CUDA or of an add-on.
 pub fn whole(pin: Pin) -> Result<Toolkit> {
     ensure!(
         cfg!(target_os = "linux"),
@@ -69,7 +69,7 @@ pub fn whole(pin: Pin) -> Result<Toolkit> {
     })
 }
 
-/// The variables that name the newest release of each add-on.
+/// Installs the newest release of each add-on, and returns the variables that point to them.
 pub fn add_ons() -> Result<Variables> {
     let named = |family: Family| {
         let variable = family.base().add_on()?.roots[0];
@@ -78,7 +78,7 @@ pub fn add_ons() -> Result<Variables> {
     Family::all().filter_map(named).collect()
 }
 
-/// The variables that lead a build to the headers of the family's newest release.
+/// Returns the variables that point a build at the headers of the family's newest release.
 pub fn variables_for(family: Family) -> Result<Variables> {
     let root = |family: Family| whole(Pin::newest(family)).map(|it| it.root().into());
     Ok(match (family, family.base().add_on()) {
@@ -92,12 +92,12 @@ pub fn variables_for(family: Family) -> Result<Variables> {
     })
 }
 
-/// The NVRTC of a release of CUDA 13, and the wheels with the headers for kernels.
+/// Installs the NVRTC of a CUDA 13 release, and the wheels with the headers that kernels include.
 pub fn nvrtc(release: Release) -> Result<Toolkit> {
     some_of(release, &["nvrtc", "cudart", "curand", "crt", "cccl"])
 }
 
-/// These extras of `cuda-toolkit` alone.
+/// Installs only these extras of the `cuda-toolkit` wheel.
 pub fn some_of(release: Release, extras: &[&str]) -> Result<Toolkit> {
     let wheels: String = format!("cuda-toolkit[{}]=={}", extras.join(","), release.0);
     let install = |prefix: &Path| pip_install(prefix, &wheels)?.run();
@@ -106,7 +106,7 @@ pub fn some_of(release: Release, extras: &[&str]) -> Result<Toolkit> {
     })
 }
 
-/// The runtime, cuBLAS and cuRAND of a release that is older than all that are supported.
+/// Installs the runtime, cuBLAS and cuRAND of CUDA 11.7, which is older than any supported release.
 pub fn cuda_11_7() -> Result<Toolkit> {
     let others = ["nvidia-cublas-cu11==11.10.3.66", "nvidia-curand-cu11==10.2.10.91", "--no-deps"];
     let install = |prefix: &Path| {
@@ -115,10 +115,10 @@ pub fn cuda_11_7() -> Result<Toolkit> {
     Ok(Toolkit { prefix: cache::entry("toolkit-11.7", install)? })
 }
 
-/// The newest cuRAND for another platform, named by its wheel tags.
+/// Installs the newest cuRAND for another platform, which is identified by its wheel tags.
 pub fn foreign_curand(tags: &[&str]) -> Result<Toolkit> {
     let release = Release::newest();
-    // pip judges a dependency's markers by this machine, which picks the same versions.
+    // pip evaluates dependency markers for this machine, but that selects the same versions.
     let prefix = cache::entry(&format!("curand-{}-{}", release.0, tags[0]), |prefix| {
         let mut pip = pip_install(prefix, &format!("cuda-toolkit[curand]=={}", release.0))?;
         pip.args(tags.iter().flat_map(|tag| ["--platform", tag])).arg("--only-binary=:all:").run()
@@ -126,12 +126,12 @@ pub fn foreign_curand(tags: &[&str]) -> Result<Toolkit> {
     Ok(Toolkit { prefix })
 }
 
-/// A virtual environment of Windows with the release's wheels.
+/// Returns a virtual environment in Windows' layout, with the release's Windows wheels.
 pub fn windows_toolkit(release: Release) -> Result<PathBuf> {
     windows_environment(release, &[extras(release), vec!["cccl"]].concat())
 }
 
-/// The same with only these extras of `cuda-toolkit`.
+/// Like [`windows_toolkit`], with only these extras of `cuda-toolkit`.
 pub fn windows_environment(release: Release, extras: &[&str]) -> Result<PathBuf> {
     cache::entry(&format!("windows-{}-{}", release.0, extras.join("-")), |prefix| {
         let wheels: String = format!("cuda-toolkit[{}]=={}", extras.join(","), release.0);
@@ -142,7 +142,7 @@ pub fn windows_environment(release: Release, extras: &[&str]) -> Result<PathBuf>
     })
 }
 
-/// An add-on's wheel for Windows.
+/// Installs an add-on's wheel for Windows.
 pub fn for_windows(pin: Pin) -> Result<Toolkit> {
     let Pin::AddOn(release) = pin else { bail!("{} is no add-on", pin.title()) };
     let install = |prefix: &Path| {
@@ -153,7 +153,8 @@ pub fn for_windows(pin: Pin) -> Result<Toolkit> {
     Ok(Toolkit { prefix: cache::entry(&key("windows", pin), install)? })
 }
 
-/// What a wheel puts at the top of an environment, which `pip install --target` would leave out.
+/// Returns a wheel's data directory: the files that go at the top of an environment, which
+/// `pip install --target` would leave out.
 pub fn data_of(name: &str, version: &str, platform: Option<&str>) -> Result<PathBuf> {
     let key: String = format!("{name}-{version}-{}", platform.unwrap_or("native"));
     let unpacked: PathBuf = cache::entry(&key, |dir| {
@@ -170,7 +171,7 @@ pub fn data_of(name: &str, version: &str, platform: Option<&str>) -> Result<Path
     Ok(unpacked.join(format!("{}-{version}.data/data", name.replace('-', "_"))))
 }
 
-/// The folder with `CL/` in it.
+/// Installs a release of the OpenCL headers, and returns the directory that contains `CL/`.
 pub fn opencl_headers(release: OpenClHeaders) -> Result<PathBuf> {
     let Some(wheel) = release.wheel else { return conda::opencl_headers_of(release.date) };
     let kept: PathBuf = cache::entry(&format!("opencl-headers-{}", release.date), |dir| {
@@ -183,7 +184,8 @@ pub fn opencl_headers(release: OpenClHeaders) -> Result<PathBuf> {
     Ok(kept.join("include"))
 }
 
-/// The parts of `cuda-toolkit` that have the catalog's libraries and all that their headers include.
+/// Returns the extras of `cuda-toolkit` that have the catalog's libraries and every header that
+/// their headers include.
 pub(super) fn extras(release: Release) -> Vec<&'static str> {
     // The `crt/` headers moved to a wheel of their own in CUDA 13.
     let crt: &str = if release.number().0 < 13 { "nvcc" } else { "crt" };
@@ -191,7 +193,7 @@ pub(super) fn extras(release: Release) -> Vec<&'static str> {
     Vec::from_iter(BTreeSet::from_iter(own.chain([crt])))
 }
 
-/// The name in the cache, which changes when a library is added.
+/// Returns the name of a cache entry. For CUDA, the name changes when a library is added.
 pub(super) fn key(kind: &str, pin: Pin) -> String {
     match pin {
         Pin::Cuda(release) => format!("{kind}-{}-{}", release.0, extras(release).join("-")),
@@ -208,7 +210,7 @@ pub(super) fn install(pin: Pin, prefix: &Path) -> Result<Command> {
         Pin::AddOn(release) => pip_install(prefix, &release.requirement())?,
         Pin::OpenCl(_) => bail!("OpenCL's loader and drivers come from the system"),
     };
-    // What it needs of the toolkit comes with that.
+    // The add-on's CUDA dependencies are installed with the toolkit.
     pip.arg("--no-deps");
     Ok(pip)
 }
@@ -218,7 +220,7 @@ pub fn pip_install(prefix: &Path, requirement: &str) -> Result<Command> {
     let mut pip = Command::new("python3");
     pip.args(["-m", "pip", "install", "--quiet", "--no-cache-dir", "--no-compile", "--target"]);
     pip.arg(prefix.join(SITE_PACKAGES)).arg(requirement);
-    // Unpacking on the same disk spares a copy of a gigabyte, and `/tmp` may be small.
+    // Unpacking on the same disk avoids copying a gigabyte, and `/tmp` may be small.
     pip.env("TMPDIR", prefix).env("PIP_ROOT_USER_ACTION", "ignore");
     Ok(pip)
 }

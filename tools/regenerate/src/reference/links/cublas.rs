@@ -20,7 +20,7 @@ pub(super) fn url(title: &str) -> String {
     format!("{NVIDIA}/cublas/index.html#{}", title.to_lowercase().replace('_', "-"))
 }
 
-/// One section, such as `cublas<t>gemm`, serves all type letters.
+/// Returns the link of a BLAS routine. One section, such as `cublas<t>gemm`, covers all types.
 fn routine_link(name: &str, routine: &Routine) -> Link {
     let Routine { family, batch, .. } = *routine;
     let prefix: &str = match family {

@@ -1,4 +1,4 @@
-//! Where the vendor's manual describes an item.
+//! Links from each item to its description in the vendor's manual.
 
 pub mod cublas;
 pub mod nvidia;
@@ -9,9 +9,9 @@ const NVIDIA: &str = "https://docs.nvidia.com/cuda";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Link {
-    /// To the item's own section, or to that of its family or extension if it has none there.
+    /// A link to the item's own section, or else to the section of its family or extension.
     Own(String),
-    /// To the closest page or section, because the item has no anchor that we know of.
+    /// A link to the closest page or section, because the item has no known anchor.
     Near(String),
 }
 

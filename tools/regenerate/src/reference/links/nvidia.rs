@@ -1,6 +1,6 @@
-//! The link of each of NVIDIA's items. A library's lines in `facts/` give its manual's address, or
-//! else the pages follow from the groups in its headers. A link then goes to the current manual, or
-//! to the archive for an item that was dropped.
+//! Links to NVIDIA's manuals. A library's file in `facts/` may specify the manual's address.
+//! Otherwise the pages are derived from the Doxygen groups in its headers, and a link goes to the
+//! current manual, or to an archived manual for an item that was removed.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -17,12 +17,12 @@ use testkit::releases::{Pin, Release};
 use testkit::setup::headers::fetch;
 
 struct Manual {
-    /// Its library's, in the catalog.
+    /// The stem of the library in the catalog.
     stem: &'static str,
     folder: &'static str,
-    /// Where the pages lie within `folder`, since CUDA 13.4.
+    /// The subdirectory of `folder` that has the pages, since CUDA 13.4.
     subfolder: &'static str,
-    /// The group for items that have no place. Empty if the manual is one page.
+    /// The Doxygen group for items that are in no other. Empty if the manual is one page.
     types: &'static str,
     has_one_group: bool,
 }
@@ -75,7 +75,7 @@ impl Manuals {
                 let archive: Option<Release> = (release != Release::newest()).then_some(release);
                 let manual: &Manual = Manual::of(library)?;
                 for header in library.modules.iter().flat_map(|module| module.headers) {
-                    // An older release may lack it.
+                    // An older release may lack this header.
                     let text: Vec<u8> = fs::read(include_dir.join(header)).unwrap_or_default();
                     let outer: Option<&str> = manual.has_one_group.then_some(manual.types);
                     for (name, place) in outline(&String::from_utf8_lossy(&text), outer) {
@@ -116,7 +116,8 @@ impl Manuals {
         if let Some(link) = self.0.get(name).or(self.0.get(untyped)) {
             return link.clone();
         }
-        // An older version of a function, a type within a struct, or the struct behind a handle.
+        // Link to a related item. The name is an older version of a function, a type nested in a
+        // struct, or the struct behind a handle.
         let stems = name.rmatch_indices('_').map(|(at, _)| &name[..at]);
         let mut relatives = stems.flat_map(|stem| [stem.to_owned(), format!("{stem}_t")]);
         Link::Near(match relatives.find_map(|relative| self.0.get(&relative)) {
@@ -145,11 +146,11 @@ impl Manual {
         let page = |group: &str| self.url(&group_page(group), archive);
         match place {
             Place::Record(record) => Link::Own(self.url(record, archive)),
-            // Older manuals have other anchors.
+            // Archived manuals use different anchors.
             Place::Macro(group) if archive.is_none() => {
                 Link::Own(format!("{}#c.{name}", page(group)))
             }
-            // The browser looks for the name.
+            // A text fragment makes the browser search the page for the name.
             Place::Macro(group) | Place::Group(group) => {
                 Link::Near(format!("{}#:~:text={}", page(group), plain_name(name)))
             }
@@ -170,7 +171,7 @@ fn group_page(group: &str) -> String {
     if group.is_empty() { "index".to_owned() } else { format!("group_{group}") }
 }
 
-/// As Doxygen names files.
+/// Escapes a page's name as Doxygen does in file names.
 fn escaped(page: &str) -> String {
     page.replace('_', "__")
 }
@@ -181,7 +182,7 @@ mod tests {
 
     use super::*;
 
-    /// The addresses are from links into NVIDIA's manuals.
+    /// The expected addresses are taken from existing links into NVIDIA's manuals.
     #[test]
     fn links_are_those_of_the_manuals() {
         let manuals = Manuals::read(Family::Cuda).unwrap();

@@ -9,7 +9,7 @@ const KHRONOS: &str = "https://registry.khronos.org/OpenCL";
 const CLOSEST: Table = Table(include_str!("../../../facts/opencl_sections.txt"));
 const FILES: Table = Table(include_str!("../../../facts/opencl_files.txt"));
 
-/// Items of Khronos's extensions that have no anchor, and an extension none of whose items has.
+/// Items of Khronos's extensions that have no anchor, and one extension that has no item anchors.
 const UNDESCRIBED: [&str; 7] = [
     "clCreateFromGLTexture2D",
     "clCreateFromGLTexture3D",
@@ -20,7 +20,7 @@ const UNDESCRIBED: [&str; 7] = [
     "cl_khr_unified_svm",
 ];
 
-/// `extension` is `None` for a core item.
+/// Returns the link of an OpenCL item. `extension` is `None` for a core item.
 pub fn link(name: &str, extension: Option<&str>, is_struct: bool) -> Link {
     // A struct's tag starts with `_`, and a function's pointer type ends in `_fn`.
     let item: &str = name.trim_start_matches('_').trim_end_matches("_fn");

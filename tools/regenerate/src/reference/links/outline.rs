@@ -8,13 +8,14 @@ use headers::parse::defines::identifiers;
 pub enum Place {
     /// On this group's page, at an anchor that is its name.
     Macro(String),
-    /// On this group's page, at an anchor that mangles its declaration, which we don't imitate.
+    /// On this group's page, at an anchor mangled from its declaration, which is not computed here.
     Group(String),
     /// On a page of its own, such as `structcudaDeviceProp`.
     Record(String),
 }
 
-/// `outer` is the group of what the header puts in none. Without one, that is left out.
+/// Returns where Doxygen puts each name in `header`. Declarations outside any group go in the group
+/// `outer`, or are left out if that is `None`.
 pub fn outline(header: &str, outer: Option<&str>) -> BTreeMap<String, Place> {
     let mut reader = Reader { groups: Vec::from_iter(outer), ..Reader::default() };
     let mut rest: &str = header;
@@ -51,7 +52,7 @@ struct Reader<'a> {
     /// The declaration so far, and whether a doc comment came before it.
     statement: String,
     is_documented: bool,
-    /// `cuMemAlloc` to `cuMemAlloc_v2`.
+    /// The macros that rename a function, such as `cuMemAlloc` to `cuMemAlloc_v2`.
     renames: BTreeMap<&'a str, &'a str>,
 }
 
@@ -113,7 +114,7 @@ impl<'a> Reader<'a> {
         } else if identifiers(text).any(|word| word == "typedef") {
             self.add(&[identifiers(text.split([')', '[']).next()?).last()?], Place::Group);
         } else {
-            // Calls of macros look like the function. They are not bound, so they do no harm.
+            // Macro invocations look like functions too. They are not bound, so they do no harm.
             for name in text.rsplit('(').skip(1).filter_map(|before| identifiers(before).last()) {
                 self.add(&[name, self.renames.get(name).unwrap_or(&name)], Place::Group);
             }

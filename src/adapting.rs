@@ -1,5 +1,6 @@
-//! What the adapters of the runtime and of the driver share. Each function has the contract of the
-//! call that it serves, whose pointers it gets, and `call` makes that call's older form.
+//! Helpers shared by the adapters of the CUDA runtime and the driver. An adapter implements a CUDA
+//! 13 function on an older release. Each helper has the safety contract of the function whose
+//! pointers it receives, and its `call` argument calls the older form of that function.
 
 use core::ffi::c_void;
 
@@ -14,23 +15,23 @@ pub fn only_if<S: Status>(is_possible: bool, call: impl FnOnce() -> S) -> S {
     if is_possible { call() } else { S::NOT_SUPPORTED }
 }
 
-/// For a call that once said which item of a batch had failed.
+/// Passes a dummy output to an older batch function that reports the index of the failed item.
 #[inline]
 pub fn ignoring_index<S>(call: impl FnOnce(*mut usize) -> S) -> S {
     call(&mut 0)
 }
 
-/// Gives zeros, which mean "none", to the fields that an older release does not write.
+/// Zeroes `output` before `call`, so that fields that an older release does not write mean "none".
 #[inline]
 pub unsafe fn cleared<T, S>(output: *mut T, call: impl FnOnce() -> S) -> S {
     if !output.is_null() {
-        // SAFETY: the caller passes room for one, which the call only writes.
+        // SAFETY: `output` is valid for writing one `T`, and the call does not read it.
         unsafe { output.write_bytes(0, 1) };
     }
     call()
 }
 
-/// Before CUDA 12.3, every edge of a graph has the default data.
+/// Makes `call` only if every graph edge has the default data, the only kind before CUDA 12.3.
 #[inline]
 pub unsafe fn taking_edges<E: Default + PartialEq, S: Status>(
     data: *const E,
@@ -42,7 +43,8 @@ pub unsafe fn taking_edges<E: Default + PartialEq, S: Status>(
     only_if(data.is_null() || (0..count).all(is_default), call)
 }
 
-/// The older call fails by itself if a newer driver has given an edge other data.
+/// Makes `call` and fills `data` with default edge data. The older function fails by itself if a
+/// newer driver has stored other data on an edge.
 #[inline]
 pub unsafe fn giving_edges<E, N, S: Status>(
     data: *mut E,
@@ -66,7 +68,7 @@ pub unsafe fn giving_edges<E, N, S: Status>(
     }
 }
 
-/// The same for a capture, whose list of data the library owns.
+/// Like `giving_edges`, but for a stream capture, where the library owns the array of edge data.
 #[inline]
 pub unsafe fn giving_captured_edges<E, N, S: Status>(
     data: *mut *const E,
@@ -75,7 +77,7 @@ pub unsafe fn giving_captured_edges<E, N, S: Status>(
     call: impl FnOnce(*mut usize) -> S,
 ) -> S {
     const SIZE: usize = 1 << 19;
-    /// Never written. It is mutable so that it takes no room in the program's file.
+    /// Never written. It is mutable so that it takes no space in the executable file.
     static mut ZEROS: [u8; SIZE] = [0; SIZE];
     const { assert!(align_of::<E>() == 1) };
     if data.is_null() {
@@ -90,7 +92,7 @@ pub unsafe fn giving_captured_edges<E, N, S: Status>(
         return status;
     }
     only_if(found <= SIZE / size_of::<E>(), || {
-        // SAFETY: the caller's promise, in which `count` may be null.
+        // SAFETY: the caller guarantees that `data` is valid, and that `count` is null or valid.
         unsafe {
             data.write((&raw const ZEROS).cast());
             if !count.is_null() {
@@ -101,7 +103,8 @@ pub unsafe fn giving_captured_edges<E, N, S: Status>(
     })
 }
 
-/// Turns the status of CUDA 11's look-up of a function into CUDA 12's, with one of its `results`.
+/// Converts the status of a CUDA 11 entry point lookup to CUDA 12's convention, where an unknown
+/// name is a success with a null `function`. `results` is `[found, not found]`.
 #[inline]
 pub unsafe fn finish_look_up<S: Status, R: Copy>(
     status: S,

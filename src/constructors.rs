@@ -1,19 +1,21 @@
-//! Runs the static constructors of NVIDIA's compilers' archives, if the linker does not see to it.
+//! Runs the static constructors in the archives of NVIDIA's compilers if the linker leaves them
+//! out.
 //!
-//! They are in the old `.ctors` sections. GNU's linkers move those to `.init_array`. lld, which is
-//! Rust's default on x86-64 Linux, leaves them where nothing runs them, and NVRTC then knows no GPU.
+//! The constructors are in legacy `.ctors` sections, which GNU linkers move to `.init_array`. lld,
+//! Rust's default on x86-64 Linux, leaves them where nothing runs them, and NVRTC then recognises
+//! no GPU architecture.
 
 use core::hint::black_box;
 use core::sync::atomic::{AtomicBool, Ordering};
 
 type Constructor = unsafe extern "C" fn();
 
-/// lld sorts `.ctors` by the number after it, and puts plain ones at -1. So the archives'
-/// constructors lie between these two, in whatever order the files are linked.
+/// lld sorts `.ctors` sections by their numeric suffix, and treats no suffix as -1. So the
+/// archives' constructors lie between `BEFORE` and `AFTER`, whatever the link order.
 #[used]
 #[unsafe(link_section = ".ctors.-2")]
 static BEFORE: Constructor = nothing;
-/// Where the linker sees to `.ctors`, this one runs before all others.
+/// If the linker does handle `.ctors`, this constructor runs before all others.
 #[used]
 #[unsafe(link_section = ".ctors.65535")]
 static AFTER: Constructor = note_that_they_run;

@@ -1,4 +1,4 @@
-//! The CUDA runtime that the program was linked with, whichever crate asked for it.
+//! Finds the CUDA runtime that the program was linked with, whichever crate requested it.
 //!
 //! Each copy of the runtime has its own last error and its own registered kernels, so Rust must call
 //! the copy that the program's C and CUDA C++ call. The build script cannot know which that is, and
@@ -16,7 +16,7 @@ use locate::catalog::{CUDA_MAJORS, CUDART, Version};
 #[cfg(feature = "std")]
 pub(crate) use format::is_static;
 
-/// The symbols in the table's order, with commas between.
+/// Expands to the table's symbols in order, separated by commas.
 macro_rules! symbols {
     () => {
         include_str!(concat!(env!("OUT_DIR"), "/runtime_table.txt"))
@@ -24,15 +24,15 @@ macro_rules! symbols {
 }
 use symbols;
 
-/// A function of every release. The object that defines it is the runtime.
+/// A function that every release has. The object that defines it is taken to be the linked runtime.
 const ANCHOR: &str = "cudaRuntimeGetVersion";
 
 unsafe extern "C" {
-    /// `format` defines it.
+    /// Defined in assembly by the `format` module.
     static gpu_compute_sys_runtime_table: [*mut c_void; 0];
 }
 
-/// What the linker found for `symbol`, which may lie in another copy of the runtime.
+/// Returns the table's address for `symbol`, which may belong to another copy of the runtime.
 fn entry(symbol: &str) -> Option<*mut c_void> {
     let index: usize = symbols!().split_terminator(',').position(|it| it == symbol)?;
     // SAFETY: the table has an address for each symbol, and is constant once the program runs.
@@ -51,7 +51,8 @@ pub(crate) fn is_left_out() -> bool {
     symbols!().is_empty()
 }
 
-/// The oldest release that has the runtime's functions, unless that is older than CUDA 11.8.
+/// Returns the oldest release that has all of the linked runtime's version symbols, or `None` if
+/// the runtime is older than CUDA 11.8.
 pub(crate) fn oldest_possible_version() -> Option<Version> {
     let mut versions = CUDART.files.version_symbols.iter();
     versions.find(|(_, symbol)| address_of(symbol).is_some()).map(|(version, _)| *version)
@@ -60,22 +61,22 @@ pub(crate) fn oldest_possible_version() -> Option<Version> {
 pub(crate) fn major_version() -> u32 {
     let [newest, .., oldest] = CUDA_MAJORS;
     match oldest_possible_version() {
-        // Only this one is asked, since a later major version has the same symbols and may have
-        // another ABI. CUDA 11 would call `cuInit`.
+        // Query the version only in this case: a later major version has the same symbols but may
+        // have a different ABI. On CUDA 11 the query would call `cuInit`.
         Some([major, ..]) if major == newest => major.max(reported_version() as u32 / 1000),
         Some([major, ..]) => major,
         None => oldest,
     }
 }
 
-/// 0 if the runtime will not say, as on Windows without a driver.
+/// Returns the version that the runtime reports, or 0 if it fails, as on Windows without a driver.
 fn reported_version() -> c_int {
     type GetVersion = unsafe extern "C" fn(*mut c_int) -> c_int;
     let mut version: c_int = 0;
     // SAFETY: this is the function's signature, and it writes only `version`.
     unsafe {
-        // This call is also what makes the linker keep the runtime. With `std` the loader has such
-        // a call, and this one could lead back to the loader.
+        // This call also makes the linker keep the runtime. With `std`, the `loader` module has
+        // such a call already, and a call from here could re-enter that module.
         if cfg!(not(feature = "std")) {
             let _ = crate::cudart::cudaRuntimeGetVersion(&mut version);
         } else if let Some(address) = entry(ANCHOR) {
@@ -85,7 +86,7 @@ fn reported_version() -> c_int {
     version
 }
 
-/// Finds the functions that differ between releases, in a build that has no other loader.
+/// Looks up the functions that differ between releases. Replaces the `loader` module without `std`.
 #[cfg(not(feature = "std"))]
 pub(crate) struct Loader;
 

@@ -1,4 +1,4 @@
-//! What a function returns when the call cannot be made.
+//! What a function returns if its library or its symbol is missing.
 
 use core::ffi::c_char;
 
@@ -9,7 +9,8 @@ pub(crate) enum Missing {
     Function,
 }
 
-/// The generator leaves out any function whose result type has no impl.
+/// A result type that has a value for a call that cannot be made. The generator omits any function
+/// whose result type does not implement this trait.
 pub(crate) trait Fallback {
     fn for_missing(missing: Missing) -> Self;
 }
@@ -49,14 +50,14 @@ impl Missing {
         reported(T::for_missing(self))
     }
 
-    /// Leaves the runtime's last error alone.
+    /// Returns the fallback value without setting the runtime's last error.
     #[cfg(any(feature = "cudart", feature = "driver"))]
     #[inline]
     pub(crate) fn silently<T: Fallback>(self) -> T {
         T::for_missing(self)
     }
 
-    /// Lets an adapter do the job of a function that the library lacks.
+    /// Runs `adapter` if only the function is missing, and reports an error if the library is.
     #[cfg(any(feature = "cudart", feature = "driver"))]
     #[inline]
     pub(crate) fn or_adapt<T: Fallback + 'static>(self, adapter: impl FnOnce() -> T) -> T {
@@ -68,7 +69,8 @@ impl Missing {
     }
 }
 
-/// A failure of the runtime becomes the thread's last error, as if the runtime had given it.
+/// Returns `result`. If it is a `cudaError` failure, also records it as the thread's last error, as
+/// the runtime would.
 #[inline]
 fn reported<T: 'static>(result: T) -> T {
     #[cfg(feature = "cudart")]
@@ -97,7 +99,7 @@ mod opencl {
             T::for_missing(self)
         }
 
-        /// Answers as an ICD loader does when no driver is installed.
+        /// Reports zero platforms, as an ICD loader does when no driver is installed.
         ///
         /// # Safety
         ///

@@ -1,12 +1,12 @@
-//! Statuses as `Result`s.
+//! Converts status codes to `Result`s.
 //!
-//! Each CUDA library's status is an [`Error`](core::error::Error) that prints its C name, without
-//! calling the library. Importing [`Check`] adds `.result()` to all of them. No other module
-//! exports it, so a wrapper's own `result()` is left alone.
+//! Each CUDA library's status type is an [`Error`](core::error::Error) that prints its C name
+//! without calling the library. Importing [`Check`] adds `.result()` to all of these types. No
+//! other module exports the trait, so it does not conflict with a wrapper crate's own `result()`.
 
-/// A status that has one value for success.
+/// A status type that has a single value for success.
 pub trait Check: Sized + sealed::Sealed {
-    /// `Ok` for success, and else the status itself.
+    /// Returns `Ok(())` for success, and `Err(self)` for any other status.
     ///
     /// # Errors
     ///

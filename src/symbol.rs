@@ -1,4 +1,4 @@
-//! One function's address, which is looked up at its first call.
+//! Caches a function's address, which is looked up on the first call.
 
 use core::ffi::c_void;
 use core::mem::transmute_copy;
@@ -14,7 +14,7 @@ use crate::missing::Missing;
 pub(crate) struct Symbol {
     /// Null until the function is found.
     address: AtomicPtr<c_void>,
-    /// Whether the library is there and lacks the function. Spares later calls the look-up.
+    /// Whether the library is loaded but lacks the function. Later calls then skip the lookup.
     is_absent: AtomicBool,
 }
 

@@ -1,8 +1,8 @@
-//! The error of each Rust enum's `try_from`.
+//! The error type of `try_from` for the C enums that are bound as Rust enums.
 
 use core::fmt;
 
-/// The error of converting a number to an enum that has no such value.
+/// The error returned when a number is converted to an enum that has no variant with that value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct UnknownEnumValue {
     name: &'static str,

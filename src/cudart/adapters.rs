@@ -1,5 +1,6 @@
-//! CUDA 13's calls, made with what an older runtime has. Each has the contract of its namesake,
-//! and runs where the library has no symbol with that signature, or would give another answer.
+//! Implements CUDA 13's functions on an older runtime. Each adapter has the contract of the
+//! function of the same name. It runs if the library has no symbol with CUDA 13's signature, or if
+//! that symbol would return a different result.
 
 pub mod last_error;
 pub mod newer_fields;
@@ -92,7 +93,7 @@ pub unsafe fn cudaMemAdvise(
     }
 }
 
-/// The older calls take a device's number, or a special one for the host.
+/// Converts `location` to what the older functions take: a device ordinal, or `cudaCpuDeviceId`.
 #[inline]
 fn device_at(location: cudaMemLocation) -> Result<c_int, cudaError> {
     match location.type_ {
@@ -137,7 +138,7 @@ pub unsafe fn cudaGraphExecUpdate(
     }
 }
 
-/// CUDA 11 fails for a name that it does not know, where later ones succeed and give null.
+/// For an unknown name, CUDA 11 fails, whereas later releases succeed and return a null pointer.
 #[inline]
 pub unsafe fn cudaGetDriverEntryPoint(
     name: *const c_char,
@@ -156,7 +157,9 @@ pub unsafe fn cudaGetDriverEntryPoint(
     }
 }
 
-/// A runtime asks for a function in the form of its own release, which an older driver refuses.
+/// Calls `by_version` with the driver's version if the runtime is 12.5 or later and newer than the
+/// driver, and otherwise makes `call`. A runtime requests driver entry points at its own version,
+/// which an older driver rejects.
 #[inline]
 pub unsafe fn in_a_version_that_the_driver_has(
     call: impl FnOnce() -> cudaError,
@@ -168,7 +171,7 @@ pub unsafe fn in_a_version_that_the_driver_has(
     }
 }
 
-/// For CUDA 12's form of a call, which lacks an optional output of CUDA 13's.
+/// Implements CUDA 12's form of a function with CUDA 13's, passing null for the extra output.
 #[inline]
 pub fn without_output<T>(call: impl FnOnce(*mut T) -> cudaError) -> cudaError {
     call(null_mut())

@@ -1,4 +1,4 @@
-//! `cuComplex` and `cuDoubleComplex` as `[real, imaginary]`.
+//! Converts `cuComplex` and `cuDoubleComplex` to and from `[real, imaginary]`.
 
 use super::{double2, float2};
 

@@ -1,8 +1,9 @@
-//! The two forms of a C enum.
+//! Macros for the two Rust forms of a C enum: a Rust `enum`, or an integer newtype with constants.
 
 use core::fmt;
 
-/// An enum that only the caller writes, so it never holds an undeclared value.
+/// Declares a Rust `enum` for a C enum that only the caller writes, which therefore never holds an
+/// undeclared value.
 macro_rules! caller_enum {
     ($(#[$attribute:meta])* pub enum $name:ident: $repr:ident $variants:tt) => {
         with_newer! { $name, caller_enum! { $(#[$attribute])* $name: $repr } $variants }
@@ -30,7 +31,7 @@ macro_rules! caller_enum {
     };
 }
 
-/// An enum that a library may fill with any value.
+/// Declares an integer newtype for a C enum that a library may set to any value.
 macro_rules! library_enum {
     ($(#[$attribute:meta])* pub enum $name:ident: $repr:ident $constants:tt) => {
         with_newer! { $name, library_enum! { $(#[$attribute])* $name: $repr } $constants }
@@ -56,12 +57,12 @@ macro_rules! library_enum {
     };
 }
 
-/// Makes an enum a library's status. Zero is success in each.
+/// Implements the traits of a library's status type. Zero means success in every library.
 macro_rules! status {
     ($name:ident: $library_missing:ident, $function_missing:ident) => {
         fallback!($name: Self::$library_missing, Self::$function_missing);
 
-        /// The C name, or the number if it has none.
+        /// Prints the status's C name, or its number if it has no name.
         impl core::fmt::Display for $name {
             #[inline]
             fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
@@ -116,8 +117,8 @@ macro_rules! bit_operators {
     };
 }
 
-/// Writes the name of `value`, or else its number. `names` has a word for each of `values`:
-/// one string is quicker to compile than a table of them, and needs no relocations.
+/// Writes the name of `value`, or its number if it has no name. `names` has one word for each of
+/// `values`: a single string compiles faster than a table of strings, and needs no relocations.
 #[inline]
 pub(crate) fn write_name(
     value: i64,

@@ -1,11 +1,14 @@
-//! One list of functions, expanded for linking or for loading. All forms have the same types.
+//! Macros that expand a function declaration either for linking or for loading at run time. The
+//! function has the same type in every expansion.
 //!
-//! A declaration may end in `=> |missing| result`, for what it gives when the call cannot be made.
+//! A declaration may end in `=> |missing| result`, which sets what the function returns if the
+//! library or the symbol is missing.
 
-/// Picks the forms of a generated module's functions, whose library is `$stem`.
+/// Selects the `function!` and `look_up!` macros for a generated module whose library is `$stem`.
 ///
-/// `routed_function!` is for those that differ between releases. They ask the loader even if the
-/// library is linked, since the program may start with another release than it was built with.
+/// `routed_function!` declares the functions that differ between releases. They go through the
+/// `loader` module even if the library is a linked shared library, because the program may run with
+/// a different release than it was built with.
 macro_rules! functions_from {
     ($stem:tt in $module:ident) => {
         #[cfg(not(any(opened_at_run_time = $stem, old_constructors = $stem)))]
@@ -36,7 +39,8 @@ macro_rules! extern_function {
     };
 }
 
-/// Calls what `look_up!` gives. A function that is never called leaves no trace in the program.
+/// Declares a function that calls the address that `look_up!` returns. A function that is never
+/// called adds nothing to the binary.
 macro_rules! routed_function {
     (
         $(#[$attribute:meta])*
@@ -57,7 +61,8 @@ macro_rules! routed_function {
     };
 }
 
-/// Runs `$code`, in which the function's own name is the bare call that `$inner!` declares.
+/// Declares a function whose body is `$code`. Within `$code`, the function's name refers to the
+/// unwrapped function, which `$inner!` declares.
 macro_rules! wrapped_function {
     (
         $inner:ident in $code:expr;
@@ -77,7 +82,8 @@ macro_rules! wrapped_function {
     };
 }
 
-/// The declaration's own result for a call that cannot be made, or else the usual one.
+/// Evaluates to the result of a call that cannot be made: the declaration's `=> |missing|`
+/// expression if it has one, and otherwise the result type's fallback value.
 macro_rules! fall_back {
     ($reason:ident) => {
         $reason.report()
@@ -88,7 +94,7 @@ macro_rules! fall_back {
     }};
 }
 
-/// Asks the loader at the first call. Later ones cost a load and a null check.
+/// Looks up the symbol on the first call. Later calls cost one atomic load and a null check.
 macro_rules! when_called {
     ($name:ident, $($signature:tt)*) => {{
         static SYMBOL: crate::symbol::Symbol = crate::symbol::Symbol::new();
@@ -96,8 +102,9 @@ macro_rules! when_called {
     }};
 }
 
-// `as_linked!`, which the build script writes from the linked libraries' exports. It gives `None`
-// for a function that they lack, and passes the right symbol of any other on to `linked_symbol!`.
+// Defines `as_linked!`, which the build script generates from the linked libraries' exports. It
+// expands to `None` for a function that they lack, and otherwise to `linked_symbol!` with the
+// function's symbol.
 include!(concat!(env!("OUT_DIR"), "/as_linked.rs"));
 
 macro_rules! when_linking {
@@ -116,8 +123,8 @@ macro_rules! linked_symbol {
     }};
 }
 
-/// For an archive whose constructors this crate runs. A linker takes from a `staticlib` only what
-/// is referred to, so each function refers to the code that runs them.
+/// Like `when_linking!`, for an archive whose constructors this crate runs. A linker takes only
+/// referenced objects from a `staticlib`, so each function references the code that runs them.
 macro_rules! when_constructed {
     ($($function:tt)*) => {{
         core::hint::black_box(&crate::constructors::AT_START);

@@ -1,7 +1,7 @@
-//! Each module's way to its library.
+//! The macro that connects each public module to its library.
 
-/// Gives a module `load` and `load_from`. `$version` asks the library for its version.
-/// Most of NVIDIA's libraries need only name their `*GetProperty` for that.
+/// Declares a module's `load` and `load_from`. `$version` is a function that queries the library's
+/// version. For most NVIDIA libraries, `version from` and their `*GetProperty` function is enough.
 macro_rules! loader {
     ($entry:ident, $stem:tt, version from $get_property:ident) => {
         loader!($entry, $stem, version_of);
@@ -38,11 +38,12 @@ macro_rules! loader {
 
         /// Finds the library, and opens it if it is not linked.
         ///
-        /// Functions do this on first use. Call it to learn beforehand whether they will work.
+        /// The module's functions do this on first use. Call `load` to find out in advance whether
+        /// the library is available.
         ///
         /// # Errors
         ///
-        /// The error says what was tried and why each try failed. A later call tries again.
+        /// The error lists what was tried and why each attempt failed. A later call tries again.
         #[cfg(feature = "std")]
         pub fn load() -> Result<&'static Library, LoadError> {
             LOADER.load()
@@ -52,13 +53,14 @@ macro_rules! loader {
         ///
         /// # Safety
         ///
-        /// Opening a file runs its code. The file and those it needs must be the vendor's library or
-        /// keep its ABI, and no one whom you ownership_problem may be able to replace them.
+        /// Opening a file runs its code. The file and its dependencies must be the vendor's
+        /// libraries or have the same ABI, and no untrusted user may be able to replace them.
         ///
         /// # Errors
         ///
-        /// Fails if the file cannot be opened or is another library, which is found out before any
-        /// of its code runs. Also fails if a different file is in use, as when the library is linked.
+        /// Fails if the file cannot be opened or is a different library, which is detected before
+        /// any of its code runs. Also fails if another file is already in use as this library, for
+        /// example because the library is linked.
         #[cfg(feature = "std")]
         pub unsafe fn load_from(
             path: impl AsRef<std::path::Path>,

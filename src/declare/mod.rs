@@ -12,11 +12,12 @@ mod loader;
 #[macro_use]
 pub(crate) mod structs;
 
-// The two macros below, with an arm for each item that the installed headers change.
+// Generated versions of the two macros below, with an arm for each item that the installed headers
+// change.
 #[cfg(generated)]
 include!(concat!(env!("OUT_DIR"), "/newer/macros.rs"));
 
-/// A number that the installed headers may replace, such as a version.
+/// Expands to `$known`, a number such as a version that the installed headers may override.
 #[cfg(not(generated))]
 macro_rules! installed {
     ($name:ident, $known:expr) => {
@@ -24,7 +25,8 @@ macro_rules! installed {
     };
 }
 
-/// Calls `$define!`, with the members that newer installed headers give `$name` added.
+/// Invokes `$define!` with `$members`, plus any members that newer installed headers add to
+/// `$name`.
 #[cfg(not(generated))]
 macro_rules! with_newer {
     ($name:ident, $define:ident! { $($head:tt)* } $members:tt) => {

@@ -1,6 +1,6 @@
 //! C structs and unions.
 
-/// A struct that C never shows, only points to.
+/// Declares an incomplete C struct, which is only used through pointers.
 macro_rules! opaque {
     ($(#[$doc:meta])* pub struct $name:ident;) => {
         $(#[$doc])*
@@ -13,7 +13,8 @@ macro_rules! opaque {
     };
 }
 
-/// A struct or a union with public fields, and the layout that clang gave it on 64-bit Linux.
+/// Declares a struct or union with public fields. On 64-bit Linux, also asserts that it has the
+/// size and alignment that clang computed.
 macro_rules! record {
     (
         size = $size:expr, align = $align:literal $(=> $initializer:ident)? $(, $field:ident = $default:expr)*;
@@ -45,7 +46,7 @@ macro_rules! default {
         }
     };
     ($(, $field:ident = $default:expr)*) => {
-        /// All zeros, but a `dim3` is 1 × 1 × 1 as in C++.
+        /// Returns a value with all fields zero, except that a `dim3` is 1 × 1 × 1, as in C++.
         #[inline]
         fn default() -> Self {
             // SAFETY: the generator allows no Rust enum in a field, which leaves numbers, raw
@@ -61,7 +62,7 @@ macro_rules! default {
 macro_rules! debug_if_union {
     (struct $name:ident) => {};
     (union $name:ident) => {
-        /// Shows no member, as a union does not say which one it holds.
+        /// Prints only the type's name, because a union does not record which member it holds.
         impl core::fmt::Debug for $name {
             #[inline]
             fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
@@ -71,7 +72,7 @@ macro_rules! debug_if_union {
     };
 }
 
-/// Another member of the anonymous union that `$field` stands for.
+/// Declares accessors for another member of the anonymous union that `$field` represents.
 macro_rules! view {
     ($record:ident.$field:ident as $name:ident, $name_mut:ident: $ty:ty) => {
         impl $record {
@@ -83,7 +84,7 @@ macro_rules! view {
                 unsafe { &*(&raw const self.$field).cast() }
             }
 
-            /// The same, to write to.
+            /// Returns a mutable reference to this member of the anonymous C union.
             #[inline]
             pub fn $name_mut(&mut self) -> &mut $ty {
                 // SAFETY: as above.
@@ -93,7 +94,8 @@ macro_rules! view {
     };
 }
 
-/// Converts between an older release's struct and the bound one: these fields, and zeros for the rest.
+/// Declares conversions between an older release's struct and the struct in the bindings. They copy
+/// the listed fields and zero the rest.
 macro_rules! copy_fields {
     ($old:ident => $new:ident: $($field:ident,)*) => {
         impl $old {

@@ -1,5 +1,5 @@
-//! CUDA 13's calls, made with what an older driver has. Each has the contract of its namesake, and
-//! runs only where the driver has no symbol with that signature.
+//! Implements CUDA 13's functions on an older driver. Each adapter has the contract of the function
+//! of the same name, and runs only if the driver has no symbol with CUDA 13's signature.
 
 pub mod resources;
 #[cfg(opened_at_run_time = "cuda")]
@@ -20,7 +20,7 @@ impl Status for CUresult {
     const NOT_SUPPORTED: Self = NOT_SUPPORTED;
 }
 
-/// The number by which the older calls name the host.
+/// The device ordinal that means the host in the older functions.
 const HOST: CUdevice = CU_DEVICE_CPU;
 
 #[inline]
@@ -112,7 +112,7 @@ pub unsafe fn cuGraphExecUpdate(
     }
 }
 
-/// CUDA 11 fails for a name that it does not know, where later ones succeed and give null.
+/// For an unknown name, CUDA 11 fails, whereas later releases succeed and return a null pointer.
 #[inline]
 pub unsafe fn cuGetProcAddress(
     name: *const c_char,
@@ -137,9 +137,10 @@ pub unsafe fn cuStreamGetCtx_v2(
     context: *mut CUcontext,
     green: *mut CUgreenCtx,
 ) -> CUresult {
-    // SAFETY: the caller's promise, in which `green` may be null.
+    // SAFETY: the caller's promise, which allows `green` to be null.
     unsafe {
-        // Before CUDA 12.4 there is no green context. 12.4 cannot tell the primary one behind it.
+        // There are no green contexts before CUDA 12.4, and 12.4 cannot report the primary context
+        // behind a green context.
         let mut found = null_mut();
         match cuStreamGetGreenCtx(stream, &mut found) {
             CUresult::CUDA_SUCCESS | CUresult::CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND => {}
@@ -152,13 +153,13 @@ pub unsafe fn cuStreamGetCtx_v2(
     }
 }
 
-/// Makes `call` while `context` is current, unless that is null.
+/// Makes `call` with `context` current. If `context` is null, the current context is left as it is.
 #[inline]
 pub unsafe fn in_context(context: CUcontext, call: impl FnOnce() -> CUresult) -> CUresult {
     if context.is_null() {
         return call();
     }
-    // SAFETY: the caller's promise. The pop takes what the push has left.
+    // SAFETY: the caller's promise. The pop removes the context that the push added.
     unsafe {
         match cuCtxPushCurrent(context) {
             CUresult::CUDA_SUCCESS => match (call(), cuCtxPopCurrent(&mut null_mut())) {

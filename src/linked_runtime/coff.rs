@@ -1,13 +1,13 @@
-//! The table on Windows. A weak reference there would stop the linker from searching its libraries
-//! for the program's own references too. So each is an ordinary reference, with null as the
-//! `/alternatename` that the linker takes if no library has the symbol.
+//! The table of runtime functions on Windows. A weak reference would stop the linker from searching
+//! its libraries for that symbol, even for the program's own references. So each entry is an
+//! ordinary reference, with an `/alternatename` that is null if no library has the symbol.
 
 use core::ffi::c_void;
 
 use super::symbols;
 
 core::arch::global_asm!(
-    // The linker names it if the program's own code calls a function that no library has.
+    // This name appears in the linker's error if the program calls a function that no library has.
     ".globl no_cuda_runtime_is_linked",
     "no_cuda_runtime_is_linked = 0",
     r".macro optional_address symbol",
@@ -20,7 +20,7 @@ core::arch::global_asm!(
     ".balign 8",
     ".globl gpu_compute_sys_static_marks",
     "gpu_compute_sys_static_marks:",
-    // Weak, so that it takes nothing from an archive that the program does not use.
+    // Weak, so that it pulls no object out of an archive that the program does not otherwise use.
     ".weak NvOptimusEnablementCuda",
     ".quad NvOptimusEnablementCuda",
     "optional_address __cudaGetProcAddress",
@@ -34,8 +34,9 @@ core::arch::global_asm!(
     ".text",
 );
 
-/// An import library puts a function in the program too, which jumps to the DLL. So this asks for a
-/// symbol that only the static runtimes up to CUDA 13.0 have, and for one of all later ones.
+/// Whether the runtime is linked statically. Addresses cannot tell, because an import library also
+/// puts a stub for each function in the program. So this checks for two symbols that only static
+/// runtimes have: one up to CUDA 13.0, and one in all later releases.
 #[cfg(feature = "std")]
 pub(crate) fn is_static() -> bool {
     unsafe extern "C" {
@@ -44,7 +45,7 @@ pub(crate) fn is_static() -> bool {
     gpu_compute_sys_static_marks != [0; 2]
 }
 
-/// Windows binds no symbol that the linker did not find.
+/// Always true, because Windows binds no symbol at load time that the linker did not find.
 pub(super) fn is_in_linked_runtime(_address: *mut c_void) -> bool {
     true
 }

@@ -1,5 +1,5 @@
-//! The table on Linux, where it holds weak references. Those take nothing out of an archive, and
-//! make no shared library a dependency of the program.
+//! The table of runtime functions on Linux. Its entries are weak references, which pull no object
+//! out of an archive and make no shared library a dependency of the program.
 
 use core::ffi::{CStr, c_void};
 use core::mem::MaybeUninit;
@@ -20,13 +20,13 @@ core::arch::global_asm!(
     ".popsection",
 );
 
-// `dladdr` is there before glibc 2.34. The standard library links it.
+// Before glibc 2.34, `dladdr` is in libdl. With `std`, the standard library links libdl.
 #[cfg(not(feature = "std"))]
 #[link(name = "dl")]
 unsafe extern "C" {}
 
-/// Whether the runtime lies in the executable or `cdylib` that contains this crate. A tracer that is
-/// built on this crate defines the runtime's functions too, but exports them.
+/// Whether the runtime is in the executable or `cdylib` that contains this crate. A tracer built on
+/// this crate also defines the runtime's functions, but differs in that it exports them.
 pub(crate) fn is_static() -> bool {
     entry(ANCHOR).is_some_and(|anchor| {
         let (runtime, own) = (locate(anchor), locate(is_static as *mut c_void));
@@ -34,8 +34,9 @@ pub(crate) fn is_static() -> bool {
     })
 }
 
-/// The dynamic loader fills the entries that the linked runtime lacks from any library that it can
-/// see, such as PyTorch's runtime of another release. Only a tracer may stand in for a shared runtime.
+/// Whether `address` belongs to the linked runtime, or to a tracer that wraps a shared runtime. The
+/// dynamic loader fills entries that the linked runtime lacks from any visible library, such as
+/// PyTorch's runtime of another release, and those addresses must not be used.
 pub(super) fn is_in_linked_runtime(address: *mut c_void) -> bool {
     let Some(anchor) = entry(ANCHOR) else { return false };
     let owner: libc::Dl_info = locate(address);
@@ -49,7 +50,7 @@ fn is_a_runtime(object: &libc::Dl_info) -> bool {
     name.is_some_and(|name| name.starts_with(b"libcudart"))
 }
 
-/// All null in a program without a dynamic loader.
+/// Returns `dladdr`'s result for `address`. All fields are null if there is no dynamic loader.
 fn locate(address: *mut c_void) -> libc::Dl_info {
     let mut info = MaybeUninit::<libc::Dl_info>::zeroed();
     // SAFETY: `dladdr` only compares the address, and null is valid in each field.

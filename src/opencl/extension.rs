@@ -1,4 +1,5 @@
-//! Extension tables, and when a platform may fill one.
+//! Tables of extension functions, and the checks that a platform must pass before a table is
+//! filled.
 
 use core::ffi::{c_char, c_void};
 use core::fmt;
@@ -19,7 +20,7 @@ macro_rules! extension {
         with_newer! { $name, extension! { $(#[$doc])* $name at $revision; } $functions }
     };
     ($(#[$doc:meta])* $name:ident at $revision:expr; { $($function:ident: $pointer:ident,)* }) => {
-        /// One platform's functions of an extension.
+        /// The functions of an extension, as one platform implements them.
         ///
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default)]
@@ -28,7 +29,8 @@ macro_rules! extension {
         pub struct $name { $(pub $function: $pointer,)* }
 
         impl $name {
-            /// Looks the functions up. All are `None` where [`try_load`](Self::try_load) fails.
+            /// Looks up the extension's functions. If [`try_load`](Self::try_load) would fail,
+            /// every field is `None`.
             ///
             /// # Safety
             ///
@@ -39,12 +41,12 @@ macro_rules! extension {
                 unsafe { Self::try_load(platform) }.unwrap_or_default()
             }
 
-            /// Looks the functions up. One that the driver lacks is `None`.
+            /// Looks up the extension's functions. A function that the driver lacks is `None`.
             ///
             /// # Errors
             ///
-            /// Fails if neither the platform nor a device lists the extension at a revision with
-            /// these signatures, or if none of the functions is there.
+            /// Fails if neither the platform nor any of its devices lists the extension at a
+            /// revision with these signatures, or if none of the functions is found.
             ///
             /// # Safety
             ///
@@ -63,17 +65,18 @@ macro_rules! extension {
                 if has_any { Ok(table) } else { Err(extension.without_functions()) }
             }
 
-            /// Looks the functions up without asking what the platform offers.
+            /// Looks up the functions without checking that the platform supports the extension.
             ///
             /// # Safety
             ///
-            /// `platform` must be a valid platform of OpenCL 1.2 or later. `Some` proves nothing
-            /// here: call a function only if you know that the driver has it with this signature.
+            /// `platform` must be a valid platform of OpenCL 1.2 or later. A field may be `Some`
+            /// even if the platform lacks the function, so call a function only if you know that
+            /// the driver has it with this signature.
             #[inline]
             pub unsafe fn load_unchecked(platform: cl_platform_id) -> Self {
                 let extension = crate::opencl::extension::Extension(stringify!($name));
-                // SAFETY: the platform is valid, each name ends in a NUL, and an address is null
-                // or a function. Its signature is the concern of whoever calls it.
+                // SAFETY: the platform is valid, each name ends in a NUL, and an address is null or
+                // a function. Whoever calls the function is responsible for its signature.
                 unsafe {
                     Self {$(
                         $function: core::mem::transmute::<*mut core::ffi::c_void, $pointer>(
@@ -86,14 +89,14 @@ macro_rules! extension {
     };
 }
 
-/// An extension, by the name of its table.
+/// An extension, identified by the name of its table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Extension(pub(crate) &'static str);
 
 impl Extension {
-    /// Whether the platform offers it with the signatures of revision `bound`.
+    /// Checks that the platform supports the extension with the signatures of revision `bound`.
     ///
-    /// A non-null address is no proof of that: ICD loaders hand out their own entry points for
+    /// A non-null address does not prove that: ICD loaders return their own entry points for
     /// extensions that the platform lacks, and signatures change between revisions.
     ///
     /// # Safety
@@ -129,7 +132,7 @@ impl Extension {
         // SAFETY: both are the caller's promise.
         unsafe {
             if self.is_the_loaders() {
-                // ocl-icd answers for its own functions only when no platform is named.
+                // ocl-icd returns its own functions only from the lookup that takes no platform.
                 clGetExtensionFunctionAddress(function)
             } else {
                 clGetExtensionFunctionAddressForPlatform(platform, function)
@@ -142,26 +145,27 @@ impl Extension {
         ExtensionError { extension: self, reason: Reason::NoFunctions }
     }
 
-    /// No platform lists what the ICD loader itself provides.
+    /// Whether the ICD loader itself provides the extension. No platform lists such an extension.
     #[inline]
     fn is_the_loaders(self) -> bool {
         self.0.starts_with("cl_loader_")
     }
 
-    /// An extension that a platform may list in place of this one.
+    /// Returns an extension that a platform may list in place of this extension.
     #[inline]
     fn implied_by(self) -> Option<&'static str> {
         const FORMAT_QUERY: &str = "cl_intel_sharing_format_query";
         match self.0 {
-            // The one requires the other, and NVIDIA's 550 driver lists only the external one.
+            // The external extension requires this one, and NVIDIA's 550 driver lists only the
+            // external extension.
             "cl_khr_semaphore" => Some("cl_khr_external_semaphore"),
-            // The headers split this one by graphics API, but platforms list it whole.
+            // The headers split this extension by graphics API, but platforms list a single name.
             name => name.starts_with(FORMAT_QUERY).then_some(FORMAT_QUERY),
         }
     }
 }
 
-/// Why a platform did not fill an extension's table.
+/// The error returned when an extension's functions cannot be loaded for a platform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ExtensionError {
     extension: Extension,

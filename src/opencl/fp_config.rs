@@ -35,7 +35,7 @@ pub enum FPConfig {
 }
 
 impl FPConfig {
-    /// Every capability, in order.
+    /// Returns all capabilities, in declaration order.
     #[inline]
     pub const fn values() -> &'static [FPConfig] {
         &[
@@ -50,7 +50,7 @@ impl FPConfig {
         ]
     }
 
-    /// Its `CL_FP_*` bit.
+    /// Returns the capability's `CL_FP_*` bit.
     #[inline]
     pub const fn config(self) -> cl_device_fp_config {
         match self {
@@ -65,7 +65,7 @@ impl FPConfig {
         }
     }
 
-    /// The variant's name, which is also what `Display` prints.
+    /// Returns the variant's name, which is also what `Display` prints.
     #[inline]
     pub const fn name(self) -> &'static str {
         match self {
@@ -80,24 +80,25 @@ impl FPConfig {
         }
     }
 
-    /// Its index in [`values`](Self::values), which is not always the index of its bit.
+    /// Returns the index in [`values`](Self::values), which may differ from the position of the
+    /// bit.
     #[inline]
     pub const fn ordinal(self) -> usize {
         self as usize
     }
 
-    /// The capability with exactly this name.
+    /// Returns the capability with exactly this name.
     ///
     /// # Errors
     ///
-    /// Fails for anything else, including another case or stray spaces.
+    /// Fails for any other string, including one that differs only in case or whitespace.
     #[inline]
     pub fn value_of(name: &str) -> Result<FPConfig, ParseFPConfigError> {
         let found = Self::values().iter().find(|flag| flag.name() == name);
         found.copied().ok_or(ParseFPConfigError(()))
     }
 
-    /// The capabilities whose bits are set. Unknown bits are ignored.
+    /// Returns the set of capabilities whose bits are set in `bits`. Unknown bits are ignored.
     #[inline]
     pub fn values_of(bits: cl_device_fp_config) -> FPConfigSet {
         FPConfigSet(Self::values().iter().fold(0, |known, flag| known | (bits & flag.config())))
@@ -125,31 +126,31 @@ impl FromStr for FPConfig {
 pub struct FPConfigSet(cl_device_fp_config);
 
 impl FPConfigSet {
-    /// Whether `flag` is a member.
+    /// Whether the set contains `flag`.
     #[inline]
     pub const fn contains(self, flag: FPConfig) -> bool {
         self.0 & flag.config() != 0
     }
 
-    /// The members, in the order of [`FPConfig::values`].
+    /// Iterates over the capabilities in the set, in the order of [`FPConfig::values`].
     #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = FPConfig> + Clone {
         FPConfig::values().iter().copied().filter(move |flag| self.contains(*flag))
     }
 
-    /// The number of members.
+    /// Returns the number of capabilities in the set.
     #[inline]
     pub const fn len(self) -> usize {
         self.0.count_ones() as usize
     }
 
-    /// Whether there is no member, as for a precision that the device lacks.
+    /// Whether the set is empty, as it is for a precision that the device does not support.
     #[inline]
     pub const fn is_empty(self) -> bool {
         self.0 == 0
     }
 
-    /// The members' `CL_FP_*` bits.
+    /// Returns the set as a mask of `CL_FP_*` bits.
     #[inline]
     pub const fn bits(self) -> cl_device_fp_config {
         self.0
@@ -163,7 +164,7 @@ impl fmt::Debug for FPConfigSet {
     }
 }
 
-/// The error of parsing something that is not the name of an [`FPConfig`].
+/// The error returned when a string is not the name of an [`FPConfig`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ParseFPConfigError(());
 

@@ -1,4 +1,4 @@
-//! The extensions that a platform and its devices list.
+//! Queries the extensions that a platform and its devices list.
 
 use core::ffi::c_void;
 use core::ptr::null_mut;
@@ -10,10 +10,10 @@ use super::{
     clGetPlatformInfo,
 };
 
-/// The revision at which `name` is offered: one that `fits`, if any does. It is 0 if the platform
-/// is too old to report revisions.
+/// Returns the revision at which extension `name` is listed, preferring one that `fits` accepts.
+/// The revision is 0 if the platform is too old to report revisions.
 ///
-/// Devices go before their platform, whose list may be out of date, as PoCL 7.1's is.
+/// Devices take precedence over their platform, whose list may be out of date, as in PoCL 7.1.
 ///
 /// # Safety
 ///
@@ -35,7 +35,7 @@ pub(super) unsafe fn offered_revision(
     let of_device = |&device: &cl_device_id| {
         let [names, revisions] =
             [CL_DEVICE_EXTENSIONS, CL_DEVICE_EXTENSIONS_WITH_VERSION].map(|info| {
-                // SAFETY: as above, and the platform named this device.
+                // SAFETY: as above, and the platform returned this device.
                 Reply::to(&|size, out, needed| unsafe {
                     clGetDeviceInfo(device, info, size, out, needed)
                 })
@@ -58,7 +58,8 @@ pub(super) unsafe fn offered_revision(
     best.or_else(of_platform)
 }
 
-/// `None` if `names` lacks the extension, and 0 if only `revisions` does.
+/// Returns the revision of extension `name`: `None` if `names` lacks it, 0 if only `revisions`
+/// does.
 #[inline]
 fn revision_in(name: &str, names: &Reply, revisions: &Reply) -> Option<cl_version> {
     // SAFETY: any bytes are valid for either type.
@@ -71,14 +72,15 @@ fn revision_in(name: &str, names: &Reply, revisions: &Reply) -> Option<cl_versio
     Some(revisions.iter().find(is_named).map_or(0, |entry| entry.version))
 }
 
-/// The answer to a query, empty if it failed. It lives on C's heap, as `no_std` has no other.
+/// The result of a query, empty if the query failed. Uses C's heap, as `no_std` has no allocator.
 struct Reply {
     data: *mut c_void,
     size: usize,
 }
 
 impl Reply {
-    /// `query` takes a buffer's size, the buffer, and where to put the size that it needs.
+    /// Runs `query` once for the size and once for the data. `query` takes the buffer's size, the
+    /// buffer, and an output for the required size.
     #[inline]
     fn to(query: &dyn Fn(usize, *mut c_void, &mut usize) -> cl_int) -> Reply {
         let (mut reply, mut size) = (Reply { data: null_mut(), size: 0 }, 0);
@@ -99,7 +101,7 @@ impl Reply {
     unsafe fn items<T>(&self) -> &[T] {
         match self.size {
             0 => &[],
-            // SAFETY: `calloc` gave `size` initialised bytes, aligned for any C type.
+            // SAFETY: `calloc` returned `size` initialised bytes, aligned for any C type.
             size => unsafe { core::slice::from_raw_parts(self.data.cast(), size / size_of::<T>()) },
         }
     }

@@ -1,4 +1,4 @@
-//! The revisions of each extension whose functions have the bound signatures.
+//! The revisions of each extension whose function signatures match the bindings.
 //!
 //! The sources are each extension's version history and the history of `xml/cl.xml`, both in
 //! Khronos's OpenCL-Docs as of July 2026.
@@ -12,22 +12,24 @@ use super::{CL_MAKE_VERSION, CL_VERSION_MAJOR, CL_VERSION_MINOR, CL_VERSION_PATC
 pub(super) struct Revisions {
     first: cl_version,
     last: cl_version,
-    /// A number that no specification has, but that a driver reports for these signatures.
+    /// A revision that is in no specification, but that a driver reports for these signatures.
     misreported: Option<cl_version>,
 }
 
-/// No signature ever changed, and the specification promises that none will before 2.0.0.
+/// All revisions before 2.0.0, for an extension whose signatures have never changed. The
+/// specification promises that they will not change before 2.0.0.
 const BEFORE_2: Revisions = Revisions::between(0, last_of_major(1));
 
 impl Revisions {
-    /// Those of `extension`, which the headers have at revision `bound`.
+    /// Returns the compatible revisions of `extension`, which the headers declare at revision
+    /// `bound`.
     #[inline]
     pub(super) fn of(extension: &str, bound: cl_version) -> Revisions {
         let provisional = |first: u32, last: u32| {
             Revisions::between(CL_MAKE_VERSION(0, 9, first), CL_MAKE_VERSION(0, 9, last))
         };
         match extension {
-            // 0.9.5 gave each recording function a `properties` parameter.
+            // 0.9.5 added a `properties` parameter to each recording function.
             "cl_khr_command_buffer" => {
                 Revisions::between(CL_MAKE_VERSION(0, 9, 5), last_of_major(1))
             }
@@ -36,15 +38,15 @@ impl Revisions {
             "cl_khr_command_buffer_mutable_dispatch" => provisional(2, 5),
             "cl_khr_unified_svm" => provisional(0, 0),
             "cl_ext_image_requirements_info" => Revisions::only(CL_MAKE_VERSION(0, 5, 0)),
-            // 1.0.2 passes the address itself, where it had been a pointer to the address.
+            // 1.0.2 takes the address itself. Earlier revisions take a pointer to the address.
             "cl_ext_buffer_device_address" => {
                 Revisions::between(CL_MAKE_VERSION(1, 0, 2), last_of_major(1))
             }
             // 2.0.0 only added functions.
             "cl_khr_icd" => Revisions::between(0, last_of_major(2)),
-            // PoCL reports the version of OpenCL that took this extension in.
+            // PoCL reports the OpenCL version in which this extension became core.
             "cl_khr_il_program" => BEFORE_2.or(CL_MAKE_VERSION(2, 1, 0)),
-            // Their provisional revisions differ in constants, and in functions yet to be added.
+            // Their provisional revisions differ only in constants and in lacking some functions.
             "cl_khr_external_memory"
             | "cl_khr_external_semaphore"
             | "cl_khr_external_semaphore_sync_fd"
@@ -65,9 +67,9 @@ impl Revisions {
             | "cl_khr_suggested_local_work_size"
             | "cl_khr_terminate_context"
             | "cl_qcom_perf_hint" => BEFORE_2,
-            // The headers give it no number, and drivers report such an extension as 1.0.0.
+            // The headers state no revision, and drivers report such an extension as 1.0.0.
             _ if bound == 0 => BEFORE_2,
-            // The rest are newer than this file, so only the rules of numbering vouch for them.
+            // Any other extension is newer than this list, so rely on the versioning rules alone.
             _ if CL_VERSION_MAJOR(bound) == 0 => Revisions::only(bound),
             _ => Revisions::between(bound, last_of_major(CL_VERSION_MAJOR(bound))),
         }
@@ -113,7 +115,7 @@ impl fmt::Display for Revisions {
     }
 }
 
-/// Prints as `0.9.5`.
+/// A revision that displays in the form `0.9.5`.
 pub(super) struct Revision(pub(super) cl_version);
 
 impl fmt::Display for Revision {

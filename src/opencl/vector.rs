@@ -9,7 +9,7 @@ macro_rules! vectors {
     ($($scalar:ident: $two:ident $four:ident $eight:ident $sixteen:ident;)*) => {$(
         vectors!($scalar, $two 2, $four 4, $eight 8, $sixteen 16);
 
-        /// A vector of three is one of four, whose last element is then 0.
+        /// A three-element vector is stored as a four-element vector. The last element is set to 0.
         impl From<[$scalar; 3]> for $four {
             #[inline]
             fn from([x, y, z]: [$scalar; 3]) -> Self {

@@ -1,4 +1,4 @@
-//! Names in use that Khronos's current headers lack. Each group says where its values are from.
+//! Vendor and legacy names that Khronos's current headers lack. Each group states its source.
 
 use super::{
     cl_bitfield, cl_char, cl_context_properties, cl_device_info,
@@ -12,8 +12,8 @@ use super::{
 pub const CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV: cl_device_info = 0x4007;
 /// NVIDIA: the PCI bus, as a `cl_uint`.
 pub const CL_DEVICE_PCI_BUS_ID_NV: cl_device_info = 0x4008;
-/// NVIDIA: the 6 of the PCI address `0000:00:06.0`, as a `cl_uint`. It is no slot of the board, and
-/// does not hold the function's number, though `clinfo` reads it so.
+/// NVIDIA: the PCI device number (the 6 in `0000:00:06.0`), as a `cl_uint`. It is not a physical
+/// slot, and does not include the PCI function number, although `clinfo` decodes it that way.
 pub const CL_DEVICE_PCI_SLOT_ID_NV: cl_device_info = 0x4009;
 /// NVIDIA: the PCI domain, as a `cl_uint`.
 pub const CL_DEVICE_PCI_DOMAIN_ID_NV: cl_device_info = 0x400A;
@@ -35,7 +35,7 @@ pub const CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE: cl_context_properties = 
 pub const CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE: cl_gl_platform_info = 0x1000_0002;
 /// Apple: the devices behind all of a CGL context's virtual screens.
 pub const CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE: cl_gl_platform_info = 0x1000_0003;
-/// Apple: the error for a bad CGL context. Khronos uses the number for its own GL sharing.
+/// Apple: the error for an invalid CGL context. Khronos's GL sharing extension uses the same code.
 pub const CL_INVALID_GL_CONTEXT_APPLE: cl_int = -1000;
 
 // From `CL/cl_ext.h` in Debian's opencl-c-headers 3.0~2023.02.06.
@@ -50,16 +50,16 @@ pub const CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD: cl_uint = 1;
 pub const CL_MEM_USE_PERSISTENT_MEM_AMD: cl_mem_flags = 1 << 6;
 /// Starts a list of devices, for revision 0.9.0 of semaphores and external memory.
 pub const CL_DEVICE_HANDLE_LIST_KHR: cl_properties = 0x2051;
-/// Ends that list.
+/// Ends a list that [`CL_DEVICE_HANDLE_LIST_KHR`] starts.
 pub const CL_DEVICE_HANDLE_LIST_END_KHR: cl_properties = 0;
-/// Arm: the answer to `CL_EVENT_COMMAND_TERMINATION_REASON_ARM`.
+/// Arm: the result type of the `CL_EVENT_COMMAND_TERMINATION_REASON_ARM` query.
 pub type cl_command_termination_reason_arm = cl_uint;
 /// Imagination: the value of the property `CL_MEM_ALLOC_FLAGS_IMG`.
 pub type cl_mem_alloc_flags_img = cl_bitfield;
 
 record! {
     size = 24, align = 4;
-    /// AMD: the answer to `CL_DEVICE_TOPOLOGY_AMD`.
+    /// AMD: the result type of the `CL_DEVICE_TOPOLOGY_AMD` query.
     #[repr(C)]
     pub union cl_device_topology_amd {
         pub raw: cl_device_topology_amd_raw,
@@ -80,8 +80,8 @@ record! {
 
 record! {
     size = 24, align = 4;
-    /// AMD: a topology whose `type_` is [`CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD`]. A bus above 127 is
-    /// negative here, so read it `as u8`.
+    /// AMD: a topology whose `type_` is [`CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD`]. `bus` is signed, so
+    /// cast it with `as u8` to read a bus number above 127.
     #[derive(Debug, PartialEq)]
     #[repr(C)]
     pub struct cl_device_topology_amd_pcie {

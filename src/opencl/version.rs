@@ -10,7 +10,7 @@ pub use self::{
     CL_VERSION_MINOR as CL_VERSION_MINOR_KHR, CL_VERSION_PATCH as CL_VERSION_PATCH_KHR,
 };
 
-/// Packs a version.
+/// Packs major, minor and patch numbers into a [`cl_version`].
 #[inline]
 pub const fn CL_MAKE_VERSION(major: cl_uint, minor: cl_uint, patch: cl_uint) -> cl_version {
     ((major & CL_VERSION_MAJOR_MASK) << (CL_VERSION_MINOR_BITS + CL_VERSION_PATCH_BITS))
@@ -18,19 +18,19 @@ pub const fn CL_MAKE_VERSION(major: cl_uint, minor: cl_uint, patch: cl_uint) -> 
         | (patch & CL_VERSION_PATCH_MASK)
 }
 
-/// The first number of a version.
+/// Returns the major number of `version`.
 #[inline]
 pub const fn CL_VERSION_MAJOR(version: cl_version) -> cl_uint {
     version >> (CL_VERSION_MINOR_BITS + CL_VERSION_PATCH_BITS)
 }
 
-/// The second number of a version.
+/// Returns the minor number of `version`.
 #[inline]
 pub const fn CL_VERSION_MINOR(version: cl_version) -> cl_uint {
     (version >> CL_VERSION_PATCH_BITS) & CL_VERSION_MINOR_MASK
 }
 
-/// The third number of a version.
+/// Returns the patch number of `version`.
 #[inline]
 pub const fn CL_VERSION_PATCH(version: cl_version) -> cl_uint {
     version & CL_VERSION_PATCH_MASK

@@ -5,8 +5,9 @@ use locate::catalog::{LIBRARIES, Status};
 use super::model::{Api, Enumerator, Shape};
 use super::types::Type;
 
-/// The Rust enums. Where a library could write one, [`Api::settle_enums`] puts its integer type.
-/// Any enum that is not listed becomes a newtype, which is sound for every value, so add none.
+/// The C enums that become Rust enums. Wherever a library could write one, [`Api::settle_enums`]
+/// substitutes its integer type. Do not extend the list: any other enum becomes a newtype, which is
+/// sound for every value.
 const CALLER_WRITTEN: &str = "
     cudaDeviceAttr cudaDeviceP2PAttr cudaLimit cudaMemPoolAttr cudaMemcpyKind libraryPropertyType_t
     curandDirectionVectorSet curandOrdering curandRngType
@@ -19,7 +20,7 @@ const CALLER_WRITTEN: &str = "
 /// Caller-written enums that may never grow, because users match on them exhaustively.
 const EXHAUSTIVE: [&str; 3] = ["curandMethod", "cublasSideMode_t", "cublasDiagType_t"];
 
-/// Sets of flags whose names don't say so.
+/// Enums that are bit flags, although their names do not say so.
 const FLAGS: [&str; 4] = [
     "cublasMath_t",
     "cublasLtEpilogue_t",
@@ -27,7 +28,7 @@ const FLAGS: [&str; 4] = [
     "cudaEmulationSpecialValuesSupport_t",
 ];
 
-/// The bits of what a function that returns a plain enum returns when it cannot be called.
+/// The value that a function returns when it cannot be called, if its result is a non-status enum.
 pub const NO_CONSTANT: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,7 +66,7 @@ pub fn status(name: &str) -> Option<&'static Status> {
     LIBRARIES.iter().filter_map(|library| library.status.as_ref()).find(|it| it.name == name)
 }
 
-/// The integer type, the same on every target, if one holds all values.
+/// Returns the 32-bit integer type that holds all values, if any. It is the same on every target.
 pub fn repr(enumerators: &[Enumerator]) -> Option<&'static str> {
     if enumerators.iter().all(|each| u32::try_from(each.value).is_ok()) {
         Some("u32")
@@ -74,7 +75,7 @@ pub fn repr(enumerators: &[Enumerator]) -> Option<&'static str> {
     }
 }
 
-/// Whether the enumerator counts the others, and so moves between releases.
+/// Whether the enumerator is a count of the others, whose value changes between releases.
 pub fn is_sentinel(name: &str) -> bool {
     [
         "_END",
@@ -92,8 +93,8 @@ pub fn is_sentinel(name: &str) -> bool {
     .any(|end| name.ends_with(end))
 }
 
-/// Sorts by value. Of several names for one value, `Debug` prints the first. The sort is stable, so
-/// that is not an alias that the header adds at the end, or a name that a later release dropped.
+/// Sorts by value. If several names share a value, `Debug` prints the first. The sort is stable, so
+/// the first is never an alias that the header appends, or a name that a later release dropped.
 pub fn sort(enumerators: &mut [Enumerator]) {
     // In a Rust enum the first name is the variant, so that must never change.
     const SECOND_CHOICE: [&str; 6] =
@@ -105,8 +106,9 @@ pub fn sort(enumerators: &mut [Enumerator]) {
 }
 
 impl Api {
-    /// Sorts enumerators, and makes the Rust enums sound: they lose the counts that move, which are no
-    /// valid argument, and give way to their integer type wherever a library could write them.
+    /// Sorts enumerators and makes the Rust enums sound. Removes their sentinels, which change
+    /// between releases and are not valid arguments, and substitutes the integer type wherever a
+    /// library could write such an enum.
     pub(super) fn settle_enums(&mut self) {
         for (name, shape) in &mut self.items {
             if let Shape::Enum(enumerators) = shape {
@@ -135,7 +137,7 @@ impl Api {
         }
     }
 
-    /// If the name is that of a Rust enum, or a typedef of one.
+    /// Returns the integer type of `name` if it is a Rust enum or a typedef of one.
     fn integer_of_rust_enum(&self, name: &str) -> Option<Type> {
         match self.shape(name)? {
             Shape::Enum(all) if Form::of(name).is_rust_enum() => repr(all).map(Type::called),

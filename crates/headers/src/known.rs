@@ -1,8 +1,8 @@
-//! The index of the checked-in items, by which a build tells what installed headers add.
+//! The index of the checked-in items, which a build uses to find what the installed headers add.
 //!
-//! Its first line is the age of the newest pinned headers. Each other line is a name and a digest,
-//! then an item's module. A member's name is `Parent::member`. It has no module, and neither has a
-//! function that is declared but not exported.
+//! The first line is the [`age`] of the newest pinned headers. Each other line has a name, a digest
+//! and the item's module. A member is named `Parent::member`. Members have no module, and neither
+//! do functions that are declared but not exported.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -18,17 +18,17 @@ pub struct Known<'a> {
     entries: HashMap<&'a str, (i128, &'a str)>,
 }
 
-/// The index's name in `src/generated/`.
+/// Returns the index's file name in `src/generated/`.
 pub fn index_file(family: Family) -> String {
     format!("{}.index", family.title().to_lowercase())
 }
 
-/// A number that grows from one release of the headers to the next.
+/// Returns a number that increases from one release of the headers to the next.
 pub fn age(api: &Api) -> Option<i128> {
     if api.family == Family::OpenCl { opencl::age(api) } else { cuda::age(api) }
 }
 
-/// The number in an item that installed headers may change: a version macro's value, or the
+/// Returns the number in an item that installed headers may change: a version macro's value, or the
 /// length of the array in a cuBLASLt `*Opaque_t`.
 pub fn moving_number(name: &str, shape: &Shape) -> Option<i128> {
     match shape {
@@ -47,19 +47,20 @@ pub fn moving_number(name: &str, shape: &Shape) -> Option<i128> {
     }
 }
 
-/// Differs, short of a collision, if the declaration does.
+/// Returns a digest that changes when the declaration changes, barring a hash collision.
 pub fn digest(name: &str, shape: &Shape) -> i128 {
     // FNV-1a, as std's hashers may differ from one compiler to the next.
     let mix = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
     let text = match shape {
-        // It has the release's number in it, and stays with the struct as that is bound.
+        // Ignore an initialiser's values: they include the release number, and must keep matching
+        // the struct in the bindings.
         Shape::Constant(ty, Value::Fields(_)) => ty.to_string(),
         _ => shape.to_string(),
     };
     moving_number(name, shape).unwrap_or_else(|| text.bytes().fold(0x811C_9DC5, mix).into())
 }
 
-/// The enumerators or the table's functions, each with its digest.
+/// Returns an enum's enumerators or an extension table's functions, each with its digest.
 pub fn members(shape: &Shape) -> Vec<(&str, i128)> {
     match shape {
         Shape::Enum(all) => {
@@ -70,12 +71,13 @@ pub fn members(shape: &Shape) -> Vec<(&str, i128)> {
     }
 }
 
-/// The index of `bound`, whose newest headers declare `newest` and the functions in `unexported`.
+/// Builds the index of `bound`. Its newest headers declare `newest` and the `unexported` functions.
 pub fn index(bound: &Api, newest: &Api, unexported: &BTreeMap<String, Shape>) -> String {
     let placement = Placement::of(bound);
     let mut text: String = format!("{}\n", age(newest).unwrap_or_default());
     for (name, shape) in &bound.items {
-        // Headers are compared with headers: a renamed function may be bound as one of its own.
+        // Use the headers' declaration, because a build compares the digest with other headers. A
+        // macro that renames a function may be bound as a separate function.
         let declared = newest.shape(name).filter(|_| matches!(shape, Shape::Function(_)));
         let digest: i128 = digest(name, declared.unwrap_or(shape));
         text += &format!("{name} {digest} {}\n", placement.module(name));
@@ -83,7 +85,7 @@ pub fn index(bound: &Api, newest: &Api, unexported: &BTreeMap<String, Shape>) ->
             text += &format!("{name}::{member} {digest}\n");
         }
     }
-    // Listed, so that a build does not take them for new functions.
+    // List these too, so that a build does not mistake them for new functions.
     for (name, shape) in unexported.iter().filter(|(name, _)| bound.shape(name).is_none()) {
         text += &format!("{name} {}\n", digest(name, shape));
     }
@@ -91,7 +93,7 @@ pub fn index(bound: &Api, newest: &Api, unexported: &BTreeMap<String, Shape>) ->
 }
 
 impl<'a> Known<'a> {
-    /// `None` if the text is no index.
+    /// Parses an index. Returns `None` if the text is malformed.
     pub fn read(index: &'a str) -> Option<Known<'a>> {
         let mut lines = index.lines();
         let mut known = Known { age: Some(lines.next()?.parse().ok()?), entries: HashMap::new() };
@@ -111,7 +113,7 @@ impl<'a> Known<'a> {
         self.entries.get(name).map(|(_, module)| *module)
     }
 
-    /// The digests of the item's members.
+    /// Returns the digests of the members of `parent`.
     pub fn member_digests(&self, parent: &str) -> Vec<i128> {
         let start: String = format!("{parent}::");
         let members = self.entries.iter().filter(|(name, _)| name.starts_with(&start));

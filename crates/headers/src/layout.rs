@@ -1,4 +1,4 @@
-//! Where things lie in memory on 64-bit Linux.
+//! Computes sizes, alignments and offsets on 64-bit Linux.
 
 use super::model::{Api, Field, Record, Shape};
 use super::types::Type;
@@ -10,7 +10,7 @@ pub struct Layout {
 }
 
 impl Api {
-    /// `None` for a type whose size C does not tell.
+    /// Returns the layout of `ty`, or `None` for an incomplete type.
     pub fn layout(&self, ty: &Type) -> Option<Layout> {
         let natural = |size: usize| Some(Layout { size, align: size });
         match self.resolve(ty) {
@@ -28,7 +28,7 @@ impl Api {
         }
     }
 
-    /// Each field with its offset.
+    /// Returns each field of `record` with its offset.
     pub fn offsets<'a>(&self, record: &'a Record) -> Vec<(usize, &'a Field)> {
         let mut end: usize = 0;
         let mut placed: Vec<(usize, &Field)> = Vec::new();
@@ -42,7 +42,7 @@ impl Api {
         placed
     }
 
-    /// Whether each byte of a value is initialised, and any bytes make a value.
+    /// Whether `ty` has no padding, and every bit pattern is a valid value.
     pub fn is_plain_bytes(&self, ty: &Type) -> bool {
         match (self.resolve(ty), self.definition(ty)) {
             (_, Some((_, Shape::Record(record)))) => {

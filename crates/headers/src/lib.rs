@@ -1,9 +1,12 @@
-//! Headers in, Rust declarations out: `parse` gives a `model`, `verify` checks it, `emit` writes it.
+//! Turns C headers into Rust declarations: `parse` builds a `model`, `verify` checks it, and `emit`
+//! writes it.
 //!
-//! **This crate is internal to `gpu-compute-sys`, and promises nothing.** Any release may change it.
+//! **This crate is internal to `gpu-compute-sys` and has no stable API.** Any release may change
+//! it.
 //!
-//! It reads no Cargo variable, so that the build script and `cargo xtask regenerate` share it. The
-//! latter unites releases; the build script only adds what is `newer` than the `known` items.
+//! It reads no Cargo variable, so that the build script and `cargo xtask regenerate` can share it.
+//! `regenerate` merges several releases. The build script only adds the items that are `newer` than
+//! the checked-in, `known` items.
 
 mod cuda;
 pub mod emit;
@@ -21,8 +24,8 @@ pub mod verify;
 
 use locate::catalog::{Entry, Family};
 
-/// Reads `libraries` from one release of the family's headers. Also gives the names that have no
-/// Rust form.
+/// Reads `libraries` from one release of the family's headers. Also returns the names that cannot
+/// be expressed in Rust.
 pub fn read(
     headers: &parse::Headers,
     family: Family,

@@ -1,4 +1,4 @@
-//! One set of declarations: those of a release, or the ones that are bound.
+//! The model of a set of declarations: either those of one release, or those in the bindings.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,9 +11,9 @@ use super::types::{Signature, Type};
 pub struct Api {
     pub family: Family,
     pub items: BTreeMap<String, Shape>,
-    /// What brought each name into OpenCL.
+    /// The OpenCL version or extension that introduced each name.
     pub origins: BTreeMap<String, Origin>,
-    /// The export of each function that has one with the release in its name.
+    /// Maps a function to its exported symbol, if the symbol has the release in its name.
     pub exported_as: BTreeMap<String, String>,
     /// The owner of each type that lacks its library's prefix, such as `syevjInfo_t`.
     pub unprefixed: BTreeMap<String, (&'static Entry, &'static Module)>,
@@ -32,13 +32,13 @@ pub enum Shape {
     Typedef(Type),
     /// A macro that gives a function another name.
     Rename(String),
-    /// A struct that C never shows, only points to.
+    /// An incomplete struct, which is only used through pointers.
     Opaque,
     Record(Record),
     Enum(Vec<Enumerator>),
-    /// Its name is its symbol, unless [`Api::exported_as`] has another.
+    /// A function. Its symbol is its name, unless [`Api::exported_as`] lists another.
     Function(Signature),
-    /// An OpenCL extension's table, by the names of its functions.
+    /// An OpenCL extension's table, as the names of its functions.
     Extension(Vec<String>),
 }
 
@@ -47,9 +47,9 @@ pub enum Value {
     Integer(i128),
     Float(f32),
     Double(f64),
-    /// As a C literal spells it, with the quotes.
+    /// A string as a C literal, including the quotes.
     Text(String),
-    /// One of the constant's own enum.
+    /// An enumerator of the constant's enum type.
     Enumerator(String),
     /// An initialiser, with a value for each field of the constant's struct.
     Fields(Vec<Value>),
@@ -63,7 +63,7 @@ pub struct Record {
     /// Size and alignment on 64-bit Linux, as clang computed them.
     pub size: usize,
     pub align: usize,
-    /// Whether it needs more alignment than its fields give it.
+    /// Whether the record has a stricter alignment than its fields require.
     pub is_over_aligned: bool,
 }
 
@@ -77,9 +77,10 @@ pub struct Field {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Role {
     Plain,
-    /// A struct or union without a name, whose members C shows as the parent's.
+    /// An unnamed struct or union, whose members C treats as members of the parent.
     Anonymous,
-    /// The member that spans an anonymous union. The others are views of it.
+    /// The member that covers a whole anonymous union. Holds the other members, which become views:
+    /// accessor methods that reinterpret this field.
     Spanning(Vec<Field>),
 }
 
@@ -100,12 +101,12 @@ impl Api {
         }
     }
 
-    /// The library and the module that an item belongs to.
+    /// Returns the library and the module that an item belongs to.
     pub fn owner(&self, name: &str) -> (&'static Entry, &'static Module) {
         self.unprefixed.get(name).copied().unwrap_or_else(|| self.family.owner(name))
     }
 
-    /// False for the types of CUDA that an add-on uses.
+    /// Whether the item belongs to this family. False for the CUDA types that an add-on uses.
     pub fn defines(&self, name: &str) -> bool {
         Family::of(self.owner(name).0) == self.family
     }
@@ -126,13 +127,13 @@ impl Api {
         ty
     }
 
-    /// The struct, union or enum that a type is, with its own name.
+    /// Returns the name and shape of the struct, union or enum that `ty` resolves to.
     pub fn definition<'a>(&'a self, ty: &'a Type) -> Option<(&'a str, &'a Shape)> {
         let name: &str = self.resolve(ty).name()?;
         Some((name, self.shape(name)?))
     }
 
-    /// The symbol that a C program reaches by this name, and its signature.
+    /// Returns the symbol that a C program calls when it uses `name`, and the symbol's signature.
     pub fn function<'a>(&'a self, name: &'a str) -> Option<(&'a str, &'a Signature)> {
         match self.shape(name)? {
             Shape::Function(signature) => Some((name, signature)),
@@ -141,7 +142,7 @@ impl Api {
         }
     }
 
-    /// The value of an integer constant.
+    /// Returns the value of an integer constant.
     pub fn number(&self, name: &str) -> Option<i128> {
         match self.shape(name)? {
             Shape::Constant(_, Value::Integer(value)) => Some(*value),
@@ -149,7 +150,7 @@ impl Api {
         }
     }
 
-    /// The constant that C's programs start this struct with.
+    /// Returns the constant that C programs initialise the struct `record` with.
     pub fn initializer_of(&self, record: &str) -> Option<&str> {
         self.items.iter().find_map(|(name, shape)| match shape {
             Shape::Constant(ty, Value::Fields(_)) if self.resolve(ty).name() == Some(record) => {
@@ -159,7 +160,7 @@ impl Api {
         })
     }
 
-    /// `names`, and all that they need in turn.
+    /// Returns `names` and all items that they depend on, directly or indirectly.
     pub fn reached_from<'a>(&'a self, mut names: Vec<&'a str>) -> BTreeSet<&'a str> {
         let mut reached: BTreeSet<&str> = BTreeSet::new();
         while let Some(name) = names.pop() {
@@ -172,7 +173,7 @@ impl Api {
 }
 
 impl Shape {
-    /// The other items that this one needs.
+    /// Returns the names of the items that this item refers to.
     pub fn dependencies(&self) -> Vec<&str> {
         let mut names: Vec<&str> = Vec::new();
         match self {

@@ -6,21 +6,21 @@ use locate::catalog::{DRIVER, Entry, LIBRARIES};
 
 use super::model::{Api, Family};
 
-/// The private module of the driver's types that other libraries use, such as `CUstream_st`.
+/// The private module for driver types that other libraries also use, such as `CUstream_st`.
 pub const SHARED: &str = "shared";
 
-/// The family's modules in `src/generated/`.
+/// Returns the family's modules in `src/generated/`.
 pub fn of(family: Family) -> Vec<&'static str> {
     let modules = family.libraries().flat_map(|library| library.modules);
     modules.map(|module| module.name).chain((family == Family::Cuda).then_some(SHARED)).collect()
 }
 
-/// The library that a module belongs to. `None` for [`SHARED`].
+/// Returns the library that a module belongs to, or `None` for [`SHARED`].
 pub fn library_of(module: &str) -> Option<&'static Entry> {
     LIBRARIES.iter().copied().find(|library| library.modules.iter().any(|each| each.name == module))
 }
 
-/// Places the items of one [`Api`].
+/// Assigns the items of one [`Api`] to modules.
 pub struct Placement<'a> {
     api: &'a Api,
     shared: BTreeSet<&'a str>,

@@ -1,4 +1,4 @@
-//! What to take from the Khronos headers.
+//! Reads the OpenCL API from the Khronos headers.
 
 mod constants;
 pub mod errors;
@@ -16,14 +16,14 @@ use outline::{Macro, Outline};
 /// The struct behind `cl_icd_dispatch`.
 const DISPATCH: &str = "_cl_icd_dispatch";
 
-/// Its functions are for a layer to export, so only their pointer types are bound.
+/// The extension whose functions a layer exports. Only their pointer types are bound.
 const LAYERS: &str = "cl_loader_layers";
 
-/// Extensions whose functions the ICD loader exports, besides their tables.
+/// Extensions whose functions the ICD loader exports. They are bound both directly and in tables.
 const EXPORTED_EXTENSIONS: [&str; 4] =
     ["cl_khr_gl_sharing", "cl_khr_gl_event", "cl_khr_egl_image", "cl_khr_egl_event"];
 
-/// Reads one release of the headers. Also gives the names that have no Rust form.
+/// Reads one release of the headers. Also returns the names that cannot be expressed in Rust.
 pub fn read(headers: &Headers) -> Result<(Api, Vec<String>), String> {
     let mut names: Vec<&str> = OPENCL.modules[0].headers.to_vec();
     // The outline needs each header after those it includes.
@@ -67,12 +67,12 @@ pub fn read(headers: &Headers) -> Result<(Api, Vec<String>), String> {
     Ok((api, unsupported))
 }
 
-/// How many extensions the headers name. They carry no version, so this tells their age.
+/// Returns the number of extensions in the headers. They have no version, so this orders releases.
 pub fn age(api: &Api) -> Option<i128> {
     Some(api.items.keys().filter(|name| name.ends_with("_EXTENSION_NAME")).count() as i128)
 }
 
-/// The constant that holds an extension's revision.
+/// Returns the name of the constant that holds an extension's revision.
 pub fn revision_constant(extension: &str) -> String {
     format!("{}_EXTENSION_VERSION", extension.to_uppercase())
 }
@@ -85,7 +85,7 @@ pub fn only_gained_slots(name: &str, newer: &Record, older: &Record) -> bool {
         && newer.fields.iter().zip(&older.fields).all(is_kept)
 }
 
-/// The array `s` spans a vector's union, and the other members are views of it.
+/// Reduces each vector union to a struct with only the array `s`, which the other members alias.
 fn keep_only_the_lanes_of_vectors(api: &mut Api) {
     let mut views: Vec<String> = Vec::new();
     for (name, shape) in &mut api.items {
@@ -98,14 +98,15 @@ fn keep_only_the_lanes_of_vectors(api: &mut Api) {
             _ => {}
         }
     }
-    // `__cl_float4` and its like are the compiler's own vectors, which only those members used.
+    // `__cl_float4` and similar types are compiler vectors, which only the removed members used.
     api.items.retain(|name, _| {
         !name.starts_with("__cl_") && !views.iter().any(|view| name.starts_with(view))
     });
 }
 
-/// Two slots of the dispatch table are unions of a function and a tag. The tag becomes a view, so
-/// that each slot has its function's name. It is as wide, and a function pointer may hold any bits.
+/// Replaces the two dispatch table slots that are unions of a function and a tag with the function,
+/// so that each slot has its function's name. The tag becomes a view, which is sound because it has
+/// the same size and a function pointer may hold any bits.
 fn flatten_tagged_slots(api: &mut Api) {
     let Some(Shape::Record(mut table)) = api.shape(DISPATCH).cloned() else { return };
     for slot in table.fields.iter_mut().filter(|slot| slot.role == Role::Anonymous) {
@@ -120,7 +121,7 @@ fn flatten_tagged_slots(api: &mut Api) {
     api.insert(DISPATCH, Shape::Record(table));
 }
 
-/// `clFoo_t` is a function type, which Rust lacks. `clFoo_fn`, the pointer to it, stays.
+/// Removes each function type `clFoo_t`, which Rust cannot express. Keeps the pointer `clFoo_fn`.
 fn drop_function_typedefs(api: &mut Api) {
     let is_function_type = |name: &str| name.ends_with("_t") && !name.starts_with("cl_");
     let pointers: Vec<String> =

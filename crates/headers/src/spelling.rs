@@ -1,4 +1,4 @@
-//! Types and values as Rust spells them. With `{:#}`, parameters have no names.
+//! Formats types and values as Rust source. `{:#}` omits parameter names.
 
 use std::fmt::{Display, Formatter, Result};
 
@@ -31,7 +31,7 @@ impl Display for Type {
     }
 }
 
-/// The parameters and the result.
+/// Formats the parameter list and the result type.
 impl Display for Signature {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         out.write_str("(")?;
@@ -50,7 +50,7 @@ impl Display for Signature {
     }
 }
 
-/// All that a program can tell of a declaration, for comparisons and messages.
+/// Describes everything that a program can observe of a declaration, for comparisons and messages.
 impl Display for Shape {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         match self {
@@ -80,7 +80,7 @@ impl Display for Field {
     }
 }
 
-/// A constant's value as an expression of its type.
+/// Formats a constant's value as a Rust expression of type `ty`.
 pub fn literal(api: &Api, ty: &Type, value: &Value) -> String {
     match value {
         Value::Integer(value) => integer(api, ty, *value),
@@ -98,7 +98,7 @@ pub fn literal(api: &Api, ty: &Type, value: &Value) -> String {
     }
 }
 
-/// Converts as C would.
+/// Formats an integer, converted to `ty` by C's rules.
 fn integer(api: &Api, ty: &Type, value: i128) -> String {
     let scalar = match api.resolve(ty) {
         Type::Scalar(scalar) => scalar,

@@ -22,7 +22,7 @@ pub enum Type {
 #[derive(Debug, PartialEq)]
 pub struct Scalar {
     pub name: &'static str,
-    /// On 64-bit Linux.
+    /// The size in bytes on 64-bit Linux.
     pub size: usize,
     pub class: Class,
 }
@@ -63,7 +63,7 @@ static SCALARS: &[Scalar] = scalars! {
 };
 
 impl Type {
-    /// The type that one word of Rust names.
+    /// Returns the type that the Rust identifier `name` refers to.
     pub fn called(name: &str) -> Type {
         match SCALARS.iter().find(|scalar| scalar.name == name) {
             Some(scalar) => Type::Scalar(scalar),
@@ -84,7 +84,7 @@ impl Type {
         }
     }
 
-    /// Adds the items that this type spells out to `names`.
+    /// Adds the names of the items that this type refers to directly to `names`.
     pub fn collect_names<'a>(&'a self, names: &mut Vec<&'a str>) {
         match self {
             Type::Named(name) => names.push(name),
@@ -94,7 +94,7 @@ impl Type {
         }
     }
 
-    /// Replaces each named type within this one for which `replacement` gives another.
+    /// Replaces each named type within this type for which `replacement` returns `Some`.
     pub fn replace_names(&mut self, replacement: &dyn Fn(&str) -> Option<Type>) {
         match self {
             Type::Named(name) => {
@@ -114,7 +114,7 @@ impl Type {
 }
 
 impl Signature {
-    /// The parameters' types, then the result's.
+    /// Returns the parameter types, then the result type.
     pub fn types(&self) -> impl Iterator<Item = &Type> {
         self.parameters.iter().map(|parameter| &parameter.ty).chain([&self.result])
     }

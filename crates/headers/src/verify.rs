@@ -1,14 +1,15 @@
-//! What must hold of every item before it is emitted.
+//! Checks that every item must pass before it is emitted.
 
 use super::enums::{self, Form};
 use super::model::{Api, Family, Record, Shape, Value};
 use super::types::Type;
 
 impl Api {
-    /// Removes the items that would be unsound or fail to compile, and gives each with its fault.
+    /// Removes the items that would be unsound or fail to compile, and returns each name and
+    /// reason.
     pub fn remove_unsound_items(&mut self) -> Vec<(String, String)> {
         let mut removed: Vec<(String, String)> = Vec::new();
-        // A removal can take the ground from under other items, hence the loop.
+        // Removing an item can invalidate the items that depend on it, hence the loop.
         loop {
             let faulty =
                 |(name, shape): (&String, &Shape)| Some((name.clone(), self.fault(shape)?));
@@ -65,7 +66,8 @@ impl Api {
         written.map(|name| format!("lets the library write {name}, a Rust enum"))
     }
 
-    /// `is_written` says whether the library may write a value of `ty` itself.
+    /// Finds a Rust enum in `ty` that the library could write. `is_written` says whether the
+    /// library may write a value of `ty` itself.
     fn written_rust_enum<'a>(&'a self, ty: &'a Type, is_written: bool) -> Option<&'a str> {
         match self.resolve(ty) {
             Type::Named(name) => (is_written && Form::of(name).is_rust_enum()).then_some(name),
@@ -78,7 +80,8 @@ impl Api {
         }
     }
 
-    /// Whether `src/missing.rs` has a value of this type, or it is an enum with a value to spare.
+    /// Whether `src/missing.rs` has a fallback for `ty`, or `ty` is an enum that does not use the
+    /// value `NO_CONSTANT`.
     fn can_report_failure(&self, ty: &Type) -> bool {
         match self.resolve(ty) {
             Type::Void | Type::Pointer { is_const: false, .. } => true,

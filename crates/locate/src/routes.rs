@@ -1,11 +1,12 @@
-//! Which symbol a function's name reaches. The loader asks at a first call, and the build script
-//! for a library that is linked where there is no loader to ask.
+//! Maps a function's name to the symbol to call. The `loader` module uses this on a function's
+//! first call. The build script uses it for a linked library whose symbols are not looked up at run
+//! time.
 
-/// A line for each of a library's functions that differ between releases.
+/// A table with a line for each of a library's functions that differ between releases.
 ///
-/// A bare name is its own symbol, which some releases lack. After `name:` come the symbols to try.
-/// `symbol@12` has the bound ABI in CUDA 12, and `+function` is one that an adapter calls instead.
-/// As text it needs no relocations, which would triple its size in a program.
+/// A bare name is its own symbol, which some releases lack. `name:` is followed by the symbols to
+/// try. `symbol@12` has the bindings' ABI in CUDA 12, and `+function` is a function that an adapter
+/// calls instead. The table is text to avoid relocations, which would triple its size in a program.
 #[derive(Clone, Copy)]
 pub struct Routes<'a>(pub &'a str);
 
@@ -14,7 +15,7 @@ impl<'a> Routes<'a> {
         self.0.lines().filter(|line| !line.starts_with('#')).filter_map(|it| it.split(':').next())
     }
 
-    /// The symbols that would have the right ABI for `name`, best first.
+    /// Returns the symbols that have the right ABI for `name`, best first.
     pub fn symbols(self, name: &'a str, cuda_major: Option<u32>) -> impl Iterator<Item = &'a str> {
         self.words(name).filter_map(move |word| match word.split_once('@') {
             Some((symbol, major)) => (major.parse().ok() == cuda_major).then_some(symbol),
@@ -22,7 +23,8 @@ impl<'a> Routes<'a> {
         })
     }
 
-    /// The functions that its adapter calls, if it has one. Each release needs one of them.
+    /// Returns the functions that the adapter for `name` calls, if there is an adapter. Each
+    /// release needs one of them.
     pub fn adapter_calls(self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.words(name).filter_map(|word| word.strip_prefix('+'))
     }

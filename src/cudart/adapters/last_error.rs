@@ -1,4 +1,4 @@
-//! The thread's last error, where this crate gave it and the runtime never saw the call.
+//! Tracks the thread's last error for failures that this crate returns without calling the runtime.
 //!
 //! The program's C code shares the runtime's own last error, so nothing here clears an error that
 //! this crate did not cause.
@@ -7,11 +7,11 @@ use crate::generated::cudart::{cudaError, cudaGetLastError, cudaPeekAtLastError}
 
 const SUCCESS: cudaError = cudaError::cudaSuccess;
 
-/// A status of this crate's, and the runtime's last error at that time. It counts as the later of
-/// the two until the runtime's changes.
+/// A status that this crate returned, and the runtime's last error at that time. The first element
+/// is reported as the last error until the runtime's last error changes.
 type Override = [cudaError; 2];
 
-/// Stores the thread's override, and returns the one before.
+/// Sets the thread's override and returns the previous override.
 #[cfg(feature = "std")]
 #[inline]
 fn replace_override(new: Option<Override>) -> Option<Override> {
@@ -21,7 +21,7 @@ fn replace_override(new: Option<Override>) -> Option<Override> {
     OVERRIDE.replace(new)
 }
 
-/// Without `std` a thread has no place for one.
+/// Stores nothing: without `std` there is no thread-local storage.
 #[cfg(not(feature = "std"))]
 #[inline]
 fn replace_override(_: Option<Override>) -> Option<Override> {
@@ -47,11 +47,11 @@ pub fn take(call: impl FnOnce() -> cudaError) -> cudaError {
 #[inline]
 fn drop_override_and_peek() -> cudaError {
     replace_override(None);
-    // SAFETY: it has no conditions.
+    // SAFETY: the function has no preconditions.
     unsafe { cudaPeekAtLastError() }
 }
 
-/// Makes a failure the last error that Rust sees.
+/// Records `status`, if it is a failure, as the last error that Rust callers see.
 #[inline]
 pub fn set(status: cudaError) {
     if cfg!(feature = "std") && status != SUCCESS {
@@ -59,27 +59,28 @@ pub fn set(status: cudaError) {
     }
 }
 
-/// Makes a call for this crate's own purposes, whose failure is no error of the caller's.
+/// Makes an internal call of this crate, whose failure must not become the caller's last error.
 #[inline]
 pub fn preserving_last_error(call: impl FnOnce() -> cudaError) -> cudaError {
     tolerating(|_| true, call)
 }
 
-/// Keeps a failure that `is_harmless` from becoming the last error. The runtime cannot be given back
-/// an earlier error that this failure replaced, so C then sees this failure in its place.
+/// Makes `call`, and keeps a failure that `is_harmless` accepts from becoming the last error. If
+/// that failure overwrote a pending error, the runtime cannot restore it: Rust callers still see
+/// the pending error, but C code sees the failure.
 #[inline]
 pub fn tolerating(
     is_harmless: impl FnOnce(cudaError) -> bool,
     call: impl FnOnce() -> cudaError,
 ) -> cudaError {
-    // SAFETY: it has no conditions.
+    // SAFETY: the function has no preconditions.
     let seen_by_rust = unsafe { cudaPeekAtLastError() };
     let (seen_by_c, status) = (drop_override_and_peek(), call());
     if status != SUCCESS && !is_harmless(status) {
         return status;
     }
     if status != SUCCESS && seen_by_c == SUCCESS {
-        // SAFETY: it has no conditions.
+        // SAFETY: the function has no preconditions.
         let _ = unsafe { cudaGetLastError() };
     }
     set(seen_by_rust);

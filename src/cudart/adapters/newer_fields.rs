@@ -1,5 +1,6 @@
-//! The fields that a runtime leaves unwritten if it is older than they are, or fills with garbage
-//! if it or the driver is. They are asked of a driver that knows them, and are otherwise "none".
+//! Fills in struct fields that are newer than the runtime or the driver in use. An older runtime
+//! leaves such a field unwritten, and an older runtime or driver can leave garbage in it. Each
+//! field is queried from the driver if the driver supports it, and is otherwise set to "none".
 
 use core::ffi::{CStr, c_int, c_uint, c_void};
 use core::mem::transmute;
@@ -11,26 +12,27 @@ use crate::generated::cudart::{cudaDeviceAttr::*, *};
 
 const SUCCESS: cudaError = cudaError::cudaSuccess;
 
-/// What `query` leaves in `value`, if it succeeds.
+/// Returns the `value` that `query` leaves, or `None` if it fails. Preserves the last error.
 #[inline]
 fn answer(mut value: c_int, query: impl FnOnce(&mut c_int) -> cudaError) -> Option<c_int> {
     (preserving_last_error(|| query(&mut value)) == SUCCESS).then_some(value)
 }
 
-/// The versions of the runtime and of the driver.
+/// Returns the versions of the runtime and the driver, in that order.
 #[inline]
 pub(super) fn versions() -> Option<(c_int, c_int)> {
-    // SAFETY: each gets a place that is valid for its one write.
+    // SAFETY: each call gets a pointer that is valid for one write.
     unsafe {
         answer(0, |it| cudaRuntimeGetVersion(it)).zip(answer(0, |it| cudaDriverGetVersion(it)))
     }
 }
 
-/// `is_of_11` says whether CUDA 11 wrote the other fields.
+/// Fills in the newer device properties. `is_of_11` says whether CUDA 11 wrote the other fields.
 #[inline]
 pub(super) fn of_device(it: &mut cudaDeviceProp, device: c_int, is_of_11: bool) {
     let (_, driver) = versions().unwrap_or_default();
-    // A runtime hands any attribute on. One that the driver lacks would replace a pending error.
+    // The runtime forwards any attribute to the driver. Querying one that the driver lacks would
+    // overwrite a pending error, so check the driver's version first.
     let ask = |attribute: cudaDeviceAttr, since: c_int, none: c_int| {
         // SAFETY: `value` is valid for the one write.
         let query = |value: &mut c_int| unsafe { cudaDeviceGetAttribute(value, attribute, device) };
@@ -76,9 +78,9 @@ pub unsafe fn of_function(
     let Some((runtime, driver)) = (status == SUCCESS).then(versions).flatten() else {
         return status;
     };
-    // SAFETY: the runtime has accepted it, and each field that the runtime lacks was cleared.
+    // SAFETY: the runtime accepted `attributes`, and each field that it lacks was zeroed.
     let it = unsafe { &mut *attributes };
-    // Each has its number as a `CUfunction_attribute`, and the first driver and runtime that know it.
+    // Each row: the field, its `CUfunction_attribute`, and the first driver and runtime to have it.
     let mut mode = it.sharedMemoryMode.0 as c_int;
     for (field, number, [first_driver, first_runtime]) in [
         (&mut it.clusterDimMustBeSet, 10, [11080, 12000]),
@@ -123,7 +125,7 @@ pub unsafe fn of_pointer(
         return status;
     };
     if runtime.min(driver) < SINCE {
-        // SAFETY: the runtime has accepted it, and each field that the runtime lacks was cleared.
+        // SAFETY: the runtime accepted `attributes`, and each field that it lacks was zeroed.
         let it = unsafe { &mut *attributes };
         let ask_driver = || {
             let (get, mut ordinal) = (driver_function(c"cuPointerGetAttributes")?, NONE);
@@ -141,8 +143,9 @@ pub unsafe fn of_pointer(
     status
 }
 
-/// A driver may leave `borderColor` unwritten, and every runtime then copies it from its own stack.
-/// If the driver cannot be asked, the runtime's answer stands.
+/// Makes `call`, then reads `borderColor` directly from the driver. A driver may leave that field
+/// unwritten, and every runtime then copies garbage from its own stack. If the driver cannot be
+/// queried, the runtime's value is kept.
 #[inline]
 pub unsafe fn of_sampling(
     sampling: *mut cudaTextureDesc,
@@ -184,7 +187,7 @@ unsafe fn function_attribute(function: *const c_void, number: c_uint) -> Option<
     }
 }
 
-/// From the driver that the runtime uses, which needs no feature `driver`.
+/// Looks up a driver function through the runtime, so that the `driver` feature is not needed.
 #[inline]
 fn driver_function(name: &CStr) -> Option<*mut c_void> {
     let mut address = null_mut();

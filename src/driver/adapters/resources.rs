@@ -1,4 +1,4 @@
-//! The fields of a set of multiprocessors that a driver before CUDA 13 leaves unwritten.
+//! Fills in the fields of an SM resource that drivers before CUDA 13 leave unwritten.
 
 use core::ffi::c_uint;
 use core::ptr::null_mut;
@@ -7,7 +7,7 @@ use crate::generated::driver::*;
 
 const SUCCESS: CUresult = CUresult::CUDA_SUCCESS;
 
-/// Whether the call has succeeded on such a driver.
+/// Whether the call succeeded and the driver is older than CUDA 13.
 #[inline]
 fn needs_more(status: CUresult) -> bool {
     let mut version = 0;
@@ -15,7 +15,8 @@ fn needs_more(status: CUresult) -> bool {
     status == SUCCESS && unsafe { cuDriverGetVersion(&mut version) } == SUCCESS && version < 13000
 }
 
-/// CUDA 12 has no other kind of resource, and knows only the count.
+/// Keeps the SM count, sets the two sizes, and zeroes the rest of the payload. CUDA 12 has only SM
+/// resources, and writes only their count.
 #[inline]
 fn set_sizes(
     resource: &mut CUdevResource,
@@ -33,7 +34,8 @@ fn set_sizes(
     };
 }
 
-/// Learns the sizes by trying to split the set, which changes nothing.
+/// Makes `call`, then finds the minimum partition size and the alignment with trial splits of the
+/// resource, which have no side effects.
 #[inline]
 pub unsafe fn with_sizes(
     resource: *mut CUdevResource,
@@ -64,7 +66,8 @@ pub unsafe fn with_sizes(
     status
 }
 
-/// What a split gives cannot be split again, so CUDA 13 gives it no sizes.
+/// Makes `call`, then zeroes the sizes in its results. The result of a split cannot be split again,
+/// so CUDA 13 reports no sizes for it.
 #[inline]
 pub unsafe fn without_sizes(
     groups: *mut CUdevResource,

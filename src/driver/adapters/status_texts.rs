@@ -1,4 +1,5 @@
-//! The texts of the driver's statuses where there is no driver, so that printing one cannot fail.
+//! Names and descriptions of `CUresult` values for when no driver is loaded, so that printing an
+//! error cannot fail.
 
 use core::ffi::{CStr, c_char};
 

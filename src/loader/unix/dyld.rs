@@ -1,4 +1,4 @@
-//! The objects in the process, on Apple's systems.
+//! Lists the objects that are loaded in the process, on Apple systems.
 
 use core::ffi::c_char;
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ unsafe extern "C" {
 }
 
 pub(crate) fn loaded_objects() -> Vec<Object> {
-    // SAFETY: dyld gives a C string, or null past the last image.
+    // SAFETY: dyld returns a C string, or null past the last image.
     let files = (0..).map_while(|index| unsafe { super::path(_dyld_get_image_name(index)) });
     files.map(Object::named_as_file).collect()
 }
@@ -20,7 +20,7 @@ pub(crate) fn loader_path() -> Vec<PathBuf> {
     Vec::new()
 }
 
-/// dyld's names are so already.
+/// Returns `file` unchanged, because dyld's paths are already absolute.
 pub(crate) fn absolute(file: PathBuf) -> PathBuf {
     file
 }

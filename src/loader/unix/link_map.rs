@@ -1,4 +1,4 @@
-//! The objects in the process, on ELF systems.
+//! Lists the objects that are loaded in the process, on ELF systems.
 
 use core::ffi::{c_char, c_int, c_void};
 use core::slice;
@@ -23,13 +23,14 @@ const DT_SONAME: usize = 14;
 #[derive(Default)]
 struct Listing {
     objects: Vec<Object>,
-    /// The sonames that the object which holds this crate is linked to.
+    /// The `DT_NEEDED` sonames of the object that contains this crate.
     needed: Vec<String>,
 }
 
 pub(crate) fn loaded_objects() -> Vec<Object> {
     unsafe extern "C" fn add(info: *mut libc::dl_phdr_info, _: usize, list: *mut c_void) -> c_int {
-        // SAFETY: the loader passes the record of a mapped object, and `list` is the listing below.
+        // SAFETY: the dynamic loader passes a mapped object's record, and `list` is `listing`
+        // below.
         unsafe {
             let (info, listing) = (&*info, &mut *list.cast::<Listing>());
             if let Some(file) = path(info.dlpi_name) {
@@ -52,8 +53,8 @@ pub(crate) fn loaded_objects() -> Vec<Object> {
     listing.objects
 }
 
-/// The file of the object that the dynamic loader calls `name`. A relative name leads from the
-/// folder that was current when it was loaded, so the kernel is asked.
+/// Returns the absolute path of the object that the dynamic loader calls `name`. A relative name
+/// depends on the working directory at load time, so it is looked up in `/proc/self/maps`.
 pub(crate) fn absolute(name: PathBuf) -> PathBuf {
     let maps =
         name.is_relative().then(|| Disk::default().read("/proc/self/maps".as_ref())).flatten();
@@ -79,7 +80,7 @@ unsafe fn holds(object: &libc::dl_phdr_info, address: usize) -> bool {
     })
 }
 
-/// The names that the object's dynamic section has under `tag`.
+/// Returns the file names in the object's dynamic section entries of type `tag`.
 ///
 /// # Safety
 ///
@@ -97,7 +98,7 @@ unsafe fn names(object: &libc::dl_phdr_info, tag: usize) -> Vec<String> {
         let Some([_, table]) = rows.clone().find(|row| row[0] == DT_STRTAB) else {
             return Vec::new();
         };
-        // glibc has added the base on most processors, and other loaders have not.
+        // On most architectures glibc has already added the base. Other dynamic loaders have not.
         let strings: usize = if holds(object, table) { table } else { base.wrapping_add(table) };
         let name = |[_, offset]: [usize; 2]| path((strings + offset) as *const c_char);
         rows.filter(|row| row[0] == tag)
@@ -144,11 +145,12 @@ mod glibc {
         flags: c_uint,
     }
 
-    /// The rpath, `LD_LIBRARY_PATH` and the runpath in glibc's own order: for the object that holds
-    /// this crate, and then for the program. `$ORIGIN` is expanded, or dropped if it is not safe.
+    /// Returns the directories of the rpath, `LD_LIBRARY_PATH` and the runpath in glibc's order:
+    /// first for the object that contains this crate, then for the executable. glibc expands
+    /// `$ORIGIN`, or drops the entry if that is not safe.
     pub(crate) fn loader_path() -> Vec<PathBuf> {
         let (mut info, mut own) = (MaybeUninit::<libc::Dl_info>::uninit(), null_mut());
-        // SAFETY: both places are valid for a write.
+        // SAFETY: both output pointers are valid for a write.
         unsafe {
             libc::dladdr1(
                 loader_path as *const c_void,
@@ -157,14 +159,14 @@ mod glibc {
                 RTLD_DL_LINKMAP,
             )
         };
-        // SAFETY: with no name it loads nothing.
+        // SAFETY: with a null name, `dlopen` loads nothing.
         let program = unsafe { libc::dlopen(null_mut(), libc::RTLD_LAZY) };
         let mut dirs: Vec<PathBuf> = Vec::new();
         let plugin = Some(own).filter(|own| !own.is_null() && *own != program);
         for object in plugin.into_iter().chain([program]) {
             // SAFETY: glibc's handles are its link maps, and both objects stay loaded.
             dirs.append(&mut unsafe { search_path(object) });
-            // The list ends with the default folders, which come after the cache.
+            // Drop the default directories that end the list: they are searched after the cache.
             while dirs.last().is_some_and(|dir| is_default(dir)) {
                 dirs.pop();
             }
@@ -188,8 +190,8 @@ mod glibc {
     unsafe fn search_path(object: *mut c_void) -> Vec<PathBuf> {
         let mut header = SearchPath { size: 0, count: 0, entries: [] };
         let mut dirs: Vec<PathBuf> = Vec::new();
-        // SAFETY: as dlinfo(3) prescribes, the first call gives the size, and the second fills a
-        // buffer of that size that starts with the first one's answer.
+        // SAFETY: as dlinfo(3) prescribes, the first call returns the size, and the second fills a
+        // buffer of that size that starts with the header from the first call.
         unsafe {
             if libc::dlinfo(object, libc::RTLD_DI_SERINFOSIZE, (&raw mut header).cast()) != 0 {
                 return dirs;

@@ -1,4 +1,4 @@
-//! Enums and statuses.
+//! Emits enums and status types.
 
 use locate::catalog::Status;
 

@@ -1,4 +1,4 @@
-//! Functions.
+//! Emits functions.
 
 use super::{Emitter, Form};
 use crate::enums::{self, NO_CONSTANT};
@@ -8,7 +8,7 @@ use crate::types::{Parameter, Signature, Type};
 impl Emitter<'_> {
     pub(super) fn function(&self, name: &str, signature: &Signature) -> String {
         let Form { is_routed, adapter, wrapper, is_silent } = (self.form)(name);
-        // What a call gives that cannot be made, if that is more than the result type's default.
+        // The result of a call that cannot be made, if the result type's fallback is not enough.
         let otherwise = match (adapter, signature.parameters.last()) {
             (Some(adapter), _) => {
                 format!("\n        => |missing| missing.or_adapt(|| adapters::{adapter})")
@@ -48,7 +48,8 @@ impl Emitter<'_> {
             + &self.initializer(name, signature).unwrap_or_default()
     }
 
-    /// Each `cublasLt*Init_internal` has a `static inline` twin that fills in the descriptor's size.
+    /// Emits the `static inline` wrapper of a `cublasLt*Init_internal` function, which fills in the
+    /// descriptor's size.
     fn initializer(&self, internal: &str, signature: &Signature) -> Option<String> {
         let name: &str =
             internal.strip_suffix("_internal").filter(|name| name.ends_with("Init"))?;

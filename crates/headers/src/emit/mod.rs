@@ -1,4 +1,4 @@
-//! Items as Rust source, for the macros in `src/declare/`.
+//! Emits items as Rust source that invokes the macros in `src/declare/`.
 
 mod enums;
 mod functions;
@@ -11,14 +11,14 @@ use super::opencl::revision_constant;
 use super::spelling::literal;
 use super::types::Type;
 
-/// How a function reaches its library. The default is by the symbol of its own name.
+/// How a function calls into its library. By default it calls the symbol of the same name.
 #[derive(Default)]
 pub struct Form {
-    /// Whether the symbol depends on the library in use, which may have none.
+    /// Whether the symbol depends on the release in use, which may lack the function.
     pub is_routed: bool,
-    /// The call into the module's adapters that does the job where there is no symbol.
+    /// The call into the module's `adapters` that replaces the function if its symbol is missing.
     pub adapter: Option<String>,
-    /// The call into them that every call goes through.
+    /// The call into the module's `adapters` that wraps every call of the function.
     pub wrapper: Option<String>,
     /// Whether a call that cannot be made leaves the runtime's last error alone.
     pub is_silent: bool,
@@ -26,7 +26,7 @@ pub struct Form {
 
 pub struct Emitter<'a> {
     pub api: &'a Api,
-    /// The doc lines of an item, or of one of its members.
+    /// Returns the doc lines of an item, or of one of its members.
     pub docs: &'a dyn Fn(&str, Option<&str>) -> Vec<String>,
     pub form: &'a dyn Fn(&str) -> Form,
 }
@@ -64,7 +64,7 @@ impl Emitter<'_> {
         (self.docs)(name, member).iter().map(comment).collect()
     }
 
-    /// A call of one of the macros: its own arguments, the item's docs, and the declaration.
+    /// Formats a macro invocation from its arguments, the item's docs and the declaration.
     fn call(&self, macro_name: &str, arguments: &str, name: &str, declaration: &str) -> String {
         format!("{macro_name}! {{\n{arguments}{}{declaration}}}\n", self.doc("    ", name, None))
     }

@@ -1,11 +1,11 @@
-//! Structs and unions.
+//! Emits structs and unions.
 
 use super::Emitter;
 use crate::known;
 use crate::model::{Field, Record, Role, Shape};
 use crate::types::Type;
 
-/// Structs that are only an identity, and so can key a map.
+/// Structs that only identify something, and so derive the traits that a map key needs.
 const KEYS: [&str; 2] = ["cublasLtMatmulAlgo_t", "CUuuid_st"];
 
 impl Emitter<'_> {
@@ -48,7 +48,8 @@ impl Emitter<'_> {
         self.call("record", &layout, name, &declaration) + &accessors
     }
 
-    /// A union does not say which member it holds, and equal functions may differ in address.
+    /// Whether `ty` can derive `PartialEq`. A union does not record which member it holds, and
+    /// equal functions may have different addresses.
     fn can_compare(&self, ty: &Type) -> bool {
         match (self.api.resolve(ty), self.api.definition(ty)) {
             (_, Some((_, Shape::Record(record)))) => {
@@ -60,7 +61,7 @@ impl Emitter<'_> {
     }
 }
 
-/// The fields that C++ does not start at zero: those of a `dim3`, by its constructor.
+/// Lists the defaults of the fields that C++ does not zero: `dim3`'s constructor sets them to 1.
 fn defaults(name: &str, record: &Record) -> String {
     let default = |Field { name: field, ty, .. }: &Field| match ty.name() {
         _ if name == "dim3" => Some(format!(", {field} = 1")),

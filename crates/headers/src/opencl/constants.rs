@@ -1,4 +1,4 @@
-//! Which macros are constants, and the type that each is used as.
+//! Decides which macros are constants, and which type each constant has.
 
 use std::collections::BTreeSet;
 
@@ -7,10 +7,11 @@ use crate::model::{Api, Shape, Value};
 use crate::parse::defines::{Define, identifiers};
 use crate::types::Type;
 
-/// How the words start that a macro's value may hold, besides other macros.
+/// The prefixes of the identifiers, other than macros, that a constant's value may contain.
 const OPERANDS: [&str; 5] = ["cl_", "__builtin_", "intptr_t", "SIZE_MAX", "CL_MAKE_VERSION"];
 
-/// Types for macros whose group names none, or the wrong one. The first matching start counts.
+/// Types for macros whose group comment names no type or the wrong type. The first matching prefix
+/// wins.
 const MACRO_TYPES: &[(&str, &str)] = &[
     ("CL_CHAR_M", "cl_char"),
     ("CL_SCHAR_", "cl_char"),
@@ -57,7 +58,7 @@ const GROUP_TYPES: [(&str, &str); 4] = [
     ("cl_semaphore_type", "cl_semaphore_type_khr"),
 ];
 
-/// The macros that stand for a number or a string, each after those that it uses.
+/// Returns the macros that expand to a number or a string, each after the macros that it uses.
 pub fn with_values<'a>(outline: &'a Outline<'a>) -> Vec<&'a Macro<'a>> {
     let mut names: BTreeSet<&str> = BTreeSet::new();
     let is_constant = |each: &&'a Macro<'a>| {
@@ -87,7 +88,8 @@ pub fn constant(api: &Api, each: &Macro, value: Option<&Value>) -> Option<Shape>
     Some(Shape::Constant(Type::called(ty), value?.clone()))
 }
 
-/// The first type that one of the rules gives, if it holds the value.
+/// Returns the type from the first rule that applies, if it can hold `value`. Otherwise chooses a
+/// type by the value alone.
 fn integer_type<'a>(api: &'a Api, each: &Macro<'a>, value: i128) -> &'a str {
     let Define { name, body } = each.define;
     let listed: Option<&str> =
@@ -111,7 +113,7 @@ fn integer_type<'a>(api: &'a Api, each: &Macro<'a>, value: i128) -> &'a str {
     named.filter(holds_value).or(Some(by_value).filter(holds_value)).unwrap_or("cl_ulong")
 }
 
-/// The type that a macro's value is cast to, or that of the constants which it combines.
+/// Returns the type that a macro's value is cast to, or the type of the constants that it combines.
 fn type_within<'a>(api: &'a Api, body: &'a str) -> Option<&'a str> {
     let word: &str = identifiers(body).find(|word| api.shape(word).is_some())?;
     match api.shape(word)? {
@@ -120,7 +122,7 @@ fn type_within<'a>(api: &'a Api, body: &'a str) -> Option<&'a str> {
     }
 }
 
-/// Comments are not compiled, so some misplace an underscore.
+/// Returns the type that a group's comment names. Some of these comments misplace an underscore.
 fn group_type<'a>(api: &'a Api, group: &'a str) -> Option<&'a str> {
     if let Some((_, ty)) = GROUP_TYPES.iter().find(|(written, _)| *written == group) {
         return Some(ty);

@@ -1,10 +1,10 @@
-//! The source of `opencl::error_name`.
+//! Generates the source of `opencl::error_name`.
 
 use std::collections::BTreeMap;
 
 use crate::model::{Api, Origin, Shape, Value};
 
-/// How the names start of the `cl_int`s that describe a number type.
+/// The prefixes of `cl_int` constants that are numeric limits and not error codes.
 const LIMITS: [&str; 4] = ["CL_INT_", "CL_HALF_", "CL_FLT_", "CL_DBL_"];
 
 pub fn source(api: &Api) -> String {
@@ -24,7 +24,7 @@ fn names(api: &Api) -> BTreeMap<i128, &str> {
     let mut names: BTreeMap<i128, &str> = BTreeMap::new();
     for (name, shape) in &api.items {
         let Shape::Constant(ty, Value::Integer(code)) = shape else { continue };
-        // The small positive ones are states of a command. Imagination has large positive errors.
+        // Small positive values are command states. Imagination has large positive error codes.
         let is_state: bool = (0..0x100).contains(code) && name != "CL_SUCCESS";
         let is_limit: bool = LIMITS.iter().any(|start| name.starts_with(start));
         let is_first: bool = is_khronoss(api, name) || !names.contains_key(code);

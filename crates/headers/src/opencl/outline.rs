@@ -1,5 +1,5 @@
-//! What the Khronos headers say by layout alone: which version or extension brings each name,
-//! and which type each group of macros belongs to.
+//! Extracts what only the layout of the Khronos headers shows: which version or extension
+//! introduces each name, and which type each group of macros has.
 
 use std::collections::BTreeMap;
 
@@ -8,14 +8,14 @@ use crate::parse::defines::{Define, identifiers};
 
 pub struct Macro<'a> {
     pub define: Define<'a>,
-    /// The type that the comment over its group names.
+    /// The type named in the comment above the macro's group.
     pub group: Option<&'a str>,
 }
 
 #[derive(Default)]
 pub struct Outline<'a> {
     pub macros: Vec<Macro<'a>>,
-    /// Where each name first appears, which is where it is declared.
+    /// The version or extension in which each name first appears, and so is declared.
     pub origins: BTreeMap<&'a str, Origin>,
 }
 
@@ -60,13 +60,14 @@ fn group_named(comment: &str) -> Option<&str> {
     }
 }
 
-/// Unlike a remark within a group, such as one on a reserved number, a heading ends the group.
+/// Whether `comment` is a heading, which ends a group. A remark such as one on a reserved number
+/// does not.
 fn is_heading(comment: &str) -> bool {
     let text: &str = comment.strip_prefix("/* ").unwrap_or_default();
     text.starts_with(char::is_uppercase) && text.ends_with("*/")
 }
 
-/// Reads `1_2`.
+/// Parses a version of the form `1_2`.
 fn version(text: &str) -> Option<(u32, u32)> {
     let (major, minor) = text.split_once('_')?;
     Some((major.parse().ok()?, minor.parse().ok()?))

@@ -12,7 +12,7 @@ const REPLACED: &str = "assert.h float.h inttypes.h limits.h math.h stdbool.h st
     stdlib.h string.h cstdlib cuda_bf16.h cuda_fp16.h cuda_fp8.h d3d9.h d3d10.h d3d11.h va/va.h \
     GL/gl.h EGL/egl.h EGL/eglext.h vdpau/vdpau.h";
 
-/// Mark the variables through which clang evaluates and expands macros.
+/// The prefixes of the variables through which clang evaluates and expands macros.
 pub const VALUE_PREFIX: &str = "value_of_";
 pub const EXPANSION_PREFIX: &str = "expansion_of_";
 
@@ -21,20 +21,23 @@ pub struct Headers<'a> {
     /// The text of `wrapper.h`, which includes the others.
     pub wrapper: &'a str,
     pub include_dirs: &'a [PathBuf],
-    /// A folder that the generator may write to.
+    /// A directory that the generator may write to.
     pub scratch: &'a Path,
-    /// Whether the files never change, so that bindgen's last answer in `scratch` still holds.
+    /// Whether the headers never change, so that bindgen's cached output in `scratch` can be
+    /// reused.
     pub is_pinned: bool,
 }
 
-/// What to ask of bindgen.
+/// The libraries and macros for bindgen to process.
 pub struct Request<'a> {
-    /// The libraries to switch on in `wrapper.h`.
+    /// The libraries to enable in `wrapper.h`.
     pub libraries: &'a [&'a Entry],
-    /// The macros to evaluate, and a macro of `replacements.h` to pass each through, if any.
+    /// The macros to evaluate. Each is passed through `conversion`, which is either empty or a
+    /// macro from `replacements.h`.
     pub values: Vec<&'a str>,
     pub conversion: &'a str,
-    /// Initialisers, each with its elements to evaluate. One's name is `<macro>_<index>`.
+    /// Initialiser macros, each with its elements to evaluate. An element is named
+    /// `<macro>_<index>`.
     pub elements: Vec<(&'a str, Vec<String>)>,
     /// The macros to expand.
     pub expansions: Vec<&'a str>,
@@ -51,7 +54,7 @@ impl ParseCallbacks for SkipMacros {
 }
 
 impl Headers<'_> {
-    /// The text of a header, or nothing if this release lacks it.
+    /// Returns the text of a header, or an empty string if this release lacks it.
     pub fn text(&self, header: &str) -> String {
         let mut paths = self.include_dirs.iter().map(|dir| dir.join(header));
         let bytes = paths.find_map(|path| fs::read(path).ok()).unwrap_or_default();
@@ -89,8 +92,8 @@ impl Headers<'_> {
     }
 
     fn ask_bindgen(&self, source: &Path) -> Result<String, String> {
-        // C++, because cuBLAS declares its half-precision functions for C++ only. One fixed
-        // target will do: the output names C's types and leaves their widths to rustc.
+        // Parse as C++, because cuBLAS declares its half-precision functions for C++ only. One
+        // fixed target is enough: the output names C's types and leaves their widths to rustc.
         let mut builder = bindgen::builder()
             .clang_args(["-xc++", "-std=c++14", "--target=x86_64-unknown-linux-gnu"])
             .clang_args(["-nostdinc", "-w", "-U__MMX__", "-U__SSE__", "-U__SSE2__"])
@@ -105,7 +108,7 @@ impl Headers<'_> {
             .rust_target(bindgen::RustTarget::stable(85, 0).map_err(|error| error.to_string())?)
             .rust_edition(bindgen::RustEdition::Edition2024)
             .ignore_methods()
-            // All items are wanted, so this only spares a quarter of the time.
+            // All items are wanted, so this changes no output. It saves a quarter of the time.
             .allowlist_recursively(false)
             .generate_cstr(true)
             .derive_debug(false)
@@ -155,7 +158,8 @@ fn utf8(path: &Path) -> Result<&str, String> {
         .ok_or_else(|| format!("bindgen needs UTF-8 paths, and {path:?} is not; move or link it"))
 }
 
-/// bindgen panics when libclang is missing, and on some declarations that it cannot read.
+/// Converts a panic to an error. bindgen panics if libclang is missing, and on some declarations
+/// that it cannot read.
 fn catching_panics<T>(run: impl FnOnce() -> T) -> Result<T, String> {
     panic::catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
         let message = payload.downcast_ref::<String>().map_or("it panicked", String::as_str);

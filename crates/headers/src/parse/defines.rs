@@ -1,4 +1,4 @@
-//! The `#define`s of a header. clang gives their values; this finds out which to ask for.
+//! Scans a header's `#define`s to decide which macros clang should evaluate.
 
 /// A macro without parameters.
 pub struct Define<'a> {
@@ -23,13 +23,14 @@ impl<'a> Define<'a> {
         (!name.contains('(') && !body.is_empty()).then_some(Define { name, body })
     }
 
-    /// Whether the body is a constant expression, given the words that may be part of one.
-    /// Asking clang for the value of anything else would fail the whole parse.
+    /// Whether the body is a constant expression whose identifiers all satisfy `is_operand`. Asking
+    /// clang for the value of anything else would fail the whole parse.
     pub fn is_value(&self, is_operand: impl Fn(&str) -> bool) -> bool {
         !self.body.contains(['{', ';', '#']) && identifiers(self.body).all(is_operand)
     }
 
-    /// The struct and the elements of an initialiser, if it starts with that struct's size.
+    /// Returns an initialiser's struct name and elements, if its first element is `sizeof` that
+    /// struct.
     pub fn initializer(&self) -> Option<(String, Vec<String>)> {
         let (code, mut depth) = (without_comments(self.body.strip_prefix('{')?), 0);
         let elements = code.rsplit_once('}')?.0.split(|letter: char| {
@@ -43,7 +44,7 @@ impl<'a> Define<'a> {
     }
 }
 
-/// The words of a piece of C that are not numbers.
+/// Returns the identifiers and keywords in a piece of C code.
 pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.')
         .filter(|word| word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))

@@ -1,4 +1,4 @@
-//! Headers in, an [`Api`] out. bindgen parses them, and `translate` reads what it made.
+//! Parses headers into an [`Api`]. bindgen parses the C, and `translate` reads bindgen's output.
 
 mod clang;
 pub mod defines;
@@ -14,15 +14,15 @@ pub use clang::{Headers, Request};
 
 pub struct Parsed {
     pub api: Api,
-    /// What clang made of the macros of [`Request::values`] and [`Request::elements`].
+    /// The values that clang computed for [`Request::values`] and [`Request::elements`].
     pub values: BTreeMap<String, (Type, Value)>,
-    /// What the macros of [`Request::expansions`] stand for, if they are defined.
+    /// The expansions of the macros in [`Request::expansions`] that are defined.
     pub expansions: BTreeMap<String, String>,
-    /// Declarations that have no Rust form here, such as variadic functions.
+    /// Declarations that the generator cannot express in Rust, such as variadic functions.
     pub unsupported: Vec<String>,
 }
 
-/// Keeps the items of the requested libraries, and all that they need.
+/// Parses the headers, and keeps the requested libraries' items and everything they depend on.
 pub fn parse(headers: &Headers, family: Family, request: &Request) -> Result<Parsed, String> {
     let mut parsed: Parsed = translate::translate(&headers.run_bindgen(request)?, family);
     // bindgen's allowlist would do the same, but its regular expressions are slow unoptimised.

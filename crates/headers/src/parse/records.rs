@@ -1,4 +1,4 @@
-//! Structs and unions, with their nested types and anonymous members.
+//! Reads structs and unions, with their nested types and anonymous members.
 
 use std::collections::BTreeMap;
 
@@ -6,10 +6,11 @@ use super::syntax;
 use crate::model::{Api, Field, Record, Role, Shape};
 use crate::types::Type;
 
-/// What bindgen puts in the names of types that C does not name.
+/// The marker in the names that bindgen generates for unnamed C types.
 pub const UNNAMED: &str = "__bindgen_ty_";
 
-/// Returns `None` for a record that has no Rust form here: one that is packed or has a bit-field.
+/// Reads a struct or union. Returns `None` if it is packed or has a bit-field, which are
+/// unsupported.
 pub fn read(
     attributes: &[syn::Attribute],
     members: &syn::FieldsNamed,
@@ -41,13 +42,13 @@ pub fn read(
     (!repr.contains("packed")).then_some(Shape::Record(record))
 }
 
-/// The first of a kind has no number.
+/// Appends `number` to `name`, unless the number is 1.
 fn numbered(name: &str, number: &str) -> String {
     if number == "1" { name.to_owned() } else { format!("{name}_{number}") }
 }
 
-/// Makes a field of the member that spans an anonymous union, where the others can be views of it.
-/// NVIDIA wraps old fields in such unions, and this way they keep their Rust spelling.
+/// Replaces an anonymous union with the member that covers it, if the other members can be views of
+/// that member. NVIDIA wraps existing fields in such unions, and this keeps their Rust names.
 pub fn flatten_anonymous_unions(api: &mut Api) {
     let mut flattened: Vec<(String, usize, Field)> = Vec::new();
     for (name, shape) in &api.items {
@@ -71,7 +72,7 @@ fn spanning_member(api: &Api, field: &Field) -> Option<Field> {
     if field.role != Role::Anonymous || !union.is_union || !union.fields.iter().all(is_viewable) {
         return None;
     }
-    // Only one word: a larger member may not be the largest on another target.
+    // At most 8 bytes: a larger member may not be the largest on another target.
     let spans = |member: &Field| api.layout(&member.ty) == api.layout(&field.ty) && union.size <= 8;
     let mut views: Vec<Field> = union.fields.clone();
     let member: Field = views.remove(views.iter().position(spans)?);
@@ -110,7 +111,8 @@ pub fn name_nested_types(api: &mut Api) {
     }
 }
 
-/// A tag such as `Config_v23100` changes with the release, so its struct takes the typedef's name.
+/// Renames a struct with a tag such as `Config_v23100` after its typedef, because the tag changes
+/// with each release.
 pub fn drop_numbered_tags(api: &mut Api) {
     let is_numbered = |tag: &str| {
         tag.rsplit_once("_v").and_then(|it| it.1.parse().ok()).is_some_and(|it: u32| it > 999)

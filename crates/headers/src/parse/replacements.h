@@ -1,5 +1,5 @@
-/* What the vendors' headers take from other headers. Reading these lines in their place makes
- * the result the same on every host, and independent of which builtin headers libclang finds. */
+/* Minimal replacements for the headers that the vendors' headers include. They make the result
+ * the same on every host, and independent of which builtin headers libclang finds. */
 
 typedef __SIZE_TYPE__ size_t;
 typedef __PTRDIFF_TYPE__ ptrdiff_t;
@@ -15,7 +15,7 @@ typedef __UINT32_TYPE__ uint32_t;
 typedef __UINT64_TYPE__ uint64_t;
 #define QUOTED(...) #__VA_ARGS__
 #define EXPANDED(...) QUOTED(__VA_ARGS__)
-/* A number keeps its type, and a pointer or an enumerator becomes one. */
+/* Keeps an int, unsigned, float or double. Casts the rest, such as pointers, to long long. */
 #define NUMBER(x) _Generic((x), int: (x), unsigned: (x), float: (x), double: (x), default: (long long)(x))
 #define NULL 0
 #define INT_MAX __INT_MAX__
@@ -31,7 +31,7 @@ float fabsf(float), sqrtf(float);
 double fabs(double), sqrt(double);
 
 #ifdef BIND_CUDART
-/* The real ones are C++ classes, with 600 KB of operators around the same two bytes. */
+/* The real types are C++ classes, with 600 KB of operators around the same two bytes. */
 struct __half { unsigned short __x; };
 struct __nv_bfloat16 { unsigned short __x; };
 #define __CUDA_BF16_TYPES_EXIST__

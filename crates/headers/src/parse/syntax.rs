@@ -1,10 +1,10 @@
-//! bindgen's types and numbers as ours. `None` means that there is no Rust form here.
+//! Converts bindgen's types and literals to this crate's model. `None` means unsupported.
 
 use syn::{Expr, Lit};
 
 use crate::types::{Parameter, Signature, Type};
 
-/// `abi` is the calling convention of the callbacks within.
+/// Converts a type. `abi` is the calling convention of any callbacks in it.
 pub fn ty(syntax: &syn::Type, abi: &'static str) -> Option<Type> {
     Some(match syntax {
         syn::Type::Ptr(pointer) => Type::Pointer {
@@ -77,7 +77,7 @@ pub fn float(expr: &Expr) -> Option<f64> {
         Expr::Lit(syn::ExprLit { lit: Lit::Float(literal), .. }) => literal.base10_parse().ok(),
         Expr::Unary(negated) => float(&negated.expr).map(|value| -value),
         Expr::Cast(cast) => float(&cast.expr),
-        // `f64::NAN` and `f64::INFINITY`, which `parse` knows by these names.
+        // `f64::NAN` and `f64::INFINITY`: `str::parse` accepts these names.
         Expr::Path(path) => path.path.segments.last()?.ident.to_string().parse().ok(),
         _ => None,
     }

@@ -1,4 +1,4 @@
-//! bindgen's output as an [`Api`].
+//! Translates bindgen's output into an [`Api`].
 
 use std::collections::BTreeMap;
 
@@ -45,7 +45,7 @@ impl Parsed {
                     self.declare(rename, Some(Shape::Typedef(Type::Named(ident.to_string()))));
                 }
             }
-            // A tuple struct is an enum, which its `impl` block declares.
+            // A tuple struct represents a C enum, which is read from its `impl` block instead.
             syn::Item::Struct(syn::ItemStruct {
                 ident,
                 attrs,

@@ -1,46 +1,46 @@
-//! What a library needs besides its own file.
+//! Describes the other files that a library depends on.
 
 pub struct Dependency {
-    /// That of a library of the catalog, a sub-library or a static archive.
+    /// The file stem of a catalog library, a sub-library or a static archive.
     pub stem: &'static str,
     pub reach: Reach,
     pub versions: Versions,
-    /// Whether the library fails without it, or ends the process.
+    /// Whether the library fails, or ends the process, without the dependency.
     pub is_required: bool,
-    /// The first version of the library that has it.
+    /// The first version of the library that has this dependency.
     pub since: [u32; 3],
-    /// If there are any, it is needed only when one of these sub-libraries is.
+    /// If not empty, the dependency is needed only when one of these sub-libraries is used.
     pub needed_by: &'static [&'static str],
 }
 
-/// How a library comes by a dependency.
+/// How a library uses a dependency.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
-    /// A release may not be linked to it. Its file says whether it is.
+    /// The library is linked to the dependency. Some releases are not, so the file is checked.
     Linked,
-    /// When a call needs it.
+    /// The library opens the dependency by name when a call needs it.
     OpenedByName,
-    /// The same, by a name that has the minor version.
+    /// Like `OpenedByName`, but the file name includes the minor version.
     OpenedWithMinor,
     /// The library is a shim, and this sub-library has some of its functions.
     BehindShim,
     /// Only the library's static archive needs it.
     LinkedByArchive,
-    /// The library never opens it, but programs pass it the library's output.
+    /// The library never opens the dependency, but programs pass the library's output to it.
     ReadsItsOutput,
 }
 
-/// Which copies of a dependency will do.
+/// Which copies of a dependency are compatible with the library that needs it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Versions {
-    /// That makes the dependency a sub-library.
+    /// Only the copy in the library's own install. Such a dependency is called a sub-library.
     SameInstall,
     SameCudaMajor,
-    /// One of the same CUDA major version that exports each function that the library imports from
-    /// it. The same minor version and all later ones do.
+    /// A copy for the same CUDA major version that exports every function that the library imports
+    /// from it. The same minor version and all later ones qualify.
     HasImportedFunctions,
-    /// One of the same install, or one that is known to be of the same or a later minor version of
-    /// the same CUDA major version.
+    /// A copy from the same install, or a copy that is known to have the same CUDA major version
+    /// and the same or a later minor version.
     AtLeastSameMinor,
 }
 

@@ -1,14 +1,15 @@
-//! What the catalog says of a library.
+//! The types that describe a library in the catalog.
 
 use super::dependency::Dependency;
 
 /// The first three numbers of a version, with zeros for those that are not given.
 pub type Version = [u32; 3];
 
-/// The major versions of CUDA that the bindings know, newest first.
+/// The CUDA major versions that the bindings support, newest first.
 pub const CUDA_MAJORS: [u32; 3] = [13, 12, 11];
 
-/// The first CUDA major that drops the GPUs below this compute capability.
+/// A CUDA major version and a compute capability: that version and later ones do not support GPUs
+/// below that capability.
 pub const LOWEST_CAPABILITY: (u32, [u32; 2]) = (13, [7, 5]);
 
 /// One shared library.
@@ -16,28 +17,28 @@ pub struct Entry {
     pub title: &'static str,
     /// The file name without prefix, version and extension.
     pub stem: &'static str,
-    /// The Cargo feature that turns it on.
+    /// The Cargo feature that enables the library.
     pub feature: &'static str,
-    /// The extra of NVIDIA's `cuda-toolkit` wheel that brings it, or an add-on's own wheel without
-    /// the `-cu13` that ends its name.
+    /// The extra of NVIDIA's `cuda-toolkit` wheel that installs the library. For an add-on, the
+    /// name of its own wheel without the `-cu13` suffix.
     pub wheel: Option<&'static str>,
     pub modules: &'static [Module],
     /// `None` for OpenCL, whose statuses are plain integers.
     pub status: Option<Status>,
-    /// Whether releases differ in their functions' symbols or signatures, so that a call picks its
-    /// way by the library in use.
+    /// Whether symbols or signatures differ between releases, so that a call must choose its symbol
+    /// according to the release in use.
     pub is_routed: bool,
-    /// Whether it is of no use where the driver or the GPU is too old for its release.
+    /// Whether the library is unusable if the driver or the GPU is too old for its release.
     pub needs_gpu: bool,
     pub provider: Provider,
-    /// How its `DEP_*` values start.
+    /// The prefix of the library's `DEP_*` metadata keys.
     pub prefix: &'static str,
-    /// The variables that name the folder of the library, and of its header.
+    /// The environment variables that name the library's directory and its header's directory.
     pub variables: [&'static str; 2],
     /// A function that every release has.
     pub entry_point: &'static str,
     pub files: Files,
-    /// Sub-libraries come first, the most needed at the top.
+    /// Sub-libraries come first, starting with the most needed.
     pub dependencies: &'static [Dependency],
 }
 
@@ -55,14 +56,14 @@ impl Entry {
         }
     }
 
-    /// Whether its files are built for a release of CUDA, and have their major version in their
-    /// names.
+    /// Whether the library is built for a specific CUDA release, and has its own major version in
+    /// its file names.
     pub fn is_built_on_cuda(&self) -> bool {
         matches!(self.provider, Provider::Toolkit | Provider::AddOn(_))
     }
 }
 
-/// Who installs a library. Those of one provider are sought together.
+/// What installs a library. Libraries with the same provider are searched for together.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Provider {
     Toolkit,
@@ -73,22 +74,23 @@ pub enum Provider {
 
 /// A library that is installed apart from the toolkit, and has versions of its own.
 pub struct AddOn {
-    /// The pinned versions of its wheel, oldest first, after the CUDA that they are taken for.
+    /// The pinned versions of the add-on's wheel, oldest first. A word such as `cu12` selects the
+    /// CUDA major version for the versions that follow it.
     pub releases: &'static str,
-    /// What brings it besides the wheel.
+    /// The packages other than the wheel that install the add-on.
     pub other_packages: &'static str,
-    /// The variables that name an install of it, strongest first.
+    /// The environment variables that name the root of an install, highest priority first.
     pub roots: &'static [&'static str],
-    /// The folders in such an install that may hold the rest, as in a build from the source.
+    /// Subdirectories of such a root that may contain the install, as in a build from source.
     pub subdirs: &'static [&'static str],
-    /// Its installer's folder under `Program Files/NVIDIA`, if it has one.
+    /// The Windows installer's directory under `Program Files/NVIDIA`, if there is one.
     pub windows_dir: Option<&'static str>,
-    /// The stem of the file that tells which CUDA it was built for.
+    /// The stem of the file whose contents show which CUDA version the add-on was built for.
     pub marked_file: &'static str,
-    /// The text just before CUDA's version there, on Linux and on Windows. Its own may precede
-    /// that.
+    /// The text that precedes the CUDA version in `marked_file`, on Linux and on Windows. The
+    /// add-on's own version may come just before this text.
     pub version_marks: [&'static str; 2],
-    /// The macros without which its headers hide a function.
+    /// The macros that must be defined for the headers to declare all functions.
     pub switches: &'static [&'static str],
 }
 
@@ -98,51 +100,56 @@ impl PartialEq for AddOn {
     }
 }
 
-/// What a library looks like on a disk. Lists have the newest first.
+/// Describes a library's files on disk. Lists are ordered newest first.
 pub struct Files {
     pub sonames: &'static [&'static str],
-    /// None if the vendor does not serve Windows.
+    /// Empty if the vendor does not support Windows.
     pub dlls: &'static [&'static str],
-    /// For a toolkit's library that is not numbered after it: its first version in each of
-    /// [`CUDA_MAJORS`].
+    /// For a toolkit library whose version does not follow the toolkit's: its first version in each
+    /// of [`CUDA_MAJORS`].
     pub own_numbering: Option<[Version; CUDA_MAJORS.len()]>,
-    /// Its version in the oldest release that the ABI check covers.
+    /// The library's version in the oldest release that the ABI check covers.
     pub oldest_checked: Version,
-    /// Functions that tell a file's version, each with the first version that has it.
+    /// Functions that reveal a file's version, each with the first version that exports it.
     pub version_symbols: &'static [(Version, &'static str)],
-    /// The header that stands for all, and states the version if one does.
+    /// The header that represents all of the library's headers. If any states the version, this
+    /// does.
     pub header: &'static str,
-    /// Those in that header, in its order: one for 1000 × major + 10 × minor, or one for each part.
+    /// The version macros in the order that `header` defines them: either a single macro for 1000 ×
+    /// major + 10 × minor, or one each for major, minor and patch.
     pub version_macros: &'static [&'static str],
-    /// Its directories under `nvidia/` in the wheels. The toolkit's share one from CUDA 13 on.
+    /// The library's directories under `nvidia/` in the wheels. From CUDA 13 on, the toolkit's
+    /// libraries share one directory.
     pub wheel_dirs: &'static [&'static str],
     pub archive: Archive,
 }
 
-/// What `static` mode links.
+/// The static archive that `static` mode links.
 #[derive(Clone, Copy)]
 pub struct Archive {
-    /// What follows the library's stem in its name.
+    /// The text after the library's stem in the archive's name.
     pub suffix: &'static str,
-    /// conda-forge's package with it, if there is one, as the tests pin it.
+    /// The conda-forge package with the archive, at the version that the tests pin. Empty if none.
     pub package: &'static str,
-    /// What else a user who lacks it should know.
+    /// Extra advice for the error message when the archive is not found.
     pub advice: &'static str,
     pub is_on_windows: bool,
-    /// Whether it has `.ctors` sections, which not every linker sees to.
+    /// Whether the archive has `.ctors` sections, which some linkers do not run.
     pub has_old_constructors: bool,
 }
 
-/// A module of this crate.
+/// A module of `gpu-compute-sys`.
 pub struct Module {
     pub name: &'static str,
-    /// The headers whose items it defines. The first is the one that C programs include.
+    /// The headers whose items the module defines. The first is the one that C programs include.
     pub headers: &'static [&'static str],
-    /// How the names of its items start. The longest match of all modules counts.
+    /// The prefixes of the module's item names. A name belongs to the module with the longest
+    /// match.
     pub prefixes: &'static [&'static str],
 }
 
-/// The enum that a library's functions return, and its values that this crate gives itself.
+/// The enum that a library's functions return, and the enumerators that the bindings return when
+/// the library or a function is missing.
 pub struct Status {
     pub name: &'static str,
     pub library_missing: &'static str,

@@ -1,10 +1,10 @@
-//! The libraries by their releases.
+//! Groups the libraries that are released together.
 
 use super::entry::{Entry, Module, Provider};
 use super::libraries::{CUDART, LIBRARIES, OPENCL};
 use super::owners::owner;
 
-/// The libraries whose headers are released together, and so are read and checked as one.
+/// A group of libraries whose headers are released together, and so are read and checked together.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Family {
     Cuda,
@@ -21,7 +21,7 @@ impl Family {
         }
     }
 
-    /// CUDA comes first, since the add-ons use its types.
+    /// Returns all families. CUDA comes first, because the add-ons use its types.
     pub fn all() -> impl Iterator<Item = Family> {
         let add_ons = LIBRARIES.iter().filter(|it| it.add_on().is_some());
         [Family::Cuda, Family::OpenCl].into_iter().chain(add_ons.map(|it| Family::AddOn(it)))
@@ -35,7 +35,8 @@ impl Family {
         LIBRARIES.iter().copied().filter(move |library| Family::of(library) == self)
     }
 
-    /// The library and module whose prefix fits the name best, if any does.
+    /// Returns the library and module with the longest prefix of `name`, provided that the library
+    /// is in this family. For an add-on, CUDA's libraries count too.
     pub fn claimant(self, name: &str) -> Option<(&'static Entry, &'static Module)> {
         let (library, module, _) = owner(name)?;
         let family = Family::of(library);
@@ -43,7 +44,8 @@ impl Family {
             .then_some((library, module))
     }
 
-    /// The same, but a name without a prefix, such as `dim3`, goes to the runtime or to OpenCL.
+    /// Like `claimant`, but assigns a name without a known prefix, such as `dim3`, to the CUDA
+    /// runtime or to OpenCL.
     pub fn owner(self, name: &str) -> (&'static Entry, &'static Module) {
         let base = if self == Family::OpenCl { &OPENCL } else { &CUDART };
         let claimant = self.claimant(name).or_else(|| self.claimant(name.trim_start_matches('_')));
@@ -54,7 +56,7 @@ impl Family {
         owner(name).is_some_and(|(library, ..)| Family::of(library) == self)
     }
 
-    /// The library whose version is that of the family.
+    /// Returns the library whose version is the family's version.
     pub fn base(self) -> &'static Entry {
         match self {
             Family::Cuda => &CUDART,

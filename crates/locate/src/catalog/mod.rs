@@ -1,5 +1,5 @@
-//! The one list of libraries, which the build script, the loader, the generator and the checks
-//! read.
+//! The single list of libraries, shared by the build script, the `loader` module, the generator and
+//! the checks.
 
 mod dependency;
 mod entry;

@@ -1,9 +1,9 @@
-//! Which library a name or a file belongs to.
+//! Finds the library that a name belongs to.
 
 use super::entry::{Entry, Module};
 use super::libraries::LIBRARIES;
 
-/// The library and module whose prefix fits the name best, with the rest of the name.
+/// Returns the library and module with the longest prefix of `name`, and the rest of the name.
 pub fn owner(name: &str) -> Option<(&'static Entry, &'static Module, &str)> {
     let name = without_release(name);
     let mut best: Option<(&Entry, &Module, &str)> = None;
@@ -19,20 +19,20 @@ pub fn owner(name: &str) -> Option<(&'static Entry, &'static Module, &str)> {
     best
 }
 
-/// `nvJitLinkCreate` for `__nvJitLinkCreate_12_0`, the export that a header's inline function of
-/// that name calls. Any other name is given back.
+/// Strips the release from a versioned export: `__nvJitLinkCreate_12_0` becomes `nvJitLinkCreate`,
+/// the header's inline function that calls it. Returns any other name unchanged.
 pub fn without_release(symbol: &str) -> &str {
     let stem = symbol.trim_end_matches(|it: char| it == '_' || it.is_ascii_digit());
     let has_release = symbol[stem.len()..].matches('_').count() == 2 && !symbol.ends_with('_');
     stem.strip_prefix("__").filter(|_| has_release).unwrap_or(symbol)
 }
 
-/// Whether it is named like a function of one of the libraries, as `close` is not.
+/// Whether `name` looks like a function of one of the libraries. `close`, for example, does not.
 pub fn is_function(name: &str) -> bool {
     owner(name).is_some_and(|(.., rest)| rest.starts_with(|it: char| it.is_ascii_uppercase()))
 }
 
-/// Whether the macro tells which headers were read, as `CUBLAS_VER_BUILD` and `CUBLAS_VERSION` do.
+/// Whether the macro states the headers' version, as `CUBLAS_VER_BUILD` and `CUBLAS_VERSION` do.
 pub fn is_version_macro(name: &str) -> bool {
     const ENDS: [&str; 5] = ["_MAJOR", "_MINOR", "_PATCH", "_VERSION", "OR_NUMBER"];
     let is_one =

@@ -1,4 +1,4 @@
-//! What a library's file says of itself, read without running it.
+//! Reads a library's metadata from its file, without running any of its code.
 
 mod archive;
 mod dll;
@@ -15,8 +15,9 @@ use reader::Reader;
 pub use reader::SharedLibrary;
 pub(crate) use reader::c_string;
 
-/// `None` leaves the verdict to the dynamic loader of Windows or Apple. An ELF file that is cut short
-/// is an error, because touching the missing pages would kill the process.
+/// Reads a shared library's architecture and soname. `None` leaves the check to the dynamic loader
+/// of Windows or Apple. A truncated ELF file is an error, because touching the missing pages would
+/// kill the process.
 pub fn shared_library(file: &Path, os: Os) -> io::Result<Option<SharedLibrary>> {
     match os {
         Os::Elf => elf::shared_library(&Reader::open(file)?).map(Some),
@@ -25,7 +26,7 @@ pub fn shared_library(file: &Path, os: Os) -> io::Result<Option<SharedLibrary>> 
     }
 }
 
-/// The symbols of a shared library, or those in the index of an archive or import library.
+/// Returns the symbols that a shared library exports, or that an archive or import library indexes.
 pub fn exports(file: &Path) -> io::Result<Vec<String>> {
     let reader = Reader::open(file)?;
     match reader.start[..] {
@@ -35,7 +36,7 @@ pub fn exports(file: &Path) -> io::Result<Vec<String>> {
     }
 }
 
-/// The symbols that a shared library needs from others.
+/// Returns the symbols that a shared library imports from other libraries.
 pub fn imports(file: &Path) -> io::Result<Vec<String>> {
     let reader = Reader::open(file)?;
     match reader.start[..] {
@@ -44,9 +45,9 @@ pub fn imports(file: &Path) -> io::Result<Vec<String>> {
     }
 }
 
-/// The words just before and after the text `mark`, where a digit follows that.
+/// Finds the first `mark` in `file` that a digit follows, and returns the words on either side.
 pub(crate) fn words_around(file: &Path, mark: &str) -> io::Result<Option<[String; 2]>> {
-    // In a shared library, texts come before the kernels, which take hundreds of megabytes.
+    // In a shared library, the strings precede the kernels, which take hundreds of megabytes.
     let limit = if paths::name(file).ends_with(".a") { u64::MAX } else { 16 << 20 };
     let whole = Reader::open(file)?;
     let start = elf::start_of_data(&whole).unwrap_or(0);
@@ -67,7 +68,8 @@ pub(crate) fn words_around(file: &Path, mark: &str) -> io::Result<Option<[String
     Ok(None)
 }
 
-/// Empty for a file that is no shared library.
+/// Returns the libraries that `file` is linked to, and its runpath. Both are empty if the file is
+/// not a shared library.
 pub fn dependencies(file: &Path) -> io::Result<Dependencies> {
     let reader = Reader::open(file)?;
     match reader.start[..] {
@@ -85,7 +87,7 @@ mod tests {
 
     use super::*;
 
-    /// What a file that is being overwritten can look like, also between two reads of it.
+    /// Simulates a file that is being overwritten, including between two reads.
     #[test]
     fn a_file_that_changes_gives_an_error_or_an_answer_and_no_panic() {
         let whole = fs::read("/bin/true").unwrap();

@@ -1,4 +1,4 @@
-//! Asks the file system, and keeps each error that says more than "not there".
+//! File system access that records every error other than "not found".
 
 use std::cell::RefCell;
 use std::fs;
@@ -8,14 +8,15 @@ use std::path::{Path, PathBuf};
 use super::failure::Failure;
 use super::paths::{self, name, numbers};
 
-/// Windows's number for a name that no file can have, as junk on `PATH` gives.
+/// Windows's `ERROR_INVALID_NAME`, which a malformed entry on `PATH` causes.
 const INVALID_NAME: i32 = 123;
 
 #[derive(Default)]
 pub struct Disk(RefCell<Vec<Failure>>);
 
 impl Disk {
-    /// The errors since the last call. A temporary one is the result, since it may hide the best file.
+    /// Returns the errors recorded since the last call. A temporary error is returned as `Err`,
+    /// because it may have hidden the best file.
     pub fn take_errors(&self) -> Result<Vec<Failure>, Failure> {
         let errors = self.0.take();
         errors.iter().find(|it| it.is_temporary).cloned().map_or(Ok(errors), Err)
@@ -27,13 +28,13 @@ impl Disk {
 
     fn keep(&self, path: &Path, error: io::Error) {
         use ErrorKind::{NotADirectory, NotFound, Other};
-        // `Other` is this crate's word on a file's content.
+        // This crate uses `Other` for a file with invalid contents, which is no file system error.
         if matches!(error.kind(), NotFound | NotADirectory | Other)
             || error.raw_os_error() == Some(INVALID_NAME)
         {
             return;
         }
-        // A closed folder fails all paths below it.
+        // An inaccessible directory makes every path below it fail, so report the directory.
         let path = path.ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(path);
         let (failure, mut kept) = (Failure::of_system(path, error), self.0.borrow_mut());
         if !kept.contains(&failure) {
@@ -55,12 +56,12 @@ impl Disk {
         Some(bytes)
     }
 
-    /// Empty if the file cannot be read.
+    /// Returns the file's text, or an empty string if the file cannot be read.
     pub fn read_text(&self, path: &Path) -> String {
         String::from_utf8_lossy(&self.read(path).unwrap_or_default()).into_owned()
     }
 
-    /// The entries of `dir` whose names start with `prefix`, highest version first.
+    /// Returns the entries of `dir` whose names start with `prefix`, highest version first.
     pub fn children(&self, dir: &Path, prefix: &str) -> Vec<PathBuf> {
         let mut children: Vec<PathBuf> = Vec::new();
         let entries = self.ok(dir, fs::read_dir(dir)).into_iter().flatten();
@@ -75,7 +76,7 @@ impl Disk {
         children
     }
 
-    /// The file `name` in the folder of `file`, or of what that links to.
+    /// Finds the file `name` in the directory of `file`, or in that of its symlink target.
     pub fn beside(&self, file: &Path, name: &str) -> Option<PathBuf> {
         let existing = |near: &Path| Some(near.with_file_name(name)).filter(|it| self.exists(it));
         existing(file).or_else(|| existing(&paths::followed(file)))

@@ -1,4 +1,4 @@
-//! The layouts that installs come in.
+//! The directory layouts of installs.
 
 use std::path::{Path, PathBuf};
 
@@ -8,19 +8,19 @@ use super::paths::{followed, is_same, name, parent};
 use super::target::{Os, Target};
 use crate::catalog::{LIBRARIES, Provider};
 
-/// The wheels before CUDA 13 that bring only headers.
+/// The wheels before CUDA 13 that contain only headers.
 const HEADER_WHEELS: [&str; 2] = ["cuda_nvcc", "cuda_cccl"];
 
-/// Files that belong together.
+/// A set of files that were installed together.
 #[derive(Clone)]
 pub struct Install {
     pub root: PathBuf,
-    /// Its folders that hold the kind of file that is sought.
+    /// The install's directories that hold the kind of file being searched for.
     pub dirs: Vec<PathBuf>,
 }
 
 impl Install {
-    /// The file `name` in any of its folders.
+    /// Finds the file `name` in any of the install's directories.
     pub fn file(&self, name: &str) -> Option<PathBuf> {
         self.dirs.iter().map(|dir| dir.join(name)).find(|file| file.is_file())
     }
@@ -39,19 +39,20 @@ impl Layout<'_> {
         self.complete(Install { root: root.into(), dirs: Vec::new() })
     }
 
-    /// The install that a folder of libraries or headers is part of. That folder goes first.
+    /// Returns the install that contains `dir`, a library or header directory. `dir` is listed
+    /// first.
     pub fn around(&self, dir: &Path) -> Install {
         self.complete(self.alone(dir))
     }
 
-    /// The same without its other folders.
+    /// Like `around`, but lists only `dir` and none of the install's other directories.
     pub fn alone(&self, dir: &Path) -> Install {
         let subdir = self.subdirs().iter().find(|subdir| dir.ends_with(subdir));
         let depth = subdir.map_or(0, |subdir| subdir.split('/').count());
         Install { root: dir.ancestors().nth(depth).unwrap_or(dir).into(), dirs: vec![dir.into()] }
     }
 
-    /// Adds the folders that the install's root leads to.
+    /// Adds the directories that can be derived from the install's root.
     fn complete(&self, Install { root, mut dirs }: Install) -> Install {
         let above = parent(&root);
         let is_wheel = name(above) == "nvidia" && name(&root).starts_with("cu1");
@@ -67,7 +68,7 @@ impl Layout<'_> {
             ("cuda", version) => {
                 self.add_dirs(&mut dirs, &parent(above).join("math_libs").join(version), own);
             }
-            // Each of its builds has the same headers.
+            // All builds in an add-on's Windows install have the same headers, so one is enough.
             _ if self.kind == FileKind::Header => {
                 dirs.extend(self.builds_in(&root).into_iter().take(1))
             }
@@ -76,7 +77,8 @@ impl Layout<'_> {
         Install { root, dirs }
     }
 
-    /// The Windows installer of an add-on gives each build a folder that is named after its CUDA.
+    /// Returns the build directories of an add-on under `root`. The Windows installer creates one
+    /// for each CUDA version, named after that version.
     pub fn builds_in(&self, root: &Path) -> Vec<PathBuf> {
         let top = if self.kind == FileKind::Header { "include" } else { "bin" };
         let is_installers = self.target.os == Os::Windows && name(root).starts_with('v');
@@ -107,9 +109,9 @@ impl Layout<'_> {
 
     fn add_dirs(&self, dirs: &mut Vec<PathBuf>, root: &Path, subdirs: &[&str]) {
         for subdir in if self.disk.is_dir(root) { subdirs } else { &[] } {
-            // This gives the platform's separator.
+            // Collecting the components converts to the platform's path separator.
             let dir: PathBuf = root.join(subdir).components().collect();
-            // A toolkit's `lib64` is a link to its other folder of libraries.
+            // A toolkit's `lib64` is a symlink to its other library directory.
             let is_alias = |known: &PathBuf| followed(known) == followed(&dir);
             if !dirs.contains(&dir) && self.disk.is_dir(&dir) && !dirs.iter().take(1).any(is_alias)
             {
@@ -119,27 +121,30 @@ impl Layout<'_> {
     }
 }
 
-/// Before CUDA 13, each wheel unpacks to its own folder under `nvidia/`.
+/// Returns the toolkit wheels' directories under `nvidia/`. Before CUDA 13, each wheel has its own.
 fn old_wheels() -> impl Iterator<Item = &'static str> {
     let in_toolkit = LIBRARIES.iter().filter(|library| library.provider == Provider::Toolkit);
     in_toolkit.flat_map(|library| library.files.wheel_dirs).copied()
 }
 
-/// Whether two libraries lie in one folder, or in those of wheels that are installed together.
+/// Whether two libraries are in the same directory, or in wheels under the same `nvidia/`
+/// directory.
 pub fn are_installed_together(a: &Path, b: &Path) -> bool {
     let [a_wheels, b_wheels] = [a, b].map(|file| parent(parent(parent(file))));
     parent(a) == parent(b) || name(a_wheels) == "nvidia" && a_wheels == b_wheels
 }
 
-/// conda's packages put a file under `targets/`, and a link to it in `lib`. Only from there does the
-/// file's `$ORIGIN` lead to conda's libstdc++, and the first libstdc++ in a process stays.
+/// Returns the symlink in a conda environment's `lib` that points to `file` under `targets/`. The
+/// file's `$ORIGIN` leads to conda's libstdc++ only when it is opened through that symlink, and the
+/// first libstdc++ that a process loads stays in use.
 pub fn as_conda_links_it(disk: &Disk, file: &Path) -> Option<PathBuf> {
     let prefix = parent(file.ancestors().nth(3).filter(|dir| name(dir) == "targets")?);
     let link = prefix.join("lib").join(name(file));
     (disk.is_dir(&prefix.join("conda-meta")) && is_same(&link, file)).then_some(link)
 }
 
-/// Where the wheels and the HPC SDK keep an add-on's `folder`, if they have a toolkit at `root`.
+/// Returns the path of an add-on's `directory`, if the toolkit at `root` is from the wheels or the
+/// HPC SDK.
 pub fn beside_toolkit(root: &Path, directory: &str) -> Option<PathBuf> {
     let above = parent(root);
     let shared = match (name(above), name(root)) {

@@ -1,4 +1,4 @@
-//! The libraries' files: what they are called, where installs keep them, and what they are.
+//! The libraries' files: their names, their locations within an install, and their contents.
 
 pub mod binary;
 mod disk;

@@ -1,4 +1,4 @@
-//! What a library's files are called.
+//! The file names of libraries.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use super::paths::numbers;
 use super::target::Os;
 use crate::catalog::{CUDA_MAJORS, Entry, Provider};
 
-/// Which of a library's files is sought.
+/// Which of a library's files is being searched for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileKind {
     Shared,
@@ -16,22 +16,23 @@ pub enum FileKind {
     Header,
 }
 
-/// No CUDA release has had half as many.
+/// The CUDA minor versions to try. No major version has had more than half as many.
 pub const MINORS: Range<u32> = 0..20;
 
-/// The variable that names the folder of this kind of file.
+/// Returns the environment variable that names the directory for this kind of file.
 pub fn variable(library: &Entry, kind: FileKind) -> &'static str {
     let [lib_dir, include_dir] = library.variables;
     if kind == FileKind::Header { include_dir } else { lib_dir }
 }
 
-/// False for an add-on that its vendor does not make for that system.
+/// Whether the library exists for `os`. False only for an add-on that its vendor does not ship
+/// there.
 pub fn is_available_on(library: &Entry, os: Os) -> bool {
     let has_dlls = !library.files.dlls.is_empty();
     library.add_on().is_none() || os == Os::Elf || os == Os::Windows && has_dlls
 }
 
-/// The names that the supported releases use, newest first.
+/// Returns the file names that the supported releases use, newest first.
 pub fn supported(library: &Entry, kind: FileKind, os: Os) -> Vec<String> {
     let stem = library.stem;
     let listed: &[&str] = match (kind, os) {
@@ -56,12 +57,12 @@ pub fn archive(stem: &str, os: Os) -> String {
     if os == Os::Windows { format!("{stem}.lib") } else { format!("lib{stem}.a") }
 }
 
-/// The major version in each of the library's sonames, newest first.
+/// Returns the major version in each of the library's sonames, newest first.
 pub fn known_majors(library: &Entry) -> impl Iterator<Item = u32> {
     library.files.sonames.iter().filter_map(|soname| major_in(soname, library, Os::Elf))
 }
 
-/// The shared library's names in one major version of CUDA, newest first.
+/// Returns the shared library's file names in one CUDA major version, newest first.
 pub fn of_cuda_major(library: &Entry, cuda_major: u32, os: Os) -> Vec<String> {
     let index = CUDA_MAJORS.iter().position(|major| *major == cuda_major);
     let own = library.files.own_numbering.zip(index).map_or(cuda_major, |(it, at)| it[at][0]);
@@ -72,12 +73,13 @@ pub fn of_cuda_major(library: &Entry, cuda_major: u32, os: Os) -> Vec<String> {
     names
 }
 
-/// False for a library of the toolkit that came with a later major version of CUDA.
+/// Whether the library exists in `cuda_major`. False for one that a later toolkit introduced.
 pub fn exists_in(library: &Entry, cuda_major: u32) -> bool {
     !of_cuda_major(library, cuda_major, Os::Elf).is_empty()
 }
 
-/// The shared library's name without a version, and those of the majors next to the known ones.
+/// Returns the shared library's names in the major versions just above and below the supported ones
+/// and, except on Windows, its unversioned name.
 pub fn others(library: &Entry, os: Os) -> Vec<String> {
     let (true, Some(newest), Some(oldest)) =
         (library.is_built_on_cuda(), known_majors(library).next(), known_majors(library).last())
@@ -95,7 +97,8 @@ pub fn others(library: &Entry, os: Os) -> Vec<String> {
     }
 }
 
-/// The version in `name`, perhaps an empty one, if the library goes by that name in some release.
+/// Returns the version part of `name`, which may be empty, or `None` if `name` is not a file name
+/// of `library` in any release.
 pub fn version_in<'a>(name: &'a str, library: &Entry, os: Os) -> Option<&'a str> {
     if os == Os::Windows {
         let is_listed = library.files.dlls.iter().any(|dll| dll.eq_ignore_ascii_case(name));
@@ -125,25 +128,25 @@ fn after<'a>(text: &'a str, start: &str) -> Option<&'a str> {
     head.eq_ignore_ascii_case(start).then_some(rest)
 }
 
-/// The library's own major version in one of its names. A DLL may have `110` for 11.0.
+/// Returns the library's own major version from its file name. A DLL may have `110` for 11.0.
 #[inline(never)]
 pub fn major_in(name: &str, library: &Entry, os: Os) -> Option<u32> {
     let ([number, ..], count) = numbers(version_in(name, library, os)?);
     (count > 0).then_some(if number >= 100 { number / 10 } else { number })
 }
 
-/// What stands before and after `stem` in the name of a library's file.
+/// Returns the text before and after `stem` in a library's file name.
 pub fn around<'a>(name: &'a str, stem: &str) -> Option<(&'a str, &'a str)> {
     let (start, rest) = name.split_at(if name.starts_with("lib") { 3 } else { 0 });
     Some((start, rest.strip_prefix(stem)?))
 }
 
-/// The name of a sub-library, from that of its library.
+/// Derives the file name of the sub-library `stem` from `name`, the file name of `library`.
 pub fn of_sub_library(name: &str, library: &Entry, stem: &str) -> String {
     around(name, library.stem).map_or(stem.into(), |(start, end)| format!("{start}{stem}{end}"))
 }
 
-/// The name of a sub-library that has the minor version in it.
+/// Returns the file name of a sub-library whose name includes the minor version.
 pub fn with_minor(stem: &str, major: u32, minor: u32, os: Os) -> String {
     match os {
         Os::Windows => format!("{stem}64_{major}{minor}.dll"),

@@ -1,4 +1,4 @@
-//! Paths, and the links among them.
+//! Helpers for paths and symlinks.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -6,10 +6,10 @@ use std::{io, iter};
 
 use crate::catalog::Version;
 
-/// As for Linux, which gives up on a loop after so many.
+/// The number of symlinks after which Linux assumes a loop.
 const MOST_LINKS: usize = 40;
 
-/// The last part of a path, or nothing if that is not text.
+/// Returns the last component of `path`, or an empty string if that is not UTF-8.
 #[inline(never)]
 pub fn name(path: &Path) -> &str {
     path.file_name().unwrap_or_default().to_str().unwrap_or_default()
@@ -19,12 +19,13 @@ pub fn parent(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-/// The path without links, or as it is if it leads nowhere.
+/// Returns the canonical path, or `path` unchanged if it cannot be resolved.
 pub fn real(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_path_buf())
 }
 
-/// Where a link leads in the end. Unlike [`real`], it takes no system call for each folder above.
+/// Follows a symlink to its final target. Unlike [`real`], it makes no system call for each parent
+/// directory.
 pub fn followed(path: &Path) -> PathBuf {
     let next = |link: &PathBuf| Some(parent(link).join(link.read_link().ok()?));
     iter::successors(Some(path.to_path_buf()), next).take(MOST_LINKS).last().unwrap_or_default()
@@ -34,7 +35,7 @@ pub fn is_same(a: &Path, b: &Path) -> bool {
     a == b || real(a) == real(b)
 }
 
-/// Opens only a regular file, since a pipe would wait for a writer.
+/// Opens `path` only if it is a regular file, because opening a pipe would wait for a writer.
 pub fn open(path: &Path) -> io::Result<File> {
     if !fs::metadata(path)?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
@@ -42,7 +43,7 @@ pub fn open(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
-/// The first three numbers in `text`, and how many it has.
+/// Returns the first three numbers in `text`, and the count of all numbers in it.
 pub fn numbers(text: &str) -> (Version, usize) {
     let (mut version, mut count) = ([0; 3], 0);
     for digits in text.split(|letter: char| !letter.is_ascii_digit()) {
@@ -56,7 +57,7 @@ pub fn numbers(text: &str) -> (Version, usize) {
     (version, count)
 }
 
-/// FNV-1a. The standard library's hasher and map would add 7 KB to each program.
+/// Hashes `path` with FNV-1a. The standard library's hasher and map would add 7 KB to each program.
 #[inline(never)]
 pub fn hash(path: &Path) -> u64 {
     let bytes = path.iter().flat_map(|name| name.as_encoded_bytes().iter().chain(b"/"));

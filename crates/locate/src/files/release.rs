@@ -1,4 +1,4 @@
-//! A file's version and the CUDA release that it belongs to, told without running it.
+//! Determines a file's version and the CUDA release that it belongs to, without running it.
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -13,17 +13,17 @@ use crate::catalog::{AddOn, CUDA_MAJORS, Dependency, Entry, Reach, Version, with
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Release {
     pub cuda_major: Option<u32>,
-    /// The library's own version, if more than its major is known.
+    /// The library's own version, if more than its major version is known.
     pub version: Option<Version>,
     pub is_unknown_major: bool,
-    /// Whether it is known to be older than all that the ABI check covers.
+    /// Whether the file is known to be older than every release that the ABI check covers.
     pub is_old: bool,
 }
 
 impl Release {
-    /// Asks the file's soname, then its text or its exports, then what is installed with it, and
-    /// last its name. Each may add detail to the answers before it, and is ignored if it
-    /// contradicts them.
+    /// Determines the release of `file` from its soname, then its embedded strings or its exports,
+    /// then the files installed with it, and last its name. Each source may add detail to the
+    /// earlier ones, and is ignored if it contradicts them.
     pub fn of(layout: Layout, library: &Entry, file: &Path, soname: Option<&str>) -> Release {
         if !library.is_built_on_cuda() {
             return Release::default();
@@ -48,7 +48,7 @@ impl Release {
         let (mut version, mut built_for) = (None, None);
         if let Some(add_on) = library.add_on() {
             let [before, after] = marked_words(layout, library, add_on, file).unwrap_or_default();
-            // Where `cp` has turned the links into copies, one copy still has the whole name.
+            // If `cp` has turned the symlinks into copies, one copy's name has the full version.
             let of_copy = || {
                 let copies = layout.disk.children(parent(file), &format!("{}.", name(file)));
                 copies.iter().find_map(|it| whole(names::version_in(name(it), library, os)?))
@@ -73,18 +73,19 @@ impl Release {
         }
     }
 
-    /// As far as a soname alone tells.
+    /// Determines as much of the release as the soname alone shows.
     pub fn of_soname(library: &Entry, soname: &str, os: Os) -> Release {
         let major = names::major_in(soname, library, os);
         major.map_or(Release::default(), |major| Release::numbered(library, major, None, None))
     }
 
-    /// A major that is not known goes with any.
+    /// Whether the release is for `cuda_major`. An unknown major version on either side matches.
     pub fn is_compatible_with(&self, cuda_major: Option<u32>) -> bool {
         self.cuda_major.is_none() || cuda_major.is_none() || self.cuda_major == cuda_major
     }
 
-    /// From the library's own numbers, which for an add-on say nothing of CUDA.
+    /// Builds a `Release` from the library's own version. An add-on's version says nothing about
+    /// CUDA, so its CUDA major version comes only from `built_for`.
     fn numbered(
         library: &Entry,
         major: u32,
@@ -119,7 +120,7 @@ fn tells_enough(library: &Entry, major: u32) -> bool {
         && !library.minor_version_matters()
 }
 
-/// The CUDA major version in the name of a library that the file is linked to.
+/// Returns the CUDA major version in the name of a library that `file` is linked to.
 fn cuda_major_of_linked(layout: Layout, library: &Entry, file: &Path) -> Option<u32> {
     let linked = library.dependencies.iter().filter(|it| it.reach == Reach::Linked);
     let linked = linked.filter_map(Dependency::library);
@@ -128,7 +129,7 @@ fn cuda_major_of_linked(layout: Layout, library: &Entry, file: &Path) -> Option<
         .find_map(|it| names::major_in(&linked_name(layout, file, it)?, it, layout.target.os))
 }
 
-/// The name by which `file` is linked to `library`, if it is.
+/// Returns the name by which `file` is linked to `library`, if it is.
 pub(crate) fn linked_name(layout: Layout, file: &Path, library: &Entry) -> Option<String> {
     let names = layout.disk.ok(file, binary::dependencies(file))?.needed;
     names.into_iter().find(|name| names::version_in(name, library, layout.target.os).is_some())
@@ -147,7 +148,7 @@ fn marked_words(
     layout.disk.ok(&marked, binary::words_around(&marked, mark))?
 }
 
-/// The oldest version that has the file's functions.
+/// Returns the oldest version that exports the functions that `file` exports.
 fn exported_version(disk: &Disk, library: &Entry, file: &Path) -> Option<Version> {
     let symbols = Some(library.files.version_symbols).filter(|it| !it.is_empty())?;
     let exports = disk.ok(file, binary::exports(file))?;
@@ -157,7 +158,7 @@ fn exported_version(disk: &Disk, library: &Entry, file: &Path) -> Option<Version
     in_names.map(|it| numbers(it).0).chain([listed?.0]).max()
 }
 
-/// The version in the name of a sub-library beside the file, or in the header of its install.
+/// Returns the version in the name of a sub-library next to `file`, or in its install's header.
 fn installed_version(
     layout: Layout,
     library: &Entry,
@@ -176,7 +177,7 @@ fn installed_version(
     target.include_subdirs.iter().find_map(|subdir| in_header(disk, library, &root.join(subdir)))
 }
 
-/// The version that the library's header in `dir` states.
+/// Returns the version that the library's header in `dir` states.
 pub fn in_header(disk: &Disk, library: &Entry, dir: &Path) -> Option<Version> {
     let header = library.files.version_macros.first().map(|_| dir.join(library.files.header))?;
     // The macros are near the top of a long file.
@@ -194,7 +195,7 @@ pub fn in_header(disk: &Disk, library: &Entry, dir: &Path) -> Option<Version> {
     }
 }
 
-/// The library's releases that the bindings are for, in words.
+/// Describes the releases of `library` that the bindings support, for use in messages.
 #[cold]
 pub fn supported(library: &Entry) -> String {
     let (title, [major, minor, _]) = (library.title, library.files.oldest_checked);
@@ -204,7 +205,7 @@ pub fn supported(library: &Entry) -> String {
     }
 }
 
-/// CUDA writes 12.9 as 12090.
+/// Decodes a CUDA version number, such as 12090 for 12.9.
 pub fn decode(number: u32) -> Version {
     [number / 1000, number % 1000 / 10, 0]
 }

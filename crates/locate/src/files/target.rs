@@ -1,6 +1,6 @@
 //! The machine that will run the program, and where installs keep its files.
 
-/// It lives in dyld's shared cache, and not on the disk.
+/// The path of Apple's OpenCL framework, which is in dyld's shared cache and not on disk.
 pub const OPENCL_FRAMEWORK: &str = "/System/Library/Frameworks/OpenCL.framework/OpenCL";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -14,14 +14,15 @@ pub enum Os {
 #[derive(Clone, Copy)]
 pub struct Target {
     pub os: Os,
-    /// Longer ones first, so that the first that ends a path is the one to strip from it.
+    /// Library subdirectories. Longer ones come first, so that the first that matches the end of a
+    /// path is the one to strip from it.
     pub lib_subdirs: &'static [&'static str],
     pub include_subdirs: &'static [&'static str],
-    /// The folders under `/` that the dynamic loader searches by default.
+    /// The directories under `/` that the dynamic loader searches by default.
     pub loader_dirs: &'static [&'static str],
     /// Where the HPC SDK keeps its releases.
     pub hpc_sdk: &'static str,
-    /// The processor's number in the header of an ELF file or a DLL, if it is known.
+    /// The architecture's machine number in an ELF or DLL header, if it is known.
     pub processor: Option<u16>,
 }
 
@@ -34,7 +35,7 @@ const OTHER: Target = Target {
     processor: None,
 };
 
-/// `$toolkit` are the processor's folders under a toolkit's `targets/`.
+/// Builds a Linux `Target`. Each `$toolkit` names a directory under a toolkit's `targets/`.
 macro_rules! linux {
     ($processor:literal, $multiarch:literal, $sdk:literal $(, $toolkit:literal)*) => {
         Target {
@@ -55,10 +56,10 @@ macro_rules! linux {
 }
 
 impl Target {
-    /// The one that this code runs on.
+    /// The target that this code is running on.
     pub const HOST: Target = Target::new(std::env::consts::OS, std::env::consts::ARCH);
 
-    /// Takes the words of `target_os` and `target_arch`.
+    /// Returns the target for the given values of `target_os` and `target_arch`.
     pub const fn new(os: &str, arch: &str) -> Target {
         let linux = match arch.as_bytes() {
             b"x86_64" => linux!(62, "x86_64-linux-gnu", "x86_64", "x86_64"),
@@ -90,7 +91,7 @@ impl Target {
         self.processor.is_none_or(|own| own == processor)
     }
 
-    /// The variable that adds folders to the dynamic loader's search.
+    /// Returns the environment variable that adds directories to the dynamic loader's search.
     pub fn loader_variable(&self) -> &'static str {
         match self.os {
             Os::Windows => "PATH",

@@ -1,5 +1,6 @@
-//! What the dynamic loader would do. Asking it would map a file before that is checked, and would
-//! fix the choice for the whole process, so its folders and its cache are read instead.
+//! Predicts which file the dynamic loader would open, by reading its directories and its cache.
+//! Calling the dynamic loader would map a file before it has been checked, and would commit the
+//! whole process to that file.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +11,8 @@ use crate::files::{Disk, Os, is_same, name, parent};
 
 const HWCAPS: &str = "glibc-hwcaps";
 
-/// What the dynamic loader tries before its cache, in its order. Each entry has its origin.
+/// Returns the directories that the dynamic loader tries before its cache, in its order, each with
+/// its origin.
 pub(crate) fn path(environment: &Environment) -> Vec<(PathBuf, Origin)> {
     let (target, mut entries) = (environment.target, Vec::new());
     entries.extend(
@@ -29,20 +31,20 @@ pub(crate) fn path(environment: &Environment) -> Vec<(PathBuf, Origin)> {
         );
         listed.retain(|entry| entry != Path::new(""));
     }
-    // Only glibc tells its own list, which has the variable as it was at the start.
+    // Only glibc reports its own search path, which reflects the variable's value at startup.
     entries.extend(
         listed.into_iter().map(|entry| (entry, Origin::Variable(target.loader_variable()))),
     );
     entries
 }
 
-/// The sonames that an ELF file is linked to, and where it looks for them.
+/// Returns the sonames that an ELF file is linked to, and its runpath.
 pub(crate) fn linked_by(environment: &Environment, file: &Path) -> Option<Dependencies> {
     let read = || environment.disk.ok(file, binary::dependencies(file));
     (environment.target.os == Os::Elf).then(read).flatten()
 }
 
-/// The file that the rpath or the runpath of `user` has for the first of `sonames`.
+/// Finds the first of `sonames` that exists on the rpath or runpath of `user`.
 fn on_runpath(environment: &Environment, sonames: &[String], user: &Path) -> Option<PathBuf> {
     let mut dirs = Vec::new();
     for entry in linked_by(environment, user)?.runpath.split(':').map(Path::new) {
@@ -54,13 +56,13 @@ fn on_runpath(environment: &Environment, sonames: &[String], user: &Path) -> Opt
     first_in(environment, &dirs, sonames)
 }
 
-/// The libraries that `user` is linked to and that its own runpath leads to.
+/// Returns the libraries that `user` is linked to and that are found on its own runpath.
 pub fn bundled_with(environment: &Environment, user: &Path) -> Vec<PathBuf> {
     let sonames = linked_by(environment, user).map_or(Vec::new(), |it| it.needed);
     sonames.chunks(1).filter_map(|soname| on_runpath(environment, soname, user)).collect()
 }
 
-/// A file that the first of `sonames` gives to `user` in this program.
+/// Finds a file that `user` could get in this process when it opens one of `sonames`.
 pub(crate) fn file_for(
     environment: &Environment,
     stem: &str,
@@ -81,7 +83,7 @@ pub(crate) fn surely_finds(
     file: &Path,
 ) -> bool {
     let on_path = on_path(environment, sonames);
-    // The rest of that path may be a runpath of the program's, which does not serve `user`.
+    // Other entries may come from the executable's runpath, which does not apply to `user`.
     let is_for_all = |file: &PathBuf| {
         let lists = [&environment.list("LD_LIBRARY_PATH"), &environment.process.loader_path];
         lists.iter().all(|list| list.iter().any(|dir| dir == parent(file)))
@@ -95,23 +97,25 @@ pub(crate) fn surely_finds(
         && found().is_some_and(|it| is_same(&it, file))
 }
 
-/// The file that the loader's path has for the first of `sonames`. It goes before a runpath.
+/// Finds the first of `sonames` on the dynamic loader's search path, which precedes a runpath.
 pub(crate) fn on_path(environment: &Environment, sonames: &[String]) -> Option<PathBuf> {
     let dirs = path(environment).into_iter().filter_map(|(entry, _)| environment.resolve(&entry));
     first_in(environment, &Vec::from_iter(dirs), sonames)
 }
 
-/// The file that any program gets for the first of `sonames`, with no variable set.
+/// Finds the file that any program gets for the first of `sonames` with no environment variable
+/// set.
 pub fn default_file(environment: &Environment, stem: &str, sonames: &[String]) -> Option<PathBuf> {
     let (system, disk) = (environment.sysroot()?, &environment.disk);
-    // Only glibc has a cache, and a sysroot gets its own when it is installed.
+    // Only glibc has a cache, and a sysroot has none until it is installed.
     let mut dirs = cached_dirs(environment, &system, &[stem])
         .unwrap_or_else(|| configured_dirs(disk, &system));
     dirs.extend(environment.target.loader_dirs.iter().map(|dir| system.join(dir)));
     first_in(environment, &dirs, sonames)
 }
 
-/// The dynamic loader passes over files for another processor, and no others.
+/// Finds the first of `sonames` that exists in `dirs`. Like the dynamic loader, skips files for
+/// another architecture, and no other files.
 fn first_in(environment: &Environment, dirs: &[PathBuf], sonames: &[String]) -> Option<PathBuf> {
     let Environment { disk, target, .. } = environment;
     let is_foreign = |file: &Path| match binary::shared_library(file, target.os) {
@@ -123,7 +127,7 @@ fn first_in(environment: &Environment, dirs: &[PathBuf], sonames: &[String]) -> 
     files.find(|file| disk.exists(file) && !is_foreign(file))
 }
 
-/// Each folder, after those of its subdirs whose builds suit this processor.
+/// Returns `dirs`, each preceded by its `glibc-hwcaps` subdirectories that this CPU supports.
 pub(crate) fn with_hwcaps(disk: &Disk, dirs: &[PathBuf]) -> Vec<PathBuf> {
     let mut all = Vec::new();
     for dir in dirs {
@@ -135,7 +139,7 @@ pub(crate) fn with_hwcaps(disk: &Disk, dirs: &[PathBuf]) -> Vec<PathBuf> {
     all
 }
 
-/// Best first.
+/// Returns the x86-64 microarchitecture levels that this CPU supports, best first.
 #[cfg(target_arch = "x86_64")]
 fn processor_levels() -> &'static [&'static str] {
     macro_rules! has {
@@ -155,7 +159,7 @@ fn processor_levels() -> &'static [&'static str] {
     &[]
 }
 
-/// The folders in which glibc's cache has a library of any of `stems`, in its order of preference.
+/// Returns the directories in which glibc's cache lists any of `stems`, in the cache's order.
 pub(crate) fn cached_dirs(
     environment: &Environment,
     system: &Path,
@@ -184,7 +188,7 @@ pub(crate) fn cached_dirs(
         };
         if stems.iter().any(is_it) {
             let file = system.join(c_string(cache, number(row, 8)?)?.trim_start_matches('/'));
-            // The cache has rows for all processors, and `with_hwcaps` picks among them.
+            // The cache has rows for all CPU levels, and `with_hwcaps` chooses among them.
             let hwcaps = file.ancestors().find(|dir| name(dir) == HWCAPS);
             dirs.push(parent(hwcaps.unwrap_or(&file)).to_path_buf());
         }
@@ -192,7 +196,7 @@ pub(crate) fn cached_dirs(
     Some(dirs)
 }
 
-/// The folders that `ldconfig` is told to cache.
+/// Returns the directories that `ldconfig` is configured to cache.
 pub(crate) fn configured_dirs(disk: &Disk, system: &Path) -> Vec<PathBuf> {
     let mut lists = disk.children(&system.join("etc/ld.so.conf.d"), "");
     lists.reverse();

@@ -1,5 +1,5 @@
-//! What earlier searches in this process did, so that the order of the first calls changes no
-//! choice. It has no lock, which a child of `fork` could find held.
+//! Records what earlier searches in this process chose, so that the order in which libraries are
+//! first used changes no choice. It uses no lock, because a child of `fork` could inherit it held.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
@@ -7,16 +7,18 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
 use crate::catalog::{CUDA_MAJORS, LIBRARIES};
 use crate::files::{Target, hash, name, names};
 
-/// An add-on may need a library in another major version than the program's.
+/// One slot per library and major version, because an add-on may need a library from a different
+/// CUDA major version than the program uses.
 const SLOTS: usize = LIBRARIES.len() * CUDA_MAJORS.len();
 
 /// For each library and major version, the hash of the path that a search has opened, or is
 /// opening.
 static CHOSEN: [AtomicUsize; SLOTS] = [const { AtomicUsize::new(0) }; SLOTS];
-/// 0 until a search has opened a CUDA library that can run.
+/// The process's CUDA major version. 0 until a search has opened a CUDA library that can run.
 static MAJOR: AtomicU32 = AtomicU32::new(0);
 
-/// Comes before the opening, so that no other thread takes the file for the user's choice.
+/// Records that a search chose `file`. Call this before opening the file, so that no other thread
+/// mistakes it for a file that the user loaded.
 pub fn note_chosen(file: &Path) {
     let is_it = |library| names::version_in(name(file), library, Target::HOST.os).is_some();
     if let Some(index) = LIBRARIES.iter().copied().position(is_it) {
@@ -31,7 +33,7 @@ pub fn was_chosen(file: &Path) -> bool {
     CHOSEN.iter().any(|chosen| chosen.load(SeqCst) == hash)
 }
 
-/// Only the first counts.
+/// Records the process's CUDA major version. Only the first call has an effect.
 pub fn settle_major(major: u32) {
     let _ = MAJOR.compare_exchange(0, major, SeqCst, SeqCst);
 }

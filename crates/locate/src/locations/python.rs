@@ -1,4 +1,4 @@
-//! The places of NVIDIA's wheels, and of conda's packages.
+//! The search locations for NVIDIA's wheels and conda's packages.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -7,11 +7,12 @@ use super::list::Locations;
 use super::list::Origin::{self, Variable};
 use crate::files::{self, Os, name, parent};
 
-/// Debian's Python has the second.
+/// The names of Python's package directory. Debian's Python uses `dist-packages`.
 const PACKAGE_DIRS: [&str; 2] = ["site-packages", "dist-packages"];
 const RUNNING: Origin = Origin::Described("the running Python");
 
-/// In the order of `sys.path`, as PyTorch will find them. The environment need not be activated.
+/// Adds the locations of the running Python in the order of `sys.path`, as PyTorch would find them.
+/// The Python environment need not be activated.
 pub fn running(locations: &mut Locations) {
     if let Some(python) = running_python(locations) {
         for dir in locations.environment.list("PYTHONPATH").iter().filter(|dir| dir.is_absolute()) {
@@ -42,7 +43,8 @@ fn add_own(locations: &mut Locations, prefix: &Path) {
         }
         base = prefix_of_bin(Path::new(home));
     }
-    // These folders also hold other Pythons' packages. The program's real name is like `python3.12`.
+    // These directories also hold packages of other Python versions. The executable's real name,
+    // such as `python3.12`, identifies this version.
     let program = env::current_exe().unwrap_or_default();
     let version = Some(name(&program)).filter(|it| it.starts_with("python3.")).unwrap_or("");
     if locations.environment.path("PYTHONNOUSERSITE").is_none() {
@@ -74,7 +76,8 @@ pub fn user_and_system(locations: &mut Locations) {
     }
 }
 
-/// Without an `origin`, it is the variable that led there.
+/// Adds the wheels in the user's site-packages. If `origin` is `None`, each location's origin is
+/// the environment variable that led to it.
 fn add_users(locations: &mut Locations, version: &str, origin: Option<Origin>) {
     if let Some(base) = locations.directory("PYTHONUSERBASE") {
         add_wheels(locations, &base, version, origin.unwrap_or(Variable("PYTHONUSERBASE")));
@@ -102,7 +105,7 @@ fn add_users(locations: &mut Locations, version: &str, origin: Option<Origin>) {
     }
 }
 
-/// A distribution's Python keeps what pip installs under `/usr/local`.
+/// Adds the wheels of the system's Python. A distribution's pip installs under `/usr/local`.
 fn add_systems(locations: &mut Locations, version: &str, origin: Origin) {
     if let Some(system) = locations.environment.sysroot() {
         for prefix in ["usr/local", "usr"] {
@@ -111,7 +114,8 @@ fn add_systems(locations: &mut Locations, version: &str, origin: Origin) {
     }
 }
 
-/// The program, if it is Python. Its links are not followed: they lead out of its environment.
+/// Returns the program's path if the program is Python. Symlinks are not followed, because they
+/// lead out of a virtual environment.
 fn running_python(locations: &Locations) -> Option<PathBuf> {
     let program = locations.environment.process.program.as_deref()?;
     if !name(program).starts_with("python") {
@@ -141,7 +145,8 @@ fn add_environment(locations: &mut Locations, prefix: &Path, origin: Origin) {
     }
 }
 
-/// Those of the Python whose folder is called `version`, or of all if that is empty.
+/// Adds the wheels under `prefix` for the Python whose directory is named `version`, or for every
+/// Python if `version` is empty.
 fn add_wheels(locations: &mut Locations, prefix: &Path, version: &str, origin: Origin) {
     if locations.layout.target.os == Os::Windows {
         return locations.add_root(&prefix.join("Lib/site-packages/nvidia"), origin);
@@ -151,7 +156,7 @@ fn add_wheels(locations: &mut Locations, prefix: &Path, version: &str, origin: O
         if !locations.layout.disk.is_dir(&lib) || name(&lib) == "lib64" && lib.is_symlink() {
             continue;
         }
-        // It is not listed, since it may hold thousands of files.
+        // Try known names instead of listing `lib`, which may hold thousands of files.
         for python in python_dirs()
             .iter()
             .filter(|it| version.is_empty() || *it == version || *it == "python3")
@@ -165,7 +170,7 @@ fn add_wheels(locations: &mut Locations, prefix: &Path, version: &str, origin: O
     }
 }
 
-/// Newest first.
+/// Returns the possible names of Python's directory under `lib`, newest first.
 fn python_dirs() -> Vec<String> {
     let mut names = Vec::new();
     for minor in (6..21).rev() {

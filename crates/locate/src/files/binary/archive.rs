@@ -4,7 +4,7 @@ use std::io;
 
 use super::reader::{Reader, number};
 
-/// The magic number, and then the header of the first member, which is the index.
+/// The size of the magic number plus the header of the first member, which is the symbol index.
 const HEADER_SIZE: u64 = 68;
 
 pub fn index(reader: &Reader) -> io::Result<Vec<String>> {
@@ -12,11 +12,11 @@ pub fn index(reader: &Reader) -> io::Result<Vec<String>> {
     let header = reader.read(0, HEADER_SIZE)?;
     let size: Option<u64> = String::from_utf8_lossy(&header[56..66]).trim().parse().ok();
     let size = size.filter(|_| header.starts_with(b"!<arch>\n/ ")).ok_or_else(no_index)?;
-    // A count, an offset for each symbol, and their names.
+    // The index holds a count, an offset for each symbol, and then the symbols' names.
     let index = reader.read(HEADER_SIZE, size)?;
     let start = 4 + 4 * number(&index, (0, 4), true);
     let names = String::from_utf8_lossy(index.get(start as usize..).ok_or_else(no_index)?);
-    // An archive also lists hundreds of thousands of its own C++ symbols.
+    // Skip the archive's internal C++ symbols, of which there are hundreds of thousands.
     let in_c = names.split_terminator('\0').filter(|name| !name.starts_with("_Z"));
     Ok(in_c.map(String::from).collect())
 }

@@ -1,4 +1,4 @@
-//! Windows's DLLs. The name in the table of exports stands for a soname.
+//! Reads Windows DLLs. The name in the export table serves as the soname.
 
 use std::io;
 
@@ -18,7 +18,7 @@ const MACHINE: Field = (4, 2);
 const SECTION_COUNT: Field = (6, 2);
 const OPTIONAL_HEADER_SIZE: Field = (20, 2);
 const OPTIONAL_HEADER_KIND: Field = (24, 2);
-/// In a 32-bit file, and in a 64-bit one.
+/// The field in a 32-bit file, and in a 64-bit file.
 const EXPORTS_ADDRESS: [Field; 2] = [(120, 4), (136, 4)];
 const EXPORTS_NAME: Field = (12, 4);
 const EXPORTS_SYMBOL_COUNT: Field = (24, 4);
@@ -47,7 +47,7 @@ pub fn exports(reader: &Reader) -> io::Result<Vec<String>> {
     addresses.chunks(4).filter_map(|it| image.name_at(get(it, (0, 4))).transpose()).collect()
 }
 
-/// The DLLs that it is linked to.
+/// Returns the names of the DLLs that this DLL is linked to.
 pub fn needed(reader: &Reader) -> io::Result<Vec<String>> {
     let image = Image::read(reader)?;
     image
@@ -57,13 +57,13 @@ pub fn needed(reader: &Reader) -> io::Result<Vec<String>> {
         .collect()
 }
 
-/// The symbols that it takes from those by name.
+/// Returns the symbols that this DLL imports by name.
 pub fn imports(reader: &Reader) -> io::Result<Vec<String>> {
     let (image, mut symbols) = (Image::read(reader)?, Vec::new());
     let size = if image.is_64_bit() { 8 } else { 4 };
     for import in image.imports()? {
         for row in image.rows_at(get(&import, IMPORT_SYMBOLS), size as u64)? {
-            // A name follows a hint of two bytes. An ordinal is outside of every section.
+            // A name follows a two-byte hint. An import by ordinal points outside every section.
             symbols.extend(image.name_at(get(&row, (0, size)).saturating_add(2))?);
         }
     }
@@ -74,7 +74,7 @@ fn get(bytes: &[u8], field: Field) -> u64 {
     number(bytes, field, false)
 }
 
-/// Reads by the addresses that the DLL has once it is loaded.
+/// Reads a DLL by relative virtual address, the address that data has once the DLL is loaded.
 struct Image<'a> {
     reader: &'a Reader,
     headers: Vec<u8>,
@@ -99,7 +99,7 @@ impl Image<'_> {
         })
     }
 
-    /// Empty if no section has the address.
+    /// Returns `size` bytes at `address`, or no bytes if no section contains the address.
     fn bytes_at(&self, address: u64, size: u64) -> io::Result<Vec<u8>> {
         self.offset_of(address).map_or(Ok(Vec::new()), |offset| self.reader.read(offset, size))
     }
@@ -108,7 +108,7 @@ impl Image<'_> {
         self.offset_of(address).map_or(Ok(None), |offset| self.reader.read_name(offset))
     }
 
-    /// The rows of a table that ends with one of zeros.
+    /// Returns the rows of a table that ends with an all-zero row.
     fn rows_at(&self, mut address: u64, size: u64) -> io::Result<Vec<Vec<u8>>> {
         let mut rows = Vec::new();
         loop {
@@ -130,7 +130,7 @@ impl Image<'_> {
         self.bytes_at(address, EXPORTS_SIZE)
     }
 
-    /// A row for each DLL that it is linked to.
+    /// Returns the import table, which has a row for each DLL that this DLL is linked to.
     fn imports(&self) -> io::Result<Vec<Vec<u8>>> {
         let address = get(&self.headers, IMPORTS_ADDRESS[usize::from(self.is_64_bit())]);
         self.rows_at(address, IMPORT_SIZE)

@@ -1,4 +1,4 @@
-//! ELF, of either width and byte order.
+//! Reads ELF files, 32-bit or 64-bit, in either byte order.
 
 use std::io;
 
@@ -39,7 +39,7 @@ const SYMBOL_NAME: Field = [(0, 4), (0, 4)];
 const SYMBOL_KIND: Field = [(12, 1), (4, 1)];
 const SYMBOL_SECTION: Field = [(14, 2), (6, 2)];
 
-/// A file that ends within the magic number counts, as one that is cut short.
+/// Whether the file is ELF. A file that ends within the magic number counts as truncated ELF.
 pub fn is_elf(reader: &Reader) -> io::Result<bool> {
     Ok(MAGIC.starts_with(&reader.read_up_to(0, MAGIC.len() as u64)?))
 }
@@ -60,7 +60,8 @@ pub fn shared_library(reader: &Reader) -> io::Result<SharedLibrary> {
     Ok(SharedLibrary { processor: elf.get(&elf.header, MACHINE) as u16, soname })
 }
 
-/// Those that it defines, or else those that it must find in other files.
+/// Returns the dynamic symbols that the file defines if `are_defined`, and otherwise the symbols
+/// that it requires from other files.
 pub fn symbols(reader: &Reader, are_defined: bool) -> io::Result<Vec<String>> {
     let elf = Elf { reader, header: reader.read(0, HEADER_SIZE)? };
     let (symbols, [offset, size]) = elf.section(SHT_DYNSYM)?;
@@ -73,7 +74,8 @@ pub fn symbols(reader: &Reader, are_defined: bool) -> io::Result<Vec<String>> {
     Ok(names.map(String::from).collect())
 }
 
-/// Where the first section of data is, which in NVIDIA's libraries follows megabytes of machine code.
+/// Returns the offset of the first data section. In NVIDIA's libraries, megabytes of machine code
+/// precede it.
 pub fn start_of_data(reader: &Reader) -> Option<u64> {
     let header = reader.read(0, HEADER_SIZE).ok().filter(|it| it.starts_with(MAGIC))?;
     let elf = Elf { reader, header };
@@ -88,7 +90,7 @@ pub fn start_of_data(reader: &Reader) -> Option<u64> {
 pub struct Dependencies {
     /// The sonames that the file is linked to.
     pub needed: Vec<String>,
-    /// Its rpath or runpath, as it is written.
+    /// The file's rpath or runpath, unexpanded.
     pub runpath: String,
 }
 
@@ -137,7 +139,8 @@ impl Elf<'_> {
         Ok(Table { bytes: self.reader.read(offset, row_size * count)?, row_size })
     }
 
-    /// The first section of this type, or an empty one, and the offset and size of its strings.
+    /// Returns the first section of type `kind`, and the offset and size of its string table. The
+    /// section is empty if the file has none of that type.
     fn section(&self, kind: u64) -> io::Result<(Table, [u64; 2])> {
         let sections = self.table(SECTIONS)?;
         let Some(row) = sections.rows().find(|row| self.get(row, SECTION_TYPE) == kind) else {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::files::paths;
 
-/// No file's name is longer.
+/// The maximum length of a file name.
 const LONGEST_NAME: u64 = 256;
 
 pub struct SharedLibrary {
@@ -54,7 +54,7 @@ impl Reader {
         self.read(offset, size.min(self.length.saturating_sub(offset)))
     }
 
-    /// The file, to be read from `offset` on.
+    /// Returns the file, positioned at `offset`.
     pub fn into_rest(mut self, offset: u64) -> io::Result<File> {
         self.file.seek(SeekFrom::Start(offset.min(self.length)))?;
         Ok(self.file)
@@ -65,14 +65,14 @@ impl Reader {
     }
 }
 
-/// The number of `size` bytes at `offset`, or 0 if `bytes` is too short for it.
+/// Reads the `size`-byte integer at `offset`. Returns 0 if `bytes` is too short.
 pub fn number(bytes: &[u8], (offset, size): (usize, usize), is_big_endian: bool) -> u64 {
     let digits = bytes.get(offset..offset + size).unwrap_or_default();
     let append = |number: u64, digit: &u8| number << 8 | u64::from(*digit);
     if is_big_endian { digits.iter().fold(0, append) } else { digits.iter().rfold(0, append) }
 }
 
-/// The text from `offset` to the next NUL.
+/// Returns the string from `offset` to the next NUL.
 pub fn c_string(bytes: &[u8], offset: usize) -> Option<&str> {
     CStr::from_bytes_until_nul(bytes.get(offset..)?).ok()?.to_str().ok()
 }

@@ -1,5 +1,5 @@
-//! Settles the functions that differ between releases, where no loader will: for static archives,
-//! and without `std`.
+//! Picks the symbols of the functions that differ between releases, in builds that cannot do that at
+//! run time: those with static archives, and those without `std`.
 
 use std::fs;
 
@@ -7,7 +7,7 @@ use locate::routes::Routes;
 
 use crate::plan::Library;
 
-/// The macro that `src/declare/functions.rs` includes.
+/// Returns the source of the macro that `src/declare/functions.rs` includes.
 pub fn source(libraries: &[Library]) -> Result<String, String> {
     let arm =
         |name: &str, body: &str| format!("    ({name}, $($signature:tt)*) => {{ {body} }};\n");

@@ -1,4 +1,4 @@
-//! Runs bindgen over the installed headers, and adds what they have over the checked-in bindings.
+//! Runs bindgen over the installed headers, and adds the items that the checked-in bindings lack.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,8 +15,8 @@ use crate::config::{Bindings, Config};
 use crate::plan::Library;
 use crate::{cargo, plan};
 
-/// Says whether the installed headers were read, in the words of `GPU_COMPUTE_SYS_BINDINGS`, and
-/// which functions they add to the CUDA runtime.
+/// Returns "generate" if the installed headers were read, or else "checked-in", and the functions
+/// that those headers add to the CUDA runtime.
 pub fn run(
     wrapper: &str,
     config: &Config,
@@ -41,11 +41,13 @@ pub fn run(
                 cargo::watch(&file);
                 let index: String = fs::read_to_string(&file).unwrap_or_default();
                 let known: Known = Known::read(&index).ok_or(format!(
-                    "{file:?} is missing or damaged; restore it or run `cargo xtask regenerate`"
+                    "{file:?} is missing or damaged\n  help: restore it, or run `cargo xtask regenerate`"
                 ))?;
                 additions.take(&known, installed, &unsupported);
                 for note in additions.skipped.drain(..) {
-                    cargo::warn(&format!("not taken from the installed {title} headers: {note}"));
+                    cargo::warn(&format!(
+                        "an item of the installed {title} headers is not bound: {note}"
+                    ));
                 }
                 outcome = "generate";
             }
@@ -54,8 +56,11 @@ pub fn run(
                 return Err(format!("cannot generate the {title} bindings: {reason}"));
             }
             Err(reason) => cargo::warn(&format!(
-                "using the checked-in {title} bindings, which cover every supported release \
-                 (GPU_COMPUTE_SYS_BINDINGS=checked-in silences this): {reason}"
+                "using the checked-in {title} bindings, which cover every supported release\n  \
+                 help: to silence this warning, set GPU_COMPUTE_SYS_BINDINGS=checked-in\n  \
+                 note: bindgen could not look for newer items: {}",
+                // The other notes are about the search, and would bury the warning.
+                reason.split("\n  note:").next().unwrap_or_default()
             )),
         }
         for module in modules::of(family) {

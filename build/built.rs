@@ -1,5 +1,5 @@
-//! Compiles into the crate what its loader must know of the build's choices. Of a library in
-//! `runtime` mode that is nothing, so the program is the same wherever it is built.
+//! Records the build's choices for the `loader` module. Nothing is recorded about a library in
+//! `runtime` mode, so that program is the same wherever it is built.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -9,7 +9,7 @@ use locate::catalog::{self, LIBRARIES, Provider};
 use crate::config::{Config, Mode};
 use crate::plan::Library;
 
-/// The lists that `src/loader/built.rs` includes, and each linked library's functions and path.
+/// Writes the lists that `src/loader/built.rs` includes, and each linked library's functions and path.
 pub fn write(config: &Config, libraries: &[Library]) -> Result<(), String> {
     let [mut opened, mut linked, mut files] = [const { String::new() }; 3];
     let mut owners = BTreeSet::new();
@@ -51,7 +51,7 @@ pub fn write(config: &Config, libraries: &[Library]) -> Result<(), String> {
     )
 }
 
-/// Of the file and its folder, and of what either links to.
+/// Returns the owners of the file and of its directory, and of what either links to.
 #[cfg(unix)]
 fn owners_of(file: &Path) -> Vec<u32> {
     use std::os::unix::fs::MetadataExt;

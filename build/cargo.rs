@@ -18,12 +18,12 @@ pub fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
 }
 
-/// For values that this script spells out itself.
+/// Prints a directive whose value this script has written itself.
 pub fn directive(key: &str, value: &str) {
     println!("cargo::{key}={}", value.replace(['\n', '\r'], " "));
 }
 
-/// For values from outside. Says whether Cargo can take this one as it is.
+/// Prints a directive whose value comes from the user. Returns false if Cargo would misread it.
 pub fn try_directive(key: &str, label: &str, value: &OsStr) -> bool {
     let text = value.to_str().filter(|text| !text.contains(['\n', '\r']) && text.trim() == *text);
     text.inspect(|text| directive(key, &format!("{label}{text}"))).is_some()

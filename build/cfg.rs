@@ -17,12 +17,12 @@ pub fn set(config: &Config, libraries: &[Library]) {
     };
     by_stem("opened_at_run_time", &Library::is_opened_at_run_time);
     by_stem("resolved_by_build", &|it| it.is_resolved_by_build);
-    let has_old_constructors = |it: &Library| {
+    let has_ctors_sections = |it: &Library| {
         it.mode == Mode::Static
-            && it.entry.files.archive.has_old_constructors
+            && it.entry.files.archive.has_ctors_sections
             && config.target.os == Os::Elf
     };
-    by_stem("old_constructors", &has_old_constructors);
+    by_stem("old_constructors", &has_ctors_sections);
 
     for Library { entry, found, .. } in libraries.iter().filter(|it| !it.is_opened_at_run_time()) {
         let major = found.as_ref().and_then(|it| it.release.cuda_major).unwrap_or(CUDA_MAJORS[0]);
@@ -39,7 +39,7 @@ pub fn set(config: &Config, libraries: &[Library]) {
     cargo::directive("rustc-check-cfg", "cfg(generated)");
     if_any("any_library", &|_| true);
     if_any("any_cuda_library", &|it| it.entry.provider != Provider::OpenCl);
-    if_any("any_old_constructors", &has_old_constructors);
+    if_any("any_old_constructors", &has_ctors_sections);
     if_any("runtime_table", &|it| it.has_runtime_table);
     if_any("any_call_can_fail", &|it| it.is_opened_at_run_time() || it.entry.is_routed);
     if_any("any_call_asks_the_loader", &|it| {

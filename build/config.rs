@@ -1,4 +1,4 @@
-//! What the features and variables ask for.
+//! Reads the settings of the build from the features and the environment variables.
 
 use std::path::PathBuf;
 use std::{env, fs};
@@ -70,7 +70,9 @@ impl Config {
             bindings: bindings()?,
             print: print
                 .and_then(|index| [None, Some(Print::AsWarnings), Some(Print::AndStop)][index]),
-            out_dir: env::var_os("OUT_DIR").ok_or("OUT_DIR is not set; build with Cargo")?.into(),
+            out_dir: env::var_os("OUT_DIR")
+                .ok_or("OUT_DIR is not set\n  help: build with Cargo")?
+                .into(),
             is_native: system("HOST") == system("TARGET"),
             is_for_host: from_cargo("HOST") == from_cargo("TARGET"),
             has_static_libc: from_cargo("CARGO_CFG_TARGET_OS") == "linux"
@@ -113,7 +115,7 @@ fn mode() -> Result<Mode, String> {
         None => Mode::Auto,
     };
     if mode == Mode::Runtime && !cfg!(feature = "std") {
-        return Err("GPU_COMPUTE_SYS_LINK=runtime needs the `std` feature; turn it on".into());
+        return Err("GPU_COMPUTE_SYS_LINK=runtime needs the `std` feature\n  help: turn on that feature, or unset the variable".into());
     }
     Ok(mode)
 }
@@ -125,18 +127,21 @@ fn bindings() -> Result<Bindings, String> {
     ) {
         (Some(0), true) => Ok(Bindings::Generate),
         (Some(0), false) => {
-            Err("GPU_COMPUTE_SYS_BINDINGS=generate needs the `bindgen` feature; turn it on".into())
+            Err("GPU_COMPUTE_SYS_BINDINGS=generate needs the `bindgen` feature\n  help: turn on that feature, or unset the variable".into())
         }
         (None, true) => Ok(Bindings::GenerateIfPossible),
         _ => Ok(Bindings::CheckedIn),
     }
 }
 
-/// Which of `allowed` the variable is set to.
+/// Returns the index in `allowed` of the variable's value, or `None` if it is unset.
 fn choice(name: &str, allowed: &[&str]) -> Result<Option<usize>, String> {
     let Some(value) = cargo::variable(name) else { return Ok(None) };
     match allowed.iter().position(|allowed| value == *allowed) {
-        None => Err(format!("{name} is {value:?}, but must be one of: {}", allowed.join(", "))),
+        None => Err(format!(
+            "{name} has the unknown value {value:?}\n  help: set it to one of {}",
+            allowed.join(", ")
+        )),
         index => Ok(index),
     }
 }

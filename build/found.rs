@@ -1,4 +1,4 @@
-//! The file that the search gives a build for one library.
+//! The file that the search has chosen for one library of the build.
 
 use std::path::PathBuf;
 
@@ -11,7 +11,7 @@ pub struct Found {
     pub file: PathBuf,
     /// The name that the dynamic loader will be asked for.
     pub soname: String,
-    /// The files of its dependencies, and of theirs.
+    /// The files of its direct and indirect dependencies.
     pub runs_with: Vec<PathBuf>,
     pub install: Install,
     pub origin: Origin,
@@ -36,7 +36,7 @@ impl Found {
         })
     }
 
-    /// By a search of its own, for another kind of file.
+    /// Runs a separate search, for another kind of file.
     pub fn alone(
         environment: &Environment,
         kind: FileKind,
@@ -45,7 +45,7 @@ impl Found {
         Found::by(&Search::new(environment, kind, &[library])?, library)
     }
 
-    /// On Windows, the file may be the import library of this one.
+    /// Returns the shared library. On Windows, `file` may be its import library.
     pub fn shared_library(&self, os: Os) -> Option<PathBuf> {
         if os == Os::Windows { self.install.file(&self.soname) } else { Some(self.file.clone()) }
     }

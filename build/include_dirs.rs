@@ -1,4 +1,4 @@
-//! Settles each library's header folder.
+//! Finds the directory of each library's headers.
 
 use std::path::{Path, PathBuf};
 
@@ -9,14 +9,14 @@ use locate::locations::Environment;
 use crate::found::Found;
 
 pub struct IncludeDirs {
-    /// The folder of the library's header, or why there is none.
+    /// The directory of the library's header, or why there is none.
     pub dir: Result<PathBuf, String>,
-    /// The other header folders of the same install.
+    /// The other header directories of the same install.
     pub others: Vec<PathBuf>,
 }
 
-/// Headers come from the install `beside`, unless a variable names their folder or there is no
-/// such install. OpenCL's are the same for every loader, so they may come from anywhere.
+/// Headers come from the install `beside`, unless a variable names their directory or there is no
+/// such install. OpenCL's are the same for every ICD loader, so they may come from anywhere.
 pub fn find(
     environment: &Environment,
     library: &'static Entry,
@@ -29,8 +29,8 @@ pub fn find(
             let root = &found.install.root;
             let dirs = environment.layout(FileKind::Header).at(root).dirs;
             let missing = format!(
-                "{root:?} has libraries but no {header}. Install the headers of that release \
-                 there, or set {variable} to their folder."
+                "{root:?} has the libraries but no {header}\n  \
+                 help: install the headers of that release there, or set {variable} to their directory"
             );
             (dirs.iter().find(|dir| dir.join(header).is_file()).cloned().ok_or(missing), dirs)
         }
@@ -42,9 +42,13 @@ pub fn find(
                 (Ok(file), install.dirs)
             }
             Err(error) if error.kind == LoadErrorKind::Misconfigured || error.is_temporary => {
-                return Err(error.report);
+                return Err(format!(
+                    "cannot find the headers of {}: {}",
+                    library.title,
+                    error.message()
+                ));
             }
-            Err(error) => (Err(error.report), Vec::new()),
+            Err(error) => (Err(error.message()), Vec::new()),
         },
     };
     if dir.is_err() || library.provider == Provider::OpenCl {

@@ -1,8 +1,8 @@
 //! Tells rustc how to reach each library.
 //!
-//! The linker is shown one folder in `OUT_DIR`, with links to just the chosen files. That keeps a
-//! toolkit's stubs and OpenCL loader from shadowing others, and because Cargo puts the folder on
-//! the loader's path, `cargo run` and `cargo test` work in dependents too.
+//! The linker is shown one directory in `OUT_DIR`, with links to just the chosen files. That keeps a
+//! toolkit's stubs and ICD loader from shadowing others. Because Cargo puts the directory on the
+//! dynamic loader's path, `cargo run` and `cargo test` work in dependents too.
 
 use std::env;
 use std::ffi::OsStr;
@@ -38,7 +38,7 @@ pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
     if libraries.iter().any(|it| it.needs_link_dir) && has_build_dir(config) {
         cargo::warn(&format!(
             "with `build.build-dir` set, `cargo run` and `cargo test` will not find the linked \
-             libraries. Use `auto` or `runtime` mode, set an rpath, or add {:?} to {}.",
+             libraries\n  help: use `auto` or `runtime` mode, set an rpath, or add {:?} to {}",
             linker.dir.path,
             config.target.loader_variable()
         ));
@@ -47,7 +47,7 @@ pub fn link(config: &Config, libraries: &[Library]) -> Result<(), String> {
     Ok(())
 }
 
-/// Empty unless the library is linked statically.
+/// Returns the other archives that a statically linked library needs.
 fn needed_archives(library: &Library) -> impl Iterator<Item = &'static Dependency> {
     let found = library.found.as_ref().filter(|_| library.mode == Mode::Static);
     library
@@ -56,11 +56,11 @@ fn needed_archives(library: &Library) -> impl Iterator<Item = &'static Dependenc
         .filter(move |it| found.is_some_and(|found| it.applies_to(found.release.version)))
 }
 
-/// Those that NVIDIA's archives need.
+/// Links the system libraries that NVIDIA's archives need.
 fn link_system_libraries(os: Os, libraries: &[Library]) {
     let names: &[&str] = match os {
         _ if libraries.iter().all(|it| it.mode != Mode::Static || it.found.is_none()) => &[],
-        // The PTX compiler's. The runtime's archive names its own.
+        // Only the PTX compiler's archive needs these. The runtime's archive names what it needs.
         Os::Windows if libraries.iter().flat_map(needed_archives).next().is_none() => &[],
         Os::Windows => &["user32", "ws2_32", "ntdll"],
         _ => &["stdc++", "m", "dl", "pthread", "rt"],
@@ -70,8 +70,8 @@ fn link_system_libraries(os: Os, libraries: &[Library]) {
     }
 }
 
-/// Cargo passes the folder of links on only if it lies in the target folder. It gives a script that
-/// folder and then its `deps` on the loader's path, which are apart only with `build.build-dir`.
+/// Whether `build.build-dir` is set. Cargo then does not put our directory of links on the dynamic
+/// loader's path. It shows in a build script's own path, where `deps` is outside the target directory.
 fn has_build_dir(config: &Config) -> bool {
     let list = env::var_os(config.target.loader_variable()).unwrap_or_default();
     let dirs: Vec<PathBuf> = env::split_paths(&list).collect();
@@ -87,13 +87,13 @@ struct Linker<'a> {
 impl Linker<'_> {
     fn link_shared(&self, library: &Library, found: &Found) -> Result<(), String> {
         self.link_file("dylib:+verbatim", &found.file)?;
-        // The rest is what the dynamic loader will look for in the same folder. The driver's file
+        // The rest is what the dynamic loader will look for in the same directory. The driver's file
         // may be a stub.
         let os = self.config.target.os;
         let is_wanted = os == Os::Windows || library.entry.provider != Provider::Driver;
         let Some(shared) = found.shared_library(os).filter(|_| is_wanted) else { return Ok(()) };
         self.dir.link(&shared, found.soname.as_ref())?;
-        // `$ORIGIN` is the directory of the link, so that needs all that the install's has.
+        // `$ORIGIN` is the directory of the link, so the dependencies need links there too.
         let mut others = found.runs_with.iter().chain(&library.bundled);
         others.try_for_each(|file| self.dir.link(file, files::name(file).as_ref()))
     }
@@ -131,8 +131,8 @@ impl Linker<'_> {
                 None if !needed.is_required => {}
                 None => {
                     return Err(format!(
-                        "cannot link {} in `static` mode: it needs {name}, which is not beside {:?}. \
-                         Install the toolkit's development package that has it.",
+                        "cannot link {} in `static` mode: it needs {name}, which is not beside {:?}\n  \
+                         help: install the toolkit's development package that has it",
                         library.entry.title, found.file
                     ));
                 }
@@ -151,7 +151,9 @@ impl Linker<'_> {
         if name.as_encoded_bytes().contains(&b':')
             || !cargo::try_directive("rustc-link-lib", &format!("{kind}="), name)
         {
-            return Err(format!("Cargo cannot pass the name of {file:?} to the linker; rename it"));
+            return Err(format!(
+                "Cargo cannot pass the name of {file:?} to the linker\n  help: rename the file"
+            ));
         }
         Ok(())
     }

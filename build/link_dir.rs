@@ -26,7 +26,7 @@ impl LinkDir {
         let LinkDir { path } = self;
         if !cargo::try_directive("rustc-link-search", "native=", path.as_os_str()) {
             return Err(format!(
-                "Cargo cannot pass {path:?} to the linker; use another target folder"
+                "Cargo cannot pass {path:?} to the linker\n  help: use another target directory"
             ));
         }
         Ok(())

@@ -44,7 +44,7 @@ pub fn offer(config: &Config, libraries: &[Library]) -> Result<(), String> {
     if script_dir.is_some() { scripts } else { links }.add_to_search_path()
 }
 
-/// Each file, under the name that a linker looks for.
+/// Returns each file to offer, with the name that a linker looks for.
 fn offered_files(libraries: &[Library], os: Os) -> Vec<(String, PathBuf)> {
     let mut in_toolkit = libraries.iter().filter(|it| it.entry.provider == Provider::Toolkit);
     let toolkit: Option<&Found> = in_toolkit.find_map(|it| it.found.as_ref());
@@ -75,7 +75,7 @@ fn offered_files(libraries: &[Library], os: Os) -> Vec<(String, PathBuf)> {
     offered
 }
 
-/// For a library whose feature is off, and for the driver's stub on a machine with no driver.
+/// Finds in the toolkit a library whose feature is off, or the driver's stub if there is no driver.
 fn in_same_install(entry: &Entry, toolkit: &Found, os: Os) -> Option<PathBuf> {
     let major = toolkit.release.cuda_major.filter(|_| os == Os::Elf);
     let mut names = major.map_or(Vec::new(), |major| names::of_cuda_major(entry, major, os));
@@ -93,7 +93,7 @@ fn has_search_dir() -> bool {
         && !LINKERS_WITHOUT_SEARCH_DIR.iter().any(|name| choices.contains(name))
 }
 
-/// Another spelling of `out_dir`. Cargo moves a search path that starts with `OUT_DIR` before all
+/// Returns another spelling of `out_dir`. Cargo moves a search path that starts with `OUT_DIR` before all
 /// others, and leaves any other behind those of the crates that depend on this one.
 fn after_own_paths(out_dir: &Path) -> PathBuf {
     let unit: &Path = files::parent(out_dir);

@@ -17,14 +17,15 @@ pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result
         printout += &format!("DEP_GPU_COMPUTE_SYS_{key}={value:?}\n");
         if !cargo::try_directive("metadata", &format!("{key}="), &value) {
             cargo::warn(&format!(
-                "DEP_GPU_COMPUTE_SYS_{key} is not set: Cargo cannot pass on {value:?}"
+                "DEP_GPU_COMPUTE_SYS_{key} is not set, because Cargo cannot pass on {value:?}\n  \
+                 help: use a path that is UTF-8, has no line break, and does not end in a space"
             ));
         }
     };
     export("BINDINGS", bindings.into());
     export("LINK", config.mode.name().into());
     let mut lib_dirs: Vec<&Path> = Vec::new();
-    // cuBLASLt shares the prefix of cuBLAS, and with it the folders and the version.
+    // cuBLASLt shares the prefix of cuBLAS, and with it the directories and the version.
     for same_prefix in libraries.chunk_by(|a, b| a.entry.prefix == b.entry.prefix) {
         let library: &Library = &same_prefix[0];
         let prefix: &str = library.entry.prefix;
@@ -50,16 +51,16 @@ pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result
         match env::join_paths(&dirs) {
             Ok(list) if list.is_empty() => {}
             Ok(list) => export(key, list),
-            Err(error) => {
-                cargo::warn(&format!("DEP_GPU_COMPUTE_SYS_{key} is not set: {error} in {dirs:?}"))
-            }
+            Err(error) => cargo::warn(&format!(
+                "DEP_GPU_COMPUTE_SYS_{key} is not set: {error} in {dirs:?}\n  help: rename that directory"
+            )),
         }
     }
     for Library { entry, found, is_deferred, .. } in libraries {
         if let Some(found) = found {
             let when: &str = if *is_deferred { ", opened on first use" } else { "" };
             printout +=
-                &format!("{}: {:?} ({}){when}\n", entry.title, found.file, found.origin.text());
+                &format!("{}: {:?}, {}{when}\n", entry.title, found.file, found.origin.how_found());
         }
     }
     match config.print {
@@ -72,7 +73,7 @@ pub fn publish(config: &Config, libraries: &[Library], bindings: &str) -> Result
     Ok(())
 }
 
-/// The version that the headers state, or else the major version in the library's name.
+/// Returns the version that the headers state, or else the major version in the library's name.
 fn version(library: &Library) -> Option<String> {
     let (dir, disk) = (library.include_dir.as_deref().ok(), &Disk::default());
     if library.entry.provider == Provider::OpenCl {

@@ -1,4 +1,4 @@
-//! Settles the files and the link mode of one provider of libraries.
+//! Chooses the files and the link mode for the libraries of one provider.
 
 use std::path::{Path, PathBuf};
 
@@ -11,10 +11,10 @@ use crate::cargo;
 use crate::config::{Config, Mode};
 use crate::found::Found;
 
-const HAS_LOADER: bool = cfg!(feature = "std");
+const HAS_STD: bool = cfg!(feature = "std");
 
-/// Without `std` there is no loader, so the search is left to the linker.
-const MODE_WITHOUT_LIBRARY: Mode = if HAS_LOADER { Mode::Runtime } else { Mode::Shared };
+/// Without `std` nothing can be opened at run time, so the search is left to the linker.
+const MODE_WITHOUT_LIBRARY: Mode = if HAS_STD { Mode::Runtime } else { Mode::Shared };
 
 pub struct Library {
     pub entry: &'static Entry,
@@ -22,7 +22,7 @@ pub struct Library {
     pub mode: Mode,
     /// Whether Rust's functions open it on first use, although a dependent's C may link to it.
     pub is_deferred: bool,
-    /// Whether it is linked, and the dynamic loader does not find it unaided.
+    /// Whether it is linked, and the dynamic loader would not find it by default.
     pub needs_link_dir: bool,
     /// Its file and release, if it is on this machine.
     pub found: Option<Found>,
@@ -34,16 +34,16 @@ pub struct Library {
     pub has_runtime_table: bool,
     /// Whether the build picks each function's symbol, because nothing can at run time.
     pub is_resolved_by_build: bool,
-    /// What its file offers the linker, if the build picks the symbols.
+    /// The symbols that its file exports, if the build picks the symbols.
     pub exports: Option<Vec<String>>,
-    /// The folder of its header, or why there is none.
+    /// The directory of its header, or why there is none.
     pub include_dir: Result<PathBuf, String>,
-    /// The other header folders of the same install.
+    /// The other header directories of the same install.
     pub other_include_dirs: Vec<PathBuf>,
 }
 
 impl Library {
-    /// Whether Rust's functions reach it through the loader.
+    /// Whether Rust's functions reach it through the `loader` module, and not through the linker.
     pub fn is_opened_at_run_time(&self) -> bool {
         self.mode == Mode::Runtime || self.is_deferred
     }
@@ -66,13 +66,12 @@ impl Planner<'_> {
             (Mode::Auto | Mode::Shared, Os::Windows) => FileKind::Import,
             _ => FileKind::Shared,
         };
-        let search = Search::new(self.environment, kind, entries).map_err(|it| it.report)?;
-        // The program may be for another machine.
+        let search = Search::new(self.environment, kind, entries).map_err(|it| it.message())?;
+        // This is only a warning, because the program may be for another machine.
         if let Some(error) = entries.iter().find_map(|entry| search.ensure_it_runs(entry).err()) {
-            let reason = error.report.lines().next().unwrap_or_default();
             cargo::warn(&format!(
-                "{reason} It is taken all the same. To run the program here, update NVIDIA's \
-                 driver or install an older CUDA."
+                "the program will not work on this machine: {}\n  help: {}",
+                error.cause, error.helps[0]
             ));
         }
         for &entry in entries {
@@ -88,8 +87,8 @@ impl Planner<'_> {
     fn mode_of(&self, first: &Entry) -> Result<Mode, String> {
         let (provider, is_windows) = (first.provider, self.config.target.os == Os::Windows);
         let mode = match (self.config.mode, provider) {
-            (_, Provider::Driver) if HAS_LOADER => Mode::Runtime,
-            _ if first.is_a_shim() && HAS_LOADER && is_windows => Mode::Runtime,
+            (_, Provider::Driver) if HAS_STD => Mode::Runtime,
+            _ if first.is_a_shim() && HAS_STD && is_windows => Mode::Runtime,
             (Mode::Static, Provider::Driver | Provider::OpenCl) => Mode::Auto,
             (Mode::Static, _) if first.is_a_shim() => Mode::Auto,
             (mode, _) => mode,
@@ -98,8 +97,8 @@ impl Planner<'_> {
             return Ok(mode);
         }
         let reason = "a program with a statically linked C library cannot use shared libraries, so it \
-                      cannot reach a GPU. Build it with `-C target-feature=-crt-static`.";
-        if mode == Mode::Shared || !HAS_LOADER {
+                      cannot reach a GPU\n  help: build it with `-C target-feature=-crt-static`";
+        if mode == Mode::Shared || !HAS_STD {
             return Err(reason.into());
         }
         if provider != Provider::Driver {
@@ -123,14 +122,14 @@ impl Planner<'_> {
             && !entry.files.archive.is_on_windows
         {
             return Err(cannot_link(
-                "NVIDIA ships no static form of it for Windows. Use `shared` or `runtime` mode.",
+                "NVIDIA releases no static archive of it for Windows\n  help: use `shared` or `runtime` mode",
             ));
         }
         let is_named = self.environment.path(names::variable(entry, kind)).is_some();
-        if outcome.is_err() && !is_named && entry.provider == Provider::Driver && !HAS_LOADER {
+        if outcome.is_err() && !is_named && entry.provider == Provider::Driver && !HAS_STD {
             outcome = Found::alone(self.environment, FileKind::Import, entry).or(outcome);
         }
-        // From CUDA 13 on, `cudart.lib` and `cuda.lib` are code that only Microsoft's runtime suits.
+        // From CUDA 13 on, `cudart.lib` and `cuda.lib` are code that needs Microsoft's C runtime.
         let is_code =
             kind == FileKind::Import && outcome.as_ref().is_ok_and(|found| holds_code(&found.file));
         if kind == FileKind::Import && (outcome.is_err() || is_code && self.config.is_mingw) {
@@ -142,7 +141,7 @@ impl Planner<'_> {
                     Found::alone(self.environment, FileKind::Shared, entry),
                 )
             };
-            if mode == Mode::Auto && HAS_LOADER {
+            if mode == Mode::Auto && HAS_STD {
                 return with_dll(Mode::Runtime);
             }
             // MinGW's linker takes a DLL in place of its import library.
@@ -154,8 +153,10 @@ impl Planner<'_> {
             (Ok(found), _) if is_code => Ok((Mode::Static, Some(found))),
             (Ok(found), Mode::Auto) => Ok((Mode::Shared, Some(found))),
             (Ok(found), _) => Ok((mode, Some(found))),
-            (Err(error), Mode::Shared | Mode::Static) => Err(cannot_link(&error.report)),
-            (Err(error), _) if is_named || error.is_temporary => Err(error.report),
+            (Err(error), Mode::Shared | Mode::Static) => Err(cannot_link(&error.message())),
+            (Err(error), _) if is_named || error.is_temporary => {
+                Err(format!("cannot find {}: {}", entry.title, error.message()))
+            }
             (Err(_), _) => Ok((MODE_WITHOUT_LIBRARY, None)),
         }
     }
@@ -169,7 +170,7 @@ impl Planner<'_> {
         let needs_help = mode == Mode::Shared
             && found.as_ref().is_some_and(|it| !self.is_found_by_default(entry, it));
         let is_best_opened = needs_help && self.config.mode != Mode::Shared || entry.is_a_shim();
-        let is_deferred = HAS_LOADER && mode == Mode::Shared && is_best_opened;
+        let is_deferred = HAS_STD && mode == Mode::Shared && is_best_opened;
         let needs_link_dir = needs_help && !is_deferred;
         // Apple's linker keeps a library that nothing refers to, and the program would not start.
         if is_deferred && self.config.target.os == Os::Apple {
@@ -180,11 +181,12 @@ impl Planner<'_> {
         let bundled =
             files.flat_map(|file| dynamic_loader::bundled_with(self.environment, file)).collect();
         let read = |Found { file, .. }: &Found| {
-            binary::exports(file)
-                .map_err(|error| format!("{file:?} is not a readable library: {error}"))
+            binary::exports(file).map_err(|error| {
+                format!("cannot link {}: {}", entry.title, Failure::from_io(file, error).message())
+            })
         };
         let has_runtime_table = entry == &CUDART && self.config.has_static_runtime;
-        let is_resolved_by_build = (mode == Mode::Static || !HAS_LOADER) && !has_runtime_table;
+        let is_resolved_by_build = (mode == Mode::Static || !HAS_STD) && !has_runtime_table;
         let needs_exports = is_resolved_by_build && (mode == Mode::Static || entry.is_routed);
         let exports = found.as_ref().filter(|_| needs_exports).map(read).transpose()?;
         let (include_dir, other_include_dirs) = (Err(String::new()), Vec::new());
@@ -207,7 +209,7 @@ impl Planner<'_> {
     fn is_found_by_default(&self, entry: &'static Entry, found: &Found) -> bool {
         match self.config.target.os {
             Os::Apple => found.file.ends_with("OpenCL.framework/OpenCL"),
-            // NVIDIA's installer puts its folder on every user's `PATH`, and drivers use System32.
+            // NVIDIA's installer puts its directory on every user's `PATH`, and drivers use System32.
             Os::Windows => {
                 let is_in = |variable: &str, file: &Path| {
                     self.environment.path(variable).is_some_and(|it| file.starts_with(it))

@@ -50,14 +50,14 @@ fn warn_about_root_variables(environment: &Environment, variables: &[&str]) {
         let Some(path) = environment.path(name) else { continue };
         if !path.is_absolute() || !path.is_dir() {
             cargo::warn(&format!(
-                "{name} is ignored: {path:?} is not the absolute path of a folder"
+                "{name} is ignored: {path:?} is not the absolute path of a directory\n  help: correct it or unset it"
             ));
             continue;
         }
         let real: PathBuf = files::real(&path);
         match &first {
             Some((winner, root)) if *root != real => cargo::warn(&format!(
-                "{winner} ({root:?}) and {name} ({real:?}) disagree; {winner} goes first"
+                "{winner} ({root:?}) and {name} ({real:?}) name different installs, and {winner} is searched first\n  help: unset one of them"
             )),
             Some(_) => {}
             None => first = Some((name, real)),
@@ -65,7 +65,7 @@ fn warn_about_root_variables(environment: &Environment, variables: &[&str]) {
     }
 }
 
-/// The header folders of `libraries`, each once.
+/// Returns the header directories of `libraries`, each once.
 pub fn include_dirs(libraries: &[&Library]) -> Vec<PathBuf> {
     let mut dirs: Vec<PathBuf> = Vec::new();
     let mut add = |dir: &PathBuf| {

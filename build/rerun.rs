@@ -12,10 +12,11 @@ use crate::config::{Bindings, Config, Mode};
 use crate::found::Found;
 use crate::mode::Library;
 
-/// These differ between a shell and an editor, and count only once they have chosen an install.
-const VOLATILE: [&str; 3] = ["PATH", "HOME", "APPDATA"];
+/// These differ between a shell and an editor. A change of one reruns the build script only if that
+/// variable led to an install.
+const VOLATILE: [&str; 4] = ["PATH", "HOME", "APPDATA", "GPU_COMPUTE_SYS_TRACE"];
 
-/// So do these, where the search has no say in what is compiled or linked.
+/// These are treated like [`VOLATILE`] when the search does not affect what is compiled or linked.
 const AMBIENT: [&str; 8] = [
     "VIRTUAL_ENV",
     "CONDA_PREFIX",
@@ -47,17 +48,18 @@ pub fn watch_choices(config: &Config, libraries: &[Library]) {
 }
 
 /// Cargo notices a file that is newer than the last build, or gone. A package manager keeps a
-/// file's old time, so an upgrade shows only as the loss of a versioned name or in its folder.
+/// file's old time, so an upgrade shows only as the loss of a versioned name or in its directory.
 fn watch_file(config: &Config, Found { file, install, .. }: &Found) {
     let (dir, real): (&Path, PathBuf) = (files::parent(file), files::real(file));
     cargo::watch(file);
     cargo::watch(&dir.join(files::name(&real)));
-    // Cargo reads a folder to its depths on each build, and a link's own time only for a folder.
+    // On each build Cargo reads a watched directory recursively. It reads a link's own time only if
+    // the link leads to a directory.
     let is_system = |path: &Path| matches!(files::name(path), "usr" | "local" | "System32" | "");
     let out_dir: PathBuf = files::real(&config.out_dir);
-    let watch_dir = |dir_to_watch: &Path| {
-        if !out_dir.starts_with(files::real(dir_to_watch)) {
-            cargo::watch(dir_to_watch);
+    let watch_dir = |watched: &Path| {
+        if !out_dir.starts_with(files::real(watched)) {
+            cargo::watch(watched);
         }
     };
     if install.root.join("conda-meta").is_dir() {
@@ -65,13 +67,12 @@ fn watch_file(config: &Config, Found { file, install, .. }: &Found) {
     } else if !is_system(&install.root) && !is_system(dir) {
         watch_dir(dir);
     }
-    // Any folder of the install may be a link, as may the wheels' `nvidia` above it.
-    let is_inside = |dir_to_watch: &&Path| {
-        dir_to_watch.starts_with(&install.root) || files::name(dir_to_watch) == "nvidia"
-    };
-    for dir_to_watch in dir.ancestors().filter(|_| !is_system(&install.root)).filter(is_inside) {
+    // Any directory of the install may be a link, as may the wheels' `nvidia` above it.
+    let is_inside =
+        |watched: &&Path| watched.starts_with(&install.root) || files::name(watched) == "nvidia";
+    for watched in dir.ancestors().filter(|_| !is_system(&install.root)).filter(is_inside) {
         // `/usr/local/cuda` may lead through `/etc/alternatives`.
-        let mut link: PathBuf = dir_to_watch.to_path_buf();
+        let mut link: PathBuf = watched.to_path_buf();
         while let Ok(next) = link.read_link() {
             watch_dir(&link);
             link = files::parent(&link).join(next);

@@ -18,18 +18,18 @@ type Descriptor = cudnnBackendDescriptor_t;
 /// The images, the filter and the result, each as N, C, H, W. Their indices here are their ids.
 const SHAPES: [[i64; 4]; 3] = [[2, 8, 12, 12], [16, 8, 3, 3], [2, 16, 10, 10]];
 
-/// Collects a descriptor's attributes. This program leaves the descriptors for its end to free.
-struct Draft(Descriptor);
+/// Collects a descriptor's attributes. For brevity, this program never destroys a descriptor.
+struct Builder(Descriptor);
 
-impl Draft {
-    fn new(kind: Kind) -> Outcome<Draft> {
+impl Builder {
+    fn new(kind: Kind) -> Outcome<Builder> {
         let mut descriptor = null_mut();
         unsafe { cudnnBackendCreateDescriptor(kind, &mut descriptor) }.result()?;
-        Ok(Draft(descriptor))
+        Ok(Builder(descriptor))
     }
 
-    /// `T` must be the Rust form of `ty`.
-    unsafe fn set<T>(self, name: Name, ty: Type, values: &[T]) -> Outcome<Draft> {
+    /// `T` must be the Rust type of `ty`.
+    unsafe fn set<T>(self, name: Name, ty: Type, values: &[T]) -> Outcome<Builder> {
         let status = unsafe {
             cudnnBackendSetAttribute(self.0, name, ty, values.len() as i64, values.as_ptr().cast())
         };
@@ -37,11 +37,11 @@ impl Draft {
         Ok(self)
     }
 
-    fn numbers(self, name: Name, values: &[i64]) -> Outcome<Draft> {
+    fn numbers(self, name: Name, values: &[i64]) -> Outcome<Builder> {
         unsafe { self.set(name, Type::CUDNN_TYPE_INT64, values) }
     }
 
-    unsafe fn link(self, name: Name, other: Descriptor) -> Outcome<Draft> {
+    unsafe fn descriptor(self, name: Name, other: Descriptor) -> Outcome<Builder> {
         unsafe { self.set(name, Type::CUDNN_TYPE_BACKEND_DESCRIPTOR, &[other]) }
     }
 
@@ -51,11 +51,18 @@ impl Draft {
     }
 }
 
-/// Fills `values`, and gives how many the attribute has.
+/// Fills `values`, and returns how many elements the attribute has.
 unsafe fn get<T>(descriptor: Descriptor, name: Name, ty: Type, values: &mut [T]) -> Outcome<usize> {
-    let (mut count, room) = (0, values.len() as i64);
+    let (mut count, capacity) = (0, values.len() as i64);
     unsafe {
-        cudnnBackendGetAttribute(descriptor, name, ty, room, &mut count, values.as_mut_ptr().cast())
+        cudnnBackendGetAttribute(
+            descriptor,
+            name,
+            ty,
+            capacity,
+            &mut count,
+            values.as_mut_ptr().cast(),
+        )
     }
     .result()?;
     Ok(count as usize)
@@ -67,7 +74,7 @@ unsafe fn graph(handle: cudnnHandle_t) -> Outcome<Descriptor> {
     unsafe {
         let tensor = |id: usize| {
             let [_, c, h, w] = SHAPES[id];
-            Draft::new(Kind::CUDNN_BACKEND_TENSOR_DESCRIPTOR)?
+            Builder::new(Kind::CUDNN_BACKEND_TENSOR_DESCRIPTOR)?
                 .set(Name::CUDNN_ATTR_TENSOR_DATA_TYPE, Type::CUDNN_TYPE_DATA_TYPE, &float)?
                 .numbers(Name::CUDNN_ATTR_TENSOR_DIMENSIONS, &SHAPES[id])?
                 .numbers(Name::CUDNN_ATTR_TENSOR_STRIDES, &[c * h * w, h * w, w, 1])?
@@ -75,7 +82,7 @@ unsafe fn graph(handle: cudnnHandle_t) -> Outcome<Descriptor> {
                 .numbers(Name::CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, &[16])?
                 .finish()
         };
-        let convolution = Draft::new(Kind::CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)?
+        let convolution = Builder::new(Kind::CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)?
             .set(Name::CUDNN_ATTR_CONVOLUTION_COMP_TYPE, Type::CUDNN_TYPE_DATA_TYPE, &float)?
             .set(Name::CUDNN_ATTR_CONVOLUTION_CONV_MODE, Type::CUDNN_TYPE_CONVOLUTION_MODE, &mode)?
             .numbers(Name::CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, &[2])?
@@ -84,11 +91,11 @@ unsafe fn graph(handle: cudnnHandle_t) -> Outcome<Descriptor> {
             .numbers(Name::CUDNN_ATTR_CONVOLUTION_DILATIONS, &[1, 1])?
             .numbers(Name::CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, &[1, 1])?
             .finish()?;
-        let operation = Draft::new(Kind::CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR)?
-            .link(Name::CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC, convolution)?
-            .link(Name::CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X, tensor(0)?)?
-            .link(Name::CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W, tensor(1)?)?
-            .link(Name::CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y, tensor(2)?)?
+        let operation = Builder::new(Kind::CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR)?
+            .descriptor(Name::CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC, convolution)?
+            .descriptor(Name::CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X, tensor(0)?)?
+            .descriptor(Name::CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W, tensor(1)?)?
+            .descriptor(Name::CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y, tensor(2)?)?
             .set(
                 Name::CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA,
                 Type::CUDNN_TYPE_FLOAT,
@@ -100,20 +107,20 @@ unsafe fn graph(handle: cudnnHandle_t) -> Outcome<Descriptor> {
                 &[0f32],
             )?
             .finish()?;
-        Draft::new(Kind::CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)?
+        Builder::new(Kind::CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)?
             .set(Name::CUDNN_ATTR_OPERATIONGRAPH_HANDLE, Type::CUDNN_TYPE_HANDLE, &[handle])?
-            .link(Name::CUDNN_ATTR_OPERATIONGRAPH_OPS, operation)?
+            .descriptor(Name::CUDNN_ATTR_OPERATIONGRAPH_OPS, operation)?
             .finish()
     }
 }
 
-/// The first of the engines that cuDNN suggests which can run the graph.
+/// Makes a plan from the first engine that cuDNN suggests and that can run the graph.
 unsafe fn plan(handle: cudnnHandle_t, graph: Descriptor) -> Outcome<Descriptor> {
-    let empty = |_| Ok(Draft::new(Kind::CUDNN_BACKEND_ENGINECFG_DESCRIPTOR)?.0);
+    let empty = |_| Ok(Builder::new(Kind::CUDNN_BACKEND_ENGINECFG_DESCRIPTOR)?.0);
     let mut engines = (0..16).map(empty).collect::<Outcome<Vec<Descriptor>>>()?;
     unsafe {
-        let advice = Draft::new(Kind::CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR)?
-            .link(Name::CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph)?
+        let heuristics = Builder::new(Kind::CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR)?
+            .descriptor(Name::CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph)?
             .set(
                 Name::CUDNN_ATTR_ENGINEHEUR_MODE,
                 Type::CUDNN_TYPE_HEUR_MODE,
@@ -121,15 +128,15 @@ unsafe fn plan(handle: cudnnHandle_t, graph: Descriptor) -> Outcome<Descriptor> 
             )?
             .finish()?;
         let count = get(
-            advice,
+            heuristics,
             Name::CUDNN_ATTR_ENGINEHEUR_RESULTS,
             Type::CUDNN_TYPE_BACKEND_DESCRIPTOR,
             &mut engines,
         )?;
         let with = |engine: &Descriptor| {
-            Draft::new(Kind::CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)?
+            Builder::new(Kind::CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)?
                 .set(Name::CUDNN_ATTR_EXECUTION_PLAN_HANDLE, Type::CUDNN_TYPE_HANDLE, &[handle])?
-                .link(Name::CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, *engine)?
+                .descriptor(Name::CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, *engine)?
                 .finish()
         };
         Ok(engines
@@ -157,7 +164,7 @@ fn on_gpu(tensors: &mut [Vec<f32>; 3]) -> Outcome {
             cudaMalloc(address, size_of_val(&**values)).result()?;
             cudaMemcpy(*address, values.as_ptr().cast(), size_of_val(&**values), any).result()?;
         }
-        let pack = Draft::new(Kind::CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR)?
+        let pack = Builder::new(Kind::CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR)?
             .numbers(Name::CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, &[0, 1, 2])?
             .set(Name::CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, Type::CUDNN_TYPE_VOID_PTR, &memory)?
             .set(Name::CUDNN_ATTR_VARIANT_PACK_WORKSPACE, Type::CUDNN_TYPE_VOID_PTR, &[workspace])?
@@ -169,7 +176,7 @@ fn on_gpu(tensors: &mut [Vec<f32>; 3]) -> Outcome {
     }
 }
 
-/// One element of the result.
+/// Computes one element of the result.
 fn on_cpu(images: &[f32], filters: &[f32], index: usize) -> f32 {
     let [[_, channels, height, width], [count, _, tall, wide], [.., rows, columns]] =
         SHAPES.map(|it| it.map(|size| size as usize));

@@ -11,7 +11,7 @@ pub trait Status: Copy + PartialEq {
 }
 
 #[inline]
-pub fn only_if<S: Status>(is_possible: bool, call: impl FnOnce() -> S) -> S {
+pub fn call_if_supported<S: Status>(is_possible: bool, call: impl FnOnce() -> S) -> S {
     if is_possible { call() } else { S::NOT_SUPPORTED }
 }
 
@@ -23,7 +23,7 @@ pub fn ignoring_index<S>(call: impl FnOnce(*mut usize) -> S) -> S {
 
 /// Zeroes `output` before `call`, so that fields that an older release does not write mean "none".
 #[inline]
-pub unsafe fn cleared<T, S>(output: *mut T, call: impl FnOnce() -> S) -> S {
+pub unsafe fn with_zeroed_output<T, S>(output: *mut T, call: impl FnOnce() -> S) -> S {
     if !output.is_null() {
         // SAFETY: `output` is valid for writing one `T`, and the call does not read it.
         unsafe { output.write_bytes(0, 1) };
@@ -33,20 +33,20 @@ pub unsafe fn cleared<T, S>(output: *mut T, call: impl FnOnce() -> S) -> S {
 
 /// Makes `call` only if every graph edge has the default data, the only kind before CUDA 12.3.
 #[inline]
-pub unsafe fn taking_edges<E: Default + PartialEq, S: Status>(
+pub unsafe fn with_edge_data_input<E: Default + PartialEq, S: Status>(
     data: *const E,
     count: usize,
     call: impl FnOnce() -> S,
 ) -> S {
     // SAFETY: the caller passes null, or data for each of the `count` edges.
     let is_default = |edge: usize| unsafe { *data.add(edge) == E::default() };
-    only_if(data.is_null() || (0..count).all(is_default), call)
+    call_if_supported(data.is_null() || (0..count).all(is_default), call)
 }
 
 /// Makes `call` and fills `data` with default edge data. The older function fails by itself if a
 /// newer driver has stored other data on an edge.
 #[inline]
-pub unsafe fn giving_edges<E, N, S: Status>(
+pub unsafe fn with_edge_data_output<E, N, S: Status>(
     data: *mut E,
     nodes: *mut N,
     count: *mut usize,
@@ -68,9 +68,9 @@ pub unsafe fn giving_edges<E, N, S: Status>(
     }
 }
 
-/// Like `giving_edges`, but for a stream capture, where the library owns the array of edge data.
+/// Like `with_edge_data_output`, but for a stream capture, where the library owns the array of edge data.
 #[inline]
-pub unsafe fn giving_captured_edges<E, N, S: Status>(
+pub unsafe fn with_captured_edge_data<E, N, S: Status>(
     data: *mut *const E,
     nodes: *mut N,
     count: *mut usize,
@@ -91,7 +91,7 @@ pub unsafe fn giving_captured_edges<E, N, S: Status>(
     if status != S::SUCCESS {
         return status;
     }
-    only_if(found <= SIZE / size_of::<E>(), || {
+    call_if_supported(found <= SIZE / size_of::<E>(), || {
         // SAFETY: the caller guarantees that `data` is valid, and that `count` is null or valid.
         unsafe {
             data.write((&raw const ZEROS).cast());
@@ -106,7 +106,7 @@ pub unsafe fn giving_captured_edges<E, N, S: Status>(
 /// Converts the status of a CUDA 11 entry point lookup to CUDA 12's convention, where an unknown
 /// name is a success with a null `function`. `results` is `[found, not found]`.
 #[inline]
-pub unsafe fn finish_look_up<S: Status, R: Copy>(
+pub unsafe fn convert_lookup_status<S: Status, R: Copy>(
     status: S,
     not_found: S,
     function: *mut *mut c_void,

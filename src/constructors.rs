@@ -18,22 +18,22 @@ static BEFORE: Constructor = nothing;
 /// If the linker does handle `.ctors`, this constructor runs before all others.
 #[used]
 #[unsafe(link_section = ".ctors.65535")]
-static AFTER: Constructor = note_that_they_run;
+static AFTER: Constructor = mark_ctors_handled;
 
 #[used]
 #[unsafe(link_section = ".init_array")]
-pub(crate) static AT_START: Constructor = run_if_left_out;
+pub(crate) static AT_START: Constructor = run_ctors_if_unhandled;
 
-static THEY_RUN: AtomicBool = AtomicBool::new(false);
+static LINKER_RUNS_CTORS: AtomicBool = AtomicBool::new(false);
 
 extern "C" fn nothing() {}
 
-extern "C" fn note_that_they_run() {
-    THEY_RUN.store(true, Ordering::Relaxed);
+extern "C" fn mark_ctors_handled() {
+    LINKER_RUNS_CTORS.store(true, Ordering::Relaxed);
 }
 
-extern "C" fn run_if_left_out() {
-    if THEY_RUN.load(Ordering::Relaxed) {
+extern "C" fn run_ctors_if_unhandled() {
+    if LINKER_RUNS_CTORS.load(Ordering::Relaxed) {
         return;
     }
     // The compiler must not reason about where the linker puts things.

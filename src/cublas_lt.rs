@@ -25,9 +25,8 @@
 //! To read an attribute whose type is a Rust enum, such as [`cublasOperation_t`], read a `u32`
 //! and convert it with `try_from`.
 //!
-//! cuBLASLt may open NVRTC by name, to compile a kernel. The wheels of CUDA 12 keep NVRTC in another
-//! folder, where the dynamic loader does not look. Turn on `nvrtc` and call `nvrtc::load()` first, which
-//! puts it in the process.
+//! cuBLASLt may open NVRTC to compile a kernel. If this crate opens cuBLASLt at run time, it also
+//! [finds that NVRTC](crate::manual::linking#dependencies), whether or not the feature `nvrtc` is on.
 //!
 //! `cublasLtDisableCpuInstructionsSetMask` is left out: no release exports it.
 

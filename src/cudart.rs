@@ -16,13 +16,14 @@
 //! # Releases
 //!
 //! Each name has the signature and the structs of CUDA 13, or of its last release if 13 dropped it.
-//! On an older runtime a call goes to the symbol that has that ABI, or through an adapter. Failing
-//! both it gives `cudaErrorSharedObjectSymbolNotFound`, and `Library::has` says false.
+//! On an older runtime, a call goes to the symbol that has the same ABI. If there is none, it may run an
+//! *adapter*: code in this crate that does the job with the older runtime's functions. Otherwise the
+//! call returns `cudaErrorSharedObjectSymbolNotFound`, and `Library::has` returns false.
 //!
-//! With one driver and GPU, an adapted call answers as CUDA 13's does, but for what an old release
-//! cannot do:
+//! An adapter behaves like CUDA 13's function on the same driver and GPU, except for what an old
+//! release cannot do:
 //!
-//! | Before | Calls | Give `cudaErrorNotSupported` for |
+//! | Before | Calls | Return `cudaErrorNotSupported` for |
 //! |---|---|---|
 //! | 12.2 | [`cudaMemPrefetchAsync`], [`cudaMemAdvise`] | A NUMA location, or flags |
 //! | 12.3 | Those that add or remove edges, such as [`cudaGraphAddDependencies`] | Edge data other than the default |
@@ -31,23 +32,24 @@
 //! | 13.2 | [`cudaLaunchHostFunc_v2`] | A `syncMode` other than 0 |
 //!
 //! Before 12.5, [`cudaGetDriverEntryPoint`] may fail on a driver that is older than the runtime. On 11.8,
-//! [`cudaGraphExecUpdate`] cannot tell `errorFromNode`, which is null, and may call a changed
-//! number of nodes "not supported" in `result`.
+//! [`cudaGraphExecUpdate`] cannot report `errorFromNode`, which is null, and its `result` may say
+//! "not supported" when the number of nodes has changed.
 //!
-//! A struct that grew has its largest size. Start from `Default::default()`. A field that the runtime
-//! lacks is asked of the driver, and is the field's own "none" if that cannot tell. Its docs say which.
+//! A struct that grew has its largest size. Start from `Default::default()`. If the runtime is too old
+//! to fill a field, this crate asks the driver for it. If the driver is too old as well, the field gets
+//! the value that means "none", which its docs state.
 //!
 //! # The last error
 //!
-//! With `std`, a status that this crate gives itself, for a missing library or function or from an
+//! With `std`, a status that this crate returns itself, for a missing library or function or from an
 //! adapter, is the thread's last error too. Only this crate's [`cudaGetLastError`] and
 //! [`cudaPeekAtLastError`] see it, so C code in the program does not. Without `std`, check what each
 //! call returns.
 //!
 //! If the program links a runtime for [kernels of its own](crate::manual::kernels), this module calls
-//! that one, and so sees their failed launches. An error that is pending stays so for C until someone
-//! takes it. If a query that an adapter makes for itself fails meanwhile, C sees that query's status
-//! in its place, and Rust still sees the first.
+//! that runtime, and so sees their failed launches. This crate does not clear an error that is pending.
+//! If an adapter's own query fails while an error is pending, C code sees the query's status instead,
+//! and Rust code still sees the first error.
 //!
 #![cfg_attr(doc, doc = include_str!("generated/cudart.md"))]
 

@@ -16,20 +16,42 @@
 //! # Ok::<(), cudnnStatus_t>(())
 //! ```
 //!
-//! `examples/convolution.rs` uses the graph API, whose attributes' docs give the types of their
-//! values.
+//! # Building a graph
 //!
-//! cuDNN ends the process if it lacks cuBLASLt, and mixes the files of two installs. So with `std`
-//! it is opened at run time in every link mode, and each sub-library when a call first needs it.
-//! Without `std` it is linked, and behaves as in C.
+//! The graph API describes everything with descriptors. For each one, call
+//! [`cudnnBackendCreateDescriptor`] with [its kind](cudnnBackendDescriptorType_t), then
+//! [`cudnnBackendSetAttribute`] for each attribute, and then [`cudnnBackendFinalize`]. The docs of a
+//! kind list the attributes that it requires. The docs of [an attribute](cudnnBackendAttributeName_t)
+//! give its element type and count, and those of [an element type](cudnnBackendAttributeType_t) give
+//! its Rust type. Build the descriptors in this order:
 //!
-//! A call that cannot be made returns `CUDNN_STATUS_NOT_INITIALIZED` with no cuDNN 9, and
+//! 1. A `TENSOR` for each input and output, each with an ID of your choice.
+//! 2. An `OPERATION_*` for each operation on those tensors.
+//! 3. An `OPERATIONGRAPH` of the operations.
+//! 4. An `ENGINEHEUR` for the graph. Read its `RESULTS` into empty `ENGINECFG` descriptors.
+//! 5. An `EXECUTION_PLAN` from the first configuration with which it can be finalized. Read its
+//!    `WORKSPACE_SIZE`, and allocate that much device memory.
+//! 6. A `VARIANT_PACK`, which pairs each tensor's ID with its memory.
+//!
+//! [`cudnnBackendExecute`] then runs the plan. `examples/convolution.rs` and `examples/attention.rs`
+//! are whole programs.
+//!
+//! # Loading
+//!
+//! cuDNN ends the process if it lacks cuBLASLt, and can mix the files of two installs. To prevent
+//! both, this crate opens cuDNN at run time in every link mode, and each sub-library when a call
+//! first needs it. Without `std`, cuDNN is linked and behaves as in C.
+//!
+//! A function returns `CUDNN_STATUS_NOT_INITIALIZED` if cuDNN 9 is not installed, and
 //! `CUDNN_STATUS_NOT_SUPPORTED` if the release lacks the function or the install lacks
-//! [what the function needs](crate::manual::linking#cudnn). `load` and `Library::has` tell those from
-//! cuDNN's own. The thousands of a status are its category.
+//! [what the function needs](crate::manual::linking#cudnn). cuDNN returns these statuses too, so use
+//! `load` and `Library::has` to tell the cases apart.
 //!
 #![cfg_attr(doc, doc = include_str!("generated/cudnn.md"))]
 
+mod status_codes;
+
 pub use crate::generated::cudnn::*;
+pub use status_codes::*;
 
 loader!(CUDNN, "cudnn", version from cudnnGetProperty);

@@ -18,13 +18,13 @@
 //!
 //! `examples/spectrum.rs` is a whole program. The complex types are those of cuBLAS.
 //!
-//! - No transform is scaled, so one there and back multiplies each number by the transform's size.
+//! - No transform is scaled, so a forward and an inverse transform together multiply each number by the transform's size.
 //! - A real signal of `n` numbers has `n / 2 + 1` complex ones in its last dimension. A transform
 //!   from complex to real numbers overwrites its input.
 //! - The callbacks are device code, so no Rust function can be one. Those of `cufftXtSetCallback`
 //!   need a device link, and so work in no link mode of this crate: use `cufftXtSetJITCallback`.
-//! - A call that cannot be made gives `CUFFT_SETUP_FAILED` with no cuFFT, and `CUFFT_NOT_SUPPORTED`
-//!   if the release lacks the function. `load` and `Library::has` tell those from cuFFT's own.
+//! - A function returns `CUFFT_SETUP_FAILED` if cuFFT is not installed, and `CUFFT_NOT_SUPPORTED` if
+//!   the release lacks the function. Use `load` and `Library::has` to tell these from cuFFT's own errors.
 //!
 #![cfg_attr(doc, doc = include_str!("generated/cufft.md"))]
 

@@ -20,18 +20,20 @@
 //! ```
 //!
 //! [`CUstream`], [`CUevent`], [`CUgraph`] and the other handles that the runtime shares are the
-//! same types as `cudaStream_t` and its like.
+//! same types as the runtime's, such as `cudaStream_t`.
 //!
 //! # Releases
 //!
 //! A plain name such as [`cuMemAlloc`] means what it does in CUDA 13's `cuda.h`. A versioned one
-//! such as [`cuCtxCreate_v2`] is that symbol, or an adapter if no plain name has its form. On an older driver a plain name goes to the symbol
-//! that has its ABI, or through an adapter. Failing both it gives
-//! `CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND`, and `Library::has` says false.
+//! such as [`cuCtxCreate_v2`] means exactly that symbol. On an older driver, a plain name calls the
+//! symbol that has the same ABI. If there is none, it may run an *adapter*: code in this crate that does
+//! the job with the older driver's functions. A versioned name has an adapter only if no plain name has
+//! its signature. Otherwise the call returns `CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND`, and
+//! `Library::has` returns false.
 //!
-//! An adapted call answers as CUDA 13's does, but for what an old driver cannot do:
+//! An adapter behaves like CUDA 13's function, except for what an old driver cannot do:
 //!
-//! | Before | Calls | Give `CUDA_ERROR_NOT_SUPPORTED` for |
+//! | Before | Calls | Return `CUDA_ERROR_NOT_SUPPORTED` for |
 //! |---|---|---|
 //! | 12.2 | [`cuMemPrefetchAsync`], [`cuMemAdvise`] | A NUMA location, or flags |
 //! | 12.3 | Those that add or remove edges, such as [`cuGraphAddDependencies`] | Edge data other than the default |
@@ -40,7 +42,7 @@
 //! | 12.5 | [`cuStreamGetCtx_v2`] | A green context's stream |
 //! | 13.2 | [`cuLaunchHostFunc_v2`] | A `syncMode` other than 0 |
 //!
-//! On 11.8, [`cuGraphExecUpdate`] cannot tell `errorFromNode`, which is null. The docs of each field
+//! On 11.8, [`cuGraphExecUpdate`] cannot report `errorFromNode`, which is null. The docs of each field
 //! that an older driver lacks say what it holds there.
 //!
 #![cfg_attr(doc, doc = include_str!("generated/driver.md"))]
@@ -51,7 +53,7 @@ pub use crate::generated::driver::*;
 
 loader!(DRIVER, "cuda", version_of);
 
-/// The newest CUDA that the driver can run, which is not the number of its package.
+/// Returns the newest CUDA version that the driver supports, and not the driver's own version.
 #[cfg(feature = "std")]
 fn version_of(_: &Library) -> Option<crate::Version> {
     let mut number: core::ffi::c_int = 0;

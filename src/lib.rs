@@ -2,8 +2,8 @@
 //!
 //! Items keep their C names and are checked against a C compiler. With `dynamic-loading`, one binary
 //! runs on CUDA 11.8 to 13.x, and starts on a machine that has no GPU software. A default build links
-//! a system toolkit, and then needs that major version. The [`manual`] covers installing, linking and
-//! what is tested. The default libraries are `curand`, `cublas` and `opencl`, and the first two imply
+//! a system toolkit, and then needs that major version. Begin with
+//! [Getting started](manual::getting_started); the [`manual`] has the rest. The default libraries are `curand`, `cublas` and `opencl`, and the first two imply
 //! `cudart`.
 //!
 #![doc = include_str!("generated/libraries.md")]
@@ -25,7 +25,7 @@
 #[cfg(feature = "std")]
 extern crate std;
 
-// `build/cfg.rs` sets the conditions that are no features.
+// `build/cfg.rs` sets the conditions that are not features.
 #[cfg(any_call_can_fail)]
 #[macro_use]
 mod missing;

@@ -47,7 +47,7 @@ pub(crate) fn address_of(symbol: &str) -> Option<*mut c_void> {
 
 /// Whether `build/runtime_table.rs` had to leave the table empty.
 #[cfg(feature = "std")]
-pub(crate) fn is_left_out() -> bool {
+pub(crate) fn is_table_empty() -> bool {
     symbols!().is_empty()
 }
 

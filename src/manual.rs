@@ -1,7 +1,7 @@
 //! The manual. It has no items: its pages are those of `docs/`, and their examples are doctests.
 
 /// The pages link to each other as files, which is right in the repository. In rustdoc each page
-/// is a folder, and the repository's other files are not there.
+/// is a directory, and the repository's other files are not there.
 macro_rules! fix_links {
     () => {
         r#"
@@ -28,4 +28,4 @@ macro_rules! pages {
     not(doctest),
     all(feature = "curand", feature = "cublas", feature = "opencl", feature = "std")
 ))]
-pages!(installing linking kernels safety opencl support migrating benchmarks architecture);
+pages!(getting_started installing linking kernels safety opencl support migrating benchmarks architecture testing);

@@ -16,11 +16,13 @@
 //!
 //! `examples/all_reduce.rs` goes on from there. NCCL is for Linux only.
 //!
-//! - A struct that has an initialiser takes it as its `Default`. A release ignores the fields that
+//! - If C has an initialiser macro for a struct, that is the struct's `Default`. A release ignores the fields that
 //!   are newer than itself. The struct has the name of its typedef, since C's tag changes with the release.
-//! - A communicator that does not block gives `ncclInProgress`, which `result()` takes for an error.
-//! - A call that cannot be made gives `ncclSystemError` with no NCCL, and `ncclInvalidUsage` if the
-//!   release lacks the function. `load` and `Library::has` tell those from NCCL's own.
+//! - A communicator that does not block returns `ncclInProgress`, which `result()` treats as an error.
+//! - A function returns `ncclSystemError` if NCCL is not installed, and `ncclInvalidUsage` if the
+//!   release lacks the function. Use `load` and `Library::has` to tell these from NCCL's own errors.
+//! - NCCL opens its network plugins, such as `libnccl-net.so`, by their bare names, so `NCCL_HOME` does
+//!   not lead to them. Put their directory on `LD_LIBRARY_PATH`, or NCCL falls back to slower transports.
 //!
 #![cfg_attr(doc, doc = include_str!("generated/nccl.md"))]
 

@@ -19,14 +19,14 @@
 //! # Ok::<(), nvJitLinkResult>(())
 //! ```
 //!
-//! `examples/link_kernel.rs` links what `nvrtcGetLTOIR` gives, and runs it.
+//! `examples/link_kernel.rs` links the output of `nvrtcGetLTOIR`, and runs it.
 //!
 //! - Functions have the names that C programs write. Each reaches the export that the loaded
 //!   release's own header would call, such as `__nvJitLinkCreate_12_9`.
-//! - It cannot read what a newer NVRTC writes, so it comes from the install of the NVRTC in use,
-//!   if that has one.
-//! - A call that cannot be made gives `NVJITLINK_ERROR_INTERNAL`, whether the library or the
-//!   function is missing. `load` and `Library::has` tell which.
+//! - nvJitLink cannot read what a newer NVRTC writes. So the search prefers a copy from NVRTC's own
+//!   install, or a copy that is at least as new as NVRTC.
+//! - A function returns `NVJITLINK_ERROR_INTERNAL` if the library or the function is missing. Use
+//!   `load` and `Library::has` to tell which.
 //!
 #![cfg_attr(doc, doc = include_str!("generated/nvjitlink.md"))]
 

@@ -19,10 +19,10 @@
 //! ```
 //!
 //! A driver refuses PTX from an NVRTC that is newer than itself, so prefer a cubin for the device's
-//! own architecture. `include_dirs` gives the folders of `cuda_fp16.h` and the other headers for kernels.
+//! own architecture. `include_dirs` returns the directories of `cuda_fp16.h` and the other headers for kernels.
 //!
-//! A call that cannot be made gives `NVRTC_ERROR_INTERNAL_ERROR`, whether the library or the
-//! function is missing. `load` and `Library::has` tell which.
+//! A function returns `NVRTC_ERROR_INTERNAL_ERROR` if the library or the function is missing. Use
+//! `load` and `Library::has` to tell which.
 //!
 #![cfg_attr(doc, doc = include_str!("generated/nvrtc.md"))]
 

@@ -30,12 +30,12 @@ pub unsafe fn cudaGetDeviceProperties(properties: *mut cudaDeviceProp, device: c
     // SAFETY: each call gets the struct of its own release.
     let (status, mut bound, is_of_11) = unsafe {
         match cudaGetDeviceProperties_v2_of_12(&mut of_12, device) {
-            ABSENT => (cudaGetDeviceProperties_of_11(&mut of_11, device), of_11.as_bound(), true),
-            status => (status, of_12.as_bound(), false),
+            ABSENT => (cudaGetDeviceProperties_of_11(&mut of_11, device), of_11.to_current(), true),
+            status => (status, of_12.to_current(), false),
         }
     };
     if status == cudaError::cudaSuccess {
-        newer_fields::of_device(&mut bound, device, is_of_11);
+        newer_fields::fill_device_properties(&mut bound, device, is_of_11);
         // SAFETY: the caller's promise.
         unsafe { properties.write(bound) };
     }
@@ -47,8 +47,8 @@ pub unsafe fn cudaChooseDevice(device: *mut c_int, wanted: *const cudaDeviceProp
     // SAFETY: the caller's promise, and each call gets the struct of its own release.
     unsafe {
         let Some(wanted) = wanted.as_ref() else { return cudaError::cudaErrorInvalidValue };
-        match cudaChooseDevice_of_12(device, &cudaDeviceProp_of_12::from_bound(wanted)) {
-            ABSENT => cudaChooseDevice_of_11(device, &cudaDeviceProp_of_11::from_bound(wanted)),
+        match cudaChooseDevice_of_12(device, &cudaDeviceProp_of_12::from_current(wanted)) {
+            ABSENT => cudaChooseDevice_of_11(device, &cudaDeviceProp_of_11::from_current(wanted)),
             status => status,
         }
     }
@@ -153,7 +153,7 @@ pub unsafe fn cudaGetDriverEntryPoint(
     unsafe {
         let call = || cudaGetDriverEntryPoint_of_11(name, function, flags);
         let status = last_error::tolerating(|status| status == not_found, call);
-        finish_look_up(status, not_found, function, result, results)
+        convert_lookup_status(status, not_found, function, result, results)
     }
 }
 
@@ -161,7 +161,7 @@ pub unsafe fn cudaGetDriverEntryPoint(
 /// driver, and otherwise makes `call`. A runtime requests driver entry points at its own version,
 /// which an older driver rejects.
 #[inline]
-pub unsafe fn in_a_version_that_the_driver_has(
+pub unsafe fn capped_at_driver_version(
     call: impl FnOnce() -> cudaError,
     by_version: impl FnOnce(c_uint) -> cudaError,
 ) -> cudaError {

@@ -13,15 +13,15 @@ macro_rules! functions_from {
     ($stem:tt in $module:ident) => {
         #[cfg(not(any(opened_at_run_time = $stem, old_constructors = $stem)))]
         use crate::declare::functions::extern_function as function;
+        #[cfg(all(resolved_by_build = $stem, not(old_constructors = $stem)))]
+        use crate::declare::functions::look_up_linked as look_up;
+        #[cfg(old_constructors = $stem)]
+        use crate::declare::functions::look_up_linked_with_ctors as look_up;
         #[cfg(any(opened_at_run_time = $stem, old_constructors = $stem))]
         use crate::declare::functions::routed_function as function;
         use crate::declare::functions::routed_function;
-        #[cfg(old_constructors = $stem)]
-        use crate::declare::functions::when_constructed as look_up;
-        #[cfg(all(resolved_by_build = $stem, not(old_constructors = $stem)))]
-        use crate::declare::functions::when_linking as look_up;
         #[cfg(not(resolved_by_build = $stem))]
-        use crate::{declare::functions::when_called as look_up, $module::LOADER};
+        use crate::{declare::functions::look_up_lazily as look_up, $module::LOADER};
         use libc::FILE;
     };
 }
@@ -95,7 +95,7 @@ macro_rules! fall_back {
 }
 
 /// Looks up the symbol on the first call. Later calls cost one atomic load and a null check.
-macro_rules! when_called {
+macro_rules! look_up_lazily {
     ($name:ident, $($signature:tt)*) => {{
         static SYMBOL: crate::symbol::Symbol = crate::symbol::Symbol::new();
         SYMBOL.get::<unsafe $($signature)*>(&LOADER, stringify!($name))
@@ -107,7 +107,7 @@ macro_rules! when_called {
 // function's symbol.
 include!(concat!(env!("OUT_DIR"), "/as_linked.rs"));
 
-macro_rules! when_linking {
+macro_rules! look_up_linked {
     ($($function:tt)*) => {
         as_linked!($($function)*).ok_or(crate::missing::Missing::Function)
     };
@@ -123,14 +123,16 @@ macro_rules! linked_symbol {
     }};
 }
 
-/// Like `when_linking!`, for an archive whose constructors this crate runs. A linker takes only
+/// Like `look_up_linked!`, for an archive whose constructors this crate runs. A linker takes only
 /// referenced objects from a `staticlib`, so each function references the code that runs them.
-macro_rules! when_constructed {
+macro_rules! look_up_linked_with_ctors {
     ($($function:tt)*) => {{
         core::hint::black_box(&crate::constructors::AT_START);
-        when_linking!($($function)*)
+        look_up_linked!($($function)*)
     }};
 }
 
 #[allow(unused_imports, reason = "the link mode picks some")]
-pub(crate) use {extern_function, routed_function, when_called, when_constructed, when_linking};
+pub(crate) use {
+    extern_function, look_up_lazily, look_up_linked, look_up_linked_with_ctors, routed_function,
+};

@@ -43,7 +43,7 @@ macro_rules! loader {
         ///
         /// # Errors
         ///
-        /// The error lists what was tried and why each attempt failed. A later call tries again.
+        /// The error says why the library cannot be loaded, and how to fix that. A later call tries again.
         #[cfg(feature = "std")]
         pub fn load() -> Result<&'static Library, LoadError> {
             LOADER.load()

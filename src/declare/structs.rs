@@ -76,7 +76,7 @@ macro_rules! debug_if_union {
 macro_rules! view {
     ($record:ident.$field:ident as $name:ident, $name_mut:ident: $ty:ty) => {
         impl $record {
-            #[doc = concat!("C's `", stringify!($name), "`, which shares the place of `", stringify!($field), "`.")]
+            #[doc = concat!("C's `", stringify!($name), "`, which shares its storage with `", stringify!($field), "`.")]
             #[inline]
             pub fn $name(&self) -> &$ty {
                 // SAFETY: the field spans the union, and the generator allows only members that
@@ -100,12 +100,12 @@ macro_rules! copy_fields {
     ($old:ident => $new:ident: $($field:ident,)*) => {
         impl $old {
             #[inline]
-            pub fn as_bound(&self) -> $new {
+            pub fn to_current(&self) -> $new {
                 $new { $($field: self.$field,)* ..$new::default() }
             }
 
             #[inline]
-            pub fn from_bound(new: &$new) -> $old {
+            pub fn from_current(new: &$new) -> $old {
                 $old { $($field: new.$field,)* ..$old::default() }
             }
         }

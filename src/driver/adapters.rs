@@ -127,7 +127,7 @@ pub unsafe fn cuGetProcAddress(
     // SAFETY: the caller's promise.
     unsafe {
         let status = cuGetProcAddress_of_11(name, function, version, flags);
-        finish_look_up(status, CUresult::CUDA_ERROR_NOT_FOUND, function, result, results)
+        convert_lookup_status(status, CUresult::CUDA_ERROR_NOT_FOUND, function, result, results)
     }
 }
 
@@ -149,7 +149,7 @@ pub unsafe fn cuStreamGetCtx_v2(
         if !green.is_null() {
             green.write(found);
         }
-        only_if(found.is_null(), || cuStreamGetCtx(stream, context))
+        call_if_supported(found.is_null(), || cuStreamGetCtx(stream, context))
     }
 }
 

@@ -3087,7 +3087,7 @@ library_enum! {
 }
 
 wrapped_function! {
-    function in adapters::newer_fields::of_function(attr, func, || cudaFuncGetAttributes(attr, func));
+    function in adapters::newer_fields::fill_function_attributes(attr, func, || cudaFuncGetAttributes(attr, func));
     /// Gives a kernel's use of registers and memory, and its largest block.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#:~:text=cudaFuncGetAttributes)
@@ -3284,7 +3284,7 @@ routed_function! {
 }
 
 wrapped_function! {
-    routed_function in adapters::in_a_version_that_the_driver_has(|| cudaGetDriverEntryPoint(symbol, funcPtr, flags, driverStatus), |version| cudaGetDriverEntryPointByVersion(symbol, funcPtr, version, flags, driverStatus));
+    routed_function in adapters::capped_at_driver_version(|| cudaGetDriverEntryPoint(symbol, funcPtr, flags, driverStatus), |version| cudaGetDriverEntryPointByVersion(symbol, funcPtr, version, flags, driverStatus));
     /// Gives the address of a driver function, by its name without a version suffix. It can succeed and give null.
     ///
     /// **The loaded runtime, or an older driver, picks the version of the function,** so one name can give another signature in another release. Give `cudaGetDriverEntryPointByVersion` or `cuGetProcAddress` a fixed number instead. **Deprecated** since CUDA 13.0: use `cudaGetDriverEntryPointByVersion`. CUDA 11.8 and later; on 11.8 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DRIVER__ENTRY__POINT.html#:~:text=cudaGetDriverEntryPoint)
@@ -3364,7 +3364,7 @@ function! {
 }
 
 wrapped_function! {
-    function in adapters::cleared(pResDesc, || cudaGetSurfaceObjectResourceDesc(pResDesc, surfObject));
+    function in adapters::with_zeroed_output(pResDesc, || cudaGetSurfaceObjectResourceDesc(pResDesc, surfObject));
     /// Tells what array a surface reads and writes.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__SURFACE__OBJECT.html#:~:text=cudaGetSurfaceObjectResourceDesc)
@@ -3400,7 +3400,7 @@ routed_function! {
 }
 
 wrapped_function! {
-    function in adapters::cleared(pResDesc, || cudaGetTextureObjectResourceDesc(pResDesc, texObject));
+    function in adapters::with_zeroed_output(pResDesc, || cudaGetTextureObjectResourceDesc(pResDesc, texObject));
     /// Tells what memory a texture reads.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#:~:text=cudaGetTextureObjectResourceDesc)
@@ -3408,7 +3408,7 @@ wrapped_function! {
 }
 
 wrapped_function! {
-    function in adapters::cleared(pResViewDesc, || cudaGetTextureObjectResourceViewDesc(pResViewDesc, texObject));
+    function in adapters::with_zeroed_output(pResViewDesc, || cudaGetTextureObjectResourceViewDesc(pResViewDesc, texObject));
     /// Gives the view through which a texture sees its array. It fails if the texture was made without one.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#:~:text=cudaGetTextureObjectResourceViewDesc)
@@ -3416,7 +3416,7 @@ wrapped_function! {
 }
 
 wrapped_function! {
-    routed_function in adapters::newer_fields::of_sampling(pTexDesc, texObject, || cudaGetTextureObjectTextureDesc(pTexDesc, texObject));
+    routed_function in adapters::newer_fields::fill_border_color(pTexDesc, texObject, || cudaGetTextureObjectTextureDesc(pTexDesc, texObject));
     /// Tells how a texture addresses and filters.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#:~:text=cudaGetTextureObjectTextureDesc)
@@ -3449,7 +3449,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphAddDependencies)
     pub extern "C" fn cudaGraphAddDependencies(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::taking_edges(edgeData, numDependencies, || legacy::cudaGraphAddDependencies_of_12(graph, from, to, numDependencies)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_input(edgeData, numDependencies, || legacy::cudaGraphAddDependencies_of_12(graph, from, to, numDependencies)));
 }
 
 routed_function! {
@@ -3457,7 +3457,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphAddDependencies)
     pub extern "C" fn cudaGraphAddDependencies_v2(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::taking_edges(edgeData, numDependencies, || legacy::cudaGraphAddDependencies_of_12(graph, from, to, numDependencies)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_input(edgeData, numDependencies, || legacy::cudaGraphAddDependencies_of_12(graph, from, to, numDependencies)));
 }
 
 function! {
@@ -3563,7 +3563,7 @@ routed_function! {
     ///
     /// CUDA 12.2 and later; on 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphAddNode)
     pub extern "C" fn cudaGraphAddNode(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, nodeParams: *mut cudaGraphNodeParams) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::taking_edges(dependencyData, numDependencies, || legacy::cudaGraphAddNode_of_12(pGraphNode, graph, pDependencies, numDependencies, nodeParams)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_input(dependencyData, numDependencies, || legacy::cudaGraphAddNode_of_12(pGraphNode, graph, pDependencies, numDependencies, nodeParams)));
 }
 
 routed_function! {
@@ -3571,7 +3571,7 @@ routed_function! {
     ///
     /// CUDA 12.2 and later; on 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphAddNode)
     pub extern "C" fn cudaGraphAddNode_v2(pGraphNode: *mut cudaGraphNode_t, graph: cudaGraph_t, pDependencies: *const cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, nodeParams: *mut cudaGraphNodeParams) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::taking_edges(dependencyData, numDependencies, || legacy::cudaGraphAddNode_of_12(pGraphNode, graph, pDependencies, numDependencies, nodeParams)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_input(dependencyData, numDependencies, || legacy::cudaGraphAddNode_of_12(pGraphNode, graph, pDependencies, numDependencies, nodeParams)));
 }
 
 function! {
@@ -3615,7 +3615,7 @@ routed_function! {
     ///
     /// CUDA 12.3 and later; on 12.3 to 13.0 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphConditionalHandleCreate)
     pub extern "C" fn cudaGraphConditionalHandleCreate_v2(pHandle_out: *mut cudaGraphConditionalHandle, graph: cudaGraph_t, ctx: cudaExecutionContext_t, defaultLaunchValue: c_uint, flags: c_uint) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::only_if(ctx.is_null(), || cudaGraphConditionalHandleCreate(pHandle_out, graph, defaultLaunchValue, flags)));
+        => |missing| missing.or_adapt(|| adapters::call_if_supported(ctx.is_null(), || cudaGraphConditionalHandleCreate(pHandle_out, graph, defaultLaunchValue, flags)));
 }
 
 library_enum! {
@@ -3953,7 +3953,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphGetEdges)
     pub extern "C" fn cudaGraphGetEdges(graph: cudaGraph_t, from: *mut cudaGraphNode_t, to: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, numEdges: *mut usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, from, numEdges, || legacy::cudaGraphGetEdges_of_12(graph, from, to, numEdges)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_output(edgeData, from, numEdges, || legacy::cudaGraphGetEdges_of_12(graph, from, to, numEdges)));
 }
 
 routed_function! {
@@ -3961,7 +3961,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphGetEdges)
     pub extern "C" fn cudaGraphGetEdges_v2(graph: cudaGraph_t, from: *mut cudaGraphNode_t, to: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, numEdges: *mut usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, from, numEdges, || legacy::cudaGraphGetEdges_of_12(graph, from, to, numEdges)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_output(edgeData, from, numEdges, || legacy::cudaGraphGetEdges_of_12(graph, from, to, numEdges)));
 }
 
 routed_function! {
@@ -4266,7 +4266,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependencies)
     pub extern "C" fn cudaGraphNodeGetDependencies(node: cudaGraphNode_t, pDependencies: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependencies: *mut usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, pDependencies, pNumDependencies, || legacy::cudaGraphNodeGetDependencies_of_12(node, pDependencies, pNumDependencies)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_output(edgeData, pDependencies, pNumDependencies, || legacy::cudaGraphNodeGetDependencies_of_12(node, pDependencies, pNumDependencies)));
 }
 
 routed_function! {
@@ -4274,7 +4274,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependencies)
     pub extern "C" fn cudaGraphNodeGetDependencies_v2(node: cudaGraphNode_t, pDependencies: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependencies: *mut usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, pDependencies, pNumDependencies, || legacy::cudaGraphNodeGetDependencies_of_12(node, pDependencies, pNumDependencies)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_output(edgeData, pDependencies, pNumDependencies, || legacy::cudaGraphNodeGetDependencies_of_12(node, pDependencies, pNumDependencies)));
 }
 
 routed_function! {
@@ -4282,7 +4282,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependentNodes)
     pub extern "C" fn cudaGraphNodeGetDependentNodes(node: cudaGraphNode_t, pDependentNodes: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependentNodes: *mut usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, pDependentNodes, pNumDependentNodes, || legacy::cudaGraphNodeGetDependentNodes_of_12(node, pDependentNodes, pNumDependentNodes)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_output(edgeData, pDependentNodes, pNumDependentNodes, || legacy::cudaGraphNodeGetDependentNodes_of_12(node, pDependentNodes, pNumDependentNodes)));
 }
 
 routed_function! {
@@ -4290,7 +4290,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetDependentNodes)
     pub extern "C" fn cudaGraphNodeGetDependentNodes_v2(node: cudaGraphNode_t, pDependentNodes: *mut cudaGraphNode_t, edgeData: *mut cudaGraphEdgeData, pNumDependentNodes: *mut usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, pDependentNodes, pNumDependentNodes, || legacy::cudaGraphNodeGetDependentNodes_of_12(node, pDependentNodes, pNumDependentNodes)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_output(edgeData, pDependentNodes, pNumDependentNodes, || legacy::cudaGraphNodeGetDependentNodes_of_12(node, pDependentNodes, pNumDependentNodes)));
 }
 
 function! {
@@ -4308,7 +4308,7 @@ routed_function! {
 }
 
 wrapped_function! {
-    routed_function in adapters::cleared(nodeParams, || cudaGraphNodeGetParams(node, nodeParams));
+    routed_function in adapters::with_zeroed_output(nodeParams, || cudaGraphNodeGetParams(node, nodeParams));
     /// Gives the parameters of a node of any kind. What they point to is the node's and read-only, and they may not serve to make a copy of it.
     ///
     /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetParams)
@@ -4461,7 +4461,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphRemoveDependencies)
     pub extern "C" fn cudaGraphRemoveDependencies(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::taking_edges(edgeData, numDependencies, || legacy::cudaGraphRemoveDependencies_of_12(graph, from, to, numDependencies)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_input(edgeData, numDependencies, || legacy::cudaGraphRemoveDependencies_of_12(graph, from, to, numDependencies)));
 }
 
 routed_function! {
@@ -4469,7 +4469,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__GRAPH.html#:~:text=cudaGraphRemoveDependencies)
     pub extern "C" fn cudaGraphRemoveDependencies_v2(graph: cudaGraph_t, from: *const cudaGraphNode_t, to: *const cudaGraphNode_t, edgeData: *const cudaGraphEdgeData, numDependencies: usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::taking_edges(edgeData, numDependencies, || legacy::cudaGraphRemoveDependencies_of_12(graph, from, to, numDependencies)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_input(edgeData, numDependencies, || legacy::cudaGraphRemoveDependencies_of_12(graph, from, to, numDependencies)));
 }
 
 function! {
@@ -5201,7 +5201,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 13.1 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#:~:text=cudaLaunchHostFunc)
     pub extern "C" fn cudaLaunchHostFunc_v2(stream: cudaStream_t, fn_: cudaHostFn_t, userData: *mut c_void, syncMode: c_uint) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::only_if(syncMode == 0, || cudaLaunchHostFunc(stream, fn_, userData)));
+        => |missing| missing.or_adapt(|| adapters::call_if_supported(syncMode == 0, || cudaLaunchHostFunc(stream, fn_, userData)));
 }
 
 function! {
@@ -6546,7 +6546,7 @@ record! {
 view!(cudaPointerAttributes.unused as localityDomainOrdinal, localityDomainOrdinal_mut: c_int);
 
 wrapped_function! {
-    function in adapters::newer_fields::of_pointer(attributes, ptr, || cudaPointerGetAttributes(attributes, ptr));
+    function in adapters::newer_fields::fill_pointer_attributes(attributes, ptr, || cudaPointerGetAttributes(attributes, ptr));
     /// Tells whether an address is of device, managed, pinned or ordinary memory, and of which GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__UNIFIED.html#:~:text=cudaPointerGetAttributes)
@@ -7026,7 +7026,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#:~:text=cudaStreamGetCaptureInfo)
     pub extern "C" fn cudaStreamGetCaptureInfo(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, edgeData_out: *mut *const cudaGraphEdgeData, numDependencies_out: *mut usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::giving_captured_edges(edgeData_out, dependencies_out, numDependencies_out, |numDependencies_out| legacy::cudaStreamGetCaptureInfo_v2_of_12(stream, captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)));
+        => |missing| missing.or_adapt(|| adapters::with_captured_edge_data(edgeData_out, dependencies_out, numDependencies_out, |numDependencies_out| legacy::cudaStreamGetCaptureInfo_v2_of_12(stream, captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)));
 }
 
 routed_function! {
@@ -7042,7 +7042,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__STREAM.html#:~:text=cudaStreamGetCaptureInfo)
     pub extern "C" fn cudaStreamGetCaptureInfo_v3(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, edgeData_out: *mut *const cudaGraphEdgeData, numDependencies_out: *mut usize) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::giving_captured_edges(edgeData_out, dependencies_out, numDependencies_out, |numDependencies_out| legacy::cudaStreamGetCaptureInfo_v2_of_12(stream, captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)));
+        => |missing| missing.or_adapt(|| adapters::with_captured_edge_data(edgeData_out, dependencies_out, numDependencies_out, |numDependencies_out| legacy::cudaStreamGetCaptureInfo_v2_of_12(stream, captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)));
 }
 
 routed_function! {
@@ -7122,7 +7122,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#:~:text=cudaStreamUpdateCaptureDependencies)
     pub extern "C" fn cudaStreamUpdateCaptureDependencies(stream: cudaStream_t, dependencies: *mut cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, flags: c_uint) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::taking_edges(dependencyData, numDependencies, || legacy::cudaStreamUpdateCaptureDependencies_of_12(stream, dependencies, numDependencies, flags)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_input(dependencyData, numDependencies, || legacy::cudaStreamUpdateCaptureDependencies_of_12(stream, dependencies, numDependencies, flags)));
 }
 
 library_enum! {
@@ -7141,7 +7141,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__STREAM.html#:~:text=cudaStreamUpdateCaptureDependencies)
     pub extern "C" fn cudaStreamUpdateCaptureDependencies_v2(stream: cudaStream_t, dependencies: *mut cudaGraphNode_t, dependencyData: *const cudaGraphEdgeData, numDependencies: usize, flags: c_uint) -> cudaError_t
-        => |missing| missing.or_adapt(|| adapters::taking_edges(dependencyData, numDependencies, || legacy::cudaStreamUpdateCaptureDependencies_of_12(stream, dependencies, numDependencies, flags)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_input(dependencyData, numDependencies, || legacy::cudaStreamUpdateCaptureDependencies_of_12(stream, dependencies, numDependencies, flags)));
 }
 
 function! {

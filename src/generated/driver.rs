@@ -7232,7 +7232,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphAddDependencies)
     pub extern "C" fn cuGraphAddDependencies(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, edgeData: *const CUgraphEdgeData, numDependencies: usize) -> CUresult
-        => |missing| missing.or_adapt(|| adapters::taking_edges(edgeData, numDependencies, || legacy::cuGraphAddDependencies_of_12(hGraph, from, to, numDependencies)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_input(edgeData, numDependencies, || legacy::cuGraphAddDependencies_of_12(hGraph, from, to, numDependencies)));
 }
 
 routed_function! {
@@ -7331,7 +7331,7 @@ routed_function! {
     ///
     /// CUDA 12.2 and later; on 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphAddNode)
     pub extern "C" fn cuGraphAddNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, dependencyData: *const CUgraphEdgeData, numDependencies: usize, nodeParams: *mut CUgraphNodeParams) -> CUresult
-        => |missing| missing.or_adapt(|| adapters::taking_edges(dependencyData, numDependencies, || legacy::cuGraphAddNode_of_12(phGraphNode, hGraph, dependencies, numDependencies, nodeParams)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_input(dependencyData, numDependencies, || legacy::cuGraphAddNode_of_12(phGraphNode, hGraph, dependencies, numDependencies, nodeParams)));
 }
 
 routed_function! {
@@ -7592,7 +7592,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphGetEdges)
     pub extern "C" fn cuGraphGetEdges(hGraph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData, numEdges: *mut usize) -> CUresult
-        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, from, numEdges, || legacy::cuGraphGetEdges_of_12(hGraph, from, to, numEdges)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_output(edgeData, from, numEdges, || legacy::cuGraphGetEdges_of_12(hGraph, from, to, numEdges)));
 }
 
 routed_function! {
@@ -7676,7 +7676,7 @@ function! {
 }
 
 wrapped_function! {
-    routed_function in adapters::cleared(nodeParams, || cuGraphKernelNodeGetParams(hNode, nodeParams));
+    routed_function in adapters::with_zeroed_output(nodeParams, || cuGraphKernelNodeGetParams(hNode, nodeParams));
     /// Gives a kernel node's launch. The arguments are the node's, are read-only, and live until it is changed or destroyed.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphKernelNodeGetParams)
@@ -7779,7 +7779,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphNodeGetDependencies)
     pub extern "C" fn cuGraphNodeGetDependencies(hNode: CUgraphNode, dependencies: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData, numDependencies: *mut usize) -> CUresult
-        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, dependencies, numDependencies, || legacy::cuGraphNodeGetDependencies_of_12(hNode, dependencies, numDependencies)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_output(edgeData, dependencies, numDependencies, || legacy::cuGraphNodeGetDependencies_of_12(hNode, dependencies, numDependencies)));
 }
 
 routed_function! {
@@ -7794,7 +7794,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphNodeGetDependentNodes)
     pub extern "C" fn cuGraphNodeGetDependentNodes(hNode: CUgraphNode, dependentNodes: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData, numDependentNodes: *mut usize) -> CUresult
-        => |missing| missing.or_adapt(|| adapters::giving_edges(edgeData, dependentNodes, numDependentNodes, || legacy::cuGraphNodeGetDependentNodes_of_12(hNode, dependentNodes, numDependentNodes)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_output(edgeData, dependentNodes, numDependentNodes, || legacy::cuGraphNodeGetDependentNodes_of_12(hNode, dependentNodes, numDependentNodes)));
 }
 
 routed_function! {
@@ -7819,7 +7819,7 @@ routed_function! {
 }
 
 wrapped_function! {
-    routed_function in adapters::cleared(nodeParams, || cuGraphNodeGetParams(hNode, nodeParams));
+    routed_function in adapters::with_zeroed_output(nodeParams, || cuGraphNodeGetParams(hNode, nodeParams));
     /// Gives the parameters of a node of any kind. What they point to is the driver's, is read-only, and goes with the node.
     ///
     /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphNodeGetParams)
@@ -7873,7 +7873,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphRemoveDependencies)
     pub extern "C" fn cuGraphRemoveDependencies(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, edgeData: *const CUgraphEdgeData, numDependencies: usize) -> CUresult
-        => |missing| missing.or_adapt(|| adapters::taking_edges(edgeData, numDependencies, || legacy::cuGraphRemoveDependencies_of_12(hGraph, from, to, numDependencies)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_input(edgeData, numDependencies, || legacy::cuGraphRemoveDependencies_of_12(hGraph, from, to, numDependencies)));
 }
 
 routed_function! {
@@ -8206,7 +8206,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 13.1 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#:~:text=cuLaunchHostFunc)
     pub extern "C" fn cuLaunchHostFunc_v2(hStream: CUstream, fn_: CUhostFn, userData: *mut c_void, syncMode: c_uint) -> CUresult
-        => |missing| missing.or_adapt(|| adapters::only_if(syncMode == 0, || cuLaunchHostFunc(hStream, fn_, userData)));
+        => |missing| missing.or_adapt(|| adapters::call_if_supported(syncMode == 0, || cuLaunchHostFunc(hStream, fn_, userData)));
 }
 
 function! {
@@ -9669,7 +9669,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamGetCaptureInfo)
     pub extern "C" fn cuStreamGetCaptureInfo(hStream: CUstream, captureStatus_out: *mut CUstreamCaptureStatus, id_out: *mut cuuint64_t, graph_out: *mut CUgraph, dependencies_out: *mut *const CUgraphNode, edgeData_out: *mut *const CUgraphEdgeData, numDependencies_out: *mut usize) -> CUresult
-        => |missing| missing.or_adapt(|| adapters::giving_captured_edges(edgeData_out, dependencies_out, numDependencies_out, |numDependencies_out| cuStreamGetCaptureInfo_v2(hStream, captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)));
+        => |missing| missing.or_adapt(|| adapters::with_captured_edge_data(edgeData_out, dependencies_out, numDependencies_out, |numDependencies_out| cuStreamGetCaptureInfo_v2(hStream, captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)));
 }
 
 function! {
@@ -9776,7 +9776,7 @@ routed_function! {
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamUpdateCaptureDependencies)
     pub extern "C" fn cuStreamUpdateCaptureDependencies(hStream: CUstream, dependencies: *mut CUgraphNode, dependencyData: *const CUgraphEdgeData, numDependencies: usize, flags: c_uint) -> CUresult
-        => |missing| missing.or_adapt(|| adapters::taking_edges(dependencyData, numDependencies, || legacy::cuStreamUpdateCaptureDependencies_of_12(hStream, dependencies, numDependencies, flags)));
+        => |missing| missing.or_adapt(|| adapters::with_edge_data_input(dependencyData, numDependencies, || legacy::cuStreamUpdateCaptureDependencies_of_12(hStream, dependencies, numDependencies, flags)));
 }
 
 routed_function! {

@@ -2,7 +2,7 @@
 
 /// The name of an error code or of `CL_SUCCESS`, or `None` for any other number.
 ///
-/// Where two names share a number, it is Khronos's and not a vendor's.
+/// If two names share a number, this returns Khronos's name and not the vendor's.
 #[inline]
 pub const fn error_name(code: cl_int) -> Option<&'static str> {
     Some(match code {

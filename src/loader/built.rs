@@ -1,4 +1,4 @@
-//! What the build chose.
+//! The choices of the build script, which are compiled into the program.
 
 use std::path::Path;
 
@@ -11,9 +11,9 @@ pub(super) struct Built {
     /// The libraries that are opened on first use.
     pub(super) opened: &'static [&'static Entry],
     linked: &'static [Linked],
-    /// Where an `auto` build found those that are opened.
+    /// Where an `auto` build found the libraries that are opened on first use.
     pub(super) files: &'static [(&'static Entry, &'static str)],
-    /// Who owned those files and their folders, on Unix.
+    /// The users who owned those files and their directories, on Unix.
     owners: &'static [u32],
 }
 
@@ -29,10 +29,10 @@ pub(super) fn linked(library: &Entry) -> Option<&'static Linked> {
     BUILT.linked.iter().find(|linked| linked.library == library)
 }
 
-/// Why a file at a path that the build found may not be opened.
+/// Returns why a file at a path that the build recorded must not be opened, if there is a reason.
 pub(super) fn ownership_problem(file: &Path) -> Option<&'static str> {
     if os::is_privileged() {
-        return Some("a privileged program does not use what its build found");
+        return Some("a privileged program does not use a path that its build recorded");
     }
     os::ownership_problem(file, BUILT.owners)
 }

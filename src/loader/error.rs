@@ -7,7 +7,8 @@ use std::string::String;
 use locate::catalog::Entry;
 use locate::files::{Failure, LoadErrorKind};
 
-/// Why a library could not be loaded: what was tried, why each try failed, and the fix.
+/// Why a library could not be loaded. The first line of its text is the cause, `help` lines give the
+/// fix, and `note` lines add the facts that bear on it.
 #[derive(Clone)]
 pub struct LoadError {
     kind: LoadErrorKind,
@@ -15,17 +16,17 @@ pub struct LoadError {
 }
 
 impl LoadError {
-    pub(super) fn new(library: &Entry, Failure { kind, report, .. }: Failure) -> LoadError {
-        LoadError { kind, message: format!("cannot load {}: {report}", library.title) }
+    /// `action` continues "cannot".
+    pub(crate) fn new(action: &str, failure: &Failure) -> LoadError {
+        LoadError { kind: failure.kind, message: format!("cannot {action}: {}", failure.message()) }
     }
 
-    #[cfg(feature = "nvrtc")]
-    pub(crate) fn not_installed(message: String) -> LoadError {
-        LoadError { kind: LoadErrorKind::NotInstalled, message }
+    pub(super) fn of(library: &Entry, failure: &Failure) -> LoadError {
+        LoadError::new(&format!("load {}", library.title), failure)
     }
 
-    /// The cause, for a program that acts on it: it may fall back in silence when nothing is
-    /// installed, and show the other errors.
+    /// Returns the kind of error. A program can use it to fall back silently when the library is
+    /// not installed, and to show the other errors.
     pub fn kind(&self) -> LoadErrorKind {
         self.kind
     }
@@ -37,7 +38,7 @@ impl fmt::Display for LoadError {
     }
 }
 
-/// The same as `Display`, since `unwrap` and `main` print this one.
+/// Prints the same text as `Display`, because `unwrap` and an error returned from `main` use `Debug`.
 impl fmt::Debug for LoadError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.message)

@@ -29,7 +29,7 @@ pub(super) fn find_in_opened(loader: &Loader, name: &str) -> Result<*mut c_void,
     find_in(library.ok_or(Missing::Library)?, name)
 }
 
-/// Unlike `load()` it reads no file and words no error, which keeps both out of the program.
+/// Unlike `load()`, this reads no file and builds no error message, which keeps the program small.
 pub(super) fn find_in_linked(loader: &Loader, name: &str) -> Result<*mut c_void, Missing> {
     if let Some(library) = loader.library.get() {
         return find_in(library, name);
@@ -37,7 +37,7 @@ pub(super) fn find_in_linked(loader: &Loader, name: &str) -> Result<*mut c_void,
     let Loader { entry, routes, version, .. } = *loader;
     let copy = process::linked_copy(entry).ok_or(Missing::Library)?;
     let exports = Exports::Opened(os::open_if_loaded(&copy.file).ok_or(Missing::Library)?);
-    // Routes depend on it only where the soname has it.
+    // Routes depend on the release only for libraries whose soname states it.
     let release = Release::of_soname(entry, &copy.soname, Target::HOST.os);
     let library = Library { entry, routes, path: copy.file, exports, release, version };
     find_in(&library, name)

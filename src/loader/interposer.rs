@@ -11,7 +11,7 @@ use locate::files::{self, Target, names};
 use super::os;
 use super::process::{self, Object};
 
-/// The function that is preloaded in place of `symbol` of the library in `file`.
+/// Returns the function that is preloaded in place of `symbol` of the library in `file`.
 pub(super) fn interposer(library: &Entry, file: &Path, symbol: &str) -> Option<*mut c_void> {
     let preloads: OsString = process::variable("LD_PRELOAD")?;
     let address: *mut c_void = os::global_address(symbol)?;

@@ -28,9 +28,9 @@ pub(super) enum Exports {
     /// Boxed, so that a program that only links its libraries does not carry the search.
     #[cfg(feature = "cudnn")]
     BehindShim(std::boxed::Box<FindBehindShim>),
-    /// The functions of a static archive, one a line.
+    /// The names of the functions of a static archive, one on each line.
     Listed(&'static str),
-    /// Gives the address of a function of a static CUDA runtime.
+    /// Returns the address of a function of a static CUDA runtime.
     #[cfg(runtime_table)]
     Table(fn(&str) -> Option<*mut c_void>),
 }
@@ -55,17 +55,17 @@ pub struct Library {
 }
 
 impl Library {
-    /// The library's file. For a library that is linked statically, that is the executable or the
+    /// Returns the library's file. For a library that is linked statically, that is the executable or the
     /// `cdylib` that contains it.
     #[inline]
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// The library's own version, which is not the toolkit's: CUDA 13.0.2 ships cuBLAS 13.1.
-    /// For OpenCL it is the newest API that the loader exports; platforms may support less.
+    /// Returns the library's own version, which is not the toolkit's: CUDA 13.0.2 ships cuBLAS 13.1.
+    /// For OpenCL it is the newest API that the ICD loader exports; platforms may support less.
     ///
-    /// `None` if the library will not say.
+    /// Returns `None` if the library does not report a version.
     #[inline]
     pub fn version(&self) -> Option<Version> {
         (self.version)(self)
@@ -73,7 +73,7 @@ impl Library {
 
     /// Whether this copy has a function, under any name that the bindings give it.
     ///
-    /// For cuDNN this opens what a call of the function would, and is false if that fails.
+    /// For cuDNN this opens the sub-library that has the function, and returns false if that fails.
     #[inline]
     pub fn has(&self, function: &str) -> bool {
         // A lookup also sees the library's dependencies, so `malloc` or `close` would be found.
@@ -92,10 +92,10 @@ impl Library {
         reaches(function) || self.routes.adapter_calls(function).any(reaches)
     }
 
-    /// The address of any export, by its exact name. It reaches functions that are not bound.
+    /// Returns the address of any export, by its exact name. Use it for functions that are not bound.
     ///
-    /// As with a call, a function that `LD_PRELOAD` interposes gives the interposer. `None` if the
-    /// library has no such export, or is linked statically and so exports nothing.
+    /// If `LD_PRELOAD` interposes the function, this returns the interposer, as a call would use it.
+    /// Returns `None` if the library has no such export, or is linked statically.
     pub fn symbol(&self, name: &str) -> Option<NonNull<c_void>> {
         if self.is_static() {
             return None;
@@ -174,7 +174,7 @@ pub struct Version {
 }
 
 impl Version {
-    /// From CUDA's way to write a release, such as 12090 for 12.9.
+    /// Decodes a version as CUDA writes it, such as 12090 for 12.9.
     #[cfg(any(feature = "cudart", feature = "driver"))]
     pub(crate) fn decode(number: core::ffi::c_int) -> Version {
         let [major, minor, patch] = files::release::decode(number as u32);

@@ -16,10 +16,10 @@ mod shim;
 #[cfg(runtime_table)]
 mod static_runtime;
 
-use std::format;
 use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::{format, vec};
 
 use locate::catalog::Entry;
 pub use locate::files::LoadErrorKind;
@@ -34,10 +34,10 @@ use obtain::Purpose;
 
 /// How the build chose to reach a library.
 pub(crate) enum Linkage {
-    /// With the search, so that a program which links its libraries does not carry it.
+    /// Holds the search function, so that a program that links its libraries does not contain it.
     Runtime(fn(&'static Entry, Purpose) -> Result<Opened, Failure>),
     Shared,
-    /// With the archive's functions, one a line.
+    /// Holds the names of the archive's functions, one on each line.
     Static(&'static str),
 }
 
@@ -45,26 +45,26 @@ impl Linkage {
     pub(crate) const RUNTIME: Linkage = Linkage::Runtime(obtain::search);
 }
 
-/// `None` if the program has no static runtime. The error says why one cannot be reached.
-type FindStaticRuntime = fn(&Loader) -> Option<Result<&Library, &'static str>>;
+/// Returns the program's static CUDA runtime, if it has one, or else why that cannot be reached.
+type FindStaticRuntime = fn(&Loader) -> Option<Result<&Library, fn() -> Failure>>;
 
-/// The process's one copy of a library.
+/// Loads one library, and keeps the copy that the process uses.
 pub(crate) struct Loader {
     entry: &'static Entry,
     routes: Routes<'static>,
     linkage: Linkage,
-    /// Picked while compiling, so that a program carries only one way.
+    /// Chosen at compile time, so that a program contains only the lookup that it needs.
     #[cfg(any_call_asks_the_loader)]
     find: functions::Find,
     /// Only the CUDA runtime has one, so that other programs do not carry its table of symbols.
     find_static_runtime: Option<FindStaticRuntime>,
     exports_of: fn(Opened) -> Exports,
-    /// Its call of a plain function also keeps a linked library in the program.
+    /// It calls one of the library's functions, which also keeps the linker from dropping the library.
     version: VersionQuery,
     library: OnceLock<Library>,
-    /// Spares functions a new search on each call while the library is missing.
+    /// Set while the library is missing, so that each call does not search again.
     has_failed: AtomicBool,
-    /// Whether a call has opened it, without asking as `load()` does whether it can run here.
+    /// Set if a call opened the library. Unlike `load()`, a call does not check that it can run here.
     needs_hardware_check: AtomicBool,
 }
 
@@ -123,12 +123,15 @@ impl Loader {
         if files::is_same(library.path(), path) {
             return Ok(library);
         }
-        let report = format!(
-            "{path:?} cannot replace {:?}, which is in use. `load_from` picks the file only for a \
-             library that is not linked, and only before its first use.",
-            library.path()
-        );
-        Err(LoadError::new(self.entry, Failure::new(LoadErrorKind::Misconfigured, report)))
+        let cause = format!("{path:?} cannot replace {:?}, which is in use", library.path());
+        let failure = Failure::new(LoadErrorKind::Misconfigured, cause).help(match self.linkage {
+            _ if self.static_runtime().is_some() => {
+                "compile the program's kernels with the CUDA release that you want, since their runtime is used"
+            }
+            Linkage::Runtime(_) => "call `load_from` before any other function of the library",
+            _ => "turn on the feature `dynamic-loading`, since a linked library cannot be replaced",
+        });
+        Err(LoadError::of(self.entry, &failure))
     }
 
     /// No lock is held while searching: a library's initialiser may call back into this crate.
@@ -139,7 +142,7 @@ impl Loader {
         }
         let outcome = match (self.static_runtime(), &self.linkage) {
             (Some(Ok(runtime)), _) => return Ok(runtime),
-            (Some(Err(reason)), _) => Err(obtain::would_not_load(reason)),
+            (Some(Err(reason)), _) => Err(reason()),
             (None, Linkage::Runtime(search)) => search(self.entry, purpose),
             (None, Linkage::Shared) => obtain::loaded(self.entry),
             (None, Linkage::Static(functions)) => {
@@ -159,16 +162,16 @@ impl Loader {
         self.keep(outcome)
     }
 
-    /// A CUDA runtime that was linked statically into the program goes before any other.
-    fn static_runtime(&self) -> Option<Result<&Library, &'static str>> {
+    /// A CUDA runtime that was linked statically into the program is preferred to any other.
+    fn static_runtime(&self) -> Option<Result<&Library, fn() -> Failure>> {
         self.find_static_runtime?(self)
     }
 
     fn keep(&self, outcome: Result<Opened, Failure>) -> Result<&Library, LoadError> {
         let Loader { entry, routes, version, .. } = *self;
         let opened: Opened = outcome.map_err(|why| {
-            process::trace(entry, &|| format!("not loaded: {}", why.report));
-            LoadError::new(entry, why)
+            process::trace(entry, &|| vec![format!("not loaded: {}", why.message())]);
+            LoadError::of(entry, &why)
         })?;
         let (path, release) = (opened.candidate.file.clone(), opened.candidate.release);
         let library =

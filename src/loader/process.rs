@@ -1,4 +1,4 @@
-//! What this process holds, and how far it trusts its variables.
+//! Describes this process to the search: its loaded libraries and its environment variables.
 
 use core::ffi::c_void;
 use std::ffi::OsString;
@@ -15,16 +15,17 @@ use locate::search;
 
 use super::{built, os};
 
-/// A tracer wraps a few functions. What has these too is a whole OpenCL, such as Oclgrind.
+/// A tracer wraps only a few functions. An object that has all of these is a whole implementation of
+/// OpenCL, such as Oclgrind.
 const FULL_OPENCL_FUNCTIONS: [&str; 3] =
     ["clGetPlatformIDs", "clRetainSampler", "clEnqueueNativeKernel"];
 
 /// A program or a shared library in this process.
 pub(super) struct Object {
-    /// As the dynamic loader names it, which may be by a relative path.
+    /// The dynamic loader's name for it, which may be a relative path.
     pub(super) file: PathBuf,
     pub(super) soname: String,
-    /// Whether the object that holds this crate is linked to it. Only ELF tells.
+    /// Whether the object that holds this crate is linked to it. Only ELF records that.
     pub(super) is_linked: bool,
 }
 
@@ -34,7 +35,7 @@ impl Object {
     }
 }
 
-/// A privileged program was started by someone whom it must not trust.
+/// Reads a variable, unless the program is privileged and so must not trust who started it.
 pub(super) fn variable(name: &str) -> Option<OsString> {
     if os::is_privileged() { None } else { env::var_os(name) }
 }
@@ -62,12 +63,12 @@ pub(super) fn environment(library: &Entry) -> Environment<'static> {
     }
 }
 
-/// The program or plugin that holds this crate.
+/// Returns the file of the program or plugin that contains this crate.
 pub(super) fn own_file() -> Option<PathBuf> {
     os::file_of(own_file as *mut c_void)
 }
 
-/// The same by a path that leads to it. The dynamic loader calls a program what it was started as.
+/// Returns [`own_file`] as an absolute path. The dynamic loader names a program by its `argv[0]`.
 pub(super) fn containing_file() -> PathBuf {
     let own: Option<PathBuf> = own_file();
     match os::loaded_objects().into_iter().find(|it| Some(&it.file) == own.as_ref()) {
@@ -76,22 +77,23 @@ pub(super) fn containing_file() -> PathBuf {
     }
 }
 
-pub(super) fn trace(library: &Entry, text: &dyn Fn() -> String) {
-    if variable("GPU_COMPUTE_SYS_TRACE").is_some_and(|value| !value.is_empty() && value != "0") {
-        let line = format!("gpu-compute-sys: {}: {}\n", library.title, text().trim_end());
+/// Prints `lines` to standard error if `GPU_COMPUTE_SYS_TRACE` is set.
+pub(super) fn trace(library: &Entry, lines: &dyn Fn() -> Vec<String>) {
+    if search::trace::is_on(&variable) {
+        let text = format!("gpu-compute-sys: {}: {}\n", library.title, lines().join("\n  "));
         // `eprint!` would panic if standard error is closed.
-        let _ = io::stderr().write_all(line.as_bytes());
+        let _ = io::stderr().write_all(text.as_bytes());
     }
 }
 
-/// The copy that this crate's object is linked to, or else the first loaded.
+/// Returns the copy that this crate's object is linked to, or else the one that was loaded first.
 #[cfg(any_call_asks_the_loader)]
 pub(super) fn linked_copy(library: &Entry) -> Option<Object> {
     let copies = os::loaded_objects().into_iter().filter(|object| is_copy_of(library, object));
     copies.min_by_key(|copy| !is_linked(library, copy))
 }
 
-/// The copies that matter to a search for `provider`, the first loaded first.
+/// Returns the loaded copies that matter to a search for `provider`, in the order of loading.
 fn loaded(objects: &[Object], provider: Provider) -> Vec<Loaded> {
     let mut loaded = Vec::new();
     for object in objects {

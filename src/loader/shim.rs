@@ -5,11 +5,11 @@
 
 use core::ffi::c_void;
 use std::boxed::Box;
-use std::format;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::vec::Vec;
+use std::{format, vec};
 
 use locate::catalog::{PRECOMPILED, Reach};
 use locate::choice::Candidate;
@@ -27,7 +27,7 @@ pub(super) fn exports_of(opened: Opened) -> Exports {
 struct Shim {
     handle: libloading::Library,
     candidate: Candidate,
-    /// Those that have functions, each after those that it is linked to.
+    /// The sub-libraries that have functions, each listed after those that it is linked to.
     sub_libraries: Vec<SubLibrary>,
 }
 
@@ -35,12 +35,12 @@ struct SubLibrary {
     stem: &'static str,
     file: PathBuf,
     handle: OnceLock<libloading::Library>,
-    /// Whether what its computations open by name has been seen to.
+    /// Whether the libraries that its computations open by name have been resolved.
     can_compute: AtomicBool,
 }
 
 impl Shim {
-    fn new(Opened { handle, candidate }: Opened) -> Shim {
+    fn new(Opened { handle, candidate, .. }: Opened) -> Shim {
         let behind = candidate.dependencies().filter(|it| it.reach == Reach::BehindShim);
         let sub_libraries = behind.filter_map(|needed| {
             let (stem, file) = (needed.stem, candidate.sub_library(needed.stem)?.clone());
@@ -53,7 +53,7 @@ impl Shim {
         search::address(&self.handle, symbol).ok_or(Unavailable::Permanently)?;
         self.reach(symbol).map_err(|why| {
             process::trace(self.candidate.library, &|| {
-                format!("{symbol} cannot be called: {}", why.report)
+                vec![format!("{symbol} cannot be called: {}", why.message())]
             });
             if why.is_temporary { Unavailable::Temporarily } else { Unavailable::Permanently }
         })
@@ -64,7 +64,7 @@ impl Shim {
             // The first is open already. The others are read, so that only the right one is opened.
             let is_open = index == 0 || it.handle.get().is_some();
             let exports =
-                || binary::exports(&it.file).map_err(|why| Failure::of_system(&it.file, why));
+                || binary::exports(&it.file).map_err(|why| Failure::from_io(&it.file, why));
             if !is_open && !exports()?.iter().any(|export| export == symbol) {
                 continue;
             }
@@ -79,7 +79,7 @@ impl Shim {
         Err(self.lacks("the sub-library that has this function"))
     }
 
-    /// No lock is held meanwhile, as for any other library.
+    /// Opens a sub-library. No lock is held, because its initialiser may call back into this crate.
     fn open<'a>(&self, it: &'a SubLibrary) -> Result<&'a libloading::Library, Failure> {
         if let Some(handle) = it.handle.get() {
             return Ok(handle);
@@ -90,12 +90,14 @@ impl Shim {
             self.open(own.ok_or_else(|| self.lacks(needed))?)?;
         }
         let handle = search::open_file(&it.file)?;
+        if it.file != self.sub_libraries[0].file {
+            process::trace(self.candidate.library, &|| vec![search::trace_line(&it.file)]);
+        }
         Ok(it.handle.get_or_init(|| handle))
     }
 
     fn linked_sub_libraries(&self, file: &Path) -> Result<Vec<&'static str>, Failure> {
-        let sonames =
-            binary::dependencies(file).map_err(|why| Failure::of_system(file, why))?.needed;
+        let sonames = binary::dependencies(file).map_err(|why| Failure::from_io(file, why))?.needed;
         let stems = self.candidate.library.sub_libraries().map(|it| it.stem);
         Ok(stems
             .filter(|stem| sonames.iter().any(|it| names::around(it, stem).is_some()))
@@ -113,10 +115,13 @@ impl Shim {
 
         let environment = process::environment(candidate.library);
         let search = Search::new(&environment, FileKind::Shared, &[candidate.library])?;
-        search.open_named_dependencies(&candidate, &unused)
+        for line in search.open_named_dependencies(&candidate, &unused)? {
+            process::trace(candidate.library, &|| vec![line.clone()]);
+        }
+        Ok(())
     }
 
-    /// For an install that lacks the file in which the search reads it.
+    /// Asks cuDNN for its CUDA major version. The JIT package lacks the file that the search reads it from.
     fn cuda_major(&self) -> Option<u32> {
         let address =
             search::address(self.sub_libraries.first()?.handle.get()?, "cudnnGetCudartVersion")?;
@@ -127,7 +132,7 @@ impl Shim {
     }
 
     fn lacks(&self, what: &str) -> Failure {
-        Failure::broken(&self.candidate.file, &format!("its install lacks {what}"))
+        Failure::damaged(&self.candidate.file, &format!("its install lacks {what}"))
     }
 }
 

@@ -31,14 +31,14 @@ fn reopen(file: &Path, scope: core::ffi::c_int) -> Option<libloading::Library> {
     library.ok().map(Into::into)
 }
 
-/// What a linked call of `symbol` would reach first.
+/// Returns the address that a linked call of `symbol` would reach first.
 pub(super) fn global_address(symbol: &str) -> Option<*mut c_void> {
     // SAFETY: the program is already loaded, so no code runs.
     let program = unsafe { Library::open(None::<&Path>, libc::RTLD_LAZY) }.ok()?;
     locate::search::address(&program.into(), symbol)
 }
 
-/// The loaded object that `address` lies in.
+/// Returns the loaded object that `address` lies in.
 pub(super) fn file_of(address: *mut c_void) -> Option<PathBuf> {
     let mut info = MaybeUninit::<libc::Dl_info>::zeroed();
     // SAFETY: `dladdr` only compares the address, and leaves the name null or a C string.
@@ -48,7 +48,7 @@ pub(super) fn file_of(address: *mut c_void) -> Option<PathBuf> {
     }
 }
 
-/// Why another user could have put `file` there, given who owned the build's files and their folders.
+/// Returns a reason if another user could have put `file` there. `owners` owned it at the build.
 pub(super) fn ownership_problem(file: &Path, owners: &[u32]) -> Option<&'static str> {
     // SAFETY: it has no conditions.
     let user = unsafe { libc::geteuid() };
@@ -57,7 +57,7 @@ pub(super) fn ownership_problem(file: &Path, owners: &[u32]) -> Option<&'static 
         // A link has an owner of its own.
         path.symlink_metadata().is_ok_and(is_trusted) && path.metadata().is_ok_and(is_trusted)
     });
-    (!is_safe).then_some("it or its folder belongs to another user than at the build")
+    (!is_safe).then_some("the owner of the file or of its directory has changed since the build")
 }
 
 /// Whether the program runs with rights that the user who started it lacks.

@@ -33,7 +33,7 @@ pub(super) fn loaded_objects() -> Vec<Object> {
     modules.into_iter().map(module_file).map(Object::named_as_file).collect()
 }
 
-/// The loaded object that `address` lies in.
+/// Returns the loaded object that `address` lies in.
 pub(super) fn file_of(address: *mut c_void) -> Option<PathBuf> {
     let flags =
         GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
@@ -59,12 +59,12 @@ pub(super) fn loader_path() -> Vec<PathBuf> {
     dirs
 }
 
-/// A module's name is so already.
+/// The path of a module is always absolute.
 pub(super) fn absolute(file: PathBuf) -> PathBuf {
     file
 }
 
-/// Why another user could have put `file` there.
+/// Returns a reason if another user could have put `file` there.
 pub(super) fn ownership_problem(file: &Path, _owners: &[u32]) -> Option<&'static str> {
     let mut roots = ["USERPROFILE", "ProgramFiles"].into_iter().filter_map(process::variable);
     let is_safe = roots
@@ -77,7 +77,7 @@ pub(super) fn is_privileged() -> bool {
     false
 }
 
-/// Each import names its DLL, so nothing can be put before it.
+/// Each import names its DLL, so no other library can interpose a function.
 pub(super) fn global_address(_symbol: &str) -> Option<*mut c_void> {
     None
 }

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use std::vec::Vec;
 
 use locate::catalog::CUDART;
-use locate::files::{self, Disk, FileKind, Layout, Target, release};
+use locate::files::{self, Disk, Failure, FileKind, Layout, Target, release};
 use locate::locations::LINK_DIR_MARKER;
 
-use crate::LoadError;
+use crate::{LoadError, LoadErrorKind};
 
-/// A folder serves kernels if it has one of these, which come in four packages.
+/// A directory is useful to kernels if it has one of these headers, which come in four packages.
 const FOR_KERNELS: [&str; 4] = ["cuda_fp16.h", "curand_kernel.h", "crt/mma.h", "nv/target"];
 
-/// The folders to give NVRTC as `-I`, so that a kernel can include `cuda_fp16.h`, `curand_kernel.h`
+/// Returns the directories to give NVRTC as `-I`, so that a kernel can include `cuda_fp16.h`, `curand_kernel.h`
 /// or CCCL.
 ///
 /// They are those of the loaded NVRTC's own install, which need not be the one that the program was
@@ -37,7 +37,7 @@ const FOR_KERNELS: [&str; 4] = ["cuda_fp16.h", "curand_kernel.h", "crt/mma.h", "
 pub fn include_dirs() -> Result<Vec<PathBuf>, LoadError> {
     let (nvrtc, disk) = (super::load()?, &Disk::default());
     let major = nvrtc.version().map(|version| version.major);
-    // Under Cargo a linked NVRTC comes from the build's folder of links.
+    // Under Cargo a linked NVRTC comes from the build's directory of links.
     let is_as_built =
         cfg!(resolved_by_build = "nvrtc") || nvrtc.path().with_file_name(LINK_DIR_MARKER).exists();
     let file = match include_str!(concat!(env!("OUT_DIR"), "/nvrtc.linked")) {
@@ -51,15 +51,14 @@ pub fn include_dirs() -> Result<Vec<PathBuf>, LoadError> {
     // A link may lead into an install, as `/lib` does, or out of one, into a cache of wheels.
     let installs = [file, &files::real(file)].map(|file| headers_installed_with(disk, file));
     installs.into_iter().find(|dirs| dirs.iter().any(is_the_runtimes)).ok_or_else(|| {
-        LoadError::not_installed(format!(
-            "cannot find the headers for kernels: the install of {file:?} has no cuda_fp16.h of \
-             CUDA {0}. Install them there, in NVRTC's own release:\n  \
-             pip: cuda-toolkit[cudart,curand,cccl,crt], with nvcc in place of crt before CUDA 13\n  \
-             conda: cuda-cudart-dev, libcurand-dev, cuda-cccl and cuda-crt\n  \
-             NVIDIA's packages: cuda-toolkit-{0}\n  \
-             Debian and Ubuntu: nvidia-cuda-dev",
-            major.unwrap_or_default()
-        ))
+        let major: u32 = major.unwrap_or_default();
+        let crt: &str = if major < 13 { "nvcc" } else { "crt" };
+        let cause = format!("the install of {file:?} has no cuda_fp16.h of CUDA {major}");
+        let failure = Failure::new(LoadErrorKind::NotInstalled, cause)
+            .help(&format!("with pip, install 'cuda-toolkit[cudart,curand,cccl,{crt}]', in NVRTC's own release"))
+            .help("with conda, install cuda-cudart-dev, libcurand-dev, cuda-cccl and cuda-crt")
+            .help(&format!("with a system package manager, install cuda-toolkit-{major} (NVIDIA's) or nvidia-cuda-dev (Debian's)"));
+        LoadError::new("find the headers for kernels", &failure)
     })
 }
 
@@ -69,12 +68,12 @@ fn headers_installed_with(disk: &Disk, library: &Path) -> Vec<PathBuf> {
     let dirs = layout(FileKind::Header).at(&root).dirs.into_iter();
     #[cfg(windows)]
     let dirs = dirs.map(in_ascii);
-    // From CUDA 13 on, CCCL has a folder of its own.
+    // From CUDA 13 on, CCCL has a directory of its own.
     let dirs = dirs.flat_map(|dir| [dir.clone(), dir.join("cccl")]);
     dirs.filter(|dir| FOR_KERNELS.iter().any(|header| dir.join(header).is_file())).collect()
 }
 
-/// NVRTC reads options in the ANSI code page, which agrees with UTF-8 only on a folder's short name.
+/// NVRTC reads options in the ANSI code page, which agrees with UTF-8 only on a directory's short name.
 #[cfg(windows)]
 fn in_ascii(dir: PathBuf) -> PathBuf {
     use std::os::windows::ffi::{OsStrExt, OsStringExt};

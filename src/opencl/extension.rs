@@ -108,7 +108,7 @@ impl Extension {
         platform: cl_platform_id,
         bound: cl_version,
     ) -> Result<(), ExtensionError> {
-        if self.is_the_loaders() {
+        if self.is_provided_by_icd_loader() {
             return Ok(());
         }
         let revisions = Revisions::of(self.0, bound);
@@ -131,7 +131,7 @@ impl Extension {
         let function: *const c_char = function.as_ptr().cast();
         // SAFETY: both are the caller's promise.
         unsafe {
-            if self.is_the_loaders() {
+            if self.is_provided_by_icd_loader() {
                 // ocl-icd returns its own functions only from the lookup that takes no platform.
                 clGetExtensionFunctionAddress(function)
             } else {
@@ -147,7 +147,7 @@ impl Extension {
 
     /// Whether the ICD loader itself provides the extension. No platform lists such an extension.
     #[inline]
-    fn is_the_loaders(self) -> bool {
+    fn is_provided_by_icd_loader(self) -> bool {
         self.0.starts_with("cl_loader_")
     }
 
@@ -192,9 +192,8 @@ impl fmt::Display for ExtensionError {
                 let offered = Revision(offered);
                 write!(formatter, "offered at revision {offered}, and the bindings are for {bound}")
             }
-            Reason::NoFunctions => {
-                formatter.write_str("the loader and the driver give none of its functions")
-            }
+            Reason::NoFunctions => formatter
+                .write_str("neither the ICD loader nor the driver provides any of its functions"),
         }
     }
 }

@@ -32,7 +32,7 @@ pub(super) unsafe fn offered_revision(
         *needed = count as usize * size_of::<cl_device_id>();
         status
     });
-    let of_device = |&device: &cl_device_id| {
+    let fill_device_properties = |&device: &cl_device_id| {
         let [names, revisions] =
             [CL_DEVICE_EXTENSIONS, CL_DEVICE_EXTENSIONS_WITH_VERSION].map(|info| {
                 // SAFETY: as above, and the platform returned this device.
@@ -54,7 +54,8 @@ pub(super) unsafe fn offered_revision(
     };
     // SAFETY: the reply is an array of devices.
     let devices: &[cl_device_id] = unsafe { devices.items() };
-    let best: Option<cl_version> = devices.iter().filter_map(of_device).max_by_key(|it| fits(*it));
+    let best: Option<cl_version> =
+        devices.iter().filter_map(fill_device_properties).max_by_key(|it| fits(*it));
     best.or_else(of_platform)
 }
 

@@ -3,7 +3,7 @@
 cd "$(dirname "$0")" || exit
 unset CUDA_PATH CUDA_HOME CUDA_ROOT
 status=0
-# Those that were built on wheels get PyTorch's, and the others the toolkit on the loader's path.
+# Programs that were built on wheels run on PyTorch's wheels, and the others on the system's toolkit.
 environment=$(python3 -c 'import sys; print(sys.prefix)')
 
 run() {

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs every test and example in both link modes. Arguments are a launcher, such as
 # `compute-sanitizer`. It needs an H100 or its like, its OpenCL and EGL drivers, libEGL, PoCL,
-# PyTorch, and on the loader's path NCCL, cuDNN and a toolkit of the major version that the bundle was built with.
+# PyTorch, and on the dynamic loader's path NCCL, cuDNN and a toolkit of the major version that the bundle was built with.
 cd "$(dirname "$0")" || exit
 unset CUDA_PATH CUDA_HOME CUDA_ROOT
 failed=
@@ -33,6 +33,7 @@ on_wheels() {
 for mode in shared runtime; do
     on_wheels tests/libraries-$mode $options --nocapture nccl:: cudnn::
     on_wheels examples/convolution-$mode
+    on_wheels examples/attention-$mode
 done
 # Each install is named while the other is on the dynamic loader's path.
 system=/usr/lib/x86_64-linux-gnu

@@ -16,14 +16,14 @@ const USAGE: &str = "usage: cargo xtask <task>
   regenerate [--check] [library]
                        write src/generated/ from the pinned releases
   abi [--quick] [library]
-                       hold every declaration against gcc and clang, on every release
+                       compare every declaration with gcc and clang, on every release
                        (--quick: the releases that tests run on)
-  compatibility        hold the public API against the released one, in every link mode
-  opencl               run the OpenCL tests on several drivers and loaders
-  migration            move a program from each peer crate by following docs/migrating.md
+  compatibility        compare the public API with the released one, in every link mode
+  opencl               run the OpenCL tests on several drivers and ICD loaders
+  migration            move a program from each comparable crate by following docs/migrating.md
   releases             run one binary on CUDA 11, 12 and 13, and link static archives
   kernels              build crates with their own kernels with nvcc, in every link mode
-  oracle [count]       hold the search against C's `dlopen`, on seeded machines
+  oracle [count]       compare the search with C's `dlopen`, on random test sysroots
   features [axes]      build combinations of features: every choice on any 3 axes, or on more
   platforms            check and run other targets, with the oldest supported Rust
   windows [--quick]    link for Windows and run under Wine, on NVIDIA's DLLs

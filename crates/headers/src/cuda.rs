@@ -1,4 +1,4 @@
-//! What to take from the headers of CUDA and of its add-ons.
+//! Reads the API from the headers of CUDA and of its add-ons.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use super::parse::defines::{Define, identifiers, join_continued_lines, without_c
 use super::parse::{Headers, Parsed, Request, parse};
 use super::types::Type;
 
-/// These are cuFFTMp's. The first has two signatures under one soname, and the second no export.
+/// Functions of cuFFTMp. The first has two signatures under one soname, and the second is not exported.
 const LEFT_OUT: [&str; 2] = ["cufftXtSetDistribution", "cufftXtSetSubformatDefault"];
 
 /// In CUDA 12, macros give the names of these statuses of CUDA 13 to other statuses.
@@ -18,11 +18,11 @@ const EARLY_NAMES: &str = "NVJITLINK_ERROR_";
 /// The types that a macro may cast its value to.
 const CASTS: [&str; 5] = ["cudaStream_t", "CUstream", "CUdevice", "int", "void"];
 
-/// The C library's macros that one may stand for.
+/// The C library's macros that a constant may be defined as.
 const STANDARD: [&str; 3] = ["NULL", "INT_MIN", "INT_MAX"];
 
 /// The types that integer macros without a cast are used as, by the start of their names. The first
-/// match counts, and the rest have their type in C.
+/// match counts, and an unlisted macro has its C type.
 const MACRO_TYPES: &[(&str, &str)] = &[
     ("CUBLASLT_NUMERICAL_IMPL_FLAGS_", "cublasLtNumericalImplFlags_t"),
     ("CU_PARAM_TR_DEFAULT", "c_int"),
@@ -63,7 +63,8 @@ pub fn read(
     let defines = texts.iter().flat_map(|text| text.lines()).filter_map(Define::parse);
     let (mut values, mut others): (Vec<Define>, Vec<&str>) = Default::default();
     let mut initializers = Vec::new();
-    let is_bound = |name: &str| family.claimant(name).is_some() && !name.starts_with(EARLY_NAMES);
+    let is_bound =
+        |name: &str| family.owner_by_prefix(name).is_some() && !name.starts_with(EARLY_NAMES);
     for define in defines.filter(|define| is_bound(define.name)) {
         let is_value = |word: &str| values.iter().any(|value| value.name == word);
         // A flag may be shifted by an enumerator.
@@ -112,18 +113,20 @@ pub fn read(
             api.insert(name, shape);
         }
     }
-    api.settle_enums();
+    api.normalize_enums();
     find_owners_of_unprefixed_types(&mut api, headers, libraries);
     Ok((api, unsupported))
 }
 
-/// Such a type belongs to the first module whose headers mention it, unless the runtime uses it.
+/// A type without a library prefix belongs to the first module whose headers mention it, unless the runtime uses it.
 fn find_owners_of_unprefixed_types(api: &mut Api, headers: &Headers, libraries: &[&'static Entry]) {
-    let claimant = |name: &str| {
-        api.family.claimant(name.trim_start_matches('_')).or(api.family.claimant(name))
+    let owner_by_prefix = |name: &str| {
+        api.family
+            .owner_by_prefix(name.trim_start_matches('_'))
+            .or(api.family.owner_by_prefix(name))
     };
     let (unclaimed, claimed): (Vec<&str>, Vec<&str>) =
-        api.items.keys().map(String::as_str).partition(|name| claimant(name).is_none());
+        api.items.keys().map(String::as_str).partition(|name| owner_by_prefix(name).is_none());
     let of_runtime = claimed.into_iter().filter(|name| api.family.owner(name).0 == &CUDART);
     let of_runtime = api.reached_from(of_runtime.collect());
     let left = unclaimed.into_iter().filter(|name| !of_runtime.contains(name));
@@ -143,7 +146,7 @@ fn find_owners_of_unprefixed_types(api: &mut Api, headers: &Headers, libraries: 
     }
 }
 
-/// C programs call such an export through an inline function, whose name it gets here.
+/// Renames each export that has a release in its name after the inline function that C programs call.
 fn drop_releases_from_names(api: &mut Api) {
     let symbols = api.items.keys().filter(|name| without_release(name) != *name);
     for symbol in Vec::from_iter(symbols.cloned()) {
@@ -155,7 +158,7 @@ fn drop_releases_from_names(api: &mut Api) {
     }
 }
 
-/// The version that the headers state, such as 12090 for the toolkit's.
+/// Returns the version that the headers state, such as 12090 for the toolkit's.
 pub fn age(api: &Api) -> Option<i128> {
     let stated = |library: &Entry| {
         let mut macros = library.files.version_macros.iter();
@@ -178,7 +181,7 @@ fn macro_type(define: &Define) -> Option<Type> {
     })
 }
 
-/// What a macro is that stands for a text, or for the name of a function, a type or an enumerator.
+/// Returns the shape of a macro that expands to a string, or to a function, a type or an enumerator.
 fn meaning(api: &Api, target: &str) -> Option<Shape> {
     let enumerator = |(name, shape): (&String, &Shape)| match shape {
         Shape::Enum(all) if all.iter().any(|each| each.name == target) => {

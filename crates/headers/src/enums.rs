@@ -5,7 +5,7 @@ use locate::catalog::{LIBRARIES, Status};
 use super::model::{Api, Enumerator, Shape};
 use super::types::Type;
 
-/// The C enums that become Rust enums. Wherever a library could write one, [`Api::settle_enums`]
+/// The C enums that become Rust enums. Wherever a library could write one, [`Api::normalize_enums`]
 /// substitutes its integer type. Do not extend the list: any other enum becomes a newtype, which is
 /// sound for every value.
 const CALLER_WRITTEN: &str = "
@@ -29,7 +29,7 @@ const FLAGS: [&str; 4] = [
 ];
 
 /// The value that a function returns when it cannot be called, if its result is a non-status enum.
-pub const NO_CONSTANT: u32 = u32::MAX;
+pub const MISSING_ENUM_VALUE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -109,7 +109,7 @@ impl Api {
     /// Sorts enumerators and makes the Rust enums sound. Removes their sentinels, which change
     /// between releases and are not valid arguments, and substitutes the integer type wherever a
     /// library could write such an enum.
-    pub(super) fn settle_enums(&mut self) {
+    pub(super) fn normalize_enums(&mut self) {
         for (name, shape) in &mut self.items {
             if let Shape::Enum(enumerators) = shape {
                 if Form::of(name).is_rust_enum() {

@@ -30,7 +30,7 @@ pub fn age(api: &Api) -> Option<i128> {
 
 /// Returns the number in an item that installed headers may change: a version macro's value, or the
 /// length of the array in a cuBLASLt `*Opaque_t`.
-pub fn moving_number(name: &str, shape: &Shape) -> Option<i128> {
+pub fn release_dependent_number(name: &str, shape: &Shape) -> Option<i128> {
     match shape {
         Shape::Constant(_, Value::Integer(value)) if is_version_macro(name) => Some(*value),
         Shape::Record(record) if name.ends_with("Opaque_t") => match &record.fields[..] {
@@ -57,7 +57,8 @@ pub fn digest(name: &str, shape: &Shape) -> i128 {
         Shape::Constant(ty, Value::Fields(_)) => ty.to_string(),
         _ => shape.to_string(),
     };
-    moving_number(name, shape).unwrap_or_else(|| text.bytes().fold(0x811C_9DC5, mix).into())
+    release_dependent_number(name, shape)
+        .unwrap_or_else(|| text.bytes().fold(0x811C_9DC5, mix).into())
 }
 
 /// Returns an enum's enumerators or an extension table's functions, each with its digest.

@@ -1,7 +1,7 @@
-//! What installed headers add to the checked-in bindings.
+//! Finds what the installed headers add to the checked-in bindings.
 //!
 //! The checked-in files are compiled as they are. Each ends by including its module's additions,
-//! and takes new members and moving numbers through the two macros that are written here.
+//! and takes new members and version numbers through the two macros that are written here.
 
 use std::collections::BTreeMap;
 
@@ -24,12 +24,12 @@ pub struct Additions {
     /// The arms of `installed!` and `with_newer!`.
     numbers: String,
     members: String,
-    /// What the headers have that could not be taken, and why.
+    /// The headers' items that could not be bound, each with the reason.
     pub skipped: Vec<String>,
 }
 
 impl Additions {
-    /// Older headers give their version macros and nothing else.
+    /// Records what `installed` adds. Headers that are older than the bindings add only version macros.
     pub fn take(&mut self, known: &Known, mut installed: Api, unsupported: &[String]) {
         for (name, shape) in installed.items.iter().filter(|(name, _)| is_version_macro(name)) {
             self.set_number(name, known::digest(name, shape));
@@ -37,14 +37,15 @@ impl Additions {
         if known::age(&installed).is_some_and(|age| Some(age) < known.age) {
             return;
         }
-        self.skipped.extend(unsupported.iter().map(|name| format!("{name} has no Rust form")));
+        self.skipped
+            .extend(unsupported.iter().map(|name| format!("{name} cannot be expressed in Rust")));
         let mut changed: Vec<String> = Vec::new();
         for (name, shape) in installed.items.iter().filter(|it| installed.defines(it.0)) {
-            match (known.digest(name), known::moving_number(name, shape)) {
+            match (known.digest(name), known::release_dependent_number(name, shape)) {
                 (Some(old), Some(new)) if new > old && !is_version_macro(name) => {
                     self.set_number(name, new);
                 }
-                // A revision says what is bound, so it stays. A new table may refer to it.
+                // An extension's revision describes the bound signatures, so it keeps its value.
                 (Some(_), None) if name.ends_with("_EXTENSION_VERSION") => {}
                 (Some(old), None) if old != known::digest(name, shape) => {
                     changed.push(name.clone())
@@ -53,10 +54,10 @@ impl Additions {
                 (None, _) => {}
             }
         }
-        // A new item that needs a changed one would get the wrong ABI, so it goes too.
+        // A new item that needs a changed one would get the wrong ABI, so it is left out too.
         for name in changed {
             installed.items.remove(&name);
-            self.skipped.push(format!("{name} has changed, and stays as it was"));
+            self.skipped.push(format!("{name} has changed, and keeps its checked-in declaration"));
         }
         if installed.items.keys().any(|name| known.digest(name).is_none()) {
             let faults = installed.remove_unsound_items().into_iter();
@@ -66,7 +67,7 @@ impl Additions {
         }
     }
 
-    /// The source of the macros.
+    /// Returns the source of the two macros.
     pub fn macros(&self) -> String {
         format!(
             "macro_rules! installed {{\n{}    ($name:ident, $known:expr) => {{ $known }};\n}}\n\
@@ -89,7 +90,9 @@ impl Additions {
                 (Some(old), _) if enums::is_sentinel(member) => {
                     self.set_number(member, old.max(value))
                 }
-                (Some(old), _) => self.skipped.push(format!("{path} is {value}, and stays {old}")),
+                (Some(old), _) => self
+                    .skipped
+                    .push(format!("{path} is {value} there, and keeps its checked-in value {old}")),
                 (None, Shape::Extension(_))
                     if installed.shape(&format!("{member}_fn")).is_some() =>
                 {
@@ -103,7 +106,7 @@ impl Additions {
                     }
                     taken.push(value);
                 }
-                (None, _) => self.skipped.push(format!("{path} has no Rust form")),
+                (None, _) => self.skipped.push(format!("{path} cannot be expressed in Rust")),
             }
         }
         if !added.is_empty() {
@@ -118,7 +121,7 @@ impl Additions {
         let placement = Placement::of(installed);
         let module_of = |name: &str| known.module(name).unwrap_or_else(|| placement.module(name));
         let docs = |_: &str, _: Option<&str>| vec![DOC.to_owned()];
-        // No pinned release has a new function, so its library may well lack it.
+        // No pinned release has a new function, so the library in use may lack it.
         let form = |name: &str| FunctionForm {
             is_routed: installed.owner(name).0.is_routed,
             ..FunctionForm::default()
@@ -154,7 +157,7 @@ impl Additions {
     }
 }
 
-/// Why an enum that has the values `taken` cannot also have this one.
+/// Returns why an enum that has the values `taken` cannot also have this one.
 fn new_enumerator_fault(name: &str, value: i128, taken: &[i128]) -> Option<&'static str> {
     let enumerator = |value: &i128| Enumerator { name: String::new(), value: *value as i64 };
     let mut all: Vec<Enumerator> = taken.iter().map(enumerator).collect();

@@ -53,7 +53,7 @@ pub fn read(headers: &Headers) -> Result<(Api, Vec<String>), String> {
             api.insert(name, shape);
         }
     }
-    keep_only_the_lanes_of_vectors(&mut api);
+    reduce_vectors_to_arrays(&mut api);
     flatten_tagged_slots(&mut api);
     drop_function_typedefs(&mut api);
     move_functions_to_tables(&mut api, &outline);
@@ -86,7 +86,7 @@ pub fn only_gained_slots(name: &str, newer: &Record, older: &Record) -> bool {
 }
 
 /// Reduces each vector union to a struct with only the array `s`, which the other members alias.
-fn keep_only_the_lanes_of_vectors(api: &mut Api) {
+fn reduce_vectors_to_arrays(api: &mut Api) {
     let mut views: Vec<String> = Vec::new();
     for (name, shape) in &mut api.items {
         match shape {

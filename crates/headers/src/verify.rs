@@ -26,7 +26,9 @@ impl Api {
 
     fn fault(&self, shape: &Shape) -> Option<String> {
         let missing = |name: &str| {
-            self.shape(name).is_none().then(|| format!("needs {name}, which has no Rust form"))
+            self.shape(name)
+                .is_none()
+                .then(|| format!("needs {name}, which cannot be expressed in Rust"))
         };
         if let Some(fault) = shape.dependencies().into_iter().find_map(missing) {
             return Some(fault);
@@ -50,7 +52,7 @@ impl Api {
             Shape::Function(function) if !self.can_report_failure(&function.result) => {
                 let result: &Type = &function.result;
                 return Some(format!(
-                    "returns {result}, which cannot say that the call was not made \
+                    "returns {result}, which has no value to return when the function is missing \
                      (add a `fallback!` for it to src/missing.rs, and its name to `can_report_failure`)"
                 ));
             }
@@ -81,7 +83,7 @@ impl Api {
     }
 
     /// Whether `src/missing.rs` has a fallback for `ty`, or `ty` is an enum that does not use the
-    /// value `NO_CONSTANT`.
+    /// value `MISSING_ENUM_VALUE`.
     fn can_report_failure(&self, ty: &Type) -> bool {
         match self.resolve(ty) {
             Type::Void | Type::Pointer { is_const: false, .. } => true,
@@ -90,7 +92,7 @@ impl Api {
             Type::Scalar(scalar) => matches!(scalar.name, "usize" | "c_uint" | "u32"),
             Type::Named(name) => match self.shape(name) {
                 Some(Shape::Enum(all)) => {
-                    all.iter().all(|it| it.value as u32 != enums::NO_CONSTANT)
+                    all.iter().all(|it| it.value as u32 != enums::MISSING_ENUM_VALUE)
                 }
                 _ => name == "cudaChannelFormatDesc",
             },

@@ -2,8 +2,9 @@
 //!
 //! **This crate is internal to `gpu-compute-sys`, and promises nothing.** Any release may change it.
 //!
-//! Each of `catalog`, `files`, `places`, `choice` and `search` imports only from those before it.
-//! A helper with many callers is `#[inline(never)]`, since each program carries the search.
+//! Each of `catalog`, `files`, `locations`, `choice` and `search` imports only from those before it.
+//! A function with many callers is `#[inline(never)]`, because the search adds to the size of every
+//! program that loads a library.
 
 #![cfg_attr(not(feature = "std"), no_std)]
 #![warn(clippy::undocumented_unsafe_blocks)]

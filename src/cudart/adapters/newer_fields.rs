@@ -7,7 +7,7 @@ use core::mem::transmute;
 use core::ptr::null_mut;
 
 use super::last_error::preserving_last_error;
-use crate::adapting::cleared;
+use crate::adapting::with_zeroed_output;
 use crate::generated::cudart::{cudaDeviceAttr::*, *};
 
 const SUCCESS: cudaError = cudaError::cudaSuccess;
@@ -29,7 +29,7 @@ pub(super) fn versions() -> Option<(c_int, c_int)> {
 
 /// Fills in the newer device properties. `is_of_11` says whether CUDA 11 wrote the other fields.
 #[inline]
-pub(super) fn of_device(it: &mut cudaDeviceProp, device: c_int, is_of_11: bool) {
+pub(super) fn fill_device_properties(it: &mut cudaDeviceProp, device: c_int, is_of_11: bool) {
     let (_, driver) = versions().unwrap_or_default();
     // The runtime forwards any attribute to the driver. Querying one that the driver lacks would
     // overwrite a pending error, so check the driver's version first.
@@ -68,13 +68,13 @@ pub(super) fn of_device(it: &mut cudaDeviceProp, device: c_int, is_of_11: bool) 
 }
 
 #[inline]
-pub unsafe fn of_function(
+pub unsafe fn fill_function_attributes(
     attributes: *mut cudaFuncAttributes,
     function: *const c_void,
     call: impl FnOnce() -> cudaError,
 ) -> cudaError {
     // SAFETY: the caller's promise.
-    let status = unsafe { cleared(attributes, call) };
+    let status = unsafe { with_zeroed_output(attributes, call) };
     let Some((runtime, driver)) = (status == SUCCESS).then(versions).flatten() else {
         return status;
     };
@@ -104,7 +104,7 @@ pub unsafe fn of_function(
 }
 
 #[inline]
-pub unsafe fn of_pointer(
+pub unsafe fn fill_pointer_attributes(
     attributes: *mut cudaPointerAttributes,
     pointer: *const c_void,
     call: impl FnOnce() -> cudaError,
@@ -116,7 +116,7 @@ pub unsafe fn of_pointer(
     const NONE: c_int = -1;
     // SAFETY: the caller passes null, or room for the struct.
     let status = unsafe {
-        cleared(attributes, || {
+        with_zeroed_output(attributes, || {
             attributes.as_mut().into_iter().for_each(|it| *it.localityDomainOrdinal_mut() = NONE);
             call()
         })
@@ -147,7 +147,7 @@ pub unsafe fn of_pointer(
 /// unwritten, and every runtime then copies garbage from its own stack. If the driver cannot be
 /// queried, the runtime's value is kept.
 #[inline]
-pub unsafe fn of_sampling(
+pub unsafe fn fill_border_color(
     sampling: *mut cudaTextureDesc,
     texture: cudaTextureObject_t,
     call: impl FnOnce() -> cudaError,

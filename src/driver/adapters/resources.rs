@@ -9,7 +9,7 @@ const SUCCESS: CUresult = CUresult::CUDA_SUCCESS;
 
 /// Whether the call succeeded and the driver is older than CUDA 13.
 #[inline]
-fn needs_more(status: CUresult) -> bool {
+fn succeeded_before_cuda_13(status: CUresult) -> bool {
     let mut version = 0;
     // SAFETY: `version` is valid for the one write.
     status == SUCCESS && unsafe { cuDriverGetVersion(&mut version) } == SUCCESS && version < 13000
@@ -42,7 +42,7 @@ pub unsafe fn with_sizes(
     call: impl FnOnce() -> CUresult,
 ) -> CUresult {
     let status = call();
-    if needs_more(status) {
+    if succeeded_before_cuda_13(status) {
         let smallest_of_at_least = |count: c_uint| {
             let (mut group, mut groups) = (CUdevResource::default(), 1);
             // SAFETY: the driver has just written `resource`, and there is room for the one group.
@@ -76,7 +76,7 @@ pub unsafe fn without_sizes(
     call: impl FnOnce() -> CUresult,
 ) -> CUresult {
     let status = call();
-    if !groups.is_null() && needs_more(status) {
+    if !groups.is_null() && succeeded_before_cuda_13(status) {
         // SAFETY: the driver has just written `count`, that many groups, and any remainder.
         unsafe {
             let groups = core::slice::from_raw_parts_mut(groups, *count as usize);

@@ -17,13 +17,13 @@ const PATTERN: u8 = 0x55;
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
-    let (library, folders) = arguments.split_first().expect("name `runtime` or `driver`");
+    let (library, dirs) = arguments.split_first().expect("name `runtime` or `driver`");
     let (variable, ask): (&str, unsafe fn()) = match &**library {
         "runtime" => ("CUDART_LIB_DIR", runtime::ask),
         "driver" => ("CUDA_DRIVER_LIB_DIR", driver::ask),
         other => panic!("{other:?} is neither `runtime` nor `driver`"),
     };
-    let Some((first, others)) = folders.split_first() else {
+    let Some((first, others)) = dirs.split_first() else {
         unsafe { ask() };
         return ExitCode::SUCCESS;
     };

@@ -118,7 +118,7 @@ fn run_example(program: &Path, variables: &[(&str, &std::ffi::OsStr)]) -> Result
 fn the_example_builds_and_starts_in_each_link_mode() -> Result<()> {
     for major in [12, 13] {
         let (wheels, majors) = (wheels_of(major)?, Majors { nvcc: major, libraries: major });
-        let lib_dirs = env::join_paths(wheels.folders("lib")?)?;
+        let lib_dirs = env::join_paths(wheels.dirs("lib")?)?;
         // conda-forge has no archive of the cuBLAS of CUDA 13.
         for setup in Setup::ALL.into_iter().filter(|it| (*it, major) != (Setup::Static, 13)) {
             println!("the example, {setup:?}, CUDA {major}");

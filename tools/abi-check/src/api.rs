@@ -15,7 +15,7 @@ pub enum Type {
     /// An index into [`Api::definitions`].
     Defined(usize),
     /// A type that has no counterpart in the other language, such as a reference.
-    Foreign(String),
+    Unsupported(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,10 +65,10 @@ pub enum Shape {
         is_union: bool,
         fields: Vec<Field>,
     },
-    /// `is_closed` marks a Rust `enum`, which must never hold an undeclared value.
+    /// `is_rust_enum` marks a Rust `enum`, which must never hold an undeclared value.
     Enum {
         integer: Integer,
-        is_closed: bool,
+        is_rust_enum: bool,
     },
 }
 
@@ -150,7 +150,10 @@ impl Api {
     }
 
     pub fn is_closed_enum(&self, ty: &Type) -> bool {
-        matches!(self.definition(ty).map(|it| &it.shape), Some(Shape::Enum { is_closed: true, .. }))
+        matches!(
+            self.definition(ty).map(|it| &it.shape),
+            Some(Shape::Enum { is_rust_enum: true, .. })
+        )
     }
 
     /// Formats `ty` in Rust's notation, for messages.
@@ -173,7 +176,7 @@ impl Api {
             Type::Array(element, length) => format!("[{}; {length}]", self.show(element)),
             Type::Function(_) => "a function".into(),
             Type::Defined(index) => self.definitions[*index].name.clone(),
-            Type::Foreign(text) => text.clone(),
+            Type::Unsupported(text) => text.clone(),
         }
     }
 }

@@ -2,25 +2,25 @@
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rule {
-    /// Only Rust has it. It is named by its path or its file.
+    /// Only Rust has the item. It is named by its path or by its source file.
     Written,
-    /// Only C has it.
+    /// Only C has the item.
     Unbound,
-    /// Only C has it, and only there.
+    /// Only C has the item, and only on Windows.
     UnboundOnWindows,
-    /// It need agree with only one of the releases that have it.
+    /// The item need agree with only one of the releases that have it.
     Varies,
-    /// A pointer to it may go to a library that knows only the start of it.
+    /// A pointer to the struct may go to a library that knows only the struct's first fields.
     Grew,
-    /// Older headers have its parameters' names in another order.
+    /// Older headers name the function's parameters in another order.
     Misnamed,
-    /// A release may export it without declaring it, which leaves no signature to compare.
+    /// A release may export the function without declaring it, which leaves no signature to compare.
     Undeclared,
     /// Rust shows only the first member of a union.
     FirstMember,
     /// Rust has an integer for this enum. Only other targets need it.
     Integer,
-    /// It may be a Rust enum.
+    /// The C enum may be bound as a Rust enum.
     RustEnum,
 }
 
@@ -41,7 +41,7 @@ pub const ALL: &[Exception] = &[
     },
     Exception {
         rule: Rule::Written,
-        names: "src/opencl/version.rs",
+        names: "src/opencl/version.rs src/cudnn/status_codes.rs",
         reason: "functions for C's macros with parameters, which the crate's tests cover",
     },
     Exception {
@@ -54,7 +54,7 @@ pub const ALL: &[Exception] = &[
         names: "cl_* __CL_* CL_HAS_* CL_VERSION_1_* CL_VERSION_2_* CL_VERSION_3_*
             CL_TARGET_OPENCL_VERSION CL_PROGRAM_STRING_DEBUG_INFO __CUDART_API_VERSION RESOURCE_ABI_*
             MAX_PLANES",
-        reason: "macros that steer the C compiler, and are no values of the API",
+        reason: "macros that configure the headers, and are not values of the API",
     },
     Exception {
         rule: Rule::Unbound,

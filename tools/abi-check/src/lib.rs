@@ -51,7 +51,7 @@ pub fn check_matrix(scope: Scope) -> Result<()> {
     // A fault can keep a later program from building. The faults found until then are still shown.
     let outcome: Result<()> = check_builds(&matrix, &crate_dir, &bindings, &mut report);
     if outcome.is_ok() && !scope.is_quick && scope.alone.is_none() {
-        report.fault_unused_exceptions();
+        report.report_unused_exceptions();
     }
     println!("{report}\nExceptions:\n{}", report.exceptions());
     outcome?;

@@ -42,20 +42,20 @@ fn bindings_in(scope: Scope, build: &Build) -> Result<Bindings> {
 fn read_family(scope: Scope, family: Family, bindings: &Bindings) -> Result<Vec<Declared>> {
     let (pins, gcc) = (scope.pins(family), Compiler::native("g++"));
     let declared = |pin: &Pin| Declared::read(&Headers::of(*pin)?, &gcc);
-    let (mut read, mut sought) = (in_parallel(&pins, declared)?, Vec::new());
+    let (mut read, mut searched_for) = (in_parallel(&pins, declared)?, Vec::new());
     let newest_first = Vec::from_iter(Pin::all(family).into_iter().rev());
     for pin in newest_first.iter().filter(|it| !pins.contains(it)) {
         let left = compare::undeclared(bindings, &read, &mut Report::default()).into_iter();
         let left = left.filter(|item| item.family() == family && !matches!(item.kind, Kind::Other));
         let mut left: Vec<&str> = left.map(|item| &*item.name).collect();
-        left.retain(|name| !sought.contains(name));
+        left.retain(|name| !searched_for.contains(name));
         if left.is_empty() {
             break;
         }
         let mentioned = Headers::mentioned(*pin, &left)?;
         if !mentioned.is_empty() {
             read.push(declared(pin)?);
-            sought.extend(mentioned);
+            searched_for.extend(mentioned);
         }
     }
     read.sort_by_key(|it| newest_first.iter().position(|pin| *pin == it.headers.pin));
@@ -85,7 +85,7 @@ impl Matrix {
 
     /// Whether the release at `index` is the newest or oldest that was read of its family, or of
     /// its CUDA major version.
-    fn is_at_an_end(&self, index: usize) -> bool {
+    fn is_oldest_or_newest(&self, index: usize) -> bool {
         let series = |index: usize| {
             let headers = &self.releases.get(index)?.headers;
             Some((headers.family(), headers.cuda_release().map(|it| it.number().0)))
@@ -95,7 +95,7 @@ impl Matrix {
 
     pub fn check_with_clang(&self, bindings: &Bindings, report: &mut Report) -> Result<()> {
         let ends: Vec<usize> =
-            (0..self.releases.len()).filter(|it| self.is_at_an_end(*it)).collect();
+            (0..self.releases.len()).filter(|it| self.is_oldest_or_newest(*it)).collect();
         let clang = Compiler::native("clang++");
         let read: Vec<Declared> =
             in_parallel(&ends, |it| Declared::read(&self.releases[*it].headers, &clang))?;
@@ -160,7 +160,7 @@ impl Matrix {
         for (mode, std) in [("shared", "std"), ("static", "std"), ("shared", "")] {
             builds.extend([(newest.clone(), mode, std), (oldest.clone(), mode, std)]);
         }
-        for &end in families[0].iter().filter(|it| self.is_at_an_end(**it)) {
+        for &end in families[0].iter().filter(|it| self.is_oldest_or_newest(**it)) {
             if end != newest[0] && end != oldest[0] {
                 builds.push(([&[end], &newest[1..]].concat(), "shared", ""));
             }

@@ -28,11 +28,11 @@ impl Report {
 
     /// Whether an exception covers `name`. This marks the exception as used, so call it only for
     /// what would otherwise be a fault.
-    pub fn excuses(&mut self, rule: Rule, name: &str) -> bool {
+    pub fn has_exception(&mut self, rule: Rule, name: &str) -> bool {
         self.excuses_as(rule, name, name)
     }
 
-    /// Like [`Self::excuses`], but matches the exceptions against `key` and records `name`.
+    /// Like [`Self::has_exception`], but matches the exceptions against `key` and records `name`.
     pub fn excuses_as(&mut self, rule: Rule, key: &str, name: &str) -> bool {
         let Some(pattern) = exceptions::pattern_for(rule, key) else { return false };
         self.excused.entry((rule, pattern)).or_default().insert(name.into());
@@ -40,7 +40,7 @@ impl Report {
     }
 
     /// Reports each unused exception as a fault, because it could hide a real fault later.
-    pub fn fault_unused_exceptions(&mut self) {
+    pub fn report_unused_exceptions(&mut self) {
         let for_windows: [Rule; 2] = [Rule::Integer, Rule::UnboundOnWindows];
         for exception in exceptions::ALL.iter().filter(|it| !for_windows.contains(&it.rule)) {
             for pattern in exception.patterns() {

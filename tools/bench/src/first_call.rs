@@ -20,7 +20,7 @@ const STARTS: usize = 301;
 
 pub(super) fn measure(dir: &Path, newest: &Toolkit) -> Result<()> {
     println!("The first call in `runtime` mode, beside `dlopen` of a known path and `dlsym`:");
-    let (system, library) = (system_with_toolkits(dir)?, newest.library("curand")?);
+    let (system, library) = (sysroot_with_toolkits(dir)?, newest.library("curand")?);
     let mut both: Vec<(&str, PathBuf)> = vec![("VIRTUAL_ENV", newest.prefix.clone())];
     both.push(("LD_LIBRARY_PATH", system.join("usr/local/cuda/lib64")));
     for (title, variables) in [
@@ -102,7 +102,7 @@ fn milliseconds(
 
 /// Creates a test sysroot with toolkits laid out as NVIDIA's installers do. It has this machine's
 /// `ld.so.cache` and no driver.
-fn system_with_toolkits(dir: &Path) -> Result<PathBuf> {
+fn sysroot_with_toolkits(dir: &Path) -> Result<PathBuf> {
     let system: PathBuf = dir.join("three-toolkits");
     let _ = fs::remove_dir_all(&system);
     for release in Release::last_of_each_major() {

@@ -12,7 +12,7 @@ use testkit::probe::{BuildScript, on_bare_machine};
 use testkit::process::Run;
 
 const STARTS: usize = 101;
-const CROWDS: [usize; 2] = [30, 30_000];
+const FILE_COUNTS: [usize; 2] = [30, 30_000];
 
 pub(super) fn measure(dir: &Path) -> Result<()> {
     let script: BuildScript = BuildScript::build("cudart curand cublas opencl std")?;
@@ -31,11 +31,11 @@ pub(super) fn measure(dir: &Path) -> Result<()> {
     let system_folder: String = format!("usr/lib/{}-linux-gnu", std::env::consts::ARCH);
     // `usr/local` is the worst case: it is one of the few directories that the search lists.
     for folder in [&*system_folder, "usr/local"] {
-        let [few, many] = CROWDS.map(|count| system_with(dir, &system_folder, folder, count));
+        let [few, many] = FILE_COUNTS.map(|count| sysroot_with(dir, &system_folder, folder, count));
         let (few, many): (PathBuf, PathBuf) = (few?, many?);
         println!(
             "A search that finds nothing, with {} files in /{folder} beside {}:",
-            CROWDS[1], CROWDS[0]
+            FILE_COUNTS[1], FILE_COUNTS[0]
         );
         let compare = |title: &str, time: &dyn Fn(&Path) -> Result<f64>| -> Result<()> {
             let (mut with_few, mut with_many): (Vec<f64>, Vec<f64>) = (Vec::new(), Vec::new());
@@ -56,7 +56,7 @@ pub(super) fn measure(dir: &Path) -> Result<()> {
 
 /// Creates a test sysroot without CUDA, with `count` unrelated libraries in the directory
 /// `crowded`.
-fn system_with(dir: &Path, system_folder: &str, crowded: &str, count: usize) -> Result<PathBuf> {
+fn sysroot_with(dir: &Path, system_folder: &str, crowded: &str, count: usize) -> Result<PathBuf> {
     let system: PathBuf = dir.join(format!("system-{count}"));
     for folder in [system_folder, "usr/include", "usr/local/lib", "usr/lib/python3", "opt", "etc"] {
         fs::create_dir_all(system.join(folder))?;

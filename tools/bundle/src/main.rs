@@ -1,4 +1,4 @@
-//! Packs what needs a GPU for a machine that has no Rust.
+//! Packs the tests, examples and benchmarks that need a GPU, for a machine that has no Rust.
 
 mod kernels;
 
@@ -16,7 +16,7 @@ use testkit::project::{all_libraries, compiler};
 use testkit::releases::{Pin, Release};
 use testkit::setup::{headers, system, wheels};
 
-/// Between them, they need each of the driver's adapters.
+/// The driver releases to mock. Together they exercise each of the driver's adapters.
 const OLD_DRIVERS: [&str; 3] = ["11.8", "12.2", "12.9"];
 
 fn main() -> Result<()> {
@@ -55,13 +55,15 @@ fn main() -> Result<()> {
     ] {
         fs::copy(benches.join(name), bundle.join(name))?;
     }
-    fs::write(bundle.join("test.sh"), include_str!("../test.sh"))?;
-    fs::write(bundle.join("bench.sh"), include_str!("../bench.sh"))?;
+    for script in ["test.sh", "bench.sh"] {
+        // A copy keeps the permission to execute.
+        fs::copy(root().join("tools/bundle").join(script), bundle.join(script))?;
+    }
     eprintln!("Copy {} to the GPU machine, and run its test.sh and bench.sh.", bundle.display());
     Ok(())
 }
 
-/// The runtime of each minor version, which is small, and mocks for some old drivers.
+/// Packs the runtime of each minor version, which is small, and mocks for some old drivers.
 fn add_other_releases(bundle: &Path) -> Result<()> {
     let all: Vec<Release> = Release::all();
     for minor in all.chunk_by(|a, b| a.number() == b.number()) {
@@ -82,7 +84,7 @@ fn add_other_releases(bundle: &Path) -> Result<()> {
     Ok(())
 }
 
-/// It shows the functions that the release's `header` names.
+/// Builds a mock driver that forwards only the functions that an old release's `header` declares.
 fn add_old_driver(release: Release, header: &Path, folder: &Path) -> Result<()> {
     let text = String::from_utf8_lossy(&fs::read(header)?).into_owned();
     let is_function =

@@ -81,7 +81,7 @@ fn sysroot_with_libraries_of(major: u32) -> Result<PathBuf> {
     let (sysroot, wheels) = (work_dir(&format!("kernels/sysroot-{major}"))?, wheels_of(major)?);
     let _ = std::os::unix::fs::symlink(wheels.root(), sysroot.join("wheels"));
     let mut list = String::new();
-    for dir in wheels.folders("lib")? {
+    for dir in wheels.dirs("lib")? {
         list += &format!("/wheels/{}\n", dir.strip_prefix(wheels.root())?.display());
     }
     fs::create_dir_all(sysroot.join("etc"))?;

@@ -1,7 +1,7 @@
 //! Emits functions.
 
 use super::{Emitter, Form};
-use crate::enums::{self, NO_CONSTANT};
+use crate::enums::{self, MISSING_ENUM_VALUE};
 use crate::model::Shape;
 use crate::types::{Parameter, Signature, Type};
 
@@ -30,7 +30,7 @@ impl Emitter<'_> {
             }
             _ => match self.api.definition(&signature.result) {
                 Some((result, Shape::Enum(_))) if enums::status(result).is_none() => {
-                    format!("\n        => |_missing| {result}({NO_CONSTANT:#X}_u32 as _)")
+                    format!("\n        => |_missing| {result}({MISSING_ENUM_VALUE:#X}_u32 as _)")
                 }
                 _ => String::new(),
             },

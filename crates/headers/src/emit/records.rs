@@ -11,7 +11,7 @@ const KEYS: [&str; 2] = ["cublasLtMatmulAlgo_t", "CUuuid_st"];
 impl Emitter<'_> {
     pub(super) fn record(&self, name: &str, record: &Record) -> String {
         let Record { size, align, .. } = record;
-        let length: Option<i128> = known::moving_number(name, &self.api.items[name]);
+        let length: Option<i128> = known::release_dependent_number(name, &self.api.items[name]);
         let (mut fields, mut accessors) = (String::new(), String::new());
         for field in &record.fields {
             let ty: String = match (&field.ty, length) {

@@ -13,7 +13,7 @@ pub fn source(api: &Api) -> String {
     format!(
         "/// The name of an error code or of `CL_SUCCESS`, or `None` for any other number.\n\
          ///\n\
-         /// Where two names share a number, it is Khronos's and not a vendor's.\n\
+         /// If two names share a number, this returns Khronos's name and not the vendor's.\n\
          #[inline]\n\
          pub const fn error_name(code: cl_int) -> Option<&'static str> {{\n    \
          Some(match code {{\n{arms}        _ => return None,\n    }})\n}}\n"
@@ -27,7 +27,7 @@ fn names(api: &Api) -> BTreeMap<i128, &str> {
         // Small positive values are command states. Imagination has large positive error codes.
         let is_state: bool = (0..0x100).contains(code) && name != "CL_SUCCESS";
         let is_limit: bool = LIMITS.iter().any(|start| name.starts_with(start));
-        let is_first: bool = is_khronoss(api, name) || !names.contains_key(code);
+        let is_first: bool = is_khronos_name(api, name) || !names.contains_key(code);
         if ty.name() == Some("cl_int") && !is_state && !is_limit && is_first {
             names.insert(*code, name);
         }
@@ -35,6 +35,6 @@ fn names(api: &Api) -> BTreeMap<i128, &str> {
     names
 }
 
-fn is_khronoss(api: &Api, name: &str) -> bool {
+fn is_khronos_name(api: &Api, name: &str) -> bool {
     name.ends_with("_KHR") || matches!(api.origins.get(name), Some(Origin::Core(..)))
 }

@@ -128,8 +128,8 @@ impl Request<'_> {
         for library in self.libraries {
             source += &format!("#define BIND_{}\n", library.feature.to_uppercase());
             if let Some(add_on) = library.add_on() {
-                let switches = add_on.switches.iter().chain(&["BIND_CUDART"]);
-                source.extend(switches.map(|name| format!("#define {name}\n")));
+                let required_defines = add_on.required_defines.iter().chain(&["BIND_CUDART"]);
+                source.extend(required_defines.map(|name| format!("#define {name}\n")));
             }
         }
         source += include_str!("replacements.h");
@@ -155,7 +155,7 @@ impl Request<'_> {
 
 fn utf8(path: &Path) -> Result<&str, String> {
     path.to_str()
-        .ok_or_else(|| format!("bindgen needs UTF-8 paths, and {path:?} is not; move or link it"))
+        .ok_or_else(|| format!("bindgen needs UTF-8 paths, and {path:?} is not one\n  help: move the directory, or link to it from a UTF-8 path"))
 }
 
 /// Converts a panic to an error. bindgen panics if libclang is missing, and on some declarations
@@ -164,8 +164,8 @@ fn catching_panics<T>(run: impl FnOnce() -> T) -> Result<T, String> {
     panic::catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
         let message = payload.downcast_ref::<String>().map_or("it panicked", String::as_str);
         format!(
-            "bindgen failed: {message}\nIt needs libclang: install libclang-dev (Debian, Ubuntu), \
-             clang-devel (Fedora) or LLVM (Windows, macOS), or set LIBCLANG_PATH."
+            "{message}\n  help: it needs libclang, so install libclang-dev (Debian, Ubuntu), \
+             clang-devel (Fedora) or LLVM (Windows, macOS), or set LIBCLANG_PATH"
         )
     })
 }

@@ -27,8 +27,8 @@ pub fn parse(headers: &Headers, family: Family, request: &Request) -> Result<Par
     let mut parsed: Parsed = translate::translate(&headers.run_bindgen(request)?, family);
     // bindgen's allowlist would do the same, but its regular expressions are slow unoptimised.
     let is_wanted = |name: &str| {
-        let claimant = family.claimant(name).map(|(library, _)| library.stem);
-        request.libraries.iter().any(|library| Some(library.stem) == claimant)
+        let owner_by_prefix = family.owner_by_prefix(name).map(|(library, _)| library.stem);
+        request.libraries.iter().any(|library| Some(library.stem) == owner_by_prefix)
     };
     let wanted = parsed.api.items.keys().map(String::as_str).filter(|name| is_wanted(name));
     let reached = parsed.api.reached_from(wanted.collect());

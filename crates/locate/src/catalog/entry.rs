@@ -86,12 +86,12 @@ pub struct AddOn {
     /// The Windows installer's directory under `Program Files/NVIDIA`, if there is one.
     pub windows_dir: Option<&'static str>,
     /// The stem of the file whose contents show which CUDA version the add-on was built for.
-    pub marked_file: &'static str,
-    /// The text that precedes the CUDA version in `marked_file`, on Linux and on Windows. The
+    pub version_file: &'static str,
+    /// The text that precedes the CUDA version in `version_file`, on Linux and on Windows. The
     /// add-on's own version may come just before this text.
-    pub version_marks: [&'static str; 2],
+    pub version_markers: [&'static str; 2],
     /// The macros that must be defined for the headers to declare all functions.
-    pub switches: &'static [&'static str],
+    pub required_defines: &'static [&'static str],
 }
 
 impl PartialEq for AddOn {
@@ -135,7 +135,7 @@ pub struct Archive {
     pub advice: &'static str,
     pub is_on_windows: bool,
     /// Whether the archive has `.ctors` sections, which some linkers do not run.
-    pub has_old_constructors: bool,
+    pub has_ctors_sections: bool,
 }
 
 /// A module of `gpu-compute-sys`.

@@ -37,19 +37,21 @@ impl Family {
 
     /// Returns the library and module with the longest prefix of `name`, provided that the library
     /// is in this family. For an add-on, CUDA's libraries count too.
-    pub fn claimant(self, name: &str) -> Option<(&'static Entry, &'static Module)> {
+    pub fn owner_by_prefix(self, name: &str) -> Option<(&'static Entry, &'static Module)> {
         let (library, module, _) = owner(name)?;
         let family = Family::of(library);
         (family == self || family == Family::Cuda && self != Family::OpenCl)
             .then_some((library, module))
     }
 
-    /// Like `claimant`, but assigns a name without a known prefix, such as `dim3`, to the CUDA
+    /// Like `owner_by_prefix`, but assigns a name without a known prefix, such as `dim3`, to the CUDA
     /// runtime or to OpenCL.
     pub fn owner(self, name: &str) -> (&'static Entry, &'static Module) {
         let base = if self == Family::OpenCl { &OPENCL } else { &CUDART };
-        let claimant = self.claimant(name).or_else(|| self.claimant(name.trim_start_matches('_')));
-        claimant.unwrap_or((base, &base.modules[0]))
+        let owner_by_prefix = self
+            .owner_by_prefix(name)
+            .or_else(|| self.owner_by_prefix(name.trim_start_matches('_')));
+        owner_by_prefix.unwrap_or((base, &base.modules[0]))
     }
 
     pub fn has_prefix_of(self, name: &str) -> bool {

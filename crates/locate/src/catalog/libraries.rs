@@ -1,4 +1,4 @@
-//! The libraries.
+//! The catalog's entries, one for each library.
 
 use super::dependency::Dependency;
 use super::dependency::Reach::{
@@ -9,7 +9,7 @@ use super::dependency::Versions::{
 };
 use super::entry::{AddOn, Archive, Entry, Files, Module, Provider, Status};
 
-/// In link order: each before those that it needs.
+/// All libraries in link order: each comes before the libraries that it needs.
 pub static LIBRARIES: &[&Entry] = &[
     &CUDNN, &NCCL, &CUSOLVER, &CUSPARSE, &CUBLAS, &CUBLAS_LT, &CUFFT, &CURAND, &CUDART, &NVRTC,
     &NVJITLINK, &DRIVER, &OPENCL,
@@ -32,12 +32,12 @@ const ARCHIVE: Archive = Archive {
     package: "",
     advice: "",
     is_on_windows: false,
-    has_old_constructors: false,
+    has_ctors_sections: false,
 };
 
 const CULIBOS: Dependency = Dependency::archive("culibos");
 const PTX_COMPILER: Dependency = Dependency::archive("nvptxcompiler_static");
-/// For the kernels that a library compiles while the program runs.
+/// The dependency of a library that compiles kernels while the program runs.
 const OPTIONAL_NVRTC: Dependency = Dependency::optional("nvrtc", OpenedByName, SameCudaMajor);
 const OPTIONAL_NVJITLINK: Dependency =
     Dependency::optional("nvJitLink", OpenedByName, SameCudaMajor);
@@ -285,15 +285,15 @@ pub static CUSPARSE: Entry = Entry {
         dlls: &["cusparse64_12.dll", "cusparse64_11.dll"],
         own_numbering: Some([[12, 6, 0], [12, 0, 0], [11, 0, 0]]),
         oldest_checked: [11, 7, 5],
-        // An earlier one tells its CUDA by the nvJitLink that it is linked to.
+        // An earlier release's CUDA version is read from the nvJitLink that it is linked to.
         version_symbols: &[([12, 8, 1], "cusparseSpGEAM"), ([12, 7, 2], "cusparseSpMVOp")],
         header: "cusparse.h",
         version_macros: &["CUSPARSE_VER_MAJOR", "CUSPARSE_VER_MINOR", "CUSPARSE_VER_PATCH"],
         wheel_dirs: &["cusparse"],
         archive: Archive {
             package: "libcusparse-static=12.5.8.93",
-            // Those of nvJitLink's archive.
-            has_old_constructors: true,
+            // The archives that nvJitLink's archive needs.
+            has_ctors_sections: true,
             ..ARCHIVE
         },
     },
@@ -391,7 +391,7 @@ pub static NVRTC: Entry = Entry {
         archive: Archive {
             package: "cuda-nvrtc-static=12.8.93",
             is_on_windows: true,
-            has_old_constructors: true,
+            has_ctors_sections: true,
             ..ARCHIVE
         },
         ..NO_FILES
@@ -438,7 +438,7 @@ pub static NVJITLINK: Entry = Entry {
         archive: Archive {
             package: "libnvjitlink-static=12.8.93",
             is_on_windows: true,
-            has_old_constructors: true,
+            has_ctors_sections: true,
             ..ARCHIVE
         },
         ..NO_FILES
@@ -536,9 +536,9 @@ pub static NCCL: Entry = Entry {
         roots: &["NCCL_HOME", "NCCL_ROOT"],
         subdirs: &["build"],
         windows_dir: None,
-        marked_file: "nccl",
-        version_marks: ["+cuda"; 2],
-        switches: &["NCCL_OS_LINUX"],
+        version_file: "nccl",
+        version_markers: ["+cuda"; 2],
+        required_defines: &["NCCL_OS_LINUX"],
     }),
     prefix: "NCCL",
     variables: ["NCCL_LIB_DIR", "NCCL_INCLUDE_DIR"],
@@ -592,10 +592,11 @@ pub static CUDNN: Entry = Entry {
         roots: &["CUDNN_PATH", "CUDNN_HOME", "CUDNN_ROOT"],
         subdirs: &[],
         windows_dir: Some("CUDNN"),
-        // The name of the cuBLASLt that it opens, from a letter that is rare in machine code.
-        marked_file: "cudnn_adv",
-        version_marks: ["lasLt.so.", "lasLt64_"],
-        switches: &[],
+        // The end of the name of the cuBLASLt that cuDNN opens. The scan for it stops at each occurrence
+        // of its first letter, so it starts at a letter that is rare in machine code.
+        version_file: "cudnn_adv",
+        version_markers: ["lasLt.so.", "lasLt64_"],
+        required_defines: &[],
     }),
     prefix: "CUDNN",
     variables: ["CUDNN_LIB_DIR", "CUDNN_INCLUDE_DIR"],

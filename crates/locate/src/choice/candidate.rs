@@ -1,4 +1,4 @@
-//! A file that could serve as a library, and what may speak against one.
+//! A candidate is a file that could serve as a library. A defect lowers its rank.
 
 use std::path::{Path, PathBuf};
 
@@ -20,13 +20,13 @@ pub struct Candidate {
     pub incomplete: Option<Failure>,
     pub release: Release,
     pub presence: Presence,
-    /// The index of its place.
+    /// The index of its search location.
     pub location: usize,
     pub trust: Trust,
-    /// Whether it bears on the choice of other libraries. A file that is considered only as a
+    /// Whether it affects the choice of other libraries. A file that is considered only as a
     /// dependency does not, and neither does one that an earlier search chose.
     pub affects_other_choices: bool,
-    /// The worst doubt that its install gives. The ranking adds that of the hardware.
+    /// The worst defect of its install. The ranking also checks whether the hardware can run it.
     pub defect: Option<Defect>,
     /// The files of the program's other libraries that cannot work with this copy.
     pub too_old_for: Vec<PathBuf>,
@@ -36,30 +36,32 @@ pub struct Candidate {
 pub enum Presence {
     /// In the process, and the object that holds this crate is linked to it.
     Linked,
-    /// By other code, or through `load_from`.
+    /// Loaded by other code, or through `load_from`.
     Loaded,
     /// Loaded by an earlier search.
     Chosen,
     OnDisk,
 }
 
-/// Why a file is second best. The least comes first.
+/// A reason to prefer another file, from the mildest to the worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Defect {
-    /// Its install lacks so many of the program's libraries.
+    /// Its install lacks this many of the program's libraries.
     MissingLibraries(usize),
-    /// An add-on that was built for another CUDA major than the one in use.
+    /// An add-on that was built for another CUDA major version than the one in use.
     OtherCudaMajor,
+    /// Older than the oldest supported release.
     TooOld,
     Incomplete,
     CannotRun,
-    /// An OpenCL loader that came with a toolkit. It has no layers, and lacks newer functions.
+    /// An ICD loader that came with a toolkit. It has no layers, and lacks newer functions.
     BundledWithToolkit,
+    /// An ICD loader that would find no OpenCL driver.
     NoPlatform,
 }
 
 impl Candidate {
-    /// One that has no place yet.
+    /// Creates a candidate that has no search location yet.
     pub fn new(library: &'static Entry, file: &Path, soname: &str, release: Release) -> Candidate {
         Candidate {
             library,
@@ -77,7 +79,7 @@ impl Candidate {
         }
     }
 
-    /// Its sub-libraries and then itself.
+    /// Returns the files of the sub-libraries, and then the library's own.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.sub_libraries.iter().chain([&self.file])
     }
@@ -86,26 +88,26 @@ impl Candidate {
         self.sub_libraries.iter().find(|file| names::around(name(file), stem).is_some())
     }
 
-    /// The file whose runpath counts when it opens a dependency by name. For a shim that is its first
-    /// sub-library.
+    /// Returns the file whose runpath counts when the library opens a dependency by name. For a
+    /// shim, that is its first sub-library.
     pub(crate) fn opener(&self) -> &Path {
         self.sub_libraries.first().filter(|_| self.library.is_a_shim()).unwrap_or(&self.file)
     }
 
-    /// The library's dependencies, but for those that came with a later release than this one.
+    /// Returns the library's dependencies, except those that only later releases have.
     pub fn dependencies(&self) -> impl Iterator<Item = &'static Dependency> + use<> {
         let version = self.release.version;
         self.library.dependencies.iter().filter(move |it| it.applies_to(version))
     }
 
-    /// 0 if it is complete, and the higher the more needed the first sub-library that it lacks is.
+    /// Returns 0 for a complete install. The number is higher if a more important sub-library is missing.
     pub(crate) fn incompleteness(&self) -> usize {
-        let from_first_lack = self
+        let from_first_missing = self
             .library
             .dependencies
             .iter()
             .skip_while(|it| it.since > [0; 3] || self.sub_library(it.stem).is_some());
-        self.incomplete.as_ref().map_or(0, |_| from_first_lack.count())
+        self.incomplete.as_ref().map_or(0, |_| from_first_missing.count())
     }
 
     /// Whether `user` can work with this copy of one of its dependencies.
@@ -122,7 +124,7 @@ impl Candidate {
             }
     }
 
-    /// A function of this library that `user` imports, and that this copy does not export.
+    /// Returns a function of this library that `user` imports, and that this copy does not export.
     pub(crate) fn missing_import(&self, disk: &Disk, user: &Candidate) -> Option<String> {
         let imports = disk.ok(&user.file, binary::imports(&user.file))?;
         let exports = disk.ok(&self.file, binary::exports(&self.file))?;
@@ -130,7 +132,7 @@ impl Candidate {
         imports.into_iter().find(|symbol| is_own(symbol) && !exports.contains(symbol))
     }
 
-    /// What one of its sub-libraries may be called, in the order in which it tries them.
+    /// Returns the file names of a sub-library, in the order in which the library tries them.
     pub(crate) fn names_of(&self, needed: &Dependency, kind: FileKind, os: Os) -> Vec<String> {
         let Candidate { library, file, soname, release, .. } = self;
         if kind == FileKind::Static {
@@ -148,7 +150,8 @@ impl Candidate {
         names
     }
 
-    /// A shim tries its whole version, and then its minor version, before a sub-library's soname.
+    /// Returns the names that a shim tries before a sub-library's soname: one with the whole version,
+    /// and one with the minor version.
     pub(crate) fn longer_names_of(&self, needed: &Dependency, os: Os) -> Vec<String> {
         let version = self.release.version.filter(|_| self.library.is_a_shim() && os == Os::Elf);
         let Some([major, minor, patch]) = version else { return Vec::new() };

@@ -1,4 +1,4 @@
-//! Makes a candidate of one file, without running it.
+//! Reads one file, without running it, and turns it into a candidate or a reason to refuse it.
 
 use std::path::Path;
 
@@ -10,12 +10,12 @@ use crate::files::{
 };
 use crate::locations::{Environment, Loaded, Step, memory};
 
-/// Judges the files of one library.
+/// Inspects the files of one library.
 #[derive(Clone, Copy)]
 pub struct Inspector<'a> {
     pub environment: &'a Environment<'a>,
     pub library: &'static Entry,
-    /// What led to them. A stub or an unknown major will do only for `LibDir`.
+    /// The step that led to the files. Only `LibDir` accepts a stub or an unknown major version.
     pub step: Step,
 }
 
@@ -24,7 +24,7 @@ impl Inspector<'_> {
         let (library, layout) = (self.library, self.environment.layout(kind));
         let mut candidate = match (kind, layout.target.os) {
             (FileKind::Shared, _) => {
-                self.shared(files::as_conda_links_it(layout.disk, file).as_deref().unwrap_or(file))?
+                self.shared(files::conda_symlink_to(layout.disk, file).as_deref().unwrap_or(file))?
             }
             (FileKind::Import, Os::Windows) => return self.import(file),
             (FileKind::Static, _) => {
@@ -39,11 +39,14 @@ impl Inspector<'_> {
         let ownership_problem =
             self.environment.process.ownership_problem.filter(|_| self.step == Step::Build);
         let reason = candidate.files().find_map(|file| ownership_problem?(file));
-        reason.map_or(Ok(candidate), |reason| Err(Failure::broken(file, &reason)))
+        reason.map_or(Ok(candidate), |reason| {
+            Err(Failure::unusable(file, &reason)
+                .help("give the program an rpath, or install the library for the whole system"))
+        })
     }
 
-    /// Fails without a required sub-library. A copy that is in the process is taken as it is, since whoever
-    /// opened it has seen to those, unless it is a shim.
+    /// Finds the sub-libraries of `owner`, and fails if a required one is missing. A copy that is in
+    /// the process is not refused, unless it is a shim: whoever opened it has provided them.
     fn add_sub_libraries(self, kind: FileKind, owner: &mut Candidate) -> Result<(), Failure> {
         let is_taken_as_is = owner.presence != Presence::OnDisk && !self.library.is_a_shim();
         for needed in owner.dependencies().filter(|it| it.is_sub_library()) {
@@ -66,13 +69,13 @@ impl Inspector<'_> {
     fn shared(self, file: &Path) -> Result<Candidate, Failure> {
         let (library, layout) = (self.library, self.environment.layout(FileKind::Shared));
         let os = layout.target.os;
-        let read = binary::shared_library(file, os).map_err(|it| Failure::of_system(file, it))?;
+        let read = binary::shared_library(file, os).map_err(|it| Failure::from_io(file, it))?;
         if read.as_ref().is_some_and(|it| !layout.target.runs(it.processor)) {
-            return Err(Failure::unfit(file, "is for another processor"));
+            return Err(Failure::wrong_file(file, "is built for another processor"));
         }
-        let real = files::followed(file);
-        if self.step != Step::LibDir && name(&files::followed(parent(&real))) == "stubs" {
-            return Err(Failure::unfit(file, "is a stub"));
+        let real = files::symlink_target(file);
+        if self.step != Step::LibDir && name(&files::symlink_target(parent(&real))) == "stubs" {
+            return Err(Failure::wrong_file(file, "is a stub, which serves only for linking"));
         }
         // Anyone's module can be called `libcublas.so`, and a link can lead to the wrong library.
         let soname = read.and_then(|it| it.soname).unwrap_or_default();
@@ -89,7 +92,10 @@ impl Inspector<'_> {
         let wanted = self.library.entry_point;
         match self.environment.disk.ok(file, binary::exports(file)) {
             Some(exports) if !exports.iter().any(|it| without_release(it) == wanted) => {
-                Err(Failure::unfit(file, &format!("is some other library: it has no {wanted}")))
+                Err(Failure::wrong_file(
+                    file,
+                    &format!("is some other library: it does not export {wanted}"),
+                ))
             }
             _ => Ok(()),
         }
@@ -97,7 +103,7 @@ impl Inspector<'_> {
 
     pub fn loaded(self, copy: &Loaded) -> Result<Candidate, Failure> {
         let release = copy.release(self.environment.layout(FileKind::Shared));
-        // Only a build whose `*_LIB_DIR` named it links to an unknown major.
+        // Only a build whose `*_LIB_DIR` named it links to an unknown major version.
         if release.is_unknown_major && !copy.is_linked {
             return Err(self.unknown_major(&copy.file));
         }
@@ -111,13 +117,13 @@ impl Inspector<'_> {
         Ok(candidate)
     }
 
-    /// The library for that major of CUDA, if the install has it.
+    /// Returns the install's copy of the library for a CUDA major version, if it has one.
     pub fn within(self, install: &Install, cuda_major: u32) -> Option<Candidate> {
         let names = names::of_cuda_major(self.library, cuda_major, self.environment.target.os);
         self.file(FileKind::Shared, &names.iter().find_map(|name| install.file(name))?).ok()
     }
 
-    /// An import library has no version in its name, so its DLL vouches for it.
+    /// An import library has no version in its name, so the version is read from its DLL.
     fn import(self, file: &Path) -> Result<Candidate, Failure> {
         let files = &self.library.files;
         let install = self.environment.layout(FileKind::Shared).around(parent(file));
@@ -132,8 +138,8 @@ impl Inspector<'_> {
     }
 
     fn unknown_major(self, file: &Path) -> Failure {
-        let fix = format!("to use it anyway, set {} to its folder", self.library.variables[0]);
         let supported = release::supported(self.library);
-        Failure::unfit(file, &format!("is not of a supported release ({supported}); {fix}"))
+        Failure::wrong_file(file, &format!("is not of a supported release ({supported})"))
+            .help(&format!("to use it anyway, set {} to its directory", self.library.variables[0]))
     }
 }

@@ -1,4 +1,4 @@
-//! The files in the places of a search, and their rank.
+//! Finds the candidates in the search locations, and ranks them.
 
 mod candidate;
 mod icd;

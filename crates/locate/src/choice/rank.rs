@@ -1,4 +1,4 @@
-//! The choice among candidates. It reads no file and no variable.
+//! Ranks the candidates for a library. This module reads no file and no variable.
 
 use std::cmp::Reverse;
 
@@ -7,48 +7,48 @@ use crate::catalog::{Entry, LOWEST_CAPABILITY, Version};
 use crate::files::{name, numbers};
 use crate::locations::{Location, Origin, Trust};
 
-/// The lowest wins. Fields are compared from the top; `false` and `None` are low.
+/// The candidate with the lowest rank is chosen. Fields are compared from the top, and `false` and
+/// `None` are the lowest values.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     presence: Presence,
     is_too_old_for_another: bool,
     has_other_major: bool,
-    /// With how much it lacks, for a tie.
+    /// A defect that outweighs the search order, and how incomplete the candidate is, for a tie.
     defect_before_position: (Option<Defect>, usize),
     position: usize,
     defect: Option<Defect>,
-    /// Its CUDA major, its own version, and that in its folder's name.
+    /// The CUDA major version, the library's own version, and the version in the directory's name.
     newest: Option<Reverse<[Version; 3]>>,
 }
 
-/// What each field of [`Rank`] puts first, and then a tie.
-pub const RULES: [&str; 8] = [
-    "a copy in the process, the linked one first",
-    "one that is new enough for the program's other libraries",
-    "one of the CUDA major in use",
-    "one that is no doubtful guess, or a less doubtful one",
-    "one of an earlier place",
-    "a less doubtful one of the same place",
-    "a newer one of the default directories",
-    "one that was found earlier",
-];
+/// Why one candidate ranks above another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rule {
+    Presence,
+    NewEnough,
+    CudaMajor,
+    Defect,
+    SearchOrder,
+    Newest,
+}
 
 impl Rank {
-    fn deciding_rule(&self, other: &Rank) -> &'static str {
-        let differs = [
-            self.presence != other.presence,
-            self.is_too_old_for_another != other.is_too_old_for_another,
-            self.has_other_major != other.has_other_major,
-            self.defect_before_position != other.defect_before_position,
-            self.position != other.position,
-            self.defect != other.defect,
-            self.newest != other.newest,
+    fn deciding_rule(&self, other: &Rank) -> Rule {
+        let rules = [
+            (self.presence != other.presence, Rule::Presence),
+            (self.is_too_old_for_another != other.is_too_old_for_another, Rule::NewEnough),
+            (self.has_other_major != other.has_other_major, Rule::CudaMajor),
+            (self.defect_before_position != other.defect_before_position, Rule::Defect),
+            (self.position != other.position, Rule::SearchOrder),
+            (self.defect != other.defect, Rule::Defect),
+            (self.newest != other.newest, Rule::Newest),
         ];
-        RULES[differs.iter().take_while(|differs| !**differs).count()]
+        rules.iter().find(|(differs, _)| *differs).map_or(Rule::SearchOrder, |(_, rule)| *rule)
     }
 }
 
-/// What is not known rules nothing out.
+/// What is known of this machine's driver and GPUs. An unknown value excludes no candidate.
 #[derive(Clone, Copy, Default)]
 pub struct Hardware {
     /// The newest CUDA that the driver supports.
@@ -80,16 +80,17 @@ impl Hardware {
 
 #[derive(Clone, Copy)]
 pub struct Ranking<'a> {
-    /// Of equal ranks, the first wins.
+    /// Among candidates of equal rank, the first is chosen.
     pub candidates: &'a [Candidate],
     locations: &'a [Location],
     pub hardware: Hardware,
-    /// The CUDA major in use.
+    /// The CUDA major version in use.
     pub major: Option<u32>,
 }
 
 impl<'a> Ranking<'a> {
-    /// Unless an earlier search has `settled` the major, it is that of the best file of any library.
+    /// The CUDA major version in use is the one that an earlier search has `settled`, or else that
+    /// of the best file of any library.
     pub fn new(
         candidates: &'a [Candidate],
         locations: &'a [Location],
@@ -109,8 +110,8 @@ impl<'a> Ranking<'a> {
         self.lowest(&|it| it.library == library)
     }
 
-    /// The rule by which `winner` goes before `loser`.
-    pub fn reason(&self, winner: &Candidate, loser: &Candidate) -> &'static str {
+    /// Returns the rule by which `winner` ranks above `loser`.
+    pub fn deciding_rule(&self, winner: &Candidate, loser: &Candidate) -> Rule {
         self.rank(winner).deciding_rule(&self.rank(loser))
     }
 
@@ -118,7 +119,7 @@ impl<'a> Ranking<'a> {
         self.candidates.iter().filter(|it| is_in(it)).min_by_key(|it| self.rank(it))
     }
 
-    /// Whether the best copy of one of the program's libraries needs a later minor version of it.
+    /// Whether the best copy of one of the program's libraries needs a newer copy than this one.
     fn is_too_old_for_another(&self, candidate: &Candidate) -> bool {
         let mut users =
             self.candidates.iter().filter(|it| candidate.too_old_for.contains(&it.file));
@@ -140,7 +141,7 @@ impl<'a> Ranking<'a> {
         let incomplete = candidate.incomplete.as_ref().map(|_| Defect::Incomplete);
         Rank {
             presence: match candidate.presence {
-                // It was opened for an add-on.
+                // The copy was opened as a dependency of an add-on, and not for the program.
                 Presence::Chosen if has_other_major => Presence::OnDisk,
                 presence => presence,
             },

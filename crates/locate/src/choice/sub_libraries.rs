@@ -7,10 +7,10 @@ use crate::catalog::{Dependency, Reach};
 use crate::files::{self, Failure, FileKind, binary, names, parent};
 use crate::locations::{Environment, dynamic_loader};
 
-/// `None` for a library that is not linked to the sub-library as NVIDIA's own is.
+/// `None` means that the library is not linked to the sub-library, unlike NVIDIA's own build.
 type Outcome = Result<Option<PathBuf>, Failure>;
 
-/// The file of `needed` that `owner` will run on.
+/// Returns the file of the sub-library `needed` that `owner` will use.
 pub fn find(
     environment: &Environment,
     kind: FileKind,
@@ -20,16 +20,14 @@ pub fn find(
     let (disk, os) = (&environment.disk, environment.target.os);
     let mut names = owner.names_of(needed, kind, os);
     let beside = names.iter().find_map(|name| disk.beside(&owner.file, name));
-    let lacks = |name: &str| {
-        Failure::broken(&owner.file, &format!("its install lacks {name}; install it again"))
-    };
+    let lacks = |name: &str| Failure::damaged(&owner.file, &format!("its install lacks {name}"));
     if kind == FileKind::Static {
         return beside.map(Some).ok_or_else(|| lacks(&names[0]));
     }
     let check = |file: PathBuf| check(environment, owner, file);
     if owner.library.is_a_shim() {
         let own = beside.ok_or_else(|| lacks(&names[names.len() - 1]))?;
-        // Opening `own` first would not keep cuDNN from taking a name with more of the version.
+        // cuDNN first tries file names with a longer version, even if `own` is already open.
         let taken = owner.longer_names_of(needed, os).chunks(1).find_map(|name| {
             dynamic_loader::on_path(environment, name)
                 .or_else(|| disk.beside(&own, &name[0]))
@@ -49,7 +47,7 @@ pub fn find(
         damaged => damaged,
     };
     // The file says what it is linked to.
-    if let Some(linked) = dynamic_loader::linked_by(environment, &owner.file) {
+    if let Some(linked) = dynamic_loader::elf_dependencies(environment, &owner.file) {
         if needed.reach == Reach::Linked {
             let is_its = |soname: &&String| names::around(soname, needed.stem).is_some();
             names = Vec::from_iter(linked.needed.iter().find(is_its).cloned());
@@ -60,7 +58,7 @@ pub fn find(
         (Some(Ok(file)), _) => Ok(file),
         (_, Some(failure)) | (Some(failure), _) => failure,
         _ if names.is_empty() => Ok(None),
-        _ => Err(lacks(needed.stem)),
+        _ => Err(lacks(if let [name] = &names[..] { name } else { needed.stem })),
     }
 }
 
@@ -78,8 +76,12 @@ pub fn is_of_same_install(a: &Path, b: &Path) -> bool {
 }
 
 fn of_another_install(owner: &Candidate, file: &Path) -> Failure {
-    let reason = format!("it would run on {file:?}, which is a sub-library of another install");
-    Failure::broken(&owner.file, &reason)
+    let reason = format!("it would use {file:?}, which is a sub-library of another install");
+    let help = format!(
+        "use one install: remove {:?} from the dynamic loader's path, or load the library from there",
+        parent(file)
+    );
+    Failure::unusable(&owner.file, &reason).help(&help)
 }
 
 /// Refuses a sub-library that is damaged, or that lies beside another copy of its library.
@@ -90,6 +92,6 @@ fn check(environment: &Environment, owner: &Candidate, file: PathBuf) -> Outcome
         return Err(of_another_install(owner, &file));
     }
     binary::shared_library(&file, environment.target.os)
-        .map_err(|error| Failure::of_system(&file, error))?;
+        .map_err(|error| Failure::from_io(&file, error))?;
     Ok(Some(file))
 }

@@ -1,4 +1,4 @@
-//! Makes a candidate of each file in the places that could serve, and notes why the others cannot.
+//! Inspects each file in the search locations, and records it as a candidate or as refused.
 
 use std::path::{Path, PathBuf};
 
@@ -12,9 +12,9 @@ use crate::locations::{Locations, Origin, Step, Trust, dynamic_loader};
 pub struct Survey<'a> {
     pub locations: Locations<'a>,
     pub candidates: Vec<Candidate>,
-    /// Each with the index of its place.
+    /// The files that cannot be used, each with its library and the index of its search location.
     pub refused: Vec<(&'static Entry, usize, Failure)>,
-    /// What the system would not let the search see.
+    /// The files and directories that the search could not read.
     pub unreadable: Vec<Failure>,
 }
 
@@ -25,7 +25,7 @@ impl<'a> Survey<'a> {
             (locations.environment, locations.searched_for.clone(), locations.provider());
         let mut survey =
             Survey { locations, candidates: vec![], refused: vec![], unreadable: vec![] };
-        // Those that the program lacks count too, since they have a say in the major.
+        // Loaded libraries that the program does not use count too: they set the CUDA major version.
         for copy in environment.process.loaded.iter().filter(|it| it.library.provider == provider) {
             let inspector = Inspector { environment, library: copy.library, step: Step::Loaded };
             survey.add(copy.library, 0, inspector.loaded(copy));
@@ -42,15 +42,16 @@ impl<'a> Survey<'a> {
             }
         }
         match provider {
-            Provider::OpenCl => icd::judge(&survey.locations, &mut survey.candidates),
+            Provider::OpenCl => icd::note_defects(&survey.locations, &mut survey.candidates),
             _ => survey.note_install_defects(),
         }
         for index in 0..survey.candidates.len() {
             survey.candidates[index].too_old_for = survey.too_old_for(&survey.candidates[index]);
         }
         survey.unreadable = environment.disk.take_errors()?;
-        let passing = survey.refused.iter().map(|(.., it)| it).find(|it| it.is_temporary).cloned();
-        passing.map_or(Ok(survey), Err)
+        let temporary =
+            survey.refused.iter().map(|(.., it)| it).find(|it| it.is_temporary).cloned();
+        temporary.map_or(Ok(survey), Err)
     }
 
     fn add_locations(&mut self, libraries: &[&'static Entry]) {
@@ -68,7 +69,7 @@ impl<'a> Survey<'a> {
     fn add_location(&mut self, library: &'static Entry, index: usize, dirs: &[PathBuf]) {
         let Locations { environment, layout, .. } = self.locations;
         let (location, kind, os) = (&self.locations.list[index], layout.kind, layout.target.os);
-        // A library's own variable is its only place, and no other library's.
+        // If a library's `*_LIB_DIR` is set, it is that library's only location, and serves no other.
         let (variable, is_named) = (names::variable(library, kind), location.step == Step::LibDir);
         let serves_library = match location.origin {
             Origin::Variable(name) if is_named => name == variable,
@@ -85,7 +86,7 @@ impl<'a> Survey<'a> {
             }
             return;
         }
-        // On Windows the variable may name the folder of the import libraries, and not of the DLLs.
+        // On Windows the variable may name the directory of the import libraries, and not of the DLLs.
         let own = [location.path.clone()];
         let dirs =
             if is_named && (os != Os::Windows || kind == FileKind::Header) { &own } else { dirs };
@@ -110,7 +111,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Says whether the file is usable.
+    /// Returns whether the file exists and is usable.
     fn add_file(&mut self, library: &'static Entry, location: usize, file: &Path) -> bool {
         let Locations { environment, layout, .. } = self.locations;
         let inspector =
@@ -137,7 +138,8 @@ impl<'a> Survey<'a> {
         };
         let candidate =
             Candidate { location, trust: list[location].trust, affects_other_choices, ..candidate };
-        // A sub-library that is a library too ranks as its owner does, and so follows it.
+        // cuBLASLt is both a sub-library and a library. It gets the rank of its cuBLAS, so that both
+        // come from one install.
         for &sub in searched_for.iter().filter(|_| layout.kind != FileKind::Import) {
             if let Some(file) = candidate.sub_library(sub.stem).filter(|_| sub.is_sub_library()) {
                 let soname = names::of_sub_library(&candidate.soname, library, sub.stem);
@@ -155,7 +157,7 @@ impl<'a> Survey<'a> {
         true
     }
 
-    /// The files of the program's libraries that would fail if `candidate` were loaded first.
+    /// Returns the files of the program's libraries that would fail if `candidate` were loaded first.
     fn too_old_for(&self, candidate: &Candidate) -> Vec<PathBuf> {
         let layout = self.locations.layout;
         // cuBLASLt must rank as the cuBLAS that it comes with.
@@ -177,7 +179,8 @@ impl<'a> Survey<'a> {
         users.map(|user| user.file.clone()).collect()
     }
 
-    /// The places of one position count as one install, but each guess counts by itself.
+    /// Marks the candidates that are too old, or whose install lacks some of the program's libraries.
+    /// Named locations of one position count as one install, and each automatic one as its own.
     fn note_install_defects(&mut self) {
         let Locations { environment, layout, ref wanted, ref list, .. } = self.locations;
         let install = |it: &Candidate| {
@@ -206,7 +209,7 @@ impl<'a> Survey<'a> {
     }
 }
 
-/// A file that does not tell its release is taken to be of its neighbours', if they agree.
+/// Gives a file that does not state its release the release of the files beside it, if those agree.
 fn infer_release_from_neighbours(found: &mut [Candidate]) {
     let told: Vec<Release> =
         found.iter().filter(|it| it.affects_other_choices).map(|it| it.release).collect();

@@ -36,7 +36,7 @@ impl Disk {
         }
         // An inaccessible directory makes every path below it fail, so report the directory.
         let path = path.ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(path);
-        let (failure, mut kept) = (Failure::of_system(path, error), self.0.borrow_mut());
+        let (failure, mut kept) = (Failure::from_io(path, error), self.0.borrow_mut());
         if !kept.contains(&failure) {
             kept.push(failure);
         }
@@ -79,6 +79,6 @@ impl Disk {
     /// Finds the file `name` in the directory of `file`, or in that of its symlink target.
     pub fn beside(&self, file: &Path, name: &str) -> Option<PathBuf> {
         let existing = |near: &Path| Some(near.with_file_name(name)).filter(|it| self.exists(it));
-        existing(file).or_else(|| existing(&paths::followed(file)))
+        existing(file).or_else(|| existing(&paths::symlink_target(file)))
     }
 }

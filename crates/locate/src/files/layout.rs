@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::disk::Disk;
 use super::names::FileKind;
-use super::paths::{followed, is_same, name, parent};
+use super::paths::{is_same, name, parent, symlink_target};
 use super::target::{Os, Target};
 use crate::catalog::{LIBRARIES, Provider};
 
@@ -112,7 +112,7 @@ impl Layout<'_> {
             // Collecting the components converts to the platform's path separator.
             let dir: PathBuf = root.join(subdir).components().collect();
             // A toolkit's `lib64` is a symlink to its other library directory.
-            let is_alias = |known: &PathBuf| followed(known) == followed(&dir);
+            let is_alias = |known: &PathBuf| symlink_target(known) == symlink_target(&dir);
             if !dirs.contains(&dir) && self.disk.is_dir(&dir) && !dirs.iter().take(1).any(is_alias)
             {
                 dirs.push(dir);
@@ -137,7 +137,7 @@ pub fn are_installed_together(a: &Path, b: &Path) -> bool {
 /// Returns the symlink in a conda environment's `lib` that points to `file` under `targets/`. The
 /// file's `$ORIGIN` leads to conda's libstdc++ only when it is opened through that symlink, and the
 /// first libstdc++ that a process loads stays in use.
-pub fn as_conda_links_it(disk: &Disk, file: &Path) -> Option<PathBuf> {
+pub fn conda_symlink_to(disk: &Disk, file: &Path) -> Option<PathBuf> {
     let prefix = parent(file.ancestors().nth(3).filter(|dir| name(dir) == "targets")?);
     let link = prefix.join("lib").join(name(file));
     (disk.is_dir(&prefix.join("conda-meta")) && is_same(&link, file)).then_some(link)

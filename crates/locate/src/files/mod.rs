@@ -5,13 +5,14 @@ mod disk;
 mod failure;
 mod layout;
 pub mod names;
+mod packages;
 mod paths;
 pub mod release;
 mod target;
 
 pub use disk::Disk;
 pub use failure::{Failure, LoadErrorKind};
-pub use layout::{Install, Layout, are_installed_together, as_conda_links_it, beside_toolkit};
+pub use layout::{Install, Layout, are_installed_together, beside_toolkit, conda_symlink_to};
 pub use names::FileKind;
 pub use paths::*;
 pub use release::Release;

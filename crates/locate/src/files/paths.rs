@@ -26,7 +26,7 @@ pub fn real(path: &Path) -> PathBuf {
 
 /// Follows a symlink to its final target. Unlike [`real`], it makes no system call for each parent
 /// directory.
-pub fn followed(path: &Path) -> PathBuf {
+pub fn symlink_target(path: &Path) -> PathBuf {
     let next = |link: &PathBuf| Some(parent(link).join(link.read_link().ok()?));
     iter::successors(Some(path.to_path_buf()), next).take(MOST_LINKS).last().unwrap_or_default()
 }

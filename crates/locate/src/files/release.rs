@@ -28,7 +28,7 @@ impl Release {
         if !library.is_built_on_cuda() {
             return Release::default();
         }
-        let (real, os) = (&paths::followed(file), layout.target.os);
+        let (real, os) = (&paths::symlink_target(file), layout.target.os);
         let major_in = |name: &str| names::major_in(name, library, os);
         let by_soname = soname.and_then(major_in);
         let by_name = major_in(name(real)).or_else(|| major_in(name(file)));
@@ -47,7 +47,8 @@ impl Release {
 
         let (mut version, mut built_for) = (None, None);
         if let Some(add_on) = library.add_on() {
-            let [before, after] = marked_words(layout, library, add_on, file).unwrap_or_default();
+            let [before, after] =
+                embedded_versions(layout, library, add_on, file).unwrap_or_default();
             // If `cp` has turned the symlinks into copies, one copy's name has the full version.
             let of_copy = || {
                 let copies = layout.disk.children(parent(file), &format!("{}.", name(file)));
@@ -56,7 +57,7 @@ impl Release {
             version =
                 whole(&before).or(in_name).or_else(of_copy).or_else(installed).or_else(exported);
             built_for = Some(numbers(&after).0[0]).filter(|major| *major > 0);
-        } else if by_soname.is_none_or(|major| !tells_enough(library, major)) {
+        } else if by_soname.is_none_or(|major| !is_soname_sufficient(library, major)) {
             version = match exported() {
                 // A later release has the newest version symbol too.
                 Some(newest) if newest >= library.files.version_symbols[0].0 => {
@@ -113,7 +114,7 @@ impl Release {
 
 /// Whether the major version in a soname is all that the search needs to know. CUDA 11.0 to 11.8
 /// share their sonames, and cuRAND, cuSPARSE and cuSOLVER keep one across major versions of CUDA.
-fn tells_enough(library: &Entry, major: u32) -> bool {
+fn is_soname_sufficient(library: &Entry, major: u32) -> bool {
     let firsts = library.files.own_numbering.iter().flatten();
     major > library.files.oldest_checked[0]
         && firsts.filter(|first| first[0] == major).count() <= 1
@@ -135,16 +136,17 @@ pub(crate) fn linked_name(layout: Layout, file: &Path, library: &Entry) -> Optio
     names.into_iter().find(|name| names::version_in(name, library, layout.target.os).is_some())
 }
 
-fn marked_words(
+fn embedded_versions(
     layout: Layout,
     library: &Entry,
     add_on: &AddOn,
     file: &Path,
 ) -> Option<[String; 2]> {
-    let like = |it: &Path| names::of_sub_library(name(it), library, add_on.marked_file);
-    let marked =
-        [file, &paths::followed(file)].iter().find_map(|it| layout.disk.beside(it, &like(it)))?;
-    let mark = add_on.version_marks[usize::from(layout.target.os == Os::Windows)];
+    let like = |it: &Path| names::of_sub_library(name(it), library, add_on.version_file);
+    let marked = [file, &paths::symlink_target(file)]
+        .iter()
+        .find_map(|it| layout.disk.beside(it, &like(it)))?;
+    let mark = add_on.version_markers[usize::from(layout.target.os == Os::Windows)];
     layout.disk.ok(&marked, binary::words_around(&marked, mark))?
 }
 

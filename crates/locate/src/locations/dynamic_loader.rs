@@ -20,7 +20,7 @@ pub(crate) fn path(environment: &Environment) -> Vec<(PathBuf, Origin)> {
             .process
             .loader_path
             .iter()
-            .map(|it| (it.clone(), Origin::Described("the loader's path"))),
+            .map(|it| (it.clone(), Origin::Described("the program's own search path"))),
     );
     let mut listed = environment.list(target.loader_variable());
     if target.os == Os::Windows {
@@ -39,7 +39,7 @@ pub(crate) fn path(environment: &Environment) -> Vec<(PathBuf, Origin)> {
 }
 
 /// Returns the sonames that an ELF file is linked to, and its runpath.
-pub(crate) fn linked_by(environment: &Environment, file: &Path) -> Option<Dependencies> {
+pub(crate) fn elf_dependencies(environment: &Environment, file: &Path) -> Option<Dependencies> {
     let read = || environment.disk.ok(file, binary::dependencies(file));
     (environment.target.os == Os::Elf).then(read).flatten()
 }
@@ -47,7 +47,7 @@ pub(crate) fn linked_by(environment: &Environment, file: &Path) -> Option<Depend
 /// Finds the first of `sonames` that exists on the rpath or runpath of `user`.
 fn on_runpath(environment: &Environment, sonames: &[String], user: &Path) -> Option<PathBuf> {
     let mut dirs = Vec::new();
-    for entry in linked_by(environment, user)?.runpath.split(':').map(Path::new) {
+    for entry in elf_dependencies(environment, user)?.runpath.split(':').map(Path::new) {
         let rest = entry.strip_prefix("$ORIGIN").or(entry.strip_prefix("${ORIGIN}"));
         dirs.extend(
             rest.ok().or(entry.is_absolute().then_some(entry)).map(|it| parent(user).join(it)),
@@ -58,7 +58,7 @@ fn on_runpath(environment: &Environment, sonames: &[String], user: &Path) -> Opt
 
 /// Returns the libraries that `user` is linked to and that are found on its own runpath.
 pub fn bundled_with(environment: &Environment, user: &Path) -> Vec<PathBuf> {
-    let sonames = linked_by(environment, user).map_or(Vec::new(), |it| it.needed);
+    let sonames = elf_dependencies(environment, user).map_or(Vec::new(), |it| it.needed);
     sonames.chunks(1).filter_map(|soname| on_runpath(environment, soname, user)).collect()
 }
 
@@ -75,7 +75,7 @@ pub(crate) fn file_for(
 }
 
 /// Whether `user` is sure to get `file` when it opens the first of `sonames` that exists.
-pub(crate) fn surely_finds(
+pub(crate) fn always_resolves_to(
     environment: &Environment,
     stem: &str,
     sonames: &[String],

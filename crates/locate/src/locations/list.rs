@@ -1,4 +1,4 @@
-//! The list of places that the steps add to.
+//! The list of search locations, which each step of the search extends.
 
 use std::path::{Path, PathBuf};
 
@@ -12,25 +12,30 @@ use crate::files::{
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     Variable(&'static str),
-    /// Among these, the newest install goes first.
+    /// Among the default directories, the newest install is preferred.
     DefaultDirectory,
     /// The directory of a library that the user named. It serves only that library's dependencies.
     Beside(&'static Entry),
-    /// Any other, in a few words.
+    /// Any other origin, as a phrase that can follow "found in".
     Described(&'static str),
 }
 
 impl Origin {
-    pub fn text(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
-            Origin::Variable(text) | Origin::Described(text) => text,
+            Origin::Variable(name) | Origin::Described(name) => name,
             Origin::DefaultDirectory => "a default directory",
-            Origin::Beside(_) => "beside a library that needs it",
+            Origin::Beside(_) => "the directory of a library that needs it",
         }
+    }
+
+    pub fn how_found(self) -> String {
+        let preposition = if matches!(self, Origin::Variable(_)) { "through" } else { "in" };
+        format!("found {preposition} {}", self.name())
     }
 }
 
-/// With the numbers that the manual gives them.
+/// The steps of the search, numbered as in docs/linking.md.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
     Loaded = 1,
@@ -43,14 +48,14 @@ pub enum Step {
     Defaults,
 }
 
-/// Which doubts make a place's files give way to later places.
+/// Decides which defects make a location's files lose to those of a later location.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Trust {
-    /// None.
+    /// The user named the location, so its files are used in spite of their defects.
     Named,
-    /// Only that they cannot run.
+    /// Its files lose only if they cannot run on this driver or GPU.
     IfItRuns,
-    /// All.
+    /// The location was found automatically, so any defect counts.
     Automatic,
 }
 
@@ -58,9 +63,9 @@ pub struct Location {
     pub step: Step,
     pub trust: Trust,
     pub origin: Origin,
-    /// The index of the first of the places in a row that have this origin. They rank alike.
+    /// Consecutive locations of one origin rank equally. This is the index of the first of them.
     pub position: usize,
-    /// The folder that the step led to.
+    /// The directory that the step led to.
     pub path: PathBuf,
     pub install: Install,
 }
@@ -70,14 +75,12 @@ pub struct Locations<'a> {
     pub layout: Layout<'a>,
     /// The program's libraries of one provider.
     pub wanted: Vec<&'static Entry>,
-    /// Those, and the dependencies that this search has to resolve.
+    /// The `wanted` libraries, and the dependencies that this search has to resolve.
     pub searched_for: Vec<&'static Entry>,
     pub list: Vec<Location>,
-    /// The variables that are unset, or whose value is no folder.
-    pub unusable_variables: Vec<(Step, &'static str)>,
-    /// The step that is adding its places.
+    /// The step that is currently adding locations.
     pub(super) step: Step,
-    /// The hash of each folder in the list with the trust that it has there, sorted.
+    /// The hash and the trust of each directory in the list, sorted.
     seen: Vec<(u64, Trust)>,
 }
 
@@ -102,24 +105,16 @@ impl<'a> Locations<'a> {
                 }
             }
         }
-        let (list, unusable_variables, seen) = Default::default();
-        Locations {
-            environment,
-            layout,
-            wanted,
-            searched_for,
-            list,
-            unusable_variables,
-            step,
-            seen,
-        }
+        let (list, seen) = Default::default();
+        Locations { environment, layout, wanted, searched_for, list, step, seen }
     }
 
     pub fn provider(&self) -> Provider {
         self.wanted[0].provider
     }
 
-    /// The driver itself belongs to no toolkit, unlike its header and its stub.
+    /// Whether the search is for the driver itself, which belongs to no toolkit, unlike its header
+    /// and its stub.
     pub fn is_for_driver(&self) -> bool {
         self.provider() == Provider::Driver && self.layout.kind == FileKind::Shared
     }
@@ -127,7 +122,7 @@ impl<'a> Locations<'a> {
     fn trust(&self) -> Trust {
         match (self.step, self.provider()) {
             (Step::Loaded | Step::LibDir | Step::LoaderPath, _) => Trust::Named,
-            // To name a toolkit or to run a Python is not to ask for the OpenCL loader there.
+            // A user who names a toolkit or runs a Python has not asked for the ICD loader in it.
             (_, Provider::OpenCl) => Trust::Automatic,
             (Step::NamedInstall, _) => Trust::Named,
             (Step::Python, _) => Trust::IfItRuns,
@@ -135,14 +130,11 @@ impl<'a> Locations<'a> {
         }
     }
 
-    /// The folder that a variable names. A relative one would lead to the current directory.
-    pub(super) fn directory(&mut self, variable: &'static str) -> Option<PathBuf> {
+    /// Returns the directory that a variable names. A relative path is ignored, because it would
+    /// load libraries from the current directory.
+    pub(super) fn directory(&self, variable: &'static str) -> Option<PathBuf> {
         let is_directory = |path: &PathBuf| path.is_absolute() && self.layout.disk.is_dir(path);
-        let directory = self.environment.path(variable).filter(is_directory);
-        if directory.is_none() {
-            self.unusable_variables.push((self.step, variable));
-        }
-        directory
+        self.environment.path(variable).filter(is_directory)
     }
 
     /// Adds what a root variable names: an install, or the directory that holds a library.
@@ -155,12 +147,13 @@ impl<'a> Locations<'a> {
         Some(dir)
     }
 
-    pub(super) fn holds(&self, dir: &Path, library: &Entry) -> bool {
+    /// Whether `dir` contains a file of `library`.
+    pub(crate) fn holds(&self, dir: &Path, library: &Entry) -> bool {
         let names = names::supported(library, self.layout.kind, self.layout.target.os);
         names.iter().any(|name| self.layout.disk.exists(&dir.join(name)))
     }
 
-    /// Adds the install whose top folder is `root`.
+    /// Adds the install whose top directory is `root`.
     pub(super) fn add_root(&mut self, root: &Path, origin: Origin) {
         if !self.layout.disk.is_dir(root) {
             return;
@@ -170,7 +163,7 @@ impl<'a> Locations<'a> {
             if pytorchs_cuda_major(self.layout.disk, parent(root)).is_some_and(|it| it < 13) {
                 self.add(root, origin, self.layout.at(root));
             }
-            // From CUDA 13 on, the wheels of a major version share one folder.
+            // From CUDA 13 on, the wheels of a major version share one directory.
             for major in (13..=CUDA_MAJORS[0] + 1).rev() {
                 self.add_root(&root.join(format!("cu{major}")), origin);
             }
@@ -183,6 +176,7 @@ impl<'a> Locations<'a> {
         }
     }
 
+    /// Adds the directories in which an add-on's wheel is installed beside the toolkit at `root`.
     fn add_beside(&mut self, root: &Path, origin: Origin) {
         let directories =
             self.wanted[0].add_on().map_or(&[][..], |_| self.wanted[0].files.wheel_dirs);
@@ -193,7 +187,7 @@ impl<'a> Locations<'a> {
         }
     }
 
-    /// Adds the install that has `dir` as one of its folders.
+    /// Adds the install that has `dir` as one of its directories.
     pub(super) fn add_around(&mut self, dir: &Path, origin: Origin) {
         if dir.is_absolute() && self.layout.disk.is_dir(dir) {
             let install = if self.is_for_driver() { Layout::alone } else { Layout::around };
@@ -202,14 +196,14 @@ impl<'a> Locations<'a> {
         }
     }
 
-    /// Whether the list has the folder, with as much trust as this step would give it.
+    /// Whether the list has `dir`, with at least the trust that the current step would give it.
     pub(super) fn has(&self, dir: &Path) -> bool {
         let (hash, trust) = (hash(dir), self.trust());
         let first = self.seen.get(self.seen.partition_point(|it| it.0 < hash));
         first.is_some_and(|it| it.0 == hash && it.1 <= trust)
     }
 
-    /// Leaves out an install that has no new folder.
+    /// Adds an install, unless the list already has all its directories.
     pub(super) fn add(&mut self, path: &Path, origin: Origin, install: Install) {
         if install.dirs.is_empty() || !install.dirs.iter().all(|dir| self.has(dir)) {
             for seen in install.dirs.iter().map(|dir| hash(dir)) {
@@ -220,7 +214,7 @@ impl<'a> Locations<'a> {
         }
     }
 
-    /// For a place that serves only some libraries, so that a later step may add it again.
+    /// Adds a location that a later step may add again, because it serves only some libraries.
     pub(super) fn push(&mut self, path: &Path, origin: Origin, install: Install) {
         let (step, trust) = (self.step, self.trust());
         let alike = self.list.last().filter(|last| last.step == step && last.origin == origin);

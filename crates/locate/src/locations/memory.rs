@@ -34,10 +34,10 @@ pub fn was_chosen(file: &Path) -> bool {
 }
 
 /// Records the process's CUDA major version. Only the first call has an effect.
-pub fn settle_major(major: u32) {
+pub fn set_process_major(major: u32) {
     let _ = MAJOR.compare_exchange(0, major, SeqCst, SeqCst);
 }
 
-pub fn settled_major() -> Option<u32> {
+pub fn process_major() -> Option<u32> {
     Some(MAJOR.load(SeqCst)).filter(|major| *major != 0)
 }

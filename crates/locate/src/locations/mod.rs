@@ -1,4 +1,4 @@
-//! The folders that the steps of the search lead to.
+//! The search locations: the directories that each step of the search leads to.
 
 pub mod dynamic_loader;
 mod environment;

@@ -9,7 +9,7 @@ use crate::files::{self, Os, name, parent};
 
 /// The names of Python's package directory. Debian's Python uses `dist-packages`.
 const PACKAGE_DIRS: [&str; 2] = ["site-packages", "dist-packages"];
-const RUNNING: Origin = Origin::Described("the running Python");
+const RUNNING: Origin = Origin::Described("the packages of the running Python");
 
 /// Adds the locations of the running Python in the order of `sys.path`, as PyTorch would find them.
 /// The Python environment need not be activated.
@@ -18,7 +18,7 @@ pub fn running(locations: &mut Locations) {
         for dir in locations.environment.list("PYTHONPATH").iter().filter(|dir| dir.is_absolute()) {
             locations.add_root(&dir.join("nvidia"), RUNNING);
         }
-        add_own(locations, prefix_of(&python));
+        add_running_prefix(locations, prefix_of(&python));
     }
     // The program may embed Python, or have changed its own name.
     let own_file = locations.environment.process.own_file.as_deref().unwrap_or(Path::new(""));
@@ -27,7 +27,7 @@ pub fn running(locations: &mut Locations) {
     }
 }
 
-fn add_own(locations: &mut Locations, prefix: &Path) {
+fn add_running_prefix(locations: &mut Locations, prefix: &Path) {
     let settings = locations.layout.disk.read_text(&prefix.join("pyvenv.cfg"));
     let setting = |key: &str| {
         settings
@@ -48,10 +48,10 @@ fn add_own(locations: &mut Locations, prefix: &Path) {
     let program = env::current_exe().unwrap_or_default();
     let version = Some(name(&program)).filter(|it| it.starts_with("python3.")).unwrap_or("");
     if locations.environment.path("PYTHONNOUSERSITE").is_none() {
-        add_users(locations, version, Some(RUNNING));
+        add_user_site(locations, version, Some(RUNNING));
     }
     match base.to_str() {
-        Some("/" | "/usr") => add_systems(locations, version, RUNNING),
+        Some("/" | "/usr") => add_system_site(locations, version, RUNNING),
         _ if locations.layout.disk.is_dir(&base.join("conda-meta")) => {
             add_environment(locations, base, RUNNING)
         }
@@ -68,8 +68,8 @@ pub fn active(locations: &mut Locations) {
 }
 
 pub fn user_and_system(locations: &mut Locations) {
-    add_users(locations, "", None);
-    add_systems(locations, "", Origin::Described("the system's Python"));
+    add_user_site(locations, "", None);
+    add_system_site(locations, "", Origin::Described("the packages of the system's Python"));
     let command = if locations.layout.target.os == Os::Windows { "python" } else { "python3" };
     if let Some(python) = locations.environment.on_path(command) {
         add_wheels(locations, prefix_of(&python), "", Variable("PATH"));
@@ -78,7 +78,7 @@ pub fn user_and_system(locations: &mut Locations) {
 
 /// Adds the wheels in the user's site-packages. If `origin` is `None`, each location's origin is
 /// the environment variable that led to it.
-fn add_users(locations: &mut Locations, version: &str, origin: Option<Origin>) {
+fn add_user_site(locations: &mut Locations, version: &str, origin: Option<Origin>) {
     if let Some(base) = locations.directory("PYTHONUSERBASE") {
         add_wheels(locations, &base, version, origin.unwrap_or(Variable("PYTHONUSERBASE")));
         // A running Python has only one user directory.
@@ -106,7 +106,7 @@ fn add_users(locations: &mut Locations, version: &str, origin: Option<Origin>) {
 }
 
 /// Adds the wheels of the system's Python. A distribution's pip installs under `/usr/local`.
-fn add_systems(locations: &mut Locations, version: &str, origin: Origin) {
+fn add_system_site(locations: &mut Locations, version: &str, origin: Origin) {
     if let Some(system) = locations.environment.sysroot() {
         for prefix in ["usr/local", "usr"] {
             add_wheels(locations, &system.join(prefix), version, origin);

@@ -12,23 +12,22 @@ use crate::files::{self, FileKind, Install, OPENCL_FRAMEWORK, Os, name, names, p
 /// The variables that name a CUDA toolkit, strongest first.
 pub const ROOT_VARIABLES: [&str; 3] = ["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT"];
 
-const AROUND_LOADED: Origin = Described("around a loaded library");
+const AROUND_LOADED: Origin = Described("the install of a loaded library");
 
 type AddLocations = fn(&mut Locations);
 
-#[rustfmt::skip]
-pub static STEPS: [(Step, AddLocations, &str); 8] = [
-    (Step::Loaded, loaded, "A copy that is already in the process"),
-    (Step::LibDir, lib_dirs, "`*_LIB_DIR`"),
-    (Step::Python, python::running, "The packages of the Python that this crate runs in"),
-    (Step::NamedInstall, named_installs, "The library's own root; the installs around steps 1 and 2; `CUDA_PATH`, `CUDA_HOME`, `CUDA_ROOT`"),
-    (Step::ActiveEnvironment, python::active, "`VIRTUAL_ENV`, `CONDA_PREFIX`"),
-    (Step::LoaderPath, loader_path, "The system loader's path"),
-    (Step::Build, build, "The file that an `auto` build found"),
-    (Step::Defaults, defaults, "Modules' variables, the default directories, the loader's cache, Python's user packages"),
+pub static STEPS: [(Step, AddLocations); 8] = [
+    (Step::Loaded, loaded),
+    (Step::LibDir, lib_dirs),
+    (Step::Python, python::running),
+    (Step::NamedInstall, named_installs),
+    (Step::ActiveEnvironment, python::active),
+    (Step::LoaderPath, loader_path),
+    (Step::Build, build),
+    (Step::Defaults, defaults),
 ];
 
-/// The places of each step that applies.
+/// Collects the search locations of every step that applies to the `wanted` libraries.
 pub fn walk<'a>(
     environment: &'a Environment,
     kind: FileKind,
@@ -36,10 +35,10 @@ pub fn walk<'a>(
     needed: &[&'static Entry],
 ) -> Locations<'a> {
     let mut locations = Locations::new(environment, kind, wanted, needed);
-    for (step, add_locations, _) in STEPS {
-        let is_toolkits =
+    for (step, add_locations) in STEPS {
+        let is_for_toolkits =
             matches!(step, Step::Python | Step::NamedInstall | Step::ActiveEnvironment);
-        if !(is_toolkits && locations.is_for_driver()) {
+        if !(is_for_toolkits && locations.is_for_driver()) {
             locations.step = step;
             add_locations(&mut locations);
         }
@@ -47,17 +46,17 @@ pub fn walk<'a>(
     locations
 }
 
-/// For the steps that know their files, and so have no folders.
+/// Adds a location without directories, for a step that already knows its files.
 fn add_bare(locations: &mut Locations, origin: &'static str) {
     locations.push(Path::new(""), Described(origin), Install { root: "".into(), dirs: Vec::new() });
 }
 
 fn loaded(locations: &mut Locations) {
-    add_bare(locations, "already loaded");
+    add_bare(locations, "the process, where it was already loaded");
 }
 
 fn build(locations: &mut Locations) {
-    add_bare(locations, "found by the build");
+    add_bare(locations, "the location that the build recorded");
 }
 
 fn lib_dirs(locations: &mut Locations) {
@@ -99,7 +98,8 @@ fn named_installs(locations: &mut Locations) {
     }
     for library in others {
         if let Some(dir) = environment.path(names::variable(library, locations.layout.kind)) {
-            locations.add_around(&dir, Described("around a `*_LIB_DIR`"));
+            locations
+                .add_around(&dir, Described("the install that a `*_LIB_DIR` variable points into"));
         }
     }
     if locations.provider() == Provider::Toolkit && locations.layout.kind != FileKind::Header {
@@ -111,13 +111,14 @@ fn named_installs(locations: &mut Locations) {
     }
 }
 
-/// What a search or an `auto` build picked says nothing of what the user wants.
+/// Whether the program itself loaded this copy. One that a search or an `auto` build chose says
+/// nothing about what the user wants.
 fn was_chosen_by_user(environment: &Environment, copy: &Loaded) -> bool {
-    let is_builds = copy.is_linked && !environment.process.build_files.is_empty();
-    !is_builds && !memory::was_chosen(&copy.file)
+    let is_from_build = copy.is_linked && !environment.process.build_files.is_empty();
+    !is_from_build && !memory::was_chosen(&copy.file)
 }
 
-/// The directories in which the user has named an add-on, for its dependencies.
+/// Adds the directory in which the user has named an add-on, as a location for its dependencies.
 fn beside_named(locations: &mut Locations, user: &'static Entry) {
     let (environment, layout) = (locations.environment, locations.layout);
     let loaded = environment.process.loaded.iter().filter(|it| it.library == user);
@@ -143,7 +144,7 @@ fn loader_path(locations: &mut Locations) {
             added.push((entry.clone(), *origin));
         }
     }
-    // One wheel's folder leads to the others, and a toolkit's DLLs to its import libraries.
+    // One wheel's directory leads to the other wheels, and a toolkit's DLLs to its import libraries.
     for (entry, origin) in &added {
         locations.add_around(entry, *origin);
     }
@@ -159,7 +160,7 @@ fn defaults(locations: &mut Locations) {
     python::user_and_system(locations);
 }
 
-/// What `module load` sets on a cluster.
+/// Adds the installs that `module load` names in variables, as on a cluster.
 fn environment_modules(locations: &mut Locations) {
     if let Some(release) = locations.directory("NVHPC_ROOT") {
         add_hpc_release(locations, &release, Variable("NVHPC_ROOT"));
@@ -171,7 +172,7 @@ fn environment_modules(locations: &mut Locations) {
         locations.add_around(dir, Variable("LIBRARY_PATH"));
     }
     if let Some(nvcc) = locations.environment.on_path("nvcc") {
-        // A link among its folders stays, so that a build notices when that is repointed.
+        // Links in the directory part are kept, so that a build notices when one is repointed.
         let nvcc = if nvcc.is_symlink() { files::real(&nvcc) } else { nvcc };
         match parent(parent(&nvcc)) {
             root if name(root) == "compilers" => {
@@ -201,10 +202,10 @@ fn default_directories(locations: &mut Locations) {
     let default = system.join("usr/local/cuda");
     locations.add_root(&default, Described("the default toolkit"));
     // The installer gives each toolkit several names.
-    let default = files::followed(&default);
+    let default = files::symlink_target(&default);
     for dir in ["usr/local", "opt"] {
         for root in disk.children(&system.join(dir), "cuda") {
-            if files::followed(&root) != default {
+            if files::symlink_target(&root) != default {
                 locations.add_root(&root, DefaultDirectory);
             }
         }
@@ -229,7 +230,7 @@ fn add_hpc_release(locations: &mut Locations, release: &Path, origin: Origin) {
 }
 
 fn system_directories(locations: &mut Locations) {
-    const ORIGIN: Origin = Described("the system loader");
+    const ORIGIN: Origin = Described("the dynamic loader's cache or directories");
     let layout = locations.layout;
     if let Some(system) = locations.environment.sysroot() {
         let stems: Vec<&str> = locations.searched_for.iter().map(|library| library.stem).collect();
@@ -238,7 +239,7 @@ fn system_directories(locations: &mut Locations) {
         {
             locations.add_around(&dir, ORIGIN);
         }
-        // WSL and NixOS keep drivers in folders of their own.
+        // WSL and NixOS keep drivers in directories of their own.
         for dir in
             layout.target.loader_dirs.iter().chain(&["usr/lib/wsl/lib", "run/opengl-driver/lib"])
         {

@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 use crate::catalog::{Dependency, Entry, Reach};
 use crate::choice::rank::Ranking;
 use crate::choice::{Candidate, Inspector, Presence, is_of_same_install};
-use crate::files::{Disk, Failure, FileKind, binary, name, names, parent, release};
+use crate::files::{Disk, Failure, FileKind, LoadErrorKind, binary, name, names, parent, release};
 use crate::locations::{Environment, Step, dynamic_loader};
 
 type Result<T> = std::result::Result<T, Failure>;
 
-/// A file, and the files that it runs with.
+/// A file with its resolved dependencies.
 pub struct Resolved {
     pub file: PathBuf,
-    /// They are opened before the file.
+    /// The dependencies that the file is linked to. They are opened before it.
     pub linked: Vec<Resolved>,
     pub opened_by_name: Vec<Resolved>,
     pub is_required: bool,
@@ -34,12 +34,12 @@ impl Resolved {
         }
     }
 
-    /// Directly, or through other libraries.
+    /// Whether the file is linked to a matching library, directly or through others.
     fn is_linked_to(&self, is_it: &dyn Fn(&Resolved) -> bool) -> bool {
         self.linked.iter().any(|it| is_it(it) || it.is_linked_to(is_it))
     }
 
-    /// Its dependencies and theirs.
+    /// Returns the direct and indirect dependencies.
     pub fn dependencies(&self) -> Vec<&Resolved> {
         let direct = self.linked.iter().chain(&self.opened_by_name);
         direct.flat_map(|it| it.dependencies().into_iter().chain([it])).collect()
@@ -48,12 +48,13 @@ impl Resolved {
 
 pub struct Resolver<'a> {
     pub(super) environment: &'a Environment<'a>,
-    /// Of the toolkit's libraries.
+    /// The ranking of the toolkit's libraries, among which dependencies are chosen.
     pub(super) ranking: Ranking<'a>,
 }
 
 impl Resolver<'_> {
-    /// `unused` are the stems of the sub-libraries that the caller's calls will not lead to.
+    /// Resolves the dependencies of `user`. `unused` are the stems of sub-libraries that the caller
+    /// will not need, whose dependencies are left out.
     pub fn resolve(&self, user: &Candidate, unused: &[&str]) -> Result<Resolved> {
         let mut resolved = Resolved::alone(&user.file);
         for needed in needs_of(user, unused) {
@@ -73,7 +74,8 @@ impl Resolver<'_> {
         Ok(resolved)
     }
 
-    /// False if this release is not linked to `library`, or already gets it through another.
+    /// Returns false if this release is not linked to `library`, or already gets it through another
+    /// dependency.
     fn is_yet_to_resolve(&self, user: &Resolved, needed: &Dependency, library: &Entry) -> bool {
         let layout = self.environment.layout(FileKind::Shared);
         let is_library =
@@ -83,7 +85,7 @@ impl Resolver<'_> {
                 || release::linked_name(layout, &user.file, library).is_some())
     }
 
-    /// Why a library that `user` requires cannot be had, if one cannot.
+    /// Returns the error for the first required library of `user` that has no suitable copy.
     pub(super) fn missing_library_of(&self, user: &Candidate) -> Option<Failure> {
         let mut required = needs_of(user, &[]).filter(|it| it.is_required);
         required.find_map(|it| self.choose(user, it, it.library()?).err())
@@ -98,7 +100,7 @@ impl Resolver<'_> {
         let Some(chosen) = self.choose(user, needed, library)? else { return Ok(None) };
         let (&Dependency { stem, is_required, .. }, soname) = (needed, [chosen.soname.clone()]);
         let needs_opening = chosen.presence == Presence::OnDisk
-            && !dynamic_loader::surely_finds(
+            && !dynamic_loader::always_resolves_to(
                 self.environment,
                 stem,
                 &soname,
@@ -108,8 +110,8 @@ impl Resolver<'_> {
         Ok(Some(Resolved { is_required, needs_opening, ..self.resolve(&chosen, &[])? }))
     }
 
-    /// The best copy of `library` that will do. `None` if the CUDA of `user` is not known, or has no
-    /// such library.
+    /// Returns the best copy of `library` that `user` can work with. Returns `None` if the CUDA
+    /// version of `user` is not known, or has no such library.
     fn choose(
         &self,
         user: &Candidate,
@@ -140,7 +142,7 @@ impl Resolver<'_> {
         best.map(Some).ok_or_else(|| unmet(disk, user, library, major, closest()))
     }
 
-    /// The last resort: the install of `user`, and the wheels beside its own.
+    /// As a last resort, looks in the install of `user` and in the wheels beside it.
     fn beside(
         &self,
         user: &Candidate,
@@ -178,10 +180,10 @@ impl Resolver<'_> {
             })
         };
         match &mut resolved {
-            // The crate's loader opens it when a function needs it.
+            // `loader::shim` opens it when a function needs it.
             Some(it) if needed.reach == Reach::BehindShim => it.needs_opening = false,
             Some(it) => {
-                it.needs_opening = !dynamic_loader::surely_finds(
+                it.needs_opening = !dynamic_loader::always_resolves_to(
                     environment,
                     needed.stem,
                     &names,
@@ -199,7 +201,11 @@ impl Resolver<'_> {
                 {
                     let reason =
                         format!("it would open {file:?}, which is damaged or of another install");
-                    return Err(Failure::broken(&user.file, &reason));
+                    let failure = Failure::damaged(&user.file, &reason);
+                    return Err(failure.help(&format!(
+                        "or keep {:?} off the dynamic loader's path",
+                        parent(&file)
+                    )));
                 }
             }
         }
@@ -207,7 +213,7 @@ impl Resolver<'_> {
     }
 }
 
-/// Says that `user` lacks `library`, and why the `closest` copy of that will not do.
+/// Returns the error for a `user` that lacks `library`. `closest` is the best copy that will not do.
 #[cold]
 fn unmet(
     disk: &Disk,
@@ -216,26 +222,31 @@ fn unmet(
     major: u32,
     closest: Option<&Candidate>,
 ) -> Failure {
-    let problem = closest.map_or("none is installed".into(), |copy| {
-        let is_loaded =
-            if copy.presence == Presence::OnDisk { "" } else { " is in the process, and" };
-        let defect = match copy.missing_import(disk, user) {
-            Some(symbol) if copy.release.is_compatible_with(Some(major)) => {
-                format!("too old to have {symbol}")
-            }
-            _ => "of another CUDA release".into(),
-        };
-        format!("{:?}{is_loaded} is {defect}", copy.file)
-    });
     let (title, wheel) = (library.title, library.wheel.unwrap_or_default());
-    let reason = format!(
-        "it needs the {title} of CUDA {major}, and {problem}; \
-         run `pip install --upgrade 'cuda-toolkit[{wheel}]=={major}.*'`"
-    );
-    Failure::broken(&user.file, &reason)
+    let cause = |problem: &str| {
+        let cause = format!("{:?} needs the {title} of CUDA {major}, {problem}", user.file);
+        Failure::new(LoadErrorKind::WouldNotLoad, cause)
+    };
+    let failure = match closest {
+        None => cause("which is not installed"),
+        Some(copy) => match copy.missing_import(disk, user) {
+            Some(symbol) if copy.release.is_compatible_with(Some(major)) => {
+                cause(&format!("and {:?} is too old: it lacks {symbol}", copy.file))
+            }
+            _ => cause(&format!("and {:?} is of another CUDA release", copy.file)),
+        },
+    };
+    let failure =
+        failure.help(&format!("run `pip install --upgrade 'cuda-toolkit[{wheel}]=={major}.*'`"));
+    match closest.is_some_and(|copy| copy.presence != Presence::OnDisk) {
+        true => failure.note(&format!(
+            "that copy of {title} is already in the process, so the dynamic loader will take no other"
+        )),
+        false => failure,
+    }
 }
 
-/// The dependencies that this copy may use while the program runs.
+/// Returns the dependencies that this copy may use while the program runs.
 fn needs_of(user: &Candidate, unused: &[&str]) -> impl Iterator<Item = &'static Dependency> {
     let is_used = |stem: &&str| !unused.contains(stem) && user.sub_library(stem).is_some();
     user.dependencies().filter(move |it| {

@@ -1,4 +1,4 @@
-//! Asks this machine's driver what will run. Nothing here calls `cuInit`, after which a child
+//! Asks this machine's driver which CUDA releases can run. Nothing here calls `cuInit`, after which a child
 //! of `fork` could not use the GPU.
 
 use std::ffi::{c_int, c_uint, c_void};
@@ -26,7 +26,7 @@ pub struct Gpus {
     pub newest: [u32; 2],
 }
 
-/// The newest CUDA that a driver supports. It answers before `cuInit`.
+/// Returns the newest CUDA version that a driver supports. The query works before `cuInit`.
 pub fn driver_version(driver: &Library) -> Option<Version> {
     type GetVersion = unsafe extern "system" fn(*mut c_int) -> c_int;
     let (address, mut version) = (address(driver, "cuDriverGetVersion")?, 0);
@@ -35,7 +35,7 @@ pub fn driver_version(driver: &Library) -> Option<Version> {
     (status == 0 && version > 0).then_some(release::decode(version as u32))
 }
 
-/// It takes some 20 ms.
+/// Asks NVML for the GPUs' compute capabilities, which takes about 20 ms.
 pub fn gpus(nvml: &Library) -> Option<Gpus> {
     type Switch = unsafe extern "C" fn() -> c_int;
     type GetDevice = unsafe extern "C" fn(c_uint, *mut *mut c_void) -> c_int;

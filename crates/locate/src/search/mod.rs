@@ -1,10 +1,13 @@
-//! One search, from its search locations to the library that is opened or the report of what was
-//! tried.
+//! Runs a search: it collects the candidates, ranks them, and opens the best or reports why none
+//! can be used.
 
+mod advice;
 mod dependencies;
+mod errors;
 mod hardware;
 mod open;
 mod report;
+pub mod trace;
 
 use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
@@ -20,7 +23,7 @@ use crate::locations::{Environment, Location, Step, Trust, memory, steps};
 pub use dependencies::{Resolved, Resolver};
 pub use hardware::driver_version;
 use hardware::{Gpus, NVML};
-pub use open::{Opened, address, open_file, open_loaded};
+pub use open::{Opened, address, open_file, open_loaded, trace_line};
 use report::Report;
 
 type Result<T> = std::result::Result<T, Failure>;
@@ -28,14 +31,15 @@ type Result<T> = std::result::Result<T, Failure>;
 /// All candidates for the libraries of one provider, and for their dependencies.
 pub struct Search<'a> {
     survey: Survey<'a>,
-    /// For an add-on. These decide the CUDA major version in use, and have its dependencies.
+    /// In a search for an add-on, the toolkit's libraries. They decide the CUDA major version in
+    /// use, and include the add-on's dependencies.
     toolkit: Option<Survey<'a>>,
     hardware: Hardware,
 }
 
 impl<'a> Search<'a> {
     /// `needed` are the libraries that the caller will ask for, all of one provider. Fails only for
-    /// a temporary error, under which it might have missed the best file.
+    /// a temporary error, which might have hidden the best file.
     pub fn new(
         environment: &'a Environment,
         kind: FileKind,
@@ -84,23 +88,26 @@ impl<'a> Search<'a> {
         self.ranking(self.toolkit(), self.hardware).major
     }
 
-    /// An add-on has its own runtime inside, so another CUDA major version only ranks it lower. So
-    /// does a missing dependency of the functions that compute.
+    /// Lowers the rank of each copy of an add-on that is built for another CUDA major version, or
+    /// lacks a dependency. Neither rules it out: an add-on has its own runtime inside, and only its
+    /// computations need the dependencies.
     fn compare_with_toolkit(&mut self) {
         let major = self.cuda_major();
         let is_shared = self.survey.locations.layout.kind == FileKind::Shared;
         for index in 0..self.survey.candidates.len() {
             let candidate = &self.survey.candidates[index];
-            let lack = is_shared.then(|| self.resolver().missing_library_of(candidate)).flatten();
+            let missing =
+                is_shared.then(|| self.resolver().missing_library_of(candidate)).flatten();
             let it = &mut self.survey.candidates[index];
-            it.incomplete = it.incomplete.take().or(lack);
+            it.incomplete = it.incomplete.take().or(missing);
             it.defect = it
                 .defect
                 .max((!it.release.is_compatible_with(major)).then_some(Defect::OtherCudaMajor));
         }
     }
 
-    /// Drivers start threads and are not made to be unloaded, so it stays open.
+    /// Opens a library of the driver and leaves it open, since drivers start threads and are not
+    /// made to be unloaded.
     fn open_driver(&self, library: &'static Entry) -> Result<Option<ManuallyDrop<Library>>> {
         match Search::new(self.environment(), FileKind::Shared, &[library])?.open(library) {
             Err(failure) if failure.is_temporary => Err(failure),
@@ -133,7 +140,7 @@ impl<'a> Search<'a> {
     fn ranking<'b>(&self, survey: &'b Survey, hardware: Hardware) -> Ranking<'b> {
         let Survey { candidates, locations, .. } = survey;
         let is_toolkit = locations.provider() == Provider::Toolkit;
-        let settled = memory::settled_major().filter(|_| is_toolkit);
+        let settled = memory::process_major().filter(|_| is_toolkit);
         let mut ranking = Ranking::new(candidates, &locations.list, hardware, settled);
         ranking.major.take_if(|_| !is_toolkit);
         ranking
@@ -146,7 +153,7 @@ impl<'a> Search<'a> {
 
     fn best(&self, library: &Entry) -> Option<&Candidate> {
         let locations = &self.survey.locations;
-        // Archives share one runtime.
+        // Static archives share one CUDA runtime, so they must be of one major version.
         self.ranking(&self.survey, self.hardware).best(library).filter(|best| {
             locations.layout.kind != FileKind::Static
                 || best.release.is_compatible_with(self.cuda_major())
@@ -159,8 +166,9 @@ impl<'a> Search<'a> {
         Ok((best, &self.survey.locations.list[best.location]))
     }
 
-    pub fn trace(&self, library: &Entry) -> String {
-        self.report(library).trace()
+    /// Returns the lines of the trace for a library that this search has opened.
+    pub fn trace(&self, opened: &Opened) -> Vec<String> {
+        self.report(opened.candidate.library).trace(&opened.dependency_trace)
     }
 
     /// Fails if no GPU here can run the best file, unless the user named its major version.
@@ -188,7 +196,7 @@ impl<'a> Search<'a> {
                 Ok(opened) => {
                     let ranking = self.ranking(&self.survey, self.hardware);
                     if let (Some(major), None) = (ranking.major, ranking.hardware.obstacle(best)) {
-                        memory::settle_major(major);
+                        memory::set_process_major(major);
                     }
                     return Ok(opened);
                 }
@@ -201,7 +209,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Opens a file with its dependencies. Those of a shim wait for the functions that need them.
+    /// Opens a file with its dependencies. A shim's are opened later, when a function needs them.
     pub fn open_candidate(&self, candidate: &Candidate) -> Result<Opened> {
         match candidate.library.is_a_shim() {
             true => open::open_shim(candidate),
@@ -209,12 +217,20 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Opens what a library that is open would not find by name. `unused` is as for the resolver.
-    pub fn open_named_dependencies(&self, user: &Candidate, unused: &[&str]) -> Result<()> {
-        open::open_named_dependencies(&self.choose_dependencies(user, unused)?)
+    /// Opens the dependencies that `user`, which is open, would not find when it opens them by
+    /// name. Returns lines for the trace. `unused` is as for [`Resolver::resolve`].
+    pub fn open_named_dependencies(
+        &self,
+        user: &Candidate,
+        unused: &[&str],
+    ) -> Result<Vec<String>> {
+        let mut trace = Vec::new();
+        open::open_named_dependencies(&self.choose_dependencies(user, unused)?, &mut trace)?;
+        Ok(trace)
     }
 
-    /// Later searches will not take these files for the user's choice.
+    /// Resolves the dependencies of `user`, and records that a search chose them, so that a later
+    /// search does not take them for the user's choice.
     fn choose_dependencies(&self, user: &Candidate, unused: &[&str]) -> Result<Resolved> {
         let (resolved, environment) = (self.resolver().resolve(user, unused), self.environment());
         let resolved = environment.disk.take_errors().and(resolved)?;
@@ -226,16 +242,17 @@ impl<'a> Search<'a> {
         Ok(resolved)
     }
 
-    /// Lets the dynamic loader look where only it knows to, as on musl and Android. It would take a
-    /// refused file, know nothing of a sysroot, and on Apple's systems try the current directory.
+    /// Lets the dynamic loader search the locations that only it knows, as on musl and Android. It is
+    /// not asked where it could take a refused file, ignore a sysroot, or try the current directory,
+    /// as it does on Apple's systems.
     pub fn ask_dynamic_loader(&self, library: &Entry) -> Option<Library> {
         let (environment, layout) = (self.environment(), self.survey.locations.layout);
         let variables = [names::variable(library, layout.kind), "GPU_COMPUTE_SYS_SYSROOT"];
-        let is_unfit = variables.iter().any(|variable| environment.path(variable).is_some())
+        let must_not_ask = variables.iter().any(|variable| environment.path(variable).is_some())
             || layout.target.os == Os::Apple
             || library.is_a_shim()
             || self.survey.refused.iter().any(|it| it.0 == library);
         let names = names::supported(library, layout.kind, layout.target.os);
-        names.iter().filter(|_| !is_unfit).find_map(|name| open::by_name(name.as_ref()).ok())
+        names.iter().filter(|_| !must_not_ask).find_map(|name| open::by_name(name.as_ref()).ok())
     }
 }

@@ -33,7 +33,7 @@ fn assert_all_under(files: &BTreeSet<String>, dir: &Path) {
 
 #[test]
 fn cusparse_skips_an_older_nvjitlink_that_is_found_first() -> Result<()> {
-    let (own, older) = (cuda_12()?, wheels::some_of(Release("12.4.1"), &["nvjitlink"])?);
+    let (own, older) = (cuda_12()?, wheels::with_extras(Release("12.4.1"), &["nvjitlink"])?);
     let older_dir = older.library("nvJitLink")?.with_file_name("");
     let named = ("CUSPARSE_LIB_DIR", own.library("cusparse")?.with_file_name(""));
     for variables in [

@@ -215,7 +215,7 @@ fn the_newest_pytorch_and_a_downgrade_of_it() -> Result<()> {
             python.arg(wheels::toolkit(*release)?.root());
         }
         // PyTorch fails to import beside the libraries of this older release.
-        let older = wheels::some_of(
+        let older = wheels::with_extras(
             Release("12.4.1"),
             &["cublas", "cudart", "curand", "nvjitlink", "nvrtc"],
         )?;

@@ -35,7 +35,7 @@ fn check(driver: &Driver, expected: &Expected) -> Result<()> {
             Loader::OclIcd => {}
             // It keeps the functions of `cl_khr_icd` to itself.
             Loader::Khronos => {
-                refused.push("cl_khr_icd: the loader and the driver give none");
+                refused.push("cl_khr_icd: neither the ICD loader nor the driver");
                 skipped.push("icd_table");
                 // It does not find the function of `cl_khr_subgroups` in this driver, and puts one
                 // that only gives an error in its place.

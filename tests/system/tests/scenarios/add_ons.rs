@@ -53,7 +53,9 @@ fn without_it_calls_give_a_status_and_the_error_names_the_package() {
     start(&machine).has("is not of a supported release (NCCL 2.18 to 2.x)");
     let used = nccl(&machine, "usr/lib", "2.18.1+cuda12.1");
     start(&machine).has("(ncclSuccess, ncclInvalidUsage)").has(&used);
-    start(machine.point("NCCL_LIB_DIR", "usr")).has("Misconfigured").has("Correct NCCL_LIB_DIR");
+    start(machine.point("NCCL_LIB_DIR", "usr"))
+        .has("Misconfigured")
+        .has("help: set NCCL_LIB_DIR to");
 }
 
 #[test]
@@ -61,7 +63,9 @@ fn another_library_under_its_name_is_refused() {
     let machine = Machine::new("add-on-impostor");
     let zlib = machine.library("libz.so.1", "void inflate() {}", &[]);
     machine.file("usr/lib/libnccl.so.2", fs::read(zlib).unwrap());
-    start(&machine).has("is some other library: it has no ncclGetVersion").lacks("uses ~/usr");
+    start(&machine)
+        .has("is some other library: it does not export ncclGetVersion")
+        .lacks("uses ~/usr");
 }
 
 #[test]
@@ -100,14 +104,17 @@ fn it_follows_the_major_in_use_and_has_no_say_in_it() {
     let for_12 = nccl(&machine, &format!("{WHEELS}/nccl/lib"), "2.32.7+cuda12.9");
     let for_13 = nccl(&machine, "usr/lib", "2.27.7+cuda13.0");
     machine.point("VIRTUAL_ENV", "venv").set("GPU_COMPUTE_SYS_TRACE", "1");
-    start(&machine).has(&for_13).has("libcudart.so.13\n").has("it is for another CUDA major");
+    start(&machine)
+        .has(&for_13)
+        .has("libcudart.so.13\n")
+        .has("built for CUDA 12, and CUDA 13 is in use");
     start(machine.point("CUDA_PATH", "twelve")).has(&for_12).has("uses ~/twelve/");
 
     // What the user named is taken as it is, for each of the two.
     start(machine.point("NCCL_HOME", "usr"))
         .has(&for_13)
         .has("uses ~/twelve/")
-        .has("majors are mixed");
+        .has("warning: it is built for CUDA 12, and CUDA 13 is in use");
     machine.set("NCCL_HOME", "").point("LD_PRELOAD", "usr/lib/libnccl.so.2");
     start(&machine).has(&for_13).has("uses ~/twelve/");
 }
@@ -119,7 +126,7 @@ fn one_that_is_old_or_cannot_run_gives_way() {
     nccl(&machine, "conda/lib", "2.32.7+cuda13.0");
     start(machine.point("CONDA_PREFIX", "conda"))
         .has("DriverTooOld")
-        .has("a build of it for CUDA 12");
+        .has("pip install nvidia-nccl-cu12");
     let old = nccl(&machine, "usr/local/lib", "2.17.1+cuda12.1");
     start(&machine).has(&old);
     let sound = nccl(&machine, "usr/lib", "2.18.1+cuda12.1");
@@ -159,7 +166,7 @@ fn a_build_links_it_in_each_mode_and_tells_dependents() {
     let built_for =
         |cuda: &str| [archive(&[]), format!("version 2.28.9+cuda{cuda}\0").into()].concat();
     machine.file("source/build/lib/libnccl_static.a", built_for("12.9"));
-    machine.build().unwrap_err().has("archives share one runtime");
+    machine.build().unwrap_err().has("static archives share one CUDA runtime");
     machine.file("source/build/lib/libnccl_static.a", built_for("13.0"));
     let directives = machine.build().unwrap().0;
     let place = |name| directives.find(&format!("verbatim={name}")).unwrap();

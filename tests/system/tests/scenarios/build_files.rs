@@ -50,7 +50,36 @@ fn the_builds_file_comes_after_all_that_is_named_and_before_the_usual_places() {
         install(&machine, &format!("{root}/lib"), 1);
         start(machine.point(variable, format!("{root}{subdir}"))).has(&format!("~/{root}/lib/"));
     }
-    start(machine.point("CURAND_LIB_DIR", "wrong")).has("Correct CURAND_LIB_DIR");
+    start(machine.point("CURAND_LIB_DIR", "wrong")).has("help: set CURAND_LIB_DIR to");
+}
+
+#[test]
+fn the_error_names_the_builds_file_if_it_is_gone() {
+    let mut machine = Machine::new("deleted");
+    install(&machine, WHEELS, 1);
+    let program = build_on_wheels(&mut machine);
+    fs::remove_dir_all(machine.path("venv")).unwrap();
+    machine.start(&mut Command::new(&program)).has(&format!(
+        "the build found it at \"~/{WHEELS}/libcurand.so.10\", but that file no longer exists"
+    ));
+}
+
+#[test]
+fn the_trace_of_a_linked_library_names_a_variable_that_has_no_effect() {
+    let mut machine = Machine::new("linked-trace");
+    install(&machine, "usr/lib", 1);
+    install(&machine, "other/lib", 1);
+    let (project, _guard) =
+        project("wheels", &dependency(root(), "curand std"), &[("src/main.rs", MAIN)]);
+    let program = build_program(&mut cargo(&project, &machine, "build")).unwrap();
+    assert!(needs_curand(&program));
+    // The real dynamic loader knows nothing of the test sysroot.
+    machine.point("LD_LIBRARY_PATH", "usr/lib").point("CURAND_LIB_DIR", "other/lib");
+    machine
+        .set("GPU_COMPUTE_SYS_TRACE", "1")
+        .start(&mut Command::new(program))
+        .has(r#"using "~/usr/lib/libcurand.so.10", which the dynamic loader found"#)
+        .has("CURAND_LIB_DIR has no effect: the library was already in the process");
 }
 
 #[test]
@@ -63,7 +92,7 @@ fn the_builds_file_is_used_only_where_another_user_could_not_have_put_it() {
     let run = start(&machine, &machine.set_group_id(&program));
     // The search now sees this machine's real folders, which may have a cuRAND.
     if !run.0.starts_with('/') {
-        run.has("a privileged program does not use what its build found");
+        run.has("a privileged program does not use a path that its build recorded");
     }
     let give = |machine: &Machine, path: &str, user: u32| {
         let path = machine.path(path);
@@ -76,7 +105,7 @@ fn the_builds_file_is_used_only_where_another_user_could_not_have_put_it() {
         give(&machine, path, NOBODY);
         let run = start(&machine, &program);
         give(&machine, path, own);
-        run.has("belongs to another user than at the build");
+        run.has("has changed since the build");
     }
     // As on a cluster, where a colleague or an administrator installs it.
     give(&machine, WHEELS, NOBODY);

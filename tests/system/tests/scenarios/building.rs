@@ -66,7 +66,7 @@ fn a_corrected_variable_is_noticed_and_a_second_build_does_nothing() {
     let (project, _guard) =
         project("corrected", &dependency(root(), "curand std"), &[("src/main.rs", PRINT_VERSION)]);
     machine.point("CURAND_LIB_DIR", "wrong");
-    output(&project, &machine, "build", false).has("Correct CURAND_LIB_DIR");
+    output(&project, &machine, "build", false).has("help: set CURAND_LIB_DIR to");
     machine.point("CURAND_LIB_DIR", "right");
     output(&project, &machine, "run", true).has("CURAND_STATUS_SUCCESS 42");
     output(&project, &machine, "build", true).lacks("Compiling");

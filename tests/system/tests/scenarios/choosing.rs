@@ -44,7 +44,9 @@ fn load_fails_if_no_gpu_can_run_the_only_release() {
     machine.gpu(13000, [6, 1]);
     for steps in ["kind:cublas load:cublas", "create kind:cublas load:cublas"] {
         let run = machine.run(steps);
-        run.has("Some(DriverTooOld)").has("compute capability 6.1").has("install CUDA 12");
+        run.has("Some(DriverTooOld)")
+            .has("compute capability 6.1")
+            .has("set CUDA_PATH to a CUDA 12 toolkit");
     }
     machine.set("NEWER_GPU", "1").run("kind:cublas").has("cublas None");
 }
@@ -55,7 +57,9 @@ fn when_nothing_can_run_the_error_names_both_versions_and_the_fix() {
     machine.gpu(11080, [8, 0]);
     let reason = "CUDA 13 cannot run on this driver, which supports CUDA 11.8";
     let run = machine.run("load:cublas kind:cublas");
-    run.has(reason).has("update NVIDIA's driver or install CUDA 11").has("Some(DriverTooOld)");
+    run.has(reason)
+        .has("CUDA 11 toolkit\n  help: or update NVIDIA's driver")
+        .has("Some(DriverTooOld)");
     machine.build().unwrap().has(&format!("warning={reason}")).exports("CUBLAS_LINK", "shared");
 }
 
@@ -228,9 +232,7 @@ fn the_trace_gives_each_choice_and_its_reason() {
         |machine: &Machine| machine.start(Command::new(&PROBES[1].0).args(["status", "platforms"]));
     run(&machine).lacks("gpu-compute-sys:");
     run(machine.set("GPU_COMPUTE_SYS_TRACE", "1"))
-        .has(r#"gpu-compute-sys: cuRAND: "~/usr/local/cuda-12.9/lib64/libcurand.so.10" (a default directory)"#)
-        .has("CUDA_PATH: not set")
-        .has(r#"13.0/lib64/libcurand.so.10" gives way to one of the CUDA major in use; CUDA 13 cannot run on this driver, which supports CUDA 12.4"#)
-        .has(r#"a default directory: "~/usr/local/cuda-12.9/lib64/libcurand.so.10" is chosen"#)
-        .has("gpu-compute-sys: OpenCL: not loaded: found none of");
+        .has(r#"cuRAND: using "~/usr/local/cuda-12.9/lib64/libcurand.so.10", found in a default"#)
+        .has("CUDA 12 is in use; also, CUDA 13 cannot run on this driver, which supports CUDA 12.4")
+        .has("gpu-compute-sys: OpenCL: not loaded: it is not installed");
 }

@@ -212,7 +212,7 @@ fn without_the_graph_it_is_not_loaded() {
     cudnn(&machine, "own", 13, 1);
     let graph = file_of(&machine, "own", "graph");
     fs::write(&graph, &fs::read(&graph).unwrap()[..1000]).unwrap();
-    start(machine.point("CUDNN_PATH", "own"), "").has(NOT_LOADED).has("cut short");
+    start(machine.point("CUDNN_PATH", "own"), "").has(NOT_LOADED).has("it is truncated");
     fs::remove_file(graph).unwrap();
     start(&machine, "").has(NOT_LOADED).has("WouldNotLoad").has("lacks libcudnn_graph.so.9");
 }
@@ -303,7 +303,7 @@ fn it_gets_the_cublas_lt_of_its_own_major_version_and_the_program_keeps_its_own(
     start(&machine, "cnn compute rnn")
         .has("cnn 1\ncompute 3000\nrnn 3000\n")
         .has("cudnnBackendFinalize cannot be called")
-        .has("it needs the cuBLASLt of CUDA 12");
+        .has("needs the cuBLASLt of CUDA 12");
     // Only this file tells the search which CUDA it is for.
     fs::remove_file(file_of(&machine, &format!("{WHEELS}/cudnn"), "adv")).unwrap();
     start(&machine, "compute").has("compute 3000\n");

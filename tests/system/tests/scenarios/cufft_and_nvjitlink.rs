@@ -76,7 +76,9 @@ fn on_cuda_11_the_error_says_that_nvjitlink_does_not_exist() {
     let machine = Machine::new("nvjitlink-on-11");
     machine.toolkit("usr/local/cuda", 11080);
     let printed = run(&machine, "nvjitlink");
-    printed.has("create 6\nNotInstalled cannot load nvJitLink").has("not exist in CUDA 11");
+    printed
+        .has("create 6\nNotInstalled cannot load nvJitLink")
+        .has("CUDA 11 does not have this library");
 }
 
 #[test]

@@ -66,12 +66,13 @@ fn cusparse_gets_the_first_nvjitlink_that_is_new_enough_or_says_what_to_install(
     nvjitlink(&machine, "old/lib", 12, 4);
     machine.point("CUDA_PATH", "old").point("LD_LIBRARY_PATH", "old/lib");
     run(&machine, "cusparse")
-        .has("~/old/lib/libnvJitLink.so.12\" is too old to have __nvJitLinkCreate_12_9")
+        .has("~/old/lib/libnvJitLink.so.12\" is too old: it lacks __nvJitLinkCreate_12_9")
         .has("'cuda-toolkit[nvjitlink]==12.*'");
     nvjitlink(&machine, "usr/local/cuda/lib64", 12, 9);
     run(&machine, "cusparse").has("uses ~/usr/lib").has("mapped ~/usr/local/cuda").lacks("~/old");
     run(machine.point("LD_PRELOAD", "old/lib/libnvJitLink.so.12"), "cusparse")
-        .has("~/old/lib/libnvJitLink.so.12\" is in the process, and is too old");
+        .has("~/old/lib/libnvJitLink.so.12\" is too old")
+        .has("that copy of nvJitLink is already in the process");
 }
 
 #[test]

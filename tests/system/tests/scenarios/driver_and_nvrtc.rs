@@ -65,11 +65,11 @@ fn both_are_found_with_the_builtins_and_fit_each_other() {
     nvrtc(&machine, "own", 12);
     machine.file("own/libnvrtc-builtins.so.12.4", "\x7FELF");
     start(machine.point("NVRTC_LIB_DIR", "own"))
-        .has("libnvrtc-builtins.so.12.4\" cannot be used: it is cut short");
+        .has("libnvrtc-builtins.so.12.4\" cannot be used: it is truncated");
 
     // Without its builtins it would load, and compile nothing.
     fs::remove_file(machine.path("own/libnvrtc-builtins.so.12.4")).unwrap();
-    start(&machine).has("its install lacks nvrtc-builtins");
+    start(&machine).has("its install lacks").has("nvrtc-builtins");
     machine.set("NVRTC_LIB_DIR", "").set("VIRTUAL_ENV", "").point("LD_LIBRARY_PATH", "own");
     start(&machine).has("INTERNAL_ERROR");
     nvrtc(&machine, "opt/cuda/lib64", 12);

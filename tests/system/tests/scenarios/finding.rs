@@ -112,7 +112,7 @@ fn cuda_home_is_honoured_alone_ignored_when_empty_and_warned_of_when_it_disagree
     machine.link("alias", "home");
     machine.point("CUDA_PATH", "alias").build().unwrap().lacks("cargo::warning");
     let build = machine.point("CUDA_PATH", "path").build().unwrap();
-    build.has(r#"warning=CUDA_PATH ("~/path") and CUDA_HOME ("~/home") disagree"#);
+    build.has(r#"warning=CUDA_PATH ("~/path") and CUDA_HOME ("~/home") name different installs"#);
 }
 
 #[test]
@@ -230,17 +230,17 @@ fn a_wrong_folder_variable_is_an_error_although_a_toolkit_is_installed() {
     let mut machine = Machine::new("wrong-variable");
     machine.toolkit("usr/local/cuda", 12000);
     for (value, reason) in [
-        (machine.path("missing"), "that folder cannot be read"),
-        (machine.path("out"), "that folder has none of"),
-        ("usr/local/cuda/lib64".into(), "it must be an absolute path"),
+        (machine.path("missing"), "which cannot be read"),
+        (machine.path("out"), "which does not contain"),
+        ("usr/local/cuda/lib64".into(), "which is not an absolute path"),
     ] {
         machine.set("CURAND_LIB_DIR", value);
         for text in [machine.build().unwrap_err(), machine.run("load:curand")] {
-            text.has(reason).has("Correct CURAND_LIB_DIR or unset it");
+            text.has(reason).has("help: set CURAND_LIB_DIR to");
         }
     }
     machine.set("CURAND_LIB_DIR", "").point("CURAND_INCLUDE_DIR", "out");
-    machine.build().unwrap_err().has("Correct CURAND_INCLUDE_DIR");
+    machine.build().unwrap_err().has("help: set CURAND_INCLUDE_DIR to");
 }
 
 #[test]
@@ -250,21 +250,18 @@ fn our_own_variables_do_not_lead_to_the_current_directory() {
         machine.cuda_libraries(dir, 12);
     }
     machine.set("LIBRARY_PATH", ":.:lib").set("CUDA_PATH", "cuda").set("CONDA_PREFIX", ".");
-    machine.run("load:curand").has("cannot load cuRAND: found none of");
+    machine.run("load:curand").has("cannot load cuRAND: it is not installed");
 }
 
 #[test]
-fn an_error_lists_what_was_sought_where_and_the_fix() {
+fn with_the_trace_on_an_error_lists_the_directories_that_were_searched() {
     let mut machine = Machine::new("nothing");
     machine.file("usr/local/cuda-12.1/README", "");
-    machine.point("CUDA_HOME", "typo").set("GPU_COMPUTE_SYS_LINK", "shared");
+    machine.set("GPU_COMPUTE_SYS_LINK", "shared").set("GPU_COMPUTE_SYS_TRACE", "1");
     for text in [machine.build().unwrap_err(), machine.run("load:cublas")] {
-        text.has(r#"["libcublas.so.13", "libcublas.so.12", "libcublas.so.11"]"#)
-            .has("CUDA_PATH: not set")
-            .has(r#"CUDA_HOME: "~/typo" is not the absolute path of a folder"#)
-            .has(r#"a default directory: not in "~/usr/local/cuda-12.1""#)
-            .has(r#"a default directory: not in "~/usr""#)
-            .has("pip install");
+        text.has(r#"note: searched "~/usr/local/cuda-12.1" (a default directory)"#)
+            .has(r#"note: searched "~/usr" (a default directory)"#)
+            .lacks("set GPU_COMPUTE_SYS_TRACE");
     }
 }
 
@@ -279,7 +276,7 @@ fn a_missing_archive_is_an_early_error_that_names_it() {
     }
     machine.build().unwrap().has("static:-bundle,+verbatim=libcublas_static.a\n");
     machine.file("usr/local/cuda/lib64/libcurand_static.a", "cut short");
-    machine.build().unwrap_err().has("libcurand_static.a\" is not a readable library");
+    machine.build().unwrap_err().has("libcurand_static.a\" cannot be used: it is truncated");
 }
 
 #[test]
@@ -299,5 +296,5 @@ fn a_variable_prints_what_the_build_chose() {
 fn a_misspelled_choice_lists_the_right_ones() {
     let error =
         Machine::new("misspelled").set("GPU_COMPUTE_SYS_LINK", "dynamic").build().unwrap_err();
-    error.has(r#"is "dynamic", but must be one of: auto, shared, static, runtime"#);
+    error.has(r#"has the unknown value "dynamic""#).has("one of auto, shared, static, runtime");
 }

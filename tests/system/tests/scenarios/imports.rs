@@ -5,7 +5,7 @@ use std::fs;
 
 use testkit::process::{files_under, root};
 
-const LAYERS: [&str; 6] = ["routes", "catalog", "files", "places", "choice", "search"];
+const LAYERS: [&str; 6] = ["routes", "catalog", "files", "locations", "choice", "search"];
 
 /// The names that follow `start` in the code, and those in braces after it.
 fn names_after<'a>(code: &'a str, start: &'a str) -> impl Iterator<Item = &'a str> {

@@ -79,7 +79,10 @@ fn a_static_runtime_is_described_and_cannot_be_replaced() {
     let program = build_program(&mut cargo(&project, &machine, "build")).unwrap();
     machine.point("OTHER", "other/libcudart.so.13").set("GPU_COMPUTE_SYS_TRACE", "1");
     let printed = machine.start(&mut Command::new(program));
-    printed.has("(linked statically into it)").has("11 11.8.0 [true, false]").has("cannot replace");
+    printed
+        .has("the copy that is linked statically into")
+        .has("11 11.8.0 [true, false]")
+        .has("cannot replace");
 }
 
 /// The table of weak references then shares an object file with the program's own reference.

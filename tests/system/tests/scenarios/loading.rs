@@ -7,7 +7,7 @@ const RETURNS_9999: &str = "int curandGetVersion(int *version) { return 9999; }"
 #[test]
 fn without_libraries_each_call_returns_its_librarys_failure() {
     let machine = Machine::new("no-library");
-    machine.run("load:cublas").has("cannot load cuBLAS: found none of");
+    machine.run("load:cublas").has("cannot load cuBLAS: it is not installed");
     assert_eq!(
         machine.run("failures").0,
         "CURAND_STATUS_INITIALIZATION_FAILED\nCUBLAS_STATUS_NOT_INITIALIZED\n\
@@ -67,7 +67,10 @@ fn load_from_picks_the_file_and_refuses_others() {
         "load_from:own/absent.so load_from:own/text.so load_from:own/other.so \
          load_from:own/random.so status load_from:usr/lib/libcurand.so.10",
     );
-    output.has("No such file").has("it is not a shared library").has("it has no curandGetVersion");
+    output
+        .has("No such file")
+        .has("it is not a shared library")
+        .has("it does not export curandGetVersion");
     output.has("curand ~/own/random.so\n9999,").has("which is in use");
 }
 

@@ -19,6 +19,7 @@ mod linked_runtime;
 mod loader_path;
 mod loading;
 mod machine;
+mod messages;
 mod odd_input;
 mod old_drivers;
 mod plugins;

@@ -89,10 +89,10 @@ fn a_set_group_id_program_trusts_no_variable() {
         machine.start(Command::new(&PROBES[1].0).arg("load:cublas")).has("cublas ~/");
         let run =
             machine.start(Command::new(machine.set_group_id(&PROBES[1].0)).arg("load:cublas"));
-        run.lacks("~").lacks("gpu-compute-sys:").lacks("not set");
+        run.lacks("~").lacks("gpu-compute-sys:").lacks("no effect");
         // The search now sees this machine's real folders, which may have a cuBLAS.
         if !run.0.starts_with("cublas /") {
-            run.has("CUDA_PATH: ignored").has("Variables are ignored").has("file capabilities");
+            run.has("environment variables are ignored").has("file capabilities");
         }
     }
 }

@@ -31,7 +31,8 @@ fn a_lone_runtime_of_another_major_is_used_beside_the_installed_libraries() {
                 .has("cublas ~/usr/local/cuda/")
                 .has("curand ~/usr/local/cuda/");
         }
-        trace(&machine, "load:cublas").has("beside a library of CUDA 12: majors are mixed");
+        trace(&machine, "load:cublas")
+            .has("warning: it is built for CUDA 13, and CUDA 12 is in use");
         machine.build().unwrap().has("=libcublas.so.13\n");
 
         machine.toolkit("opt/cuda", 12000);
@@ -56,7 +57,7 @@ fn archives_must_have_one_major() {
     }
     machine.set("GPU_COMPUTE_SYS_LINK", "static").build().unwrap();
     let error = machine.point("CUDA_PATH", "named").build().unwrap_err();
-    error.has("is not of the others' CUDA major, and archives share one runtime");
+    error.has("is built for CUDA 13, and CUDA 12 is in use");
 }
 
 #[test]
@@ -64,7 +65,7 @@ fn cuda_11_7_wins_if_it_is_named_and_otherwise_comes_last() {
     let mut machine = Machine::new("eleven-seven");
     machine.toolkit("usr/local/cuda", 11070);
     assert_toolkit(&machine, "usr/local/cuda", 11);
-    trace(&machine, "load:cublas").has("is chosen; it is older than the checked CUDA 11.8");
+    trace(&machine, "load:cublas").has("warning: it is older than the supported CUDA 11.8");
     machine.toolkit("opt/cuda", 13000);
     assert_toolkit(&machine, "opt/cuda", 13);
     assert_toolkit(machine.point("CUDA_PATH", "usr/local/cuda"), "usr/local/cuda", 11);
@@ -102,7 +103,7 @@ fn calls_reach_a_library_that_the_driver_cannot_run() {
         "curand None\ncublas Some(DriverTooOld)\ncudart Some(DriverTooOld)\n\
          cudaErrorInsufficientDriver\ncudart Some(DriverTooOld)\n"
     );
-    trace(&machine, "load:curand").has("is chosen; CUDA 13 cannot run on this driver");
+    trace(&machine, "load:curand").has("warning: CUDA 13 cannot run on this driver");
 
     // After such a `load()`, a program can still name a release that runs.
     machine.toolkit("later", 12000);

@@ -216,6 +216,6 @@ fn a_static_c_library_gives_an_error_that_says_why() {
     let run = format!("run --target {HOST}");
     output(&project, machine.set("RUSTFLAGS", "-C target-feature=+crt-static"), &run, true)
         .has(": a program with a statically linked C library")
-        .has("INITIALIZATION_FAILED cannot load cuRAND: this program has a statically linked C library");
+        .has("INITIALIZATION_FAILED cannot load cuRAND: the program has a statically linked C library");
     output(&project, machine.set("GPU_COMPUTE_SYS_LINK", "shared"), &run, false).has("-crt-static");
 }

@@ -45,10 +45,10 @@ fn a_library_or_part_that_is_cut_short_is_an_error_that_names_it() {
         cut_short(&machine.path("own").join(name), kept);
         for variable in ["LD_LIBRARY_PATH", "CUBLAS_LIB_DIR"] {
             let run = machine.point(variable, "own").run("load:cublas kind:cublas create");
-            run.has(&format!("{name}\" cannot be used: it is cut short"));
+            run.has(&format!("{name}\" cannot be used: it is truncated"));
             run.has("Some(WouldNotLoad)").has("create 1\n");
         }
-        machine.run(&format!("load_from:own/{name}")).has("it is cut short");
+        machine.run(&format!("load_from:own/{name}")).has("it is truncated");
     }
 }
 

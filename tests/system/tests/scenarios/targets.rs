@@ -126,7 +126,7 @@ fn windows_has_no_static_cublas() {
     let error = machine.set("GPU_COMPUTE_SYS_LINK", "static").build_for(WINDOWS).unwrap_err();
     error
         .has("cannot link cuBLAS")
-        .has("no static form of it for Windows")
+        .has("no static archive of it for Windows")
         .lacks("libcublas-static");
 }
 

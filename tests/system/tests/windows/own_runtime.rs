@@ -66,7 +66,7 @@ fn one_of_cuda_12_is_used_or_load_says_why_not() -> Result<()> {
     for mode in ["auto", "shared"] {
         let printed = run(&install, mode, "--features=std", "cudart_static")?;
         assert!(printed.contains("cudaErrorSharedObjectInitFailed\n"), "{printed}");
-        assert!(printed.contains("Turn on the feature `dynamic-loading`"), "{printed}");
+        assert!(printed.contains("turn on the feature `dynamic-loading`"), "{printed}");
     }
     for mode in ["auto", "runtime"] {
         let printed = run(&install, mode, "--features=std", "cudart")?;

@@ -43,7 +43,7 @@ fn system32_goes_before_path_and_an_empty_entry_is_nothing() -> Result<()> {
         let printed = run.env("WINEPATH", path).current_dir(DRIVE.join("stray")).read()?;
         Ok(printed.lines().next().unwrap().to_lowercase())
     };
-    assert!(driver(r"C:\none;;C:\none")?.contains("found none of"));
+    assert!(driver(r"C:\none;;C:\none")?.contains("it is not installed"));
     assert_eq!(driver(r"C:\stray")?, r"c:\stray\nvcuda.dll");
     fs::copy(&stray, &system)?;
     let chosen = driver(r"C:\stray;;");

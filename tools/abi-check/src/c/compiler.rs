@@ -65,8 +65,9 @@ impl Unit<'_> {
             _ if *is_internal => "-D__CUDA_API_VERSION_INTERNAL",
             _ => "-DCHECK_CUDA",
         });
-        let switches = headers.family().base().add_on().into_iter().flat_map(|it| it.switches);
-        command.args(switches.map(|name| format!("-D{name}")));
+        let required_defines =
+            headers.family().base().add_on().into_iter().flat_map(|it| it.required_defines);
+        command.args(required_defines.map(|name| format!("-D{name}")));
         for include in headers.dirs.iter().chain([&dir.join("replaced")]) {
             command.arg("-I").arg(include);
         }

@@ -10,7 +10,7 @@ use locate::catalog::{DRIVER, Family};
 use super::compiler::{Compiler, Unit};
 use super::dwarf::{self, Globals};
 use super::headers::Headers;
-use super::scan::{Form, Prototype, Scan, is_word, scan};
+use super::scan::{Form, Prototype, Scan, is_32_bit_integer, scan};
 use crate::api::{Api, Kind, Shape, Signature, Type, Value};
 use crate::object_file::ObjectFile;
 
@@ -89,7 +89,7 @@ impl Declared {
         let mut sized: Vec<(&str, &str)> = Vec::new();
         // Source code cannot name a template instance or the built-in `va_list` by its DWARF name.
         for (keyword, name, ty) in
-            types.filter(|it| is_word(it.1) && !it.1.starts_with("__va_list"))
+            types.filter(|it| is_32_bit_integer(it.1) && !it.1.starts_with("__va_list"))
         {
             let is_opaque =
                 self.api.definition(ty).is_some_and(|it| matches!(it.shape, Shape::Opaque));

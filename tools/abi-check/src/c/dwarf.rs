@@ -149,7 +149,7 @@ impl<'a> Reader<'a> {
                     .rfold(element, |element, length| Type::Array(element.into(), *length))
             }
             tag if keyword(tag).is_some() => Type::Defined(self.define(offset)),
-            tag => Type::Foreign(tag.to_string()),
+            tag => Type::Unsupported(tag.to_string()),
         }
     }
 
@@ -182,7 +182,7 @@ impl<'a> Reader<'a> {
         let mut parameters: Vec<(String, Type)> =
             parameters.map(|it| (it.name.clone(), self.type_at(it.ty))).collect();
         let dots = self.children(entry, DW_TAG_unspecified_parameters);
-        parameters.extend(dots.map(|_| (String::new(), Type::Foreign("...".into()))));
+        parameters.extend(dots.map(|_| (String::new(), Type::Unsupported("...".into()))));
         Signature { parameters, result: self.type_at(entry.ty), convention: self.convention.into() }
     }
 
@@ -197,7 +197,7 @@ impl<'a> Reader<'a> {
         self.api.definitions.push(Definition::opaque(&entry.name, size.unwrap_or(0)));
         self.api.definitions[index].shape = match self.type_at(entry.ty) {
             _ if size.is_none() => Shape::Opaque,
-            Type::Integer(integer) => Shape::Enum { integer, is_closed: false },
+            Type::Integer(integer) => Shape::Enum { integer, is_rust_enum: false },
             _ => Shape::Record {
                 is_union: entry.tag == DW_TAG_union_type,
                 fields: self.children(entry, DW_TAG_member).map(|it| self.field(it)).collect(),
@@ -234,6 +234,6 @@ fn base_type(entry: &Entry) -> Type {
         DW_ATE_unsigned | DW_ATE_unsigned_char => {
             Type::Integer(Integer { bytes, is_signed: false, varies })
         }
-        _ => Type::Foreign(entry.name.clone()),
+        _ => Type::Unsupported(entry.name.clone()),
     }
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::compiler::Unit;
 use super::declared::Declared;
-use super::scan::{is_word, tokens};
+use super::scan::{is_32_bit_integer, tokens};
 use crate::api::{Api, Kind, Type, Value};
 use crate::object_file::number;
 
@@ -32,7 +32,8 @@ impl Declared {
         let expansions: Vec<String> = expand(unit, macros.keys())?;
         for (name, expansion) in macros.keys().zip(expansions) {
             if expansion.starts_with('"') {
-                let text = Kind::Constant(Type::Foreign("&CStr".into()), Value::Text(expansion));
+                let text =
+                    Kind::Constant(Type::Unsupported("&CStr".into()), Value::Text(expansion));
                 self.names.insert(name.clone(), text);
             } else if expansion == "__null" {
                 self.nulls.insert(name.clone());
@@ -44,7 +45,7 @@ impl Declared {
                 values.push(name);
             } else if expansion.starts_with('{') {
                 self.names.insert(name.clone(), Kind::Other);
-            } else if is_word(&expansion) {
+            } else if is_32_bit_integer(&expansion) {
                 self.renames.insert(name.clone(), expansion);
             } else if !expansion.is_empty() && !is_attribute(&expansion) {
                 writeln!(source, "extern const auto value_{name} = {name};")?;

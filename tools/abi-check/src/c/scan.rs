@@ -44,7 +44,7 @@ pub fn scan(text: &str, is_bound: impl Fn(&Path) -> bool) -> Scan {
             }
         } else if let Some(file) = file.filter(|_| !line.starts_with('#')) {
             for token in tokens(line) {
-                if is_word(token) && !scan.first_seen.contains_key(token) {
+                if is_32_bit_integer(token) && !scan.first_seen.contains_key(token) {
                     scan.first_seen.insert(token.into(), file.into());
                 }
                 code.push(token);
@@ -60,7 +60,7 @@ pub fn scan(text: &str, is_bound: impl Fn(&Path) -> bool) -> Scan {
     scan
 }
 
-pub fn is_word(text: &str) -> bool {
+pub fn is_32_bit_integer(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && text.chars().all(is_in_word)
 }
 

@@ -2,14 +2,14 @@
 
 use super::adapters::{Case, Outcome};
 use super::trace::{Bytes, Reached, Trace};
-use super::verdict::{Judge, arrives, the_only};
+use super::verdict::{CallChecker, check_bytes, single_call};
 use crate::api::{Field, Kind, Signature, Type, Value, is_same_name};
 use crate::compare::Verdict;
 use crate::object_file::number;
 use crate::rust::Item;
 
 pub fn check(
-    judge: &mut Judge,
+    judge: &mut CallChecker,
     item: &Item,
     signature: &Signature,
     case: &Case,
@@ -18,23 +18,24 @@ pub fn check(
     let (sources, expected) = match (&case.outcome, case.symbol(&item.name, judge.c)) {
         (Outcome::Calls(_, sources), Some(symbol)) => (sources, symbol),
         (Outcome::Calls(..), None) => return judge.is_missing(item, trace),
-        (Outcome::Refuses(status), _) => return judge.gives(trace, status),
+        (Outcome::ReturnsError(status), _) => return judge.check_status(trace, status),
     };
     let c = judge.c;
     let reached: &Reached = match &trace.reached[..] {
-        [first, queries @ ..] if !first.output.is_empty() => {
-            queries.iter().try_for_each(|query| cannot_fail(judge, query)).map(|()| first)?
-        }
-        _ => the_only(trace)?,
+        [first, queries @ ..] if !first.output.is_empty() => queries
+            .iter()
+            .try_for_each(|query| check_follow_up_query(judge, query))
+            .map(|()| first)?,
+        _ => single_call(trace)?,
     };
     let function = c.functions.get(&reached.symbol).filter(|_| expected == reached.symbol);
     let function = function.ok_or(format!("its adapter reaches {}", reached.symbol))?;
     let parameters: &[(String, Type)] = &function.signature.parameters;
     if sources.is_empty() {
         for ((c_name, _), taken) in parameters.iter().zip(&reached.arguments) {
-            let namesake = signature.parameters.iter().position(|it| is_same_name(&it.0, c_name));
-            match namesake {
-                Some(position) => arrives(c_name, &trace.arguments[position], taken)?,
+            let same_named = signature.parameters.iter().position(|it| is_same_name(&it.0, c_name));
+            match same_named {
+                Some(position) => check_bytes(c_name, &trace.arguments[position], taken)?,
                 None if c_name == "failIdx" => {}
                 None => return Err(format!("it has no parameter `{c_name}`")),
             }
@@ -49,7 +50,7 @@ pub fn check(
             continue;
         }
         if let Ok(constant) = source.parse::<i128>() {
-            arrives(c_name, &constant.to_le_bytes()[..taken.len()], taken)?;
+            check_bytes(c_name, &constant.to_le_bytes()[..taken.len()], taken)?;
             continue;
         }
         let (name, field) = source
@@ -65,23 +66,23 @@ pub fn check(
         } else if let Some(field) = ours.iter().find(|it| it.name == field) {
             judge.fit().types(&field.ty, pointee(c_type))?;
             let address = number(given, 8, false) as u64 + field.first_bit / 8;
-            arrives(c_name, &address.to_le_bytes(), taken)?;
+            check_bytes(c_name, &address.to_le_bytes(), taken)?;
             let is_passed = |it: &Field| sources.contains(&&*format!("{name}.{}", it.name));
             for other in ours.iter().filter(|it| !is_passed(it)) {
                 let size = judge.bindings.api.size(&other.ty) as usize;
-                arrives(&other.name, &vec![0; size], bytes_of(&trace.output, other, size))?;
+                check_bytes(&other.name, &vec![0; size], bytes_of(&trace.output, other, size))?;
             }
         } else {
             judge.fit().types(ty, c_type)?;
-            arrives(c_name, given, taken)?;
+            check_bytes(c_name, given, taken)?;
         }
     }
-    arrives("the result", &reached.result, trace.result.as_deref().unwrap_or_default())
+    check_bytes("the result", &reached.result, trace.result.as_deref().unwrap_or_default())
 }
 
 /// Checks a follow-up call by an adapter that fills a struct. The only one allowed is a query of a
 /// device attribute that the release has.
-fn cannot_fail(judge: &Judge, query: &Reached) -> Verdict {
+fn check_follow_up_query(judge: &CallChecker, query: &Reached) -> Verdict {
     let is_asked = |(name, kind): (&String, &Kind)| {
         let asked = Value::Integer(number(&query.arguments[1], 4, false));
         name.starts_with("cudaDevAttr")
@@ -111,7 +112,7 @@ fn bytes_of<'a>(whole: &'a [u8], field: &Field, size: usize) -> &'a [u8] {
 fn copied(
     ours: &[Field],
     theirs: &[Field],
-    judge: &mut Judge,
+    judge: &mut CallChecker,
     trace: &Trace,
     reached: &Reached,
 ) -> Verdict {
@@ -122,17 +123,17 @@ fn copied(
     }
     for field in ours {
         let size = judge.bindings.api.size(&field.ty) as usize;
-        let namesake = theirs.iter().find(|it| is_same_name(&field.name, &it.name));
-        let expected: Bytes = match namesake.filter(|it| !it.name.starts_with("reserved")) {
-            Some(namesake) => {
-                judge.fit().types(&field.ty, &namesake.ty)?;
-                bytes_of(&reached.output, namesake, size).to_vec()
+        let same_named = theirs.iter().find(|it| is_same_name(&field.name, &it.name));
+        let expected: Bytes = match same_named.filter(|it| !it.name.starts_with("reserved")) {
+            Some(same_named) => {
+                judge.fit().types(&field.ty, &same_named.ty)?;
+                bytes_of(&reached.output, same_named, size).to_vec()
             }
             None if field.name.starts_with("reserved") => continue,
             None if field.name.ends_with("NumaId") => vec![0xFF; size],
             None => vec![0; size],
         };
-        arrives(&field.name, &expected, bytes_of(&trace.output, field, size))?;
+        check_bytes(&field.name, &expected, bytes_of(&trace.output, field, size))?;
     }
     Ok(())
 }

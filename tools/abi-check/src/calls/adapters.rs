@@ -1,7 +1,7 @@
 //! What each adapter must do on a release that has no symbol with the function's own signature.
 
 use crate::c::{Declared, unversioned};
-use Outcome::{Calls, Refuses};
+use Outcome::{Calls, ReturnsError};
 
 pub struct Case {
     functions: &'static [&'static str],
@@ -22,7 +22,7 @@ pub enum Outcome {
     /// - `_`: any value.
     Calls(&'static [&'static str], &'static [&'static str]),
     /// The adapter calls nothing, and returns this status.
-    Refuses(&'static str),
+    ReturnsError(&'static str),
 }
 
 const RUNTIME_DEVICE: (&str, &str) = (
@@ -54,7 +54,7 @@ const RUNTIME_TAKES_EDGES: &[&str] = &[
 const DRIVER_TAKES_EDGES: &[&str] =
     &["cuGraphAddDependencies", "cuGraphRemoveDependencies", "cuGraphAddNode", "cuStreamUpdateCaptureDependencies"];
 #[rustfmt::skip]
-const GIVES_EDGES: &[&str] = &[
+const RETURNS_EDGES: &[&str] = &[
     "cudaGraphGetEdges", "cudaGraphNodeGetDependencies", "cudaGraphNodeGetDependentNodes",
     "cudaGraphGetEdges_v2", "cudaGraphNodeGetDependencies_v2", "cudaGraphNodeGetDependentNodes_v2",
     "cuGraphGetEdges", "cuGraphNodeGetDependencies", "cuGraphNodeGetDependentNodes",
@@ -64,11 +64,11 @@ const DEFAULT_EDGES: &[(&str, &str)] =
     &[("*Data", "[0u64; 3].as_ptr() as _"), ("numDependencies", "3")];
 const OTHER_EDGES: &[(&str, &str)] =
     &[("*Data", "[0u64, 1].as_ptr() as _"), ("numDependencies", "2")];
-const ROOM: &str = "&mut 2usize as *mut _";
+const CAPACITY: &str = "&mut 2usize as *mut _";
 
 const FORWARDS: Outcome = Calls(&[], &[]);
-const RUNTIME_REFUSES: Outcome = Refuses("cudaErrorNotSupported");
-const DRIVER_REFUSES: Outcome = Refuses("CUDA_ERROR_NOT_SUPPORTED");
+const RUNTIME_REFUSES: Outcome = ReturnsError("cudaErrorNotSupported");
+const DRIVER_REFUSES: Outcome = ReturnsError("CUDA_ERROR_NOT_SUPPORTED");
 
 #[rustfmt::skip]
 static CASES: &[Case] = &[
@@ -112,8 +112,8 @@ static CASES: &[Case] = &[
     case(DRIVER_TAKES_EDGES, NO_EDGES, FORWARDS),
     case(DRIVER_TAKES_EDGES, DEFAULT_EDGES, FORWARDS),
     case(DRIVER_TAKES_EDGES, OTHER_EDGES, DRIVER_REFUSES),
-    case(GIVES_EDGES, NO_EDGES, FORWARDS),
-    case(GIVES_EDGES, &[("*umEdges", ROOM), ("*umDependencies", ROOM), ("*umDependentNodes", ROOM)], FORWARDS),
+    case(RETURNS_EDGES, NO_EDGES, FORWARDS),
+    case(RETURNS_EDGES, &[("*umEdges", CAPACITY), ("*umDependencies", CAPACITY), ("*umDependentNodes", CAPACITY)], FORWARDS),
 
     case(&["cudaLaunchHostFunc_v2", "cuLaunchHostFunc_v2"], &[("syncMode", "0")], FORWARDS),
     case(&["cudaLaunchHostFunc_v2", "cudaGraphConditionalHandleCreate_v2"], &[], RUNTIME_REFUSES),

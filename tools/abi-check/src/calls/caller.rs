@@ -160,8 +160,8 @@ fn body(bindings: &Bindings, call: &Call, has_loader: bool) -> String {
     let output: String =
         case.filled().map_or(String::new(), |position| format!("left_in({position});"));
     format!(
-        "use $::*; if is_second {{ std::env::set_var(\"STAND_IN_SUCCEEDS\", \"1\") }} \
-         got({path}({})); std::env::remove_var(\"STAND_IN_SUCCEEDS\"); {output}",
+        "use $::*; if is_second {{ std::env::set_var(\"MOCK_SUCCEEDS\", \"1\") }} \
+         got({path}({})); std::env::remove_var(\"MOCK_SUCCEEDS\"); {output}",
         arguments.join(", ")
     )
 }

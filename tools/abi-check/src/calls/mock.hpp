@@ -10,7 +10,7 @@ struct Call {
     char line[8192];
     char *end = line;
     // Unless this is set, every result is a byte pattern, which shows whether it is passed on.
-    bool succeeds = getenv("STAND_IN_SUCCEEDS");
+    bool succeeds = getenv("MOCK_SUCCEEDS");
 
     Call(const char *symbol) { put("took "), put(symbol); }
     ~Call() { *end = 0, dprintf(1, "%s\n", line); }

@@ -18,7 +18,7 @@ use crate::c::Declared;
 use crate::compare::Verdict;
 use crate::report::Report;
 use caller::Purpose;
-use verdict::Judge;
+use verdict::CallChecker;
 
 /// Makes and checks the calls that belong to the library family of `releases[index]`. Returns the
 /// paths of the functions that reached a symbol. `mocks[0]` must be that release's mock.
@@ -37,7 +37,7 @@ pub fn check<'a>(
     let first = releases.iter().position(|it| it.headers.family() == c.headers.family());
     let releases = &releases[first.unwrap_or(0)..];
     let mut judge =
-        Judge { bindings: caller.bindings, c, releases, inlines: &mocks[0].inlines, report };
+        CallChecker { bindings: caller.bindings, c, releases, inlines: &mocks[0].inlines, report };
     let mut reached: HashSet<&str> = HashSet::new();
     for number in numbers {
         let Call { item, purpose } = caller.calls[number];
@@ -51,7 +51,7 @@ pub fn check<'a>(
                 Purpose::Plain(signature) => judge.plain_call(item, signature, trace),
                 Purpose::View(method) => judge.view(item, method, trace),
                 Purpose::Adapter(signature, _)
-                    if !judge.rightful_symbols(item, signature).is_empty() =>
+                    if !judge.allowed_symbols(item, signature).is_empty() =>
                 {
                     Ok(())
                 }

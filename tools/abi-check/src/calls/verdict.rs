@@ -14,7 +14,7 @@ use crate::object_file::number;
 use crate::report::Report;
 use crate::rust::{Bindings, Item};
 
-pub struct Judge<'a> {
+pub struct CallChecker<'a> {
     pub bindings: &'a Bindings,
     pub c: &'a Declared,
     /// The releases, starting with the newest of the family that `c` belongs to.
@@ -23,7 +23,7 @@ pub struct Judge<'a> {
     pub report: &'a mut Report,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> CallChecker<'a> {
     pub fn fit(&mut self) -> Fit<'_> {
         Fit::new(&self.bindings.api, &self.c.api, self.report)
     }
@@ -31,22 +31,22 @@ impl<'a> Judge<'a> {
     /// Returns the symbols of this release that `item` may call, all compatible with `signature`.
     /// They are the symbols that a C program calls with these headers or the newest, and later
     /// versions of them. If C's symbols are incompatible, any compatible version is allowed.
-    pub fn rightful_symbols(&mut self, item: &'a Item, signature: &Signature) -> Vec<&'a str> {
+    pub fn allowed_symbols(&mut self, item: &'a Item, signature: &Signature) -> Vec<&'a str> {
         let c: &'a Declared = self.c;
         let has_name = |it: &&Declared| matches!(it.names.get(&item.name), Some(Kind::Function(_)));
         let newest: Option<&'a Declared> = self.releases.iter().find(has_name);
         let symbols = [Some(c).filter(has_name), newest].into_iter().flatten();
         let mut symbols: Vec<&str> = symbols.map(|it| it.symbol_of(&item.name)).collect();
         symbols.retain(|symbol| {
-            self.is_within_reach(item, symbol) && self.fits(signature, symbol).is_ok()
+            self.is_callable(item, symbol) && self.fits(signature, symbol).is_ok()
         });
         let oldest: &str = symbols.iter().min().copied().unwrap_or_default();
-        let later = self.relatives(item).into_iter().filter(|symbol| *symbol > oldest);
+        let later = self.exported_versions(item).into_iter().filter(|symbol| *symbol > oldest);
         symbols.extend(later.filter(|symbol| self.fits(signature, symbol).is_ok()));
         symbols
     }
 
-    fn is_within_reach(&self, item: &Item, symbol: &str) -> bool {
+    fn is_callable(&self, item: &Item, symbol: &str) -> bool {
         let inline: Option<&Reached> = self.inlines.get(symbol);
         item.path.contains('.') || self.c.is_exported(inline.map_or(symbol, |it| &it.symbol))
     }
@@ -61,7 +61,7 @@ impl<'a> Judge<'a> {
 
     /// Returns the exported versions of the function, such as `_v2` and `_v3`. A versioned name in
     /// the driver API has none, because it means exactly one symbol.
-    fn relatives(&self, item: &Item) -> Vec<&'a str> {
+    fn exported_versions(&self, item: &Item) -> Vec<&'a str> {
         let stem: &str = unversioned(&item.name);
         let is_relative = |symbol: &&str| match item.module() {
             "driver" if stem != item.name => false,
@@ -72,11 +72,11 @@ impl<'a> Judge<'a> {
     }
 
     pub fn plain_call(&mut self, item: &'a Item, signature: &Signature, trace: &Trace) -> Verdict {
-        let allowed: Vec<&str> = self.rightful_symbols(item, signature);
+        let allowed: Vec<&str> = self.allowed_symbols(item, signature);
         let cases = || adapters::cases(&item.name).filter(|_| allowed.is_empty());
         let is_adapted: bool = cases().any(|case| case.symbol(&item.name, self.c).is_some());
         if trace.has.is_some_and(|has| has != (is_adapted || !trace.reached.is_empty())) {
-            return Err("`has` is wrong about it".into());
+            return Err("`Library::has` disagrees with the call".into());
         }
         if cases().next().is_some() {
             // The adapter's cases check this function.
@@ -88,14 +88,14 @@ impl<'a> Judge<'a> {
                 None => self.is_missing(item, trace),
             };
         }
-        let reached: &Reached = the_only(trace)?;
+        let reached: &Reached = single_call(trace)?;
         let symbol: &str = &reached.symbol;
         let is_inline = |name: &str| self.c.functions[name].prototype.form == Form::Inline;
         if let Some(inline) = allowed.iter().find(|it| is_inline(it)).map(|it| &self.inlines[*it]) {
-            return self.acts_like(inline, trace, reached);
+            return self.check_matches_inline(inline, trace, reached);
         }
         let is_undeclared: bool = symbol == item.name && !self.c.functions.contains_key(symbol);
-        if is_undeclared && self.report.excuses(Rule::Undeclared, symbol) {
+        if is_undeclared && self.report.has_exception(Rule::Undeclared, symbol) {
             return Ok(());
         }
         if !allowed.contains(&symbol) {
@@ -106,11 +106,16 @@ impl<'a> Judge<'a> {
             };
             return Err(format!("it reaches {symbol} and not {rightful}"));
         }
-        passes_on(signature, trace, reached)
+        check_forwarded(signature, trace, reached)
     }
 
     /// Checks that the call matches `inline`, the call that the header's inline function made.
-    fn acts_like(&mut self, inline: &Reached, trace: &Trace, reached: &Reached) -> Verdict {
+    fn check_matches_inline(
+        &mut self,
+        inline: &Reached,
+        trace: &Trace,
+        reached: &Reached,
+    ) -> Verdict {
         if reached.symbol != inline.symbol {
             return Err(format!("it reaches {} and not {}", reached.symbol, inline.symbol));
         }
@@ -122,15 +127,15 @@ impl<'a> Judge<'a> {
             let given: Option<&Bytes> =
                 trace.arguments.get(usize::from(in_c[0].wrapping_sub(INLINE_ARGUMENTS)));
             match given.filter(|_| in_c.iter().all(|byte| *byte == in_c[0])) {
-                Some(given) => arrives(name, given, taken)?,
+                Some(given) => check_bytes(name, given, taken)?,
                 // The remaining argument is the descriptor's size, which may grow in later
                 // releases.
-                None if std::ptr::eq(c, &self.releases[0]) => arrives(name, in_c, taken)?,
+                None if std::ptr::eq(c, &self.releases[0]) => check_bytes(name, in_c, taken)?,
                 None if number(taken, 8, false) >= number(in_c, 8, false) => {}
                 None => return Err(format!("`{name}` is less than in C")),
             }
         }
-        arrives("the result", &reached.result, trace.result.as_deref().unwrap_or_default())
+        check_bytes("the result", &reached.result, trace.result.as_deref().unwrap_or_default())
     }
 
     pub fn is_missing(&mut self, item: &Item, trace: &Trace) -> Verdict {
@@ -140,21 +145,21 @@ impl<'a> Judge<'a> {
             (Some(status), Kind::Function(it))
                 if self.bindings.api.show(&it.result) == status.name =>
             {
-                self.gives(trace, status.function_missing)
+                self.check_status(trace, status.function_missing)
             }
             _ => Ok(()),
         }
     }
 
     /// Checks that the call returned `status` and reached no library.
-    pub fn gives(&self, trace: &Trace, status: &str) -> Verdict {
+    pub fn check_status(&self, trace: &Trace, status: &str) -> Verdict {
         let result: i128 = number(trace.result.as_deref().unwrap_or_default(), 4, false);
         match (self.releases[0].names.get(status), trace.reached.first()) {
             (_, Some(reached)) => {
-                Err(format!("it reaches {} in place of giving {status}", reached.symbol))
+                Err(format!("it reaches {} instead of returning {status}", reached.symbol))
             }
             (Some(Kind::Constant(_, value)), _) if *value == Value::Integer(result) => Ok(()),
-            _ => Err(format!("it gives {result} and not {status}")),
+            _ => Err(format!("it returns {result} instead of {status}")),
         }
     }
 
@@ -164,7 +169,7 @@ impl<'a> Judge<'a> {
         let mut members =
             members.filter(|it| it.name.split('.').next() == Some(method.trim_end_matches("_mut")));
         members.next().map_or(Ok(()), |member| {
-            arrives(
+            check_bytes(
                 method,
                 &(member.first_bit / 8).to_le_bytes(),
                 trace.result.as_deref().unwrap_or_default(),
@@ -173,26 +178,22 @@ impl<'a> Judge<'a> {
     }
 }
 
-pub fn the_only(trace: &Trace) -> Result<&Reached, String> {
+pub fn single_call(trace: &Trace) -> Result<&Reached, String> {
     match &trace.reached[..] {
         [reached] => Ok(reached),
         all => Err(format!("it makes {} calls in place of one", all.len())),
     }
 }
 
-fn passes_on(signature: &Signature, trace: &Trace, reached: &Reached) -> Verdict {
+fn check_forwarded(signature: &Signature, trace: &Trace, reached: &Reached) -> Verdict {
     for ((name, _), (given, taken)) in
         signature.parameters.iter().zip(trace.arguments.iter().zip(&reached.arguments))
     {
-        arrives(name, given, taken)?;
+        check_bytes(name, given, taken)?;
     }
-    arrives("the result", &reached.result, trace.result.as_deref().unwrap_or_default())
+    check_bytes("the result", &reached.result, trace.result.as_deref().unwrap_or_default())
 }
 
-pub fn arrives(what: &str, expected: &[u8], found: &[u8]) -> Verdict {
-    if expected == found {
-        Ok(())
-    } else {
-        Err(format!("`{what}` gets another value than it should"))
-    }
+pub fn check_bytes(what: &str, expected: &[u8], found: &[u8]) -> Verdict {
+    if expected == found { Ok(()) } else { Err(format!("`{what}` has the wrong value")) }
 }

@@ -40,7 +40,9 @@ pub fn check(label: &str, bindings: &Bindings, releases: &[Declared], report: &m
                 Err(why) => differences.push((&c.headers.title, why)),
             }
         }
-        if differences.is_empty() || (agreements > 0 && report.excuses(Rule::Varies, &item.name)) {
+        if differences.is_empty()
+            || (agreements > 0 && report.has_exception(Rule::Varies, &item.name))
+        {
             continue;
         }
         for (title, why) in differences {
@@ -156,8 +158,8 @@ fn all_are_bound(bindings: &Bindings, c: &Declared, report: &mut Report) {
             report.count("C names that must be bound", name);
         } else if is_unexported(c, name) {
             report.count("functions that a release declares and does not export", name);
-        } else if !report.excuses(Rule::Unbound, name)
-            && !report.excuses(Rule::UnboundOnWindows, name)
+        } else if !report.has_exception(Rule::Unbound, name)
+            && !report.has_exception(Rule::UnboundOnWindows, name)
         {
             report.fault(name, "C has it, but the bindings do not");
         }

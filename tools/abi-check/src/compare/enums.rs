@@ -13,7 +13,7 @@ pub fn check(bindings: &Bindings, report: &mut Report) {
             Kind::Type(ty, _) if api.is_closed_enum(ty) => {
                 // Libraries write attribute values through `void *`, which no signature reveals, so
                 // every Rust enum needs an explicit exception.
-                if !report.excuses(Rule::RustEnum, &api.show(ty)) {
+                if !report.has_exception(Rule::RustEnum, &api.show(ty)) {
                     report.fault(&item.name, "it is a Rust enum, which a library may write");
                 }
                 None

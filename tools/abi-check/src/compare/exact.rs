@@ -62,7 +62,7 @@ impl Exact<'_> {
                 let name: String = c_api.show(c);
                 c_api.integer(c) == Some(*integer)
                     && (self.closed_enums.contains(&*name)
-                        || self.report.excuses(Rule::Integer, &name))
+                        || self.report.has_exception(Rule::Integer, &name))
             }
             _ => rust == c,
         };
@@ -85,7 +85,7 @@ impl Exact<'_> {
                 Shape::Record { is_union: in_c, fields: c_fields },
             ) => {
                 let mut c_fields: Vec<Field> = c_fields.clone();
-                if *in_c && !is_union && self.report.excuses(Rule::FirstMember, &rust.name) {
+                if *in_c && !is_union && self.report.has_exception(Rule::FirstMember, &rust.name) {
                     c_fields.truncate(1);
                 } else {
                     equal("being a union", is_union, in_c)?;

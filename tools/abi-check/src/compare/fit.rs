@@ -25,9 +25,9 @@ impl<'a> Fit<'a> {
             if !c_name.is_empty()
                 && !is_same_name(name, c_name)
                 && rust.parameters.iter().any(is_elsewhere)
-                && !self.report.excuses(Rule::Misnamed, function)
+                && !self.report.has_exception(Rule::Misnamed, function)
             {
-                return Err(format!("parameter `{c_name}` is in another place"));
+                return Err(format!("parameter `{c_name}` is at another position"));
             }
             self.types(ours, theirs).map_err(|why| format!("parameter `{name}`: {why}"))?;
         }
@@ -81,7 +81,7 @@ impl<'a> Fit<'a> {
             return Err(format!("{} in Rust, {} in C", ours.name, theirs.name));
         }
         self.members(rust, c, &ours.name)?;
-        if self.report.excuses(Rule::Grew, &ours.name) {
+        if self.report.has_exception(Rule::Grew, &ours.name) {
             return Ok(());
         }
         equal(&format!("the size of {}", ours.name), ours.size, theirs.size)
@@ -95,12 +95,12 @@ impl<'a> Fit<'a> {
         self.open.push(owner);
         let ours: Vec<Field> = leaves(self.rust, rust);
         let mut used =
-            leaves(self.c, c).into_iter().filter(|it| !is_spare(&it.name) && it.bits.is_none());
+            leaves(self.c, c).into_iter().filter(|it| !is_reserved(&it.name) && it.bits.is_none());
         let verdict: Verdict = used.try_for_each(|theirs| {
             let is_named = |it: &&Field| is_same_path(&it.name, &theirs.name);
             let has_name: bool = ours.iter().any(|it| is_named(&it));
             let in_place = ours.iter().filter(|it| it.first_bit == theirs.first_bit);
-            let mut verdict: Verdict = Err("it is in another place, or gone".into());
+            let mut verdict: Verdict = Err("it has another offset, or was removed".into());
             for candidate in in_place.filter(|it| is_named(it) || !has_name) {
                 verdict = verdict.or_else(|_| self.member(&candidate.ty, &theirs.ty));
             }
@@ -154,7 +154,7 @@ fn is_same_path(rust: &str, c: &str) -> bool {
 }
 
 /// Whether a member is reserved space or padding, which a later release may use.
-fn is_spare(path: &str) -> bool {
+fn is_reserved(path: &str) -> bool {
     let is_filler = |name: &str| {
         name.to_lowercase().contains("reserved") || name.contains("pad") || name == "_oversize"
     };

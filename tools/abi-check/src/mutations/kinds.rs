@@ -79,7 +79,7 @@ pub const KINDS: [(&str, Mutate); 31] = [
         free(it, source, "pub struct", "")
             .filter(|_| it.code.starts_with("record!") && !has_views)?;
         let code: String = format!("opaque! {{ pub struct {}; }}", it.name);
-        (!source.reach_of(index)?.iter().any(is_held)).then(|| (code, it.name.clone()))
+        (!source.dependents_of(index)?.iter().any(is_held)).then(|| (code, it.name.clone()))
     }),
     ("a wrong alignment", |it, source, _| free(it, source, "#[repr(C)]", "#[repr(C, align(128))]")),
     ("a lost `repr`", |it, source, _| free(it, source, "#[repr(C)]", "")),
@@ -177,7 +177,8 @@ fn free(block: &Block, source: &Source, old: &str, new: &str) -> Change {
     let is_public: bool = !block.code.starts_with(' ') && !block.code.contains("pub(crate)");
     let change: Change = replace(block, "", old, new).filter(|_| is_public);
     let is_written = |index: &usize| source.is_written(&source.blocks[*index].name);
-    change.filter(|_| source.reach_of(block.index).is_some_and(|it| !it.iter().any(is_written)))
+    change
+        .filter(|_| source.dependents_of(block.index).is_some_and(|it| !it.iter().any(is_written)))
 }
 
 fn member(block: &Block, source: &Source, line: &str, new: &str) -> Change {

@@ -93,7 +93,7 @@ fn inject(crate_dir: &Path, scope: Scope, rng: &mut Rng) -> Result<Vec<Injected>
                 continue;
             };
             let reach: Option<BTreeSet<usize>> = if name == source.blocks[index].name {
-                source.reach_of(index)
+                source.dependents_of(index)
             } else {
                 // A fault that is reported under a member's or owner's name affects no other item.
                 let owner: Option<usize> = source.blocks.iter().position(|it| it.name == name);

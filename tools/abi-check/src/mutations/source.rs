@@ -70,7 +70,7 @@ impl Source {
     }
 
     /// Returns a block and all blocks that depend on it, or `None` if they are more than 12.
-    pub fn reach_of(&self, index: usize) -> Option<BTreeSet<usize>> {
+    pub fn dependents_of(&self, index: usize) -> Option<BTreeSet<usize>> {
         let (mut reach, mut pending) = (BTreeSet::from([index]), vec![index]);
         while let Some(next) = pending.pop() {
             let users = self.users.get(&self.blocks[next].name).into_iter().flatten();

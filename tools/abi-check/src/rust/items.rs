@@ -91,7 +91,7 @@ impl Items<'_> {
             }
             ("struct" | "union" | "enum" | "type_alias", it) => {
                 match self.types.named(id, &Json::Null) {
-                    Type::Foreign(_) => Kind::Other,
+                    Type::Unsupported(_) => Kind::Other,
                     ty => {
                         if self.types.paths[&id] == path && it.get("impls").is_some() {
                             self.members(path, &ty, it);

@@ -27,7 +27,7 @@ impl Crate {
         let variable = |name: &str| -> Option<PathBuf> {
             Some(cargo.get_envs().find(|(key, _)| *key == name)?.1?.into())
         };
-        let target_dir: PathBuf = variable("CARGO_TARGET_DIR").context("no target folder")?;
+        let target_dir: PathBuf = variable("CARGO_TARGET_DIR").context("no target directory")?;
         let file: PathBuf = target_dir
             .join(variable("CARGO_BUILD_TARGET").unwrap_or_default())
             .join("doc/gpu_compute_sys.json");

@@ -39,23 +39,23 @@ impl Reader<'_> {
             _ if ty.is_null() => Type::Void,
             ("primitive", name) => self.scalar(text(name)),
             ("raw_pointer", it) => match self.ty(&it["type"]) {
-                Type::Function(_) => Type::Foreign("a pointer to a bare `fn`".into()),
+                Type::Function(_) => Type::Unsupported("a pointer to a bare `fn`".into()),
                 to => Type::Pointer { is_const: it["is_mutable"] == false, to: to.into() },
             },
             ("array", it) => match text(&it["len"]).parse::<u64>() {
                 Ok(length) => Type::Array(self.ty(&it["type"]).into(), length),
-                Err(_) => Type::Foreign(format!("an array of {}", it["len"])),
+                Err(_) => Type::Unsupported(format!("an array of {}", it["len"])),
             },
             ("function_pointer", it) => Type::Function(self.signature(it).into()),
             ("borrowed_ref", it) => {
                 let to: Type = self.ty(&it["type"]);
-                Type::Foreign(format!("&{}", self.api.show(&to)))
+                Type::Unsupported(format!("&{}", self.api.show(&to)))
             }
             ("resolved_path", it) => {
                 let argument: &Json = &it["args"]["angle_bracketed"]["args"][0]["type"];
                 self.named(it["id"].as_u64().unwrap_or(u64::MAX), argument)
             }
-            (kind, _) => Type::Foreign(kind.into()),
+            (kind, _) => Type::Unsupported(kind.into()),
         }
     }
 
@@ -65,14 +65,17 @@ impl Reader<'_> {
         match documented.foreign_path(id).as_deref().map(last_name) {
             Some("Option") => match self.ty(argument) {
                 to @ Type::Function(_) => Type::Pointer { is_const: false, to: to.into() },
-                _ => Type::Foreign("Option".into()),
+                _ => Type::Unsupported("Option".into()),
             },
             Some("FILE") => Type::Defined(self.declare(id, "FILE").0),
             Some(name) => self.scalar(name),
             None => match (item["inner"].get("type_alias"), self.paths.get(&id).copied()) {
                 (Some(alias), _) => self.ty(&alias["type"]),
                 (None, Some(path)) if !representation(item).is_empty() => self.define(id, path),
-                _ => Type::Foreign(format!("{}, private or without a `repr`", text(&item["name"]))),
+                _ => Type::Unsupported(format!(
+                    "{}, private or without a `repr`",
+                    text(&item["name"])
+                )),
             },
         }
     }
@@ -86,7 +89,7 @@ impl Reader<'_> {
             "c_long" | "c_ulong" => Varies::AsLong,
             "usize" | "isize" => Varies::AsPointer,
             _ if name.starts_with("c_") || name[1..].parse::<u8>().is_ok() => Varies::Never,
-            _ => return Type::Foreign(name.into()),
+            _ => return Type::Unsupported(name.into()),
         };
         let module: &str = if name.starts_with("c_") { "core::ffi::" } else { "" };
         let bytes: u64 = (self.evaluate)(format!("size_of::<{module}{name}>()"));
@@ -123,10 +126,10 @@ impl Reader<'_> {
             _ if kind == "enum" => {
                 let is_signed: bool = !repr.iter().any(|word| word.starts_with('u'));
                 let integer = Integer { bytes: size, is_signed, varies: Varies::Never };
-                Shape::Enum { integer, is_closed: true }
+                Shape::Enum { integer, is_rust_enum: true }
             }
             [Field { ty: Type::Integer(integer), .. }] if repr == ["transparent"] => {
-                Shape::Enum { integer: *integer, is_closed: false }
+                Shape::Enum { integer: *integer, is_rust_enum: false }
             }
             [] if size == 0 => Shape::Opaque,
             _ => Shape::Record { is_union: kind == "union", fields },

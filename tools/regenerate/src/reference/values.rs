@@ -1,6 +1,6 @@
 //! The type of each cuBLASLt attribute's and OpenCL query's value.
 //!
-//! The tables lie beside the tests that hold them against the real libraries.
+//! The tables are beside the tests that compare them with the real libraries.
 
 pub struct Value {
     /// The attribute's enum, or the function that takes the query.

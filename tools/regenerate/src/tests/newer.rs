@@ -49,9 +49,9 @@ fn newer_headers_add_items_and_members_and_change_nothing() {
     }
     let expected = [
         "curandMethod::N would grow an exhaustive enum",
-        "cudaKnown has changed, and stays as it was",
-        "cudaS has changed, and stays as it was",
-        "cudaUsesChanged needs cudaS, which has no Rust form",
+        "cudaKnown has changed, and keeps its checked-in declaration",
+        "cudaS has changed, and keeps its checked-in declaration",
+        "cudaUsesChanged needs cudaS, which cannot be expressed in Rust",
     ];
     assert_eq!(additions.skipped, expected);
 }

@@ -44,12 +44,12 @@ const fn row(
     Adapter { serves, calls, code: Some(code) }
 }
 
-const TAKES_EDGES: &str = "taking_edges(edgeData, numDependencies, || $)";
-const TAKES_DEPENDENCIES: &str = "taking_edges(dependencyData, numDependencies, || $)";
-const GIVES_EDGES: &str = "giving_edges(edgeData, from, numEdges, || $)";
-const GIVES_CAPTURE: &str = "giving_captured_edges(edgeData_out, dependencies_out, numDependencies_out, |numDependencies_out| $)";
-const LOSES_INDEX: &str = "ignoring_index(|failIdx| $)";
-const BLOCKS: &str = "only_if(syncMode == 0, || $)";
+const TAKES_EDGES: &str = "with_edge_data_input(edgeData, numDependencies, || $)";
+const TAKES_DEPENDENCIES: &str = "with_edge_data_input(dependencyData, numDependencies, || $)";
+const RETURNS_EDGES: &str = "with_edge_data_output(edgeData, from, numEdges, || $)";
+const GIVES_CAPTURE: &str = "with_captured_edge_data(edgeData_out, dependencies_out, numDependencies_out, |numDependencies_out| $)";
+const IGNORES_FAIL_INDEX: &str = "ignoring_index(|failIdx| $)";
+const BLOCKS: &str = "call_if_supported(syncMode == 0, || $)";
 
 /// All adapters. A versioned name in the driver API means exactly that symbol, so it gets an
 /// adapter only if no unversioned name has its signature.
@@ -68,17 +68,17 @@ pub const ADAPTERS: &[Adapter] = &[
     row(&["cudaGraphAddNode", "cudaGraphAddNode_v2"], &[Legacy("cudaGraphAddNode", 12)], TAKES_DEPENDENCIES),
     row(&["cudaStreamUpdateCaptureDependencies", "cudaStreamUpdateCaptureDependencies_v2"],
         &[Legacy("cudaStreamUpdateCaptureDependencies", 12)], TAKES_DEPENDENCIES),
-    row(&["cudaGraphGetEdges", "cudaGraphGetEdges_v2"], &[Legacy("cudaGraphGetEdges", 12)], GIVES_EDGES),
+    row(&["cudaGraphGetEdges", "cudaGraphGetEdges_v2"], &[Legacy("cudaGraphGetEdges", 12)], RETURNS_EDGES),
     row(&["cudaGraphNodeGetDependencies", "cudaGraphNodeGetDependencies_v2"], &[Legacy("cudaGraphNodeGetDependencies", 12)],
-        "giving_edges(edgeData, pDependencies, pNumDependencies, || $)"),
+        "with_edge_data_output(edgeData, pDependencies, pNumDependencies, || $)"),
     row(&["cudaGraphNodeGetDependentNodes", "cudaGraphNodeGetDependentNodes_v2"], &[Legacy("cudaGraphNodeGetDependentNodes", 12)],
-        "giving_edges(edgeData, pDependentNodes, pNumDependentNodes, || $)"),
+        "with_edge_data_output(edgeData, pDependentNodes, pNumDependentNodes, || $)"),
     row(&["cudaStreamGetCaptureInfo", "cudaStreamGetCaptureInfo_v3"], &[Legacy("cudaStreamGetCaptureInfo_v2", 12)], GIVES_CAPTURE),
     row(&["cudaStreamGetCaptureInfo_v2"], &[Legacy("cudaStreamGetCaptureInfo", 13)], "without_output(|edgeData_out| $)"),
-    row(&["cudaMemcpyBatchAsync"], &[Legacy("cudaMemcpyBatchAsync", 12)], LOSES_INDEX),
-    row(&["cudaMemcpy3DBatchAsync"], &[Legacy("cudaMemcpy3DBatchAsync", 12)], LOSES_INDEX),
+    row(&["cudaMemcpyBatchAsync"], &[Legacy("cudaMemcpyBatchAsync", 12)], IGNORES_FAIL_INDEX),
+    row(&["cudaMemcpy3DBatchAsync"], &[Legacy("cudaMemcpy3DBatchAsync", 12)], IGNORES_FAIL_INDEX),
     row(&["cudaLaunchHostFunc_v2"], &[Bound("cudaLaunchHostFunc")], BLOCKS),
-    row(&["cudaGraphConditionalHandleCreate_v2"], &[Bound("cudaGraphConditionalHandleCreate")], "only_if(ctx.is_null(), || $)"),
+    row(&["cudaGraphConditionalHandleCreate_v2"], &[Bound("cudaGraphConditionalHandleCreate")], "call_if_supported(ctx.is_null(), || $)"),
 
     written(&["cuCtxCreate"], &[Bound("cuCtxCreate_v2"), Bound("cuCtxCreate_v3")]),
     written(&["cuMemPrefetchAsync"], &[Legacy("cuMemPrefetchAsync", 12)]),
@@ -90,14 +90,14 @@ pub const ADAPTERS: &[Adapter] = &[
     row(&["cuGraphRemoveDependencies"], &[Legacy("cuGraphRemoveDependencies", 12)], TAKES_EDGES),
     row(&["cuGraphAddNode"], &[Legacy("cuGraphAddNode", 12)], TAKES_DEPENDENCIES),
     row(&["cuStreamUpdateCaptureDependencies"], &[Legacy("cuStreamUpdateCaptureDependencies", 12)], TAKES_DEPENDENCIES),
-    row(&["cuGraphGetEdges"], &[Legacy("cuGraphGetEdges", 12)], GIVES_EDGES),
+    row(&["cuGraphGetEdges"], &[Legacy("cuGraphGetEdges", 12)], RETURNS_EDGES),
     row(&["cuGraphNodeGetDependencies"], &[Legacy("cuGraphNodeGetDependencies", 12)],
-        "giving_edges(edgeData, dependencies, numDependencies, || $)"),
+        "with_edge_data_output(edgeData, dependencies, numDependencies, || $)"),
     row(&["cuGraphNodeGetDependentNodes"], &[Legacy("cuGraphNodeGetDependentNodes", 12)],
-        "giving_edges(edgeData, dependentNodes, numDependentNodes, || $)"),
+        "with_edge_data_output(edgeData, dependentNodes, numDependentNodes, || $)"),
     row(&["cuStreamGetCaptureInfo"], &[Bound("cuStreamGetCaptureInfo_v2")], GIVES_CAPTURE),
-    row(&["cuMemcpyBatchAsync"], &[Legacy("cuMemcpyBatchAsync", 12)], LOSES_INDEX),
-    row(&["cuMemcpy3DBatchAsync"], &[Legacy("cuMemcpy3DBatchAsync", 12)], LOSES_INDEX),
+    row(&["cuMemcpyBatchAsync"], &[Legacy("cuMemcpyBatchAsync", 12)], IGNORES_FAIL_INDEX),
+    row(&["cuMemcpy3DBatchAsync"], &[Legacy("cuMemcpy3DBatchAsync", 12)], IGNORES_FAIL_INDEX),
     row(&["cuLaunchHostFunc_v2"], &[Bound("cuLaunchHostFunc")], BLOCKS),
     row(&["cuCtxGetDevice_v2"], &[Bound("cuCtxGetDevice")], "in_context(ctx, || $)"),
     row(&["cuCtxSynchronize_v2"], &[Bound("cuCtxSynchronize")], "in_context(ctx, || $)"),
@@ -108,11 +108,11 @@ pub const ADAPTERS: &[Adapter] = &[
 pub const WRAPPERS: &[(&str, &str)] = &[
     ("cudaGetLastError", "last_error::take(|| $)"),
     ("cudaPeekAtLastError", "last_error::peek(|| $)"),
-    ("cudaFuncGetAttributes", "newer_fields::of_function(attr, func, || $)"),
-    ("cudaPointerGetAttributes", "newer_fields::of_pointer(attributes, ptr, || $)"),
-    ("cudaGetTextureObjectTextureDesc", "newer_fields::of_sampling(pTexDesc, texObject, || $)"),
+    ("cudaFuncGetAttributes", "newer_fields::fill_function_attributes(attr, func, || $)"),
+    ("cudaPointerGetAttributes", "newer_fields::fill_pointer_attributes(attributes, ptr, || $)"),
+    ("cudaGetTextureObjectTextureDesc", "newer_fields::fill_border_color(pTexDesc, texObject, || $)"),
     ("cudaGetDriverEntryPoint",
-        "in_a_version_that_the_driver_has(|| $, |version| cudaGetDriverEntryPointByVersion(symbol, funcPtr, version, flags, driverStatus))"),
+        "capped_at_driver_version(|| $, |version| cudaGetDriverEntryPointByVersion(symbol, funcPtr, version, flags, driverStatus))"),
     ("cudaGetSurfaceObjectResourceDesc", "cleared(pResDesc, || $)"),
     ("cudaGetTextureObjectResourceDesc", "cleared(pResDesc, || $)"),
     ("cudaGetTextureObjectResourceViewDesc", "cleared(pResViewDesc, || $)"),

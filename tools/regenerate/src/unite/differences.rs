@@ -25,14 +25,18 @@ pub fn ensure_decided(union: &Union, decisions: Table) -> Result<()> {
     let (fields, functions) = (newer_fields(union), changed_functions(union));
     let mut faults = Vec::new();
     for field in &fields {
-        let takers = takers(&union.bound, field.split('.').next().unwrap_or_default());
+        let possible_writers =
+            possible_writers(&union.bound, field.split('.').next().unwrap_or_default());
         let has_code =
             |name: &&str| wrapper(name).is_some() || union.routes[*name].adapter.is_some();
         match decisions.rows().find(|row| row.name == field).map(|row| row.section) {
             Some(section) if WITHOUT_CODE.contains(&section) => {}
-            Some(section) if WITH_CODE.contains(&section) && takers.iter().any(has_code) => {}
+            Some(section)
+                if WITH_CODE.contains(&section) && possible_writers.iter().any(has_code) => {}
             Some(section) => faults.push(format!("nothing carries out \"{section}\" for {field}")),
-            None => faults.push(format!("{field} is new, and may be written by {takers:?}")),
+            None => {
+                faults.push(format!("{field} is new, and may be written by {possible_writers:?}"))
+            }
         }
     }
     for (name, release) in &functions {
@@ -81,7 +85,8 @@ fn newer_fields(union: &Union) -> BTreeSet<String> {
             {
                 // Skip a struct with an initialiser, which sets each field to its "no value"
                 // default.
-                let fields = gained(ours, theirs).filter(|_| api.initializer_of(name).is_none());
+                let fields =
+                    added_fields(ours, theirs).filter(|_| api.initializer_of(name).is_none());
                 found.extend(fields.map(|field| format!("{name}.{field}")));
             }
         }
@@ -91,7 +96,7 @@ fn newer_fields(union: &Union) -> BTreeSet<String> {
 
 /// Returns the fields that `ours` has and `theirs` lacks. New members of a union don't count,
 /// because only an equally new tag value selects them.
-fn gained<'a>(ours: &'a Record, theirs: &'a Record) -> impl Iterator<Item = &'a str> {
+fn added_fields<'a>(ours: &'a Record, theirs: &'a Record) -> impl Iterator<Item = &'a str> {
     let is_old = |name: &str| theirs.fields.iter().flat_map(members).any(|it| it == name);
     let named = |field: &'a Field| members(field).into_iter().filter(|it| !is_reserved(it));
     ours.fields.iter().filter(move |it| !ours.is_union && !named(it).any(is_old)).flat_map(named)
@@ -109,7 +114,7 @@ fn pointee<'a>(api: &'a Api, ty: &'a Type) -> Option<&'a str> {
 }
 
 /// Returns the functions that take a pointer through which they could write the struct `record`.
-fn takers<'a>(api: &'a Api, record: &str) -> Vec<&'a str> {
+fn possible_writers<'a>(api: &'a Api, record: &str) -> Vec<&'a str> {
     let may_write = |ty: &Type| {
         matches!(api.resolve(ty), Type::Pointer { is_const: false, .. })
             && api.reached_from(Vec::from_iter(pointee(api, ty))).contains(record)
@@ -129,8 +134,11 @@ fn changed_functions(union: &Union) -> BTreeMap<&str, &str> {
         let plain = split_version(name).0;
         // A versioned driver name means exactly that symbol. If the unversioned name has the same
         // signature, that name gets the adapter.
-        let is_twin = |(_, other)| Comparison::new(api, api).signatures(signature, other);
-        if plain != name && api.owner(name).0 == &DRIVER && api.function(plain).is_some_and(is_twin)
+        let has_same_signature =
+            |(_, other)| Comparison::new(api, api).signatures(signature, other);
+        if plain != name
+            && api.owner(name).0 == &DRIVER
+            && api.function(plain).is_some_and(has_same_signature)
         {
             continue;
         }

@@ -57,8 +57,10 @@ impl<'a> Comparison<'a> {
                 return ours == theirs;
             }
             // An enum may take the place of an integer.
-            (Some((_, Shape::Enum(_))), None) => return is_word(self.theirs.resolve(theirs)),
-            (None, Some((_, Shape::Enum(_)))) => return is_word(self.ours.resolve(ours)),
+            (Some((_, Shape::Enum(_))), None) => {
+                return is_32_bit_integer(self.theirs.resolve(theirs));
+            }
+            (None, Some((_, Shape::Enum(_)))) => return is_32_bit_integer(self.ours.resolve(ours)),
             _ => {}
         }
         match (self.ours.resolve(ours), self.theirs.resolve(theirs)) {
@@ -107,7 +109,7 @@ fn is_handle(api: &Api, ty: &Type) -> bool {
     matches!(api.resolve(ty), Type::Pointer { to, .. } if matches!(api.definition(to), Some((_, Shape::Opaque))))
 }
 
-fn is_word(ty: &Type) -> bool {
+fn is_32_bit_integer(ty: &Type) -> bool {
     matches!(ty, Type::Scalar(scalar) if scalar.size == 4 && scalar.class != Class::Float)
 }
 

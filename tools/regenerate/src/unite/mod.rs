@@ -24,7 +24,7 @@ use parsed_releases::ParsedRelease;
 use union::Union;
 
 /// Constants whose values NVIDIA has changed. They are bound with the newest release's value.
-const MOVED: &[&str] = &[
+const CHANGED_VALUES: &[&str] = &[
     // A count, and masks of all known flags.
     "MAX_CUFFT_ERROR",
     "cudaDeviceMask",
@@ -68,11 +68,11 @@ pub fn unite(parsed_releases: Vec<ParsedRelease>, adapters: &[Adapter]) -> Resul
         conflicts.iter().map(|(conflict, release)| format!("{conflict}, as in {release}"));
     let fix = "If NVIDIA changed a value, add its name to `MOVED` in tools/regenerate/src/unite/mod.rs. \
         If it changed a type, set `is_routed: true` in the library's entry in the catalog.";
-    stop_at("releases disagree", &conflicts.collect::<Vec<String>>(), fix)?;
+    fail_if_any("releases disagree", &conflicts.collect::<Vec<String>>(), fix)?;
     let faults =
         bound.remove_unsound_items().into_iter().map(|(name, fault)| format!("{name} {fault}"));
     let fix = "To leave an item out, add its name to `LEFT_OUT` in crates/headers/src/cuda.rs.";
-    stop_at("items break the generator's rules", &faults.collect::<Vec<String>>(), fix)?;
+    fail_if_any("items break the generator's rules", &faults.collect::<Vec<String>>(), fix)?;
 
     let legacy: BTreeMap<String, Shape> =
         adapters::legacy_items(adapters, &bound, &parsed_releases)?;
@@ -80,7 +80,7 @@ pub fn unite(parsed_releases: Vec<ParsedRelease>, adapters: &[Adapter]) -> Resul
     let faults: Vec<String> = routes::route_all(&mut union, adapters);
     let fix = "A library whose functions change needs `is_routed: true` in its entry in the catalog. \
         Adapters are listed in tools/regenerate/src/unite/adapters.rs, and `GROWN` in routes.rs.";
-    stop_at("functions cannot be called safely", &faults, fix)?;
+    fail_if_any("functions cannot be called safely", &faults, fix)?;
     Ok(union)
 }
 
@@ -88,7 +88,7 @@ pub fn unite(parsed_releases: Vec<ParsedRelease>, adapters: &[Adapter]) -> Resul
 fn settle(name: &str, newer: &mut Shape, older: &Shape, is_routed: bool) -> Vec<String> {
     let is_revision: bool = is_version_macro(name) || name.ends_with("_EXTENSION_VERSION");
     match (&mut *newer, older) {
-        _ if is_revision || MOVED.contains(&name) => {}
+        _ if is_revision || CHANGED_VALUES.contains(&name) => {}
         (Shape::Enum(newer), Shape::Enum(older)) => return settle_enumerators(name, newer, older),
         // A struct initialiser may differ, because the struct records its own size.
         (Shape::Constant(_, Value::Fields(_)), Shape::Constant(_, Value::Fields(_))) => {}
@@ -124,7 +124,7 @@ fn settle_enumerators(
         let path: String = format!("{name}::{}", old.name);
         match newer.iter_mut().find(|new| new.name == old.name) {
             Some(new) if enums::is_sentinel(&new.name) => new.value = new.value.max(old.value),
-            Some(new) if new.value == old.value || MOVED.contains(&new.name.as_str()) => {}
+            Some(new) if new.value == old.value || CHANGED_VALUES.contains(&new.name.as_str()) => {}
             Some(new) => conflicts.push(format!("{path} is both {} and {}", new.value, old.value)),
             None if Form::of(name) == Form::Exhaustive => {
                 conflicts.push(format!("{path} would grow an exhaustive enum"));
@@ -136,7 +136,7 @@ fn settle_enumerators(
     conflicts
 }
 
-fn stop_at(problem: &str, details: &[String], fix: &str) -> Result<()> {
+fn fail_if_any(problem: &str, details: &[String], fix: &str) -> Result<()> {
     ensure!(details.is_empty(), "{problem}:\n  {}\n{fix}", details.join("\n  "));
     Ok(())
 }

@@ -44,8 +44,9 @@ impl ParsedRelease {
             "release {name} has items with no Rust form: {unsupported:?}. Teach crates/headers/src/parse/ to read them."
         );
         let functions = api.items.iter().filter(|(_, shape)| matches!(shape, Shape::Function(_)));
-        let is_taken = |name: &&String| real.iter().all(|it| it.0 != family.owner(name).0.stem);
-        let declared = functions.map(|(name, _)| name).filter(is_taken);
+        let is_assumed_exported =
+            |name: &&String| real.iter().all(|it| it.0 != family.owner(name).0.stem);
+        let declared = functions.map(|(name, _)| name).filter(is_assumed_exported);
         let declared = declared.map(|name| api.exported_as.get(name).unwrap_or(name));
         let exports: BTreeSet<String> =
             declared.chain(real.iter().flat_map(|it| &it.1)).cloned().collect();

@@ -33,8 +33,8 @@ const GROWN: &[&str] = &[
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     /// Compatible, with the number of bound structs that are larger than the release's.
-    Right(usize),
-    Wrong,
+    Compatible(usize),
+    Incompatible,
 }
 
 /// The search for one function's route.
@@ -78,8 +78,11 @@ pub fn route_all(union: &mut Union, adapters: &[Adapter]) -> Vec<String> {
         }
         // An alias needs its own declaration if it has a wrapper or a different route from its
         // target.
-        let is_apart = |symbol: &str| route != &routes[symbol] || wrapper(name).is_some();
-        if let Some((_, signature)) = api.function(name).filter(|(symbol, _)| is_apart(symbol)) {
+        let needs_own_declaration =
+            |symbol: &str| route != &routes[symbol] || wrapper(name).is_some();
+        if let Some((_, signature)) =
+            api.function(name).filter(|(symbol, _)| needs_own_declaration(symbol))
+        {
             union.bound.insert(name, Shape::Function(signature.clone()));
         }
     }
@@ -117,8 +120,9 @@ impl Search<'_> {
         // If a driver lacks a newer symbol, fall back to the symbol that the name meant earlier.
         for parsed in self.parsed_releases {
             let meaning: Option<&str> = parsed.api.function(self.name).map(|(symbol, _)| symbol);
-            let fits =
-                |symbol: &&str| self.is_driver() && self.fit(symbol, parsed) != Some(Fit::Wrong);
+            let fits = |symbol: &&str| {
+                self.is_driver() && self.fit(symbol, parsed) != Some(Fit::Incompatible)
+            };
             symbols.extend(meaning.filter(fits).map(String::from));
         }
         // Some exports have a release in their name, and later libraries keep them. Prefer the
@@ -166,17 +170,17 @@ impl Search<'_> {
             .map(|name| parsed.symbol_of(name))
             .filter_map(|symbol| Some((self.fit(symbol, parsed)?, symbol)));
         let best = fitting.min_by_key(|(fit, _)| *fit);
-        if !self.library.is_routed && best.is_some_and(|(fit, _)| fit == Fit::Wrong) {
+        if !self.library.is_routed && best.is_some_and(|(fit, _)| fit == Fit::Incompatible) {
             self.faults.push(format!("{} has another ABI in {}", self.name, parsed.name));
         }
-        best.filter(|(fit, _)| *fit != Fit::Wrong).map(|(_, symbol)| symbol.to_owned())
+        best.filter(|(fit, _)| *fit != Fit::Incompatible).map(|(_, symbol)| symbol.to_owned())
     }
 
     fn candidate(&mut self, symbol: String) -> Candidate {
         let (mut right, mut wrong): (Vec<u32>, Vec<u32>) = Default::default();
         for parsed in self.parsed_releases {
             match self.fit(&symbol, parsed) {
-                Some(Fit::Wrong) => wrong.push(parsed.major()),
+                Some(Fit::Incompatible) => wrong.push(parsed.major()),
                 Some(_) => right.push(parsed.major()),
                 // The runtime keeps old symbols that its header hides behind a rename.
                 None if matches!(parsed.api.shape(&symbol), Some(Shape::Rename(_)))
@@ -204,7 +208,7 @@ impl Search<'_> {
         let is_legacy = |name: &&str| c_name(name) != *name;
         if !comparison.signatures(self.signature, theirs) || comparison.grown.iter().any(is_legacy)
         {
-            return Some(Fit::Wrong);
+            return Some(Fit::Incompatible);
         }
         let may_grow = |name: &str| {
             GROWN.contains(&name)
@@ -215,7 +219,7 @@ impl Search<'_> {
             self.faults
                 .push(format!("{name} grew; list it in GROWN unless it is passed in arrays"));
         }
-        Some(Fit::Right(comparison.grown.len()))
+        Some(Fit::Compatible(comparison.grown.len()))
     }
 
     /// Whether the release at `index` exports `symbol`. A driver keeps all earlier drivers'

@@ -130,8 +130,7 @@ impl Interface {
                 wheels::install(pin, &download.prefix)?.args(wheels).run()?;
             }
             let install = kept.as_ref().unwrap_or(&download);
-            for include in install.folders("include")?.into_iter().chain([fetched.join("include")])
-            {
+            for include in install.dirs("include")?.into_iter().chain([fetched.join("include")]) {
                 Command::new("cp").arg("-RT").arg(include).arg(dir.join("include")).run()?;
             }
             let mut symbols = Vec::new();

@@ -40,7 +40,7 @@ fn is_installed(family: Family) -> Result<bool> {
     let libraries: Vec<&Entry> = family.libraries().filter(|it| it.is_built_on_cuda()).collect();
     let environment = Environment { libraries: libraries.clone(), ..host };
     let search = Search::new(&environment, FileKind::Shared, &libraries)
-        .map_err(|it| anyhow::anyhow!(it.report))?;
+        .map_err(|it| anyhow::anyhow!(it.message()))?;
     for library in &libraries {
         match search.find(library) {
             Ok((_, location)) => {
@@ -51,7 +51,9 @@ fn is_installed(family: Family) -> Result<bool> {
                     return Ok(false);
                 }
             }
-            Err(error) if error.kind == LoadErrorKind::Misconfigured => anyhow::bail!(error.report),
+            Err(error) if error.kind == LoadErrorKind::Misconfigured => {
+                anyhow::bail!(error.message())
+            }
             Err(_) => return Ok(false),
         }
     }

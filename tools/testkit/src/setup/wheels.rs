@@ -28,7 +28,7 @@ impl Toolkit {
 
     /// Returns the directory that has `include` and `lib`, in CUDA 13 and later.
     pub fn home(&self) -> Result<PathBuf> {
-        Ok(self.lib_dir()?.parent().context("the libraries' folder has no parent")?.into())
+        Ok(self.lib_dir()?.parent().context("the libraries' directory has no parent")?.into())
     }
 
     /// Returns the directory that has all the libraries, in CUDA 13 and later.
@@ -43,12 +43,12 @@ impl Toolkit {
             file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&start))
         };
         let mut files =
-            self.folders("lib")?.into_iter().flat_map(|dir| entries(&dir).unwrap_or_default());
+            self.dirs("lib")?.into_iter().flat_map(|dir| entries(&dir).unwrap_or_default());
         files.find(is_it).with_context(|| format!("{:?} has no {start}*; delete it", self.prefix))
     }
 
     /// Returns each wheel's subdirectory `name`, such as `lib` or `include`.
-    pub fn folders(&self, name: &str) -> Result<Vec<PathBuf>> {
+    pub fn dirs(&self, name: &str) -> Result<Vec<PathBuf>> {
         let wheels = entries(&self.root())?.into_iter();
         Ok(wheels.map(|wheel| wheel.join(name)).filter(|dir| dir.is_dir()).collect())
     }
@@ -94,11 +94,11 @@ pub fn variables_for(family: Family) -> Result<Variables> {
 
 /// Installs the NVRTC of a CUDA 13 release, and the wheels with the headers that kernels include.
 pub fn nvrtc(release: Release) -> Result<Toolkit> {
-    some_of(release, &["nvrtc", "cudart", "curand", "crt", "cccl"])
+    with_extras(release, &["nvrtc", "cudart", "curand", "crt", "cccl"])
 }
 
 /// Installs only these extras of the `cuda-toolkit` wheel.
-pub fn some_of(release: Release, extras: &[&str]) -> Result<Toolkit> {
+pub fn with_extras(release: Release, extras: &[&str]) -> Result<Toolkit> {
     let wheels: String = format!("cuda-toolkit[{}]=={}", extras.join(","), release.0);
     let install = |prefix: &Path| pip_install(prefix, &wheels)?.run();
     Ok(Toolkit {

@@ -6,7 +6,7 @@ use crate::catalog::{CUBLAS, CUDART, CURAND, NVJITLINK, NVRTC};
 use crate::files::{Install, Release};
 use crate::locations::{Step, steps::STEPS};
 
-/// Each has its index as its position.
+/// Returns five search locations, each with its index as its position.
 fn locations() -> [Location; 5] {
     let (step, trust, origin) = (Step::Defaults, Trust::Automatic, Origin::DefaultDirectory);
     let install = || Install { root: "".into(), dirs: Vec::new() };
@@ -29,7 +29,7 @@ fn candidate(library: &'static Entry, major: u32, location: usize, trust: Trust)
 fn the_manual_has_the_steps_in_this_order() {
     let manual = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/linking.md");
     let manual = std::fs::read_to_string(manual).unwrap();
-    for (index, (step, ..)) in STEPS.iter().enumerate() {
+    for (index, (step, _)) in STEPS.iter().enumerate() {
         let word = match step {
             Step::Loaded => "in the process",
             Step::LibDir => "_LIB_DIR",
@@ -56,6 +56,15 @@ fn each_rule_outweighs_all_later_ones_and_is_given_as_the_reason() {
         |it| it.defect = Some(Defect::TooOld),
         |it| it.release.version = None,
     ];
+    let rules = [
+        Rule::Presence,
+        Rule::NewEnough,
+        Rule::CudaMajor,
+        Rule::Defect,
+        Rule::SearchOrder,
+        Rule::Defect,
+        Rule::Newest,
+    ];
     let (mut flawless, locations) = (candidate(&NVJITLINK, 12, 0, Trust::Named), locations());
     (flawless.presence, flawless.release.version) = (Presence::Loaded, Some([12, 9, 0]));
     for (index, setback) in setbacks.iter().enumerate() {
@@ -67,8 +76,8 @@ fn each_rule_outweighs_all_later_ones_and_is_given_as_the_reason() {
         setback(&mut all[0]);
         setbacks[index + 1..].iter().for_each(|later| later(&mut all[1]));
         let ranking = Ranking::new(&all, &locations, Hardware::default(), Some(12));
-        assert!(std::ptr::eq(ranking.best(&NVJITLINK).unwrap(), &all[1]), "{}", RULES[index]);
-        assert_eq!(ranking.reason(&all[1], &all[0]), RULES[index]);
+        assert!(std::ptr::eq(ranking.best(&NVJITLINK).unwrap(), &all[1]), "{index}");
+        assert_eq!(ranking.deciding_rule(&all[1], &all[0]), rules[index]);
     }
 }
 

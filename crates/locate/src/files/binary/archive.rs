@@ -8,7 +8,7 @@ use super::reader::{Reader, number};
 const HEADER_SIZE: u64 = 68;
 
 pub fn index(reader: &Reader) -> io::Result<Vec<String>> {
-    let no_index = || io::Error::other("it has no symbol index; reinstall it");
+    let no_index = || io::Error::other("it is not an archive with a symbol index");
     let header = reader.read(0, HEADER_SIZE)?;
     let size: Option<u64> = String::from_utf8_lossy(&header[56..66]).trim().parse().ok();
     let size = size.filter(|_| header.starts_with(b"!<arch>\n/ ")).ok_or_else(no_index)?;

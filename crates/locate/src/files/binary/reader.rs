@@ -32,7 +32,7 @@ impl Reader {
 
     pub fn ensure_within(&self, offset: u64, size: u64) -> io::Result<()> {
         if offset.saturating_add(size) > self.length {
-            return Err(io::Error::other("it is cut short; install it again"));
+            return Err(io::Error::other("it is truncated"));
         }
         Ok(())
     }

@@ -21,7 +21,7 @@ struct Manual {
     stem: &'static str,
     folder: &'static str,
     /// The subdirectory of `folder` that has the pages, since CUDA 13.4.
-    subfolder: &'static str,
+    subdir: &'static str,
     /// The Doxygen group for items that are in no other. Empty if the manual is one page.
     types: &'static str,
     has_one_group: bool,
@@ -31,25 +31,25 @@ static MANUALS: [Manual; 4] = [
     Manual {
         stem: "cudart",
         folder: "cuda-runtime-api",
-        subfolder: "cuda_runtime_api/",
+        subdir: "cuda_runtime_api/",
         types: "CUDART_TYPES",
         has_one_group: false,
     },
     Manual {
         stem: "cuda",
         folder: "cuda-driver-api",
-        subfolder: "cuda_driver_api/",
+        subdir: "cuda_driver_api/",
         types: "CUDA_TYPES",
         has_one_group: false,
     },
     Manual {
         stem: "curand",
         folder: "curand",
-        subfolder: "curand/",
+        subdir: "curand/",
         types: "HOST",
         has_one_group: true,
     },
-    Manual { stem: "nvrtc", folder: "nvrtc", subfolder: "", types: "", has_one_group: true },
+    Manual { stem: "nvrtc", folder: "nvrtc", subdir: "", types: "", has_one_group: true },
 ];
 
 /// Types of the runtime that cuBLAS's manual describes.
@@ -158,12 +158,12 @@ impl Manual {
     }
 
     fn url(&self, page: &str, archive: Option<Release>) -> String {
-        let (Manual { folder, subfolder, .. }, page) = (self, escaped(page));
+        let (Manual { folder, subdir, .. }, page) = (self, escaped(page));
         let Some(release) = archive else {
-            return format!("{NVIDIA}/{folder}/{subfolder}{page}.html");
+            return format!("{NVIDIA}/{folder}/{subdir}{page}.html");
         };
-        let subfolder: &str = if release.number() < (13, 4) { "" } else { subfolder };
-        format!("{NVIDIA}/archive/{}/{folder}/{subfolder}{page}.html", release.patch_name())
+        let subdir: &str = if release.number() < (13, 4) { "" } else { subdir };
+        format!("{NVIDIA}/archive/{}/{folder}/{subdir}{page}.html", release.patch_name())
     }
 }
 

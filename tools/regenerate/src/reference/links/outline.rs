@@ -89,11 +89,11 @@ impl<'a> Reader<'a> {
             return;
         }
         let text: &str = self.statement.trim();
-        let is_closed: bool = text.matches('{').count() == text.matches('}').count();
-        let is_function_body: bool = character == '}' && is_closed && text.starts_with("static");
+        let is_rust_enum: bool = text.matches('{').count() == text.matches('}').count();
+        let is_function_body: bool = character == '}' && is_rust_enum && text.starts_with("static");
         if text == "}" || text.ends_with("extern \"C\" {") || is_function_body {
             self.statement.clear();
-        } else if character == ';' && is_closed {
+        } else if character == ';' && is_rust_enum {
             let statement: String = std::mem::take(&mut self.statement);
             self.declaration(&statement);
             self.is_documented = false;

@@ -347,7 +347,8 @@ fn a_function_that_cuda_13_dropped_returns_a_status() {
     let library = cusolver::load().unwrap();
     let is_there = library.version().unwrap().major < 12;
     assert_eq!(library.has("cusolverDnGetrf_bufferSize"), is_there);
-    let status = unsafe { cusolverDnGetrf_bufferSize(null_mut(), null_mut(), 1, 1, REAL, null_mut(), 1, REAL, &mut 0) };
-    let expected = if is_there { "CUSOLVER_STATUS_NOT_INITIALIZED" } else { "CUSOLVER_STATUS_NOT_SUPPORTED" };
-    assert_eq!(status.to_string(), expected);
-}
+    // A release that has the function may crash on the null handle.
+    if !is_there {
+        let status = unsafe { cusolverDnGetrf_bufferSize(null_mut(), null_mut(), 1, 1, REAL, null_mut(), 1, REAL, &mut 0) };
+        assert_eq!(status, cusolverStatus_t::CUSOLVER_STATUS_NOT_SUPPORTED);
+    }

@@ -1,8 +1,8 @@
 //! Sums a buffer over several processes with NCCL. Features: `nccl`.
 //!
-//! By itself it starts two processes on this machine, which may share one GPU. On a cluster, a
-//! launcher starts each one with `RANK`, `WORLD_SIZE`, `LOCAL_RANK` (its GPU) and `ROOT_ADDRESS`, a
-//! free `host:port` on the machine of rank 0.
+//! Run directly, the example starts two processes on this machine, which may share one GPU. On a
+//! cluster, a launcher starts each process with `RANK`, `WORLD_SIZE`, `LOCAL_RANK` (its GPU) and
+//! `ROOT_ADDRESS`, a free `host:port` on the machine of rank 0.
 
 use std::error::Error;
 use std::io::{Read, Write};
@@ -36,7 +36,7 @@ fn main() -> Outcome {
     Ok(())
 }
 
-/// Rank 0 makes the id, and the others fetch it.
+/// Returns the communicator's id. Rank 0 creates it, and the other ranks fetch it over TCP.
 fn share_id(rank: i32, ranks: i32, root: &str) -> Outcome<ncclUniqueId> {
     let mut id = ncclUniqueId::default();
     if rank == 0 {
@@ -46,7 +46,7 @@ fn share_id(rank: i32, ranks: i32, root: &str) -> Outcome<ncclUniqueId> {
         }
         return Ok(id);
     }
-    // Rank 0 may start a minute later.
+    // Retry, because rank 0 may start up to a minute later.
     let connect = |_| {
         TcpStream::connect(root).inspect_err(|_| thread::sleep(Duration::from_millis(100))).ok()
     };
@@ -83,7 +83,7 @@ fn sum_over_ranks(
     Ok(values)
 }
 
-/// Does what a cluster's launcher would.
+/// Starts one process per rank on this machine, as a cluster's launcher would.
 fn launch(ranks: i32) -> Outcome {
     let mut gpus = 0;
     unsafe { cudaGetDeviceCount(&mut gpus) }.result()?;
@@ -95,14 +95,14 @@ fn launch(ranks: i32) -> Outcome {
             .envs(numbers.map(|(name, value)| (name, value.to_string())))
             .env("ROOT_ADDRESS", &root);
         if gpus < ranks {
-            // NCCL lets ranks share a GPU only if it takes them for machines of their own.
+            // NCCL lets ranks share a GPU only if they appear to be on different hosts.
             process.env("NCCL_HOSTID", rank.to_string()).env("NCCL_NET", "Socket");
             process.env("NCCL_SOCKET_IFNAME", "lo").env("NCCL_IB_DISABLE", "1");
         }
         process.spawn()
     };
     let mut processes: Vec<Child> = (0..ranks).map(start).collect::<Result<_, _>>()?;
-    // The others would wait for ever for one that has failed.
+    // If one rank fails, kill the others, which would wait for it forever.
     while let Some(mut process) = processes.pop() {
         match process.try_wait()? {
             Some(status) if status.success() => {}

@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let b: Vec<f32> = noise.by_ref().take(SYSTEMS * N).collect();
     let mut a: Vec<f32> = noise.take(SYSTEMS * N * N).collect();
     for matrix in a.chunks_mut(N * N) {
-        // A heavy diagonal keeps each system well conditioned.
+        // A dominant diagonal keeps each system well conditioned.
         matrix.iter_mut().step_by(N + 1).for_each(|element| *element += N as f32);
     }
     let (mut x, mut singular): (Vec<f32>, Vec<c_int>) = (vec![0.0; SYSTEMS * N], vec![-1; SYSTEMS]);
@@ -53,14 +53,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// Batched functions take an array, itself on the device, of pointers to the matrices.
+/// Uploads an array of pointers to the matrices, which batched functions need in device memory.
 fn pointers(first: *mut f32, stride: usize) -> Result<*mut *mut f32, cudaError> {
     let all: Vec<*mut f32> =
         (0..SYSTEMS).map(|system| first.wrapping_add(system * stride)).collect();
     upload(&all)
 }
 
-/// Copies `host` to device memory, which the process's end frees.
+/// Copies `host` to device memory, which is freed when the process ends.
 fn upload<T: Copy>(host: &[T]) -> Result<*mut T, cudaError> {
     let (mut device, size): (*mut c_void, usize) = (null_mut(), size_of_val(host));
     unsafe {

@@ -33,7 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// Each point of the grid has 4 on the diagonal, and -1 for each of its neighbours.
+/// Builds the matrix: each grid point has 4 on the diagonal, and -1 for each of its neighbours.
 fn laplacian() -> Csr {
     let mut a = Csr { offsets: vec![0], columns: Vec::new(), values: Vec::new() };
     for row in 0..N {

@@ -55,7 +55,7 @@ fn estimate_pi(on_gpu: bool) -> Result<()> {
     let pi: f64 = 4.0 * inside as f64 / POINTS as f64;
     let place: &str = if on_gpu { "device" } else { "host" };
     println!("\nπ ≈ {pi:.4}, from {POINTS} points of cuRAND's {place} generator");
-    // Five standard errors.
+    // The tolerance is five standard errors.
     assert!((pi - std::f64::consts::PI).abs() < 0.006);
     Ok(())
 }
@@ -84,7 +84,7 @@ fn multiply_matrices() -> Result<()> {
     Ok(())
 }
 
-/// Copies `host` to device memory, which the process's end frees.
+/// Copies `host` to device memory, which is freed when the process ends.
 fn upload<T: Copy>(host: &[T]) -> Result<*mut T> {
     let (mut device, size): (*mut c_void, usize) = (null_mut(), size_of_val(host));
     unsafe {
@@ -103,7 +103,7 @@ unsafe fn download<T: Copy>(device: *const T, host: &mut [T]) -> Result<()> {
     Ok(())
 }
 
-/// `device` must be valid.
+/// Squares some numbers in a kernel on `device`, which must be valid.
 unsafe fn square_numbers(device: cl_device_id) -> Result<()> {
     const COUNT: usize = 1000;
     const SOURCE: &CStr =
@@ -143,7 +143,7 @@ unsafe fn square_numbers(device: cl_device_id) -> Result<()> {
     Ok(())
 }
 
-/// Both handles must be valid.
+/// Prints a device's name and floating-point capabilities. Both handles must be valid.
 unsafe fn print_opencl_device(platform: cl_platform_id, device: cl_device_id) -> Result<()> {
     let name: String = text(|size, out, needed| unsafe {
         clGetDeviceInfo(device, CL_DEVICE_NAME, size, out, needed)
@@ -168,7 +168,7 @@ unsafe fn print_opencl_device(platform: cl_platform_id, device: cl_device_id) ->
     Ok(())
 }
 
-/// Every device of every platform.
+/// Returns every device of every platform.
 fn opencl_devices() -> Result<Vec<(cl_platform_id, cl_device_id)>> {
     let mut all: Vec<(cl_platform_id, cl_device_id)> = Vec::new();
     // Each call fails if it has nothing to list, which leaves its count at 0.
@@ -185,7 +185,7 @@ fn opencl_devices() -> Result<Vec<(cl_platform_id, cl_device_id)>> {
     Ok(all)
 }
 
-/// Calls a `clGet*Info` for a string, given its last three arguments.
+/// Reads a string from a `clGet*Info` function. `query` receives the last three arguments.
 fn text(query: impl Fn(usize, *mut c_void, *mut usize) -> cl_int) -> Result<String> {
     let mut size: usize = 0;
     check(query(0, null_mut(), &mut size))?;
@@ -194,7 +194,7 @@ fn text(query: impl Fn(usize, *mut c_void, *mut usize) -> cl_int) -> Result<Stri
     Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned())
 }
 
-/// Calls a function that gives its status through its last argument.
+/// Calls a function that returns its status through its last argument.
 fn create<T>(call: impl FnOnce(&mut cl_int) -> T) -> Result<T> {
     let mut status: cl_int = CL_SUCCESS;
     let created: T = call(&mut status);

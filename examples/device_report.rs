@@ -44,7 +44,7 @@ fn print_cuda_device(device: c_int) -> Result<()> {
     Ok(())
 }
 
-/// Both handles must be valid.
+/// Prints a device's name and floating-point capabilities. Both handles must be valid.
 unsafe fn print_opencl_device(platform: cl_platform_id, device: cl_device_id) -> Result<()> {
     let name: String = text(|size, out, needed| unsafe {
         clGetDeviceInfo(device, CL_DEVICE_NAME, size, out, needed)
@@ -65,13 +65,13 @@ unsafe fn print_opencl_device(platform: cl_platform_id, device: cl_device_id) ->
         let names: Vec<&str> = FPConfig::values_of(bits).iter().map(FPConfig::name).collect();
         let shown: String = if bits == 0 { "not supported".into() } else { names.join(" ") };
         println!("  {label:<6} {shown}");
-        // Every device must round single precision one way or the other.
+        // Every device must support at least one of these rounding modes in single precision.
         assert!(label != "single" || bits & (CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO) != 0);
     }
     Ok(())
 }
 
-/// Every device of every platform.
+/// Returns every device of every platform.
 fn opencl_devices() -> Result<Vec<(cl_platform_id, cl_device_id)>> {
     let mut all: Vec<(cl_platform_id, cl_device_id)> = Vec::new();
     // Each call fails if it has nothing to list, which leaves its count at 0.
@@ -88,7 +88,7 @@ fn opencl_devices() -> Result<Vec<(cl_platform_id, cl_device_id)>> {
     Ok(all)
 }
 
-/// Calls a `clGet*Info` for a string, given its last three arguments.
+/// Reads a string from a `clGet*Info` function. `query` receives the last three arguments.
 fn text(query: impl Fn(usize, *mut c_void, *mut usize) -> cl_int) -> Result<String> {
     let mut size: usize = 0;
     check(query(0, null_mut(), &mut size))?;

@@ -28,7 +28,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         cublasLtCreate(&mut handle).result()?;
         cublasLtMatmulDescCreate(&mut product, cublasComputeType_t::CUBLAS_COMPUTE_32F, F32)
             .result()?;
-        // FP8 kernels want A transposed and B as it is.
+        // FP8 kernels require A to be transposed and B not to be.
         set(product, Attribute::CUBLASLT_MATMUL_DESC_TRANSA, cublasOperation_t::CUBLAS_OP_T)?;
         set(product, Attribute::CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, upload(&[SCALE_A])?)?;
         set(product, Attribute::CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, upload(&[SCALE_B])?)?;
@@ -40,7 +40,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             handle, product,
             (&raw const alpha).cast(), upload(&a)?.cast(), input, upload(&b)?.cast(), input,
             (&raw const beta).cast(), on_gpu_d.cast(), output, on_gpu_d.cast(), output,
-            // No algorithm, so cuBLASLt picks one, and the default stream.
+            // A null algorithm lets cuBLASLt pick one. The last argument is the default stream.
             null(), workspace, WORKSPACE, null_mut(),
         );
         status.result()?;
@@ -62,7 +62,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// Magnitudes from 1/2 to just under 2, of either sign.
+/// Returns a matrix of E4M3 values of either sign, with magnitudes from 1/2 to just under 2.
 fn random_matrix(mut seed: u32) -> Vec<u8> {
     let next = |_| {
         seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
@@ -71,14 +71,14 @@ fn random_matrix(mut seed: u32) -> Vec<u8> {
     (0..N * N).map(next).collect()
 }
 
-/// E4M3 has a sign, four bits of exponent with a bias of 7, and three of mantissa.
+/// Converts from E4M3: a sign bit, four exponent bits with a bias of 7, and three mantissa bits.
 fn decode(byte: u8) -> f32 {
     let magnitude: f32 =
         (1.0 + f32::from(byte & 7) / 8.0) * 2f32.powi(i32::from((byte >> 3) & 15) - 7);
     if byte & 0x80 == 0 { magnitude } else { -magnitude }
 }
 
-/// `product` must be valid, and `T` the attribute's type.
+/// Sets an attribute of `product`, which must be valid. `T` must be the attribute's type.
 unsafe fn set<T>(
     product: cublasLtMatmulDesc_t,
     attribute: Attribute,
@@ -88,7 +88,7 @@ unsafe fn set<T>(
     unsafe { cublasLtMatmulDescSetAttribute(product, attribute, bytes, size_of::<T>()) }.result()
 }
 
-/// Copies `host` to device memory, which the process's end frees.
+/// Copies `host` to device memory, which is freed when the process ends.
 fn upload<T: Copy>(host: &[T]) -> Result<*mut T, cudaError> {
     let (mut device, size): (*mut c_void, usize) = (null_mut(), size_of_val(host));
     unsafe {

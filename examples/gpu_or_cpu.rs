@@ -1,5 +1,5 @@
-//! Uses the GPU if it works, and else the CPU. With `dynamic-loading`, the same binary also starts
-//! on a machine that has no CUDA at all.
+//! Uses the GPU if it works, and otherwise the CPU. With `dynamic-loading`, the same binary also
+//! starts on a machine that has no CUDA at all.
 
 use std::error::Error;
 use std::ffi::{c_int, c_void};
@@ -22,7 +22,7 @@ fn main() {
 }
 
 fn dot_on_gpu(x: &[f32]) -> Result<f32, Box<dyn Error>> {
-    // Optional: `cublasCreate` would fail too, but only this says what is missing and the fix.
+    // Optional: `cublasCreate` would fail too, but only `load` names the cause and the fix.
     cublas::load()?;
     unsafe { cudaGetDeviceCount(&mut 0) }
         .result()
@@ -40,7 +40,7 @@ fn dot_on_gpu(x: &[f32]) -> Result<f32, Box<dyn Error>> {
     Ok(sum)
 }
 
-/// The program goes on after an error, so these are released whichever call fails.
+/// Releases the GPU resources whichever call fails, because the program continues after an error.
 struct Resources {
     handle: cublasHandle_t,
     x: *mut c_void,

@@ -1,4 +1,4 @@
-//! Compiles two device functions and a kernel apart, links them into one, and runs that.
+//! Compiles two device functions and a kernel separately, links them, and runs the kernel.
 
 use std::error::Error;
 use std::ffi::{CStr, CString, c_int, c_void};
@@ -11,7 +11,7 @@ use gpu_compute_sys::status::Check;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
-/// Each with its name for the logs.
+/// The sources, each with a file name to show in the logs.
 const SOURCES: [(&CStr, &CStr); 3] = [
     (c"square.cu", c"__device__ int square(int x) { return x * x; }"),
     (c"increment.cu", c"__device__ int increment(int x) { return x + 1; }"),
@@ -58,7 +58,8 @@ fn main() -> Outcome<()> {
     Ok(())
 }
 
-/// With `-lto` the linker optimizes across its inputs, and so can inline the two functions.
+/// Compiles and links `SOURCES` into a cubin. With `-lto` the linker optimizes across its inputs,
+/// and so can inline the two functions.
 fn link(target: &CStr) -> Outcome<Vec<u8>> {
     let (mut linker, mut size) = (null_mut(), 0);
     unsafe {
@@ -84,7 +85,7 @@ fn link(target: &CStr) -> Outcome<Vec<u8>> {
     }
 }
 
-/// To LTO IR.
+/// Compiles `source` to LTO IR.
 fn compile(name: &CStr, source: &CStr, target: &CStr) -> Outcome<Vec<u8>> {
     let options = [c"-dlto", c"-rdc=true", target].map(CStr::as_ptr);
     let (mut program, mut size) = (null_mut(), 0);

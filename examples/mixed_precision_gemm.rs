@@ -49,7 +49,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// A bfloat16 is the upper half of an `f32`.
+/// Truncates an `f32` to a bfloat16, which is its upper half.
 fn narrow(value: f32) -> __nv_bfloat16 {
     __nv_bfloat16 { __x: (value.to_bits() >> 16) as u16 }
 }
@@ -58,7 +58,7 @@ fn widen(value: __nv_bfloat16) -> f32 {
     f32::from_bits(u32::from(value.__x) << 16)
 }
 
-/// Copies `host` to device memory, which the process's end frees.
+/// Copies `host` to device memory, which is freed when the process ends.
 fn upload<T: Copy>(host: &[T]) -> Result<*mut T, cudaError> {
     let (mut device, size): (*mut c_void, usize) = (null_mut(), size_of_val(host));
     unsafe {

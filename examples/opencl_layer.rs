@@ -18,7 +18,7 @@ use gpu_compute_sys::opencl::*;
 const POINTER: usize = size_of::<*const c_void>();
 const SLOTS: usize = size_of::<cl_icd_dispatch>() / POINTER;
 
-/// The table of the next layer, or of the loader itself.
+/// The dispatch table of the next layer, or of the ICD loader itself.
 static NEXT: OnceLock<cl_icd_dispatch> = OnceLock::new();
 static COUNTS: [AtomicU64; SLOTS] = [const { AtomicU64::new(0) }; SLOTS];
 
@@ -26,7 +26,7 @@ unsafe extern "C" {
     fn atexit(callback: extern "C" fn()) -> c_int;
 }
 
-// The loader finds these by name, so only this checks their signatures.
+// The ICD loader finds these functions by name, so nothing else checks their signatures.
 const _: clGetLayerInfo_fn = Some(clGetLayerInfo);
 const _: clInitLayer_fn = Some(clInitLayer);
 const _: clInitLayerWithProperties_fn = Some(clInitLayerWithProperties);
@@ -56,7 +56,7 @@ unsafe extern "system" fn clGetLayerInfo(
     CL_SUCCESS
 }
 
-/// For older loaders, which do not say when they are done.
+/// The entry point for older ICD loaders, which never call `clDeinitLayer`.
 #[unsafe(no_mangle)]
 unsafe extern "system" fn clInitLayer(
     next_length: cl_uint,
@@ -83,10 +83,10 @@ unsafe extern "system" fn clInitLayerWithProperties(
     if next.is_null() || own_length.is_null() || own.is_null() {
         return CL_INVALID_VALUE;
     }
-    // The table of an older loader is shorter than ours, so `*next` could read past its end.
+    // An older ICD loader has a shorter table, so `*next` could read past its end.
     let (length, mut copy) = (SLOTS.min(next_length as usize), cl_icd_dispatch::default());
     unsafe { (&raw mut copy).cast::<*const c_void>().copy_from(next.cast(), length) };
-    // The counts are global, so they can serve only one loader.
+    // The counts are global, so they can serve only one ICD loader.
     let Some(table) = counting_table(copy) else { return CL_INVALID_OPERATION };
     unsafe { (*own_length, *own) = (length as cl_uint, OWN.get_or_init(|| table)) };
     CL_SUCCESS
@@ -106,7 +106,8 @@ extern "C" fn print_counts() {
 
 /// A pointer to a function with any number of parameters.
 trait Function {
-    /// One of the same type that counts, and then calls what `NEXT` has at `OFFSET`.
+    /// Returns a function of the same type that counts the call, and then forwards it to the slot
+    /// of `NEXT` at `OFFSET`.
     fn counting<const OFFSET: usize>(self) -> Self;
 }
 
@@ -141,10 +142,10 @@ impl_function!(a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I, j: J, k: K,
 
 macro_rules! count {
     ($($function:ident)*) => {
-        /// A table whose functions count a call and pass it on, or `None` if there is one already.
+        /// Returns a table whose functions count and forward each call, or `None` if called twice.
         fn counting_table(next: cl_icd_dispatch) -> Option<cl_icd_dispatch> {
             NEXT.set(next).ok()?;
-            // The loader passes over a slot that stays `None`.
+            // The ICD loader skips this layer for any slot that stays `None`.
             let mut table = cl_icd_dispatch::default();
             $(table.$function =
                 next.$function.map(Function::counting::<{ offset_of!(cl_icd_dispatch, $function) }>);

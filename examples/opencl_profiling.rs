@@ -32,7 +32,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// In nanoseconds, by the clock of `device`, which must be valid.
+/// Returns the kernel's run time in nanoseconds, as measured by `device`, which must be valid.
 unsafe fn time_kernel(device: cl_device_id) -> Result<cl_ulong> {
     let mut vectors: Vec<cl_float4> =
         (0..COUNT).map(|i| [1.0, 2.0, 3.0, (i % 100) as f32].into()).collect();
@@ -93,7 +93,7 @@ unsafe fn time_kernel(device: cl_device_id) -> Result<cl_ulong> {
     Ok(end - start)
 }
 
-/// Every device of every platform.
+/// Returns every device of every platform.
 fn opencl_devices() -> Result<Vec<(cl_platform_id, cl_device_id)>> {
     let mut all: Vec<(cl_platform_id, cl_device_id)> = Vec::new();
     // Each call fails if it has nothing to list, which leaves its count at 0.
@@ -110,7 +110,7 @@ fn opencl_devices() -> Result<Vec<(cl_platform_id, cl_device_id)>> {
     Ok(all)
 }
 
-/// Calls a `clGet*Info` for a string, given its last three arguments.
+/// Reads a string from a `clGet*Info` function. `query` receives the last three arguments.
 fn text(query: impl Fn(usize, *mut c_void, *mut usize) -> cl_int) -> Result<String> {
     let mut size: usize = 0;
     check(query(0, null_mut(), &mut size))?;
@@ -119,7 +119,7 @@ fn text(query: impl Fn(usize, *mut c_void, *mut usize) -> cl_int) -> Result<Stri
     Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned())
 }
 
-/// Calls a function that gives its status through its last argument.
+/// Calls a function that returns its status through its last argument.
 fn create<T>(call: impl FnOnce(&mut cl_int) -> T) -> Result<T> {
     let mut status: cl_int = CL_SUCCESS;
     let created: T = call(&mut status);

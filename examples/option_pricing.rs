@@ -50,7 +50,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// By its power series, which converges quickly near zero.
+/// Computes the standard normal CDF by its power series, which converges quickly near zero.
 fn normal_cdf(x: f64) -> f64 {
     let terms = (0..50)
         .scan(x, |term, k| Some(std::mem::replace(term, *term * x * x / f64::from(2 * k + 3))));

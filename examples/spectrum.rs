@@ -11,7 +11,7 @@ use gpu_compute_sys::status::Check;
 
 const SAMPLES: usize = 8000;
 
-/// Each in hertz, with its amplitude.
+/// Each tone's frequency in hertz, and its amplitude.
 const TONES: [(usize, f32); 2] = [(440, 1.0), (1250, 0.25)];
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -21,7 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let signal: Vec<f32> = (0..SAMPLES).map(sample).collect();
 
-    // cuFFT scales nothing, and half of a tone's weight is in the half that it leaves out.
+    // cuFFT does not normalize, and half of each tone's amplitude is in the omitted mirror half.
     let amplitude = |bin: &cufftComplex| bin.x.hypot(bin.y) * 2.0 / SAMPLES as f32;
     let amplitudes = spectrum(&signal)?.iter().map(amplitude).collect::<Vec<f32>>();
     // In one second of sound, a bin's index is its frequency.
@@ -35,7 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// The first half, which the second mirrors if the signal is real.
+/// Returns the first half of the spectrum. For a real signal, the second half mirrors it.
 fn spectrum(signal: &[f32]) -> Result<Vec<cufftComplex>, Box<dyn Error>> {
     use cudaMemcpyKind::{cudaMemcpyDeviceToHost, cudaMemcpyHostToDevice};
     let mut bins = vec![cufftComplex::default(); signal.len() / 2 + 1];

@@ -45,7 +45,7 @@ struct Matrix {
     columns: c_int,
 }
 
-/// Everything runs on the default stream, so each step sees the results of those before it.
+/// The GPU handles. All work runs on the default stream, so each step sees earlier results.
 struct Gpu {
     blas: cublasHandle_t,
     random: curandGenerator_t,
@@ -53,7 +53,7 @@ struct Gpu {
 }
 
 fn main() -> Result<()> {
-    // The process's end frees what is allocated here.
+    // These allocations are freed when the process ends.
     let gpu = Gpu::new()?;
     let (points, labels) = (gpu.normal(INPUTS, POINTS, 1.0)?, allocate(1, POINTS)?);
     let (first, second) = (gpu.normal(HIDDEN, INPUTS, 0.5)?, gpu.normal(1, HIDDEN, 0.1)?);
@@ -117,7 +117,7 @@ impl Gpu {
         Ok(matrix)
     }
 
-    /// `c = alpha * a * b + beta * c`. The shapes must fit.
+    /// Computes `c = alpha * a * b + beta * c`. The shapes must match.
     unsafe fn multiply(
         &self,
         alpha: f32,
@@ -136,7 +136,8 @@ impl Gpu {
         Ok(status.result()?)
     }
 
-    /// `threads` must be a multiple of [`BLOCK`], and the kernel must stay within `arguments`.
+    /// Launches the kernel `name`. `threads` must be a multiple of [`BLOCK`], and the kernel must
+    /// stay within the bounds of `arguments`.
     unsafe fn launch(&self, name: &CStr, threads: c_int, arguments: &[Matrix]) -> Result<()> {
         // The driver takes a pointer to each argument.
         let mut pointers: Vec<*mut c_void> =
@@ -164,7 +165,7 @@ impl Gpu {
     }
 }
 
-/// A cubin, since a driver refuses PTX from an NVRTC that is newer than itself.
+/// Compiles to a cubin, because a driver rejects PTX from an NVRTC that is newer than itself.
 fn compile(source: &CStr, architecture: c_int) -> Result<Vec<u8>> {
     let option = CString::new(format!("-arch=sm_{architecture}"))?;
     let (mut program, mut size): (nvrtcProgram, usize) = (null_mut(), 0);

@@ -1,4 +1,4 @@
-//! In a process of its own, because other threads' use of the device would spoil the capture.
+//! A separate test program, because other threads that use the device would invalidate the capture.
 
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};

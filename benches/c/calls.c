@@ -1,4 +1,4 @@
-/* The twin of src/bin/calls.rs. */
+/* The C equivalent of src/bin/calls.rs. */
 
 #include <curand.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* Prints what the two questions of a search take: to the driver, and to NVML. */
+/* Times a search's two queries: the driver's version, and NVML's compute capability. */
 
 #include <dlfcn.h>
 #include <stdio.h>

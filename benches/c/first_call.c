@@ -1,4 +1,4 @@
-/* The twin of src/bin/first_call.rs. It is given the library's path or soname. */
+/* The C equivalent of src/bin/first_call.rs. The argument is the library's path or soname. */
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* The twin of src/bin/first_cudnn_call.rs. The dynamic loader finds the libraries by their sonames. */
+/* The C equivalent of src/bin/first_cudnn_call.rs. It opens the libraries by their sonames. */
 
 #include <cudnn.h>
 #include <dlfcn.h>

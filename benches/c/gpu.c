@@ -1,4 +1,4 @@
-/* The twins of the calls in src/bin/gpu.rs, which loads this and sets everything up. */
+/* The C equivalents of the calls in src/bin/gpu.rs, which loads this library and does the setup. */
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
@@ -35,7 +35,7 @@ struct work {
     cl_kernel kernel;
     CUfunction function;
     cudaKernel_t runtime_kernel;
-    /* No wheel has a driver to link to. With -fno-plt a linked call is the same load and call. */
+    /* No wheel has a driver to link to. With -fno-plt, a linked call would be indirect too. */
     __typeof__(cuLaunchKernel) *launch;
 };
 

@@ -1,6 +1,6 @@
 #include <time.h>
 
-/* In nanoseconds. */
+/* Returns the monotonic time in nanoseconds. */
 static long long now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);

@@ -1,4 +1,4 @@
-//! cudarc and opencl-sys can share a program with this crate, and its handles.
+//! Checks that cudarc and opencl-sys can share a program and handles with this crate.
 
 use std::ptr::null_mut;
 

@@ -7,7 +7,7 @@ fn main() {
     build.cuda(true).flag("-arch=sm_80").file("src/kernel.cu");
     match env::var("KERNEL_RUNTIME").as_deref() {
         Ok("shared") => build.cudart("shared").compile("kernel"),
-        // As candle's kernels do: with no search path.
+        // Link with no search path, as candle's kernels do.
         Ok("by-name") => {
             build.cudart("none").compile("kernel");
             println!("cargo::rustc-link-lib=dylib=cudart");

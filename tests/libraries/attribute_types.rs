@@ -1,5 +1,4 @@
-//! The type that the docs give for each cuBLASLt attribute, against the size that the library asks
-//! for.
+//! Compares the documented type of each cuBLASLt attribute with the size that the library reports.
 
 use std::ffi::c_void;
 use std::mem::transmute;
@@ -12,7 +11,7 @@ const OK: cublasStatus_t = cublasStatus_t::CUBLAS_STATUS_SUCCESS;
 const F32: cudaDataType = cudaDataType::CUDA_R_32F;
 const COMPUTE: cublasComputeType_t = cublasComputeType_t::CUBLAS_COMPUTE_32F;
 
-/// Whether an answer of some size can be of this type.
+/// Whether a value of the reported size can be of this type.
 trait Value {
     fn fits(size: usize) -> bool;
 }
@@ -45,7 +44,7 @@ macro_rules! values {
 
 include!("attribute_types.in");
 
-/// Whether the loaded library gives this attribute's number to another one.
+/// Whether the loaded release uses this attribute's number for a different attribute.
 fn means_another(name: &str) -> bool {
     let major = load().unwrap().version().unwrap().major;
     match name {
@@ -56,8 +55,9 @@ fn means_another(name: &str) -> bool {
     }
 }
 
-/// `get` is a `GetAttribute`, which tells the size if it has no buffer. A release refuses the
-/// attributes that it lacks, so `least` says how many every release has.
+/// Checks the size of each attribute. `get` calls a `GetAttribute` function with no buffer, which
+/// reports the size. A release rejects attributes that it lacks, so `least` is the number that
+/// every release has.
 fn check<A: Attribute>(least: usize, get: impl Fn(A, *mut usize) -> cublasStatus_t) {
     let (mut answered, mut wrong) = (0, Vec::new());
     for (attribute, name, fits) in A::ROWS {
@@ -100,7 +100,7 @@ fn descriptors_take_the_documented_types() {
     }
 }
 
-/// By symbol, because a program that names these functions cannot link to an older release.
+/// Uses `symbol`, because a program that names these functions cannot link to an older release.
 #[test]
 fn emulation_takes_the_documented_types_or_is_too_new() {
     type Create = unsafe extern "C" fn(*mut cublasLtEmulationDesc_t) -> cublasStatus_t;
@@ -126,7 +126,7 @@ fn emulation_takes_the_documented_types_or_is_too_new() {
             assert_eq!(destroy(emulation), OK);
         },
         _ => {
-            // They came with cuBLAS 13.1. A static archive has no symbols to look up.
+            // cuBLAS 13.1 added these functions. A static archive has no symbols to look up.
             let version = library.version().unwrap();
             let is_static = library.symbol("cublasLtCreate").is_none();
             assert!(is_static || (version.major, version.minor) < (13, 1), "missing in {version}");

@@ -1,4 +1,4 @@
-//! BLAS levels 1 to 3 in each precision. No two dimensions are equal, so a swap shows.
+//! BLAS levels 1 to 3 in each precision. No two dimensions are equal, so swapped arguments fail.
 
 use gpu_compute_sys::cublas::cublasOperation_t::*;
 use gpu_compute_sys::cublas::cublasSideMode_t::*;
@@ -16,7 +16,7 @@ fn scalars<T: Element>() -> (T, T) {
     (T::narrow(Wide::new(0.75, -0.5)), T::narrow(Wide::new(-1.5, 0.25)))
 }
 
-/// Each side, the order of the square matrix on it, and the product that it stands for.
+/// A side mode, the order of the square matrix on that side, and the corresponding product.
 type Side = (cublasSideMode_t, i32, fn(&Matrix, &Matrix) -> Matrix);
 const SIDES: [Side; 2] =
     [(CUBLAS_SIDE_LEFT, M, |a, b| a * b), (CUBLAS_SIDE_RIGHT, N, |a, b| b * a)];
@@ -193,7 +193,7 @@ macro_rules! precision {
             #[ignore = "needs an NVIDIA GPU"]
             fn batched_lu_and_solve() {
                 let handle = Handle::new();
-                // A heavy anti-diagonal makes the systems well conditioned, but only with pivoting.
+                // A large anti-diagonal makes the systems well conditioned, but needs pivoting.
                 let a = [1, 2, 3].map(|seed| Matrix::random::<T>(M, M, seed));
                 let a = a.map(|a| {
                     a.map(|i, j| if i + j + 1 == a.rows { 16.0.into() } else { a.at(i, j) })

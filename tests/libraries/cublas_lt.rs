@@ -15,7 +15,7 @@ type Get<D, A> =
     unsafe extern "C" fn(*mut D, A, *mut std::ffi::c_void, usize, *mut usize) -> cublasStatus_t;
 type Set<D, A> = unsafe extern "C" fn(*mut D, A, *const std::ffi::c_void, usize) -> cublasStatus_t;
 
-/// `descriptor` must be valid, and any bytes a valid `T`.
+/// Reads an attribute. `descriptor` must be valid, and any bytes must be a valid `T`.
 unsafe fn get<T: Default, D, A>(getter: Get<D, A>, descriptor: *mut D, attribute: A) -> T {
     let (mut value, mut written) = (T::default(), 0);
     unsafe { getter(descriptor, attribute, (&raw mut value).cast(), size_of::<T>(), &mut written) }
@@ -24,7 +24,7 @@ unsafe fn get<T: Default, D, A>(getter: Get<D, A>, descriptor: *mut D, attribute
     value
 }
 
-/// `descriptor` must be valid.
+/// Sets an attribute. `descriptor` must be valid.
 unsafe fn set<T, D, A>(
     setter: Set<D, A>,
     descriptor: *mut D,

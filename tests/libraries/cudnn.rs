@@ -1,5 +1,5 @@
-//! cuDNN's older API, against sums on the CPU. `examples/convolution.rs` does that for the graph
-//! API.
+//! Compares cuDNN's older API with results computed on the CPU. `examples/convolution.rs` does the
+//! same for the graph API.
 
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
@@ -13,7 +13,7 @@ const NCHW: cudnnTensorFormat_t = cudnnTensorFormat_t::CUDNN_TENSOR_NCHW;
 const ONE: *const c_void = (&1f32 as *const f32).cast();
 const ZERO: *const c_void = (&0f32 as *const f32).cast();
 
-/// The images, the filter and the result of a convolution with a stride of 2 and a padding of 1.
+/// The shapes of the images, filter and result of a convolution with stride 2 and padding 1.
 const SHAPES: [[usize; 4]; 3] = [[2, 3, 8, 6], [4, 3, 3, 3], [2, 4, 4, 3]];
 
 fn made<T>(create: unsafe extern "C" fn(*mut *mut T) -> cudnnStatus_t) -> *mut T {
@@ -42,12 +42,12 @@ fn convolution() -> (cudnnFilterDescriptor_t, cudnnConvolutionDescriptor_t) {
     (filter, convolution)
 }
 
-/// Each index with its coordinates.
+/// Yields each flat index of a tensor with its NCHW coordinates.
 fn elements([_, c, h, w]: [usize; 4], count: usize) -> impl Iterator<Item = (usize, [usize; 4])> {
     (0..count).map(move |at| (at, [at / (c * h * w), at / (h * w) % c, at / w % h, at % w]))
 }
 
-/// For each product of the convolution, its indices in the images, the filter and the result.
+/// Returns the indices into the images, filter and result for each product in the convolution.
 fn products() -> Vec<[usize; 3]> {
     let ([_, channels, height, width], mut all) = (SHAPES[0], Vec::new());
     for (y, [image, filter, row, column]) in elements(SHAPES[2], SHAPES[2].iter().product()) {
@@ -123,7 +123,7 @@ fn a_function_that_the_release_lacks_gives_a_status() {
     let library = cudnn::load().unwrap();
     let has_it = library.version().unwrap().minor >= 22;
     assert_eq!(library.has("cudnnSubquadraticOpsVersionCheck"), has_it);
-    // On Windows, cuDNN itself says that it does not support this.
+    // On Windows, cuDNN itself reports that this function is not supported.
     let expected = if has_it && cfg!(unix) {
         cudnnStatus_t::CUDNN_STATUS_SUCCESS
     } else {
@@ -135,7 +135,7 @@ fn a_function_that_the_release_lacks_gives_a_status() {
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn a_convolution_and_its_gradients_agree_with_the_cpu() {
-    // The third stands for the gradient of the result.
+    // The third tensor is the gradient of the result.
     let given = [0, 1, 2].map(|it| random_values(SHAPES[it].iter().product(), it as u64));
     let mut expected = given.each_ref().map(|it| vec![0.0; it.len()]);
     for [x, w, y] in products() {

@@ -1,4 +1,4 @@
-//! cuFFT, against the sum that defines a Fourier transform.
+//! Compares cuFFT with the sum that defines a Fourier transform.
 
 use std::f64::consts::TAU;
 use std::ptr::null_mut;
@@ -9,12 +9,12 @@ use num_complex::Complex64;
 
 use crate::support::{Buffer, Status, random_values};
 
-/// Rows and columns. A size with a large prime factor takes another algorithm.
+/// The rows and columns to test. A size with a large prime factor uses a different algorithm.
 const SHAPES: [(usize, usize); 4] = [(1, 256), (1, 262), (12, 16), (7, 15)];
 
 pub fn direct_sum(signal: &[Complex64], columns: usize, direction: i32) -> Vec<Complex64> {
     let rows = signal.len() / columns;
-    // Whole turns are dropped as integers, or the angle would round more than the transform does.
+    // Remove whole turns in integers, or the angle's rounding error would exceed the transform's.
     let part = |steps: usize, period: usize| (steps % period) as f64 / period as f64;
     let bin = |k: usize| {
         let term = |(n, value): (usize, &Complex64)| {
@@ -53,7 +53,7 @@ fn plan((rows, columns): (usize, usize), kind: cufftType) -> cufftHandle {
     plan
 }
 
-/// Runs a plan on `input` as `$real`s, frees it, and holds the output against `expected`.
+/// Runs a plan on `input` as `$real`s, frees the plan, and compares the output with `expected`.
 macro_rules! check {
     ($real:ty, $plan:expr, $exec:ident($input:expr $(, $direction:expr)?), $expected:expr) => {{
         let input = Buffer::from(&Vec::from_iter($input.iter().map(|it| *it as $real)));

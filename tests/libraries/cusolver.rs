@@ -1,5 +1,5 @@
-//! cuSOLVER's factorizations, multiplied out again on the CPU. Each runs in `f32`, in complex `f64`,
-//! and in complex `f64` through the API with 64-bit sizes.
+//! Checks cuSOLVER's factorizations by multiplying the factors on the CPU. Each runs in `f32`, in
+//! complex `f64`, and in complex `f64` through the API with 64-bit sizes.
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -63,7 +63,7 @@ fn with_workspace<T: Precision>(
     info.to_vec()[0]
 }
 
-/// The same for the API with 64-bit sizes, whose two functions start with the same arguments.
+/// Like `with_workspace`, for the 64-bit API, whose two functions start with the same arguments.
 macro_rules! with_workspaces {
     ($size:ident, $call:ident($($argument:expr),*)) => {
         with_workspaces!($size($($argument),*), $call($($argument),*))
@@ -96,7 +96,7 @@ fn identity(order: i32) -> Matrix {
     Matrix::new(order as usize, order as usize, |i, j| f64::from(i == j).into())
 }
 
-/// `a` with zeros wherever `keeps` is false.
+/// Returns `a` with zeros wherever `keeps` is false.
 fn part(a: &Matrix, keeps: fn(usize, usize) -> bool) -> Matrix {
     a.map(|i, j| if keeps(i, j) { a.at(i, j) } else { Wide::ZERO })
 }
@@ -107,7 +107,7 @@ fn positive_definite<T: Precision>() -> Matrix {
     a.map(|i, j| T::narrow(a.at(i, j)).widen())
 }
 
-/// `factorize` returns `devInfo` and the pivots.
+/// Checks an LU factorization. `factorize` returns `devInfo` and the pivots.
 fn check_lu<T: Precision>(factorize: impl Fn(*mut T) -> (i32, Vec<i64>)) {
     let mut a = Matrix::random::<T>(N, N, 1);
     let singular = part(&a, |_, column| column != 6).upload::<T>();

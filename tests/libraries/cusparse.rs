@@ -20,7 +20,7 @@ fn handle() -> cusparseHandle_t {
     handle
 }
 
-/// About a fifth of its elements are not zero.
+/// Returns a random matrix in which about a fifth of the elements are nonzero.
 fn sparse_matrix(rows: i32, columns: i32, seed: u64) -> Matrix {
     let dense = Matrix::random::<f64>(rows, columns, seed);
     dense.map(|i, j| if dense.at(i, j).norm() > 0.8 { dense.at(i, j) } else { Wide::ZERO })
@@ -56,7 +56,7 @@ impl Csr {
         Csr { descriptor, offsets, columns, values }
     }
 
-    /// In column-major order.
+    /// Returns the dense matrix in column-major order.
     fn to_dense(&self, column_count: usize) -> Vec<f64> {
         let (offsets, columns, values) =
             (self.offsets.to_vec(), self.columns.to_vec(), self.values.to_vec());
@@ -96,7 +96,7 @@ fn dense_matrix(b: &Matrix) -> (cusparseDnMatDescr_t, Buffer<f64>) {
     (descriptor, values)
 }
 
-/// Allocates as many bytes as `ask` says.
+/// Allocates a workspace of the size that `ask` reports.
 fn workspace(ask: impl FnOnce(*mut usize) -> cusparseStatus_t) -> (Buffer<u8>, usize) {
     let mut size = 0;
     ask(&mut size).check();

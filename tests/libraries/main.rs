@@ -1,4 +1,4 @@
-//! Tests on the real libraries. `cargo xtask test` installs them; those that need a GPU are
+//! Tests on the real libraries, which `cargo xtask test` installs. Tests that need a GPU are
 //! ignored, and `cargo xtask bundle` packs them for a machine that has one.
 
 mod attribute_types;

@@ -1,4 +1,4 @@
-//! The CPU's side of the BLAS tests. It computes in double-precision complex for every type.
+//! The CPU reference for the BLAS tests. It computes in double-precision complex for every type.
 
 use std::ops::{Add, Mul};
 use std::ptr::null_mut;
@@ -72,7 +72,7 @@ element!(
     }
 );
 
-/// Column-major.
+/// A column-major matrix.
 #[derive(Clone)]
 pub struct Matrix {
     pub rows: usize,
@@ -91,7 +91,7 @@ impl Matrix {
         }
     }
 
-    /// Values that `T` holds exactly.
+    /// Returns a matrix of random values that `T` represents exactly.
     pub fn random<T: Element>(rows: i32, columns: i32, seed: u64) -> Matrix {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut part = || random.f64() * 2.0 - 1.0;

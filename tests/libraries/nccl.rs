@@ -84,7 +84,8 @@ fn two_ranks_exchange_the_right_values() {
     }
 }
 
-/// This same test. NCCL lets two ranks share a GPU only if it takes them for two machines.
+/// Runs the same test in a child process as one rank. NCCL lets two ranks share a GPU only if they
+/// appear to be on different hosts.
 fn start_rank(host: &str, id: &str) -> Child {
     let mut rank = Command::new(std::env::current_exe().unwrap());
     rank.args(["--ignored", "--nocapture", "nccl::two_ranks"]).stdout(Stdio::piped());
@@ -92,7 +93,7 @@ fn start_rank(host: &str, id: &str) -> Child {
     rank.envs([("NCCL_SOCKET_IFNAME", "lo"), ("NCCL_IB_DISABLE", "1")]).spawn().unwrap()
 }
 
-/// The first rank has no `given_id`.
+/// Runs the collectives as one of the two ranks. `given_id` is empty for the first rank.
 unsafe fn take_part(given_id: &str) {
     let (rank, mut id) = (i32::from(!given_id.is_empty()), ncclUniqueId::default());
     let (mut comm, mut stream): (_, cudaStream_t) = (null_mut(), null_mut());

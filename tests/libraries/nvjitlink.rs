@@ -1,4 +1,4 @@
-//! nvJitLink, on what NVRTC writes.
+//! nvJitLink, with NVRTC's output as its input.
 
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
@@ -27,7 +27,7 @@ fn lto_ir(source: &CStr) -> Vec<u8> {
     }
 }
 
-/// The cubin, or the linker's log.
+/// Returns the cubin, or the linker's log as the error.
 fn link(sources: &[&CStr]) -> Result<Vec<u8>, String> {
     let (mut linker, mut size) = (null_mut(), 0);
     unsafe {

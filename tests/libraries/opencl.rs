@@ -1,4 +1,4 @@
-//! What needs no OpenCL device. The test program `opencl` has the rest.
+//! OpenCL tests that need no device. The others are in the test program `opencl`.
 
 use gpu_compute_sys::opencl::*;
 

@@ -60,13 +60,13 @@ pub fn gpu_count() -> Result<i32, cudaError_t> {
     }
 }
 
-/// NaN if either side has one, so that no comparison with it passes.
+/// Returns the largest absolute difference, or NaN (which fails any check) if an input has one.
 pub fn largest_difference(a: &[f32], b: &[f32]) -> f32 {
     assert_eq!(a.len(), b.len());
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp).expect("some values")
 }
 
-/// Seeded values between -1 and 1.
+/// Returns seeded random values between -1 and 1.
 pub fn random_values(count: usize, seed: u64) -> Vec<f32> {
     let mut random = fastrand::Rng::with_seed(seed);
     (0..count).map(|_| random.f32() * 2.0 - 1.0).collect()

@@ -24,7 +24,7 @@ impl Recording {
         device.require("cl_khr_command_buffer")?;
         let table = require_revision(unsafe { cl_khr_command_buffer::try_load(device.platform) })?;
         let needed = device.info(CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR);
-        // The session's queue also profiles, which a command buffer need not allow.
+        // The session's queue has profiling enabled, which a command buffer need not support.
         let queue = create(|status| unsafe {
             clCreateCommandQueue(session.context, device.id, needed, status)
         });

@@ -1,4 +1,4 @@
-//! The functions of OpenCL itself.
+//! Tests of the core OpenCL functions.
 
 use std::ffi::c_void;
 use std::io::ErrorKind;
@@ -182,12 +182,12 @@ pub fn fp_config_agrees_with_clinfo(session: &Session) -> Outcome {
         let names = line.split(' ').filter_map(|word| word.strip_prefix("CL_FP_"));
         let mut expected: Vec<FPConfig> = names.map(|name| name.parse().unwrap()).collect();
         expected.sort();
-        // clinfo shows this one for single precision only.
+        // clinfo shows this flag for single precision only.
         let is_shown = |flag: &FPConfig| {
             *flag != FPConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT
                 || precision == CL_DEVICE_SINGLE_FP_CONFIG
         };
-        // Only the extension makes half precision a query.
+        // The half-precision query exists only with `cl_khr_fp16`.
         let is_known = precision != CL_DEVICE_HALF_FP_CONFIG || device.lists("cl_khr_fp16");
         let bits = if is_known { device.info(precision) } else { 0 };
         let decoded: Vec<FPConfig> = FPConfig::values_of(bits).iter().filter(is_shown).collect();

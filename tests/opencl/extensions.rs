@@ -1,4 +1,4 @@
-//! Calls through the other tables, and the vendors' own queries.
+//! Calls through the extension tables other than command buffers, and vendor-specific queries.
 
 use std::ptr::{null, null_mut};
 
@@ -35,7 +35,7 @@ pub fn a_kernel_writes_unified_shared_memory(session: &Session) -> Outcome {
     Ok(())
 }
 
-/// PoCL 7.1's platform lists this at a revision with another signature than its device's.
+/// PoCL 7.1's platform and device list this extension at revisions with different signatures.
 pub fn a_kernel_takes_a_buffers_device_address(session: &Session) -> Outcome {
     session.device.require("cl_ext_buffer_device_address")?;
     let mut numbers: [cl_int; 4] = [1, 2, 3, 4];
@@ -60,7 +60,7 @@ pub fn a_kernel_takes_a_buffers_device_address(session: &Session) -> Outcome {
     Ok(())
 }
 
-/// PoCL lists this at 2.1.0, a revision that does not exist.
+/// PoCL lists this extension at 2.1.0, a revision that does not exist.
 pub fn a_program_is_made_from_spir_v(session: &Session) -> Outcome {
     session.device.require("cl_khr_il_program")?;
     require(session.device.text(CL_DEVICE_IL_VERSION_KHR).contains("SPIR-V_1.0"), "SPIR-V 1.0")?;
@@ -161,7 +161,7 @@ pub fn the_icd_table_leads_to_its_own_platform(session: &Session) -> Outcome {
 }
 
 pub fn the_loader_names_itself(session: &Session) -> Outcome {
-    // No list names a loader's extension, so having the function is how it is advertised.
+    // No extension list includes the ICD loader's own extensions, so check for the function.
     let ask = unsafe { cl_loader_info::load(session.device.platform) }.clGetICDLoaderInfoOCLICD;
     require(ask.is_some(), "a loader with cl_loader_info")?;
     let claimed =
@@ -180,7 +180,7 @@ pub fn nvidias_queries_agree_with_khronoss(session: &Session) -> Outcome {
     assert_eq!(ask(CL_DEVICE_PCI_DOMAIN_ID_NV), pci.pci_domain);
     assert_eq!(ask(CL_DEVICE_PCI_BUS_ID_NV), pci.pci_bus);
     assert_eq!(ask(CL_DEVICE_PCI_SLOT_ID_NV), pci.pci_device);
-    // Any count will do, but the driver must know the query.
+    // Any count is acceptable, but the driver must recognize the query.
     ask(CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV);
     Ok(())
 }

@@ -1,8 +1,8 @@
-//! Runs each test on each OpenCL device of this machine, as far as the device offers what it needs.
+//! Runs each test on each OpenCL device of this machine that supports what the test needs.
 //!
 //! `cargo test --test opencl -- [--platform=<part of its name>] [<part of a test's name>]`
 //!
-//! Rust's own harness cannot skip a test once it has started, so this is a program of its own.
+//! Rust's test harness cannot skip a test once it has started, so this program is its own harness.
 
 mod command_buffer;
 mod core_api;
@@ -19,7 +19,8 @@ use std::sync::LazyLock;
 use gpu_compute_sys::opencl::{self, CL_DEVICE_NAME, CL_DRIVER_VERSION};
 use support::{Device, Session};
 
-/// What a test needs and the device does not advertise. An error is never one: it fails the test.
+/// The reason for skipping a test: a feature that the device does not advertise. An OpenCL error is
+/// never a reason to skip; it fails the test.
 struct Skip(String);
 
 type Outcome = Result<(), Skip>;
@@ -69,7 +70,7 @@ fn main() -> ExitCode {
     }
     let platform = options.iter().find_map(|it| it.strip_prefix("--platform=")).unwrap_or("");
 
-    // Khronos's loader cuts `OCL_ICD_FILENAMES` short in place, so clinfo has to start before it.
+    // Khronos's ICD loader truncates `OCL_ICD_FILENAMES` in place, so clinfo has to run first.
     LazyLock::force(&core_api::CLINFO);
     let loader = opencl::load().unwrap_or_else(|error| panic!("{error}"));
     println!("loader {}, of OpenCL {}", loader.path().display(), loader.version().unwrap());

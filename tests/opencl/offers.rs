@@ -1,4 +1,4 @@
-//! What a device says that it has.
+//! Checks of what a device advertises, which decide whether a test is skipped.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ pub fn require(is_offered: bool, what: &str) -> Outcome {
     if is_offered { Ok(()) } else { Err(Skip(format!("needs {what}"))) }
 }
 
-/// The table of a listed extension, unless it is listed at a revision that the bindings are not for.
+/// Returns a listed extension's table, or skips the test if its revision is unsupported.
 pub fn require_revision<T>(table: Result<T, ExtensionError>) -> Result<T, Skip> {
     table.map_err(|error| {
         assert!(error.to_string().contains("revision"), "{error}");
@@ -24,21 +24,22 @@ impl Device {
         self.text(CL_DEVICE_EXTENSIONS).split(' ').any(|it| it == extension)
     }
 
-    /// A table belongs to a platform, whose other devices may have more than this one.
+    /// Skips the test unless this device lists `extension`. A filled table is not enough, because
+    /// tables belong to the platform, whose other devices may have more extensions.
     pub fn require(self, extension: &str) -> Outcome {
         require(self.lists(extension), extension)
     }
 
-    /// A device refuses the queries that came after its own version.
+    /// Skips the test on a device older than this version, which would reject the newer queries.
     pub fn require_version(self, major: u32, minor: u32) -> Outcome {
-        // It reads "OpenCL 3.0", and then what the vendor likes.
+        // The string is "OpenCL 3.0" or the like, followed by vendor-specific text.
         let version = self.text(CL_DEVICE_VERSION);
         let numbers =
             version.split([' ', '.']).skip(1).take(2).map(|it| it.parse::<u32>().unwrap());
         require(numbers.ge([major, minor]), &format!("a device of OpenCL {major}.{minor}"))
     }
 
-    /// The extensions of its platform, and of all that platform's devices.
+    /// Returns the extensions of this device's platform, and of all that platform's devices.
     pub fn listed_on_platform(self) -> BTreeSet<String> {
         let mut lists = vec![text(|size, out, needed| unsafe {
             clGetPlatformInfo(self.platform, CL_PLATFORM_EXTENSIONS, size, out, needed)

@@ -1,4 +1,4 @@
-//! The type that the docs give for each core query, against the size that the driver answers with.
+//! Compares the documented type of each core query with the size that the driver reports.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{null, null_mut};
@@ -11,7 +11,7 @@ use crate::support::{Session, check, create};
 
 const SOURCE: &CStr = c"kernel void run(global int *x) { *x = 1; }";
 
-/// Drivers that answer with four bytes where the specification has eight. The docs warn of these.
+/// Queries where a driver writes four bytes instead of the specified eight, as the docs warn.
 const CUT_SHORT: [(&str, &str); 4] = [
     ("Portable Computing Language", "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"),
     ("NVIDIA CUDA", "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"),
@@ -19,7 +19,7 @@ const CUT_SHORT: [(&str, &str); 4] = [
     ("NVIDIA CUDA", "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE"),
 ];
 
-/// How a driver says that it does not know a query, or that the query is not for this object.
+/// The errors by which a driver says that a query is unknown, or does not apply to the object.
 const REFUSALS: [cl_int; 5] = [
     CL_INVALID_VALUE,
     CL_INVALID_OPERATION,
@@ -28,7 +28,7 @@ const REFUSALS: [cl_int; 5] = [
     CL_PROFILING_INFO_NOT_AVAILABLE,
 ];
 
-/// Whether an answer of some size can be of this type.
+/// Whether a value of the reported size can be of this type.
 trait Value {
     fn fits(size: usize) -> bool;
 }
@@ -71,10 +71,10 @@ macro_rules! values {
     };
 }
 
-/// A `clGet*Info`, given its last four arguments.
+/// Calls a `clGet*Info` function with these as its last four arguments.
 type Get<'a> = &'a dyn Fn(cl_uint, usize, *mut c_void, *mut usize) -> cl_int;
 
-/// Gives what is wrong with the answers of `function`, and prints which queries it refused.
+/// Returns the problems in the results of `function`, and prints the queries that it rejected.
 fn faults(function: &str, get: Get) -> Vec<String> {
     let queries = include!("query_types.in");
     let (mut answered, mut refused, mut faults) = (0, Vec::new(), Vec::new());
@@ -118,7 +118,7 @@ fn expect_none(faults: &[Vec<String>]) -> Outcome {
 
 pub fn queries_have_the_documented_types(session: &Session) -> Outcome {
     let (device, buffer) = (session.device.id, session.buffer(&[0]));
-    // Intel's runtime forgets a program that only its kernel holds, so `session.build` won't do.
+    // Intel's runtime forgets a program that only its kernel holds, so avoid `session.build`.
     let program = create(|status| unsafe {
         clCreateProgramWithSource(session.context, 1, &mut SOURCE.as_ptr(), null(), status)
     });
@@ -184,11 +184,11 @@ pub fn pipe_queries_have_the_documented_types(session: &Session) -> Outcome {
 pub fn sub_group_queries_have_the_documented_types(session: &Session) -> Outcome {
     session.device.require_version(2, 1)?;
     require(session.device.info::<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS) > 0, "sub-groups")?;
-    // It serves as a local size of one dimension, and as a count of sub-groups.
+    // This value serves both as a one-dimensional local size and as a count of sub-groups.
     let input: usize = 1;
     let (device, kernel) = (session.device.id, session.build(SOURCE).unwrap());
     let faults = faults("clGetKernelSubGroupInfo", &|query, _, _, needed| unsafe {
-        // The size of the buffer says how many dimensions are wanted, so there has to be one.
+        // The buffer's size says how many dimensions are wanted, so a buffer is required.
         let mut value: usize = 0;
         let (size, out) = (size_of_val(&value), (&raw mut value).cast());
         let input = (&raw const input).cast();

@@ -1,4 +1,4 @@
-//! Queries, and a context with a queue.
+//! Helpers for queries, and for creating a context with a queue.
 
 use std::ffi::{CStr, c_void};
 use std::ptr::{null, null_mut};
@@ -19,7 +19,7 @@ pub fn create<T>(call: impl FnOnce(*mut cl_int) -> T) -> T {
     created
 }
 
-/// Calls a `clGet*Info` for a string, given the last three arguments.
+/// Reads a string from a `clGet*Info` function. `query` receives the last three arguments.
 pub fn text(query: impl Fn(usize, *mut c_void, *mut usize) -> cl_int) -> String {
     let mut size = 0;
     check(query(0, null_mut(), &mut size));
@@ -43,7 +43,7 @@ unsafe impl Plain for usize {}
 unsafe impl Plain for cl_device_pci_bus_info_khr {}
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] where [T; N]: Default {}
 
-/// Calls a `clGet*Info` for a value, given the last three arguments.
+/// Reads a value from a `clGet*Info` function. `query` receives the last three arguments.
 #[track_caller]
 pub fn value<T: Plain>(query: impl FnOnce(usize, *mut c_void, *mut usize) -> cl_int) -> T {
     let mut value = T::default();
@@ -51,7 +51,8 @@ pub fn value<T: Plain>(query: impl FnOnce(usize, *mut c_void, *mut usize) -> cl_
     value
 }
 
-/// Calls a `clGet*IDs`, given the last three arguments. It gives `none` for an empty list.
+/// Lists handles with a `clGet*IDs` function. `query` receives the last three arguments, and `none`
+/// is the status that means an empty list.
 fn list<T>(
     none: cl_int,
     query: impl Fn(cl_uint, *mut *mut T, *mut cl_uint) -> cl_int,
@@ -73,7 +74,7 @@ pub struct Device {
 }
 
 impl Device {
-    /// Every device of every platform.
+    /// Returns every device of every platform.
     pub fn all() -> Vec<Device> {
         let platforms = list(CL_PLATFORM_NOT_FOUND_KHR, |room, out, count| unsafe {
             clGetPlatformIDs(room, out, count)
@@ -122,7 +123,7 @@ impl Session {
         Session { device, context, queue }
     }
 
-    /// The kernel `run` of `source`, or the build log.
+    /// Builds `source` and returns its kernel `run`, or the build log as the error.
     pub fn build(&self, source: &CStr) -> Result<cl_kernel, String> {
         let device = self.device.id;
         unsafe {

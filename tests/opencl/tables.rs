@@ -1,4 +1,4 @@
-//! Every extension table, held against what the platform lists.
+//! Compares every extension table with the extensions that the platform lists.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +10,7 @@ use crate::support::Session;
 
 struct Table {
     name: &'static str,
-    /// What `load` gave, as `Debug` prints it.
+    /// The table that `load` returned, as `Debug` prints it.
     loaded: String,
     tried: Result<String, ExtensionError>,
 }
@@ -93,7 +93,7 @@ pub fn each_listed_table_is_filled_or_refused_for_a_reason(session: &Session) ->
     Ok(())
 }
 
-/// ICD loaders have addresses for some of these, such as `cl_ext_device_fission`.
+/// ICD loaders return addresses even for some unlisted extensions, such as `cl_ext_device_fission`.
 pub fn an_unlisted_table_stays_empty(session: &Session) -> Outcome {
     let listed = session.device.listed_on_platform();
     for table in all_tables(session.device.platform) {

@@ -1,4 +1,4 @@
-//! As many calls through cudarc as the argument says, for their instructions.
+//! Makes as many calls through cudarc as the first argument says, to measure instructions per call.
 
 fn main() {
     let count: u64 = std::env::args().nth(1).and_then(|it| it.parse().ok()).expect("a count");

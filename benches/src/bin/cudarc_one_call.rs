@@ -1,4 +1,4 @@
-//! One call through cudarc, for its size.
+//! Makes one call through cudarc, to measure the size of the binary.
 
 fn main() {
     let _ = unsafe { cudarc::curand::sys::curandGetVersion(&mut 0) };

@@ -1,3 +1,3 @@
-//! What sizes are measured from.
+//! An empty program, which is the baseline for binary sizes.
 
 fn main() {}

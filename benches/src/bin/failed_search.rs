@@ -1,4 +1,4 @@
-//! Prints the nanoseconds that a search takes which finds nothing, with its error message.
+//! Prints the nanoseconds that a failed search takes, including building its error message.
 
 use std::time::Instant;
 

@@ -1,4 +1,4 @@
-//! Prints the nanoseconds that the first call takes, with the search for the library.
+//! Prints the nanoseconds that the first call takes, including the search for the library.
 
 use std::time::Instant;
 

@@ -1,9 +1,9 @@
-//! Compares the first use of cuDNN in a fresh process with the same in C.
+//! Compares the first use of cuDNN in a fresh process with the equivalent C program.
 //!
 //! usage: first_cudnn_call version|convolution [<the C twin>]
 //!
-//! With the twin it starts both in turn and prints ratios. Without, it does the work once, and prints
-//! the nanoseconds and `/proc/self/status`.
+//! Given the C program, this runs the two alternately and prints ratios. Otherwise it does the work
+//! once, and prints the nanoseconds and `/proc/self/status`.
 
 use std::error::Error;
 use std::process::Command;

@@ -1,6 +1,6 @@
-//! The same GPU calls from Rust and from `c/gpu.c`, whose library the first argument names. The two
-//! take turns on the same handles and data, so that clocks and heat affect both alike. Any further
-//! arguments pick calls by their names.
+//! Times the same GPU calls from Rust and from `c/gpu.c`, whose shared library is the first
+//! argument. The two alternate on the same handles and data, so that clocks and heat affect both
+//! equally. Any further arguments select benchmarks by name.
 
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr::{null, null_mut};
@@ -40,7 +40,7 @@ struct Work {
     /// `devInfo`, and then the pivots.
     pivots: *mut c_int,
     sparse: cusparseHandle_t,
-    /// A small and a large one.
+    /// A small and a large sparse product.
     products: [SparseProduct; 2],
     a: *mut c_void,
     b: *mut c_void,
@@ -60,12 +60,12 @@ struct SparseProduct {
     y: cusparseDnVecDescr_t,
 }
 
-/// Makes that many calls, and returns their statuses OR-ed.
+/// Makes the given number of calls, and returns their statuses OR-ed.
 type Loop = unsafe extern "C" fn(&Work, c_int) -> c_int;
 
 macro_rules! loops {
     ($($name:ident, $calls:literal, $amount:expr, $unit:literal, |$w:ident| $call:expr;)*) => {
-        /// The name, the calls in a batch, what one call counts in the unit, the unit and the loop.
+        /// Each benchmark's name, calls per batch, units of work per call, unit and loop.
         const LOOPS: &[(&str, c_int, f64, &str, Loop)] = &[$({
             unsafe extern "C" fn run($w: &Work, count: c_int) -> c_int {
                 (0..count).fold(0, |status, _| status | unsafe { $call } as c_int)
@@ -204,7 +204,7 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
-/// The first one, and its name.
+/// Returns the first NVIDIA OpenCL device and its name.
 fn nvidias_opencl_device() -> Option<(cl_device_id, String)> {
     let (mut platforms, mut count): ([cl_platform_id; 16], cl_uint) = ([null_mut(); 16], 0);
     unsafe { clGetPlatformIDs(16, platforms.as_mut_ptr(), &mut count) };
@@ -222,7 +222,7 @@ fn nvidias_opencl_device() -> Option<(cl_device_id, String)> {
     })
 }
 
-/// A queue, and a kernel whose argument is set for 32 work items.
+/// Creates a queue, and a kernel whose argument is set for 32 work items.
 unsafe fn set_up_opencl(device: cl_device_id) -> (cl_command_queue, cl_kernel) {
     const SOURCE: &CStr = c"kernel void run(global int *x) { x[get_global_id(0)] += 1; }";
     let mut statuses: [cl_int; 7] = [CL_SUCCESS; 7];
@@ -244,7 +244,7 @@ unsafe fn set_up_opencl(device: cl_device_id) -> (cl_command_queue, cl_kernel) {
     }
 }
 
-/// Filters of 3 × 3 that keep the shape of images with 8 channels.
+/// Sets up 3 × 3 filters that preserve the shape of images with 8 channels.
 unsafe fn set_up_cudnn(w: &mut Work) {
     let (float, layout) =
         (cudnnDataType_t::CUDNN_DATA_FLOAT, cudnnTensorFormat_t::CUDNN_TENSOR_NCHW);
@@ -275,7 +275,7 @@ fn upload<T: Copy>(host: &[T]) -> *mut c_void {
     device
 }
 
-/// A square matrix with 16 entries in each row, spread evenly.
+/// Creates the operands of a product whose square matrix has 16 evenly spread entries per row.
 unsafe fn sparse_product(w: &Work, rows: c_int) -> SparseProduct {
     let offsets = upload(&Vec::from_iter((0..=rows).map(|row| 16 * row)));
     let columns =
@@ -337,7 +337,7 @@ unsafe fn set_up(device: cl_device_id) -> Work {
             curandCreateGenerator(&mut w.philox, curandRngType::CURAND_RNG_PSEUDO_PHILOX4_32_10).0,
             cufftPlan1d(&mut w.plans[0], 32, cufftType::CUFFT_C2C, 1).0,
             cufftPlan1d(&mut w.plans[1], N / 2, cufftType::CUFFT_C2C, N).0,
-            // With one rank no network hides the cost of a call.
+            // With one rank, no network latency hides the cost of a call.
             ncclCommInitAll(&mut w.ranks, 1, null()).0,
             cudaMalloc(&mut w.a, 4 * ELEMENTS).0,
             cudaMalloc(&mut w.b, 4 * ELEMENTS).0,

@@ -1,4 +1,4 @@
-//! One call of a function that differs between releases, for its size.
+//! Calls one function that differs between releases, to measure the size of the binary.
 
 use gpu_compute_sys::cudart::{cudaDeviceProp, cudaGetDeviceProperties};
 

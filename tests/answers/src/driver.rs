@@ -1,4 +1,4 @@
-//! The driver's structs that grew, and its calls that gained an argument.
+//! Exercises the driver's structs that gained fields, and its functions that gained an argument.
 
 use std::ffi::{CStr, c_void};
 use std::ptr::{null, null_mut};
@@ -16,14 +16,14 @@ pub unsafe fn ask() {
         kernel_node(image);
         edges();
         capture();
-        // Before these releases, the call has no form at all.
+        // Before these releases, the functions do not exist in any form.
         let later: [(i32, unsafe fn()); 3] =
             [(12020, any_node), (12040, resources), (12080, batch)];
         later.into_iter().filter(|(since, _)| version >= *since).for_each(|(_, ask)| ask());
     }
 }
 
-/// A kernel that needs clusters of two blocks. It leaves the primary context current.
+/// Builds a kernel that needs clusters of two blocks, and leaves the primary context current.
 pub unsafe fn cubin() -> *const c_void {
     const PTX: &CStr = c".version 7.8\n.target sm_90\n.address_size 64\n\
         .visible .entry pair() .explicitcluster .reqnctapercluster 2, 1, 1 { ret; }";
@@ -164,7 +164,7 @@ unsafe fn any_node() {
 
 unsafe fn resources() {
     let say_all = |name: &str, it: CUdevResource| {
-        // It counts only with a flag.
+        // `localityDomainId` is meaningful only when a flag is set, so it is not compared.
         say_fields(name, CUdevSmResource { localityDomainId: 0, ..unsafe { it.anonymous.sm } });
         say(&format!("{name}'s next"), it.nextResource);
     };

@@ -1,6 +1,6 @@
-//! `answers runtime|driver FOLDER…` makes the same calls with the library in each folder, and fails
-//! if an answer differs from the first folder's. An empty name stands for the installed library.
-//! It needs a GPU of compute capability 9.0.
+//! `answers runtime|driver FOLDER…` makes the same calls with the library in each directory, and
+//! fails if a result differs from the first directory's. An empty argument stands for the installed
+//! library. This needs a GPU of compute capability 9.0.
 
 mod driver;
 mod runtime;
@@ -12,7 +12,7 @@ use std::{env, mem};
 
 use gpu_compute_sys::status::Check;
 
-/// What each struct is full of before a call writes it.
+/// The byte that fills each output value before a call, to reveal fields that are not written.
 const PATTERN: u8 = 0x55;
 
 fn main() -> ExitCode {
@@ -48,7 +48,8 @@ fn main() -> ExitCode {
     ExitCode::from(u8::from(!faults.is_empty()))
 }
 
-/// A process has one library of each kind, so each folder gets its own.
+/// Collects the results for one directory in a child process, since a process loads each library
+/// only once.
 fn answers(library: &str, variable: &str, folder: &str) -> BTreeMap<String, String> {
     let mut child = Command::new(env::current_exe().unwrap());
     let output =
@@ -63,7 +64,7 @@ fn say(name: &str, answer: impl Debug) {
     println!("{name} = {answer:?}");
 }
 
-/// One answer for each field.
+/// Prints each field of `record` as a separate result.
 fn say_fields(name: &str, record: impl Debug) {
     let text = format!("{record:#?}")
         .replace("\n        ", "")
@@ -80,7 +81,7 @@ fn ok(status: impl Check + Debug) {
     status.result().unwrap();
 }
 
-/// What `call` leaves in a value that was full of the pattern.
+/// Fills a value with `PATTERN`, lets `call` write to it, and returns it.
 #[track_caller]
 unsafe fn written<T, S: Check + Debug>(call: impl FnOnce(*mut T) -> S) -> T {
     let mut value = mem::MaybeUninit::<T>::uninit();
@@ -91,7 +92,8 @@ unsafe fn written<T, S: Check + Debug>(call: impl FnOnce(*mut T) -> S) -> T {
     }
 }
 
-/// The positions of `nodes` in `all`, which do not depend on the process.
+/// Returns the positions of `nodes` in `all`. Unlike addresses, these are the same in every
+/// process.
 fn numbers<N: PartialEq>(nodes: &[N], all: &[N]) -> Vec<Option<usize>> {
     nodes.iter().map(|node| all.iter().position(|it| it == node)).collect()
 }

@@ -1,4 +1,4 @@
-//! The runtime's structs that grew, and its calls that gained an argument.
+//! Exercises the runtime's structs that gained fields, and its functions that gained an argument.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr::{null, null_mut};
@@ -19,14 +19,14 @@ pub unsafe fn ask() {
         textures();
         edges();
         capture();
-        // Before these releases, the call has no form at all.
+        // Before these releases, the functions do not exist in any form.
         let later: [(i32, unsafe fn()); 2] = [(12020, any_node), (12080, batch)];
         later.into_iter().filter(|(since, _)| version >= *since).for_each(|(_, ask)| ask());
         say("last error", cudaGetLastError());
     }
 }
 
-/// As the code that `nvcc` writes does. Before CUDA 12.8 a runtime knows no other kernels.
+/// Registers a kernel as nvcc's generated code does, which is the only way before CUDA 12.8.
 unsafe fn register(image: *const c_void) -> *const c_void {
     #[repr(C)]
     struct Wrapper([u32; 2], *const c_void, usize);

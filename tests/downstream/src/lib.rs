@@ -1,4 +1,4 @@
-//! A safe cuBLAS handle that takes `half` and `num-complex` data, and C of the crate's own.
+//! A downstream crate: a safe cuBLAS handle for `half` and `num-complex` data, and its own C code.
 
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
@@ -8,13 +8,13 @@ use half::f16;
 use num_complex::Complex32;
 
 unsafe extern "C" {
-    /// Such as 130100 for 13.1.0.
+    /// Returns the cuBLAS version in the C headers, such as 130100 for 13.1.0.
     pub safe fn own_cublas_version() -> c_int;
     safe fn own_multiply(a: cuComplex, b: cuComplex) -> cuComplex;
 }
 
-/// `cuComplex` is more strictly aligned than `Complex32`, so host values are converted and not
-/// cast. Device memory is aligned for both.
+/// Multiplies in C. `cuComplex` is more strictly aligned than `Complex32`, so host values are
+/// converted and not cast. Device memory is aligned for both.
 pub fn multiply_in_c(a: Complex32, b: Complex32) -> Complex32 {
     let product = own_multiply(cuComplex { x: a.re, y: a.im }, cuComplex { x: b.re, y: b.im });
     Complex32::new(product.x, product.y)
@@ -74,7 +74,7 @@ impl Blas {
         Ok(Blas(handle))
     }
 
-    /// The sum of `conj(x) * y`.
+    /// Returns the sum of `conj(x) * y`.
     pub fn dot_complex(&self, x: &[Complex32], y: &[Complex32]) -> Result<Complex32, Error> {
         let ((n, x, y), mut sum) = (OnDevice::pair(x, y)?, cuComplex::default());
         // SAFETY: the handle is live, and each vector has `n` pairs of floats.

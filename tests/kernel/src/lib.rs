@@ -26,7 +26,7 @@ pub extern "C" fn check(has_gpu: bool) {
 
     let status = unsafe { cudaGetDeviceProperties(&mut properties, 0) };
     assert_eq!((status, status == SUCCESS), (own_multiprocessors(&mut count), has_gpu));
-    // The field lies elsewhere in the struct of each major version.
+    // This field has a different offset in each major version.
     assert_eq!(properties.multiProcessorCount, count);
     #[cfg(feature = "std")]
     check_description(version);
@@ -71,7 +71,7 @@ fn check_launches() {
         cudaGetDeviceProperties(&mut Default::default(), 0).result().unwrap();
         assert_eq!([own_peek(), cudaGetLastError(), own_peek()], [failure, failure, SUCCESS]);
 
-        // Nor may a call that the bindings refuse: CUDA 12 dropped this function.
+        // A call that the bindings reject must not lose it either. CUDA 12 removed this function.
         own_launch(values, 4096);
         assert_ne!(cudaUnbindTexture(std::ptr::null()), SUCCESS);
         assert_eq!(own_peek(), failure);

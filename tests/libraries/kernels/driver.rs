@@ -1,5 +1,5 @@
-//! The driver alone. The bundle also runs these behind a mock that has only the symbols of
-//! CUDA 11.8, so that the adapters work on the real GPU.
+//! Tests of the driver API alone. The GPU test bundle also runs them through a mock that exports
+//! only the symbols of CUDA 11.8, to exercise the adapters on a real GPU.
 
 use std::ptr::null_mut;
 

@@ -34,8 +34,8 @@ fn fill_with_ones(x: &Buffer<f32>) -> cudaMemsetParams {
     }
 }
 
-/// Fills `x` with ones, scales it in a kernel, and copies it to `y`. The nodes are added last first,
-/// so only the edges give that order.
+/// Builds a graph that fills `x` with ones, scales it in a kernel, and copies it to `y`. The nodes
+/// are added in reverse, so only the edges enforce that order.
 fn graph(affine: CUfunction, x: &Buffer<f32>, y: &Buffer<f32>, scale: f32) -> cudaGraph_t {
     let (mut graph, mut nodes) = (null_mut(), [null_mut(); 3]);
     let mut arguments = [argument(&x.pointer), argument(&scale), argument(&0f32)];

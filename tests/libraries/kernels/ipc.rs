@@ -8,7 +8,7 @@ use gpu_compute_sys::cudart::*;
 use super::setup::use_the_runtimes_context;
 use crate::support::{Buffer, Status};
 
-/// Set for the second process, which is this same test.
+/// The variable that is set in the second process, which runs this same test.
 const IS_GUEST: &str = "KERNELS_TEST_IS_IPC_GUEST";
 
 #[test]

@@ -10,7 +10,7 @@ use crate::support::{Buffer, Status};
 
 const DEVICE: cudaMemLocation =
     cudaMemLocation { type_: cudaMemLocationType::cudaMemLocationTypeDevice, id: 0 };
-/// The number is not that of a device, and must be ignored.
+/// The host location. Its `id` is not a device number, and must be ignored.
 const HOST: cudaMemLocation =
     cudaMemLocation { type_: cudaMemLocationType::cudaMemLocationTypeHost, id: 0 };
 const SIZE: usize = 1 << 21;

@@ -13,13 +13,14 @@ use crate::support::{Buffer, Status, largest_difference};
 const N: usize = 64;
 const SIZE: u32 = N as u32;
 
-/// The square of a column-major matrix.
+/// Returns the square of a column-major matrix.
 fn square_on_cpu(x: &[f32]) -> Vec<f32> {
     let element = |at: usize| (0..N).map(|k| x[at % N + k * N] * x[k + at / N * N]).sum();
     (0..N * N).map(element).collect()
 }
 
-/// Draws a matrix, has `launch` map it to between -1 and 1, and squares it.
+/// Generates a random matrix, has `launch` map it to between -1 and 1, squares it, and compares the
+/// result with the CPU's.
 fn assert_matches_the_cpu(launch: impl FnOnce(cudaStream_t, *mut *mut c_void)) {
     let (x, square, mut on_cpu) =
         (Buffer::from(&[0f32; N * N]), Buffer::from(&[0f32; N * N]), vec![0f32; N * N]);

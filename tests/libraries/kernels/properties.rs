@@ -1,4 +1,4 @@
-//! `cudaDeviceProp`, which has another layout in each major version.
+//! `cudaDeviceProp`, which has a different layout in each major version.
 
 use std::ffi::CStr;
 
@@ -7,13 +7,13 @@ use gpu_compute_sys::{cudart::*, driver::*};
 use super::setup::{runtime_version, use_the_runtimes_context};
 use crate::support::Status;
 
-/// A field's name, its value as text, and its attributes.
+/// A field's name, its value as text, and the device attributes that it corresponds to.
 type Row = (&'static str, String, &'static [cudaDeviceAttr]);
 
 macro_rules! rows {
     ($($field:ident: $($attribute:ident)+;)*) => {
         fn rows(properties: cudaDeviceProp) -> Vec<Row> {
-            // No `..`, so a field that has no row stops the build. These have no attribute.
+            // No `..`, so a field without a row fails the build. Ignored fields have no attribute.
             let cudaDeviceProp {
                 name: _, uuid: _, luid: _, luidDeviceNodeMask: _, totalGlobalMem: _, reserved: _,
                 $($field,)*
@@ -134,7 +134,7 @@ fn properties() -> cudaDeviceProp {
     properties
 }
 
-/// The driver is the same for each runtime, so they all agree with CUDA 13's.
+/// Every runtime is compared with the same driver, so every runtime also agrees with CUDA 13's.
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn each_field_agrees_with_its_attribute() {

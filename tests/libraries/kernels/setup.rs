@@ -11,7 +11,7 @@ pub const AFFINE: &CStr =
     x[i] = x[i] * scale + shift;
 }"#;
 
-/// Makes it current on this thread, which the driver's calls need.
+/// Makes the runtime's context current on this thread, which driver API calls need.
 pub fn use_the_runtimes_context() {
     unsafe { cudaFree(null_mut()) }.check();
 }
@@ -28,7 +28,7 @@ pub fn runtime_version() -> i32 {
     version
 }
 
-/// The cubin, or the compiler's log.
+/// Returns the cubin, or the compiler's log as the error.
 pub fn compile(source: &CStr, architecture: i32) -> Result<Vec<u8>, String> {
     let option = CString::new(format!("-arch=sm_{architecture}")).unwrap();
     let (mut program, mut size) = (null_mut(), 0);
@@ -68,7 +68,7 @@ pub fn kernel(source: &CStr, name: &CStr) -> CUfunction {
     kernel
 }
 
-/// What a launch takes for one argument.
+/// Returns the pointer that a kernel launch takes for one argument.
 pub fn argument<T>(value: &T) -> *mut c_void {
     std::ptr::from_ref(value).cast_mut().cast()
 }

@@ -34,7 +34,7 @@ unsafe fn address(name: &CStr) -> Handle {
     }
 }
 
-/// Makes a context current on CUDA's first device, and gives a buffer of it that holds `values`.
+/// Makes an OpenGL context current on CUDA's first device, and returns a buffer holding `values`.
 unsafe fn opengl_buffer(values: &[f32; 4]) -> u32 {
     let (mut devices, mut count, mut buffer) = ([null_mut(); 16], 0, 0);
     unsafe {

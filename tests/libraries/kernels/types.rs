@@ -1,4 +1,4 @@
-//! What makes the types pleasant to wrap. None of it calls a library.
+//! The traits and conversions that make the types easy to wrap. No test here calls a library.
 
 use std::collections::{BTreeSet, HashSet};
 use std::error::Error;

@@ -1,4 +1,4 @@
-//! What a Python extension does with the bindings, behind functions that `ctypes` can call.
+//! Uses the bindings as a Python extension would, behind functions that `ctypes` can call.
 
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::ptr::null_mut;
@@ -19,12 +19,12 @@ pub extern "C" fn plugin_nccl() -> *const c_char {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn plugin_cudnn() -> *const c_char {
-    // SAFETY: it has no conditions. It opens a second sub-library.
+    // SAFETY: the function has no preconditions. Calling it opens a second sub-library.
     let _ = unsafe { cudnn::cudnnOpsVersionCheck() };
     file_of(cudnn::load())
 }
 
-/// Or why there is none. The text is never freed.
+/// Returns the library's path, or the error message if it did not load. The string is never freed.
 fn file_of(loaded: Result<&Library, LoadError>) -> *const c_char {
     let text = match loaded {
         Ok(library) => library.path().display().to_string(),
@@ -33,11 +33,12 @@ fn file_of(loaded: Result<&Library, LoadError>) -> *const c_char {
     CString::new(text).unwrap_or_default().into_raw()
 }
 
-/// The length of the vector (3, 4), by way of the GPU. NaN if a call fails.
+/// Computes the length of the vector (3, 4) on the GPU. Returns NaN if a call fails.
 #[unsafe(no_mangle)]
 pub extern "C" fn plugin_own_norm() -> f32 {
     let (mut handle, mut vector, host) = (null_mut(), null_mut(), [3f32, 4.0]);
-    // SAFETY: the handle and the vector are used only if they were made, and both sides hold two floats.
+    // SAFETY: the handle and the vector are used only if they were created, and both the host and
+    // the device buffer hold two floats.
     unsafe {
         let is_ready = (cublasCreate(&mut handle), cudaMalloc(&mut vector, size_of_val(&host)))
             == (cublasStatus_t::CUBLAS_STATUS_SUCCESS, cudaError_t::cudaSuccess)
@@ -52,7 +53,7 @@ pub extern "C" fn plugin_own_norm() -> f32 {
     }
 }
 
-/// The length of the caller's vector, with the caller's handle. NaN if the call fails.
+/// Computes the length of the caller's vector with the caller's handle. Returns NaN on failure.
 ///
 /// # Safety
 ///
@@ -64,7 +65,7 @@ pub unsafe extern "C" fn plugin_norm(
     count: c_int,
 ) -> f32 {
     let mut norm: f32 = f32::NAN;
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller guarantees that the handle and the vector are valid.
     let _ = unsafe { cublasSnrm2(handle, count, vector.cast(), 1, &mut norm) };
     norm
 }

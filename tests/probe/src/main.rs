@@ -1,4 +1,4 @@
-//! Runs the steps that its arguments name, and prints what the bindings answered.
+//! Runs the steps that its arguments name, and prints what the bindings return.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::{CStr, c_int};
@@ -80,7 +80,7 @@ fn print_path(name: &str, library: Loaded) {
     }
 }
 
-/// The symbol must be a mock that takes nothing and returns a number.
+/// Calls `symbol` and prints the result. It must be a mock that takes nothing and returns a number.
 fn call_symbol(library: &Library, symbol: &str) {
     let answer: Option<c_int> = library.symbol(symbol).map(|address| unsafe {
         std::mem::transmute::<*mut std::ffi::c_void, extern "C" fn() -> c_int>(address.as_ptr())()
@@ -98,7 +98,8 @@ fn print_status() {
     println!("{status:?}, {arm}, is 9999: {}", status == curandStatus(9999));
 }
 
-/// One call for each kind of result. None is valid on a library that has the function.
+/// Prints one call's result for each kind of return type. The calls are not valid on a library that
+/// has the functions.
 fn print_failures() {
     let (mut count, mut error) = (7, CL_SUCCESS);
     unsafe {
@@ -127,7 +128,7 @@ fn philox() -> [u32; 4] {
     words
 }
 
-/// For each platform, what one function of each of three tables returns.
+/// Prints, for each platform, the result of one function from each of three extension tables.
 fn print_tables() {
     let (mut platforms, mut count) = ([null_mut(); 8], 0);
     assert_eq!(unsafe { clGetPlatformIDs(8, platforms.as_mut_ptr(), &mut count) }, CL_SUCCESS);
@@ -175,7 +176,7 @@ fn count_allocations() {
     println!("first calls allocate: {}, later allocations: {later}", first > 0);
 }
 
-/// On a thread of exactly this size, to which Rust's own would add.
+/// Loads libraries on a pthread with exactly this much stack. `std::thread` would add to the size.
 fn load_on_stack(kilobytes: usize) {
     type Attributes = [u64; 16];
     unsafe extern "C" {
@@ -202,7 +203,7 @@ fn load_on_stack(kilobytes: usize) {
     println!("{count} loaded");
 }
 
-/// Half of 64 threads start with a call, and half with `load()`.
+/// Races 64 threads on the first use of cuRAND. Half start with a call, and half with `load()`.
 fn race() {
     let start = Barrier::new(64);
     let answer = |is_loading_first: bool| -> (c_int, &Library) {

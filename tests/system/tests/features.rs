@@ -1,8 +1,8 @@
 //! `cargo xtask features [axes]`: combinations of features build without a warning.
 //!
-//! Each library is an axis, as are the way to load, `static` and `bindgen`. The optional ones that
-//! build on the runtime share one. The combinations that are built hold every choice on any three
-//! axes, or on as many as are asked for.
+//! Each library is an axis, as are the way to load, `static` and `bindgen`. The optional libraries
+//! that depend on the runtime share one axis. The combinations that are built cover every choice on
+//! any three axes, or on as many as the argument says.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -16,7 +16,7 @@ use testkit::setup::{conda, wheels};
 
 type Combination = Vec<String>;
 
-/// The combination as seen on each set of `count` axes, with `None` on the others.
+/// Returns the combination's projection onto each set of `count` axes, with `None` on the others.
 fn views(combination: &Combination, count: u32) -> Vec<Vec<Option<&str>>> {
     let sets = (0u32..1 << combination.len()).filter(|set| set.count_ones() == count);
     let view = |set: u32| {
@@ -26,14 +26,15 @@ fn views(combination: &Combination, count: u32) -> Vec<Vec<Option<&str>>> {
     sets.map(view).collect()
 }
 
-/// Without those that name a feature's dependent but not the feature, which would be repeats.
+/// Returns all combinations, except duplicates that omit `cudart` while enabling a feature that
+/// implies it.
 fn all_combinations() -> Vec<Combination> {
     let manifest = include_str!("../../../Cargo.toml");
     let implies_cudart = |it: &str| manifest.contains(&format!("\n{it} = [\"cu"));
     let libraries = all_libraries();
     let is_default =
         |it: &str| manifest.lines().any(|line| line.starts_with("default") && line.contains(it));
-    // These differ from each other only in their own modules, and each is also built alone.
+    // The extras differ from each other only in their own modules, and each is also built alone.
     let (extras, own): (Vec<&str>, Vec<&str>) =
         libraries.split(',').partition(|it| implies_cudart(it) && !is_default(it));
     let extras = extras.join(" ");
@@ -49,7 +50,7 @@ fn all_combinations() -> Vec<Combination> {
     all
 }
 
-/// Takes the combination that shows the most new views, until none is left.
+/// Picks a covering set greedily: repeatedly takes the combination with the most uncovered views.
 fn covering_combinations(count: u32) -> Vec<Combination> {
     let all = all_combinations();
     let all: Vec<_> = all.iter().map(|it| (views(it, count), it)).collect();
@@ -74,13 +75,13 @@ fn every_choice_on_any_few_axes_builds() {
     let count = std::env::var("FEATURE_AXES").map_or(3, |text| text.parse().expect("a number"));
     let mut combinations: Vec<String> =
         covering_combinations(count).iter().map(|it| it.join(" ")).collect();
-    // What a library needs shows only where no other brings it along.
+    // Build each library alone too, since another library could hide a missing feature dependency.
     for library in all_libraries().split(',') {
         combinations.extend(["", "std"].map(|rest| format!("{library} {rest}")));
     }
     assert!(combinations.len() > 20, "{count} axes give no combination");
     println!("{} combinations", combinations.len());
-    // conda-forge has no archive of an add-on, and a check links nothing.
+    // conda-forge has no static archives of the add-ons. Empty ones suffice, as nothing is linked.
     let mocks = work_dir("archives/lib").unwrap();
     for library in LIBRARIES.iter().filter(|it| it.add_on().is_some()) {
         fs::write(mocks.join(names::archive_of(library, Os::Elf)), archive(&[])).unwrap();
@@ -93,7 +94,7 @@ fn every_choice_on_any_few_axes_builds() {
         check.env("CONDA_PREFIX", mocks.parent().unwrap()).envs(wheels::add_ons().unwrap());
         let output = check.output().unwrap();
         let messages = String::from_utf8_lossy(&output.stderr);
-        // rustc's warnings about the build script are not errors, so they are sought here.
+        // `-Dwarnings` does not apply to the build script, so search the output for its warnings.
         if !output.status.success() || messages.contains("--> ") {
             failures += &format!("== {features}:\n{messages}");
         }

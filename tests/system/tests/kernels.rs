@@ -1,5 +1,5 @@
-//! `cargo xtask kernels`: crates whose kernels the real nvcc compiles. They are started without a GPU
-//! here, and `cargo xtask bundle` packs them for a machine with one.
+//! `cargo xtask kernels`: crates whose kernels the real nvcc compiles. They run without a GPU here,
+//! and `cargo xtask bundle` packs them for a machine with one.
 
 use std::path::Path;
 use std::process::Command;
@@ -39,7 +39,7 @@ fn check(build: &mut Command, setup: Setup, majors: Majors, linkage: &str) -> Re
 
     for (mut command, file) in [(program, "kernel-check"), (python, "libkernel_plugin.so")] {
         let is_in_python = file.ends_with(".so");
-        // This crate's archive goes first, unless the crate that is being linked has its own path.
+        // This crate's archive is found first, unless the final crate has its own search path.
         let is_our_archive = setup == Setup::Static && !(is_in_python && linkage == "shared");
         let is_static = linkage == "static" || is_our_archive;
         // The dynamic loader binds a soname to the copy that already has it.
@@ -55,7 +55,7 @@ fn check(build: &mut Command, setup: Setup, majors: Majors, linkage: &str) -> Re
         let place = if has_std { format!("in {file}\n") } else { String::new() };
         let shared = usize::from(is_in_python) + usize::from(!is_static && !shares_pythons);
 
-        // The runtime that is linked goes before the one that this variable names.
+        // The linked runtime takes precedence over the one that this variable names.
         on_bare_machine(&mut command).env("CUDART_LIB_DIR", wheels_of(12)?.lib_dir()?);
         command.envs((!is_static).then_some(("LD_LIBRARY_PATH", lib_dir)));
         assert_eq!(command.read()?, format!("{place}CUDA {release}, {shared} shared\n"));
@@ -71,7 +71,7 @@ fn rust_calls_the_kernels_runtime_in_each_link_mode() -> Result<()> {
             let cases = RUNTIME_LINKAGES.map(|linkage| (BOTH_13, linkage));
             let with_other_major = ["static", "shared"].map(|linkage| (other_major, linkage));
             for (majors, linkage) in cases.into_iter().chain(with_other_major) {
-                // That would link a kernel of CUDA 12 with this crate's archive of 13.
+                // Skip the case that would link a CUDA 12 kernel with this crate's CUDA 13 archive.
                 if (setup, majors.nvcc) != (Setup::Static, 12) {
                     check(
                         &mut build_check(setup, majors, linkage, has_std)?,
@@ -108,7 +108,7 @@ fn that_holds_with_other_linkers_and_with_lto() -> Result<()> {
     Ok(())
 }
 
-/// Its outputs. It fails at its first call that needs a GPU.
+/// Returns the example's stdout and stderr. The example fails at its first call that needs a GPU.
 fn run_example(program: &Path, variables: &[(&str, &std::ffi::OsStr)]) -> Result<String> {
     let output = on_bare_machine(&mut Command::new(program)).envs(variables.to_vec()).output()?;
     Ok(String::from_utf8([output.stdout, output.stderr].concat())?)
@@ -119,7 +119,7 @@ fn the_example_builds_and_starts_in_each_link_mode() -> Result<()> {
     for major in [12, 13] {
         let (wheels, majors) = (wheels_of(major)?, Majors { nvcc: major, libraries: major });
         let lib_dirs = env::join_paths(wheels.dirs("lib")?)?;
-        // conda-forge has no archive of the cuBLAS of CUDA 13.
+        // conda-forge has no static archive of cuBLAS for CUDA 13.
         for setup in Setup::ALL.into_iter().filter(|it| (*it, major) != (Setup::Static, 13)) {
             println!("the example, {setup:?}, CUDA {major}");
             let program = build_program(&mut cargo_in(EXAMPLE, "build", setup, majors)?)?;
@@ -139,12 +139,12 @@ fn the_example_builds_and_starts_in_each_link_mode() -> Result<()> {
                     printed.starts_with(&format!("{runtime}Error: cannot load cuBLAS")),
                     "{printed}"
                 );
-                // A static runtime has no say in which cuBLAS is chosen.
+                // A static runtime does not affect which cuBLAS is chosen.
                 let other = wheels_of(if major == 12 { 13 } else { 12 })?;
                 let printed = run_example(&program, &[("VIRTUAL_ENV", other.prefix.as_ref())])?;
                 assert!(printed.contains(other.library("cublas")?.to_str().unwrap()), "{printed}");
             }
-            // In `static` mode it is a gigabyte.
+            // In `static` mode the program takes a gigabyte of disk.
             fs::remove_file(program)?;
         }
     }
@@ -160,7 +160,7 @@ fn the_guide_shows_the_examples_own_files() -> Result<()> {
     Ok(())
 }
 
-/// They are outside the workspace, which the other steps of CI check.
+/// Both crates are outside the workspace, so the other CI steps do not check them.
 #[test]
 fn both_crates_pass_rustfmt_and_clippy() -> Result<()> {
     for dir in [EXAMPLE, CHECK] {

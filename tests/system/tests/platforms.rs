@@ -22,7 +22,7 @@ fn cargo_for(target: &str, arguments: &str, features: &str) -> Command {
     command
 }
 
-/// The crate, its tests and its examples, linked and loaded.
+/// Type-checks the crate, its tests and its examples, with and without `dynamic-loading`.
 fn type_check(target: &str, libraries: &str) {
     for mode in ["", "dynamic-loading"] {
         let output = cargo_for(target, "check --all-targets", &format!("{libraries} {mode}"))
@@ -45,7 +45,7 @@ fn check_abi(target: &'static str, libraries: &str, program: &'static str) {
     abi_check::check_all(target, &bindings.unwrap(), &headers, &compilers).unwrap();
 }
 
-/// A sysroot whose loader knows the wheel's folder, so that an `auto` build links cuRAND.
+/// Returns a sysroot whose `/usr/lib` is the wheel's directory, so that `auto` links cuRAND.
 fn as_system(curand: &wheels::Toolkit) -> PathBuf {
     let sysroot = work_dir("sysroot").unwrap();
     fs::create_dir_all(sysroot.join("usr")).unwrap();
@@ -91,7 +91,7 @@ fn aarch64_linux_is_checked_and_runs_under_qemu() {
 fn windows_is_checked() {
     system::install(&["g++-mingw-w64-x86-64-posix"]).unwrap();
     type_check(WINDOWS_MSVC, &all_libraries());
-    // MSVC's C++ headers cannot be had here, so its Rust target is held against MinGW's compiler.
+    // MSVC's C++ headers are not available here, so the bindings are compared with MinGW.
     check_abi(WINDOWS_MSVC, DEFAULT_LIBRARIES, "x86_64-w64-mingw32-g++");
 }
 

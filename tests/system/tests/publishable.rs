@@ -16,7 +16,7 @@ use testkit::setup::{self, wheels};
 
 const CRATES_IO_LIMIT: u64 = 10 << 20;
 
-/// The packages, where no file of the repository is above them.
+/// The packages, unpacked outside the repository so that they cannot rely on its files.
 struct Unpacked(PathBuf);
 
 impl Unpacked {
@@ -89,7 +89,7 @@ fn the_packages_hold_what_users_need_and_no_more() -> Result<()> {
     Ok(())
 }
 
-/// Those that are too long to be the same by chance, without the marks of comments.
+/// Returns the lines that are too long to match by chance, without their comment markers.
 fn long_lines(text: &str) -> impl Iterator<Item = &str> {
     let lines = text.lines().map(|line| line.trim_matches([' ', '\t', '/', '*', '!']));
     lines.filter(|line| line.len() >= 50 && line.split_whitespace().count() >= 6)
@@ -136,7 +136,7 @@ fn the_oldest_rust_builds_each_package_and_runs_the_demo() -> Result<()> {
     Ok(())
 }
 
-/// It has a nightly Rust and no network, its sources are read-only, and it sets `DOCS_RS`.
+/// docs.rs has a nightly Rust, no network and read-only sources, and it sets `DOCS_RS`.
 #[test]
 fn the_docs_build_as_on_docs_rs() -> Result<()> {
     let (packages, output) = (Unpacked::new()?, work_dir("docs-rs")?);
@@ -154,7 +154,7 @@ fn the_docs_build_as_on_docs_rs() -> Result<()> {
         sandbox.args((settings["all-features"] == true).then_some("--all-features"));
         sandbox.args(["--", "-Dwarnings"]).args(flags.filter_map(Value::as_str));
         sandbox.env("DOCS_RS", "1").env("RUSTC_BOOTSTRAP", "1").env_remove("CUDA_PATH");
-        // With this, reading a header or looking for libclang would stop the build.
+        // With these settings, reading a header or searching for libclang would fail the build.
         sandbox.env("GPU_COMPUTE_SYS_BINDINGS", "generate").env("LIBCLANG_PATH", "/nonexistent");
         sandbox.env("GPU_COMPUTE_SYS_SYSROOT", "/nonexistent").read()?;
         assert!(output.join("doc").join(name.replace('-', "_")).join("index.html").is_file());

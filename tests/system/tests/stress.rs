@@ -1,4 +1,4 @@
-//! `cargo xtask stress`: the loader under races and under valgrind, on the real libraries.
+//! `cargo xtask stress`: run-time loading under races and under valgrind, on the real libraries.
 
 use std::process::Command;
 
@@ -50,7 +50,7 @@ fn the_searchs_instructions_grow_in_step_with_the_loaders_path() {
         entries.iter().for_each(|entry| std::fs::create_dir_all(dir.join(entry)).unwrap());
         let mut callgrind = Command::new("/usr/bin/valgrind");
         callgrind.args(["--tool=callgrind", "--callgrind-out-file=/dev/stdout"]).arg(&probe.0);
-        // Set by the program, since glibc's own start is quadratic in it.
+        // The program sets the variable itself, since glibc's start-up is quadratic in its length.
         let list: String = entries.iter().map(|entry| format!("/proc/self/cwd/{entry}:")).collect();
         callgrind.args([&format!("set:LD_LIBRARY_PATH:{list}"), "kind:curand"]).current_dir(&dir);
         let profile = on_bare_machine(&mut callgrind).read().unwrap();

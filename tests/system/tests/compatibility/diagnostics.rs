@@ -1,4 +1,4 @@
-//! Errors from rustc, by the line of one file that caused them.
+//! Maps rustc's errors to the lines of one file that caused them.
 
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use abi_check::rustdoc::{list, text};
 
-/// Runs a Cargo build, and gives the first error on each line of `file`, counting from 0.
-/// A build that fails only for other reasons is an error.
+/// Runs a Cargo build, and returns the first error on each line of `file`, counting from 0. Fails
+/// if the build fails only for other reasons.
 pub fn errors_by_line(cargo: &mut Command, file: &str) -> Result<BTreeMap<usize, String>> {
     let output = cargo.output().context("cannot start Cargo")?;
     let (mut errors, mut others) = (BTreeMap::<usize, String>::new(), String::new());
@@ -33,7 +33,7 @@ pub fn errors_by_line(cargo: &mut Command, file: &str) -> Result<BTreeMap<usize,
     Ok(errors)
 }
 
-/// Follows macros back to where they were called.
+/// Returns the line of `span` in `file`, following macro expansions back to their call sites.
 fn line_in(span: &Value, file: &str) -> Option<usize> {
     match span["file_name"].as_str()? {
         name if name == file => Some(span["line_start"].as_u64()? as usize - 1),

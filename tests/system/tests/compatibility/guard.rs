@@ -1,4 +1,4 @@
-//! Holds a crate against a listing.
+//! Checks a crate against a listing of the released API.
 
 use std::path::Path;
 
@@ -24,12 +24,12 @@ pub fn broken_features(listing: &Listing, crate_dir: &Path) -> Vec<String> {
     broken
 }
 
-/// Each line of the listing that does not hold in this build, with rustc's reason.
+/// Returns each line of the listing that does not compile in this build, with rustc's error.
 pub fn broken_items(listing: &Listing, dependent: &Dependent) -> Vec<String> {
     let mut lines = listing.lines_for(dependent.features);
     assert!(!lines.is_empty(), "the listing has nothing for the features {:?}", dependent.features);
     let mut broken = Vec::new();
-    // An error can hide those of a later pass of the compiler.
+    // Repeat, because an error can hide the errors of a later compiler pass.
     loop {
         let files = [
             ("src/lib.rs", ROOT),

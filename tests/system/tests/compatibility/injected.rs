@@ -1,4 +1,4 @@
-//! Shows that the guard can fail, and that it allows what breaks no program.
+//! Injects API changes to show that the check detects breaking changes and allows harmless ones.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! What a release promises, and which of it holds for a set of features.
+//! The listing of a release's public API, and the subset of it that applies to a set of features.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -8,8 +8,8 @@ use locate::catalog::LIBRARIES;
 
 use crate::record;
 
-/// The names outside the libraries' modules that need a feature. One that is missing here fails the
-/// builds without that feature.
+/// The names outside the libraries' modules that need a feature, each with that feature. A name
+/// that is missing here fails the builds without its feature.
 const GATED: [(&str, &str); 6] = [
     ("std", "std"),
     ("Library", "std"),
@@ -20,7 +20,7 @@ const GATED: [(&str, &str); 6] = [
 ];
 
 pub struct Listing {
-    /// Each feature, with all that it turns on.
+    /// Each feature, with all the features that it enables.
     pub features: BTreeMap<String, BTreeSet<String>>,
     lines: BTreeSet<String>,
 }
@@ -33,7 +33,7 @@ impl Listing {
         Listing { lines: record::items(crate_dir, &all.join(" ")).into_iter().collect(), features }
     }
 
-    /// Leaves out the lines that name a module or an item of another feature.
+    /// Returns the lines that apply to `features`, omitting those that need any other feature.
     pub fn lines_for(&self, features: &str) -> Vec<&str> {
         let is_on = |feature: &str| {
             features

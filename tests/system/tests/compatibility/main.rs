@@ -20,8 +20,8 @@ static PROMISED: LazyLock<Listing> = LazyLock::new(|| Listing::of(&released::che
 
 const CHANGELOG: &str = include_str!("../../../../CHANGELOG.md");
 
-/// The promises that this build breaks: those that the changelog does not announce, and the items
-/// that it does.
+/// Returns the breaking changes in this build: the failing lines that the changelog does not
+/// announce, and the broken items that it does announce.
 fn breaks(dependent: &Dependent) -> (Vec<String>, Vec<&'static str>) {
     let (mut broken, mut announced) =
         (guard::broken_items(&PROMISED, dependent), released::announced_breaks(CHANGELOG));
@@ -32,8 +32,8 @@ fn breaks(dependent: &Dependent) -> (Vec<String>, Vec<&'static str>) {
 
 const ALL: &str = "curand cublas cudnn cufft driver nccl nvjitlink nvrtc opencl std";
 
-/// Features and a link mode: every mode, then each library alone, which covers `no_std` too.
-/// `bindgen` only adds items, and the ABI check covers its build.
+/// The features and link mode of each build: every mode, then each library alone, which covers
+/// `no_std` too. `bindgen` only adds items, and the ABI check covers its build.
 const BUILDS: [(&str, &str); 14] = [
     (ALL, "auto"),
     (ALL, "shared"),

@@ -1,4 +1,4 @@
-//! Lists a crate's public API as lines of Rust that compile only while it is kept.
+//! Lists a crate's public API as lines of Rust that compile only while that API is preserved.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -10,10 +10,10 @@ use testkit::process::{Run, cargo};
 use crate::dependent::Dependent;
 use crate::spelling::Spelling;
 
-/// The compiler's own, which no stable program can name.
+/// Compiler-internal traits, which no stable program can name.
 const UNSTABLE_TRAITS: [&str; 4] = ["Freeze", "StructuralPartialEq", "TrivialClone", "UnsafeUnpin"];
 
-/// The ends of the constants that say which headers were read. They may rise, but never fall.
+/// The suffixes of the constants that record header versions, which may rise, but never fall.
 const RISING: [&str; 7] = [
     "_EXTENSION_VERSION",
     "::CUFFT_VERSION",
@@ -24,7 +24,7 @@ const RISING: [&str; 7] = [
     "::CURAND_VERSION",
 ];
 
-/// Each feature, with all that it turns on.
+/// Returns each feature, with all the features that it enables.
 pub fn features(crate_dir: &Path) -> BTreeMap<String, BTreeSet<String>> {
     let metadata = cargo("metadata --no-deps --format-version 1").current_dir(crate_dir).read();
     let metadata: Value = serde_json::from_str(&metadata.unwrap()).unwrap();
@@ -57,7 +57,7 @@ pub fn items(crate_dir: &Path, features: &str) -> Vec<String> {
     lines.iter().map(fill_in).collect()
 }
 
-/// One on each line.
+/// Evaluates the expressions in a dependent program, and returns one value per line.
 fn values<'a>(expressions: impl Iterator<Item = &'a str>, dependent: &Dependent) -> String {
     let elements: String = expressions.map(|it| format!("&({it}),\n")).collect();
     let source = format!(
@@ -68,12 +68,12 @@ fn values<'a>(expressions: impl Iterator<Item = &'a str>, dependent: &Dependent)
     dependent.cargo("api-values", &[("src/main.rs", &source)], "run").read().unwrap()
 }
 
-/// An expression between backticks stands for its value.
+/// Returns the listing's lines, with each value still written as an expression between backticks.
 fn lines(dependent: &Dependent) -> Vec<String> {
     let rustdoc = "rustdoc --package gpu-compute-sys";
     let api =
         Crate::document(&mut dependent.cargo("api-items", &[("src/lib.rs", "")], rustdoc)).unwrap();
-    // An item's first path is the one that the fewest features give.
+    // Sort so that each item's first path is the one that needs the fewest features.
     let mut exports: Vec<&(String, u64)> = api.exports.iter().collect();
     exports.sort_by_key(|(path, id)| {
         let is_renamed = !path.ends_with(text(&api.item(*id)["name"]));
@@ -103,7 +103,7 @@ fn lines(dependent: &Dependent) -> Vec<String> {
                     lines.extend(implementations(&spelling, it));
                 } else {
                     lines.push(format!("alias!({path} = {});", paths[id]));
-                    // For a build that lacks the other path.
+                    // This line still applies in a build that lacks the other path.
                     lines.push(format!("use {path} as _;"));
                 }
             }
@@ -123,7 +123,8 @@ fn lines(dependent: &Dependent) -> Vec<String> {
     lines
 }
 
-/// What a type's name allows that a `type` alias would not.
+/// Returns a line that uses the type's name as a constructor or variant path, to detect its
+/// replacement by a `type` alias.
 fn by_name(spelling: &Spelling, definition: &Value) -> Option<String> {
     let Spelling { api, owner, .. } = spelling;
     if let Some(first) = api.items(&definition["variants"]).next() {
@@ -233,7 +234,7 @@ fn function(spelling: &Spelling, path: &str, function: &Value) -> Vec<String> {
         let arguments: String = (0..types.len()).map(|n| format!("a{n},")).collect();
         let mut result = spelling.of(&function["sig"]["output"]);
         if result.starts_with("impl ") {
-            // These show through an opaque type.
+            // These auto traits leak through an opaque type, so they are part of the API.
             result += " + Send + Sync + Unpin";
         }
         let constness = if is_const { "const " } else { "" };

@@ -7,7 +7,8 @@ use testkit::process::{Run, root, work_dir};
 
 const COMMIT: &str = "b99a8a9";
 
-/// A folder with the release's files. They keep the commit's time, so Cargo builds them only once.
+/// Returns a directory with the release's files. They keep the commit's time, so Cargo builds them
+/// only once.
 pub fn checkout() -> PathBuf {
     let dir = work_dir(&format!("released/{COMMIT}")).unwrap();
     let archive = dir.with_extension("tar");
@@ -18,7 +19,7 @@ pub fn checkout() -> PathBuf {
     dir
 }
 
-/// The paths in the first column of the newest version's table "Breaks in the API".
+/// Returns the paths in the first column of the newest version's table "Breaks in the API".
 pub fn announced_breaks(changelog: &str) -> Vec<&str> {
     let newest = changelog.split("\n## ").nth(1).unwrap();
     let section = newest.split("\n### ").find(|it| it.starts_with("Breaks in the API"));

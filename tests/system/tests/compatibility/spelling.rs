@@ -1,4 +1,4 @@
-//! rustdoc's types, as a dependent would write them.
+//! Formats the types in rustdoc's JSON as a dependent crate would write them.
 
 use std::collections::BTreeMap;
 
@@ -54,13 +54,13 @@ impl Spelling<'_> {
         list(bounds).iter().map(bound).collect::<Vec<_>>().join(" + ")
     }
 
-    /// `None` for a private item, such as a sealing trait.
+    /// Returns an item's public path, or `None` for a private item such as a sealing trait.
     pub fn name(&self, path: &Value) -> Option<String> {
         let id = path["id"].as_u64()?;
         self.api.foreign_path(id).or_else(|| Some(self.paths.get(&id)?.to_string()))
     }
 
-    /// `more` goes after the path's own arguments.
+    /// Formats a path with its generic arguments, followed by the arguments in `more`.
     pub fn path(&self, path: &Value, more: Vec<String>) -> String {
         let name = self.name(path).unwrap_or_else(|| panic!("{path} is private"));
         let given = &path["args"]["angle_bracketed"];

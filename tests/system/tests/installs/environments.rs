@@ -1,4 +1,4 @@
-//! Environments that pip and micromamba make as they do for users, and what users do to them.
+//! Real pip and micromamba environments, both as installed and as users modify them.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -15,19 +15,19 @@ use testkit::setup::{cache, conda};
 
 pub struct Environment {
     pub title: String,
-    /// All that this crate is told.
+    /// The only environment variables that this crate receives.
     pub variables: Vec<(&'static str, PathBuf)>,
-    /// What C needs on `LD_LIBRARY_PATH`.
+    /// The directories that the C program needs on `LD_LIBRARY_PATH`.
     pub lib_dirs: Vec<PathBuf>,
-    /// The checks that C must pass there. They show that the environment is what it is meant to be.
+    /// The checks that the C program must pass, to show that the environment is as intended.
     pub expected: &'static str,
 }
 
-/// A virtual environment after `pip install` of each requirement in turn.
+/// Returns a virtual environment after `pip install` of each requirement in turn.
 pub fn venv(requirements: &[&str]) -> Result<PathBuf> {
     cache::entry(&format!("venv-{}", requirements.join("-then-")), |dir| {
         match requirements.split_last() {
-            // pip replaces files and edits none, so hard links will do for the copy.
+            // pip replaces files and never edits them, so the copy can use hard links.
             Some((_, earlier @ [_, ..])) => copy("-al", &venv(earlier)?, dir)?,
             _ => Command::new("python3").args(["-m", "venv"]).arg(dir).run()?,
         }
@@ -47,7 +47,7 @@ fn of_wheels(title: String, prefix: PathBuf, expected: &'static str) -> Result<E
     Ok(Environment { title, variables: vec![("VIRTUAL_ENV", prefix)], lib_dirs, expected })
 }
 
-/// What a downgrade of PyTorch leaves: an older cuDNN over the files of a newer one.
+/// Returns what a downgrade of PyTorch leaves: an older cuDNN over the files of a newer one.
 pub fn downgraded_cudnn() -> Result<Environment> {
     let prefix = cache::entry("downgraded-cudnn-beside-cusolver", |dir| {
         let toolkit = Pin::Cuda(Release::last_of_each_major()[1]);
@@ -89,9 +89,9 @@ pub fn with_conda(cuda: &str) -> Result<Environment> {
     })
 }
 
-/// conda-forge's cuDNN has the files and links of NVIDIA's archive. `how` is "links" to keep those,
-/// "copies" for what plain `cp` makes of them, or "store" for a link from each name to a directory
-/// of its own.
+/// Recreates NVIDIA's cuDNN archive from conda-forge's package, which has the same files and links.
+/// `how` is "links" to keep the links, "copies" to resolve them as plain `cp` does, or "store" to
+/// link each name into a directory of its own.
 pub fn unpacked_archive(how: &str) -> Result<Environment> {
     let files = entries(&conda_prefix("13.0")?.join("lib"))?;
     let root = cache::entry(&format!("cudnn-archive-with-{how}"), |root| {
@@ -121,7 +121,7 @@ pub fn unpacked_archive(how: &str) -> Result<Environment> {
     })
 }
 
-/// cuDNN and cuBLAS for CUDA 13 in one directory, as an application ships them.
+/// Returns one directory with cuDNN and cuBLAS for CUDA 13, as an application ships them.
 pub fn application_dir() -> Result<PathBuf> {
     cache::entry("application-with-cudnn", |dir| {
         fs::create_dir_all(dir)?;
@@ -139,7 +139,7 @@ pub fn application_dir() -> Result<PathBuf> {
     })
 }
 
-/// CUDA 13.0 as NVIDIA's installer lays it out, which is also how conda-forge does under `targets/`.
+/// Returns CUDA 13.0 in the layout of NVIDIA's installer, which conda-forge has under `targets/`.
 pub fn system_toolkit() -> Result<PathBuf> {
     let files = conda_prefix("13.0")?.join("targets/x86_64-linux");
     cache::entry("system-toolkit-13.0", |dir| copy("-al", &files, dir))

@@ -17,7 +17,7 @@ fn cuda_12() -> Result<Toolkit> {
     wheels::toolkit(Release::last_of_each_major()[1])
 }
 
-/// The files that are mapped after the checks, which must pass with every symbol bound.
+/// Runs the checks, which must pass with every symbol bound, and returns the mapped files.
 fn mapped(checks: &[&str], variables: &[(&str, PathBuf)]) -> Result<BTreeSet<String>> {
     let mut program = Command::new(PROGRAMS.join("with_bindings"));
     on_bare_machine(&mut program).envs(variables.to_vec()).env("LD_BIND_NOW", "1");
@@ -61,7 +61,7 @@ fn cusolver_of_cuda_12_skips_the_cusparse_of_cuda_13() -> Result<()> {
     Ok(())
 }
 
-/// The two have one soname, and here no header and no neighbour tells them apart.
+/// Both releases have the same soname, and here no header or neighbouring file tells them apart.
 #[test]
 fn each_cusparse_tells_its_cuda_major_version_by_itself() -> Result<()> {
     let toolkits = [cuda_12()?, wheels::toolkit(Release::newest())?];

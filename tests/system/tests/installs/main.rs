@@ -1,5 +1,5 @@
-//! `cargo xtask installs`: in environments that pip and micromamba make, every library that C's
-//! `dlopen` can use works with this crate, and the order of the first calls changes nothing.
+//! `cargo xtask installs`: in pip and micromamba environments, every library that C can use through
+//! `dlopen` also works with this crate, whatever the order of the first calls.
 
 mod environments;
 mod linked_libraries;
@@ -48,7 +48,7 @@ static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
     dir
 });
 
-/// The checks that passed, and NVIDIA's files that the program had mapped in the end.
+/// Returns the checks that passed, and NVIDIA's files that the program had mapped at the end.
 fn run(command: &mut Command) -> Result<(Answers, BTreeSet<String>)> {
     let printed = command.read()?;
     let (answers, files) = comparison::read(&printed);
@@ -58,7 +58,8 @@ fn run(command: &mut Command) -> Result<(Answers, BTreeSet<String>)> {
     Ok((answers, files.into_iter().filter(is_nvidias).map(String::from).collect()))
 }
 
-/// `first` are arguments that go before the checks. Returns the files that this crate mapped.
+/// Compares this crate with C in `environment`, and returns the files that this crate mapped.
+/// `first` holds arguments to pass before the checks.
 fn compare(environment: &Environment, first: &[String]) -> Result<BTreeSet<String>> {
     let Environment { title, variables, lib_dirs, expected } = environment;
     let mut mapped = BTreeSet::new();
@@ -137,7 +138,8 @@ fn an_unpacked_archive_of_cudnn() -> Result<()> {
     for how in ["links", "copies", "store"] {
         let mut environment = unpacked_archive(how)?;
         compare(&environment, &[])?;
-        // cuDNN would end the process at a later call, so its CUDA major version must have been read.
+        // Without cuBLAS, cuDNN would end the process at a later call. To prevent that, this crate
+        // must have read cuDNN's CUDA major version.
         environment.variables.pop();
         let mut without_cublas = Command::new(PROGRAMS.join("with_bindings"));
         on_bare_machine(&mut without_cublas).envs(environment.variables);

@@ -1,5 +1,5 @@
-//! `cargo xtask migration`: a program for each peer crate is moved by what `docs/migrating.md`
-//! says and nothing else, and then has to print what it printed before.
+//! `cargo xtask migration`: ports a program from each comparable crate using only the steps in
+//! `docs/migrating.md`, and checks that its output is unchanged.
 
 mod page;
 
@@ -15,7 +15,7 @@ use testkit::project::{Project, compiler, quoted};
 use testkit::releases::{Pin, Release};
 use testkit::setup::{headers, wheels};
 
-/// Builds and runs `source` on the peer, and moved. Gives what both printed.
+/// Runs `source` on the crate `peer`, then ports it and runs it again. Returns the common output.
 fn move_from(
     peer: &str,
     dependency: &str,
@@ -50,7 +50,7 @@ fn from_cudarc() -> Result<()> {
     let dependency = format!(
         "cudarc = {{ version = \"0.19\", default-features = false, features = {features:?} }}"
     );
-    // cudarc does not look for the names that the add-ons' wheels have.
+    // cudarc does not search for the file names that the add-ons' wheels use.
     let links = work_dir("plain-names")?;
     let mut dirs = vec![wheels::toolkit(Release::newest())?.lib_dir()?];
     for family in Family::all().filter(|it| matches!(it, Family::AddOn(_))) {

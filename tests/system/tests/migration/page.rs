@@ -1,11 +1,11 @@
-//! The steps that `docs/migrating.md` gives for a peer.
+//! Parses the steps that `docs/migrating.md` lists for migrating from one crate.
 
 const PAGE: &str = include_str!("../../../../docs/migrating.md");
 
 pub struct Steps {
     /// The section's `toml` block.
     pub dependency: &'static str,
-    /// The first two cells of each row of its table with the heading "Replace".
+    /// The first two cells of each row of the section's table with the heading "Replace".
     replacements: Vec<(&'static str, &'static str)>,
 }
 
@@ -25,7 +25,7 @@ impl Steps {
         }
     }
 
-    /// Every row has to apply, so that the page says nothing that is not tried.
+    /// Applies the replacements. Every row must match, so that the whole page is tested.
     pub fn apply(&self, source: &str) -> String {
         self.replacements.iter().fold(source.to_owned(), |source, (old, new)| {
             assert!(source.contains(old), "the program has no `{old}`");

@@ -1,4 +1,4 @@
-//! The package's test program `opencl`, on each driver under each loader.
+//! Runs the package's test program `opencl` on each driver under each ICD loader.
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -13,12 +13,12 @@ static TESTS: LazyLock<PathBuf> = LazyLock::new(|| {
     build_program(&mut cargo(&format!("build --test opencl {FEATURES}"))).unwrap()
 });
 
-/// What a driver must do under any loader, so that a test cannot go quiet by being skipped.
+/// What a driver must do under any ICD loader, so that no test is skipped unnoticed.
 struct Expected {
-    /// Extensions listed, those of them with a table, and tables filled.
+    /// The numbers of listed extensions, of listed extensions with a table, and of filled tables.
     counts: (usize, usize, usize),
     refused: &'static [&'static str],
-    /// A part of the name of each test that it cannot run.
+    /// A substring of the name of each test that the driver cannot run.
     skipped: &'static [&'static str],
 }
 
@@ -33,12 +33,12 @@ fn check(driver: &Driver, expected: &Expected) -> Result<()> {
         let ((listed, tables, mut filled), mut version) = (expected.counts, "3.0.0");
         match loader {
             Loader::OclIcd => {}
-            // It keeps the functions of `cl_khr_icd` to itself.
+            // This ICD loader does not expose the functions of `cl_khr_icd`.
             Loader::Khronos => {
                 refused.push("cl_khr_icd: neither the ICD loader nor the driver");
                 skipped.push("icd_table");
-                // It does not find the function of `cl_khr_subgroups` in this driver, and puts one
-                // that only gives an error in its place.
+                // The ICD loader does not find the `cl_khr_subgroups` function in this driver, and
+                // substitutes a function that only returns an error.
                 if driver.name == "pocl-7.1" {
                     assert!(errors.contains("CL_INVALID_OPERATION"));
                     failed.push("a_kernel_tells_its_sub_groups");

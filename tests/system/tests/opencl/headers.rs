@@ -1,4 +1,4 @@
-//! The bindings against Khronos's headers, and against mock ones of a later OpenCL.
+//! Compares the bindings with Khronos's headers, and with mock headers of a later OpenCL.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -12,7 +12,7 @@ use testkit::project::{Project, dependency, write_if_changed};
 use testkit::releases::OpenClHeaders;
 use testkit::setup::wheels;
 
-/// The files of `CL/`, by name.
+/// Reads the headers in `CL/`, keyed by file name.
 fn read(release: OpenClHeaders) -> Result<BTreeMap<String, String>> {
     let mut headers = BTreeMap::new();
     for file in fs::read_dir(wheels::opencl_headers(release)?.join("CL"))? {
@@ -24,7 +24,7 @@ fn read(release: OpenClHeaders) -> Result<BTreeMap<String, String>> {
     Ok(headers)
 }
 
-/// The macros under a comment that starts with "Error", and those below -999 wherever they are.
+/// Returns the macros under a comment that starts with "Error", and any others below -999.
 fn error_codes(header: &str) -> Vec<(i32, &str)> {
     let (mut codes, mut is_under_error) = (Vec::new(), false);
     for line in header.lines() {
@@ -66,7 +66,8 @@ fn error_name_names_each_error_code_and_nothing_else() -> Result<()> {
     Ok(())
 }
 
-/// Otherwise newly pinned headers would narrow a range without anyone reading the history.
+/// Otherwise, pinning newer headers would silently narrow an extension's range of revisions,
+/// without anyone reading its history.
 #[test]
 fn each_numbered_extension_with_a_table_has_a_written_range() -> Result<()> {
     let written = fs::read_to_string(root().join("src/opencl/revisions.rs"))?;

@@ -14,7 +14,7 @@ const NVIDIAS_LOADER: &str = "12.9.19";
 pub struct Driver {
     pub name: &'static str,
     library: PathBuf,
-    /// Where the libraries that it needs are, if the system does not have them.
+    /// The directories of the driver's dependencies, if the system does not have them.
     needs: Vec<PathBuf>,
 }
 
@@ -44,11 +44,11 @@ impl Driver {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Loader {
-    /// Debian's.
+    /// Debian's ICD loader.
     OclIcd,
     /// A build for OpenCL 3.1, which comes with Intel's runtime.
     Khronos,
-    /// The one of the CUDA toolkit, which has neither layers nor `cl_loader_info`.
+    /// The CUDA toolkit's ICD loader, which has neither layers nor `cl_loader_info`.
     Nvidia,
 }
 
@@ -69,20 +69,20 @@ impl Loader {
         }
     }
 
-    /// A command for `program`, which gets this loader and sees only `driver`.
+    /// Returns a command for `program` that uses this ICD loader and sees only `driver`.
     pub fn command(self, program: &Path, driver: &Driver) -> Result<Command> {
         let vendors = work_dir(&format!("opencl/{}", driver.name))?;
         fs::write(vendors.join("only.icd"), driver.library.as_os_str().as_encoded_bytes())?;
         let mut command = Command::new(program);
-        // NVIDIA's loader appends a file's name to the folder's without a slash.
+        // NVIDIA's ICD loader appends a file name to the directory without adding a slash.
         command.env("OCL_ICD_VENDORS", vendors.join("")).env("OPENCL_LIB_DIR", self.dir()?);
         command.env_remove("OCL_ICD_FILENAMES").env_remove("OPENCL_LAYERS");
         let mut needs: Vec<PathBuf> = driver.needs.clone();
         if self == Loader::Khronos {
             needs.push(intels_support()?);
         }
-        // A program that links its loader reads only this variable. The system's folder would
-        // hide the libraries that a driver brings along.
+        // A program that links its ICD loader finds it only through `LD_LIBRARY_PATH`. The system
+        // directory is left out, because it would hide the libraries that a driver bundles.
         if self != Loader::OclIcd {
             needs.push(self.dir()?);
         }
@@ -91,7 +91,7 @@ impl Loader {
     }
 }
 
-/// The folder of the libraries that Intel's driver and loader need.
+/// Returns the directory of the libraries that Intel's driver and ICD loader need.
 pub fn intels_support() -> Result<PathBuf> {
     intel_wheel("intel-cmplr-lib-rt", INTEL)
 }

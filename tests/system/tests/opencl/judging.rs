@@ -1,4 +1,4 @@
-//! The search tells from a loader's file what the loader itself would say of its platforms.
+//! Checks that the search predicts, from an ICD loader's file, whether it sees a platform.
 
 use std::fs;
 use std::path::Path;

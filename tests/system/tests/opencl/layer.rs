@@ -1,4 +1,4 @@
-//! The example layer, under the loaders that have layers.
+//! The example layer, under the ICD loaders that support layers.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ fn the_example_layer_counts_a_programs_calls() -> Result<()> {
         let mut command = loader.command(&program, &Driver::debians_pocl())?;
         let layer = program.with_file_name("libopencl_layer.so");
         let output = command.env("OPENCL_LAYERS", layer).output()?;
-        // The program checks its own results, so the calls also got through unharmed.
+        // The program checks its own results, so success shows that calls were forwarded intact.
         assert!(output.status.success(), "{output:?}");
         let report = String::from_utf8(output.stderr)?;
         let lines = report.lines().filter_map(|line| line.trim().split_once(' '));

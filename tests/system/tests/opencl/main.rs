@@ -7,5 +7,5 @@ mod judging;
 mod layer;
 mod rust_driver;
 
-/// The loader is opened at run time, so that one build serves them all.
+/// The ICD loader is opened at run time, so that one build works with all of them.
 const FEATURES: &str = "--no-default-features --features opencl,dynamic-loading";

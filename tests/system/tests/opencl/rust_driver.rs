@@ -1,4 +1,5 @@
-//! A driver written in Rust, and which of its offers fill a table in a build without `std`.
+//! Uses a mock driver written in Rust to check which listed extensions and revisions fill a table,
+//! in a build without `std`.
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -8,7 +9,7 @@ use testkit::project::{Project, dependency};
 
 use crate::installs::{Driver, Loader};
 
-/// The program that asks, and the driver that answers.
+/// The program that loads a table, and the mock driver.
 static GUESTS: LazyLock<(PathBuf, Driver)> = LazyLock::new(|| {
     let manifest = dependency(root(), "opencl") + "[lib]\ncrate-type = [\"cdylib\"]";
     let files = [
@@ -21,7 +22,8 @@ static GUESTS: LazyLock<(PathBuf, Driver)> = LazyLock::new(|| {
     (ask, driver)
 });
 
-/// `lists` is as `guests/driver.rs` says, with `@` for the table's name.
+/// Returns whether `table` is filled under `loader`, or why not. `lists` has the format described
+/// in `guests/driver.rs`, with `@` for the table's name.
 fn ask_under(loader: Loader, table: &str, lists: &str) -> String {
     let mut ask = loader.command(&GUESTS.0, &GUESTS.1).unwrap();
     ask.arg(table).env("LISTS", lists.replace('@', table)).read().unwrap()
@@ -40,7 +42,7 @@ fn each_loader_takes_a_driver_written_in_rust() {
 
 #[test]
 fn the_function_of_3_1_reaches_the_driver_if_the_loader_has_it() -> anyhow::Result<()> {
-    // The loader only needs the queue to start with the driver's table, as its platform does.
+    // The platform serves as the queue: the ICD loader needs only its dispatch table.
     let main = r#"use {gpu_compute_sys::opencl::*, std::ptr::{null, null_mut}};
         fn main() { unsafe {
             let (mut it, mut local) = (null_mut(), 0);

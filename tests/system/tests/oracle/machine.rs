@@ -1,5 +1,5 @@
-//! A seeded machine. It is a root folder of its own, so the dynamic loader's cache and default
-//! folders are as real as the rest.
+//! A test sysroot generated from a seed. Programs run with it as their root directory, so the
+//! dynamic loader's cache and default directories take effect as on a real machine.
 
 use std::collections::BTreeMap;
 use std::env::consts::ARCH;
@@ -15,7 +15,7 @@ use testkit::setup::wheels::entries;
 
 use crate::stock::{DRIVERS, RPATH, Stock, TAGS};
 
-/// Each with its library.
+/// The name of each check, with the library that it uses.
 pub const CHECKS: [(&str, &Entry); 6] = [
     ("cublas", &CUBLAS),
     ("curand", &CURAND),
@@ -33,22 +33,22 @@ pub struct Machine {
     /// Files to load first, and then the libraries in the order of their first calls.
     arguments: Vec<String>,
     tag: &'static str,
-    /// Its libraries.
+    /// The paths of the libraries on this machine.
     files: Vec<String>,
     configured: Vec<String>,
 }
 
-/// What to put where.
+/// The location and layout of one install.
 struct Install {
     root: String,
-    /// `None` for the layout of wheels.
+    /// The directory of the libraries under `root`, or `None` for the layout of wheels.
     lib_subdir: Option<String>,
-    /// What the user would set for it.
+    /// The variable that a user would set for this install, and its value.
     variable: Option<(&'static str, String)>,
 }
 
 impl Machine {
-    /// With the programs and the C library, and no cache for the loader.
+    /// Creates a machine with only the programs and the C library, and no `ld.so.cache`.
     fn bare(stock: &Stock, name: &str) -> Machine {
         let machine = Machine {
             root: stock.dir.join(name),
@@ -66,7 +66,8 @@ impl Machine {
         machine
     }
 
-    /// Its cuRAND lies beside the C library, in a folder that no step names.
+    /// Creates a machine whose cuRAND is beside the C library, in a directory that is not among
+    /// this crate's search locations.
     pub fn that_only_the_dynamic_loader_knows(stock: &Stock) -> Machine {
         let mut machine = Machine::bare(stock, "unlisted");
         let (libc, _) = stock.base.iter().find(|(path, _)| path.ends_with("libc.so.6")).unwrap();
@@ -96,7 +97,7 @@ impl Machine {
         random.shuffle(&mut libraries);
         machine.arguments.append(&mut libraries);
         machine.write("/etc/ld.so.conf", &machine.configured.join("\n"));
-        // A cache may also be missing.
+        // Some machines have no `ld.so.cache`.
         if random.u8(..8) > 0 {
             Command::new("/sbin/ldconfig").args(["-X", "-r"]).arg(&machine.root).read().unwrap();
         }
@@ -148,7 +149,7 @@ impl Machine {
         }
     }
 
-    /// cuDNN is whole, or has only the files of the JIT package, or lacks any one file.
+    /// Adds cuDNN or NCCL: complete, with only the JIT package's files, or with one file missing.
     fn add_add_on(&mut self, stock: &Stock, random: &mut Rng) {
         let (library, wheel) = random.choice(&stock.add_ons).unwrap();
         let Install { root, lib_subdir, variable } = place(random, "add-on", "/srv/nvidia".into());
@@ -193,7 +194,7 @@ impl Machine {
         }
     }
 
-    /// One of the ways in which users make an install known.
+    /// Makes an install known in one of the ways that users do, chosen at random.
     fn point_at(
         &mut self,
         root: &str,
@@ -233,7 +234,7 @@ impl Machine {
         self.root.join(path.as_ref().strip_prefix("/").unwrap())
     }
 
-    /// A later install overwrites an earlier one, as with pip.
+    /// Removes any file at `path` and returns its real path. Later installs overwrite, as with pip.
     fn vacate(&self, path: impl AsRef<Path>) -> PathBuf {
         let path = self.path(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -249,9 +250,9 @@ impl Machine {
         fs::write(self.vacate(path), text).unwrap();
     }
 
-    /// Whether the library's own variable, which is its only place, names a directory that lacks it.
-    /// Also whether a sub-library that `check` needs is missing there, or is not the one that was
-    /// loaded first.
+    /// Whether the library's own variable, which overrides all other search locations, names a
+    /// directory that lacks the library. Also true if a sub-library that `check` needs is missing
+    /// there, or differs from the copy that was loaded first.
     pub fn has_wrong_variable(&self, check: &str, library: &Entry) -> bool {
         let Some(dir) = self.variables.get(library.variables[0]) else { return false };
         let endings = |stem: &str| {
@@ -273,7 +274,7 @@ impl Machine {
         !endings(library.stem).any(|own| needed.iter().all(|stem| has_sub_library(stem, own)))
     }
 
-    /// Whether the user has named any toolkit, library or file, which is then taken as it is.
+    /// Whether the user has named any toolkit, library or file. A named install is used as it is.
     pub fn names_an_install(&self) -> bool {
         let is_naming = |name: &&str| {
             name.starts_with("CUDA_")
@@ -286,7 +287,7 @@ impl Machine {
             || self.files.iter().any(|file| file.starts_with(RPATH))
     }
 
-    /// What the program prints, and why it did not end well if it did not.
+    /// Runs `program` on this machine. Returns its output, and its status and stderr if it failed.
     pub fn run(&self, program: &str) -> (String, Option<String>) {
         let mut unshare = Command::new("/usr/bin/unshare");
         unshare.args(["--map-root-user", "--wd", CURRENT_DIR, "--root"]).arg(&self.root);
@@ -310,7 +311,8 @@ impl Drop for Machine {
     }
 }
 
-/// One of the places of the search, or a folder that only a variable can lead to.
+/// Picks a random location for an install: a search location, or a directory that only a variable
+/// can lead to.
 fn place(random: &mut Rng, release: &str, built_with: String) -> Install {
     let tree = |root: &str, subdir: &str| Install {
         root: root.into(),

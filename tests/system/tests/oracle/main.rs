@@ -1,5 +1,5 @@
-//! `cargo xtask oracle`: on seeded machines with the real libraries, this crate gets a working
-//! library wherever a C program gets one.
+//! `cargo xtask oracle`: in randomly generated test sysroots with the real libraries, this crate
+//! loads a working library wherever a C program does.
 
 mod machine;
 mod stock;
@@ -17,11 +17,12 @@ const QUICK: u64 = 100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Verdict {
     Alike,
-    /// Its own `*_LIB_DIR` is wrong, which is an error by design. Or C's cuDNN cannot run, and this
-    /// crate took an incomplete one that might: the files of the JIT package do not tell their CUDA.
+    /// An expected miss. Either the library's own `*_LIB_DIR` is wrong, which is an error by
+    /// design, or C's cuDNN cannot run and this crate chose an incomplete one that might. The files
+    /// of the JIT package do not reveal their CUDA version.
     Excused,
     Missed,
-    /// The driver can run C's release, and this crate guessed one that it cannot.
+    /// The driver can run C's release, but not the release that this crate found automatically.
     TooNew,
 }
 
@@ -31,7 +32,7 @@ fn answers(machine: &Machine, program: &str) -> Answers {
     comparison::read(&printed).0
 }
 
-/// One verdict for each library that C got.
+/// Returns one verdict for each library that the C program could use.
 fn judge(machine: &Machine, in_c: &Answers, ours: &Answers) -> Vec<Verdict> {
     let runs = |major: u32| machine.driver.is_none_or(|driver| major <= driver / 1000);
     let verdicts = CHECKS.iter().filter_map(|(check, library)| {
@@ -57,7 +58,7 @@ fn c_gets_no_library_that_this_crate_misses() {
     let judge_mode =
         |machine: &Machine, mode| judge(machine, &answers(machine, C), &answers(machine, mode));
     assert_eq!(judge_mode(&unlisted, "runtime"), [Verdict::Alike]);
-    // This blinds the search and not C, so the check must fail.
+    // Negative control: this hides the library from the search but not from C.
     unlisted.variables.insert("GPU_COMPUTE_SYS_SYSROOT", "/nonexistent".into());
     assert_eq!(judge_mode(&unlisted, "runtime"), [Verdict::Missed]);
 

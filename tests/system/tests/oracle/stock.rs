@@ -1,6 +1,7 @@
-//! What machines are made of: the real libraries, the C library, drivers and the programs.
+//! The files that test sysroots are made of: the real libraries, the C library, mock drivers and
+//! the programs.
 //!
-//! Machines get hard links to these files, so all of it lies beside the downloads.
+//! Sysroots get hard links to these files, so all of them are kept beside the downloads.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,22 +16,22 @@ use testkit::setup::cache;
 use testkit::setup::wheels::{self, Toolkit};
 
 pub const C: &str = "c";
-/// Those of the programs on this crate.
+/// The link modes in which the Rust programs are built.
 pub const MODES: [&str; 2] = ["runtime", "auto"];
 pub const DRIVERS: [u32; 4] = [11040, 11080, 12040, 13000];
 
-/// Each program comes with this folder as its `DT_RPATH`, and with it as its `DT_RUNPATH`.
+/// Each program is built twice: with this directory as its `DT_RPATH`, and as its `DT_RUNPATH`.
 pub const RPATH: &str = "/app/lib";
 pub const TAGS: [(&str, &str); 2] =
     [("rpath", "--disable-new-dtags"), ("runpath", "--enable-new-dtags")];
 
 pub struct Stock {
     pub dir: PathBuf,
-    /// Each with its name, such as `12.9`.
+    /// The toolkits, each with its release name, such as `12.9`.
     pub toolkits: Vec<(String, Toolkit)>,
     /// The oldest and the newest release of cuDNN and of NCCL.
     pub add_ons: Vec<(&'static Entry, Toolkit)>,
-    /// The index of the one that the `auto` programs were built with.
+    /// The index of the toolkit that the `auto` programs were built with.
     pub built_with: usize,
     /// The files that every machine has, each with its path there.
     pub base: Vec<(PathBuf, PathBuf)>,
@@ -93,7 +94,7 @@ impl Stock {
         }
     }
 
-    /// The dynamic loader, and all that the programs and NVIDIA's libraries need.
+    /// Adds the dynamic loader, and every dependency of the programs and of NVIDIA's libraries.
     fn add_c_library(&mut self) {
         let mut ldd = Command::new("ldd");
         ldd.arg(self.dir.join("bin/runtime-rpath")).env_remove("LD_LIBRARY_PATH");

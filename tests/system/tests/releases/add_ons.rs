@@ -1,4 +1,4 @@
-//! The real releases of the libraries that have versions of their own.
+//! Tests on real releases of the add-ons, which are versioned separately from the toolkit.
 
 use std::process::Command;
 

@@ -32,7 +32,7 @@ fn loading_program() -> Command {
     run
 }
 
-/// The folders that the program printed.
+/// Returns the directories that the program printed.
 fn dirs(printed: &str) -> Vec<&Path> {
     let dirs: Vec<&Path> = printed.lines().skip(1).map(Path::new).collect();
     assert!(dirs.iter().all(|dir| dir.is_dir()), "{printed}");
@@ -62,7 +62,7 @@ fn a_linked_nvrtc_has_the_headers_of_its_install() {
     }
 }
 
-/// Lays the newest NVRTC out in `lib`, with `headers` at `include`, and gives the folder above both.
+/// Creates an install with the newest NVRTC in `lib` and `headers` in `include`. Returns its root.
 fn install(name: &str, lib: &str, include: &str, headers: &Path) -> PathBuf {
     let toolkit = wheels::toolkit(Release::newest()).unwrap();
     let top = work_dir("kernel-headers").unwrap().canonicalize().unwrap().join(name);

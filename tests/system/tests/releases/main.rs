@@ -105,7 +105,7 @@ fn a_static_binary_needs_no_cuda_library() {
         "{needed}"
     );
     Command::new(&tests).arg("--quiet").env_remove("LD_LIBRARY_PATH").run().unwrap();
-    // It is a gigabyte.
+    // The program takes a gigabyte of disk.
     fs::remove_file(tests).unwrap();
 }
 

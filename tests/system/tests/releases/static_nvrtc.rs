@@ -1,4 +1,4 @@
-//! NVRTC's archives have constructors in a form that not every linker sees to.
+//! NVRTC's static archives have constructors in a form that not every linker handles.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ extern "C" fn count() { unsafe { RUNS += 1 } }
     println!("{} {}", unsafe { nvrtcCompileProgram(program, 1, &c"-arch=sm_80".as_ptr()) }, unsafe { RUNS });
 }"#;
 
-/// The flags that make a C compiler use GNU ld, and those for the lld that comes with Rust.
+/// Returns the flags that make a C compiler use GNU ld, and the flags for the lld that Rust ships.
 fn linkers() -> [Vec<String>; 2] {
     let libraries = Command::new("rustc").args(["--print", "target-libdir"]).read().unwrap();
     let tools = Path::new(libraries.trim()).with_file_name("bin/gcc-ld");

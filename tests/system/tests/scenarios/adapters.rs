@@ -1,4 +1,4 @@
-//! What the runtime's adapters leave alone: a pending error, and an answer that they cannot better.
+//! Checks that adapters preserve a pending error, and keep a result if an extra query fails.
 
 use std::process::Command;
 
@@ -34,7 +34,7 @@ fn main() { unsafe {
     println!("{:?} {} {}", sampling.borderColor, attributes.requiredClusterWidth, attributes.sharedMemoryMode.0);
 } }"#;
 
-/// On a driver of CUDA 12.2. Each query that an adapter makes for itself fails with 1.
+/// A mock runtime on a CUDA 12.2 driver. An adapter's extra queries fail with status 1.
 const RUNTIME: &str = r#"
     #include <stdlib.h>
     static int last;
@@ -74,7 +74,7 @@ fn they_clear_no_error_but_their_own_and_overwrite_no_answer_with_a_failed_one()
         .has("function: 0, C 0, Rust 0; function: 0, C 101, Rust 101;")
         .has("device: 0, C 0, Rust 0; device: 0, C 1, Rust 101;")
         .has(answers);
-    // Here an adapter makes the call, and its failure is the caller's.
+    // Here an adapter makes the caller's own call, so its failure must be reported.
     run(machine.point("CUDART_LIB_DIR", "11"))
         .has("entry point: 1, C 1, Rust 1; entry point: 1, C 1,");
     run(machine.point("CUDART_LIB_DIR", "12").set("FAILING_DRIVER", "1")).has(answers);
@@ -91,7 +91,7 @@ fn main() { unsafe {
     println!("{stream} {green:?}, {capture} {count} {edges:?}, {}", cuCtxSynchronize_v2(1 as _).0);
 } }"#;
 
-/// CUDA 12.4 without the capture query of 12.3. Each call that fails has a status of its own.
+/// A mock CUDA 12.4 driver without the capture query of 12.3. Each failing call has its own status.
 const DRIVER: &str = "
     int cuDriverGetVersion(int *version) { *version = 12040; return 0; }
     int cuStreamGetGreenCtx(void) { return 400; }

@@ -1,4 +1,4 @@
-//! A library with versions of its own, by the example of NCCL.
+//! Add-ons, which are versioned separately from the toolkit, with NCCL as the example.
 
 use std::fs;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use crate::plugins::{PYTHON, ask_for};
 
 const WHEELS: &str = "venv/lib/python3.12/site-packages/nvidia";
 
-/// NCCL comes first, so that it would settle the major if it could.
+/// Loads NCCL first, so that a test would notice if NCCL decided the CUDA major version.
 const MAIN: &str = r#"use gpu_compute_sys::{cudart, nccl::{self, *}};
 fn main() {
     let null = std::ptr::null_mut();
@@ -28,7 +28,8 @@ fn main() {
 
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| program("add-on", "nccl", MAIN));
 
-/// `version` is as NCCL words it, such as `2.28.9+cuda12.9`. Gives what the program prints for it.
+/// Installs a mock NCCL, and returns the line that the program prints when it uses that file.
+/// `version` is in NCCL's format, such as `2.28.9+cuda12.9`.
 fn nccl(machine: &Machine, dir: &str, version: &str) -> String {
     let source = format!(
         r#"const char *texts[] = {{"1+cudaMalloc", "NCCL version {version}"}};
@@ -110,7 +111,7 @@ fn it_follows_the_major_in_use_and_has_no_say_in_it() {
         .has("built for CUDA 12, and CUDA 13 is in use");
     start(machine.point("CUDA_PATH", "twelve")).has(&for_12).has("uses ~/twelve/");
 
-    // What the user named is taken as it is, for each of the two.
+    // An install that the user named is used as it is, both for NCCL and for the toolkit.
     start(machine.point("NCCL_HOME", "usr"))
         .has(&for_13)
         .has("uses ~/twelve/")

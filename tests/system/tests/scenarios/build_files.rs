@@ -1,4 +1,4 @@
-//! What a program keeps of the machine that built it.
+//! How a program uses the library paths that its build recorded.
 
 use std::fs;
 use std::os::unix::fs::lchown;
@@ -19,7 +19,7 @@ const MAIN: &str = r#"fn main() {
     }
 }"#;
 
-/// An `auto` build with the wheels active, which they are no longer afterwards.
+/// Builds a program in `auto` mode with the virtual environment active, and then deactivates it.
 fn build_on_wheels(machine: &mut Machine) -> PathBuf {
     let (project, _guard) =
         project("wheels", &dependency(root(), "curand std"), &[("src/main.rs", MAIN)]);
@@ -90,7 +90,7 @@ fn the_builds_file_is_used_only_where_another_user_could_not_have_put_it() {
     let start = |machine: &Machine, program: &PathBuf| machine.start(&mut Command::new(program));
 
     let run = start(&machine, &machine.set_group_id(&program));
-    // The search now sees this machine's real folders, which may have a cuRAND.
+    // The search now sees this machine's real directories, which may have a cuRAND.
     if !run.0.starts_with('/') {
         run.has("a privileged program does not use a path that its build recorded");
     }
@@ -107,7 +107,7 @@ fn the_builds_file_is_used_only_where_another_user_could_not_have_put_it() {
         give(&machine, path, own);
         run.has("has changed since the build");
     }
-    // As on a cluster, where a colleague or an administrator installs it.
+    // As on a cluster, where a colleague or an administrator owns the install.
     give(&machine, WHEELS, NOBODY);
     let rebuilt = build_on_wheels(machine.point("CUDA_ROOT", "out"));
     let run = start(&machine, &rebuilt);

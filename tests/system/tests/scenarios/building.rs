@@ -19,7 +19,8 @@ pub const PRINT_VERSION: &str = r#"fn main() {
 }"#;
 pub const CURAND: &str = "int curandGetVersion(int *version) { *version = 42; return 0; }";
 
-/// The projects share a target folder, in which each build replaces the last one's links.
+/// Creates a project and takes a lock. The projects share a target directory, in which each build
+/// replaces the previous build's links.
 pub fn project(
     name: &str,
     manifest: &str,
@@ -30,7 +31,7 @@ pub fn project(
     (Project::new(name, manifest, files).unwrap(), guard)
 }
 
-/// A program in `runtime` mode, which can be started on any machine.
+/// Builds a program in `runtime` mode, which can be started in any test sysroot.
 pub fn program(name: &str, features: &str, main: &str) -> PathBuf {
     let manifest = dependency(root(), &format!("{features} dynamic-loading"));
     let (project, _guard) = project(name, &manifest, &[("src/main.rs", main)]);
@@ -50,7 +51,7 @@ pub fn cargo(project: &Project, machine: &Machine, arguments: &str) -> Command {
     cargo
 }
 
-/// Both outputs of a Cargo command, which must end as `succeeds` says.
+/// Runs a Cargo command, checks its status against `succeeds`, and returns stderr and stdout.
 #[track_caller]
 pub fn output(project: &Project, machine: &Machine, arguments: &str, succeeds: bool) -> Text {
     let output = cargo(project, machine, arguments).output().unwrap();
@@ -150,7 +151,7 @@ fn with_no_toolkit_no_clang_and_read_only_sources_the_whole_api_is_there() {
     machine.file("usr/include/CL/cl.h", "");
     machine.point("LIBCLANG_PATH", "out");
 
-    // Root may write anywhere, so the proof is that nothing was written.
+    // Root ignores read-only permissions, so check instead that nothing was written.
     let listing =
         || Command::new("find").arg(&sources).args(["-printf", "%p %T@\n"]).read().unwrap();
     let before = listing();
@@ -191,7 +192,7 @@ fn functions_that_are_never_called_add_nothing_to_a_program() {
         let mut build = project.cargo("build --release --config profile.release.strip=true");
         fs::metadata(build_program(&mut build).unwrap()).unwrap().len()
     };
-    // These two have 772 functions, so the margin is under 3 bytes for each.
+    // cuBLAS and OpenCL have 772 functions, so the margin is under 3 bytes per function.
     let (without, with) = (size("curand"), size("curand cublas opencl"));
     assert!(with < without + 2048, "{with} against {without}");
 }

@@ -158,7 +158,7 @@ fn what_a_cluster_module_sets_is_enough() {
     ] {
         let mut machine = side_by_side("module");
         machine.toolkit(root, 12040);
-        // Neither can be run.
+        // Both files are empty, so the search must not need to run nvcc.
         machine.file("sw/cuda-12.4/bin/nvcc", "");
         machine.file("sw/24.5/compilers/bin/nvcc", "");
         assert_toolkit(machine.point(variable, value), root, 12);

@@ -1,5 +1,6 @@
-//! cuDNN, whose shim and sub-libraries open each other by name. The mock behaves as the real releases
-//! were seen to, and takes nothing from the catalog. `cargo xtask installs` has the real ones.
+//! cuDNN, whose shim and sub-libraries open each other by name. The mock follows the observed
+//! behaviour of real releases, and takes nothing from the catalog. `cargo xtask installs` tests the
+//! real releases.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -42,12 +43,12 @@ fn main() { unsafe {
 
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| program("cudnn", "cudnn cublas", MAIN));
 
-/// Those of cuDNN 9.20.
+/// The sub-libraries of cuDNN 9.20.
 const SUB_LIBRARIES: [&str; 7] =
     ["graph", "ops", "cnn", "adv", "heuristic", "engines_precompiled", "engines_runtime_compiled"];
 
-/// A computation returns the marks of the precompiled and the JIT engines as two digits, with 0 for
-/// one that did not open.
+/// The mock `libcudnn_graph`. A computation returns the marks of the precompiled and the JIT
+/// engines as two digits, with 0 for an engine library that did not open.
 const GRAPH: &str = r#"
     static int mark_of(const char *longest, const char *soname) {
         void *engines = dlopen(longest, RTLD_NOW);
@@ -62,12 +63,14 @@ const GRAPH: &str = r#"
         return (getenv("CUDNN_LIB_CONFIG") ? 0 : 10 * ENGINES("precompiled")) + ENGINES("runtime_compiled");
     }"#;
 
-/// cuDNN 9.20 under `root`, with the names that wheels have. Its answers are its `mark`.
+/// Installs a mock cuDNN 9.20 under `root`, with the file names of wheels. Its functions return
+/// `mark`, which identifies the install.
 fn cudnn(machine: &Machine, root: &str, cuda: u32, mark: u32) {
     cudnn_with_internals(machine, root, cuda, mark, "cudnn_internal");
 }
 
-/// Releases differ in the internal symbols that their engines need of `libcudnn_graph`.
+/// Like `cudnn`, but names the internal symbol that the engines import from `libcudnn_graph`. Real
+/// releases differ in these symbols.
 fn cudnn_with_internals(machine: &Machine, root: &str, cuda: u32, mark: u32, internal: &str) {
     let header = "#define CUDNN_MAJOR 9\n#define CUDNN_MINOR 20\n#define CUDNN_PATCHLEVEL 0\n";
     machine.file(format!("{root}/include/cudnn_version.h"), header);
@@ -105,7 +108,7 @@ fn file_of(machine: &Machine, root: &str, sub_library: &str) -> PathBuf {
     machine.path(format!("{root}/lib/libcudnn_{sub_library}.so.9"))
 }
 
-/// What NVIDIA's JIT package leaves of it.
+/// Removes the sub-libraries that NVIDIA's JIT package lacks.
 fn keep_only_jit(machine: &Machine, root: &str) {
     for name in &SUB_LIBRARIES[1..6] {
         fs::remove_file(file_of(machine, root, name)).unwrap();
@@ -157,7 +160,7 @@ fn each_file_is_opened_when_a_call_first_needs_it() {
     let printed = start(&machine, "mapped cnn mapped compute mapped").0;
     let counts =
         printed.lines().filter(|it| it.starts_with("mapped")).map(|it| it.matches(".so").count());
-    // The shim and the graph; ops and cnn; two engines and cuBLASLt.
+    // First the shim and `graph`, then `ops` and `cnn`, then two engine libraries and cuBLASLt.
     assert_eq!(Vec::from_iter(counts), [2, 4, 7], "{printed}");
 }
 
@@ -251,14 +254,14 @@ fn it_never_runs_on_the_files_of_two_installs() {
     assert_works_as(machine.point("LD_PRELOAD", "other/lib/libcudnn_graph.so.9"), 2);
     machine.set("LD_PRELOAD", "").point("CUDNN_LIB_DIR", "own/lib");
 
-    // Its own engines do not open, and then they are missing.
+    // If the install's own engines fail to open, or are missing, the other install's are not used.
     let source = "extern int gone; int *needs = &gone;";
     machine.library("own/lib/libcudnn_engines_runtime_compiled.so.9", source, &[]);
     start(&machine, "compute mapped").has("compute 3000").lacks("~/other");
     cudnn(&machine, "own", 13, 1);
     keep_only_jit(&machine, "own");
     start(&machine, "compute mapped").has("compute 3000").lacks("~/other");
-    // Engines of another release cannot be loaded, and with this variable none is tried.
+    // Engines of another release cannot be loaded, and with `CUDNN_LIB_CONFIG` none is tried.
     cudnn_with_internals(&machine, "other", 13, 2, "cudnn_older_internal");
     start(&machine, "compute mapped").has("compute 1\n").lacks("~/other");
     cudnn(&machine, "other", 13, 2);
@@ -304,7 +307,7 @@ fn it_gets_the_cublas_lt_of_its_own_major_version_and_the_program_keeps_its_own(
         .has("cnn 1\ncompute 3000\nrnn 3000\n")
         .has("cudnnBackendFinalize cannot be called")
         .has("needs the cuBLASLt of CUDA 12");
-    // Only this file tells the search which CUDA it is for.
+    // The search reads cuDNN's CUDA major version only from this file.
     fs::remove_file(file_of(&machine, &format!("{WHEELS}/cudnn"), "adv")).unwrap();
     start(&machine, "compute").has("compute 3000\n");
     machine.cuda_libraries(format!("{WHEELS}/cublas/lib"), 12);
@@ -348,7 +351,7 @@ fn each_mode_calls_it_through_the_loader() {
     machine.script = Some(BuildScript::build("cudart cudnn std").unwrap());
     machine.file("usr/local/cuda/lib64/libcudart_static.a", archive(&[]));
     cudnn(&machine, "usr", 13, 1);
-    // Where NVIDIA's Debian package has it.
+    // NVIDIA's Debian package puts the header here.
     let multiarch = format!("usr/include/{}-linux-gnu", std::env::consts::ARCH);
     fs::create_dir(machine.path(&multiarch)).unwrap();
     fs::rename(

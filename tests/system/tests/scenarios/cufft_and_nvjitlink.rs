@@ -32,7 +32,8 @@ fn run(machine: &Machine, library: &str) -> Text {
     machine.start(Command::new(&*PROGRAM).arg(library))
 }
 
-/// Like those before 12.3, it has only exports with a release in their names. Each returns that.
+/// Installs a mock nvJitLink. Like releases before 12.3, it exports only names that contain a
+/// release number. Each function returns that number.
 pub fn nvjitlink(machine: &Machine, dir: &str, major: u32, minor: u32) {
     let export = |it| format!("int __nvJitLinkCreate_{major}_{it}() {{ return {major}{it}; }}");
     let source = String::from_iter((0..=minor).map(export));
@@ -61,12 +62,12 @@ fn nvjitlink_is_new_enough_for_the_nvrtc_in_use() {
     machine.point("NVJITLINK_LIB_DIR", "old/lib64");
     run(&machine, "nvjitlink").has("12.0.0 ~/old/");
 
-    // One of another install will do if it is known to be as new as NVRTC, which is of CUDA 12.4.
+    // Another install's nvJitLink is accepted if known to be as new as NVRTC, here CUDA 12.4.
     nvjitlink(&machine, "new/lib64", 12, 4);
     run(machine.set("NVJITLINK_LIB_DIR", "").point("CUDA_PATH", "new"), "nvjitlink").has("~/new/");
     machine.point("CUDA_PATH", "old");
 
-    // One that is too old is better than none.
+    // An nvJitLink that is too old is better than none.
     fs::remove_dir_all(machine.path(WHEELS).join("nvjitlink")).unwrap();
     run(machine.set("NVJITLINK_LIB_DIR", ""), "nvjitlink").has("12.0.0 ~/old/");
 }

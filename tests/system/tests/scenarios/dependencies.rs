@@ -1,5 +1,5 @@
-//! cuSPARSE and cuSOLVER, which are linked to other libraries and import functions that older
-//! releases of those lack. `cargo xtask installs` has the real files.
+//! cuSPARSE and cuSOLVER, which import functions that older releases of their dependencies lack.
+//! `cargo xtask installs` tests the real files.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -38,7 +38,7 @@ fn run(machine: &Machine, steps: &str) -> Text {
     machine.start(Command::new(&*PROGRAM).args(steps.split(' ')))
 }
 
-/// As in CUDA 12.9.
+/// Installs a mock cuSPARSE that imports from the nvJitLink of CUDA 12.9, as the real one does.
 fn cusparse(machine: &Machine, dir: &str) -> PathBuf {
     nvjitlink(machine, "at-build", 12, 9);
     let source =
@@ -47,7 +47,7 @@ fn cusparse(machine: &Machine, dir: &str) -> PathBuf {
     machine.library(&format!("{dir}/libcusparse.so.12"), source, &[&linked])
 }
 
-/// It has a function that the mocks of `Machine::cuda_libraries` lack.
+/// Installs a mock cuBLAS with a function that the mocks of `Machine::cuda_libraries` lack.
 fn recent_cublas(machine: &Machine, dir: &str, major: u32) -> PathBuf {
     let lt = machine.library(&format!("{dir}/libcublasLt.so.{major}"), "", &[]);
     machine.library(&format!("{dir}/libcublas.so.{major}"), "void cublasRecent() {}", &[&lt])

@@ -1,4 +1,4 @@
-/* Stands in for the driver and for NVML. The test defines VERSION, MAJOR and MINOR, and may set
+/* A mock of the driver and of NVML. The test defines VERSION, MAJOR and MINOR, and may set
  * NEWER_GPU for a second GPU. */
 
 #include <stdio.h>

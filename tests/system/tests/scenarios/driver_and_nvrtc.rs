@@ -21,7 +21,7 @@ fn main() {
     }
 }"#;
 
-/// Like that of CUDA 13.0.2, it opens its builtins by name and has no runpath.
+/// Installs a mock NVRTC. As in CUDA 13.0.2, it opens its builtins by name and has no runpath.
 pub fn nvrtc(machine: &Machine, dir: &str, major: u32) {
     let source = format!(
         "#include <dlfcn.h>
@@ -67,7 +67,7 @@ fn both_are_found_with_the_builtins_and_fit_each_other() {
     start(machine.point("NVRTC_LIB_DIR", "own"))
         .has("libnvrtc-builtins.so.12.4\" cannot be used: it is truncated");
 
-    // Without its builtins it would load, and compile nothing.
+    // Without its builtins NVRTC would load, but compile nothing.
     fs::remove_file(machine.path("own/libnvrtc-builtins.so.12.4")).unwrap();
     start(&machine).has("its install lacks").has("nvrtc-builtins");
     machine.set("NVRTC_LIB_DIR", "").set("VIRTUAL_ENV", "").point("LD_LIBRARY_PATH", "own");

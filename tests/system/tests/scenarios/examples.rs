@@ -13,7 +13,7 @@ use crate::machine::{Machine, Text};
 
 const ON_THE_CPU: &str = "338350, says the CPU";
 
-/// Each program by its name. The layer is built too, as the crate's library.
+/// The built examples by name. The OpenCL layer is built too, as the crate's library.
 static COPIES: LazyLock<HashMap<String, PathBuf>> = LazyLock::new(|| {
     let copy = |example: fs::DirEntry| {
         let place = match example.file_name().to_str().unwrap() {

@@ -1,4 +1,5 @@
-//! Which files are chosen. Where it can, a test asks both the build script and a running program.
+//! Which files the search chooses. Where possible, a test checks both the build script and a
+//! running program.
 
 use std::env::consts::ARCH;
 

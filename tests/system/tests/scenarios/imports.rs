@@ -1,4 +1,4 @@
-//! The search's modules import one way.
+//! Checks that the modules of the search have no import cycle.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -7,7 +7,7 @@ use testkit::process::{files_under, root};
 
 const LAYERS: [&str; 6] = ["routes", "catalog", "files", "locations", "choice", "search"];
 
-/// The names that follow `start` in the code, and those in braces after it.
+/// Returns the names that follow `start` in the code, including those listed in braces.
 fn names_after<'a>(code: &'a str, start: &'a str) -> impl Iterator<Item = &'a str> {
     let is_no_name = |letter: char| !letter.is_alphanumeric() && letter != '_';
     code.split(start).skip(1).flat_map(move |rest| {
@@ -33,7 +33,7 @@ fn the_search_has_no_circle_of_imports() {
             siblings.insert(file.clone(), used.collect::<Vec<_>>());
         }
     }
-    // A name that is no file is an item of the parent module, which would close a circle too.
+    // A name that matches no file is an item of the parent module, which also counts as a cycle.
     while let Some((done, _)) = siblings.iter().find(|(_, used)| used.is_empty()) {
         let done = done.clone();
         siblings.remove(&done);

@@ -30,8 +30,8 @@ fn toolkit(machine: &Machine, dir: &str, major: u32) {
     machine.library(&format!("{dir}/stubs/libcuda.so"), "void cuInit() {}", &[]);
 }
 
-/// The libraries of CUDA that the program needs. The feature `cublas` is off, and Cargo puts the
-/// search path of `other` after this crate's.
+/// Returns the CUDA libraries that the built program is linked to. The feature `cublas` is off, and
+/// Cargo puts the search path of `other` after this crate's.
 fn needed(machine: &Machine) -> String {
     let manifest = dependency(root(), "cudart std") + "other = { path = \"other\" }";
     let files = [

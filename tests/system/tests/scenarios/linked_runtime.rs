@@ -1,4 +1,4 @@
-//! Programs whose own C links a CUDA runtime. `cargo xtask kernels` has those with the real nvcc.
+//! Programs whose own C code links a CUDA runtime. `cargo xtask kernels` uses the real nvcc.
 
 use std::process::Command;
 
@@ -14,8 +14,8 @@ const LINK_OWN: &str = r#"fn main() {
     println!("cargo::rerun-if-env-changed=OWN_DIR\ncargo::rerun-if-env-changed=OWN_RUNTIME");
 }"#;
 
-/// `cudaMemAdvise` returns its fourth argument, which is a device before CUDA 13 and a kind of
-/// location from then on.
+/// Returns the source of a mock runtime. Its `cudaMemAdvise` returns the fourth argument, which is
+/// a device before CUDA 13 and a location type from then on.
 fn runtime(major: u32) -> String {
     let mark = match major {
         11 => "cudaLaunchKernelExC",
@@ -46,7 +46,7 @@ fn each_call_has_the_abi_of_the_programs_own_runtime_and_not_of_the_installed_on
         let (project, _guard) = project("own-runtime", &dependency(root(), features), &files);
         let mut machine = Machine::new("own-runtime");
         machine.library("usr/lib/libcudart.so.13", &runtime(13), &[]);
-        // No symbol is known to have the bound ABI in a later major version.
+        // In an unknown later major version, no symbol is known to have the ABI of the bindings.
         for (major, advised) in [(11, 7), (12, 7), (13, 1), (14, 302)] {
             machine.static_library(&format!("{major}/libcudart_static.a"), &runtime(major));
             machine.point("OWN_DIR", major.to_string()).set("OWN_RUNTIME", "cudart_static");
@@ -85,7 +85,7 @@ fn a_static_runtime_is_described_and_cannot_be_replaced() {
         .has("cannot replace");
 }
 
-/// The table of weak references then shares an object file with the program's own reference.
+/// With LTO, the table of weak references shares an object file with the program's own reference.
 #[test]
 fn lto_does_not_cost_a_program_the_shared_runtime_that_it_declares_itself() {
     let files = [("src/main.rs", MAIN), ("build.rs", LINK_OWN)];

@@ -1,4 +1,4 @@
-//! Step 6 and the loader's cache, each held against what the dynamic loader itself does.
+//! Compares how the search reads the dynamic loader's path and cache with what that loader does.
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +10,7 @@ use testkit::project::dependency;
 use crate::building::{CURAND, cargo, project};
 use crate::machine::{Machine, PROBES};
 
-/// Prints the version that it gets through this crate, or through `dlopen` if it has an argument.
+/// Prints cuRAND's version, loaded through this crate, or through `dlopen` if there is an argument.
 const MAIN: &str = r#"use std::ffi::{c_char, c_void};
 unsafe extern "C" {
     fn dlopen(name: *const c_char, flags: i32) -> *mut c_void;
@@ -32,7 +32,7 @@ fn curand(machine: &Machine, dir: &str, version: u32) {
     machine.library(&format!("{dir}/libcurand.so.10"), &source, &[]);
 }
 
-/// The version that both `dlopen` and this crate get.
+/// Asserts that `dlopen` and this crate load the same version, and returns it.
 #[track_caller]
 fn agreed(machine: &Machine, program: &Path) -> String {
     let [ours, theirs] = [&[][..], &["dlopen"]].map(|arguments| {
@@ -78,7 +78,7 @@ fn the_order_and_the_entries_mean_what_they_do_to_the_dynamic_loader() {
         }
     }
 
-    // The loader gives a library in the current directory a name with no folder.
+    // The dynamic loader names a library in the current directory by its bare file name.
     let mut machine = Machine::new("as-the-loader");
     machine.cuda_libraries("work", 12);
     curand(&machine, "work", 3);
@@ -99,6 +99,6 @@ fn of_the_caches_rows_the_one_for_this_processor_is_taken() {
     machine.loader_cache("new", &["/app/lib"]);
     let cached = load(&machine);
     assert!(cached.starts_with("curand ~/app/lib/") && !cached.contains("later"), "{cached}");
-    // The test above holds this choice against the loader's.
+    // The test above compares the choice on `LD_LIBRARY_PATH` with the dynamic loader's.
     assert_eq!(cached, load(machine.point("LD_LIBRARY_PATH", "app/lib")));
 }

@@ -150,7 +150,7 @@ fn no_library_is_opened_before_its_first_use() {
 #[test]
 fn only_first_calls_allocate_whether_or_not_they_succeed() {
     let machine = Machine::new("allocations");
-    // The probe also calls a function that this lacks, and OpenCL, which is missing.
+    // The probe also calls a function that this mock lacks, and OpenCL, which is not installed.
     machine.library("usr/lib/libcurand.so.10", RETURNS_9999, &[]);
     assert_eq!(machine.run("allocations").0, "first calls allocate: true, later allocations: 0\n");
 }

@@ -62,7 +62,7 @@ impl Machine {
         std::os::unix::fs::symlink(self.path(target), self.path(path)).unwrap();
     }
 
-    /// A library that opens, has its file's name as its soname, and has no functions.
+    /// Writes a library that loads, has its file name as its soname, and has no functions.
     pub fn empty_library(&self, path: impl AsRef<Path>) {
         let (mut bytes, room) = (EMPTY_LIBRARY.clone(), ROOM_FOR_SONAME.as_bytes());
         let start = bytes.windows(room.len()).position(|it| it == room).unwrap();
@@ -71,7 +71,7 @@ impl Machine {
         self.file(path, bytes);
     }
 
-    /// The same, marked as being for the processor whose `e_machine` is `processor`.
+    /// Like `empty_library`, but for the architecture whose `e_machine` is `processor`.
     pub fn foreign_library(&self, path: &str, processor: u8) {
         self.empty_library(path);
         let mut bytes = fs::read(self.path(path)).unwrap();
@@ -88,7 +88,7 @@ impl Machine {
         library
     }
 
-    /// An archive whose symbols are hidden, as those of NVIDIA's static runtime are.
+    /// Builds an archive whose symbols are hidden, as those of NVIDIA's static runtime are.
     pub fn static_library(&self, path: &str, source: &str) {
         let (source, object) = (self.file("source.c", source), self.path("source.o"));
         let mut cc = compiler("cc", None).unwrap();
@@ -97,7 +97,7 @@ impl Machine {
         Command::new("ar").arg("rcs").arg(archive).arg(object).read().unwrap();
     }
 
-    /// The four CUDA libraries, with versioned names only.
+    /// Writes empty mocks of cudart, cuRAND, cuBLAS and cuBLASLt, with versioned names only.
     pub fn cuda_libraries(&self, dir: impl AsRef<Path>, major: u32) {
         for name in cuda_file_names(major) {
             self.empty_library(dir.as_ref().join(name));
@@ -111,13 +111,13 @@ impl Machine {
         }
     }
 
-    /// As NVIDIA's installers lay it out. `version` is such as 12050 for 12.5.
+    /// Writes a mock toolkit in the layout of NVIDIA's installers. `version` is 12050 for 12.5.
     pub fn toolkit(&self, root: &str, version: u32) {
         self.cuda_libraries(format!("{root}/lib64"), version / 1000);
         self.cuda_headers(format!("{root}/include"), version);
     }
 
-    /// A driver that supports CUDA up to `version`, with one GPU. It aborts if it is initialised.
+    /// Installs a mock driver that supports CUDA up to `version`, with one GPU. `cuInit` aborts.
     pub fn gpu(&self, version: u32, [major, minor]: [u32; 2]) {
         let defines =
             format!("#define VERSION {version}\n#define MAJOR {major}\n#define MINOR {minor}\n");
@@ -126,8 +126,8 @@ impl Machine {
         fs::copy(driver, self.path("usr/lib/libnvidia-ml.so.1")).unwrap();
     }
 
-    /// An OpenCL loader that sees `count` platforms, and says so if it is asked. It has a folder of
-    /// `.icd` files of its own.
+    /// Builds a mock ICD loader that has its own directory of `.icd` files and sees `count`
+    /// platforms. It prints a message when it is asked for them.
     pub fn icd_loader(&self, path: &str, count: u32) -> PathBuf {
         let vendors = self.path(format!("{path}.d/OpenCL/vendors"));
         self.file(
@@ -147,19 +147,19 @@ impl Machine {
         self.library(path, &source, &[])
     }
 
-    /// Has `ldconfig` cache `dirs`, which no configuration file then mentions.
+    /// Runs `ldconfig` to cache `dirs`, which no configuration file mentions.
     pub fn loader_cache(&self, format: &str, dirs: &[&str]) {
         self.file("etc/ld.so.conf", "");
         let mut ldconfig = Command::new("/sbin/ldconfig");
         ldconfig.args(["-X", "-c", format, "-r"]).arg(&self.root).args(dirs).read().unwrap();
     }
 
-    /// A copy of `program` that runs in another group than this user's.
+    /// Returns a set-group-ID copy of `program`, whose group is not this user's primary group.
     pub fn set_group_id(&self, program: &Path) -> PathBuf {
         let groups = Command::new("id").arg("-G").read().unwrap();
         let second = groups.split_whitespace().nth(1).map(|it| it.parse().unwrap());
         let copy = self.path("program");
-        // Another thread's `fork` could inherit the file while this one writes it, and keep it busy.
+        // Use `cp`: another thread's `fork` could inherit our open file and keep it busy.
         Command::new("cp").arg(program).arg(&copy).run().unwrap();
         chown(&copy, None, second.or(Some(NOBODY))).expect("this needs root, or a second group");
         fs::set_permissions(&copy, Permissions::from_mode(0o2750)).unwrap();
@@ -171,12 +171,12 @@ impl Machine {
         self
     }
 
-    /// Sets a variable to a path on this machine.
+    /// Sets a variable to a path inside the test sysroot.
     pub fn point(&mut self, variable: &str, path: impl AsRef<Path>) -> &mut Machine {
         self.set(variable, self.path(path))
     }
 
-    /// Replaces all that the search reads of the real machine.
+    /// Points the search at this test sysroot instead of the real machine, and sets the variables.
     pub fn apply<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         command.env("GPU_COMPUTE_SYS_SYSROOT", &self.root).envs(self.variables.clone())
     }
@@ -188,7 +188,7 @@ impl Machine {
         script
     }
 
-    /// The directives of the build script, or its error.
+    /// Runs the build script for `target`, and returns its directives or its error.
     pub fn build_for(&self, target: &str) -> Result<Text, Text> {
         let output = self.build_script(target).output().unwrap();
         match output.status.code() {
@@ -202,12 +202,12 @@ impl Machine {
         self.build_for(HOST)
     }
 
-    /// What the last build compiled into the crate about its choices.
+    /// Returns `built.rs`, in which the last build recorded its choices for the crate.
     pub fn built(&self) -> Text {
         self.text(&fs::read(self.path("out/built.rs")).unwrap())
     }
 
-    /// What the probe prints in `runtime` mode, which is the same in debug and release builds.
+    /// Returns the probe's output in `runtime` mode. Debug and release builds must agree.
     pub fn run(&self, steps: &str) -> Text {
         let [debug, release] = PROBES.each_ref().map(|probe| {
             let steps = steps.replace('~', self.root.to_str().unwrap());
@@ -217,7 +217,7 @@ impl Machine {
         self.text(release.as_bytes())
     }
 
-    /// Both outputs of a program that is started on this machine, and must succeed.
+    /// Runs a program in this test sysroot, asserts success, and returns stderr and stdout.
     pub fn start(&self, command: &mut Command) -> Text {
         let output = self.apply(on_bare_machine(command)).output().unwrap();
         assert!(output.status.success(), "{output:?}");
@@ -229,7 +229,7 @@ impl Machine {
     }
 }
 
-/// Under a time limit, and without root's right to read every folder.
+/// Runs a command under a time limit, and without root's right to read every directory.
 pub fn run_confined(command: &Command) -> Output {
     let mut confined = Command::new("/usr/bin/timeout");
     confined.arg("60");
@@ -241,7 +241,7 @@ pub fn run_confined(command: &Command) -> Output {
     confined.output().unwrap()
 }
 
-/// In the order cudart, cuRAND, cuBLAS, cuBLASLt.
+/// Returns the file names of cudart, cuRAND, cuBLAS and cuBLASLt, in that order.
 pub fn cuda_file_names(major: u32) -> [String; 4] {
     [
         format!("libcudart.so.{major}{}", if major == 11 { ".0" } else { "" }),
@@ -251,7 +251,7 @@ pub fn cuda_file_names(major: u32) -> [String; 4] {
     ]
 }
 
-/// A program's output, with `~` for the machine's root.
+/// A program's output, with `~` for the path of the test sysroot.
 #[derive(Debug)]
 pub struct Text(pub String);
 

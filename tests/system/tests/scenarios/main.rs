@@ -1,5 +1,5 @@
-//! What users meet on machines that are unusual or broken. Libraries are mocks of a few lines
-//! of C, in mock folder trees; `tests/libraries/` has the tests on the real ones.
+//! What users encounter on unusual or broken machines. The libraries are mocks of a few lines of C,
+//! in test sysroots. `tests/libraries/` has the tests on the real libraries.
 
 mod adapters;
 mod add_ons;

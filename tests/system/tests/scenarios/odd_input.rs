@@ -42,7 +42,7 @@ fn inject(machine: &Machine, random: &mut Rng) -> PathBuf {
         return root;
     }
     let library = root.join("lib").join(&cuda_file_names(12)[random.usize(..4)]);
-    // A place may be taken by an earlier round, which is as good a tree as any.
+    // Ignore failures: an earlier round may have taken the path, which is an equally good input.
     let _ = match random.u8(..9) {
         0 => symlink(root.join("lib64"), root.join("lib64")),
         1 => symlink(&library, &library),

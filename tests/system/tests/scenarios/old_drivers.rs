@@ -1,4 +1,4 @@
-//! The fields that a runtime lacks, where the driver is older or newer than the GPU machine's.
+//! The fields that an old runtime lacks, with drivers older or newer than the GPU test machine's.
 
 use std::process::Command;
 
@@ -13,7 +13,8 @@ fn main() {
     println!("{fields:?} {} {}", pointer.localityDomainOrdinal(), unsafe { cudaGetLastError() });
 }"#;
 
-/// CUDA 11.8. An attribute's value is its number, and each release ends at a number of its own.
+/// A mock CUDA 11.8 runtime. Each attribute's value is its own number, and an old driver rejects
+/// attributes above the last one that it knows.
 const RUNTIME: &str = r#"
     #include <stdlib.h>
     static int last;

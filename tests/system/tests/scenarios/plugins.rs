@@ -18,7 +18,7 @@ static PLUGIN: LazyLock<PathBuf> = LazyLock::new(|| {
 
 pub const PYTHON: &str = "/usr/bin/python3";
 
-/// Which cuBLAS the plugin gets, from a copy of it in `dir`.
+/// Copies the plugin to `dir`, loads it in `python`, and returns which cuBLAS it uses.
 pub fn ask(machine: &Machine, python: impl AsRef<Path>, dir: &str) -> Text {
     ask_for("cublas", machine, python, dir)
 }
@@ -58,7 +58,7 @@ fn a_plugin_keeps_to_the_runtime_that_it_is_linked_to_whatever_its_host_has() {
              int cudaGetLastError() {{ return 0; }} int cudaPeekAtLastError() {{ return 0; }}
              int cudaMemAdvise_v2() {{ return {major}; }}"
         );
-        // As in NVIDIA's, the symbols have the soname as their version.
+        // As in NVIDIA's runtime, the symbol version is the soname.
         let script = machine.file("versions", format!("libcudart.so.{major} {{ global: *; }};"));
         let flag = PathBuf::from(format!("-Wl,--version-script={}", script.display()));
         machine.library(&format!("{major}/libcudart.so.{major}"), &source, &[&flag]);

@@ -1,4 +1,4 @@
-//! What else is in the process, who started it, and libraries that are damaged.
+//! Other libraries already in the process, privileged programs, and damaged libraries.
 
 use std::fs;
 use std::process::Command;
@@ -90,7 +90,7 @@ fn a_set_group_id_program_trusts_no_variable() {
         let run =
             machine.start(Command::new(machine.set_group_id(&PROBES[1].0)).arg("load:cublas"));
         run.lacks("~").lacks("gpu-compute-sys:").lacks("no effect");
-        // The search now sees this machine's real folders, which may have a cuBLAS.
+        // The search now sees this machine's real directories, which may have a cuBLAS.
         if !run.0.starts_with("cublas /") {
             run.has("environment variables are ignored").has("file capabilities");
         }

@@ -7,12 +7,12 @@ use testkit::process::Run;
 use crate::machine::{Machine, cuda_file_names};
 use crate::plugins::{PYTHON, ask};
 
-/// Such as `python3.11`.
+/// Returns the name of the system Python's library directory, such as `python3.11`.
 fn own_folder() -> String {
     locate::files::name(&locate::files::real(PYTHON.as_ref())).into()
 }
 
-/// cuBLAS alone, as CUDA 12's wheel has it. Gives what the plugin prints for it.
+/// Installs cuBLAS alone, as CUDA 12's wheel does. Returns the path that the plugin prints for it.
 fn cublas_wheel(machine: &Machine, packages: &str) -> String {
     for name in &cuda_file_names(12)[2..] {
         machine.empty_library(format!("{packages}/nvidia/cublas/lib/{name}"));
@@ -20,7 +20,7 @@ fn cublas_wheel(machine: &Machine, packages: &str) -> String {
     format!("~/{packages}/nvidia/cublas/lib/libcublas.so.12\n")
 }
 
-/// Gives its `site-packages`.
+/// Creates a virtual environment, and returns the path of its `site-packages`.
 fn venv(machine: &Machine, options: &[&str]) -> String {
     let mut python = Command::new(PYTHON);
     python

@@ -1,4 +1,4 @@
-//! Majors that are mixed, releases that are old or too new for the driver, and misleading names.
+//! Mixed major versions, releases that are old or too new for the driver, and misleading names.
 
 use std::fs;
 use std::process::Command;
@@ -105,7 +105,7 @@ fn calls_reach_a_library_that_the_driver_cannot_run() {
     );
     trace(&machine, "load:curand").has("warning: CUDA 13 cannot run on this driver");
 
-    // After such a `load()`, a program can still name a release that runs.
+    // After `load()` fails in this way, a program can still name a release that runs.
     machine.toolkit("later", 12000);
     let run = machine.run("load:curand kind:cublas set:CUDA_PATH:~/later load:cublas");
     run.has("DriverTooOld").has("cublas ~/later/");
@@ -124,7 +124,8 @@ fn curand_11_is_used() {
 
 #[test]
 fn a_runtime_under_another_majors_name_is_called_as_what_it_is() {
-    // Its last byte would lie beyond the struct of CUDA 11, and an adapter would not pass it on.
+    // The mock writes the last byte of CUDA 13's struct. That is beyond the end of CUDA 11's
+    // struct, and an adapter would not pass it on.
     let source = "int cudaGetDeviceProperties(char *it) { it[1007] = 1; return 13; } \
         void cudaLogsCurrent() {} void cudaMalloc() {}";
     for (built_as, is_link) in

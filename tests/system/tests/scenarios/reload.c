@@ -1,4 +1,4 @@
-/* Loads each plugin in turn, calls it, and unloads it. The bindings stay. */
+/* Loads each plugin in turn, calls it, and unloads it. The bindings stay loaded. */
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* Makes one call of the process fail for lack of descriptors or memory: the one that FAIL_AT counts to. */
+/* Injects a fault: call number FAIL_AT fails for lack of file descriptors or memory. */
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -24,7 +24,7 @@ FAILING(open64, EMFILE, -1)
 FAILING(opendir, ENFILE, 0)
 FAILING(statx, ENOMEM, -1)
 
-/* The dynamic loader makes its own system calls, so it meets a real limit. */
+/* The dynamic loader makes its own system calls, so lower a real resource limit for it. */
 void *dlopen(const char *file, int flags) {
     void *(*next)(const char *, int) = dlsym(RTLD_NEXT, "dlopen");
     int resource = is_due() ? RLIMIT_NOFILE : is_due() ? RLIMIT_AS : -1;

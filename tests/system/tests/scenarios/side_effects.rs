@@ -1,4 +1,4 @@
-//! Looking for a library starts no driver.
+//! Checks that searching for a library initializes no driver.
 
 use std::process::Command;
 
@@ -21,14 +21,14 @@ fn no_opencl_driver_is_started_to_choose_among_loaders() {
 fn the_runtime_of_cuda_11_is_not_asked_for_its_version() {
     let machine = Machine::new("no-cuinit");
     machine.gpu(11080, [8, 0]);
-    // The driver's mock aborts in `cuInit`.
+    // The mock driver aborts in `cuInit`.
     let source = "int cuInit(int); int cudaRuntimeGetVersion() { return cuInit(0); }
                   void cudaLaunchKernelExC() {}";
     machine.library("usr/lib/libcudart.so.11.0", source, &[&machine.path("usr/lib/libcuda.so.1")]);
     machine.run("version:cudart").has("cudart 11.8.0\n");
 }
 
-/// As on WSL, where the distribution's toolkit has a driver beside it that sees no GPU.
+/// As on WSL, where the distribution's toolkit comes with a second driver that sees no GPU.
 #[test]
 fn a_library_that_opens_the_driver_as_it_starts_gets_the_chosen_one() {
     let mut machine = Machine::new("wsl-driver");

@@ -1,4 +1,4 @@
-//! Whether a built program starts by itself, and when Cargo builds it again.
+//! Whether a built program starts outside Cargo, and when Cargo rebuilds it.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -13,7 +13,8 @@ use crate::machine::{HOST, Machine};
 
 pub const WHEELS: &str = "venv/lib/python3.12/site-packages/nvidia/cu13/lib";
 
-/// A toolkit whose cuRAND reports `version`. As from a package manager, its files are old.
+/// Installs a mock toolkit whose cuRAND reports `version`. Its files have old timestamps, as a
+/// package manager leaves them.
 pub fn install(machine: &Machine, dir: &str, version: u32) {
     machine.cuda_libraries(dir, 13);
     machine.library(
@@ -57,7 +58,7 @@ fn a_system_toolkit_is_linked_and_one_that_the_dynamic_loader_would_miss_is_not(
     let build = machine.build().unwrap();
     build.lacks("opened_at_run_time=\"curand\"").has("verbatim=libcurand.so.10\n");
     build.exports("CURAND_LINK", "shared").exports("CURAND_CALLS", "linked");
-    // `ldconfig` has not seen it.
+    // A cache that does not list the toolkit, as before `ldconfig` is run again.
     machine.loader_cache("new", &[]);
     machine.build().unwrap().has("opened_at_run_time=\"curand\"");
 }
@@ -124,7 +125,7 @@ fn an_upgrade_or_a_repointed_link_is_noticed_and_nothing_else_is() {
     machine.link("etc/alternatives/cuda", "usr/local/cuda-13.1");
     assert!(script_runs());
 
-    // As conda does it: old files, and a link that gets a new target.
+    // Upgrade as conda does: the files have old timestamps, and a link gets a new target.
     let dir = machine.path("usr/local/cuda-13.1/lib64");
     let upgrade = |from: &str, to: &str| {
         for (stem, major) in [("curand", 10), ("cudart", 13)] {

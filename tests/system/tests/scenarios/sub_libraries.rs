@@ -8,7 +8,7 @@ use crate::machine::Machine;
 
 const CUBLAS: &str = "int which_lt(void); int cublasCreate_v2(void *handle) { return which_lt(); }";
 
-/// A cuBLAS whose `cublasCreate` returns `mark`, by way of its cuBLASLt.
+/// Installs a mock cuBLAS whose `cublasCreate` returns the `mark` of the cuBLASLt that it uses.
 pub fn cublas_pair(machine: &Machine, dir: &str, mark: u32) {
     let source = format!("int which_lt(void) {{ return {mark}; }}");
     let lt = machine.library(&format!("{dir}/libcublasLt.so.12"), &source, &[]);
@@ -84,7 +84,8 @@ fn a_cublas_lt_in_the_process_decides_which_cublas_can_be_used() {
     machine.set("CUBLAS_LIB_DIR", "").run("create load:cublas").has("create 200\ncublas ~/host/");
 }
 
-/// Spack, Nix and Bazel give each file a folder, and PyTorch's older wheels gave each a hash.
+/// Spack, Nix and Bazel put each file in its own directory, and PyTorch's older wheels added a hash
+/// to each file name.
 #[test]
 fn a_part_that_the_dynamic_loader_would_find_counts() {
     let mut machine = Machine::new("split");

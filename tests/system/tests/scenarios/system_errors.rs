@@ -1,4 +1,4 @@
-//! Errors of the system other than "not there".
+//! Operating system errors other than "not found".
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -10,7 +10,7 @@ use crate::sub_libraries::cublas_pair;
 #[test]
 fn a_shortage_at_any_moment_fails_that_call_and_changes_no_choice() {
     let mut machine = Machine::new("shortage");
-    // Each of the others is what one lost answer would lead to.
+    // CUDA 12.9 is the right choice. Ignoring a failed call would lead to another toolkit.
     for (dir, version, mark) in
         [("usr/local/cuda-12.9", 12090, 100), ("usr/local/cuda-12.1", 12010, 200)]
     {

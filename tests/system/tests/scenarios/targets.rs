@@ -1,4 +1,4 @@
-//! What the build script does for other targets than this machine.
+//! What the build script does for targets other than the host.
 
 use std::fs;
 
@@ -51,13 +51,13 @@ fn windows_links_import_libraries_and_loads_a_dll_that_has_none() {
     assert!(machine.path("out/lib/cublas64_13.dll").is_file());
 }
 
-/// As much of a 64-bit DLL as tells its processor and its own name.
+/// Returns just enough of a 64-bit DLL to identify its architecture and its internal name.
 fn dll(processor: u16, name: &str) -> Vec<u8> {
     let mut bytes = vec![0; 1024];
     let mut put = |offset: usize, part: &[u8]| bytes[offset..][..part.len()].copy_from_slice(part);
     put(0, b"MZ");
     put(64, b"PE");
-    // The headers with one section, that section, and the table of exports in it.
+    // The PE headers with one section, that section, and the export table in it.
     for (offset, number) in
         [(60, 64), (68, processor), (70, 1), (84, 240), (88, 0x20B), (200, 4096)]
             .into_iter()
@@ -78,7 +78,7 @@ fn a_dll_is_known_by_its_processor_and_its_own_name() {
     for_arm(&machine).lacks("CUDART_LIB_DIR=");
     machine.file("cuda/bin/arm64/cudart64_110.dll", dll(0xAA64, "cudart64_13.dll"));
     for_arm(&machine).exports("CUDART_LIB_DIR", "~/cuda/bin/arm64");
-    // The runtime of CUDA 13 draws the cuBLAS of 13 after it.
+    // The runtime is of CUDA 13, so the cuBLAS of CUDA 13 must be chosen.
     for (dir, major) in [("bin/arm64", 11), ("bin", 13)] {
         for name in ["cublas", "cublasLt"].map(|stem| format!("{stem}64_{major}.dll")) {
             machine.file(format!("other/{dir}/{name}"), dll(0xAA64, &name));
@@ -143,7 +143,7 @@ fn macos_opens_another_loader_than_the_framework_on_first_use() {
 fn android_has_opencl_in_the_vendors_folder() {
     let machine = Machine::new("android");
     let mut loader = fs::read(machine.icd_loader("libOpenCL.so", 1)).unwrap();
-    // It is for aarch64.
+    // Mark the file as built for aarch64.
     loader[18] = 183;
     machine.file("vendor/lib64/libOpenCL.so", loader);
     machine.build_for("aarch64-linux-android").unwrap().exports("OPENCL_LIB_DIR", "~/vendor/lib64");

@@ -1,4 +1,4 @@
-/* An OpenCL loader with two platforms. It has an address for every name, as real loaders may,
+/* A mock ICD loader with two platforms. It has an address for every name, as real ones may,
    and each function returns the number of its platform. */
 
 #include <CL/cl.h>
@@ -9,7 +9,7 @@ struct _cl_platform_id {
     cl_name_version revisions[2];
 };
 
-/* The first has the bound revision of the provisional extension, and the second an older one. */
+/* The first has a supported revision of the provisional extension, and the second an older one. */
 static struct _cl_platform_id platforms[2] = {
     {"cl_khr_terminate_context cl_khr_command_buffer cl_khr_semaphore_not",
      {{CL_MAKE_VERSION(1, 0, 0), "cl_khr_terminate_context"},

@@ -26,7 +26,7 @@ pub struct Install {
 }
 
 impl Install {
-    /// Takes the place of the last one.
+    /// Creates an install, and removes any toolkit that an earlier call put in `Program Files`.
     pub fn new(release: Release, layout: Layout) -> Result<Install> {
         let prefix = wheels::windows_toolkit(release)?;
         let wheels = entries(&prefix.join("Lib/site-packages/nvidia"))?;
@@ -61,14 +61,14 @@ impl Install {
         Ok(Install { root, layout, dll_dirs: vec![bin] })
     }
 
-    /// The runtime's wheel of a release before CUDA 13, which spares a gigabyte.
+    /// Installs only the runtime's wheel of a release before CUDA 13, which saves a gigabyte.
     pub fn runtime_alone(release: Release) -> Result<Install> {
         let root = wheels::windows_environment(release, &["cudart"])?;
         let dll_dirs = vec![root.join("Lib/site-packages/nvidia/cuda_runtime/bin")];
         Ok(Install { root, layout: Layout::Wheels, dll_dirs })
     }
 
-    /// The one that `activate` or the installer sets.
+    /// Returns the name of the variable that `activate` or the installer sets.
     fn variable(&self) -> &'static str {
         if self.layout == Layout::Wheels { "VIRTUAL_ENV" } else { "CUDA_PATH" }
     }
@@ -85,7 +85,7 @@ impl Install {
         Ok(())
     }
 
-    /// Only a program that is linked to the DLLs gets them on its `PATH`.
+    /// Returns a Wine command for `program`. The DLLs are on `PATH` only if `is_linked`.
     pub fn run(&self, program: &Path, is_linked: bool) -> Command {
         let mut command = wine::command(program, if is_linked { &self.dll_dirs } else { &[] });
         command.env(self.variable(), wine::on_windows(&self.root));
@@ -93,7 +93,8 @@ impl Install {
     }
 }
 
-/// Hard links where it can, because a symbolic one would lead the search back to the wheels.
+/// Merges `dirs` into one directory, with hard links where possible. Symbolic links would lead the
+/// search back to the wheels.
 pub fn merge(dirs: &[PathBuf], into: &Path) -> Result<()> {
     fs::create_dir_all(into)?;
     for dir in dirs {
@@ -103,7 +104,7 @@ pub fn merge(dirs: &[PathBuf], into: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The wheels lack most of those that the installer has.
+/// Generates an import library for `dll`. The wheels lack most of those that the installer has.
 fn write_import_library(dll: &Path, library: &Path) -> Result<()> {
     let exports = Command::new("llvm-readobj").arg("--coff-exports").arg(dll).read()?;
     let names: Vec<&str> = exports.lines().filter_map(|it| it.strip_prefix("  Name: ")).collect();

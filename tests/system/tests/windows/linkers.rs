@@ -1,4 +1,4 @@
-//! What it takes to link for Windows on Linux.
+//! The setup for linking Windows programs on Linux.
 
 use std::fs;
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ pub fn mingw() -> Result<Command> {
     compiler("x86_64-w64-mingw32-gcc", Some(WINDOWS_GNU))
 }
 
-/// Makes a Cargo command one that links for `target`.
+/// Configures a Cargo command to link for `target`.
 pub fn configure(cargo: &mut Command, target: &str) -> Result<()> {
     retarget(cargo, target)?;
     let dir = work_dir(target)?;
@@ -31,7 +31,7 @@ pub fn configure(cargo: &mut Command, target: &str) -> Result<()> {
             mingw()?.args(["-c", "-xc", "/dev/null", "-o"]).arg(dir.join(object)).run()?;
         }
     } else {
-        // MinGW's stand in for Microsoft's import libraries and C runtime.
+        // MinGW's libraries substitute for Microsoft's import libraries and C runtime.
         for name in SYSTEM_LIBRARIES.split(' ') {
             let archive =
                 mingw()?.arg(format!("-print-file-name=lib{name}.a").to_lowercase()).read()?;

@@ -109,7 +109,7 @@ fn each_library_answers() -> Result<()> {
             };
             assert_eq!(imports.contains("cudart64_"), imports_runtime);
 
-            // From 13 on, the runtime itself is a part of the driver.
+            // From CUDA 13 on, the runtime's implementation is in the driver, which is absent here.
             let runtime = match major {
                 ..13 => format!("cudaSuccess {}", 1000 * major + 10 * minor),
                 _ => "cudaErrorInsufficientDriver 0".into(),
@@ -210,7 +210,7 @@ fn msvc_has_no_shared_mode_on_the_wheels_and_mingw_no_static_mode() -> Result<()
     Ok(())
 }
 
-/// The other builds are cross builds, whose script sees Linux's paths and makes its links.
+/// The other tests cross-compile, so their build script sees Linux paths and makes Linux links.
 #[test]
 fn the_build_script_runs_on_windows_and_finds_the_installers_toolkit() -> Result<()> {
     let install = Install::new(Release::newest(), Installer)?;

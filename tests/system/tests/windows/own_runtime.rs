@@ -12,7 +12,7 @@ use testkit::releases::Release;
 use crate::installs::{Install, Layout};
 use crate::linkers::{self, guest};
 
-/// As the `cc` crate would, but with no search path for the runtime.
+/// Links the runtime as the `cc` crate would, but with no search path for it.
 const SCRIPT: &str = r#"fn main() {
     println!("cargo::rustc-link-arg={}", std::env::var("OWN_OBJECT").unwrap());
     println!("cargo::rustc-link-lib={}", std::env::var("OWN_RUNTIME").unwrap());
@@ -38,7 +38,8 @@ fn run(install: &Install, mode: &str, features: &str, runtime: &str) -> Result<S
     install.run(&build_program(&mut build)?, needs_dll).read()
 }
 
-/// There is no driver, without which CUDA 13 does not even tell its version.
+/// Returns the output expected when C and Rust use the same runtime. There is no driver, so CUDA 13
+/// does not even report its version.
 fn agreement(version: u32) -> String {
     let status = "cudaErrorInsufficientDriver";
     format!("C: {version} {status}\nRust: {version} {status} {status}\n")

@@ -1,4 +1,4 @@
-//! Which files a program on Windows gets, and how it names them.
+//! Which files a program on Windows loads, and how it spells their paths.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use crate::installs::{Install, Layout, merge};
 use crate::linkers::mingw;
 use crate::wine::{self, DRIVE, on_windows};
 
-/// A virtual environment with the newest wheels, at `path` on `C:`.
+/// Creates a virtual environment with the newest wheels, at `path` on `C:`.
 fn wheels_at(path: &str) -> Result<Install> {
     let mut install = Install::new(Release::newest(), Layout::Wheels)?;
     merge(&[install.root], &DRIVE.join(path))?;
@@ -20,7 +20,7 @@ fn wheels_at(path: &str) -> Result<Install> {
     Ok(install)
 }
 
-/// The program, and the folder of links that Cargo would put on its `PATH`.
+/// Builds the program. Returns it, and the directory of links that Cargo would put on its `PATH`.
 fn build(install: &Install, mode: &str) -> Result<(PathBuf, PathBuf)> {
     let mut build = crate::cargo("paths.rs", "driver nvrtc std", WINDOWS_GNU, install)?;
     let program = build_program(build.env("GPU_COMPUTE_SYS_LINK", mode))?;

@@ -1,4 +1,4 @@
-//! A Windows machine without a GPU: Wine, with Khronos's OpenCL loader and Intel's driver.
+//! A Windows machine without a GPU: Wine, with Khronos's ICD loader and Intel's OpenCL driver.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -13,15 +13,15 @@ use testkit::setup::{system, wheels};
 
 use crate::linkers::{guest, mingw};
 
-/// Its `C:`.
+/// The directory that is Wine's `C:` drive.
 pub static DRIVE: LazyLock<PathBuf> = LazyLock::new(|| set_up().unwrap());
 
-/// The folder with `bin` and `lib` of one of Intel's wheels.
+/// Returns the directory that holds `bin` and `lib` in one of Intel's wheels.
 pub fn intel(name: &str, version: &str) -> Result<PathBuf> {
     Ok(wheels::data_of(name, version, Some("win_amd64"))?.join("Library"))
 }
 
-/// Runs `program` with `path` on its `PATH`, and with no variable of this machine.
+/// Returns a command that runs `program` with `path` on its `PATH`, and no variable of the host.
 pub fn command(program: &Path, path: &[PathBuf]) -> Command {
     let path: Vec<String> = path.iter().map(|dir| on_windows(dir)).collect();
     let mut command = wine(&DRIVE.with_file_name(""));
@@ -29,7 +29,7 @@ pub fn command(program: &Path, path: &[PathBuf]) -> Command {
     command
 }
 
-/// The same file, as a Windows program names it.
+/// Converts a host path to the path by which a Windows program sees the same file.
 pub fn on_windows(path: &Path) -> String {
     let path = match path.to_str().unwrap().split_once("/drive_c/") {
         Some((_, within)) => format!("C:/{within}"),
@@ -41,19 +41,20 @@ pub fn on_windows(path: &Path) -> String {
 fn wine(prefix: &Path) -> Command {
     let mut wine = Command::new("wine");
     wine.env_clear().env("PATH", "/usr/bin").env("WINEPREFIX", prefix).env("WINEDEBUG", "-all");
-    // It reads the names of files in this encoding.
+    // Wine decodes file names in this encoding.
     wine.env("LANG", "C.UTF-8");
-    // Wine would take its own opencl.dll, which leads to this machine's drivers.
+    // Wine would otherwise use its own opencl.dll, which forwards to the host's drivers.
     wine.env("WINEDLLOVERRIDES", "opencl=n;mscoree,mshtml=");
     wine
 }
 
-/// Wine's server would stop after each program, and one that starts just then fails. The server and
-/// its services outlive this call, so they get no pipe to hold open.
+/// Starts a persistent Wine server. By default the server stops after each program, and a program
+/// that starts at that moment fails. The server and its services outlive this call, so they get no
+/// pipe to hold open.
 fn start_server(prefix: &Path) -> Result<()> {
     let mut server = Command::new("wineserver");
     server.arg("--persistent=120").env("WINEPREFIX", prefix).env("LANG", "C.UTF-8");
-    // It fails if a server is running already.
+    // The status is ignored, because the command fails if a server is already running.
     server.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
     wine(prefix).arg("wineboot").stdout(Stdio::null()).stderr(Stdio::null()).run()
 }
@@ -71,7 +72,7 @@ fn set_up() -> Result<PathBuf> {
     register(r"Khronos\OpenCL\Vendors", &driver, "REG_DWORD", "0")?;
     register(&format!(r"Intel\oneAPI\TBB\{TBB}"), "TBB_DLL_PATH", "REG_SZ", &on_windows(&tbb))?;
 
-    // The build runs outside Wine, where the case of a name counts.
+    // The build runs outside Wine, where file names are case-sensitive.
     let system32 = prefix.join("drive_c/windows/System32");
     let _ = (symlink("system32", &system32), fs::remove_file(system32.join("opencl.dll")));
     fs::copy(intel.join("OpenCL.dll"), system32.join("OpenCL.dll"))?;

@@ -1,9 +1,9 @@
-/* A driver of CUDA 11.8, the last with cust_raw's signatures, that prints its calls. */
+/* A mock driver that prints its calls. CUDA 11.8 is the last with cust_raw's signatures. */
 
 #include <cuda.h>
 #include <stdio.h>
 
-/* Its value is 0, which is CUDA_SUCCESS. */
+/* Prints the call, and evaluates to 0, which is CUDA_SUCCESS. */
 #define TELL(format, ...) (printf("%s " format "\n", __func__, __VA_ARGS__), fflush(stdout))
 
 CUresult cuDriverGetVersion(int *version) { *version = CUDA_VERSION; return CUDA_SUCCESS; }

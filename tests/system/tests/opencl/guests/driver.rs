@@ -1,4 +1,4 @@
-//! An OpenCL driver that lists the extensions that it is told to, and has every function of them.
+//! A mock OpenCL driver that lists the extensions in `LISTS`, and has every extension function.
 //!
 //! `LISTS` holds the platform's list and then each device's, with `|` between them. An entry is
 //! `name=1.2.3`, or just `name` for a driver that reports no revisions.
@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use gpu_compute_sys::opencl::*;
 
-/// A platform or a device. A loader expects each object to start with its dispatch table.
+/// A platform or a device. An ICD loader expects each object to start with its dispatch table.
 #[repr(C)]
 struct Object {
     dispatch: &'static cl_icd_dispatch,
@@ -123,7 +123,7 @@ unsafe extern "system" fn device_info(
     unsafe { reply(&answer, room, out, needed) }
 }
 
-/// An empty answer stands for an unknown query.
+/// Writes the result of a `clGet*Info` query. An empty `answer` stands for an unknown query.
 unsafe fn reply(answer: &[u8], room: usize, out: *mut c_void, needed: *mut usize) -> cl_int {
     if answer.is_empty() || (!out.is_null() && room < answer.len()) {
         return CL_INVALID_VALUE;
@@ -143,7 +143,7 @@ impl Object {
         (names.join(" ") + "\0").into_bytes()
     }
 
-    /// An array of `cl_name_version`.
+    /// Returns the bytes of an array of `cl_name_version`.
     fn revisions(&self) -> Vec<u8> {
         let entry = |(name, revision): (&str, &str)| {
             let parts: Vec<u32> = revision.split('.').map(|it| it.parse().unwrap()).collect();

@@ -1,4 +1,4 @@
-//! Compiles only if what `later_core.h` and `later_extensions.h` add is bound, with these types.
+//! Compiles only if the items of `later_core.h` and `later_extensions.h` are bound as shown.
 
 use gpu_compute_sys::opencl::*;
 

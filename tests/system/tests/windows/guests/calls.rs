@@ -1,4 +1,4 @@
-//! Calls each library in a way that needs no GPU, and prints the answers and the files.
+//! Calls each library in a way that needs no GPU, and prints the results and the loaded files.
 
 use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};

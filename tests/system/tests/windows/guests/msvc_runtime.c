@@ -1,4 +1,4 @@
-/* What Microsoft's C runtime links into each program. MinGW's import libraries give the rest. */
+/* Replaces the static code of Microsoft's C runtime. MinGW's import libraries provide the rest. */
 
 int main(int count, char **arguments);
 void exit(int status);

@@ -1,4 +1,4 @@
-/* Takes the place of a kernel. NVIDIA's headers would need Microsoft's. */
+/* Replaces nvcc's output. It declares the functions, as NVIDIA's headers need Microsoft's. */
 
 int cudaRuntimeGetVersion(int *version);
 int cudaSetDevice(int device);

@@ -1,4 +1,4 @@
-//! Prints what its own C and the bindings get from the runtime.
+//! Prints what the program's own C code and the bindings each get from the runtime.
 
 use gpu_compute_sys::cudart::*;
 

@@ -1,4 +1,4 @@
-//! Prints the files of the driver and of NVRTC, and compiles a kernel as the docs of `include_dirs` say.
+//! Prints the paths of the driver and NVRTC, and compiles a kernel with `include_dirs`.
 
 use std::ffi::CString;
 use std::ptr::{null, null_mut};

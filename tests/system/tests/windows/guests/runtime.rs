@@ -1,4 +1,4 @@
-//! An adapted call, for builds that have no loader to pick its way.
+//! Makes a call that may need an adapter, in builds that have no `loader` module to select one.
 
 use gpu_compute_sys::cudart::*;
 

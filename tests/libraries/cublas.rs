@@ -10,7 +10,7 @@ use crate::matrix::{Element, Handle, Matrix};
 use crate::support::{Buffer, Status};
 
 #[test]
-fn a_null_handle_gives_a_status_with_a_name() {
+fn a_null_handle_returns_a_status_with_a_name() {
     let status = unsafe { cublasSetMathMode(null_mut(), cublasMath_t::CUBLAS_DEFAULT_MATH) };
     assert_eq!(status, cublasStatus_t::CUBLAS_STATUS_NOT_INITIALIZED);
     assert_eq!(

@@ -50,7 +50,7 @@ fn a_missing_function_is_its_threads_last_error_until_that_is_taken() {
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
-fn the_later_of_two_errors_is_the_last_whoever_gave_it() {
+fn the_later_of_two_errors_is_the_last_error_whether_from_bindings_or_runtime() {
     let refuse = || unsafe { cudaSetDevice(-1) };
     let refused = refuse();
     call_a_missing_function();

@@ -100,7 +100,7 @@ fn its_sub_libraries_are_its_own() {
 }
 
 #[test]
-fn a_convolution_tells_the_shape_of_its_result() {
+fn a_convolution_reports_the_shape_of_its_result() {
     let ((filter, convolution), [mut n, mut c, mut h, mut w]) = (convolution(), [0; 4]);
     let images = tensor(SHAPES[0]);
     unsafe {
@@ -119,7 +119,7 @@ fn a_convolution_tells_the_shape_of_its_result() {
 }
 
 #[test]
-fn a_function_that_the_release_lacks_gives_a_status() {
+fn a_function_that_the_release_lacks_returns_a_status() {
     let library = cudnn::load().unwrap();
     let has_it = library.version().unwrap().minor >= 22;
     assert_eq!(library.has("cudnnSubquadraticOpsVersionCheck"), has_it);

@@ -127,7 +127,7 @@ fn its_complex_types_are_those_of_cublas() {
 }
 
 #[test]
-fn a_function_that_the_release_lacks_gives_a_status() {
+fn a_function_that_the_release_lacks_returns_a_status() {
     let library = cufft::load().unwrap();
     let version = library.version().unwrap();
     let is_there = (version.major, version.minor) >= (11, 3);

@@ -92,7 +92,7 @@ fn poisson_takes_a_method() {
 }
 
 #[test]
-fn misuse_gives_its_status() {
+fn misuse_returns_the_matching_status() {
     let (pseudo, quasi) = (
         Generator::host(CURAND_RNG_PSEUDO_XORWOW, 1),
         Generator::host(CURAND_RNG_QUASI_SOBOL32, 0),

@@ -42,7 +42,7 @@ fn side_mode_is_exactly_as_promised() {
 }
 
 #[test]
-fn second_names_and_negative_values_work() {
+fn aliases_and_negative_values_work() {
     assert!(matches!(cublasOperation_t::CUBLAS_OP_C, cublasOperation_t::CUBLAS_OP_HERMITAN));
     assert_eq!(cublasGemmAlgo_t::try_from(-1i32), Ok(cublasGemmAlgo_t::CUBLAS_GEMM_DFALT));
     assert_eq!(format!("{:?}", cublasGemmAlgo_t::CUBLAS_GEMM_DFALT), "CUBLAS_GEMM_DEFAULT");

@@ -31,7 +31,7 @@ fn each_library_knows_its_file_and_its_functions() {
 }
 
 #[test]
-fn symbol_gives_a_shared_librarys_own_exports() {
+fn symbol_returns_a_shared_librarys_own_exports() {
     let library = curand::load().unwrap();
     assert_eq!(library.symbol("malloc"), None);
     assert_eq!(cublas::load().unwrap().symbol("cublasLtCreate"), None);
@@ -47,7 +47,7 @@ fn symbol_gives_a_shared_librarys_own_exports() {
 }
 
 #[test]
-fn has_knows_the_names_that_are_no_symbols() {
+fn has_knows_function_names_that_are_not_symbols() {
     let cublas = cublas::load().unwrap();
     assert!(cublas.has("cublasCreate") && cublas_lt::load().unwrap().has("cublasLtMatmulDescInit"));
     assert_eq!(cublas.has("cublasSgemm_64"), cublas.version().unwrap().major >= 12);
@@ -67,7 +67,7 @@ fn versions_are_those_that_the_libraries_report() {
 /// An ICD loader has a symbol version, such as `OPENCL_2.1`, for each release that it implements.
 #[test]
 #[cfg(target_os = "linux")]
-fn the_opencl_version_is_the_loaders_newest_symbol_version() {
+fn the_opencl_version_is_the_icd_loaders_newest_symbol_version() {
     let loader = opencl::load().unwrap();
     let file = std::fs::read(loader.path()).unwrap();
     let releases = file.split(|byte| *byte == 0).filter_map(|name| {

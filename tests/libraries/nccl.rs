@@ -37,14 +37,14 @@ fn statuses_have_texts_and_groups_must_be_opened() {
 }
 
 #[test]
-fn each_unique_id_is_another() {
+fn unique_ids_differ() {
     let mut ids = [ncclUniqueId::default(); 2];
     ids.iter_mut().for_each(|id| unsafe { ncclGetUniqueId(id).check() });
     assert_ne!(ids[0], ids[1]);
 }
 
 #[test]
-fn a_function_that_the_release_lacks_gives_a_status() {
+fn a_function_that_the_release_lacks_returns_a_status() {
     let has_it = minor_version() >= 22;
     assert_eq!(nccl::load().unwrap().has("ncclGroupSimulateEnd"), has_it);
     let status = unsafe {

@@ -23,7 +23,7 @@ fn an_error_is_in_the_log() {
 }
 
 #[test]
-fn a_function_that_the_release_lacks_gives_a_status() {
+fn a_function_that_the_release_lacks_returns_a_status() {
     let library = nvrtc::load().unwrap();
     println!("NVRTC {}", library.version().unwrap());
     let (major, program) = (library.version().unwrap().major, std::ptr::null_mut());

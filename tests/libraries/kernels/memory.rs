@@ -29,7 +29,7 @@ fn range_attribute(memory: *mut c_void, which: cudaMemRangeAttribute) -> i32 {
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
-fn pointer_attributes_tell_each_kind_of_memory() {
+fn pointer_attributes_identify_each_kind_of_memory() {
     use_the_runtimes_context();
     let (device, managed, mut pinned, mut plain) =
         (Buffer::from(&[0u8]), managed(), null_mut(), 0u8);
@@ -94,7 +94,7 @@ fn advice_reaches_managed_memory() {
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
-fn a_created_pool_counts_what_it_lends() {
+fn a_created_pool_counts_the_memory_in_use() {
     use_the_runtimes_context();
     let allocType = cudaMemAllocationType::cudaMemAllocationTypePinned;
     let properties = cudaMemPoolProps { allocType, location: DEVICE, ..Default::default() };

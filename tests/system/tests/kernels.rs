@@ -87,7 +87,7 @@ fn rust_calls_the_kernels_runtime_in_each_link_mode() -> Result<()> {
 }
 
 #[test]
-fn that_holds_with_other_linkers_and_with_lto() -> Result<()> {
+fn rust_calls_the_kernels_runtime_with_other_linkers_and_with_lto() -> Result<()> {
     system::install(&["mold"])?;
     let setup = Setup::AutoOnWheels;
     for variant in ["the oldest Rust and GNU ld", "mold", "LTO"] {

@@ -41,7 +41,7 @@ fn valgrind_finds_no_error_in_loading_or_in_failing_to() {
 }
 
 #[test]
-fn the_searchs_instructions_grow_in_step_with_the_loaders_path() {
+fn the_searchs_instruction_count_is_linear_in_the_length_of_ld_library_path() {
     system::install(&["valgrind"]).unwrap();
     let (probe, dir) =
         (Probe::build("runtime", "release", Vec::new()).unwrap(), work_dir("long-path").unwrap());

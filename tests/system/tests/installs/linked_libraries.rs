@@ -63,7 +63,7 @@ fn cusolver_of_cuda_12_skips_the_cusparse_of_cuda_13() -> Result<()> {
 
 /// Both releases have the same soname, and here no header or neighbouring file tells them apart.
 #[test]
-fn each_cusparse_tells_its_cuda_major_version_by_itself() -> Result<()> {
+fn the_cuda_major_version_of_cusparse_is_read_from_its_file() -> Result<()> {
     let toolkits = [cuda_12()?, wheels::toolkit(Release::newest())?];
     let dirs = [work_dir("bare-cusparse/a")?, work_dir("bare-cusparse/b")?];
     for (toolkit, dir) in toolkits.iter().zip(&dirs) {

@@ -12,7 +12,7 @@ use testkit::setup::conda;
 use crate::installs::{Loader, intels_support};
 
 #[test]
-fn each_real_loader_is_chosen_exactly_where_it_sees_a_platform() -> Result<()> {
+fn each_real_icd_loader_is_chosen_exactly_when_it_sees_a_platform() -> Result<()> {
     let (probe, dir) = (Probe::build("runtime", "dev", Vec::new())?, work_dir("opencl/judging")?);
     for folder in ["first/lib", "second", "none", "some", "stale"] {
         fs::create_dir_all(dir.join(folder))?;

@@ -34,14 +34,14 @@ fn ask(table: &str, lists: &str) -> String {
 }
 
 #[test]
-fn each_loader_takes_a_driver_written_in_rust() {
+fn each_icd_loader_accepts_a_driver_written_in_rust() {
     for loader in Loader::ALL {
         assert_eq!(ask_under(loader, "cl_khr_terminate_context", "|@=1.0.0"), "filled");
     }
 }
 
 #[test]
-fn the_function_of_3_1_reaches_the_driver_if_the_loader_has_it() -> anyhow::Result<()> {
+fn the_function_of_3_1_reaches_the_driver_if_the_icd_loader_has_it() -> anyhow::Result<()> {
     // The platform serves as the queue: the ICD loader needs only its dispatch table.
     let main = r#"use {gpu_compute_sys::opencl::*, std::ptr::{null, null_mut}};
         fn main() { unsafe {
@@ -89,7 +89,7 @@ fn a_table_fills_inside_its_range_and_nowhere_else() {
 }
 
 #[test]
-fn a_devices_revision_goes_before_its_platforms() {
+fn a_devices_revision_takes_precedence_over_its_platforms() {
     let ask = |lists| ask("cl_ext_buffer_device_address", lists);
     assert_eq!(ask("@=0.9.1|@=1.0.2"), "filled");
     assert_eq!(

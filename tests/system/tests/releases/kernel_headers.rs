@@ -78,7 +78,7 @@ fn install(name: &str, lib: &str, include: &str, headers: &Path) -> PathBuf {
 }
 
 #[test]
-fn each_layout_gives_its_own_headers() {
+fn include_dirs_returns_the_headers_of_each_layout() {
     let headers = wheels::toolkit(Release::newest()).unwrap().home().unwrap().join("include");
     let (lib, include) = ("targets/x86_64-linux/lib", "targets/x86_64-linux/include");
     let installer = install("installer", lib, include, &headers);
@@ -103,7 +103,7 @@ fn each_layout_gives_its_own_headers() {
 }
 
 #[test]
-fn no_headers_or_those_of_another_major_give_the_packages_to_install() {
+fn without_headers_of_the_right_major_version_the_error_names_the_packages() {
     let oldest = wheels::toolkit(Release::all()[0]).unwrap().root().join("cuda_runtime/include");
     for headers in [work_dir("no-headers").unwrap(), oldest] {
         let top = install("lacking", "lib", "include", &headers);

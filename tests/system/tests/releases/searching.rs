@@ -28,7 +28,7 @@ fn what_needs_no_gpu_works_on_a_driver_that_is_too_old() {
 }
 
 #[test]
-fn each_runtime_tells_its_release_under_any_name_and_without_its_header() {
+fn each_runtimes_release_is_detected_under_any_name_and_without_its_header() {
     let probe = Probe::build("runtime", "release", Vec::new()).unwrap();
     let dir = work_dir("misnamed").unwrap();
     for release in Release::last_of_each_major() {
@@ -46,7 +46,7 @@ fn each_runtime_tells_its_release_under_any_name_and_without_its_header() {
 }
 
 #[test]
-fn the_search_fits_on_the_stack_that_the_manual_gives() {
+fn the_search_fits_in_the_documented_stack_size() {
     let toolkit = wheels::toolkit(Release::newest()).unwrap();
     for (probe, step) in Probe::loading().unwrap().iter().zip(["stack:32", "stack:16"]) {
         let mut run = probe.command(step);

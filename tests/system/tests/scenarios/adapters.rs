@@ -60,7 +60,7 @@ const RUNTIME: &str = r#"
     int cudaFuncGetAttributes(int *fields) { fields[14] = 7; return 0; }"#;
 
 #[test]
-fn they_clear_no_error_but_their_own_and_overwrite_no_answer_with_a_failed_one() {
+fn runtime_adapters_clear_only_their_own_errors_and_ignore_failed_queries() {
     let mut machine = Machine::new("adapters");
     machine.library("12/libcudart.so.12", RUNTIME, &[]);
     machine.library("11/libcudart.so.11.0", &RUNTIME.replace("Properties_v2", "Unused"), &[]);

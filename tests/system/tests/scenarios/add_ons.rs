@@ -44,7 +44,7 @@ fn start(machine: &Machine) -> Text {
 }
 
 #[test]
-fn without_it_calls_give_a_status_and_the_error_names_the_package() {
+fn without_nccl_calls_return_a_status_and_the_error_names_the_package() {
     let mut machine = Machine::new("add-on-missing");
     start(&machine).has("(ncclSystemError, ncclSystemError)").has("NotInstalled: cannot load NCCL");
     machine.toolkit("usr/local/cuda", 12040);
@@ -98,7 +98,7 @@ fn it_is_found_in_each_kind_of_install() {
 }
 
 #[test]
-fn it_follows_the_major_in_use_and_has_no_say_in_it() {
+fn nccl_matches_the_cuda_major_version_in_use_and_does_not_decide_it() {
     let mut machine = Machine::new("add-on-majors");
     machine.toolkit("usr/local/cuda", 13000);
     machine.toolkit("twelve", 12040);
@@ -121,7 +121,7 @@ fn it_follows_the_major_in_use_and_has_no_say_in_it() {
 }
 
 #[test]
-fn one_that_is_old_or_cannot_run_gives_way() {
+fn an_nccl_that_is_too_old_or_cannot_run_loses_to_a_later_install() {
     let mut machine = Machine::new("add-on-doubts");
     machine.gpu(12040, [9, 0]);
     nccl(&machine, "conda/lib", "2.32.7+cuda13.0");

@@ -33,7 +33,7 @@ fn build_on_wheels(machine: &mut Machine) -> PathBuf {
 }
 
 #[test]
-fn the_builds_file_comes_after_all_that_is_named_and_before_the_usual_places() {
+fn the_builds_file_comes_after_named_locations_and_before_default_directories() {
     let mut machine = Machine::new("starts");
     install(&machine, WHEELS, 1);
     let program = build_on_wheels(&mut machine);

@@ -74,7 +74,7 @@ fn a_corrected_variable_is_noticed_and_a_second_build_does_nothing() {
 }
 
 #[test]
-fn a_program_that_uses_only_opencl_1_2_links_to_a_1_2_loader() {
+fn a_program_that_uses_only_opencl_1_2_links_to_a_1_2_icd_loader() {
     let mut machine = Machine::new("opencl-1-2");
     let loader = "int clGetPlatformIDs(int room, void *out, int *count) { *count = 5; return 0; }
                   void clCreateImage() {}";

@@ -28,7 +28,7 @@ fn the_newest_toolkit_that_the_driver_and_the_gpu_can_run_is_chosen() {
 }
 
 #[test]
-fn the_gpu_is_asked_only_when_that_decides_something() {
+fn the_gpu_is_queried_only_when_the_choice_depends_on_it() {
     let machine = side_by_side("nvml");
     machine.gpu(13000, [9, 0]);
     let run = |steps: &str| machine.start(Command::new(&PROBES[1].0).args(steps.split(' ')));
@@ -64,7 +64,7 @@ fn when_nothing_can_run_the_error_names_both_versions_and_the_fix() {
 }
 
 #[test]
-fn the_cuda_link_goes_before_a_newer_toolkit_unless_it_cannot_run() {
+fn the_cuda_symlink_is_preferred_to_a_newer_toolkit_unless_it_cannot_run() {
     let machine = side_by_side("default-link");
     machine.link("usr/local/cuda", "usr/local/cuda-12.9");
     assert_toolkit(&machine, "usr/local/cuda", 12);
@@ -119,7 +119,7 @@ fn each_library_may_have_a_prefix_of_its_own() {
 }
 
 #[test]
-fn a_folder_that_only_the_loaders_cache_knows_is_found_and_linked() {
+fn a_directory_known_only_to_the_dynamic_loaders_cache_is_found_and_linked() {
     for format in ["new", "compat"] {
         let machine = Machine::new("cache");
         for name in cuda_file_names(12) {
@@ -134,7 +134,7 @@ fn a_folder_that_only_the_loaders_cache_knows_is_found_and_linked() {
 }
 
 #[test]
-fn a_lone_cublas_on_the_loaders_path_wins_and_is_completed_from_its_major() {
+fn a_lone_cublas_on_ld_library_path_wins_and_decides_the_major_version() {
     let mut machine = side_by_side("lone-cublas");
     for name in &cuda_file_names(12)[2..] {
         machine.empty_library(format!("own/{name}"));
@@ -149,7 +149,7 @@ fn a_lone_cublas_on_the_loaders_path_wins_and_is_completed_from_its_major() {
 }
 
 #[test]
-fn what_a_cluster_module_sets_is_enough() {
+fn the_variables_of_an_environment_module_are_enough() {
     for (variable, value, root) in [
         ("PATH", "sw/cuda-12.4/bin", "sw/cuda-12.4"),
         ("CUDATOOLKIT_HOME", "sw/cuda-12.4", "sw/cuda-12.4"),
@@ -166,7 +166,7 @@ fn what_a_cluster_module_sets_is_enough() {
 }
 
 #[test]
-fn wheels_of_two_majors_in_one_environment_are_not_mixed() {
+fn wheels_of_two_major_versions_in_one_environment_are_not_mixed() {
     const NVIDIA: &str = "venv/lib/python3.12/site-packages/nvidia";
     let mut machine = Machine::new("two-majors");
     for (wheel, name) in
@@ -184,7 +184,7 @@ fn wheels_of_two_majors_in_one_environment_are_not_mixed() {
 }
 
 #[test]
-fn an_opencl_loader_without_platforms_gives_way_unless_the_user_named_it() {
+fn an_icd_loader_without_platforms_loses_to_a_later_one_unless_the_user_named_it() {
     let mut machine = Machine::new("no-platform");
     machine.icd_loader("conda/lib/libOpenCL.so.1", 0);
     assert_opencl(machine.point("CONDA_PREFIX", "conda"), "conda/lib");
@@ -225,7 +225,7 @@ fn the_archives_of_cuda_14_are_refused_unless_forced() {
 }
 
 #[test]
-fn the_trace_gives_each_choice_and_its_reason() {
+fn the_trace_prints_each_choice_and_its_reason() {
     let mut machine = side_by_side("trace");
     machine.gpu(12040, [9, 0]);
     let run =

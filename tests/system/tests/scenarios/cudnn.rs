@@ -165,7 +165,7 @@ fn each_file_is_opened_when_a_call_first_needs_it() {
 }
 
 #[test]
-fn a_sub_library_that_is_missing_or_cut_short_costs_only_its_own_functions() {
+fn a_missing_or_truncated_sub_library_disables_only_the_functions_that_need_it() {
     for is_cut in [false, true] {
         for (name, answers) in [
             ("ops", [MISSING, 11, MISSING]),
@@ -346,7 +346,7 @@ fn version_8_is_not_called() {
 }
 
 #[test]
-fn each_mode_calls_it_through_the_loader() {
+fn cudnn_is_opened_at_run_time_in_each_link_mode() {
     let mut machine = with_toolkit("cudnn-modes");
     machine.script = Some(BuildScript::build("cudart cudnn std").unwrap());
     machine.file("usr/local/cuda/lib64/libcudart_static.a", archive(&[]));

@@ -34,7 +34,7 @@ pub fn assert_opencl(machine: &Machine, dir: &str) {
 }
 
 #[test]
-fn the_usual_layouts_are_found_unaided() {
+fn the_default_layouts_are_found_without_any_variable() {
     let (multiarch, target) =
         (format!("usr/lib/{ARCH}-linux-gnu"), format!("targets/{ARCH}-linux"));
     for (lib_dir, include_dir) in [
@@ -55,7 +55,7 @@ fn the_usual_layouts_are_found_unaided() {
 }
 
 #[test]
-fn the_loaders_path_and_its_configuration_are_searched() {
+fn the_dynamic_loaders_path_and_configuration_are_searched() {
     let mut machine = Machine::new("loader-path");
     machine.toolkit("configured", 12000);
     machine.toolkit("listed", 11080);
@@ -65,7 +65,7 @@ fn the_loaders_path_and_its_configuration_are_searched() {
 }
 
 #[test]
-fn the_newest_of_several_installs_gives_both_libraries_and_headers() {
+fn the_newest_of_several_installs_provides_both_libraries_and_headers() {
     let machine = Machine::new("side-by-side");
     machine.cuda_headers("usr/include", 10010);
     machine.toolkit("usr/local/cuda-11.8", 11080);
@@ -85,7 +85,7 @@ fn headers_of_another_install_are_not_borrowed() {
 }
 
 #[test]
-fn each_kind_of_place_goes_before_the_next() {
+fn search_locations_are_tried_in_order() {
     let mut machine = Machine::new("order");
     machine.toolkit("usr/local/cuda-13.0", 13000);
     for (variable, root) in [
@@ -138,7 +138,7 @@ fn wheels_are_found_in_both_of_their_layouts() {
 }
 
 #[test]
-fn a_whole_environment_goes_before_the_loaders_path_and_a_partial_one_after_it() {
+fn a_complete_environment_precedes_ld_library_path_and_a_partial_one_follows_it() {
     let mut machine = Machine::new("environment-first");
     machine.toolkit("conda", 12000);
     machine.toolkit("listed", 13000);
@@ -149,7 +149,7 @@ fn a_whole_environment_goes_before_the_loaders_path_and_a_partial_one_after_it()
 }
 
 #[test]
-fn a_stray_wheel_does_not_hide_a_whole_toolkit() {
+fn a_stray_wheel_does_not_hide_a_complete_toolkit() {
     let mut machine = Machine::new("stray-wheel");
     machine.empty_library("venv/lib/python3.12/site-packages/nvidia/cu13/lib/libcudart.so.13");
     machine.toolkit("usr/local/cuda", 12000);
@@ -173,7 +173,7 @@ fn the_hpc_sdk_keeps_its_math_libraries_apart() {
 }
 
 #[test]
-fn wsl_has_its_own_folder() {
+fn the_library_directory_of_wsl_is_searched() {
     let machine = Machine::new("wsl");
     machine.empty_library("usr/lib/wsl/lib/libOpenCL.so.1");
     assert_opencl(&machine, "usr/lib/wsl/lib");
@@ -197,7 +197,7 @@ fn a_toolkits_opencl_loader_does_not_shadow_the_systems() {
 }
 
 #[test]
-fn stubs_are_passed_over() {
+fn stubs_are_skipped() {
     let mut machine = Machine::new("stubs");
     machine.cuda_libraries("old/lib64/stubs", 13);
     machine.point("LD_LIBRARY_PATH", "old/lib64/stubs").run("load:cublas").has("is a stub");
@@ -227,7 +227,7 @@ fn an_unknown_major_version_is_used_only_when_forced() {
 }
 
 #[test]
-fn a_wrong_folder_variable_is_an_error_although_a_toolkit_is_installed() {
+fn a_wrong_directory_variable_is_an_error_although_a_toolkit_is_installed() {
     let mut machine = Machine::new("wrong-variable");
     machine.toolkit("usr/local/cuda", 12000);
     for (value, reason) in [

@@ -17,7 +17,7 @@ fn names_after<'a>(code: &'a str, start: &'a str) -> impl Iterator<Item = &'a st
 }
 
 #[test]
-fn the_search_has_no_circle_of_imports() {
+fn the_search_has_no_import_cycle() {
     let (source, mut siblings) = (root().join("crates/locate/src"), BTreeMap::new());
     for file in files_under(&source).unwrap() {
         let (path, text) =

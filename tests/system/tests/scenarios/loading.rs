@@ -37,7 +37,7 @@ fn an_unknown_status_compares_matches_and_prints() {
 }
 
 #[test]
-fn a_missing_dependency_gives_the_dynamic_loaders_reason() {
+fn a_missing_dependency_is_reported_with_the_dynamic_loaders_reason() {
     let machine = Machine::new("dependency");
     let helper = machine.library("elsewhere/libhelper.so.3", "", &[]);
     machine.library("usr/local/cuda-12.5/lib64/libcurand.so.10", RETURNS_9999, &[&helper]);
@@ -86,7 +86,7 @@ fn a_file_that_load_from_refuses_has_run_no_code() {
 }
 
 #[test]
-fn a_copy_of_an_unknown_major_is_not_called_for_being_loaded() {
+fn an_unknown_major_version_is_not_called_just_because_it_is_already_loaded() {
     let mut machine = Machine::new("loaded-14");
     machine.toolkit("future", 14000);
     machine.library("future/lib64/libcudart.so.14", "int cudaGetDeviceCount() { return 1; }", &[]);
@@ -102,7 +102,7 @@ fn a_copy_of_an_unknown_major_is_not_called_for_being_loaded() {
 }
 
 #[test]
-fn a_copy_that_was_loaded_by_a_relative_name_is_still_known_in_another_folder() {
+fn a_copy_loaded_by_a_relative_path_is_still_known_after_a_change_of_directory() {
     let mut machine = Machine::new("relative");
     machine.toolkit("own", 12000);
     machine.set("LD_PRELOAD", "own/lib64/libcudart.so.12");

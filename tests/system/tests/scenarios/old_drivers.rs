@@ -34,7 +34,7 @@ const RUNTIME: &str = r#"
     }"#;
 
 #[test]
-fn each_is_asked_of_a_driver_that_knows_it_and_is_otherwise_none() {
+fn newer_fields_are_queried_from_a_driver_that_has_them_and_otherwise_default() {
     let mut machine = Machine::new("old-drivers");
     machine.library("cuda/libcudart.so.11.0", RUNTIME, &[]);
     let program = program("newer-fields", "cudart", MAIN);

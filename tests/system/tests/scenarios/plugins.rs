@@ -39,7 +39,7 @@ print(function().decode())";
 }
 
 #[test]
-fn a_plugins_runpath_goes_after_the_loaders_variable_and_before_the_system() {
+fn a_plugins_runpath_comes_after_ld_library_path_and_before_default_directories() {
     let mut machine = Machine::new("runpath");
     machine.toolkit("usr/local/cuda", 13000);
     machine.cuda_libraries("listed", 13);
@@ -94,7 +94,7 @@ ctypes.CDLL(sys.argv[2]).call()";
 
 /// The bindings stay in the process in a Rust `dylib`, while each plugin has the inlined functions.
 #[test]
-fn a_debug_plugin_that_takes_anothers_place_calls_its_own_function() {
+fn a_debug_plugin_that_replaces_another_calls_its_own_function() {
     let member = |name: &str, kind: &str, dependency: &str| {
         format!(
             "[package]\nname = \"{name}\"\nedition = \"2024\"\n[lib]\ncrate-type = [\"{kind}\"]\n[dependencies]\n{dependency}"

@@ -9,7 +9,7 @@ use crate::machine::{Machine, PROBES};
 use crate::sub_libraries::cublas_pair;
 
 #[test]
-fn a_copy_in_the_process_is_known_by_what_it_is() {
+fn a_copy_in_the_process_is_recognized_under_any_file_name() {
     for name in ["libOpenCL-1a2b3c4d.so", "libsimulator-rt.so"] {
         let mut machine = Machine::new("renamed");
         machine.icd_loader("usr/lib/libOpenCL.so.1", 1);
@@ -51,7 +51,7 @@ fn a_tracer_sees_the_call_and_reaches_the_library() {
 }
 
 #[test]
-fn symbol_gives_any_export_and_none_of_a_dependency() {
+fn symbol_returns_any_export_of_the_library_and_none_of_a_dependency() {
     let machine = Machine::new("symbol");
     cublas_pair(&machine, "usr/lib", 100);
     let run = machine.run("symbol:cublasLt:which_lt symbol:cublas:which_lt symbol:cublas:absent");
@@ -122,7 +122,7 @@ fn a_fifo_with_a_librarys_name_is_refused() {
 }
 
 #[test]
-fn a_file_that_is_not_the_library_is_passed_over() {
+fn a_file_that_is_not_the_library_is_skipped() {
     let mut machine = Machine::new("not-the-library");
     machine.toolkit("usr/local/cuda", 12000);
     machine.library("own/libcublas.so", "void PyInit_cublas() {}", &[]);

@@ -46,7 +46,7 @@ fn an_extension_gets_the_wheels_of_an_environment_that_was_never_activated() {
 }
 
 #[test]
-fn the_pythons_own_packages_go_before_all_but_the_librarys_variable() {
+fn the_pythons_own_packages_precede_all_but_the_librarys_variable() {
     let mut machine = Machine::new("python-first");
     let wheel = cublas_wheel(&machine, &venv(&machine, &[]));
     let ask = |machine: &Machine| ask(machine, "venv/bin/python", "elsewhere");
@@ -63,7 +63,7 @@ fn the_pythons_own_packages_go_before_all_but_the_librarys_variable() {
 }
 
 #[test]
-fn they_give_way_only_if_they_cannot_run() {
+fn the_pythons_own_packages_are_skipped_only_if_they_cannot_run() {
     let machine = Machine::new("python-too-new");
     let wheel = cublas_wheel(&machine, &venv(&machine, &[]));
     machine.toolkit("usr/local/cuda", 11080);
@@ -74,7 +74,7 @@ fn they_give_way_only_if_they_cannot_run() {
 }
 
 #[test]
-fn they_are_sought_where_that_python_would_import_them_from() {
+fn wheels_are_searched_for_where_the_python_would_import_them_from() {
     let (mut machine, own) = (Machine::new("python-path"), own_folder());
     machine.toolkit("named", 12040);
     machine.point("CUDA_HOME", "named").point("HOME", "home");

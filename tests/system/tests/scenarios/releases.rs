@@ -13,7 +13,7 @@ fn trace(machine: &Machine, steps: &str) -> Text {
 }
 
 #[test]
-fn a_lone_runtime_of_another_major_is_used_beside_the_installed_libraries() {
+fn a_lone_runtime_of_another_major_version_is_used_beside_the_installed_libraries() {
     for (variable, value) in [
         ("LD_LIBRARY_PATH", "own/lib"),
         ("LD_PRELOAD", "own/lib/libcudart.so.12"),
@@ -41,14 +41,14 @@ fn a_lone_runtime_of_another_major_is_used_beside_the_installed_libraries() {
 }
 
 #[test]
-fn the_first_major_of_a_process_holds_when_a_variable_changes() {
+fn a_process_keeps_its_first_major_version_when_a_variable_changes() {
     let machine = side_by_side("settled");
     let run = machine.run("load:cudart set:CUDA_PATH:~/usr/local/cuda-12.9 load:cublas");
     run.has("libcudart.so.13\n").has("libcublas.so.13\n");
 }
 
 #[test]
-fn archives_must_have_one_major() {
+fn archives_must_have_one_major_version() {
     let mut machine = Machine::new("mixed-archives");
     machine.file("named/lib/libcudart_static.a", archive(&["cudaGetDeviceProperties_v2"]));
     machine.file("opt/cuda/lib/libcudart_static.a", archive(&["cudaLogsCurrent"]));
@@ -123,7 +123,7 @@ fn curand_11_is_used() {
 }
 
 #[test]
-fn a_runtime_under_another_majors_name_is_called_as_what_it_is() {
+fn a_runtime_named_as_another_major_version_is_called_with_its_real_abi() {
     // The mock writes the last byte of CUDA 13's struct. That is beyond the end of CUDA 11's
     // struct, and an adapter would not pass it on.
     let source = "int cudaGetDeviceProperties(char *it) { it[1007] = 1; return 13; } \

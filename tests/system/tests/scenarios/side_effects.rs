@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::machine::{Machine, PROBES};
 
 #[test]
-fn no_opencl_driver_is_started_to_choose_among_loaders() {
+fn no_opencl_driver_is_started_to_choose_among_icd_loaders() {
     let (mut machine, started) = (Machine::new("no-start"), "drivers were started");
     machine.icd_loader("conda/lib/libOpenCL.so.1", 0);
     machine.icd_loader("usr/lib/libOpenCL.so.1", 2);

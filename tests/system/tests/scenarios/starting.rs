@@ -32,7 +32,7 @@ pub fn needs_curand(program: &Path) -> bool {
 }
 
 #[test]
-fn an_auto_build_starts_where_only_another_major_is_installed() {
+fn an_auto_build_starts_where_only_another_major_version_is_installed() {
     let main = "use gpu_compute_sys::{cublas, curand};
     fn main() { println!(\"{:?}\", [curand::load(), cublas::load()].map(|it| it.unwrap().path())); }";
     let (project, _guard) =
@@ -178,7 +178,7 @@ fn a_repointed_link_among_the_wheels_is_noticed() {
 }
 
 #[test]
-fn a_variable_that_only_surrounds_the_build_counts_once_it_has_chosen() {
+fn a_general_purpose_variable_is_watched_once_it_has_decided_the_install() {
     let watches = |machine: &Machine, name: &str| {
         machine.build().unwrap().0.contains(&format!("rerun-if-env-changed={name}\n"))
     };
@@ -205,7 +205,7 @@ fn a_variable_that_only_surrounds_the_build_counts_once_it_has_chosen() {
 }
 
 #[test]
-fn a_static_c_library_gives_an_error_that_says_why() {
+fn a_static_c_library_causes_an_error_that_says_why() {
     let main = "fn main() {
         let status = unsafe { gpu_compute_sys::curand::curandGetVersion(&mut 0) };
         println!(\"{status:?} {}\", gpu_compute_sys::curand::load().unwrap_err());

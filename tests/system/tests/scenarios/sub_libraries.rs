@@ -35,7 +35,7 @@ fn cublas_runs_on_its_own_cublas_lt() {
 }
 
 #[test]
-fn a_library_or_part_that_is_cut_short_is_an_error_that_names_it() {
+fn a_truncated_library_or_sub_library_is_an_error_that_names_it() {
     let cuts: [fn(usize) -> usize; 5] = [|_| 0, |_| 30, |_| 1000, |all| all / 2, |all| all - 1];
     for (name, kept) in
         ["libcublas.so.12", "libcublasLt.so.12"].iter().flat_map(|it| cuts.map(|cut| (it, cut)))
@@ -53,7 +53,7 @@ fn a_library_or_part_that_is_cut_short_is_an_error_that_names_it() {
 }
 
 #[test]
-fn an_install_that_lacks_a_whole_part_gives_way_and_borrows_none() {
+fn an_install_without_an_intact_sub_library_is_skipped_and_borrows_none() {
     let harms: [fn(&Path); 2] =
         [|lt| fs::remove_file(lt).unwrap(), |lt| cut_short(lt, |all| all / 2)];
     for (harm, other) in harms.into_iter().flat_map(|it| [(it, "listed"), (it, "usr/lib")]) {
@@ -87,7 +87,7 @@ fn a_cublas_lt_in_the_process_decides_which_cublas_can_be_used() {
 /// Spack, Nix and Bazel put each file in its own directory, and PyTorch's older wheels added a hash
 /// to each file name.
 #[test]
-fn a_part_that_the_dynamic_loader_would_find_counts() {
+fn a_sub_library_that_the_dynamic_loader_would_find_counts() {
     let mut machine = Machine::new("split");
     let source = "int which_lt(void) { return 100; }";
     let lt = machine.library("store/lt/libcublasLt.so.12", source, &[]);

@@ -8,7 +8,7 @@ use crate::machine::{Machine, PROBES, run_confined};
 use crate::sub_libraries::cublas_pair;
 
 #[test]
-fn a_shortage_at_any_moment_fails_that_call_and_changes_no_choice() {
+fn a_resource_shortage_at_any_moment_fails_that_call_and_changes_no_choice() {
     let mut machine = Machine::new("shortage");
     // CUDA 12.9 is the right choice. Ignoring a failed call would lead to another toolkit.
     for (dir, version, mark) in
@@ -39,7 +39,7 @@ fn a_shortage_at_any_moment_fails_that_call_and_changes_no_choice() {
 }
 
 #[test]
-fn a_folder_that_is_closed_is_named_and_one_that_may_only_be_entered_is_used() {
+fn an_inaccessible_directory_is_reported_and_an_execute_only_one_is_used() {
     const LIB: &str = "venv/lib/python3.12/site-packages/nvidia/cu13/lib";
     for (variable, value, dir, closed) in [
         ("VIRTUAL_ENV", "venv", LIB, "venv/lib"),

@@ -95,7 +95,7 @@ fn macos_links_the_opencl_framework() {
 }
 
 #[test]
-fn windows_links_the_code_that_cuda_13_gives_in_place_of_an_import_library() {
+fn windows_links_the_code_that_cuda_13_ships_instead_of_an_import_library() {
     let mut machine = Machine::new("windows-13");
     for (stem, major) in [("cudart", 13), ("curand", 10), ("cublas", 13), ("cublasLt", 13)] {
         machine.file(format!("cuda/bin/x64/{stem}64_{major}.dll"), "");
@@ -131,7 +131,7 @@ fn windows_has_no_static_cublas() {
 }
 
 #[test]
-fn macos_opens_another_loader_than_the_framework_on_first_use() {
+fn macos_opens_an_icd_loader_other_than_the_framework_on_first_use() {
     let mut machine = Machine::new("macos-khronos");
     machine.file("conda/lib/libOpenCL.dylib", "");
     let build = machine.point("CONDA_PREFIX", "conda").build_for("aarch64-apple-darwin").unwrap();
@@ -140,7 +140,7 @@ fn macos_opens_another_loader_than_the_framework_on_first_use() {
 }
 
 #[test]
-fn android_has_opencl_in_the_vendors_folder() {
+fn android_has_opencl_in_the_vendor_directory() {
     let machine = Machine::new("android");
     let mut loader = fs::read(machine.icd_loader("libOpenCL.so", 1)).unwrap();
     // Mark the file as built for aarch64.

@@ -144,7 +144,7 @@ fn each_library_answers() -> Result<()> {
 
 #[test]
 #[ignore = "takes a third whole install of cuDNN, so only the full task runs it"]
-fn cudnn_gives_its_version_and_a_shape() -> Result<()> {
+fn cudnn_returns_its_version_and_a_shape() -> Result<()> {
     let (install, pin) =
         (Install::new(Release::newest(), Wheels)?, Pin::newest(Family::of(&CUDNN)));
     let mut build = testkit::process::cargo("build --test libraries --no-default-features");

@@ -57,7 +57,7 @@ fn a_static_runtime_of_cuda_13_is_used_in_each_mode() -> Result<()> {
 }
 
 #[test]
-fn one_of_cuda_12_is_used_or_load_says_why_not() -> Result<()> {
+fn a_linked_runtime_of_cuda_12_is_used_or_load_says_why_not() -> Result<()> {
     let install = Install::runtime_alone(Release::last_of_each_major()[1])?;
     for mode in ["static", "runtime"] {
         let printed = run(&install, mode, "--features=std", "cudart_static")?;

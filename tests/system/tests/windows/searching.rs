@@ -30,7 +30,7 @@ fn build(install: &Install, mode: &str) -> Result<(PathBuf, PathBuf)> {
 }
 
 #[test]
-fn system32_goes_before_path_and_an_empty_entry_is_nothing() -> Result<()> {
+fn system32_precedes_path_and_an_empty_entry_is_ignored() -> Result<()> {
     let (program, _) = build(&Install::new(Release::newest(), Layout::Wheels)?, "runtime")?;
     let [system, stray] =
         ["windows/system32", "stray"].map(|dir| DRIVE.join(dir).join("nvcuda.dll"));

@@ -53,8 +53,8 @@ fn estimate_pi(on_gpu: bool) -> Result<()> {
     }
     let inside: usize = xy.chunks(2).filter(|point| point[0].hypot(point[1]) <= 1.0).count();
     let pi: f64 = 4.0 * inside as f64 / POINTS as f64;
-    let place: &str = if on_gpu { "device" } else { "host" };
-    println!("\nπ ≈ {pi:.4}, from {POINTS} points of cuRAND's {place} generator");
+    let location: &str = if on_gpu { "device" } else { "host" };
+    println!("\nπ ≈ {pi:.4}, from {POINTS} points of cuRAND's {location} generator");
     // The tolerance is five standard errors.
     assert!((pi - std::f64::consts::PI).abs() < 0.006);
     Ok(())

@@ -10,14 +10,14 @@ use gpu_compute_sys::{cublas, cublas::*, cudart::*};
 
 fn main() {
     let x: Vec<f32> = (1..=100u8).map(f32::from).collect();
-    let (sum, place): (f32, &str) = match dot_on_gpu(&x) {
+    let (sum, location): (f32, &str) = match dot_on_gpu(&x) {
         Ok(sum) => (sum, "GPU"),
         Err(reason) => {
             eprintln!("Not using the GPU: {reason}");
             (x.iter().map(|x| x * x).sum(), "CPU")
         }
     };
-    println!("The squares of 1 to 100 add up to {sum}, says the {place}.");
+    println!("The squares of 1 to 100 add up to {sum}, says the {location}.");
     assert_eq!(sum, 100.0 * 101.0 * 201.0 / 6.0);
 }
 

@@ -30,7 +30,7 @@ KERNEL relu(float *hidden) { hidden[I] = fmaxf(hidden[I], 0); }
 KERNEL relu_backward(float *gradient, const float *hidden) { gradient[I] *= hidden[I] > 0; }
 
 // Cross-entropy. Each score is replaced by its gradient.
-KERNEL judge(float *scores, const float *labels, float *losses) {
+KERNEL cross_entropy(float *scores, const float *labels, float *losses) {
     float score = scores[I];
     losses[I] = fmaxf(score, 0) - score * labels[I] + log1pf(expf(-fabsf(score)));
     scores[I] = 1 / (1 + expf(-score)) - labels[I];
@@ -67,7 +67,7 @@ fn main() -> Result<()> {
             gpu.multiply(1.0, (first, PLAIN), (points, PLAIN), 0.0, hidden)?;
             gpu.launch(c"relu", HIDDEN * POINTS, &[hidden])?;
             gpu.multiply(1.0, (second, PLAIN), (hidden, PLAIN), 0.0, scores)?;
-            gpu.launch(c"judge", POINTS, &[scores, labels, losses])?;
+            gpu.launch(c"cross_entropy", POINTS, &[scores, labels, losses])?;
 
             gpu.multiply(1.0, (second, FLIPPED), (scores, PLAIN), 0.0, gradient)?;
             gpu.launch(c"relu_backward", HIDDEN * POINTS, &[gradient, hidden])?;

@@ -41,7 +41,7 @@
 //!   which accepts any shape and writes `V`. `jobu` and `jobvt` are letters, such as `b'S' as i8`.
 //! - The functions that start with `cusolverSp` or `cusolverRf`, for sparse matrices, are deprecated.
 //!   Those whose names end in `Host` run on the CPU, and take host memory.
-//! - A call that cannot be made returns `CUSOLVER_STATUS_NOT_INITIALIZED` if there is no cuSOLVER, and
+//! - A function returns `CUSOLVER_STATUS_NOT_INITIALIZED` if there is no cuSOLVER, and
 //!   `CUSOLVER_STATUS_NOT_SUPPORTED` if the release lacks the function. `load` and `Library::has` tell
 //!   those from cuSOLVER's own statuses.
 //!

@@ -31,7 +31,7 @@
 //!   a function with a type letter is column-major.
 //! - The functions have the signatures of CUDA 12 and 13. A `cusparseSpMatDescr_t` coerces to their
 //!   `cusparseConstSpMatDescr_t`, and the same call works on CUDA 11.8.
-//! - A call that cannot be made returns `CUSPARSE_STATUS_NOT_INITIALIZED` if there is no cuSPARSE,
+//! - A function returns `CUSPARSE_STATUS_NOT_INITIALIZED` if there is no cuSPARSE,
 //!   and `CUSPARSE_STATUS_NOT_SUPPORTED` if the release lacks the function. `load` and `Library::has`
 //!   tell those from cuSPARSE's own statuses. A getter such as `cusparseGetMatType` then returns a
 //!   value that is none of its enum's constants.

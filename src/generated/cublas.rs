@@ -2318,35 +2318,35 @@ function! {
 }
 
 function! {
-    /// Gives the version of the CUDA runtime that is built into the library.
+    /// Returns the version of the CUDA runtime that is built into the library.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublas-helper-function-reference)
     pub extern "C" fn cublasGetCudartVersion() -> usize;
 }
 
 function! {
-    /// Gives the mask from `cublasSetEmulationSpecialValuesSupport`.
+    /// Returns the mask from `cublasSetEmulationSpecialValuesSupport`.
     ///
     /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetemulationspecialvaluessupport)
     pub extern "C" fn cublasGetEmulationSpecialValuesSupport(handle: cublasHandle_t, mask: *mut cudaEmulationSpecialValuesSupport) -> cublasStatus_t;
 }
 
 function! {
-    /// Gives the choice from `cublasSetEmulationStrategy`.
+    /// Returns the choice from `cublasSetEmulationStrategy`.
     ///
     /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetemulationstrategy)
     pub extern "C" fn cublasGetEmulationStrategy(handle: cublasHandle_t, emulationStrategy: *mut cublasEmulationStrategy_t) -> cublasStatus_t;
 }
 
 function! {
-    /// Gives the device address where emulation reports how many mantissa bits it kept.
+    /// Returns the device address where emulation reports how many mantissa bits it kept.
     ///
     /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmantissabitcountpointer)
     pub extern "C" fn cublasGetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t, mantissaBitCount: *mut *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// Gives what is added to the number of mantissa bits that emulation picks from the data.
+    /// Returns what is added to the number of mantissa bits that emulation picks from the data.
     ///
     /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmantissabitoffset)
     pub extern "C" fn cublasGetFixedPointEmulationMantissaBitOffset(handle: cublasHandle_t, mantissaBitOffset: *mut c_int) -> cublasStatus_t;
@@ -2360,21 +2360,21 @@ function! {
 }
 
 function! {
-    /// Gives the limit on the mantissa bits of fixed-point emulation.
+    /// Returns the limit on the mantissa bits of fixed-point emulation.
     ///
     /// CUDA 13.0.2 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetfixedpointemulationmaxmantissabitcount)
     pub extern "C" fn cublasGetFixedPointEmulationMaxMantissaBitCount(handle: cublasHandle_t, maxMantissaBitCount: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// Gives the function from `cublasSetLoggerCallback`.
+    /// Returns the function from `cublasSetLoggerCallback`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetloggercallback)
     pub extern "C" fn cublasGetLoggerCallback(userCallback: *mut cublasLogCallback) -> cublasStatus_t;
 }
 
 function! {
-    /// Gives the handle's math mode, which may be several values joined by `|`.
+    /// Returns the handle's math mode, which may be several values joined by `|`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetmathmode)
     pub extern "C" fn cublasGetMathMode(handle: cublasHandle_t, mode: *mut cublasMath_t) -> cublasStatus_t;
@@ -2419,28 +2419,28 @@ function! {
 }
 
 function! {
-    /// Gives the major, minor or patch number of the loaded cuBLAS.
+    /// Returns the major, minor or patch number of the loaded cuBLAS.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetproperty)
     pub extern "C" fn cublasGetProperty(type_: libraryPropertyType, value: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// Gives the number from `cublasSetSmCountTarget`.
+    /// Returns the number from `cublasSetSmCountTarget`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetsmcounttarget)
     pub extern "C" fn cublasGetSmCountTarget(handle: cublasHandle_t, smCountTarget: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// Gives a status's identifier, as a C string that the library owns.
+    /// Returns a status's identifier, as a C string that the library owns.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstatusname)
     pub extern "C" fn cublasGetStatusName(status: cublasStatus_t) -> *const c_char;
 }
 
 function! {
-    /// Gives a status's meaning, as a C string that the library owns.
+    /// Returns a status's meaning, as a C string that the library owns.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstatusstring)
     pub extern "C" fn cublasGetStatusString(status: cublasStatus_t) -> *const c_char;
@@ -2450,7 +2450,7 @@ function! {
 pub use self::cublasGetStream_v2 as cublasGetStream;
 
 function! {
-    /// Gives the stream on which the handle queues its work.
+    /// Returns the stream on which the handle queues its work.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetstream)
     pub extern "C" fn cublasGetStream_v2(handle: cublasHandle_t, streamId: *mut cudaStream_t) -> cublasStatus_t;
@@ -2488,7 +2488,7 @@ function! {
 pub use self::cublasGetVersion_v2 as cublasGetVersion;
 
 function! {
-    /// Gives the loaded cuBLAS's version as one number, to compare with `CUBLAS_VERSION`.
+    /// Returns the loaded cuBLAS's version as one number, to compare with `CUBLAS_VERSION`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasgetversion)
     pub extern "C" fn cublasGetVersion_v2(handle: cublasHandle_t, version: *mut c_int) -> cublasStatus_t;

@@ -361,35 +361,35 @@ library_enum! {
 bit_operators!(cublasLtEpilogue_t);
 
 function! {
-    /// Gives the version of the CUDA runtime that is built into the library.
+    /// Returns the version of the CUDA runtime that is built into the library.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetcudartversion)
     pub extern "C" fn cublasLtGetCudartVersion() -> usize;
 }
 
 function! {
-    /// Gives the major, minor or patch number of the loaded cuBLASLt.
+    /// Returns the major, minor or patch number of the loaded cuBLASLt.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetproperty)
     pub extern "C" fn cublasLtGetProperty(type_: libraryPropertyType, value: *mut c_int) -> cublasStatus_t;
 }
 
 function! {
-    /// Gives a status's identifier, as a C string that the library owns.
+    /// Returns a status's identifier, as a C string that the library owns.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetstatusname)
     pub extern "C" fn cublasLtGetStatusName(status: cublasStatus_t) -> *const c_char;
 }
 
 function! {
-    /// Gives a status's meaning, as a C string that the library owns.
+    /// Returns a status's meaning, as a C string that the library owns.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetstatusstring)
     pub extern "C" fn cublasLtGetStatusString(status: cublasStatus_t) -> *const c_char;
 }
 
 function! {
-    /// Gives the loaded cuBLASLt's version as one number.
+    /// Returns the loaded cuBLASLt's version as one number.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltgetversion)
     pub extern "C" fn cublasLtGetVersion() -> usize;
@@ -422,7 +422,7 @@ pub unsafe extern "C" fn cublasLtGroupedMatrixLayoutInit(matLayout: cublasLtMatr
 pub type cublasLtHandle_t = *mut cublasLtContext;
 
 function! {
-    /// Gives how many proposals of algorithms can be remembered.
+    /// Returns how many proposals of algorithms can be remembered.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasltheuristicscachegetcapacity)
     pub extern "C" fn cublasLtHeuristicsCacheGetCapacity(capacity: *mut usize) -> cublasStatus_t;

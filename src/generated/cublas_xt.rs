@@ -215,7 +215,7 @@ function! {
 }
 
 function! {
-    /// Gives the side of the square tiles into which matrices are cut.
+    /// Returns the side of the square tiles into which matrices are cut.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtgetblockdim)
     pub extern "C" fn cublasXtGetBlockDim(handle: cublasXtHandle_t, blockDim: *mut c_int) -> cublasStatus_t;
@@ -239,7 +239,7 @@ function! {
 pub type cublasXtHandle_t = *mut cublasXtContext;
 
 function! {
-    /// Gives the most boards that a handle can use.
+    /// Returns the most boards that a handle can use.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cublas/index.html#cublasxtdeviceselect)
     pub extern "C" fn cublasXtMaxBoards(nbGpuBoards: *mut c_int) -> cublasStatus_t;

@@ -124,28 +124,28 @@ pub const cudaArrayDefault: c_uint = 0;
 pub const cudaArrayDeferredMapping: c_uint = 0x80;
 
 function! {
-    /// Gives an array's texel, extent and flags.
+    /// Returns an array's texel, extent and flags.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaArrayGetInfo)
     pub extern "C" fn cudaArrayGetInfo(desc: *mut cudaChannelFormatDesc, extent: *mut cudaExtent, flags: *mut c_uint, array: cudaArray_t) -> cudaError_t;
 }
 
 function! {
-    /// Gives the size and alignment of the memory to map into an array made with `cudaArrayDeferredMapping`.
+    /// Returns the size and alignment of the memory to map into an array made with `cudaArrayDeferredMapping`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaArrayGetMemoryRequirements)
     pub extern "C" fn cudaArrayGetMemoryRequirements(memoryRequirements: *mut cudaArrayMemoryRequirements, array: cudaArray_t, device: c_int) -> cudaError_t;
 }
 
 function! {
-    /// Gives one plane of an array with several, such as NV12, as an array.
+    /// Returns one plane of an array with several, such as NV12, as an array.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaArrayGetPlane)
     pub extern "C" fn cudaArrayGetPlane(pPlaneArray: *mut cudaArray_t, hArray: cudaArray_t, planeIdx: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// Gives the layout of an array made with `cudaArraySparse`. It refuses a level of a mipmapped array.
+    /// Returns the layout of an array made with `cudaArraySparse`. It refuses a level of a mipmapped array.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaArrayGetSparseProperties)
     pub extern "C" fn cudaArrayGetSparseProperties(sparseProperties: *mut cudaArraySparseProperties, array: cudaArray_t) -> cudaError_t;
@@ -493,7 +493,7 @@ record! {
 }
 
 routed_function! {
-    /// Gives the GPU that comes closest to the given properties.
+    /// Returns the GPU that comes closest to the given properties.
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.9 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaChooseDevice)
     pub extern "C" fn cudaChooseDevice(device: *mut c_int, prop: *const cudaDeviceProp) -> cudaError_t
@@ -1190,42 +1190,42 @@ function! {
 }
 
 function! {
-    /// Gives one number about a GPU.
+    /// Returns one number about a GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaDeviceGetAttribute)
     pub extern "C" fn cudaDeviceGetAttribute(value: *mut c_int, attr: cudaDeviceAttr, device: c_int) -> cudaError_t;
 }
 
 function! {
-    /// Gives the number of the GPU at a PCI address.
+    /// Returns the number of the GPU at a PCI address.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaDeviceGetByPCIBusId)
     pub extern "C" fn cudaDeviceGetByPCIBusId(device: *mut c_int, pciBusId: *const c_char) -> cudaError_t;
 }
 
 function! {
-    /// Gives the split between L1 cache and shared memory that was hinted for this thread's GPU.
+    /// Returns the split between L1 cache and shared memory that was hinted for this thread's GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaDeviceGetCacheConfig)
     pub extern "C" fn cudaDeviceGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cudaError_t;
 }
 
 function! {
-    /// Gives the pool that a device starts with.
+    /// Returns the pool that a device starts with.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaDeviceGetDefaultMemPool)
     pub extern "C" fn cudaDeviceGetDefaultMemPool(memPool: *mut cudaMemPool_t, device: c_int) -> cudaError_t;
 }
 
 routed_function! {
-    /// Gives a GPU's resources of one kind, such as its multiprocessors, to be split.
+    /// Returns a GPU's resources of one kind, such as its multiprocessors, to be split.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#:~:text=cudaDeviceGetDevResource)
     pub extern "C" fn cudaDeviceGetDevResource(device: c_int, resource: *mut cudaDevResource, type_: cudaDevResourceType) -> cudaError_t;
 }
 
 routed_function! {
-    /// Gives a GPU's primary context as an execution context, which you must not destroy.
+    /// Returns a GPU's primary context as an execution context, which you must not destroy.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#:~:text=cudaDeviceGetExecutionCtx)
     pub extern "C" fn cudaDeviceGetExecutionCtx(ctx: *mut cudaExecutionContext_t, device: c_int) -> cudaError_t;
@@ -1246,14 +1246,14 @@ routed_function! {
 }
 
 function! {
-    /// Gives a limit of this thread's GPU.
+    /// Returns a limit of this thread's GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaDeviceGetLimit)
     pub extern "C" fn cudaDeviceGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaError_t;
 }
 
 function! {
-    /// Gives the pool that `cudaMallocAsync` uses on a device.
+    /// Returns the pool that `cudaMallocAsync` uses on a device.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaDeviceGetMemPool)
     pub extern "C" fn cudaDeviceGetMemPool(memPool: *mut cudaMemPool_t, device: c_int) -> cudaError_t;
@@ -1274,7 +1274,7 @@ routed_function! {
 }
 
 function! {
-    /// Gives one number about the link between two GPUs.
+    /// Returns one number about the link between two GPUs.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaDeviceGetP2PAttribute)
     pub extern "C" fn cudaDeviceGetP2PAttribute(value: *mut c_int, attr: cudaDeviceP2PAttr, srcDevice: c_int, dstDevice: c_int) -> cudaError_t;
@@ -1288,21 +1288,21 @@ function! {
 }
 
 function! {
-    /// Gives the width of shared memory's banks on this thread's GPU: four or eight bytes.
+    /// Returns the width of shared memory's banks on this thread's GPU: four or eight bytes.
     ///
     /// **Deprecated** since CUDA 12.4: nothing replaces it. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE__DEPRECATED.html#:~:text=cudaDeviceGetSharedMemConfig)
     pub extern "C" fn cudaDeviceGetSharedMemConfig(pConfig: *mut cudaSharedMemConfig) -> cudaError_t;
 }
 
 function! {
-    /// Gives the numbers of the least and the most urgent priority.
+    /// Returns the numbers of the least and the most urgent priority.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaDeviceGetStreamPriorityRange)
     pub extern "C" fn cudaDeviceGetStreamPriorityRange(leastPriority: *mut c_int, greatestPriority: *mut c_int) -> cudaError_t;
 }
 
 function! {
-    /// Gives the most texels of a format that a 1D texture over plain device memory can have.
+    /// Returns the most texels of a format that a 1D texture over plain device memory can have.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaDeviceGetTexture1DLinearMaxWidth)
     pub extern "C" fn cudaDeviceGetTexture1DLinearMaxWidth(maxWidthInElements: *mut usize, fmtDesc: *const cudaChannelFormatDesc, device: c_int) -> cudaError_t;
@@ -1567,7 +1567,7 @@ library_enum! {
 }
 
 function! {
-    /// Gives the newest CUDA that the driver runs, as `1000 × major + 10 × minor`, or 0 with no driver.
+    /// Returns the newest CUDA that the driver runs, as `1000 × major + 10 × minor`, or 0 with no driver.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART____VERSION.html#:~:text=cudaDriverGetVersion)
     pub extern "C" fn cudaDriverGetVersion(driverVersion: *mut c_int) -> cudaError_t;
@@ -1630,7 +1630,7 @@ function! {
 }
 
 function! {
-    /// Takes back a frame that the receiver is done with. If there is none yet, it may give `cudaErrorLaunchTimeout`: try again.
+    /// Takes back a frame that the receiver is done with. If there is none yet, it may return `cudaErrorLaunchTimeout`: try again.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EGL.html#:~:text=cudaEGLStreamProducerReturnFrame)
     pub extern "C" fn cudaEGLStreamProducerReturnFrame(conn: *mut cudaEglStreamConnection, eglframe: *mut cudaEglFrame, pStream: *mut cudaStream_t) -> cudaError_t;
@@ -2320,14 +2320,14 @@ function! {
 pub const cudaEventDisableTiming: c_uint = 2;
 
 function! {
-    /// Gives the milliseconds between two events that have been reached.
+    /// Returns the milliseconds between two events that have been reached.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EVENT.html#:~:text=cudaEventElapsedTime)
     pub extern "C" fn cudaEventElapsedTime(ms: *mut f32, start: cudaEvent_t, end: cudaEvent_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// Gives the milliseconds between two events that have been reached.
+    /// Returns the milliseconds between two events that have been reached.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__EVENT.html#:~:text=cudaEventElapsedTime)
     pub extern "C" fn cudaEventElapsedTime_v2(ms: *mut f32, start: cudaEvent_t, end: cudaEvent_t) -> cudaError_t;
@@ -2337,7 +2337,7 @@ routed_function! {
 pub const cudaEventInterprocess: c_uint = 4;
 
 function! {
-    /// Gives success if an event has been reached, and `cudaErrorNotReady` if not.
+    /// Returns success if an event has been reached, and `cudaErrorNotReady` if not.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EVENT.html#:~:text=cudaEventQuery)
     pub extern "C" fn cudaEventQuery(event: cudaEvent_t) -> cudaError_t;
@@ -2417,21 +2417,21 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives a context's resources of one kind.
+    /// Returns a context's resources of one kind.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#:~:text=cudaExecutionCtxGetDevResource)
     pub extern "C" fn cudaExecutionCtxGetDevResource(ctx: cudaExecutionContext_t, resource: *mut cudaDevResource, type_: cudaDevResourceType) -> cudaError_t;
 }
 
 routed_function! {
-    /// Gives the number of a context's GPU.
+    /// Returns the number of a context's GPU.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#:~:text=cudaExecutionCtxGetDevice)
     pub extern "C" fn cudaExecutionCtxGetDevice(device: *mut c_int, ctx: cudaExecutionContext_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// Gives a number for a context that no other context of the process ever has.
+    /// Returns a number for a context that no other context of the process ever has.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#:~:text=cudaExecutionCtxGetId)
     pub extern "C" fn cudaExecutionCtxGetId(ctx: cudaExecutionContext_t, ctxId: *mut c_ulonglong) -> cudaError_t;
@@ -2494,7 +2494,7 @@ record! {
 pub const cudaExternalMemoryDedicated: c_uint = 1;
 
 function! {
-    /// Gives a device address for a range of imported memory. Free it with `cudaFree`.
+    /// Returns a device address for a range of imported memory. Free it with `cudaFree`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXTRES__INTEROP.html#:~:text=cudaExternalMemoryGetMappedBuffer)
     pub extern "C" fn cudaExternalMemoryGetMappedBuffer(devPtr: *mut *mut c_void, extMem: cudaExternalMemory_t, bufferDesc: *const cudaExternalMemoryBufferDesc) -> cudaError_t;
@@ -3088,14 +3088,14 @@ library_enum! {
 
 wrapped_function! {
     function in adapters::newer_fields::fill_function_attributes(attr, func, || cudaFuncGetAttributes(attr, func));
-    /// Gives a kernel's use of registers and memory, and its largest block.
+    /// Returns a kernel's use of registers and memory, and its largest block.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#:~:text=cudaFuncGetAttributes)
     pub extern "C" fn cudaFuncGetAttributes(attr: *mut cudaFuncAttributes, func: *const c_void) -> cudaError_t;
 }
 
 routed_function! {
-    /// Gives a kernel's name as a C string, which may be mangled.
+    /// Returns a kernel's name as a C string, which may be mangled.
     ///
     /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#:~:text=cudaFuncGetName)
     pub extern "C" fn cudaFuncGetName(name: *mut *const c_char, func: *const c_void) -> cudaError_t;
@@ -3109,7 +3109,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the offset and size, in bytes, of one of a kernel's parameters.
+    /// Returns the offset and size, in bytes, of one of a kernel's parameters.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION.html#:~:text=cudaFuncGetParamInfo)
     pub extern "C" fn cudaFuncGetParamInfo(func: *const c_void, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize) -> cudaError_t;
@@ -3159,7 +3159,7 @@ function! {
 }
 
 function! {
-    /// Gives a device address for a registered buffer, and orders this thread's streams with OpenGL, which must not touch it meanwhile.
+    /// Returns a device address for a registered buffer, and orders this thread's streams with OpenGL, which must not touch it meanwhile.
     ///
     /// **Deprecated** since CUDA 11.8 or before. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__OPENGL__DEPRECATED.html#:~:text=cudaGLMapBufferObject)
     pub extern "C" fn cudaGLMapBufferObject(devPtr: *mut *mut c_void, bufObj: c_uint) -> cudaError_t;
@@ -3240,14 +3240,14 @@ library_enum! {
 }
 
 function! {
-    /// Gives the format of an array's texels.
+    /// Returns the format of an array's texels.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#:~:text=cudaGetChannelDesc)
     pub extern "C" fn cudaGetChannelDesc(desc: *mut cudaChannelFormatDesc, array: cudaArray_const_t) -> cudaError_t;
 }
 
 function! {
-    /// Gives the number of this thread's GPU.
+    /// Returns the number of this thread's GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaGetDevice)
     pub extern "C" fn cudaGetDevice(device: *mut c_int) -> cudaError_t;
@@ -3261,7 +3261,7 @@ function! {
 }
 
 function! {
-    /// Gives the flags of this thread's GPU.
+    /// Returns the flags of this thread's GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaGetDeviceFlags)
     pub extern "C" fn cudaGetDeviceFlags(flags: *mut c_uint) -> cudaError_t;
@@ -3285,7 +3285,7 @@ routed_function! {
 
 wrapped_function! {
     routed_function in adapters::capped_at_driver_version(|| cudaGetDriverEntryPoint(symbol, funcPtr, flags, driverStatus), |version| cudaGetDriverEntryPointByVersion(symbol, funcPtr, version, flags, driverStatus));
-    /// Gives the address of a driver function, by its name without a version suffix. It can succeed and give null.
+    /// Returns the address of a driver function, by its name without a version suffix. It can succeed and return null.
     ///
     /// **The loaded runtime, or an older driver, picks the version of the function,** so one name can give another signature in another release. Give `cudaGetDriverEntryPointByVersion` or `cuGetProcAddress` a fixed number instead. **Deprecated** since CUDA 13.0: use `cudaGetDriverEntryPointByVersion`. CUDA 11.8 and later; on 11.8 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DRIVER__ENTRY__POINT.html#:~:text=cudaGetDriverEntryPoint)
     pub extern "C" fn cudaGetDriverEntryPoint(symbol: *const c_char, funcPtr: *mut *mut c_void, flags: c_ulonglong, driverStatus: *mut cudaDriverEntryPointQueryResult) -> cudaError_t
@@ -3293,7 +3293,7 @@ wrapped_function! {
 }
 
 routed_function! {
-    /// Gives the address of a driver function in the form that it had in a given CUDA, such as 12000. It can succeed and give null.
+    /// Returns the address of a driver function in the form that it had in a given CUDA, such as 12000. It can succeed and return null.
     ///
     /// **Pass the fixed version whose signature you cast to, not `CUDA_VERSION` or `CUDART_VERSION`.** Those rise with the headers, which can pick another signature, and a driver refuses a version above its own. CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DRIVER__ENTRY__POINT.html#:~:text=cudaGetDriverEntryPointByVersion)
     pub extern "C" fn cudaGetDriverEntryPointByVersion(symbol: *const c_char, funcPtr: *mut *mut c_void, cudaVersion: c_uint, flags: c_ulonglong, driverStatus: *mut cudaDriverEntryPointQueryResult) -> cudaError_t;
@@ -3313,35 +3313,35 @@ library_enum! {
 bit_operators!(cudaGetDriverEntryPointFlags);
 
 function! {
-    /// Gives an error's identifier, as a C string that the library owns.
+    /// Returns an error's identifier, as a C string that the library owns.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__ERROR.html#:~:text=cudaGetErrorName)
     pub extern "C" fn cudaGetErrorName(error: cudaError_t) -> *const c_char;
 }
 
 function! {
-    /// Gives an error's meaning, as a C string that the library owns.
+    /// Returns an error's meaning, as a C string that the library owns.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__ERROR.html#:~:text=cudaGetErrorString)
     pub extern "C" fn cudaGetErrorString(error: cudaError_t) -> *const c_char;
 }
 
 function! {
-    /// Gives a pointer to a table, by its UUID. NVIDIA marks it as private, and does not describe it.
+    /// Returns a pointer to a table, by its UUID. NVIDIA marks it as private, and does not describe it.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TYPES.html)
     pub extern "C" fn cudaGetExportTable(ppExportTable: *mut *const c_void, pExportTableId: *const cudaUUID_t) -> cudaError_t;
 }
 
 function! {
-    /// Gives the `cudaFunction_t` of a `__global__` function, from its address.
+    /// Returns the `cudaFunction_t` of a `__global__` function, from its address.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DRIVER.html#:~:text=cudaGetFuncBySymbol)
     pub extern "C" fn cudaGetFuncBySymbol(functionPtr: *mut cudaFunction_t, symbolPtr: *const c_void) -> cudaError_t;
 }
 
 routed_function! {
-    /// Gives the `cudaKernel_t` of a `__global__` function, from its address. If several source files register that address, load order decides.
+    /// Returns the `cudaKernel_t` of a `__global__` function, from its address. If several source files register that address, load order decides.
     ///
     /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DRIVER.html#:~:text=cudaGetKernel)
     pub extern "C" fn cudaGetKernel(kernelPtr: *mut cudaKernel_t, entryFuncAddr: *const c_void) -> cudaError_t;
@@ -3349,7 +3349,7 @@ routed_function! {
 
 wrapped_function! {
     function in adapters::last_error::take(|| cudaGetLastError());
-    /// Gives this thread's last error, and clears it.
+    /// Returns this thread's last error, and clears it.
     ///
     /// **Each copy of the runtime in a process has its own last error.** cuBLAS and cuRAND carry their own, and `nvcc` links one statically by default. So after a `<<<…>>>` launch in such code, this can report success though the launch failed: check in that code, or build it with `-cudart shared`. Code that shares our copy, as PyTorch may, reports an error that you leave set as its own. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__ERROR.html#:~:text=cudaGetLastError)
     pub extern "C" fn cudaGetLastError() -> cudaError_t
@@ -3357,14 +3357,14 @@ wrapped_function! {
 }
 
 function! {
-    /// Gives one level of a mipmapped array, as an array.
+    /// Returns one level of a mipmapped array, as an array.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaGetMipmappedArrayLevel)
     pub extern "C" fn cudaGetMipmappedArrayLevel(levelArray: *mut cudaArray_t, mipmappedArray: cudaMipmappedArray_const_t, level: c_uint) -> cudaError_t;
 }
 
 wrapped_function! {
-    function in adapters::with_zeroed_output(pResDesc, || cudaGetSurfaceObjectResourceDesc(pResDesc, surfObject));
+    function in adapters::cleared(pResDesc, || cudaGetSurfaceObjectResourceDesc(pResDesc, surfObject));
     /// Tells what array a surface reads and writes.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__SURFACE__OBJECT.html#:~:text=cudaGetSurfaceObjectResourceDesc)
@@ -3372,35 +3372,35 @@ wrapped_function! {
 }
 
 routed_function! {
-    /// Gives the surface reference behind a symbol.
+    /// Returns the surface reference behind a symbol.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use a surface object, from `cudaCreateSurfaceObject`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__SURFACE.html#:~:text=cudaGetSurfaceReference)
     pub extern "C" fn cudaGetSurfaceReference(surfref: *mut *const surfaceReference, symbol: *const c_void) -> cudaError_t;
 }
 
 function! {
-    /// Gives the device address of a variable in global or constant memory. `symbol` is the variable as host code sees it, not its name.
+    /// Returns the device address of a variable in global or constant memory. `symbol` is the variable as host code sees it, not its name.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaGetSymbolAddress)
     pub extern "C" fn cudaGetSymbolAddress(devPtr: *mut *mut c_void, symbol: *const c_void) -> cudaError_t;
 }
 
 function! {
-    /// Gives the size of a device variable in global or constant memory.
+    /// Returns the size of a device variable in global or constant memory.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaGetSymbolSize)
     pub extern "C" fn cudaGetSymbolSize(size: *mut usize, symbol: *const c_void) -> cudaError_t;
 }
 
 routed_function! {
-    /// Gives again the offset in bytes that binding a texture reference gave.
+    /// Returns again the offset in bytes that binding a texture reference gave.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cudaCreateTextureObject`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__TEXTURE.html#:~:text=cudaGetTextureAlignmentOffset)
     pub extern "C" fn cudaGetTextureAlignmentOffset(offset: *mut usize, texref: *const textureReference) -> cudaError_t;
 }
 
 wrapped_function! {
-    function in adapters::with_zeroed_output(pResDesc, || cudaGetTextureObjectResourceDesc(pResDesc, texObject));
+    function in adapters::cleared(pResDesc, || cudaGetTextureObjectResourceDesc(pResDesc, texObject));
     /// Tells what memory a texture reads.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#:~:text=cudaGetTextureObjectResourceDesc)
@@ -3408,8 +3408,8 @@ wrapped_function! {
 }
 
 wrapped_function! {
-    function in adapters::with_zeroed_output(pResViewDesc, || cudaGetTextureObjectResourceViewDesc(pResViewDesc, texObject));
-    /// Gives the view through which a texture sees its array. It fails if the texture was made without one.
+    function in adapters::cleared(pResViewDesc, || cudaGetTextureObjectResourceViewDesc(pResViewDesc, texObject));
+    /// Returns the view through which a texture sees its array. It fails if the texture was made without one.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#:~:text=cudaGetTextureObjectResourceViewDesc)
     pub extern "C" fn cudaGetTextureObjectResourceViewDesc(pResViewDesc: *mut cudaResourceViewDesc, texObject: cudaTextureObject_t) -> cudaError_t;
@@ -3431,7 +3431,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the texture reference behind a symbol.
+    /// Returns the texture reference behind a symbol.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cudaCreateTextureObject`. CUDA 11.8. [Reference](https://docs.nvidia.com/cuda/archive/11.8.0/cuda-runtime-api/group__CUDART__TEXTURE.html#:~:text=cudaGetTextureReference)
     pub extern "C" fn cudaGetTextureReference(texref: *mut *const textureReference, symbol: *const c_void) -> cudaError_t;
@@ -3575,7 +3575,7 @@ routed_function! {
 }
 
 function! {
-    /// Gives the graph inside a child node. It is no copy: the node owns it, and changing it changes the node.
+    /// Returns the graph inside a child node. It is no copy: the node owns it, and changing it changes the node.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphChildGraphNodeGetGraph)
     pub extern "C" fn cudaGraphChildGraphNodeGetGraph(node: cudaGraphNode_t, pGraph: *mut cudaGraph_t) -> cudaError_t;
@@ -3731,7 +3731,7 @@ record! {
 }
 
 function! {
-    /// Gives the event that a node records.
+    /// Returns the event that a node records.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphEventRecordNodeGetEvent)
     pub extern "C" fn cudaGraphEventRecordNodeGetEvent(node: cudaGraphNode_t, event_out: *mut cudaEvent_t) -> cudaError_t;
@@ -3745,7 +3745,7 @@ function! {
 }
 
 function! {
-    /// Gives the event that a node waits for.
+    /// Returns the event that a node waits for.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphEventWaitNodeGetEvent)
     pub extern "C" fn cudaGraphEventWaitNodeGetEvent(node: cudaGraphNode_t, event_out: *mut cudaEvent_t) -> cudaError_t;
@@ -3801,14 +3801,14 @@ function! {
 }
 
 routed_function! {
-    /// Gives the flags that a graph was instantiated with, except the one for uploading.
+    /// Returns the flags that a graph was instantiated with, except the one for uploading.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphExecGetFlags)
     pub extern "C" fn cudaGraphExecGetFlags(graphExec: cudaGraphExec_t, flags: *mut c_ulonglong) -> cudaError_t;
 }
 
 routed_function! {
-    /// Gives an instantiated graph's number, as `cudaGraphDebugDotPrint` uses it.
+    /// Returns an instantiated graph's number, as `cudaGraphDebugDotPrint` uses it.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphExecGetId)
     pub extern "C" fn cudaGraphExecGetId(hGraphExec: cudaGraphExec_t, graphID: *mut c_uint) -> cudaError_t;
@@ -3921,7 +3921,7 @@ record! {
 pub type cudaGraphExec_t = *mut CUgraphExec_st;
 
 function! {
-    /// Gives the semaphores that a node signals, in read-only arrays that last until it is changed or destroyed.
+    /// Returns the semaphores that a node signals, in read-only arrays that last until it is changed or destroyed.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphExternalSemaphoresSignalNodeGetParams)
     pub extern "C" fn cudaGraphExternalSemaphoresSignalNodeGetParams(hNode: cudaGraphNode_t, params_out: *mut cudaExternalSemaphoreSignalNodeParams) -> cudaError_t;
@@ -3935,7 +3935,7 @@ function! {
 }
 
 function! {
-    /// Gives the semaphores that a node waits for, in read-only arrays that last until it is changed or destroyed.
+    /// Returns the semaphores that a node waits for, in read-only arrays that last until it is changed or destroyed.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphExternalSemaphoresWaitNodeGetParams)
     pub extern "C" fn cudaGraphExternalSemaphoresWaitNodeGetParams(hNode: cudaGraphNode_t, params_out: *mut cudaExternalSemaphoreWaitNodeParams) -> cudaError_t;
@@ -3965,7 +3965,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the number by which `cudaGraphDebugDotPrint` names a graph.
+    /// Returns the number by which `cudaGraphDebugDotPrint` names a graph.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphGetId)
     pub extern "C" fn cudaGraphGetId(hGraph: cudaGraph_t, graphID: *mut c_uint) -> cudaError_t;
@@ -3986,7 +3986,7 @@ function! {
 }
 
 function! {
-    /// Gives a host node's function and its argument.
+    /// Returns a host node's function and its argument.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphHostNodeGetParams)
     pub extern "C" fn cudaGraphHostNodeGetParams(node: cudaGraphNode_t, pNodeParams: *mut cudaHostNodeParams) -> cudaError_t;
@@ -4099,7 +4099,7 @@ function! {
 }
 
 function! {
-    /// Gives a kernel node's launch. The arguments are the node's: read-only, and valid until it is changed or destroyed.
+    /// Returns a kernel node's launch. The arguments are the node's: read-only, and valid until it is changed or destroyed.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphKernelNodeGetParams)
     pub extern "C" fn cudaGraphKernelNodeGetParams(node: cudaGraphNode_t, pNodeParams: *mut cudaKernelNodeParams) -> cudaError_t;
@@ -4171,7 +4171,7 @@ function! {
 }
 
 function! {
-    /// Gives what an allocation node allocates. What the result points to is read-only, and dies with the node.
+    /// Returns what an allocation node allocates. What the result points to is read-only, and dies with the node.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphMemAllocNodeGetParams)
     pub extern "C" fn cudaGraphMemAllocNodeGetParams(node: cudaGraphNode_t, params_out: *mut cudaMemAllocNodeParams) -> cudaError_t;
@@ -4192,14 +4192,14 @@ library_enum! {
 }
 
 function! {
-    /// Gives the address that a node frees.
+    /// Returns the address that a node frees.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphMemFreeNodeGetParams)
     pub extern "C" fn cudaGraphMemFreeNodeGetParams(node: cudaGraphNode_t, dptr_out: *mut c_void) -> cudaError_t;
 }
 
 function! {
-    /// Gives what a copy node copies.
+    /// Returns what a copy node copies.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphMemcpyNodeGetParams)
     pub extern "C" fn cudaGraphMemcpyNodeGetParams(node: cudaGraphNode_t, pNodeParams: *mut cudaMemcpy3DParms) -> cudaError_t;
@@ -4234,7 +4234,7 @@ function! {
 }
 
 function! {
-    /// Gives what a fill node fills.
+    /// Returns what a fill node fills.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphMemsetNodeGetParams)
     pub extern "C" fn cudaGraphMemsetNodeGetParams(node: cudaGraphNode_t, pNodeParams: *mut cudaMemsetParams) -> cudaError_t;
@@ -4248,14 +4248,14 @@ function! {
 }
 
 function! {
-    /// Gives the node of a graph from `cudaGraphClone` that is the copy of a given one.
+    /// Returns the node of a graph from `cudaGraphClone` that is the copy of a given one.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeFindInClone)
     pub extern "C" fn cudaGraphNodeFindInClone(pNode: *mut cudaGraphNode_t, originalNode: cudaGraphNode_t, clonedGraph: cudaGraph_t) -> cudaError_t;
 }
 
 routed_function! {
-    /// Gives the graph that a node is directly in, which may be a child graph.
+    /// Returns the graph that a node is directly in, which may be a child graph.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetContainingGraph)
     pub extern "C" fn cudaGraphNodeGetContainingGraph(hNode: cudaGraphNode_t, phGraph: *mut cudaGraph_t) -> cudaError_t;
@@ -4301,22 +4301,22 @@ function! {
 }
 
 routed_function! {
-    /// Gives a node's number within its graph, as `cudaGraphDebugDotPrint` shows it.
+    /// Returns a node's number within its graph, as `cudaGraphDebugDotPrint` shows it.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetLocalId)
     pub extern "C" fn cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t, nodeId: *mut c_uint) -> cudaError_t;
 }
 
 wrapped_function! {
-    routed_function in adapters::with_zeroed_output(nodeParams, || cudaGraphNodeGetParams(node, nodeParams));
-    /// Gives the parameters of a node of any kind. What they point to is the node's and read-only, and they may not serve to make a copy of it.
+    routed_function in adapters::cleared(nodeParams, || cudaGraphNodeGetParams(node, nodeParams));
+    /// Returns the parameters of a node of any kind. What they point to is the node's and read-only, and they may not serve to make a copy of it.
     ///
     /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetParams)
     pub extern "C" fn cudaGraphNodeGetParams(node: cudaGraphNode_t, nodeParams: *mut cudaGraphNodeParams) -> cudaError_t;
 }
 
 routed_function! {
-    /// Gives the number by which tools know a node.
+    /// Returns the number by which tools know a node.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetToolsId)
     pub extern "C" fn cudaGraphNodeGetToolsId(hNode: cudaGraphNode_t, toolsNodeId: *mut c_ulonglong) -> cudaError_t;
@@ -4571,21 +4571,21 @@ opaque! {
 }
 
 function! {
-    /// Gives the planes of an EGL resource, as arrays or pitched memory. Only the first plane's pitch counts.
+    /// Returns the planes of an EGL resource, as arrays or pitched memory. Only the first plane's pitch counts.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EGL.html#:~:text=cudaGraphicsResourceGetMappedEglFrame)
     pub extern "C" fn cudaGraphicsResourceGetMappedEglFrame(eglFrame: *mut cudaEglFrame, resource: cudaGraphicsResource_t, index: c_uint, mipLevel: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// Gives a mapped texture as a mipmapped array. Ask again after each mapping.
+    /// Returns a mapped texture as a mipmapped array. Ask again after each mapping.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__INTEROP.html#:~:text=cudaGraphicsResourceGetMappedMipmappedArray)
     pub extern "C" fn cudaGraphicsResourceGetMappedMipmappedArray(mipmappedArray: *mut cudaMipmappedArray_t, resource: cudaGraphicsResource_t) -> cudaError_t;
 }
 
 function! {
-    /// Gives the device address and bytes of a mapped buffer. Ask again after each mapping.
+    /// Returns the device address and bytes of a mapped buffer. Ask again after each mapping.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__INTEROP.html#:~:text=cudaGraphicsResourceGetMappedPointer)
     pub extern "C" fn cudaGraphicsResourceGetMappedPointer(devPtr: *mut *mut c_void, size: *mut usize, resource: cudaGraphicsResource_t) -> cudaError_t;
@@ -4602,7 +4602,7 @@ function! {
 pub type cudaGraphicsResource_t = *mut cudaGraphicsResource;
 
 function! {
-    /// Gives one layer and level of a mapped texture, as an array. Ask again after each mapping.
+    /// Returns one layer and level of a mapped texture, as an array. Ask again after each mapping.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__INTEROP.html#:~:text=cudaGraphicsSubResourceGetMappedArray)
     pub extern "C" fn cudaGraphicsSubResourceGetMappedArray(array: *mut cudaArray_t, resource: cudaGraphicsResource_t, arrayIndex: c_uint, mipLevel: c_uint) -> cudaError_t;
@@ -4666,14 +4666,14 @@ pub const cudaHostAllocWriteCombined: c_uint = 4;
 pub type cudaHostFn_t = Option<unsafe extern "C" fn(userData: *mut c_void)>;
 
 function! {
-    /// Gives the address at which kernels reach mapped host memory.
+    /// Returns the address at which kernels reach mapped host memory.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaHostGetDevicePointer)
     pub extern "C" fn cudaHostGetDevicePointer(pDevice: *mut *mut c_void, pHost: *mut c_void, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// Gives the flags of pinned memory. On other memory it fails and sets the last error, so ask `cudaPointerGetAttributes` what an address is.
+    /// Returns the flags of pinned memory. On other memory it fails and sets the last error, so ask `cudaPointerGetAttributes` what an address is.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaHostGetFlags)
     pub extern "C" fn cudaHostGetFlags(pFlags: *mut c_uint, pHost: *mut c_void) -> cudaError_t;
@@ -4792,14 +4792,14 @@ record! {
 pub type cudaIpcEventHandle_t = cudaIpcEventHandle_st;
 
 function! {
-    /// Gives bytes by which another process can open an event made with `cudaEventInterprocess` and `cudaEventDisableTiming`.
+    /// Returns bytes by which another process can open an event made with `cudaEventInterprocess` and `cudaEventDisableTiming`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaIpcGetEventHandle)
     pub extern "C" fn cudaIpcGetEventHandle(handle: *mut cudaIpcEventHandle_t, event: cudaEvent_t) -> cudaError_t;
 }
 
 function! {
-    /// Gives bytes by which another process can open an allocation from `cudaMalloc`.
+    /// Returns bytes by which another process can open an allocation from `cudaMalloc`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaIpcGetMemHandle)
     pub extern "C" fn cudaIpcGetMemHandle(handle: *mut cudaIpcMemHandle_t, devPtr: *mut c_void) -> cudaError_t;
@@ -4829,7 +4829,7 @@ function! {
 }
 
 function! {
-    /// Maps another process's allocation, and gives its address here.
+    /// Maps another process's allocation, and returns its address here.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__DEVICE.html#:~:text=cudaIpcOpenMemHandle)
     pub extern "C" fn cudaIpcOpenMemHandle(devPtr: *mut *mut c_void, handle: cudaIpcMemHandle_t, flags: c_uint) -> cudaError_t;
@@ -5265,7 +5265,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the device address and size of a library's variable.
+    /// Returns the device address and size of a library's variable.
     ///
     /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LIBRARY.html#:~:text=cudaLibraryGetGlobal)
     pub extern "C" fn cudaLibraryGetGlobal(dptr: *mut *mut c_void, bytes: *mut usize, library: cudaLibrary_t, name: *const c_char) -> cudaError_t;
@@ -5286,7 +5286,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the address and size of a library's managed variable, which all GPUs share.
+    /// Returns the address and size of a library's managed variable, which all GPUs share.
     ///
     /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LIBRARY.html#:~:text=cudaLibraryGetManaged)
     pub extern "C" fn cudaLibraryGetManaged(dptr: *mut *mut c_void, bytes: *mut usize, library: cudaLibrary_t, name: *const c_char) -> cudaError_t;
@@ -5369,7 +5369,7 @@ pub type cudaLogsCallbackHandle = *mut CUlogsCallbackEntry_st;
 pub type cudaLogsCallback_t = Option<unsafe extern "C" fn(data: *mut c_void, logLevel: cudaLogLevel, message: *mut c_char, length: usize)>;
 
 routed_function! {
-    /// Gives a cursor at the end of the driver's log, so that a dump from it has only later messages.
+    /// Returns a cursor at the end of the driver's log, so that a dump from it has only later messages.
     ///
     /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__LOGS.html#:~:text=cudaLogsCurrent)
     pub extern "C" fn cudaLogsCurrent(iterator_out: *mut cudaLogIterator, flags: c_uint) -> cudaError_t;
@@ -5618,14 +5618,14 @@ record! {
 }
 
 routed_function! {
-    /// Gives the pool that a location, such as a device or the host, starts with for pinned or managed memory.
+    /// Returns the pool that a location, such as a device or the host, starts with for pinned or managed memory.
     ///
     /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#:~:text=cudaMemGetDefaultMemPool)
     pub extern "C" fn cudaMemGetDefaultMemPool(memPool: *mut cudaMemPool_t, location: *mut cudaMemLocation, type_: cudaMemAllocationType) -> cudaError_t;
 }
 
 function! {
-    /// Gives the free and total bytes of this thread's GPU.
+    /// Returns the free and total bytes of this thread's GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaMemGetInfo)
     pub extern "C" fn cudaMemGetInfo(free: *mut usize, total: *mut usize) -> cudaError_t;
@@ -5639,7 +5639,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the pool that a location now uses for pinned or managed memory.
+    /// Returns the pool that a location now uses for pinned or managed memory.
     ///
     /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#:~:text=cudaMemGetMemPool)
     pub extern "C" fn cudaMemGetMemPool(memPool: *mut cudaMemPool_t, location: *mut cudaMemLocation, type_: cudaMemAllocationType) -> cudaError_t;
@@ -5748,14 +5748,14 @@ function! {
 }
 
 function! {
-    /// Gives bytes by which another process can open one allocation of a shared pool.
+    /// Returns bytes by which another process can open one allocation of a shared pool.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#:~:text=cudaMemPoolExportPointer)
     pub extern "C" fn cudaMemPoolExportPointer(exportData: *mut cudaMemPoolPtrExportData, ptr: *mut c_void) -> cudaError_t;
 }
 
 function! {
-    /// Gives a system handle by which another process can open a pool. The pool must have been made with a handle type.
+    /// Returns a system handle by which another process can open a pool. The pool must have been made with a handle type.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#:~:text=cudaMemPoolExportToShareableHandle)
     pub extern "C" fn cudaMemPoolExportToShareableHandle(shareableHandle: *mut c_void, memPool: cudaMemPool_t, handleType: cudaMemAllocationHandleType, flags: c_uint) -> cudaError_t;
@@ -5783,7 +5783,7 @@ function! {
 }
 
 function! {
-    /// Gives the address here of an allocation in an imported pool. Use it only once allocating has run, and free it before its owner does.
+    /// Returns the address here of an allocation in an imported pool. Use it only once allocating has run, and free it before its owner does.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY__POOLS.html#:~:text=cudaMemPoolImportPointer)
     pub extern "C" fn cudaMemPoolImportPointer(ptr: *mut *mut c_void, memPool: cudaMemPool_t, exportData: *mut cudaMemPoolPtrExportData) -> cudaError_t;
@@ -6412,14 +6412,14 @@ opaque! {
 }
 
 function! {
-    /// Gives the size and alignment of the memory to map into a mipmapped array made with `cudaArrayDeferredMapping`.
+    /// Returns the size and alignment of the memory to map into a mipmapped array made with `cudaArrayDeferredMapping`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaMipmappedArrayGetMemoryRequirements)
     pub extern "C" fn cudaMipmappedArrayGetMemoryRequirements(memoryRequirements: *mut cudaArrayMemoryRequirements, mipmap: cudaMipmappedArray_t, device: c_int) -> cudaError_t;
 }
 
 function! {
-    /// Gives the layout of a mipmapped array made with `cudaArraySparse`, including its tail of small levels.
+    /// Returns the layout of a mipmapped array made with `cudaArraySparse`, including its tail of small levels.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__MEMORY.html#:~:text=cudaMipmappedArrayGetSparseProperties)
     pub extern "C" fn cudaMipmappedArrayGetSparseProperties(sparseProperties: *mut cudaArraySparseProperties, mipmap: cudaMipmappedArray_t) -> cudaError_t;
@@ -6438,7 +6438,7 @@ pub const cudaNvSciSyncAttrSignal: c_uint = 1;
 pub const cudaNvSciSyncAttrWait: c_uint = 2;
 
 function! {
-    /// Gives the most dynamic shared memory that a block can have if `numBlocks` are to fit on one multiprocessor.
+    /// Returns the most dynamic shared memory that a block can have if `numBlocks` are to fit on one multiprocessor.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__OCCUPANCY.html#:~:text=cudaOccupancyAvailableDynamicSMemPerBlock)
     pub extern "C" fn cudaOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize: *mut usize, func: *const c_void, numBlocks: c_int, blockSize: c_int) -> cudaError_t;
@@ -6451,28 +6451,28 @@ pub const cudaOccupancyDefault: c_uint = 0;
 pub const cudaOccupancyDisableCachingOverride: c_uint = 1;
 
 function! {
-    /// Gives how many blocks of a kernel fit on one multiprocessor.
+    /// Returns how many blocks of a kernel fit on one multiprocessor.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__OCCUPANCY.html#:~:text=cudaOccupancyMaxActiveBlocksPerMultiprocessor)
     pub extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks: *mut c_int, func: *const c_void, blockSize: c_int, dynamicSMemSize: usize) -> cudaError_t;
 }
 
 function! {
-    /// Gives how many blocks of a kernel fit on one multiprocessor. A flag forbids assuming that caching is off to make one fit.
+    /// Returns how many blocks of a kernel fit on one multiprocessor. A flag forbids assuming that caching is off to make one fit.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__OCCUPANCY.html#:~:text=cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)
     pub extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(numBlocks: *mut c_int, func: *const c_void, blockSize: c_int, dynamicSMemSize: usize, flags: c_uint) -> cudaError_t;
 }
 
 function! {
-    /// Gives how many clusters of a launch fit on the GPU at once. Fewer may do so in practice.
+    /// Returns how many clusters of a launch fit on the GPU at once. Fewer may do so in practice.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__OCCUPANCY.html#:~:text=cudaOccupancyMaxActiveClusters)
     pub extern "C" fn cudaOccupancyMaxActiveClusters(numClusters: *mut c_int, func: *const c_void, launchConfig: *const cudaLaunchConfig_t) -> cudaError_t;
 }
 
 function! {
-    /// Gives the largest cluster that a launch of a kernel can have, or the size that the kernel demands.
+    /// Returns the largest cluster that a launch of a kernel can have, or the size that the kernel demands.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__OCCUPANCY.html#:~:text=cudaOccupancyMaxPotentialClusterSize)
     pub extern "C" fn cudaOccupancyMaxPotentialClusterSize(clusterSize: *mut c_int, func: *const c_void, launchConfig: *const cudaLaunchConfig_t) -> cudaError_t;
@@ -6505,7 +6505,7 @@ pub use self::cudaOutputMode as cudaOutputMode_t;
 
 wrapped_function! {
     function in adapters::last_error::peek(|| cudaPeekAtLastError());
-    /// Gives this thread's last error, and leaves it set.
+    /// Returns this thread's last error, and leaves it set.
     ///
     /// **Each copy of the runtime in a process has its own last error.** cuBLAS and cuRAND carry their own, and `nvcc` links one statically by default. So after a `<<<…>>>` launch in such code, this can report success though the launch failed: check in that code, or build it with `-cudart shared`. Code that shares our copy, as PyTorch may, reports an error that you leave set as its own. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__ERROR.html#:~:text=cudaPeekAtLastError)
     pub extern "C" fn cudaPeekAtLastError() -> cudaError_t
@@ -6791,7 +6791,7 @@ library_enum! {
 }
 
 function! {
-    /// Gives the loaded runtime's version, as `1000 × major + 10 × minor`. In CUDA 11 it starts CUDA, and from 13 on Windows the runtime is the one that came with the driver.
+    /// Returns the loaded runtime's version, as `1000 × major + 10 × minor`. In CUDA 11 it starts CUDA, and from 13 on Windows the runtime is the one that came with the driver.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART____VERSION.html#:~:text=cudaRuntimeGetVersion)
     pub extern "C" fn cudaRuntimeGetVersion(runtimeVersion: *mut c_int) -> cudaError_t;
@@ -7022,7 +7022,7 @@ function! {
 }
 
 routed_function! {
-    /// Gives a recording's state, its graph so far, and the nodes that the next one will follow. That list lasts until the next call on the stream.
+    /// Returns a recording's state, its graph so far, and the nodes that the next one will follow. That list lasts until the next call on the stream.
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#:~:text=cudaStreamGetCaptureInfo)
     pub extern "C" fn cudaStreamGetCaptureInfo(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, edgeData_out: *mut *const cudaGraphEdgeData, numDependencies_out: *mut usize) -> cudaError_t
@@ -7030,7 +7030,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives a recording's state, its graph so far, and the nodes that the next one will follow. That list lasts until the next call on the stream.
+    /// Returns a recording's state, its graph so far, and the nodes that the next one will follow. That list lasts until the next call on the stream.
     ///
     /// CUDA 11.8 and later; on 13.0 and later through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__STREAM.html#:~:text=cudaStreamGetCaptureInfo)
     pub extern "C" fn cudaStreamGetCaptureInfo_v2(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, numDependencies_out: *mut usize) -> cudaError_t
@@ -7038,7 +7038,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives a recording's state, its graph so far, and the nodes that the next one will follow. That list lasts until the next call on the stream.
+    /// Returns a recording's state, its graph so far, and the nodes that the next one will follow. That list lasts until the next call on the stream.
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-runtime-api/group__CUDART__STREAM.html#:~:text=cudaStreamGetCaptureInfo)
     pub extern "C" fn cudaStreamGetCaptureInfo_v3(stream: cudaStream_t, captureStatus_out: *mut cudaStreamCaptureStatus, id_out: *mut c_ulonglong, graph_out: *mut cudaGraph_t, dependencies_out: *mut *const cudaGraphNode_t, edgeData_out: *mut *const cudaGraphEdgeData, numDependencies_out: *mut usize) -> cudaError_t
@@ -7046,35 +7046,35 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the resources of one kind that a stream can use. It refuses the kinds for work queues.
+    /// Returns the resources of one kind that a stream can use. It refuses the kinds for work queues.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__EXECUTION__CONTEXT.html#:~:text=cudaStreamGetDevResource)
     pub extern "C" fn cudaStreamGetDevResource(hStream: cudaStream_t, resource: *mut cudaDevResource, type_: cudaDevResourceType) -> cudaError_t;
 }
 
 routed_function! {
-    /// Gives the number of a stream's GPU.
+    /// Returns the number of a stream's GPU.
     ///
     /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#:~:text=cudaStreamGetDevice)
     pub extern "C" fn cudaStreamGetDevice(hStream: cudaStream_t, device: *mut c_int) -> cudaError_t;
 }
 
 function! {
-    /// Gives the flags that a stream was made with.
+    /// Returns the flags that a stream was made with.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#:~:text=cudaStreamGetFlags)
     pub extern "C" fn cudaStreamGetFlags(hStream: cudaStream_t, flags: *mut c_uint) -> cudaError_t;
 }
 
 routed_function! {
-    /// Gives a number for a stream that no other stream of the process ever has.
+    /// Returns a number for a stream that no other stream of the process ever has.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#:~:text=cudaStreamGetId)
     pub extern "C" fn cudaStreamGetId(hStream: cudaStream_t, streamId: *mut c_ulonglong) -> cudaError_t;
 }
 
 function! {
-    /// Gives a stream's priority.
+    /// Returns a stream's priority.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#:~:text=cudaStreamGetPriority)
     pub extern "C" fn cudaStreamGetPriority(hStream: cudaStream_t, priority: *mut c_int) -> cudaError_t;
@@ -7097,7 +7097,7 @@ pub const cudaStreamNonBlocking: c_uint = 1;
 pub const cudaStreamPerThread: cudaStream_t = core::ptr::without_provenance_mut(2);
 
 function! {
-    /// Gives success if a stream is idle, and `cudaErrorNotReady` if it is busy.
+    /// Returns success if a stream is idle, and `cudaErrorNotReady` if it is busy.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__STREAM.html#:~:text=cudaStreamQuery)
     pub extern "C" fn cudaStreamQuery(stream: cudaStream_t) -> cudaError_t;
@@ -7418,7 +7418,7 @@ bit_operators!(cudaUserObjectRetainFlags);
 pub type cudaUserObject_t = *mut CUuserObject_st;
 
 function! {
-    /// Gives the number of the GPU behind a VDPAU device.
+    /// Returns the number of the GPU behind a VDPAU device.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__VDPAU.html#:~:text=cudaVDPAUGetDevice)
     pub extern "C" fn cudaVDPAUGetDevice(device: *mut c_int, vdpDevice: u32, vdpGetProcAddress: *mut c_void) -> cudaError_t;

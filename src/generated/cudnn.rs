@@ -125,7 +125,7 @@ pub const CUDNN_SEV_WARNING_EN: c_uint = 4;
 pub const CUDNN_VERSION: c_int = installed!(CUDNN_VERSION, 92900);
 
 function! {
-    /// Gives the gradient of an activation's input.
+    /// Computes the gradient of an activation's input.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnnactivationbackward)
     pub extern "C" fn cudnnActivationBackward(handle: cudnnHandle_t, activationDesc: cudnnActivationDescriptor_t, alpha: *const c_void, yDesc: cudnnTensorDescriptor_t, y: *const c_void, dyDesc: cudnnTensorDescriptor_t, dy: *const c_void, xDesc: cudnnTensorDescriptor_t, x: *const c_void, beta: *const c_void, dxDesc: cudnnTensorDescriptor_t, dx: *mut c_void) -> cudnnStatus_t;
@@ -189,7 +189,7 @@ opaque! {
 }
 
 routed_function! {
-    /// Gives the gradients for the `Forward` function of the same name.
+    /// Computes the gradients for the `Forward` function of the same name.
     ///
     /// cuDNN 9.24 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnB2BCausalConv1dBackward)
     pub extern "C" fn cudnnB2BCausalConv1dBackward(stream: cudaStream_t, x: *const c_void, weightsProj: *const c_void, weightsMixer: *const c_void, skipBias: *const c_void, y: *const c_void, dy: *const c_void, dx: *mut c_void, dweightsProj: *mut c_void, dweightsMixer: *mut c_void, dskipBias: *mut c_void, batch: c_int, dim: c_int, seqLen: c_int, kernelSizeProj: c_int, kernelSizeMixer: c_int, dataType: cudnnDataType_t, dwDataType: cudnnDataType_t) -> cudnnStatus_t;
@@ -205,859 +205,859 @@ routed_function! {
 library_enum! {
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnBackendAttributeName_t)
     pub enum cudnnBackendAttributeName_t: u32 {
-        /// Value: `CUDNN_TYPE_POINTWISE_MODE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_POINTWISE_MODE`. cuDNN 9.0 and later.
         CUDNN_ATTR_POINTWISE_MODE = 0,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_POINTWISE_MATH_PREC = 1,
-        /// Value: `CUDNN_TYPE_NAN_PROPOGATION`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_NAN_PROPOGATION`. Modes that compare, such as ReLU, need it, and support only `CUDNN_PROPAGATE_NAN`, which is not the default. cuDNN 9.0 and later.
         CUDNN_ATTR_POINTWISE_NAN_PROPAGATION = 2,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. The default is 0. cuDNN 9.0 and later.
         CUDNN_ATTR_POINTWISE_RELU_LOWER_CLIP = 3,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. The default is the largest number. cuDNN 9.0 and later.
         CUDNN_ATTR_POINTWISE_RELU_UPPER_CLIP = 4,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. The default is 0. cuDNN 9.0 and later.
         CUDNN_ATTR_POINTWISE_RELU_LOWER_CLIP_SLOPE = 5,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. The default is 1. cuDNN 9.0 and later.
         CUDNN_ATTR_POINTWISE_ELU_ALPHA = 6,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. The default is 1. cuDNN 9.0 and later.
         CUDNN_ATTR_POINTWISE_SOFTPLUS_BETA = 7,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. The default is 1. cuDNN 9.0 and later.
         CUDNN_ATTR_POINTWISE_SWISH_BETA = 8,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`, which is the dimension for `CUDNN_POINTWISE_GEN_INDEX`, counted from 0. cuDNN 9.0 and later.
         CUDNN_ATTR_POINTWISE_AXIS = 9,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_CONVOLUTION_COMP_TYPE = 100,
-        /// Value: `CUDNN_TYPE_CONVOLUTION_MODE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_CONVOLUTION_MODE`. cuDNN 9.0 and later.
         CUDNN_ATTR_CONVOLUTION_CONV_MODE = 101,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each spatial dimension. cuDNN 9.0 and later.
         CUDNN_ATTR_CONVOLUTION_DILATIONS = 102,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each spatial dimension. cuDNN 9.0 and later.
         CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES = 103,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each spatial dimension. cuDNN 9.0 and later.
         CUDNN_ATTR_CONVOLUTION_POST_PADDINGS = 104,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each spatial dimension. cuDNN 9.0 and later.
         CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS = 105,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS = 106,
-        /// Value: `CUDNN_TYPE_HEUR_MODE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_HEUR_MODE`. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINEHEUR_MODE = 200,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH = 201,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Read-only: any number of `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_ENGINECFG_DESCRIPTOR`. Ask for 0 elements to learn how many there are. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINEHEUR_RESULTS = 202,
-        /// Value: `CUDNN_TYPE_INT32`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT32`. The default, 0, means all multiprocessors. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINEHEUR_SM_COUNT_TARGET = 203,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.8 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR`. It is optional. cuDNN 9.8 and later.
         CUDNN_ATTR_ENGINEHEUR_DEVICEPROP = 204,
-        /// Value: `CUDNN_TYPE_INT32`. cuDNN 9.27 and later.
+        /// Takes one `CUDNN_TYPE_INT32`, in bytes. With 0, only the device sets a limit. cuDNN 9.27 and later.
         CUDNN_ATTR_ENGINEHEUR_SHARED_MEMORY_LIMIT = 205,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_ENGINE_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINECFG_ENGINE = 300,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Read-only: one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_INTERMEDIATE_INFO_DESCRIPTOR`. It is not supported yet. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINECFG_INTERMEDIATE_INFO = 301,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes any number of `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_KNOB_CHOICE_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINECFG_KNOB_CHOICES = 302,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.2 and later.
+        /// Read-only: one `CUDNN_TYPE_INT64`, in bytes. cuDNN 9.2 and later.
         CUDNN_ATTR_ENGINECFG_WORKSPACE_SIZE = 303,
-        /// Value: `CUDNN_TYPE_INT32`. cuDNN 9.2 and later.
+        /// Read-only: one `CUDNN_TYPE_INT32`. cuDNN 9.2 and later.
         CUDNN_ATTR_ENGINECFG_SHARED_MEMORY_USED = 304,
-        /// Value: `CUDNN_TYPE_HANDLE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_HANDLE`. cuDNN 9.0 and later.
         CUDNN_ATTR_EXECUTION_PLAN_HANDLE = 400,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_ENGINECFG_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG = 401,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Read-only: one `CUDNN_TYPE_INT64`, in bytes. cuDNN 9.0 and later.
         CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE = 402,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes any number of `CUDNN_TYPE_INT64`. It is not supported yet. cuDNN 9.0 and later.
         CUDNN_ATTR_EXECUTION_PLAN_COMPUTED_INTERMEDIATE_UIDS = 403,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes any number of `CUDNN_TYPE_INT64`. If it is set, the plan computes those intermediates and none of the graph's outputs. cuDNN 9.0 and later.
         CUDNN_ATTR_EXECUTION_PLAN_RUN_ONLY_INTERMEDIATE_UIDS = 404,
-        /// Value: `CUDNN_TYPE_CHAR`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_CHAR` for each byte of the JSON. Read it to save the descriptor, and set it to restore one. Ask for 0 elements to learn the size. cuDNN 9.0 and later.
         CUDNN_ATTR_EXECUTION_PLAN_JSON_REPRESENTATION = 405,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.4 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_KERNEL_CACHE_DESCRIPTOR`. cuDNN 9.4 and later.
         CUDNN_ATTR_EXECUTION_PLAN_KERNEL_CACHE = 406,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.8 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR`. It is optional. cuDNN 9.8 and later.
         CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP = 407,
-        /// Value: `CUDNN_TYPE_CUDA_GRAPH_RETENTION`. cuDNN 9.28 and later.
+        /// Takes one `CUDNN_TYPE_CUDA_GRAPH_RETENTION`. It is optional, and a plan's JSON does not hold it. cuDNN 9.28 and later.
         CUDNN_ATTR_EXECUTION_PLAN_CUDA_GRAPH_RETENTION = 408,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Read-only: one `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_INTERMEDIATE_INFO_UNIQUE_ID = 500,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Read-only: one `CUDNN_TYPE_INT64`, in bytes. cuDNN 9.0 and later.
         CUDNN_ATTR_INTERMEDIATE_INFO_SIZE = 501,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Read-only: any number of `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_INTERMEDIATE_INFO_DEPENDENT_DATA_UIDS = 502,
-        /// cuDNN 9.0 and later.
+        /// This attribute is not supported yet. cuDNN 9.0 and later.
         CUDNN_ATTR_INTERMEDIATE_INFO_DEPENDENT_ATTRIBUTES = 503,
-        /// Value: `CUDNN_TYPE_KNOB_TYPE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_KNOB_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE = 600,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE = 601,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. It is required. NVIDIA's frontend passes a double only if the convolution computes in doubles. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA = 700,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. It is required. NVIDIA's frontend passes a double only if the convolution computes in doubles. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA = 701,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC = 702,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. Its dimensions are the output channels of all groups, the input channels of one group, and then the spatial ones. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W = 703,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. Its dimensions are the batch, the input channels of all groups, and then the spatial ones. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X = 704,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. Its dimensions are the batch, the output channels of all groups, and then the spatial ones. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y = 705,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. It is required. NVIDIA's frontend passes a double only if the convolution computes in doubles. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_ALPHA = 706,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. It is required. NVIDIA's frontend passes a double only if the convolution computes in doubles. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_BETA = 707,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_CONV_DESC = 708,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. Its dimensions are the output channels of all groups, the input channels of one group, and then the spatial ones. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_W = 709,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. Its dimensions are the batch, the input channels of all groups, and then the spatial ones. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX = 710,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. Its dimensions are the batch, the output channels of all groups, and then the spatial ones. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY = 711,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. It is required. NVIDIA's frontend passes a double only if the convolution computes in doubles. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA = 712,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. It is required. NVIDIA's frontend passes a double only if the convolution computes in doubles. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA = 713,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC = 714,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. Its dimensions are the output channels of all groups, the input channels of one group, and then the spatial ones. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW = 715,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. Its dimensions are the batch, the input channels of all groups, and then the spatial ones. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X = 716,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. Its dimensions are the batch, the output channels of all groups, and then the spatial ones. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY = 717,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_POINTWISE_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR = 750,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_POINTWISE_XDESC = 751,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. It is the second input, so leave it unset for a function of one input. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_POINTWISE_BDESC = 752,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_POINTWISE_YDESC = 753,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. The default is 1. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_POINTWISE_ALPHA1 = 754,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`, which scales the second input. The default is 1. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_POINTWISE_ALPHA2 = 755,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_POINTWISE_DXDESC = 756,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_POINTWISE_DYDESC = 757,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. It is the mask that `CUDNN_POINTWISE_BINARY_SELECT` requires. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_POINTWISE_TDESC = 758,
-        /// Value: `CUDNN_TYPE_GENSTATS_MODE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_GENSTATS_MODE`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_GENSTATS_MODE = 770,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_GENSTATS_MATH_PREC = 771,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_GENSTATS_XDESC = 772,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_GENSTATS_SUMDESC = 773,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_GENSTATS_SQSUMDESC = 774,
-        /// Value: `CUDNN_TYPE_BN_FINALIZE_STATS_MODE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BN_FINALIZE_STATS_MODE`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_STATS_MODE = 780,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_MATH_PREC = 781,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_Y_SUM_DESC = 782,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_Y_SQ_SUM_DESC = 783,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_SCALE_DESC = 784,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_BIAS_DESC = 785,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_PREV_RUNNING_MEAN_DESC = 786,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_PREV_RUNNING_VAR_DESC = 787,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_UPDATED_RUNNING_MEAN_DESC = 788,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_UPDATED_RUNNING_VAR_DESC = 789,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_SAVED_MEAN_DESC = 790,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_SAVED_INV_STD_DESC = 791,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_EQ_SCALE_DESC = 792,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_EQ_BIAS_DESC = 793,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_ACCUM_COUNT_DESC = 794,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_EPSILON_DESC = 795,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_FINALIZE_EXP_AVERATE_FACTOR_DESC = 796,
-        /// Value: `CUDNN_TYPE_HANDLE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_HANDLE`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATIONGRAPH_HANDLE = 800,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_BACKEND_DESCRIPTOR` for each operation, finalized and of a kind that starts with `CUDNN_BACKEND_OPERATION_`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATIONGRAPH_OPS = 801,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Read-only: one `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT = 802,
-        /// Value: `CUDNN_TYPE_BOOLEAN`. cuDNN 9.4 and later.
+        /// Takes one `CUDNN_TYPE_BOOLEAN`. cuDNN 9.4 and later.
         CUDNN_ATTR_OPERATIONGRAPH_IS_DYNAMIC_SHAPE_ENABLED = 803,
         /// cuDNN 9.6 and later.
         CUDNN_ATTR_OPERATIONGRAPH_IS_SAME_TOPOLOGY = 804,
-        /// Value: `CUDNN_TYPE_BOOLEAN`. cuDNN 9.21 and later.
+        /// Takes one `CUDNN_TYPE_BOOLEAN`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATIONGRAPH_IS_OVERRIDE_SHAPE_ENABLED = 805,
-        /// Value: `CUDNN_TYPE_OPERATIONGRAPH_MODE`. cuDNN 9.23 and later.
+        /// Takes the type `CUDNN_TYPE_OPERATIONGRAPH_MODE`. Leave it unset, as a wrong mode only fails later, when a plan is made or run. cuDNN 9.23 and later.
         CUDNN_ATTR_OPERATIONGRAPH_MODE = 806,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`, which must be a multiple of the size of an element. cuDNN 9.0 and later.
         CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT = 900,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_TENSOR_DATA_TYPE = 901,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each dimension. Each must be positive. cuDNN 9.0 and later.
         CUDNN_ATTR_TENSOR_DIMENSIONS = 902,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each dimension. Each must be positive, and counts elements, not bytes. cuDNN 9.0 and later.
         CUDNN_ATTR_TENSOR_STRIDES = 903,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`. The default is 1. cuDNN 9.0 and later.
         CUDNN_ATTR_TENSOR_VECTOR_COUNT = 904,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`. It is required if the vector count is not 1, and ignored otherwise. cuDNN 9.0 and later.
         CUDNN_ATTR_TENSOR_VECTORIZED_DIMENSION = 905,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`, by which the graph and the variant pack know the tensor. cuDNN 9.0 and later.
         CUDNN_ATTR_TENSOR_UNIQUE_ID = 906,
-        /// Value: `CUDNN_TYPE_BOOLEAN`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BOOLEAN`. The default is false. A virtual tensor only links operations, and has no memory. cuDNN 9.0 and later.
         CUDNN_ATTR_TENSOR_IS_VIRTUAL = 907,
-        /// Value: `CUDNN_TYPE_BOOLEAN`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BOOLEAN`. If it is true, the tensor is a scalar, and its pointer in the variant pack is to host memory. cuDNN 9.0 and later.
         CUDNN_ATTR_TENSOR_IS_BY_VALUE = 908,
-        /// Value: `CUDNN_TYPE_TENSOR_REORDERING_MODE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_TENSOR_REORDERING_MODE`. cuDNN 9.0 and later.
         CUDNN_ATTR_TENSOR_REORDERING_MODE = 909,
-        /// Value: `CUDNN_TYPE_VOID_PTR`. cuDNN 9.22 and later.
+        /// Takes one `CUDNN_TYPE_VOID_PTR`, which points to the value of a by-value tensor in host memory. The value becomes a compile-time constant. cuDNN 9.22 and later.
         CUDNN_ATTR_TENSOR_CONSTANT_VALUE = 910,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_TENSOR_RAGGED_OFFSET_DESC = 913,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_INT64`, which is the unit of the ragged offsets in elements, not bytes. The default is 1. cuDNN 9.24 and later.
         CUDNN_ATTR_TENSOR_RAGGED_OFFSET_MULTIPLIER = 914,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each data pointer, which is the ID of its tensor. cuDNN 9.0 and later.
         CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS = 1000,
-        /// Value: `CUDNN_TYPE_VOID_PTR`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_VOID_PTR` for each ID, in the same order. Each points to device memory, or to host memory for a by-value tensor. cuDNN 9.0 and later.
         CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS = 1001,
-        /// cuDNN 9.0 and later.
+        /// Takes any number of `CUDNN_TYPE_VOID_PTR`. It is not supported yet. cuDNN 9.0 and later.
         CUDNN_ATTR_VARIANT_PACK_INTERMEDIATES = 1002,
-        /// Value: `CUDNN_TYPE_VOID_PTR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_VOID_PTR`, which points to device memory. cuDNN 9.0 and later.
         CUDNN_ATTR_VARIANT_PACK_WORKSPACE = 1003,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.18 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each tensor whose shape is overridden. cuDNN 9.18 and later.
         CUDNN_ATTR_VARIANT_PACK_OVERRIDE_UNIQUE_IDS = 1010,
-        /// Value: `CUDNN_TYPE_VOID_PTR`. cuDNN 9.18 and later.
+        /// Takes the type `CUDNN_TYPE_VOID_PTR` and a count of 1, but the address to pass is that of a C++ `std::vector<std::vector<int64_t>>`. An array in its place aborts the process, and Rust cannot build the value without C++. cuDNN 9.18 and later.
         CUDNN_ATTR_VARIANT_PACK_OVERRIDE_SHAPES = 1011,
-        /// Value: `CUDNN_TYPE_VOID_PTR`. cuDNN 9.18 and later.
+        /// Takes the type `CUDNN_TYPE_VOID_PTR` and a count of 1, but the address to pass is that of a C++ `std::vector<std::vector<int64_t>>`. An array in its place aborts the process, and Rust cannot build the value without C++. cuDNN 9.18 and later.
         CUDNN_ATTR_VARIANT_PACK_OVERRIDE_STRIDES = 1012,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Read-only: one `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_LAYOUT_INFO_TENSOR_UID = 1100,
-        /// Value: `CUDNN_TYPE_LAYOUT_TYPE`. cuDNN 9.0 and later.
+        /// Read-only: any number of `CUDNN_TYPE_LAYOUT_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_LAYOUT_INFO_TYPES = 1101,
-        /// Value: `CUDNN_TYPE_KNOB_TYPE`. cuDNN 9.0 and later.
+        /// Read-only: one `CUDNN_TYPE_KNOB_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_KNOB_INFO_TYPE = 1200,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Read-only: one `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_KNOB_INFO_MAXIMUM_VALUE = 1201,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Read-only: one `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_KNOB_INFO_MINIMUM_VALUE = 1202,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Read-only: one `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_KNOB_INFO_STRIDE = 1203,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINE_OPERATION_GRAPH = 1300,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`, which counts from 0 and is less than `CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT`. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINE_GLOBAL_INDEX = 1301,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Read-only: a `CUDNN_TYPE_BACKEND_DESCRIPTOR` for each knob, of the kind `CUDNN_BACKEND_KNOB_INFO_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINE_KNOB_INFO = 1302,
-        /// Value: `CUDNN_TYPE_NUMERICAL_NOTE`. cuDNN 9.0 and later.
+        /// Read-only: any number of `CUDNN_TYPE_NUMERICAL_NOTE`. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINE_NUMERICAL_NOTE = 1303,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Read-only: the type is `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_LAYOUT_INFO_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINE_LAYOUT_INFO = 1304,
-        /// Value: `CUDNN_TYPE_BEHAVIOR_NOTE`. cuDNN 9.0 and later.
+        /// Read-only: any number of `CUDNN_TYPE_BEHAVIOR_NOTE`. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINE_BEHAVIOR_NOTE = 1305,
-        /// Value: `CUDNN_TYPE_INT32`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT32`. The default, 0, means all multiprocessors. cuDNN 9.0 and later.
         CUDNN_ATTR_ENGINE_SM_COUNT_TARGET = 1306,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.8 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR`. It is optional. cuDNN 9.8 and later.
         CUDNN_ATTR_ENGINE_DEVICEPROP = 1307,
-        /// Value: `CUDNN_TYPE_BOOLEAN`. cuDNN 9.17 and later.
+        /// Takes the type `CUDNN_TYPE_BOOLEAN`. cuDNN 9.17 and later.
         CUDNN_ATTR_ENGINE_DISABLE_CLUSTER_COOPERATIVE = 1308,
-        /// Value: `CUDNN_TYPE_INT32`. cuDNN 9.27 and later.
+        /// Takes one `CUDNN_TYPE_INT32`, in bytes. With 0, only the device sets a limit. cuDNN 9.27 and later.
         CUDNN_ATTR_ENGINE_SHARED_MEMORY_LIMIT = 1309,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_MATMUL_COMP_TYPE = 1500,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_INT32` or `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT`, `CUDNN_TYPE_DOUBLE`, `CUDNN_TYPE_INT32` or `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_MATMUL_PADDING_VALUE = 1503,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_MATMUL_ADESC = 1520,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_MATMUL_BDESC = 1521,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_MATMUL_CDESC = 1522,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_MATMUL_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_MATMUL_DESC = 1523,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`. The default is 1. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_MATMUL_IRREGULARLY_STRIDED_BATCH_COUNT = 1524,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_MATMUL_GEMM_M_OVERRIDE_DESC = 1525,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_MATMUL_GEMM_N_OVERRIDE_DESC = 1526,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_MATMUL_GEMM_K_OVERRIDE_DESC = 1527,
-        /// Value: `CUDNN_TYPE_REDUCTION_OPERATOR_TYPE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_REDUCTION_OPERATOR_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_REDUCTION_OPERATOR = 1600,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_REDUCTION_COMP_TYPE = 1601,
-        /// Value: `CUDNN_TYPE_BOOLEAN`. cuDNN 9.11 and later.
+        /// Takes one `CUDNN_TYPE_BOOLEAN`. cuDNN 9.11 and later.
         CUDNN_ATTR_REDUCTION_IS_DETERMINISTIC = 1602,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. A reduction with a subgraph takes up to 8. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_REDUCTION_XDESC = 1610,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. A reduction with a subgraph takes up to 8. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_REDUCTION_YDESC = 1611,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_REDUCTION_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_REDUCTION_DESC = 1612,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_REDUCTION_GROUP_OFFSET_DESC = 1613,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_MATH_PREC = 1620,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_MEAN_DESC = 1621,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_INVSTD_DESC = 1622,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_BN_SCALE_DESC = 1623,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_X_DESC = 1624,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_DY_DESC = 1625,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_DBN_SCALE_DESC = 1626,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_DBN_BIAS_DESC = 1627,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_EQ_DY_SCALE_DESC = 1628,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_EQ_X_SCALE_DESC = 1629,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_EQ_BIAS = 1630,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.27 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each dimension that a subgraph reduces. They are indices, in ascending order. cuDNN 9.27 and later.
         CUDNN_ATTR_OPERATION_REDUCTION_DIMS = 1640,
-        /// Value: `CUDNN_TYPE_VOID_PTR`. cuDNN 9.29 and later.
+        /// Takes a `CUDNN_TYPE_VOID_PTR` for each output, which points to a value of that output's type. Set `CUDNN_ATTR_OPERATION_REDUCTION_YDESC` or `CUDNN_ATTR_OPERATION_REDUCTION_IDENTITY_VALUE_TYPES` first. cuDNN 9.29 and later.
         CUDNN_ATTR_OPERATION_REDUCTION_IDENTITY_VALUES = 1641,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.27 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR`. It must be finalized, and compute an associative and commutative function, which cuDNN does not check. cuDNN 9.27 and later.
         CUDNN_ATTR_OPERATION_REDUCTION_SUBGRAPH = 1642,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.29 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each output, which is the ID of a tensor in the subgraph. cuDNN 9.29 and later.
         CUDNN_ATTR_OPERATION_REDUCTION_SUBGRAPH_LHS_UIDS = 1643,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.29 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each output, which is the ID of a tensor in the subgraph. cuDNN 9.29 and later.
         CUDNN_ATTR_OPERATION_REDUCTION_SUBGRAPH_RHS_UIDS = 1644,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.27 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each output, which is the ID of a tensor in the subgraph. cuDNN 9.27 and later.
         CUDNN_ATTR_OPERATION_REDUCTION_SUBGRAPH_OUTPUT_UIDS = 1645,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.27 and later.
+        /// Takes a `CUDNN_TYPE_DATA_TYPE` for each output. It is optional. cuDNN 9.27 and later.
         CUDNN_ATTR_OPERATION_REDUCTION_SUBGRAPH_COMPUTE_TYPES = 1646,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.29 and later.
+        /// Takes a `CUDNN_TYPE_DATA_TYPE` for each output. It is optional. cuDNN 9.29 and later.
         CUDNN_ATTR_OPERATION_REDUCTION_IDENTITY_VALUE_TYPES = 1647,
-        /// Value: `CUDNN_TYPE_RESAMPLE_MODE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_RESAMPLE_MODE`. The default is `CUDNN_RESAMPLE_NEAREST`. cuDNN 9.0 and later.
         CUDNN_ATTR_RESAMPLE_MODE = 1700,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.0 and later.
         CUDNN_ATTR_RESAMPLE_COMP_TYPE = 1701,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_RESAMPLE_SPATIAL_DIMS = 1702,
-        /// Value: `CUDNN_TYPE_FRACTION` or `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_INT64` or a `CUDNN_TYPE_FRACTION` for each spatial dimension. cuDNN 9.0 and later.
         CUDNN_ATTR_RESAMPLE_POST_PADDINGS = 1703,
-        /// Value: `CUDNN_TYPE_FRACTION` or `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_INT64` or a `CUDNN_TYPE_FRACTION` for each spatial dimension. cuDNN 9.0 and later.
         CUDNN_ATTR_RESAMPLE_PRE_PADDINGS = 1704,
-        /// Value: `CUDNN_TYPE_FRACTION` or `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_INT64` or a `CUDNN_TYPE_FRACTION` for each spatial dimension. cuDNN 9.0 and later.
         CUDNN_ATTR_RESAMPLE_STRIDES = 1705,
-        /// Value: `CUDNN_TYPE_FRACTION` or `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes a `CUDNN_TYPE_INT64` or a `CUDNN_TYPE_FRACTION` for each spatial dimension. cuDNN 9.0 and later.
         CUDNN_ATTR_RESAMPLE_WINDOW_DIMS = 1706,
-        /// Value: `CUDNN_TYPE_NAN_PROPOGATION`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_NAN_PROPOGATION`. The default is `CUDNN_NOT_PROPAGATE_NAN`. cuDNN 9.0 and later.
         CUDNN_ATTR_RESAMPLE_NAN_PROPAGATION = 1707,
-        /// Value: `CUDNN_TYPE_PADDING_MODE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_PADDING_MODE`. The default is `CUDNN_ZERO_PAD`. cuDNN 9.0 and later.
         CUDNN_ATTR_RESAMPLE_PADDING_MODE = 1708,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_FWD_XDESC = 1710,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_FWD_YDESC = 1711,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_FWD_IDXDESC = 1712,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. The default is 1. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_FWD_ALPHA = 1713,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. The default is 0. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_FWD_BETA = 1714,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_RESAMPLE_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_FWD_DESC = 1716,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_BWD_DXDESC = 1720,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_BWD_DYDESC = 1721,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_BWD_IDXDESC = 1722,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. The default is 1. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_BWD_ALPHA = 1723,
-        /// Value: `CUDNN_TYPE_DOUBLE` or `CUDNN_TYPE_FLOAT`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT` or `CUDNN_TYPE_DOUBLE`. The default is 0. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_BWD_BETA = 1724,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_RESAMPLE_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_BWD_DESC = 1725,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_BWD_XDESC = 1726,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESAMPLE_BWD_YDESC = 1727,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONCAT_AXIS = 1800,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one or more `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONCAT_INPUT_DESCS = 1801,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONCAT_INPLACE_INDEX = 1802,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_CONCAT_OUTPUT_DESC = 1803,
-        /// Value: `CUDNN_TYPE_SIGNAL_MODE`. cuDNN 9.0 and later.
+        /// Takes the type `CUDNN_TYPE_SIGNAL_MODE`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_SIGNAL_MODE = 1900,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_SIGNAL_FLAGDESC = 1901,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_SIGNAL_VALUE = 1902,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_SIGNAL_XDESC = 1903,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_SIGNAL_YDESC = 1904,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.4 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.4 and later.
         CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_CONTAINER_DESC = 1950,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.4 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.4 and later.
         CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_YDESC = 1951,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.4 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.4 and later.
         CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_SEQUENCE_DESC = 1952,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.4 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.4 and later.
         CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_PAGE_TABLE_DESC = 1953,
-        /// Value: `CUDNN_TYPE_NORM_MODE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_NORM_MODE`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_MODE = 2000,
-        /// Value: `CUDNN_TYPE_NORM_FWD_PHASE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_NORM_FWD_PHASE`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_PHASE = 2001,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_XDESC = 2002,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_MEAN_DESC = 2003,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_INV_VARIANCE_DESC = 2004,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_SCALE_DESC = 2005,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_BIAS_DESC = 2006,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. It is a scalar with `CUDNN_ATTR_TENSOR_IS_BY_VALUE` set. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_EPSILON_DESC = 2007,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_EXP_AVG_FACTOR_DESC = 2008,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_INPUT_RUNNING_MEAN_DESC = 2009,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_INPUT_RUNNING_VAR_DESC = 2010,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_OUTPUT_RUNNING_MEAN_DESC = 2011,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_OUTPUT_RUNNING_VAR_DESC = 2012,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_YDESC = 2013,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one or more `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_FWD_PEER_STAT_DESCS = 2014,
-        /// Value: `CUDNN_TYPE_NORM_MODE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_NORM_MODE`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_BWD_MODE = 2100,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_BWD_XDESC = 2101,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_BWD_MEAN_DESC = 2102,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_BWD_INV_VARIANCE_DESC = 2103,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_BWD_DYDESC = 2104,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_BWD_SCALE_DESC = 2105,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. It is a scalar with `CUDNN_ATTR_TENSOR_IS_BY_VALUE` set. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_BWD_EPSILON_DESC = 2106,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_BWD_DSCALE_DESC = 2107,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_BWD_DBIAS_DESC = 2108,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_BWD_DXDESC = 2109,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one or more `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_NORM_BWD_PEER_STAT_DESCS = 2110,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESHAPE_XDESC = 2200,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RESHAPE_YDESC = 2201,
-        /// Value: `CUDNN_TYPE_RESHAPE_MODE`. cuDNN 9.22 and later.
+        /// Takes one `CUDNN_TYPE_RESHAPE_MODE`. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_RESHAPE_MODE = 2202,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.10 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_XDESC = 2250,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.10 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_YDESC = 2251,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
+        /// Takes the type `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_LOWER_BANDWIDTH = 2252,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
+        /// Takes the type `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_UPPER_BANDWIDTH = 2253,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
+        /// Takes the type `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_AXIS = 2254,
-        /// Value: `CUDNN_TYPE_FLOAT`. cuDNN 9.10 and later.
+        /// Takes the type `CUDNN_TYPE_FLOAT`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_PAD_VALUE = 2255,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.10 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_KV_TOKEN_OFFSET_DESC = 2256,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.13 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.13 and later.
         CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_SPECULATIVE_MASK_DESC = 2257,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.10 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_XDESC = 2270,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.10 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_YDESC = 2271,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
+        /// Takes the type `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_LOWER_BANDWIDTH = 2272,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
+        /// Takes the type `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_UPPER_BANDWIDTH = 2273,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
+        /// Takes the type `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_AXIS = 2274,
-        /// Value: `CUDNN_TYPE_FLOAT`. cuDNN 9.10 and later.
+        /// Takes the type `CUDNN_TYPE_FLOAT`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_PAD_VALUE = 2275,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
+        /// Takes the type `CUDNN_TYPE_INT64`. cuDNN 9.10 and later.
         CUDNN_ATTR_OPERATION_CONTRACT_BAND_MAX_TOKEN_VALUE = 2276,
-        /// Value: `CUDNN_TYPE_RNG_DISTRIBUTION`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_RNG_DISTRIBUTION`. The default is `CUDNN_RNG_DISTRIBUTION_BERNOULLI`. cuDNN 9.0 and later.
         CUDNN_ATTR_RNG_DISTRIBUTION = 2300,
-        /// Value: `CUDNN_TYPE_DOUBLE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DOUBLE`. The default is -1. cuDNN 9.0 and later.
         CUDNN_ATTR_RNG_NORMAL_DIST_MEAN = 2301,
-        /// Value: `CUDNN_TYPE_DOUBLE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DOUBLE`. The default is -1. cuDNN 9.0 and later.
         CUDNN_ATTR_RNG_NORMAL_DIST_STANDARD_DEVIATION = 2302,
-        /// Value: `CUDNN_TYPE_DOUBLE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DOUBLE`. cuDNN 9.0 and later.
         CUDNN_ATTR_RNG_UNIFORM_DIST_MAXIMUM = 2303,
-        /// Value: `CUDNN_TYPE_DOUBLE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DOUBLE`. cuDNN 9.0 and later.
         CUDNN_ATTR_RNG_UNIFORM_DIST_MINIMUM = 2304,
-        /// Value: `CUDNN_TYPE_DOUBLE`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_DOUBLE`. cuDNN 9.0 and later.
         CUDNN_ATTR_RNG_BERNOULLI_DIST_PROBABILITY = 2305,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RNG_YDESC = 2310,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR` or `CUDNN_TYPE_INT64`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_INT64`, or one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`, whose dimensions and strides are all 1. The default is 0. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RNG_SEED = 2311,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_RNG_DESCRIPTOR`. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RNG_DESC = 2312,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.0 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. It is required, and its dimensions and strides are all 1. cuDNN 9.0 and later.
         CUDNN_ATTR_OPERATION_RNG_OFFSET_DESC = 2313,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.5 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR`. cuDNN 9.5 and later.
         CUDNN_ATTR_KERNEL_CACHE_OPERATION_GRAPH = 2400,
-        /// cuDNN 9.4 and later. It is 2400 in cuDNN 9.4.
+        /// Read-only: one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_ENGINECFG_DESCRIPTOR`, which is an input. The answer is the count that comes back, which is 0 if its kernel is not cached. cuDNN 9.4 and later. It is 2400 in cuDNN 9.4.
         CUDNN_ATTR_KERNEL_CACHE_IS_ENGINECFG_KERNEL_CACHED = 2401,
-        /// Value: `CUDNN_TYPE_CHAR`. cuDNN 9.10 and later.
+        /// Takes a `CUDNN_TYPE_CHAR` for each byte of the JSON. Read it to save the descriptor, and set it to restore one. Ask for 0 elements to learn the size. cuDNN 9.10 and later.
         CUDNN_ATTR_KERNEL_CACHE_JSON_REPRESENTATION = 2402,
-        /// cuDNN 9.27 and later.
+        /// Read-only: one `CUDNN_TYPE_INT64`. cuDNN 9.27 and later.
         CUDNN_ATTR_KERNEL_CACHE_REVISION = 2403,
-        /// cuDNN 9.27 and later.
+        /// Read-only: one `CUDNN_TYPE_INT64`. cuDNN 9.27 and later.
         CUDNN_ATTR_KERNEL_CACHE_ENTRY_COUNT = 2404,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.7 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.7 and later.
         CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_XDESC = 2500,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.7 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.7 and later.
         CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_YDESC = 2501,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.7 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.7 and later.
         CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_SCALE_DESC = 2502,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.7 and later.
+        /// Takes one `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.7 and later.
         CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_MATH_PREC = 2503,
-        /// Value: `CUDNN_TYPE_INT32`. cuDNN 9.7 and later.
+        /// Takes one `CUDNN_TYPE_INT32`. cuDNN 9.7 and later.
         CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_BLOCK_SIZE = 2504,
         /// cuDNN 9.7.
         CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_DENOM_FACTOR_MODE = 2505,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.7 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.7 and later.
         CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_XDESC = 2600,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.7 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.7 and later.
         CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_SCALE_DESC = 2601,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.7 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.7 and later.
         CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_YDESC = 2602,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.7 and later.
+        /// Takes one `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.7 and later.
         CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_MATH_PREC = 2603,
-        /// Value: `CUDNN_TYPE_INT32`. cuDNN 9.7 and later.
+        /// Takes one or more `CUDNN_TYPE_INT32`. cuDNN 9.7 and later.
         CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_BLOCK_SIZE = 2604,
-        /// Value: `CUDNN_TYPE_BOOLEAN`. cuDNN 9.13 and later.
+        /// Takes one `CUDNN_TYPE_BOOLEAN`. cuDNN 9.13 and later.
         CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_NEG_SCALE = 2605,
-        /// Value: `CUDNN_TYPE_INT32`. cuDNN 9.8 and later.
+        /// Takes one `CUDNN_TYPE_INT32`. cuDNN 9.8 and later.
         CUDNN_ATTR_DEVICEPROP_DEVICE_ID = 2700,
-        /// Value: `CUDNN_TYPE_HANDLE`. cuDNN 9.8 and later.
+        /// Takes one `CUDNN_TYPE_HANDLE`. cuDNN 9.8 and later.
         CUDNN_ATTR_DEVICEPROP_HANDLE = 2701,
-        /// Value: `CUDNN_TYPE_CHAR`. cuDNN 9.8 and later.
+        /// Takes a `CUDNN_TYPE_CHAR` for each byte of the JSON. Read it to save the descriptor, and set it to restore one. Ask for 0 elements to learn the size. cuDNN 9.8 and later.
         CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION = 2702,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.13 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. Its dimensions are (batch, heads, queries, head size). cuDNN 9.13 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_QDESC = 2800,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.13 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. It is not transposed, so its dimensions are (batch, heads, keys, head size). With a page table they are (blocks, heads, block size, head size). cuDNN 9.13 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_KDESC = 2801,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.13 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. Its dimensions are (batch, heads, keys, value size). With a page table they are (blocks, heads, block size, value size). cuDNN 9.13 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_VDESC = 2802,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.13 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. Its dimensions are (batch, heads, queries, value size). cuDNN 9.13 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_ODESC = 2803,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.13 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. It is an optional output for training, with the dimensions (batch, heads, queries, 1). cuDNN 9.13 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_STATSDESC = 2804,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.13 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. It holds one `f32`, on the device or by value, and has the dimensions (1, 1, 1, 1). Without it the scale is 1. cuDNN 9.13 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_SCALEDESC = 2805,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.14 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.14 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_BLOCK_MASK_DESC = 2806,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.15 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. It holds `i32` values, has the dimensions (batch, 1, blocks of a sequence, 1), and requires `CUDNN_ATTR_OPERATION_SDPA_FWD_SEQ_LEN_KVDESC`. cuDNN 9.15 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_PAGE_TABLE_KDESC = 2807,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.15 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. It holds `i32` values, has the dimensions (batch, 1, blocks of a sequence, 1), and requires `CUDNN_ATTR_OPERATION_SDPA_FWD_SEQ_LEN_KVDESC`. cuDNN 9.15 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_PAGE_TABLE_VDESC = 2808,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.15 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. It holds `i32` or `i64` lengths, and has the dimensions (batch, 1, 1, 1). Padding is masked if both kinds of length are set. cuDNN 9.15 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_SEQ_LEN_QDESC = 2809,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.15 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. It holds `i32` or `i64` lengths, and has the dimensions (batch, 1, 1, 1). Padding is masked if both kinds of length are set. cuDNN 9.15 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_SEQ_LEN_KVDESC = 2810,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.21 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_SUBGRAPH = 2811,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
+        /// Takes one `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_SUBGRAPH_INPUT_UID = 2812,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
+        /// Takes one `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_SUBGRAPH_OUTPUT_UID = 2813,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.21 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_OPERATION_SOFTMAX_DESCRIPTOR`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_SOFTMAX_DESC = 2814,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.21 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_DROPOUT_SEED_DESC = 2815,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.21 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_DROPOUT_OFFSET_DESC = 2816,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.21 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_DROPOUT_RNG_DUMP_DESC = 2817,
-        /// Value: `CUDNN_TYPE_FLOAT`. cuDNN 9.21 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_DROPOUT_PROBABILITY = 2818,
-        /// Value: `CUDNN_TYPE_BOOLEAN`. cuDNN 9.21 and later.
+        /// Takes one `CUDNN_TYPE_BOOLEAN`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_UNFUSE_FMA = 2819,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_CU_SEQ_LEN_QDESC = 2820,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_CU_SEQ_LEN_KVDESC = 2821,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.25 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.25 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_DESCALE_QDESC = 2822,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.25 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.25 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_DESCALE_KDESC = 2823,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.25 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.25 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_DESCALE_VDESC = 2824,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.25 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.25 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_DESCALE_SDESC = 2825,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.25 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.25 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_SCALE_SDESC = 2826,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.25 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.25 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_SCALE_ODESC = 2827,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.25 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.25 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_AMAX_SDESC = 2828,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.25 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.25 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_AMAX_ODESC = 2829,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.29 and later.
+        /// Takes the type `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.29 and later.
         CUDNN_ATTR_OPERATION_SDPA_FWD_COMP_TYPE = 2830,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.17 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.17 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_QDESC = 2851,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.17 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.17 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_KDESC = 2852,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.17 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.17 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_VDESC = 2853,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.17 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.17 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_ODESC = 2854,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.17 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.17 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_STATSDESC = 2855,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.17 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.17 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_SCALEDESC = 2856,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.17 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.17 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_SEQ_LEN_QDESC = 2857,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.17 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.17 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_SEQ_LEN_KVDESC = 2858,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.17 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.17 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_DQDESC = 2859,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.17 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.17 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_DKDESC = 2860,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.17 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.17 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_DVDESC = 2861,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.17 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.17 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_DODDESC = 2862,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.21 and later.
+        /// Takes the type `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_SINK_DESC = 2863,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.21 and later.
+        /// Takes the type `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_DSINK_DESC = 2864,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
+        /// Takes the type `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_MAX_TOTAL_SEQ_LEN_Q = 2865,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
+        /// Takes the type `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_MAX_TOTAL_SEQ_LEN_KV = 2866,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.21 and later.
+        /// Takes the type `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_SUBGRAPH = 2867,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
+        /// Takes the type `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_SUBGRAPH_INPUT_UID = 2868,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
+        /// Takes the type `CUDNN_TYPE_INT64`. cuDNN 9.21 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_SUBGRAPH_OUTPUT_UID = 2869,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.28 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.28 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_CU_SEQ_LEN_QDESC = 2870,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.28 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.28 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_CU_SEQ_LEN_KVDESC = 2871,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.28 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.28 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_DROPOUT_SEED_DESC = 2872,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.28 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.28 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_DROPOUT_OFFSET_DESC = 2873,
-        /// Value: `CUDNN_TYPE_FLOAT`. cuDNN 9.28 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT`. cuDNN 9.28 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_DROPOUT_PROBABILITY = 2874,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.28 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.28 and later.
         CUDNN_ATTR_OPERATION_SDPA_BWD_DBIAS_DESC = 2875,
-        /// Value: `CUDNN_TYPE_MOE_GROUPED_MATMUL_MODE`. cuDNN 9.15 and later.
+        /// Takes one `CUDNN_TYPE_MOE_GROUPED_MATMUL_MODE`. cuDNN 9.15 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_MODE = 2900,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.15 and later.
+        /// Takes one `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.15 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_MATH_PREC = 2901,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.15 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.15 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOKEN_DESC = 2902,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.15 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.15 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_WEIGHT_DESC = 2903,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.15 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.15 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_FIRST_TOKEN_OFFSET_DESC = 2904,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.15 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.15 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_OUTPUT_DESC = 2905,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.15 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.15 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOKEN_INDEX_DESC = 2906,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.15 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.15 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOKEN_KS_DESC = 2907,
-        /// Value: `CUDNN_TYPE_INT32`. cuDNN 9.15 and later.
+        /// Takes one `CUDNN_TYPE_INT32`. cuDNN 9.15 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOP_K = 2908,
-        /// Value: `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.22 and later.
+        /// Takes one `CUDNN_TYPE_DATA_TYPE`. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_BWD_MATH_PREC = 2951,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.22 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_BWD_TOKEN_DESC = 2952,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.22 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_BWD_DWEIGHT_DESC = 2953,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.22 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_BWD_FIRST_TOKEN_OFFSET_DESC = 2954,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.22 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_BWD_DOUTPUT_DESC = 2955,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_XDESC = 3000,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_SEQ_LEN_KVDESC = 3001,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_SEQ_LEN_QDESC = 3002,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_LEFT_BOUND_DESC = 3003,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_SHIFT_RIGHT_BOUND_DESC = 3004,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_BDESC = 3005,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_YDESC = 3006,
-        /// Value: `CUDNN_TYPE_POINTWISE_MODE`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_POINTWISE_MODE`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_COMPARISON_MODE = 3007,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_CU_SEQ_LEN_KVDESC = 3008,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_CU_SEQ_LEN_QDESC = 3009,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_SOFTMAX_XDESC = 3100,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_SOFTMAX_YDESC = 3101,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_SOFTMAX_STATS_DESC = 3102,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_SOFTMAX_MAX_DESC = 3103,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_SOFTMAX_SUM_EXP_DESC = 3104,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.20 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.20 and later.
         CUDNN_ATTR_OPERATION_SOFTMAX_SINK_DESC = 3105,
-        /// Value: `CUDNN_TYPE_BOOLEAN`. cuDNN 9.27 and later.
+        /// Takes one `CUDNN_TYPE_BOOLEAN`. The default is false, which gives the natural logarithms that the backward operation expects. cuDNN 9.27 and later.
         CUDNN_ATTR_OPERATION_SOFTMAX_STATS_LOG2 = 3106,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.22 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_TRANSPOSE_XDESC = 3200,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.22 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_TRANSPOSE_YDESC = 3201,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.22 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each dimension of the output, which is the index of the input's dimension that it comes from. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_TRANSPOSE_PERMUTATION = 3202,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.22 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_SLICE_XDESC = 3300,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.22 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_SLICE_YDESC = 3301,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.22 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each dimension. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_SLICE_START_INDICES = 3302,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.22 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each dimension, which is the first index past the slice. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_SLICE_LIMIT_INDICES = 3303,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.22 and later.
+        /// Takes a `CUDNN_TYPE_INT64` for each dimension. cuDNN 9.22 and later.
         CUDNN_ATTR_OPERATION_SLICE_STRIDES = 3304,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_ROPE_FWD_XDESC = 3400,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_ROPE_FWD_YDESC = 3401,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_ROPE_FWD_FREQSDESC = 3402,
-        /// Value: `CUDNN_TYPE_FLOAT`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT`. The default is 1. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_ROPE_FWD_OUTPUT_SCALE = 3403,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_INT64`. The default is the head size. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_ROPE_FWD_ROPE_DIM = 3404,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_ROPE_BWD_DYDESC = 3410,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_ROPE_BWD_DXDESC = 3411,
-        /// Value: `CUDNN_TYPE_BACKEND_DESCRIPTOR`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_BACKEND_DESCRIPTOR`, of the kind `CUDNN_BACKEND_TENSOR_DESCRIPTOR`. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_ROPE_BWD_FREQSDESC = 3412,
-        /// Value: `CUDNN_TYPE_FLOAT`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_FLOAT`. The default is 1. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_ROPE_BWD_OUTPUT_SCALE = 3413,
-        /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.24 and later.
+        /// Takes one `CUDNN_TYPE_INT64`. The default is the head size. cuDNN 9.24 and later.
         CUDNN_ATTR_OPERATION_ROPE_BWD_ROPE_DIM = 3414,
     }
 }
 impl cudnnBackendAttributeName_t {
-    /// cuDNN 9.27 and later.
+    /// Takes a `CUDNN_TYPE_VOID_PTR` for each output, which points to a value of that output's type. Set `CUDNN_ATTR_OPERATION_REDUCTION_YDESC` or `CUDNN_ATTR_OPERATION_REDUCTION_IDENTITY_VALUE_TYPES` first. cuDNN 9.27 and later.
     pub const CUDNN_ATTR_OPERATION_REDUCTION_INIT_VALUES: Self = Self::CUDNN_ATTR_OPERATION_REDUCTION_IDENTITY_VALUES;
-    /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.27 and later.
+    /// Takes a `CUDNN_TYPE_INT64` for each output, which is the ID of a tensor in the subgraph. cuDNN 9.27 and later.
     pub const CUDNN_ATTR_OPERATION_REDUCTION_SUBGRAPH_ACCUMULATOR_UIDS: Self = Self::CUDNN_ATTR_OPERATION_REDUCTION_SUBGRAPH_LHS_UIDS;
-    /// Value: `CUDNN_TYPE_INT64`. cuDNN 9.27 and later.
+    /// Takes a `CUDNN_TYPE_INT64` for each output, which is the ID of a tensor in the subgraph. cuDNN 9.27 and later.
     pub const CUDNN_ATTR_OPERATION_REDUCTION_SUBGRAPH_CURRENT_UIDS: Self = Self::CUDNN_ATTR_OPERATION_REDUCTION_SUBGRAPH_RHS_UIDS;
 }
 
 library_enum! {
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnBackendAttributeType_t)
     pub enum cudnnBackendAttributeType_t: u32 {
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnHandle_t`, so pass the address of the handle and not the handle itself. cuDNN 9.0 and later.
         CUDNN_TYPE_HANDLE = 0,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnDataType_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_DATA_TYPE = 1,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `bool`, which is one byte. cuDNN 9.0 and later.
         CUDNN_TYPE_BOOLEAN = 2,
-        /// cuDNN 9.0 and later.
+        /// Each element is an `i64`. cuDNN 9.0 and later.
         CUDNN_TYPE_INT64 = 3,
-        /// cuDNN 9.0 and later.
+        /// Each element is an `f32`. cuDNN 9.0 and later.
         CUDNN_TYPE_FLOAT = 4,
-        /// cuDNN 9.0 and later.
+        /// Each element is an `f64`. cuDNN 9.0 and later.
         CUDNN_TYPE_DOUBLE = 5,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `*mut c_void`, so pass the address of the pointer and not the pointer itself. cuDNN 9.0 and later.
         CUDNN_TYPE_VOID_PTR = 6,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnConvolutionMode_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_CONVOLUTION_MODE = 7,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnBackendHeurMode_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_HEUR_MODE = 8,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnBackendKnobType_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_KNOB_TYPE = 9,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnNanPropagation_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_NAN_PROPOGATION = 10,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnBackendNumericalNote_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_NUMERICAL_NOTE = 11,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnBackendLayoutType_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_LAYOUT_TYPE = 12,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnBackendAttributeName_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_ATTRIB_NAME = 13,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnPointwiseMode_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_POINTWISE_MODE = 14,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnBackendDescriptor_t`, so pass the address of the descriptor and not the descriptor itself. To read such an attribute, first make the descriptors that receive it. cuDNN 9.0 and later.
         CUDNN_TYPE_BACKEND_DESCRIPTOR = 15,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnGenStatsMode_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_GENSTATS_MODE = 16,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnBnFinalizeStatsMode_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_BN_FINALIZE_STATS_MODE = 17,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnReduceTensorOp_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_REDUCTION_OPERATOR_TYPE = 18,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnBackendBehaviorNote_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_BEHAVIOR_NOTE = 19,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnBackendTensorReordering_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_TENSOR_REORDERING_MODE = 20,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnResampleMode_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_RESAMPLE_MODE = 21,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnPaddingMode_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_PADDING_MODE = 22,
-        /// cuDNN 9.0 and later.
+        /// Each element is an `i32`. cuDNN 9.0 and later.
         CUDNN_TYPE_INT32 = 23,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `u8`, which is one byte of text. cuDNN 9.0 and later.
         CUDNN_TYPE_CHAR = 24,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnSignalMode_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_SIGNAL_MODE = 25,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnFraction_t`, which holds a numerator and a denominator. cuDNN 9.0 and later.
         CUDNN_TYPE_FRACTION = 26,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnBackendNormMode_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_NORM_MODE = 27,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnBackendNormFwdPhase_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_NORM_FWD_PHASE = 28,
-        /// cuDNN 9.0 and later.
+        /// Each element is a `cudnnRngDistribution_t`. cuDNN 9.0 and later.
         CUDNN_TYPE_RNG_DISTRIBUTION = 29,
-        /// cuDNN 9.15 and later.
+        /// Each element is a `cudnnMoeGroupedMatmulMode_t`. cuDNN 9.15 and later.
         CUDNN_TYPE_MOE_GROUPED_MATMUL_MODE = 30,
-        /// cuDNN 9.22 and later.
+        /// Each element is a `cudnnBackendReshapeMode_t`. cuDNN 9.22 and later.
         CUDNN_TYPE_RESHAPE_MODE = 31,
-        /// cuDNN 9.23 and later.
+        /// Each element is a `cudnnBackendOperationGraphMode_t`. cuDNN 9.23 and later.
         CUDNN_TYPE_OPERATIONGRAPH_MODE = 32,
-        /// cuDNN 9.28 and later.
+        /// Each element is a `cudnnCudaGraphRetention_t`. cuDNN 9.28 and later.
         CUDNN_TYPE_CUDA_GRAPH_RETENTION = 33,
     }
 }
@@ -1090,51 +1090,51 @@ function! {
 library_enum! {
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnBackendDescriptorType_t)
     pub enum cudnnBackendDescriptorType_t: u32 {
-        /// cuDNN 9.0 and later.
+        /// Holds the settings of a function that is applied to each element. Its attributes start with `CUDNN_ATTR_POINTWISE_`. It requires `MODE` and `MATH_PREC`. cuDNN 9.0 and later.
         CUDNN_BACKEND_POINTWISE_DESCRIPTOR = 0,
-        /// cuDNN 9.0 and later.
+        /// Holds the settings of a convolution, forward or backward. Its attributes start with `CUDNN_ATTR_CONVOLUTION_`. All are required. cuDNN 9.0 and later.
         CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR = 1,
-        /// cuDNN 9.0 and later.
+        /// Names one family of kernels for an operation graph. Its attributes start with `CUDNN_ATTR_ENGINE_`. It requires `OPERATION_GRAPH` and `GLOBAL_INDEX`. cuDNN 9.0 and later.
         CUDNN_BACKEND_ENGINE_DESCRIPTOR = 2,
-        /// cuDNN 9.0 and later.
+        /// Pairs an engine with values for its tuning knobs, and is what the heuristics return. Its attributes start with `CUDNN_ATTR_ENGINECFG_`. It requires `ENGINE`. cuDNN 9.0 and later.
         CUDNN_BACKEND_ENGINECFG_DESCRIPTOR = 3,
-        /// cuDNN 9.0 and later.
+        /// Asks for the engine configurations of an operation graph, ranked by their expected speed. Its attributes start with `CUDNN_ATTR_ENGINEHEUR_`. It requires `OPERATION_GRAPH` and `MODE`, and has `RESULTS` once it is finalized. cuDNN 9.0 and later.
         CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR = 4,
-        /// cuDNN 9.0 and later.
+        /// Turns an engine configuration into a plan that `cudnnBackendExecute` can run. Its attributes start with `CUDNN_ATTR_EXECUTION_PLAN_`. It requires `ENGINE_CONFIG`. The header also lists `HANDLE` as required, although it is deprecated. cuDNN 9.0 and later.
         CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR = 5,
         /// cuDNN 9.0 and later.
         CUDNN_BACKEND_INTERMEDIATE_INFO_DESCRIPTOR = 6,
-        /// cuDNN 9.0 and later.
+        /// Sets one tuning knob of an engine. Its attributes start with `CUDNN_ATTR_KNOB_CHOICE_`. Both are required. cuDNN 9.0 and later.
         CUDNN_BACKEND_KNOB_CHOICE_DESCRIPTOR = 7,
         /// cuDNN 9.0 and later.
         CUDNN_BACKEND_KNOB_INFO_DESCRIPTOR = 8,
         /// cuDNN 9.0 and later.
         CUDNN_BACKEND_LAYOUT_INFO_DESCRIPTOR = 9,
-        /// cuDNN 9.0 and later.
+        /// Describes the operation `Y = alpha * conv(X, W) + beta * Y`. Its attributes start with `CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_`. All are required. cuDNN 9.0 and later.
         CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR = 10,
-        /// cuDNN 9.0 and later.
+        /// Describes the operation that computes the gradient DW of a convolution's filter from X and DY. Its attributes start with `CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_`. All are required. cuDNN 9.0 and later.
         CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR = 11,
-        /// cuDNN 9.0 and later.
+        /// Describes the operation that computes the gradient DX of a convolution's input from W and DY. Its attributes start with `CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_`. All are required. cuDNN 9.0 and later.
         CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR = 12,
-        /// cuDNN 9.0 and later.
+        /// Describes the operation `Y = f(alpha1 * X)` or `Y = f(alpha1 * X, alpha2 * B)`, where a dimension of size 1 in X or B is broadcast. Its attributes start with `CUDNN_ATTR_OPERATION_POINTWISE_`. It requires `PW_DESCRIPTOR`, with `XDESC` and `YDESC` for a forward function, or `DYDESC` and `DXDESC` for the gradient of an activation. cuDNN 9.0 and later.
         CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR = 13,
         /// cuDNN 9.0 and later.
         CUDNN_BACKEND_OPERATION_GEN_STATS_DESCRIPTOR = 14,
-        /// cuDNN 9.0 and later.
+        /// Joins finalized operations into a graph, in which virtual tensors carry the values between them. Its attributes start with `CUDNN_ATTR_OPERATIONGRAPH_`. It requires `OPS`. The header also lists `HANDLE` as required, although it is deprecated. cuDNN 9.0 and later.
         CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR = 15,
-        /// cuDNN 9.0 and later.
+        /// Names the memory for a run of a plan, which is the workspace and each tensor that is not virtual. Its attributes start with `CUDNN_ATTR_VARIANT_PACK_`. It requires `UNIQUE_IDS`, `DATA_POINTERS` and `WORKSPACE`. cuDNN 9.0 and later.
         CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR = 16,
-        /// cuDNN 9.0 and later.
+        /// Describes the element type and the layout of a tensor, without its memory. Its attributes start with `CUDNN_ATTR_TENSOR_`. It requires `UNIQUE_ID`, `DATA_TYPE`, `BYTE_ALIGNMENT`, `DIMENSIONS` and `STRIDES`. cuDNN 9.0 and later.
         CUDNN_BACKEND_TENSOR_DESCRIPTOR = 17,
-        /// cuDNN 9.0 and later.
+        /// Holds the settings of a matrix product. Its attributes start with `CUDNN_ATTR_MATMUL_`. It requires `COMP_TYPE`. cuDNN 9.0 and later.
         CUDNN_BACKEND_MATMUL_DESCRIPTOR = 18,
-        /// cuDNN 9.0 and later.
+        /// Describes the operation `C = A * B`, where the last two dimensions are (M, K), (K, N) and (M, N), and any before them are batches. Its attributes start with `CUDNN_ATTR_OPERATION_MATMUL_`. It requires `ADESC`, `BDESC`, `CDESC` and `DESC`. cuDNN 9.0 and later.
         CUDNN_BACKEND_OPERATION_MATMUL_DESCRIPTOR = 19,
         /// cuDNN 9.0 and later.
         CUDNN_BACKEND_OPERATION_BN_FINALIZE_STATISTICS_DESCRIPTOR = 20,
-        /// cuDNN 9.0 and later.
+        /// Holds the settings of a reduction. Its attributes start with `CUDNN_ATTR_REDUCTION_`. It requires `OPERATOR` and `COMP_TYPE`. cuDNN 9.0 and later.
         CUDNN_BACKEND_REDUCTION_DESCRIPTOR = 21,
-        /// cuDNN 9.0 and later.
+        /// Describes the operation that reduces X along the dimensions in which Y has the size 1. Its attributes start with `CUDNN_ATTR_OPERATION_REDUCTION_`. It requires `XDESC`, `YDESC` and `DESC`. cuDNN 9.0 and later.
         CUDNN_BACKEND_OPERATION_REDUCTION_DESCRIPTOR = 22,
         /// cuDNN 9.0 and later.
         CUDNN_BACKEND_OPERATION_BN_BWD_WEIGHTS_DESCRIPTOR = 23,
@@ -1172,7 +1172,7 @@ library_enum! {
         CUDNN_BACKEND_OPERATION_EXPAND_BAND_MATRIX_DESCRIPTOR = 39,
         /// cuDNN 9.10 and later. It is 37 in cuDNN 9.10.0.
         CUDNN_BACKEND_OPERATION_CONTRACT_BAND_MATRIX_DESCRIPTOR = 40,
-        /// cuDNN 9.13 and later.
+        /// Describes fused (flash) attention, `O = softmax(scale * Q * transpose(K)) * V`. Its attributes start with `CUDNN_ATTR_OPERATION_SDPA_FWD_`. It requires `QDESC`, `KDESC`, `VDESC` and `ODESC`. `examples/attention.rs` uses it. If you compose attention from single operations instead, the graph must also compute the log-sum-exp of the softmax: otherwise cuDNN offers no engine, and reports no error. cuDNN 9.13 and later.
         CUDNN_BACKEND_OPERATION_SDPA_FWD_DESCRIPTOR = 41,
         /// cuDNN 9.15 and later.
         CUDNN_BACKEND_OPERATION_MOE_GROUPED_MATMUL_DESCRIPTOR = 42,
@@ -1535,14 +1535,14 @@ library_enum! {
 }
 
 function! {
-    /// Gives the gradients of a batch normalization's input, scale and bias.
+    /// Computes the gradients of a batch normalization's input, scale and bias.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnnbatchnormalizationbackward)
     pub extern "C" fn cudnnBatchNormalizationBackward(handle: cudnnHandle_t, mode: cudnnBatchNormMode_t, alphaDataDiff: *const c_void, betaDataDiff: *const c_void, alphaParamDiff: *const c_void, betaParamDiff: *const c_void, xDesc: cudnnTensorDescriptor_t, x: *const c_void, dyDesc: cudnnTensorDescriptor_t, dy: *const c_void, dxDesc: cudnnTensorDescriptor_t, dx: *mut c_void, dBnScaleBiasDesc: cudnnTensorDescriptor_t, bnScale: *const c_void, dBnScaleResult: *mut c_void, dBnBiasResult: *mut c_void, epsilon: f64, savedMean: *const c_void, savedInvVariance: *const c_void) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the gradients for `cudnnBatchNormalizationForwardTrainingEx`.
+    /// Computes the gradients for `cudnnBatchNormalizationForwardTrainingEx`.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnnbatchnormalizationbackwardex)
     pub extern "C" fn cudnnBatchNormalizationBackwardEx(handle: cudnnHandle_t, mode: cudnnBatchNormMode_t, bnOps: cudnnBatchNormOps_t, alphaDataDiff: *const c_void, betaDataDiff: *const c_void, alphaParamDiff: *const c_void, betaParamDiff: *const c_void, xDesc: cudnnTensorDescriptor_t, xData: *const c_void, yDesc: cudnnTensorDescriptor_t, yData: *const c_void, dyDesc: cudnnTensorDescriptor_t, dyData: *const c_void, dzDesc: cudnnTensorDescriptor_t, dzData: *mut c_void, dxDesc: cudnnTensorDescriptor_t, dxData: *mut c_void, dBnScaleBiasDesc: cudnnTensorDescriptor_t, bnScaleData: *const c_void, bnBiasData: *const c_void, dBnScaleData: *mut c_void, dBnBiasData: *mut c_void, epsilon: f64, savedMean: *const c_void, savedInvVariance: *const c_void, activationDesc: cudnnActivationDescriptor_t, workSpace: *mut c_void, workSpaceSizeInBytes: usize, reserveSpace: *mut c_void, reserveSpaceSizeInBytes: usize) -> cudnnStatus_t;
@@ -1597,7 +1597,7 @@ library_enum! {
 }
 
 function! {
-    /// Gives the CTC loss of each sequence, and its gradient. The labels and lengths are on the host, or for `_v8` on the device.
+    /// Returns the CTC loss of each sequence, and its gradient. The labels and lengths are on the host, or for `_v8` on the device.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnnctcloss)
     pub extern "C" fn cudnnCTCLoss(handle: cudnnHandle_t, probsDesc: cudnnTensorDescriptor_t, probs: *const c_void, hostLabels: *const c_int, hostLabelLengths: *const c_int, hostInputLengths: *const c_int, costs: *mut c_void, gradientsDesc: cudnnTensorDescriptor_t, gradients: *mut c_void, algo: cudnnCTCLossAlgo_t, ctcLossDesc: cudnnCTCLossDescriptor_t, workspace: *mut c_void, workSpaceSizeInBytes: usize) -> cudnnStatus_t;
@@ -1622,7 +1622,7 @@ opaque! {
 }
 
 function! {
-    /// Gives the CTC loss of each sequence, and its gradient. The labels and lengths are on the host, or for `_v8` on the device.
+    /// Returns the CTC loss of each sequence, and its gradient. The labels and lengths are on the host, or for `_v8` on the device.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnnctcloss-v8)
     pub extern "C" fn cudnnCTCLoss_v8(handle: cudnnHandle_t, algo: cudnnCTCLossAlgo_t, ctcLossDesc: cudnnCTCLossDescriptor_t, probsDesc: cudnnTensorDescriptor_t, probs: *const c_void, labels: *const c_int, labelLengths: *const c_int, inputLengths: *const c_int, costs: *mut c_void, gradientsDesc: cudnnTensorDescriptor_t, gradients: *mut c_void, workSpaceSizeInBytes: usize, workspace: *mut c_void) -> cudnnStatus_t;
@@ -1642,7 +1642,7 @@ library_enum! {
 }
 
 routed_function! {
-    /// Gives the gradients for the `Forward` function of the same name.
+    /// Computes the gradients for the `Forward` function of the same name.
     ///
     /// cuDNN 9.22 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnCausalConv1dBackward)
     pub extern "C" fn cudnnCausalConv1dBackward(stream: cudaStream_t, x: *const c_void, weight: *const c_void, bias: *const c_void, dy: *const c_void, dx: *mut c_void, dweight: *mut c_void, dbias: *mut c_void, batch: c_int, dim: c_int, seqLen: c_int, kernelSize: c_int, dataType: cudnnDataType_t, dwDataType: cudnnDataType_t, activation: cudnnCausalConv1dActivation_t) -> cudnnStatus_t;
@@ -1656,7 +1656,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the gradients for the `Forward` function of the same name.
+    /// Computes the gradients for the `Forward` function of the same name.
     ///
     /// cuDNN 9.24 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnCausalConv1dNwhBackward)
     pub extern "C" fn cudnnCausalConv1dNwhBackward(stream: cudaStream_t, x: *const c_void, weight: *const c_void, bias: *const c_void, dy: *const c_void, dx: *mut c_void, dweight: *mut c_void, dbias: *mut c_void, batch: c_int, dim: c_int, seqLen: c_int, kernelSize: c_int, dataType: cudnnDataType_t, dwDataType: cudnnDataType_t, activation: cudnnCausalConv1dActivation_t) -> cudnnStatus_t;
@@ -1682,21 +1682,21 @@ opaque! {
 }
 
 function! {
-    /// Gives the gradient of a bias, which is the sum of each channel's.
+    /// Computes the gradient of a bias, which is the sum of each channel's.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnnconvolutionbackwardbias)
     pub extern "C" fn cudnnConvolutionBackwardBias(handle: cudnnHandle_t, alpha: *const c_void, dyDesc: cudnnTensorDescriptor_t, dy: *const c_void, beta: *const c_void, dbDesc: cudnnTensorDescriptor_t, db: *mut c_void) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the gradient of a convolution's input.
+    /// Computes the gradient of a convolution's input.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnnconvolutionbackwarddata)
     pub extern "C" fn cudnnConvolutionBackwardData(handle: cudnnHandle_t, alpha: *const c_void, wDesc: cudnnFilterDescriptor_t, w: *const c_void, dyDesc: cudnnTensorDescriptor_t, dy: *const c_void, convDesc: cudnnConvolutionDescriptor_t, algo: cudnnConvolutionBwdDataAlgo_t, workSpace: *mut c_void, workSpaceSizeInBytes: usize, beta: *const c_void, dxDesc: cudnnTensorDescriptor_t, dx: *mut c_void) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the gradient of a convolution's filter.
+    /// Computes the gradient of a convolution's filter.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnnconvolutionbackwardfilter)
     pub extern "C" fn cudnnConvolutionBackwardFilter(handle: cudnnHandle_t, alpha: *const c_void, xDesc: cudnnTensorDescriptor_t, x: *const c_void, dyDesc: cudnnTensorDescriptor_t, dy: *const c_void, convDesc: cudnnConvolutionDescriptor_t, algo: cudnnConvolutionBwdFilterAlgo_t, workSpace: *mut c_void, workSpaceSizeInBytes: usize, beta: *const c_void, dwDesc: cudnnFilterDescriptor_t, dw: *mut c_void) -> cudnnStatus_t;
@@ -2267,7 +2267,7 @@ library_enum! {
 }
 
 function! {
-    /// Gives the gradients of a divisive normalization's input and means.
+    /// Computes the gradients of a divisive normalization's input and means.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnndivisivenormalizationbackward)
     pub extern "C" fn cudnnDivisiveNormalizationBackward(handle: cudnnHandle_t, normDesc: cudnnLRNDescriptor_t, mode: cudnnDivNormMode_t, alpha: *const c_void, xDesc: cudnnTensorDescriptor_t, x: *const c_void, means: *const c_void, dy: *const c_void, temp: *mut c_void, temp2: *mut c_void, beta: *const c_void, dXdMeansDesc: cudnnTensorDescriptor_t, dx: *mut c_void, dMeans: *mut c_void) -> cudnnStatus_t;
@@ -2298,14 +2298,14 @@ function! {
 }
 
 function! {
-    /// Gives the bytes that record which elements were dropped.
+    /// Returns the bytes that record which elements were dropped.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnndropoutgetreservespacesize)
     pub extern "C" fn cudnnDropoutGetReserveSpaceSize(xdesc: cudnnTensorDescriptor_t, sizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the bytes that dropout's random generators need.
+    /// Returns the bytes that dropout's random generators need.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnndropoutgetstatessize)
     pub extern "C" fn cudnnDropoutGetStatesSize(handle: cudnnHandle_t, sizeInBytes: *mut usize) -> cudnnStatus_t;
@@ -2329,7 +2329,7 @@ library_enum! {
 }
 
 routed_function! {
-    /// Gives the gradients for the `Forward` function of the same name.
+    /// Computes the gradients for the `Forward` function of the same name.
     ///
     /// cuDNN 9.26 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnFFTCausalConv1dBackward)
     pub extern "C" fn cudnnFFTCausalConv1dBackward(stream: cudaStream_t, x: *const c_void, weight: *const c_void, dy: *const c_void, dx: *mut c_void, dweight: *mut c_void, batch: c_int, dim: c_int, seqLen: c_int, kernelSize: c_int, dataType: cudnnDataType_t) -> cudnnStatus_t;
@@ -2644,112 +2644,112 @@ library_enum! {
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnGetActivationDescriptor)
     pub extern "C" fn cudnnGetActivationDescriptor(activationDesc: cudnnActivationDescriptor_t, mode: *mut cudnnActivationMode_t, reluNanOpt: *mut cudnnNanPropagation_t, coef: *mut f64) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the factor within the swish function.
+    /// Returns the factor within the swish function.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetactivationdescriptorswishbeta)
     pub extern "C" fn cudnnGetActivationDescriptorSwishBeta(activationDesc: cudnnActivationDescriptor_t, swish_beta: *mut f64) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetattndescriptor)
     pub extern "C" fn cudnnGetAttnDescriptor(attnDesc: cudnnAttnDescriptor_t, attnMode: *mut c_uint, nHeads: *mut c_int, smScaler: *mut f64, dataType: *mut cudnnDataType_t, computePrec: *mut cudnnDataType_t, mathType: *mut cudnnMathType_t, attnDropoutDesc: *mut cudnnDropoutDescriptor_t, postDropoutDesc: *mut cudnnDropoutDescriptor_t, qSize: *mut c_int, kSize: *mut c_int, vSize: *mut c_int, qProjSize: *mut c_int, kProjSize: *mut c_int, vProjSize: *mut c_int, oProjSize: *mut c_int, qoMaxSeqLength: *mut c_int, kvMaxSeqLength: *mut c_int, maxBatchSize: *mut c_int, maxBeamSize: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the bytes of workspace that this pass needs.
+    /// Returns the bytes of workspace that this pass needs.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetbatchnormalizationbackwardexworkspacesize)
     pub extern "C" fn cudnnGetBatchNormalizationBackwardExWorkspaceSize(handle: cudnnHandle_t, mode: cudnnBatchNormMode_t, bnOps: cudnnBatchNormOps_t, xDesc: cudnnTensorDescriptor_t, yDesc: cudnnTensorDescriptor_t, dyDesc: cudnnTensorDescriptor_t, dzDesc: cudnnTensorDescriptor_t, dxDesc: cudnnTensorDescriptor_t, dBnScaleBiasDesc: cudnnTensorDescriptor_t, activationDesc: cudnnActivationDescriptor_t, sizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the bytes of workspace that this pass needs.
+    /// Returns the bytes of workspace that this pass needs.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetbatchnormalizationforwardtrainingexworkspacesize)
     pub extern "C" fn cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(handle: cudnnHandle_t, mode: cudnnBatchNormMode_t, bnOps: cudnnBatchNormOps_t, xDesc: cudnnTensorDescriptor_t, zDesc: cudnnTensorDescriptor_t, yDesc: cudnnTensorDescriptor_t, bnScaleBiasMeanVarDesc: cudnnTensorDescriptor_t, activationDesc: cudnnActivationDescriptor_t, sizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the bytes that must be kept from the forward pass to the backward one.
+    /// Returns the bytes that must be kept from the forward pass to the backward one.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetbatchnormalizationtrainingexreservespacesize)
     pub extern "C" fn cudnnGetBatchNormalizationTrainingExReserveSpaceSize(handle: cudnnHandle_t, mode: cudnnBatchNormMode_t, bnOps: cudnnBatchNormOps_t, activationDesc: cudnnActivationDescriptor_t, xDesc: cudnnTensorDescriptor_t, sizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before: use the `_v9` form. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetctclossdescriptor)
     pub extern "C" fn cudnnGetCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t, compType: *mut cudnnDataType_t) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before: use the `_v9` form. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetctclossdescriptorex)
     pub extern "C" fn cudnnGetCTCLossDescriptorEx(ctcLossDesc: cudnnCTCLossDescriptor_t, compType: *mut cudnnDataType_t, normMode: *mut cudnnLossNormalizationMode_t, gradMode: *mut cudnnNanPropagation_t) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before: use the `_v9` form. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetctclossdescriptor-v8)
     pub extern "C" fn cudnnGetCTCLossDescriptor_v8(ctcLossDesc: cudnnCTCLossDescriptor_t, compType: *mut cudnnDataType_t, normMode: *mut cudnnLossNormalizationMode_t, gradMode: *mut cudnnNanPropagation_t, maxLabelLength: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetctclossdescriptor-v9)
     pub extern "C" fn cudnnGetCTCLossDescriptor_v9(ctcLossDesc: cudnnCTCLossDescriptor_t, compType: *mut cudnnDataType_t, normMode: *mut cudnnLossNormalizationMode_t, ctcGradMode: *mut cudnnCTCGradMode_t, maxLabelLength: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the bytes of workspace that the CTC loss needs.
+    /// Returns the bytes of workspace that the CTC loss needs.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetctclossworkspacesize)
     pub extern "C" fn cudnnGetCTCLossWorkspaceSize(handle: cudnnHandle_t, probsDesc: cudnnTensorDescriptor_t, gradientsDesc: cudnnTensorDescriptor_t, labels: *const c_int, labelLengths: *const c_int, inputLengths: *const c_int, algo: cudnnCTCLossAlgo_t, ctcLossDesc: cudnnCTCLossDescriptor_t, sizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the bytes of workspace that the CTC loss needs.
+    /// Returns the bytes of workspace that the CTC loss needs.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetctclossworkspacesize-v8)
     pub extern "C" fn cudnnGetCTCLossWorkspaceSize_v8(handle: cudnnHandle_t, algo: cudnnCTCLossAlgo_t, ctcLossDesc: cudnnCTCLossDescriptor_t, probsDesc: cudnnTensorDescriptor_t, gradientsDesc: cudnnTensorDescriptor_t, sizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what `cudnnSetCallback` has set.
+    /// Returns what `cudnnSetCallback` has set.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-graph-library.html#cudnngetcallback)
     pub extern "C" fn cudnnGetCallback(mask: *mut c_uint, udata: *mut *mut c_void, fptr: *mut cudnnCallback_t) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetconvolution2ddescriptor)
     pub extern "C" fn cudnnGetConvolution2dDescriptor(convDesc: cudnnConvolutionDescriptor_t, pad_h: *mut c_int, pad_w: *mut c_int, u: *mut c_int, v: *mut c_int, dilation_h: *mut c_int, dilation_w: *mut c_int, mode: *mut cudnnConvolutionMode_t, computeType: *mut cudnnDataType_t) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the sizes of a convolution's result.
+    /// Returns the sizes of a convolution's result.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetconvolution2dforwardoutputdim)
     pub extern "C" fn cudnnGetConvolution2dForwardOutputDim(convDesc: cudnnConvolutionDescriptor_t, inputTensorDesc: cudnnTensorDescriptor_t, filterDesc: cudnnFilterDescriptor_t, n: *mut c_int, c: *mut c_int, h: *mut c_int, w: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the most algorithms that a search for this pass can return.
+    /// Returns the most algorithms that a search for this pass can return.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetconvolutionbackwarddataalgorithmmaxcount)
     pub extern "C" fn cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle: cudnnHandle_t, count: *mut c_int) -> cudnnStatus_t;
@@ -2763,14 +2763,14 @@ function! {
 }
 
 function! {
-    /// Gives the bytes of workspace that an algorithm needs for this pass.
+    /// Returns the bytes of workspace that an algorithm needs for this pass.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetconvolutionbackwarddataworkspacesize)
     pub extern "C" fn cudnnGetConvolutionBackwardDataWorkspaceSize(handle: cudnnHandle_t, wDesc: cudnnFilterDescriptor_t, dyDesc: cudnnTensorDescriptor_t, convDesc: cudnnConvolutionDescriptor_t, dxDesc: cudnnTensorDescriptor_t, algo: cudnnConvolutionBwdDataAlgo_t, sizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the most algorithms that a search for this pass can return.
+    /// Returns the most algorithms that a search for this pass can return.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetconvolutionbackwardfilteralgorithmmaxcount)
     pub extern "C" fn cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle: cudnnHandle_t, count: *mut c_int) -> cudnnStatus_t;
@@ -2784,14 +2784,14 @@ function! {
 }
 
 function! {
-    /// Gives the bytes of workspace that an algorithm needs for this pass.
+    /// Returns the bytes of workspace that an algorithm needs for this pass.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetconvolutionbackwardfilterworkspacesize)
     pub extern "C" fn cudnnGetConvolutionBackwardFilterWorkspaceSize(handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, dyDesc: cudnnTensorDescriptor_t, convDesc: cudnnConvolutionDescriptor_t, gradDesc: cudnnFilterDescriptor_t, algo: cudnnConvolutionBwdFilterAlgo_t, sizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the most algorithms that a search for this pass can return.
+    /// Returns the most algorithms that a search for this pass can return.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetconvolutionforwardalgorithmmaxcount)
     pub extern "C" fn cudnnGetConvolutionForwardAlgorithmMaxCount(handle: cudnnHandle_t, count: *mut c_int) -> cudnnStatus_t;
@@ -2805,91 +2805,91 @@ function! {
 }
 
 function! {
-    /// Gives the bytes of workspace that an algorithm needs for this pass.
+    /// Returns the bytes of workspace that an algorithm needs for this pass.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetconvolutionforwardworkspacesize)
     pub extern "C" fn cudnnGetConvolutionForwardWorkspaceSize(handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, wDesc: cudnnFilterDescriptor_t, convDesc: cudnnConvolutionDescriptor_t, yDesc: cudnnTensorDescriptor_t, algo: cudnnConvolutionFwdAlgo_t, sizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetconvolutiongroupcount)
     pub extern "C" fn cudnnGetConvolutionGroupCount(convDesc: cudnnConvolutionDescriptor_t, groupCount: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetconvolutionmathtype)
     pub extern "C" fn cudnnGetConvolutionMathType(convDesc: cudnnConvolutionDescriptor_t, mathType: *mut cudnnMathType_t) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetconvolutionnddescriptor)
     pub extern "C" fn cudnnGetConvolutionNdDescriptor(convDesc: cudnnConvolutionDescriptor_t, arrayLengthRequested: c_int, arrayLength: *mut c_int, padA: *mut c_int, strideA: *mut c_int, dilationA: *mut c_int, mode: *mut cudnnConvolutionMode_t, computeType: *mut cudnnDataType_t) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the sizes of a convolution's result.
+    /// Returns the sizes of a convolution's result.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetconvolutionndforwardoutputdim)
     pub extern "C" fn cudnnGetConvolutionNdForwardOutputDim(convDesc: cudnnConvolutionDescriptor_t, inputTensorDesc: cudnnTensorDescriptor_t, filterDesc: cudnnFilterDescriptor_t, nbDims: c_int, tensorOuputDimA: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetconvolutionreordertype)
     pub extern "C" fn cudnnGetConvolutionReorderType(convDesc: cudnnConvolutionDescriptor_t, reorderType: *mut cudnnReorderType_t) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the version of CUDA that the library was built with, such as 13000.
+    /// Returns the version of CUDA that the library was built with, such as 13000.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-graph-library.html#cudnngetcudartversion)
     pub extern "C" fn cudnnGetCudartVersion() -> usize;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnGetDropoutDescriptor)
     pub extern "C" fn cudnnGetDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle: cudnnHandle_t, dropout: *mut f32, states: *mut *mut c_void, seed: *mut c_ulonglong) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives a status's identifier, as a C string that the library owns.
+    /// Returns a status's identifier, as a C string that the library owns.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-graph-library.html#cudnngeterrorstring)
     pub extern "C" fn cudnnGetErrorString(status: cudnnStatus_t) -> *const c_char;
 }
 
 routed_function! {
-    /// Gives the workspace that a plan needs for the shapes in a variant pack.
+    /// Returns the workspace that a plan needs for the shapes in a variant pack.
     ///
     /// cuDNN 9.23 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-graph-library.html#cudnngetexecutionplanworkspacesize)
     pub extern "C" fn cudnnGetExecutionPlanWorkspaceSize(handle: cudnnHandle_t, executionPlan: cudnnBackendDescriptor_t, variantPack: cudnnBackendDescriptor_t, workspaceSizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives a filter's type, layout and sizes.
+    /// Returns a filter's type, layout and sizes.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetfilter4ddescriptor)
     pub extern "C" fn cudnnGetFilter4dDescriptor(filterDesc: cudnnFilterDescriptor_t, dataType: *mut cudnnDataType_t, format: *mut cudnnTensorFormat_t, k: *mut c_int, c: *mut c_int, h: *mut c_int, w: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives a filter's type, layout and sizes.
+    /// Returns a filter's type, layout and sizes.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetfilternddescriptor)
     pub extern "C" fn cudnnGetFilterNdDescriptor(filterDesc: cudnnFilterDescriptor_t, nbDimsRequested: c_int, dataType: *mut cudnnDataType_t, format: *mut cudnnTensorFormat_t, nbDims: *mut c_int, filterDimA: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the memory that a filter takes.
+    /// Returns the memory that a filter takes.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetfiltersizeinbytes)
     pub extern "C" fn cudnnGetFilterSizeInBytes(filterDesc: cudnnFilterDescriptor_t, size: *mut usize) -> cudnnStatus_t;
@@ -2903,21 +2903,21 @@ function! {
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetfusedopsconstparampackattribute)
     pub extern "C" fn cudnnGetFusedOpsConstParamPackAttribute(constPack: cudnnFusedOpsConstParamPack_t, paramLabel: cudnnFusedOpsConstParamLabel_t, param: *mut c_void, isNULL: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-cnn-library.html#cudnngetfusedopsvariantparampackattribute)
     pub extern "C" fn cudnnGetFusedOpsVariantParamPackAttribute(varPack: cudnnFusedOpsVariantParamPack_t, paramLabel: cudnnFusedOpsVariantParamLabel_t, ptr: *mut c_void) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnGetLRNDescriptor)
     pub extern "C" fn cudnnGetLRNDescriptor(normDesc: cudnnLRNDescriptor_t, lrnN: *mut c_uint, lrnAlpha: *mut f64, lrnBeta: *mut f64, lrnK: *mut f64) -> cudnnStatus_t;
@@ -2931,189 +2931,189 @@ function! {
 }
 
 function! {
-    /// Gives the highest compute capability that the library knows, such as 900 for 9.0.
+    /// Returns the highest compute capability that the library knows, such as 900 for 9.0.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-graph-library.html#cudnngetmaxdeviceversion)
     pub extern "C" fn cudnnGetMaxDeviceVersion() -> usize;
 }
 
 function! {
-    /// Gives the bytes of an attention layer's weights, workspace and reserve.
+    /// Returns the bytes of an attention layer's weights, workspace and reserve.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetmultiheadattnbuffers)
     pub extern "C" fn cudnnGetMultiHeadAttnBuffers(handle: cudnnHandle_t, attnDesc: cudnnAttnDescriptor_t, weightSizeInBytes: *mut usize, workSpaceSizeInBytes: *mut usize, reserveSpaceSizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the address and shape of one kind of weight or bias within an attention layer's.
+    /// Returns the address and shape of one kind of weight or bias within an attention layer's.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetmultiheadattnweights)
     pub extern "C" fn cudnnGetMultiHeadAttnWeights(handle: cudnnHandle_t, attnDesc: cudnnAttnDescriptor_t, wKind: cudnnMultiHeadAttnWeightKind_t, weightSizeInBytes: usize, weights: *const c_void, wDesc: cudnnTensorDescriptor_t, wAddr: *mut *mut c_void) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the bytes of workspace that this pass needs.
+    /// Returns the bytes of workspace that this pass needs.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetnormalizationbackwardworkspacesize)
     pub extern "C" fn cudnnGetNormalizationBackwardWorkspaceSize(handle: cudnnHandle_t, mode: cudnnNormMode_t, normOps: cudnnNormOps_t, algo: cudnnNormAlgo_t, xDesc: cudnnTensorDescriptor_t, yDesc: cudnnTensorDescriptor_t, dyDesc: cudnnTensorDescriptor_t, dzDesc: cudnnTensorDescriptor_t, dxDesc: cudnnTensorDescriptor_t, dNormScaleBiasDesc: cudnnTensorDescriptor_t, activationDesc: cudnnActivationDescriptor_t, normMeanVarDesc: cudnnTensorDescriptor_t, sizeInBytes: *mut usize, groupCnt: c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the bytes of workspace that this pass needs.
+    /// Returns the bytes of workspace that this pass needs.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetnormalizationforwardtrainingworkspacesize)
     pub extern "C" fn cudnnGetNormalizationForwardTrainingWorkspaceSize(handle: cudnnHandle_t, mode: cudnnNormMode_t, normOps: cudnnNormOps_t, algo: cudnnNormAlgo_t, xDesc: cudnnTensorDescriptor_t, zDesc: cudnnTensorDescriptor_t, yDesc: cudnnTensorDescriptor_t, normScaleBiasDesc: cudnnTensorDescriptor_t, activationDesc: cudnnActivationDescriptor_t, normMeanVarDesc: cudnnTensorDescriptor_t, sizeInBytes: *mut usize, groupCnt: c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the bytes that must be kept from the forward pass to the backward one.
+    /// Returns the bytes that must be kept from the forward pass to the backward one.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetnormalizationtrainingreservespacesize)
     pub extern "C" fn cudnnGetNormalizationTrainingReserveSpaceSize(handle: cudnnHandle_t, mode: cudnnNormMode_t, normOps: cudnnNormOps_t, algo: cudnnNormAlgo_t, activationDesc: cudnnActivationDescriptor_t, xDesc: cudnnTensorDescriptor_t, sizeInBytes: *mut usize, groupCnt: c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnGetOpTensorDescriptor)
     pub extern "C" fn cudnnGetOpTensorDescriptor(opTensorDesc: cudnnOpTensorDescriptor_t, opTensorOp: *mut cudnnOpTensorOp_t, opTensorCompType: *mut cudnnDataType_t, opTensorNanOpt: *mut cudnnNanPropagation_t) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnGetPooling2dDescriptor)
     pub extern "C" fn cudnnGetPooling2dDescriptor(poolingDesc: cudnnPoolingDescriptor_t, mode: *mut cudnnPoolingMode_t, maxpoolingNanOpt: *mut cudnnNanPropagation_t, windowHeight: *mut c_int, windowWidth: *mut c_int, verticalPadding: *mut c_int, horizontalPadding: *mut c_int, verticalStride: *mut c_int, horizontalStride: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the sizes of a pooling's result.
+    /// Returns the sizes of a pooling's result.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetpooling2dforwardoutputdim)
     pub extern "C" fn cudnnGetPooling2dForwardOutputDim(poolingDesc: cudnnPoolingDescriptor_t, inputTensorDesc: cudnnTensorDescriptor_t, n: *mut c_int, c: *mut c_int, h: *mut c_int, w: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnGetPoolingNdDescriptor)
     pub extern "C" fn cudnnGetPoolingNdDescriptor(poolingDesc: cudnnPoolingDescriptor_t, nbDimsRequested: c_int, mode: *mut cudnnPoolingMode_t, maxpoolingNanOpt: *mut cudnnNanPropagation_t, nbDims: *mut c_int, windowDimA: *mut c_int, paddingA: *mut c_int, strideA: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the sizes of a pooling's result.
+    /// Returns the sizes of a pooling's result.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetpoolingndforwardoutputdim)
     pub extern "C" fn cudnnGetPoolingNdForwardOutputDim(poolingDesc: cudnnPoolingDescriptor_t, inputTensorDesc: cudnnTensorDescriptor_t, nbDims: c_int, outputTensorDimA: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives one part of the library's version.
+    /// Returns one part of the library's version.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-graph-library.html#cudnngetproperty)
     pub extern "C" fn cudnnGetProperty(type_: libraryPropertyType, value: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetrnndatadescriptor)
     pub extern "C" fn cudnnGetRNNDataDescriptor(rnnDataDesc: cudnnRNNDataDescriptor_t, dataType: *mut cudnnDataType_t, layout: *mut cudnnRNNDataLayout_t, maxSeqLength: *mut c_int, batchSize: *mut c_int, vectorSize: *mut c_int, arrayLengthRequested: c_int, seqLengthArray: *mut c_int, paddingFill: *mut c_void) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetrnndescriptor-v8)
     pub extern "C" fn cudnnGetRNNDescriptor_v8(rnnDesc: cudnnRNNDescriptor_t, algo: *mut cudnnRNNAlgo_t, cellMode: *mut cudnnRNNMode_t, biasMode: *mut cudnnRNNBiasMode_t, dirMode: *mut cudnnDirectionMode_t, inputMode: *mut cudnnRNNInputMode_t, dataType: *mut cudnnDataType_t, mathPrec: *mut cudnnDataType_t, mathType: *mut cudnnMathType_t, inputSize: *mut i32, hiddenSize: *mut i32, projSize: *mut i32, numLayers: *mut i32, dropoutDesc: *mut cudnnDropoutDescriptor_t, auxFlags: *mut u32) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the bytes of workspace, and those that training keeps between its passes.
+    /// Returns the bytes of workspace, and those that training keeps between its passes.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetrnntempspacesizes)
     pub extern "C" fn cudnnGetRNNTempSpaceSizes(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor_t, fwdMode: cudnnForwardMode_t, xDesc: cudnnRNNDataDescriptor_t, workSpaceSize: *mut usize, reserveSpaceSize: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the address and shape of one matrix and its bias within the weights.
+    /// Returns the address and shape of one matrix and its bias within the weights.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetrnnweightparams)
     pub extern "C" fn cudnnGetRNNWeightParams(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor_t, pseudoLayer: i32, weightSpaceSize: usize, weightSpace: *const c_void, linLayerID: i32, mDesc: cudnnTensorDescriptor_t, mAddr: *mut *mut c_void, bDesc: cudnnTensorDescriptor_t, bAddr: *mut *mut c_void) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the bytes that all weights and biases take together.
+    /// Returns the bytes that all weights and biases take together.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetrnnweightspacesize)
     pub extern "C" fn cudnnGetRNNWeightSpaceSize(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor_t, weightSpaceSize: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnGetReduceTensorDescriptor)
     pub extern "C" fn cudnnGetReduceTensorDescriptor(reduceTensorDesc: cudnnReduceTensorDescriptor_t, reduceTensorOp: *mut cudnnReduceTensorOp_t, reduceTensorCompType: *mut cudnnDataType_t, reduceTensorNanOpt: *mut cudnnNanPropagation_t, reduceTensorIndices: *mut cudnnReduceTensorIndices_t, reduceTensorIndicesType: *mut cudnnIndicesType_t) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the bytes that a reduction needs for its indices.
+    /// Returns the bytes that a reduction needs for its indices.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetreductionindicessize)
     pub extern "C" fn cudnnGetReductionIndicesSize(handle: cudnnHandle_t, reduceTensorDesc: cudnnReduceTensorDescriptor_t, aDesc: cudnnTensorDescriptor_t, cDesc: cudnnTensorDescriptor_t, sizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the bytes of workspace that a reduction needs.
+    /// Returns the bytes of workspace that a reduction needs.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngetreductionworkspacesize)
     pub extern "C" fn cudnnGetReductionWorkspaceSize(handle: cudnnHandle_t, reduceTensorDesc: cudnnReduceTensorDescriptor_t, aDesc: cudnnTensorDescriptor_t, cDesc: cudnnTensorDescriptor_t, sizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnngetseqdatadescriptor)
     pub extern "C" fn cudnnGetSeqDataDescriptor(seqDataDesc: cudnnSeqDataDescriptor_t, dataType: *mut cudnnDataType_t, nbDims: *mut c_int, nbDimsRequested: c_int, dimA: *mut c_int, axes: *mut cudnnSeqDataAxis_t, seqLengthArraySize: *mut usize, seqLengthSizeRequested: usize, seqLengthArray: *mut c_int, paddingFill: *mut c_void) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives a handle's stream.
+    /// Returns a handle's stream.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-graph-library.html#cudnngetstream)
     pub extern "C" fn cudnnGetStream(handle: cudnnHandle_t, streamId: *mut cudaStream_t) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives a tensor's type, sizes and strides.
+    /// Returns a tensor's type, sizes and strides.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngettensor4ddescriptor)
     pub extern "C" fn cudnnGetTensor4dDescriptor(tensorDesc: cudnnTensorDescriptor_t, dataType: *mut cudnnDataType_t, n: *mut c_int, c: *mut c_int, h: *mut c_int, w: *mut c_int, nStride: *mut c_int, cStride: *mut c_int, hStride: *mut c_int, wStride: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives a tensor's type, sizes and strides.
+    /// Returns a tensor's type, sizes and strides.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngettensornddescriptor)
     pub extern "C" fn cudnnGetTensorNdDescriptor(tensorDesc: cudnnTensorDescriptor_t, nbDimsRequested: c_int, dataType: *mut cudnnDataType_t, nbDims: *mut c_int, dimA: *mut c_int, strideA: *mut c_int) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the memory that a tensor spans.
+    /// Returns the memory that a tensor spans.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnngettensorsizeinbytes)
     pub extern "C" fn cudnnGetTensorSizeInBytes(tensorDesc: cudnnTensorDescriptor_t, size: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnGetTensorTransformDescriptor)
     pub extern "C" fn cudnnGetTensorTransformDescriptor(transformDesc: cudnnTensorTransformDescriptor_t, nbDimsRequested: u32, destFormat: *mut cudnnTensorFormat_t, padBeforeA: *mut i32, padAfterA: *mut i32, foldA: *mut u32, direction: *mut cudnnFoldingDirection_t) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the library's version, such as 91900 for 9.19.0.
+    /// Returns the library's version, such as 91900 for 9.19.0.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-graph-library.html#cudnngetversion)
     pub extern "C" fn cudnnGetVersion() -> usize;
@@ -3140,7 +3140,7 @@ library_enum! {
 }
 
 routed_function! {
-    /// Gives the gradients for the `Forward` function of the same name.
+    /// Computes the gradients for the `Forward` function of the same name.
     ///
     /// cuDNN 9.29 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnGnnAggHgBasisPostBackward)
     pub extern "C" fn cudnnGnnAggHgBasisPostBackward(stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, edgeTypes: *const i32, nEdgeTypes: c_int, gradOutput: *const f32, srcFeatures: *const f32, weightsComb: *const f32, gradSrcFeatures: *mut f32, gradWeights: *mut f32, dim: c_int, nBases: c_int, concatOwn: c_int, normByEdgeType: c_int) -> cudnnStatus_t;
@@ -3168,7 +3168,7 @@ library_enum! {
 }
 
 routed_function! {
-    /// Gives the gradients for the `Forward` function of the same name.
+    /// Computes the gradients for the `Forward` function of the same name.
     ///
     /// cuDNN 9.26 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnGnnAggSimpleBackward)
     pub extern "C" fn cudnnGnnAggSimpleBackward(stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, gradOutput: *const c_void, outPositions: *const c_void, gradNodeFeatures: *mut c_void, gradEdgeFeatures: *mut c_void, gradConcatFeatures: *mut c_void, nodeFeatDim: c_int, edgeFeatDim: c_int, concatFeatDim: c_int, dataType: cudnnDataType_t, aggOp: cudnnGnnAggOp_t) -> cudnnStatus_t;
@@ -3201,7 +3201,7 @@ record! {
 }
 
 routed_function! {
-    /// Gives the gradients for the `Forward` function of the same name.
+    /// Computes the gradients for the `Forward` function of the same name.
     ///
     /// cuDNN 9.28 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnGnnMhaGatBackward)
     pub extern "C" fn cudnnGnnMhaGatBackward(stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, gradOut: *const c_void, srcFeatures: *const c_void, dstFeatures: *const c_void, edgeFeatures: *const c_void, attnWeights: *const c_void, smScores: *const c_void, dropoutMask: *const f32, gradAttention: *const f32, gradSrcFeatures: *mut c_void, gradDstFeatures: *mut c_void, gradEdgeFeatures: *mut c_void, gradWeights: *mut c_void, gradSmScores: *mut c_void, gradWspaceFeat: *mut c_void, gradWspaceWeights: *mut c_void, dimNode: c_int, dimEdge: c_int, params: *const cudnnGnnMhaParams_t, dataType: cudnnDataType_t, gradDataType: cudnnDataType_t, gradWeightType: cudnnDataType_t) -> cudnnStatus_t;
@@ -3215,7 +3215,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the gradients for the `Forward` function of the same name.
+    /// Computes the gradients for the `Forward` function of the same name.
     ///
     /// cuDNN 9.28 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnGnnMhaGatV2Backward)
     pub extern "C" fn cudnnGnnMhaGatV2Backward(stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, gradOut: *const c_void, srcFeatures: *const c_void, dstFeatures: *const c_void, edgeFeatures: *const c_void, attnWeights: *const c_void, smScores: *const c_void, actScores: *const c_void, dropoutMask: *const f32, gradAttention: *const f32, gradSrcFeatures: *mut c_void, gradDstFeatures: *mut c_void, gradEdgeFeatures: *mut c_void, gradWeights: *mut c_void, gradSmScores: *mut c_void, gradWspaceFeat: *mut c_void, gradWspaceWeights: *mut c_void, dimNode: c_int, params: *const cudnnGnnMhaParams_t, dataType: cudnnDataType_t, gradType: cudnnDataType_t) -> cudnnStatus_t;
@@ -3242,7 +3242,7 @@ record! {
 }
 
 routed_function! {
-    /// Gives the gradients for the `Forward` function of the same name.
+    /// Computes the gradients for the `Forward` function of the same name.
     ///
     /// cuDNN 9.29 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnGnnMhaSimpleBackward)
     pub extern "C" fn cudnnGnnMhaSimpleBackward(stream: cudaStream_t, graph: *const cudnnGnnCscGraph_t, gradOutput: *const c_void, keyFeatures: *const c_void, queryFeatures: *const c_void, valueFeatures: *const c_void, edgeFeatures: *const c_void, scoreWeight: *const f32, smScores: *const c_void, dropoutMask: *const f32, gradAttention: *const f32, gradKeyFeatures: *mut c_void, gradQueryFeatures: *mut c_void, gradValueFeatures: *mut c_void, gradEdgeFeatures: *mut c_void, gradWorkspace: *mut c_void, gradSmScores: *mut c_void, gradScoreBias: *mut c_void, gradScoreWeight: *mut c_void, dimNode: c_int, normByDim: c_int, params: *const cudnnGnnMhaParams_t, dataType: cudnnDataType_t, gradType: cudnnDataType_t) -> cudnnStatus_t;
@@ -3287,14 +3287,14 @@ library_enum! {
 }
 
 function! {
-    /// Describes the result of a transform, and gives its size in bytes.
+    /// Describes the result of a transform, and returns its size in bytes.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnninittransformdest)
     pub extern "C" fn cudnnInitTransformDest(transformDesc: cudnnTensorTransformDescriptor_t, srcDesc: cudnnTensorDescriptor_t, destDesc: cudnnTensorDescriptor_t, destSizeInBytes: *mut usize) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the gradient of the input of `cudnnLRNCrossChannelForward`.
+    /// Computes the gradient of the input of `cudnnLRNCrossChannelForward`.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnnlrncrosschannelbackward)
     pub extern "C" fn cudnnLRNCrossChannelBackward(handle: cudnnHandle_t, normDesc: cudnnLRNDescriptor_t, lrnMode: cudnnLRNMode_t, alpha: *const c_void, yDesc: cudnnTensorDescriptor_t, y: *const c_void, dyDesc: cudnnTensorDescriptor_t, dy: *const c_void, xDesc: cudnnTensorDescriptor_t, x: *const c_void, beta: *const c_void, dxDesc: cudnnTensorDescriptor_t, dx: *mut c_void) -> cudnnStatus_t;
@@ -3324,7 +3324,7 @@ opaque! {
 }
 
 routed_function! {
-    /// Gives the gradients for the `Forward` function of the same name.
+    /// Computes the gradients for the `Forward` function of the same name.
     ///
     /// cuDNN 9.26 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnLongFFTCausalConv1dBackward)
     pub extern "C" fn cudnnLongFFTCausalConv1dBackward(stream: cudaStream_t, dy: *const c_void, dx: *mut c_void, dweight: *mut c_void, batch: c_int, dim: c_int, seqLen: c_int, kernelSize: c_int, dataType: cudnnDataType_t, workspace: *mut c_void, workspaceSizeInBytes: usize, reserveSpace: *mut c_void, reserveSpaceSizeInBytes: usize) -> cudnnStatus_t;
@@ -3338,7 +3338,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the bytes of workspace and reserve for a long causal convolution.
+    /// Returns the bytes of workspace and reserve for a long causal convolution.
     ///
     /// cuDNN 9.26 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/search.html?q=cudnnLongFFTCausalConv1dGetBufferSizes)
     pub extern "C" fn cudnnLongFFTCausalConv1dGetBufferSizes(batch: c_int, dim: c_int, seqLen: c_int, kernelSize: c_int, dataType: cudnnDataType_t, workspaceSizeInBytes: *mut usize, reserveSpaceSizeInBytes: *mut usize) -> cudnnStatus_t;
@@ -3388,14 +3388,14 @@ library_enum! {
 }
 
 function! {
-    /// Gives the gradients of the queries, keys and values.
+    /// Computes the gradients of the queries, keys and values.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnnmultiheadattnbackwarddata)
     pub extern "C" fn cudnnMultiHeadAttnBackwardData(handle: cudnnHandle_t, attnDesc: cudnnAttnDescriptor_t, loWinIdx: *const c_int, hiWinIdx: *const c_int, devSeqLengthsDQDO: *const c_int, devSeqLengthsDKDV: *const c_int, doDesc: cudnnSeqDataDescriptor_t, dout: *const c_void, dqDesc: cudnnSeqDataDescriptor_t, dqueries: *mut c_void, queries: *const c_void, dkDesc: cudnnSeqDataDescriptor_t, dkeys: *mut c_void, keys: *const c_void, dvDesc: cudnnSeqDataDescriptor_t, dvalues: *mut c_void, values: *const c_void, weightSizeInBytes: usize, weights: *const c_void, workSpaceSizeInBytes: usize, workSpace: *mut c_void, reserveSpaceSizeInBytes: usize, reserveSpace: *mut c_void) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the gradient of an attention layer's weights. It follows `cudnnMultiHeadAttnBackwardData`.
+    /// Computes the gradient of an attention layer's weights. It follows `cudnnMultiHeadAttnBackwardData`.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnnmultiheadattnbackwardweights)
     pub extern "C" fn cudnnMultiHeadAttnBackwardWeights(handle: cudnnHandle_t, attnDesc: cudnnAttnDescriptor_t, addGrad: cudnnWgradMode_t, qDesc: cudnnSeqDataDescriptor_t, queries: *const c_void, kDesc: cudnnSeqDataDescriptor_t, keys: *const c_void, vDesc: cudnnSeqDataDescriptor_t, values: *const c_void, doDesc: cudnnSeqDataDescriptor_t, dout: *const c_void, weightSizeInBytes: usize, weights: *const c_void, dweights: *mut c_void, workSpaceSizeInBytes: usize, workSpace: *mut c_void, reserveSpaceSizeInBytes: usize, reserveSpace: *mut c_void) -> cudnnStatus_t;
@@ -3473,7 +3473,7 @@ library_enum! {
 }
 
 function! {
-    /// Gives the gradients of a normalization's input, scale and bias.
+    /// Computes the gradients of a normalization's input, scale and bias.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnnnormalizationbackward)
     pub extern "C" fn cudnnNormalizationBackward(handle: cudnnHandle_t, mode: cudnnNormMode_t, normOps: cudnnNormOps_t, algo: cudnnNormAlgo_t, alphaDataDiff: *const c_void, betaDataDiff: *const c_void, alphaParamDiff: *const c_void, betaParamDiff: *const c_void, xDesc: cudnnTensorDescriptor_t, xData: *const c_void, yDesc: cudnnTensorDescriptor_t, yData: *const c_void, dyDesc: cudnnTensorDescriptor_t, dyData: *const c_void, dzDesc: cudnnTensorDescriptor_t, dzData: *mut c_void, dxDesc: cudnnTensorDescriptor_t, dxData: *mut c_void, dNormScaleBiasDesc: cudnnTensorDescriptor_t, normScaleData: *const c_void, normBiasData: *const c_void, dNormScaleData: *mut c_void, dNormBiasData: *mut c_void, epsilon: f64, normMeanVarDesc: cudnnTensorDescriptor_t, savedMean: *const c_void, savedInvVariance: *const c_void, activationDesc: cudnnActivationDescriptor_t, workSpace: *mut c_void, workSpaceSizeInBytes: usize, reserveSpace: *mut c_void, reserveSpaceSizeInBytes: usize, groupCnt: c_int) -> cudnnStatus_t;
@@ -3656,7 +3656,7 @@ library_enum! {
 }
 
 function! {
-    /// Gives the gradient of a pooling's input.
+    /// Computes the gradient of a pooling's input.
     ///
     /// **Deprecated** since cuDNN 9.0 or before. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnnpoolingbackward)
     pub extern "C" fn cudnnPoolingBackward(handle: cudnnHandle_t, poolingDesc: cudnnPoolingDescriptor_t, alpha: *const c_void, yDesc: cudnnTensorDescriptor_t, y: *const c_void, dyDesc: cudnnTensorDescriptor_t, dy: *const c_void, xDesc: cudnnTensorDescriptor_t, x: *const c_void, beta: *const c_void, dxDesc: cudnnTensorDescriptor_t, dx: *mut c_void) -> cudnnStatus_t;
@@ -3715,14 +3715,14 @@ library_enum! {
 }
 
 function! {
-    /// Gives the gradients of a recurrent network's input and first state.
+    /// Computes the gradients of a recurrent network's input and first state.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnnrnnbackwarddata-v8)
     pub extern "C" fn cudnnRNNBackwardData_v8(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor_t, devSeqLengths: *const i32, yDesc: cudnnRNNDataDescriptor_t, y: *const c_void, dy: *const c_void, xDesc: cudnnRNNDataDescriptor_t, dx: *mut c_void, hDesc: cudnnTensorDescriptor_t, hx: *const c_void, dhy: *const c_void, dhx: *mut c_void, cDesc: cudnnTensorDescriptor_t, cx: *const c_void, dcy: *const c_void, dcx: *mut c_void, weightSpaceSize: usize, weightSpace: *const c_void, workSpaceSize: usize, workSpace: *mut c_void, reserveSpaceSize: usize, reserveSpace: *mut c_void) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives the gradient of a recurrent network's weights. It follows `cudnnRNNBackwardData_v8`.
+    /// Computes the gradient of a recurrent network's weights. It follows `cudnnRNNBackwardData_v8`.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnnrnnbackwardweights-v8)
     pub extern "C" fn cudnnRNNBackwardWeights_v8(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor_t, addGrad: cudnnWgradMode_t, devSeqLengths: *const i32, xDesc: cudnnRNNDataDescriptor_t, x: *const c_void, hDesc: cudnnTensorDescriptor_t, hx: *const c_void, yDesc: cudnnRNNDataDescriptor_t, y: *const c_void, weightSpaceSize: usize, dweightSpace: *mut c_void, workSpaceSize: usize, workSpace: *mut c_void, reserveSpaceSize: usize, reserveSpace: *mut c_void) -> cudnnStatus_t;
@@ -3783,14 +3783,14 @@ function! {
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// **Deprecated** since cuDNN 9.0 or before: use the `_v9` form. cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnnrnngetclip-v8)
     pub extern "C" fn cudnnRNNGetClip_v8(rnnDesc: cudnnRNNDescriptor_t, clipMode: *mut cudnnRNNClipMode_t, clipNanOpt: *mut cudnnNanPropagation_t, lclip: *mut f64, rclip: *mut f64) -> cudnnStatus_t;
 }
 
 function! {
-    /// Gives what the matching `Set` function has set.
+    /// Returns what the matching `Set` function has set.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html#cudnnrnngetclip-v9)
     pub extern "C" fn cudnnRNNGetClip_v9(rnnDesc: cudnnRNNDescriptor_t, clipMode: *mut cudnnRNNClipMode_t, lclip: *mut f64, rclip: *mut f64) -> cudnnStatus_t;
@@ -4261,7 +4261,7 @@ library_enum! {
 }
 
 function! {
-    /// Gives the gradient of a softmax's input, from its output.
+    /// Computes the gradient of a softmax's input, from its output.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnnsoftmaxbackward)
     pub extern "C" fn cudnnSoftmaxBackward(handle: cudnnHandle_t, algo: cudnnSoftmaxAlgorithm_t, mode: cudnnSoftmaxMode_t, alpha: *const c_void, yDesc: cudnnTensorDescriptor_t, y: *const c_void, dyDesc: cudnnTensorDescriptor_t, dy: *const c_void, beta: *const c_void, dxDesc: cudnnTensorDescriptor_t, dx: *mut c_void) -> cudnnStatus_t;
@@ -4285,7 +4285,7 @@ library_enum! {
 }
 
 function! {
-    /// Gives the gradient of the matrices from that of the grid.
+    /// Computes the gradient of the matrices from that of the grid.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnnspatialtfgridgeneratorbackward)
     pub extern "C" fn cudnnSpatialTfGridGeneratorBackward(handle: cudnnHandle_t, stDesc: cudnnSpatialTransformerDescriptor_t, dgrid: *const c_void, dtheta: *mut c_void) -> cudnnStatus_t;
@@ -4299,7 +4299,7 @@ function! {
 }
 
 function! {
-    /// Gives the gradients of the sampled images and of the grid.
+    /// Computes the gradients of the sampled images and of the grid.
     ///
     /// cuDNN 9.0 and later. [Reference](https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-ops-library.html#cudnnspatialtfsamplerbackward)
     pub extern "C" fn cudnnSpatialTfSamplerBackward(handle: cudnnHandle_t, stDesc: cudnnSpatialTransformerDescriptor_t, alpha: *const c_void, xDesc: cudnnTensorDescriptor_t, x: *const c_void, beta: *const c_void, dxDesc: cudnnTensorDescriptor_t, dx: *mut c_void, alphaDgrid: *const c_void, dyDesc: cudnnTensorDescriptor_t, dy: *const c_void, grid: *const c_void, betaDgrid: *const c_void, dgrid: *mut c_void) -> cudnnStatus_t;

@@ -251,21 +251,21 @@ function! {
 }
 
 routed_function! {
-    /// Gives the value of one of a plan's properties.
+    /// Returns the value of one of a plan's properties.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cufft/index.html#c.cufftGetPlanPropertyInt64)
     pub extern "C" fn cufftGetPlanPropertyInt64(plan: cufftHandle, property: cufftProperty, returnPtrValue: *mut c_longlong) -> cufftResult;
 }
 
 function! {
-    /// Gives the major, minor or patch number of cuFFT's own version.
+    /// Returns the major, minor or patch number of cuFFT's own version.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cufft/index.html#c.cufftGetProperty)
     pub extern "C" fn cufftGetProperty(type_: libraryPropertyType, value: *mut c_int) -> cufftResult;
 }
 
 function! {
-    /// Gives the size of a completed plan's work area, in bytes.
+    /// Returns the size of a completed plan's work area, in bytes.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cufft/index.html#c.cufftGetSize)
     pub extern "C" fn cufftGetSize(handle: cufftHandle, workSize: *mut usize) -> cufftResult;
@@ -307,7 +307,7 @@ function! {
 }
 
 function! {
-    /// Gives cuFFT's own version, as 1000 × major + 100 × minor + patch.
+    /// Returns cuFFT's own version, as 1000 × major + 100 × minor + patch.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cufft/index.html#c.cufftGetVersion)
     pub extern "C" fn cufftGetVersion(version: *mut c_int) -> cufftResult;
@@ -341,28 +341,28 @@ pub type cufftJITCallbackStoreR = Option<unsafe extern "C" fn(dataOut: *mut c_vo
 pub type cufftJITCallbackStoreZ = Option<unsafe extern "C" fn(dataOut: *mut c_void, offset: c_ulonglong, element: cufftDoubleComplex, callerInfo: *mut c_void, sharedPointer: *mut c_void)>;
 
 function! {
-    /// Completes an empty plan as `cufftPlan1d` would, and gives the size of its work area for each GPU.
+    /// Completes an empty plan as `cufftPlan1d` would, and returns the size of its work area for each GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cufft/index.html#c.cufftMakePlan1d)
     pub extern "C" fn cufftMakePlan1d(plan: cufftHandle, nx: c_int, type_: cufftType, batch: c_int, workSize: *mut usize) -> cufftResult;
 }
 
 function! {
-    /// Completes an empty plan as `cufftPlan2d` would, and gives the size of its work area for each GPU.
+    /// Completes an empty plan as `cufftPlan2d` would, and returns the size of its work area for each GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cufft/index.html#c.cufftMakePlan2d)
     pub extern "C" fn cufftMakePlan2d(plan: cufftHandle, nx: c_int, ny: c_int, type_: cufftType, workSize: *mut usize) -> cufftResult;
 }
 
 function! {
-    /// Completes an empty plan as `cufftPlan3d` would, and gives the size of its work area for each GPU.
+    /// Completes an empty plan as `cufftPlan3d` would, and returns the size of its work area for each GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cufft/index.html#c.cufftMakePlan3d)
     pub extern "C" fn cufftMakePlan3d(plan: cufftHandle, nx: c_int, ny: c_int, nz: c_int, type_: cufftType, workSize: *mut usize) -> cufftResult;
 }
 
 function! {
-    /// Completes an empty plan as `cufftPlanMany` would, and gives the size of its work area for each GPU.
+    /// Completes an empty plan as `cufftPlanMany` would, and returns the size of its work area for each GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cufft/index.html#c.cufftMakePlanMany)
     pub extern "C" fn cufftMakePlanMany(plan: cufftHandle, rank: c_int, n: *mut c_int, inembed: *mut c_int, istride: c_int, idist: c_int, onembed: *mut c_int, ostride: c_int, odist: c_int, type_: cufftType, batch: c_int, workSize: *mut usize) -> cufftResult;
@@ -424,7 +424,7 @@ library_enum! {
 pub type cufftReal = f32;
 
 routed_function! {
-    /// Gives one of a plan's properties its default value again.
+    /// Returns one of a plan's properties its default value again.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cufft/index.html#c.cufftResetPlanProperty)
     pub extern "C" fn cufftResetPlanProperty(plan: cufftHandle, property: cufftProperty) -> cufftResult;
@@ -505,7 +505,7 @@ function! {
 }
 
 function! {
-    /// Gives a plan the caller's device memory as its work area. Transforms that run at the same time cannot share one.
+    /// Returns a plan the caller's device memory as its work area. Transforms that run at the same time cannot share one.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cufft/index.html#c.cufftSetWorkArea)
     pub extern "C" fn cufftSetWorkArea(plan: cufftHandle, workArea: *mut c_void) -> cufftResult;

@@ -215,7 +215,7 @@ function! {
 }
 
 function! {
-    /// Gives the major, minor or patch number of the loaded cuRAND.
+    /// Returns the major, minor or patch number of the loaded cuRAND.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#:~:text=curandGetProperty)
     pub extern "C" fn curandGetProperty(type_: libraryPropertyType, value: *mut c_int) -> curandStatus_t;
@@ -236,7 +236,7 @@ function! {
 }
 
 function! {
-    /// Gives the loaded cuRAND's version as one number, to compare with `CURAND_VERSION`.
+    /// Returns the loaded cuRAND's version as one number, to compare with `CURAND_VERSION`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/curand/curand/group__HOST.html#:~:text=curandGetVersion)
     pub extern "C" fn curandGetVersion(version: *mut c_int) -> curandStatus_t;

@@ -6134,7 +6134,7 @@ function! {
 pub use self::cuArray3DGetDescriptor_v2 as cuArray3DGetDescriptor;
 
 function! {
-    /// Gives the size, format and flags of any array. A dimension that it lacks is 0.
+    /// Returns the size, format and flags of any array. A dimension that it lacks is 0.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuArray3DGetDescriptor)
     pub extern "C" fn cuArray3DGetDescriptor_v2(pArrayDescriptor: *mut CUDA_ARRAY3D_DESCRIPTOR, hArray: CUarray) -> CUresult;
@@ -6161,28 +6161,28 @@ function! {
 pub use self::cuArrayGetDescriptor_v2 as cuArrayGetDescriptor;
 
 function! {
-    /// Gives the size and format of an array of one or two dimensions.
+    /// Returns the size and format of an array of one or two dimensions.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuArrayGetDescriptor)
     pub extern "C" fn cuArrayGetDescriptor_v2(pArrayDescriptor: *mut CUDA_ARRAY_DESCRIPTOR, hArray: CUarray) -> CUresult;
 }
 
 function! {
-    /// Gives the size and alignment of the memory to map behind an array made with `CUDA_ARRAY3D_DEFERRED_MAPPING`.
+    /// Returns the size and alignment of the memory to map behind an array made with `CUDA_ARRAY3D_DEFERRED_MAPPING`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuArrayGetMemoryRequirements)
     pub extern "C" fn cuArrayGetMemoryRequirements(memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, array: CUarray, device: CUdevice) -> CUresult;
 }
 
 function! {
-    /// Gives one plane of an array in a planar format, such as NV12, as an array.
+    /// Returns one plane of an array in a planar format, such as NV12, as an array.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuArrayGetPlane)
     pub extern "C" fn cuArrayGetPlane(pPlaneArray: *mut CUarray, hArray: CUarray, planeIdx: c_uint) -> CUresult;
 }
 
 function! {
-    /// Gives the tile size and mip tail of a sparse array. It refuses a level of a mipmapped array.
+    /// Returns the tile size and mip tail of a sparse array. It refuses a level of a mipmapped array.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuArrayGetSparseProperties)
     pub extern "C" fn cuArrayGetSparseProperties(sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES, array: CUarray) -> CUresult;
@@ -6203,14 +6203,14 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the ID of the thread that CUDA uses to restore a process.
+    /// Returns the ID of the thread that CUDA uses to restore a process.
     ///
     /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CHECKPOINT.html#:~:text=cuCheckpointProcessGetRestoreThreadId)
     pub extern "C" fn cuCheckpointProcessGetRestoreThreadId(pid: c_int, tid: *mut c_int) -> CUresult;
 }
 
 routed_function! {
-    /// Gives a process's stage in checkpointing, such as running, locked or checkpointed.
+    /// Returns a process's stage in checkpointing, such as running, locked or checkpointed.
     ///
     /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CHECKPOINT.html#:~:text=cuCheckpointProcessGetState)
     pub extern "C" fn cuCheckpointProcessGetState(pid: c_int, state: *mut CUprocessState) -> CUresult;
@@ -6294,7 +6294,7 @@ routed_function! {
 }
 
 function! {
-    /// Gives the current context and adds a reference, which `cuCtxDetach` must drop.
+    /// Returns the current context and adds a reference, which `cuCtxDetach` must drop.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use `cuDevicePrimaryCtxRetain`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX__DEPRECATED.html#:~:text=cuCtxAttach)
     pub extern "C" fn cuCtxAttach(pctx: *mut CUcontext, flags: c_uint) -> CUresult;
@@ -6361,28 +6361,28 @@ function! {
 }
 
 routed_function! {
-    /// Gives a `CUcontext` that stands for a green context and lives as long. Never pass it to `cuCtxDestroy`.
+    /// Returns a `CUcontext` that stands for a green context and lives as long. Never pass it to `cuCtxDestroy`.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=cuCtxFromGreenCtx)
     pub extern "C" fn cuCtxFromGreenCtx(pContext: *mut CUcontext, hCtx: CUgreenCtx) -> CUresult;
 }
 
 function! {
-    /// Gives the version of the API that made a context.
+    /// Returns the version of the API that made a context.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#:~:text=cuCtxGetApiVersion)
     pub extern "C" fn cuCtxGetApiVersion(ctx: CUcontext, version: *mut c_uint) -> CUresult;
 }
 
 function! {
-    /// Gives the current context's hint for dividing storage between L1 cache and shared memory.
+    /// Returns the current context's hint for dividing storage between L1 cache and shared memory.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#:~:text=cuCtxGetCacheConfig)
     pub extern "C" fn cuCtxGetCacheConfig(pconfig: *mut CUfunc_cache) -> CUresult;
 }
 
 function! {
-    /// Gives this thread's context, or null.
+    /// Returns this thread's context, or null.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#:~:text=cuCtxGetCurrent)
     pub extern "C" fn cuCtxGetCurrent(pctx: *mut CUcontext) -> CUresult;
@@ -6390,21 +6390,21 @@ function! {
 
 wrapped_function! {
     routed_function in adapters::resources::with_sizes(resource, || cuCtxGetDevResource(hCtx, resource, type_));
-    /// Gives the resources of one kind that a context may use.
+    /// Returns the resources of one kind that a context may use.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=cuCtxGetDevResource)
     pub extern "C" fn cuCtxGetDevResource(hCtx: CUcontext, resource: *mut CUdevResource, type_: CUdevResourceType) -> CUresult;
 }
 
 function! {
-    /// Gives the current context's GPU. `_v2` takes the context to ask.
+    /// Returns the current context's GPU. `_v2` takes the context to ask.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#:~:text=cuCtxGetDevice)
     pub extern "C" fn cuCtxGetDevice(device: *mut CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// Gives the current context's GPU. `_v2` takes the context to ask.
+    /// Returns the current context's GPU. `_v2` takes the context to ask.
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.9 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#:~:text=cuCtxGetDevice)
     pub extern "C" fn cuCtxGetDevice_v2(device: *mut CUdevice, ctx: CUcontext) -> CUresult
@@ -6412,21 +6412,21 @@ routed_function! {
 }
 
 function! {
-    /// Gives how the current context is confined, such as how many multiprocessors it may use.
+    /// Returns how the current context is confined, such as how many multiprocessors it may use.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#:~:text=cuCtxGetExecAffinity)
     pub extern "C" fn cuCtxGetExecAffinity(pExecAffinity: *mut CUexecAffinityParam, type_: CUexecAffinityType) -> CUresult;
 }
 
 function! {
-    /// Gives the current context's flags.
+    /// Returns the current context's flags.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#:~:text=cuCtxGetFlags)
     pub extern "C" fn cuCtxGetFlags(flags: *mut c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// Gives a number for a context that the process never reuses. Null means the current context.
+    /// Returns a number for a context that the process never reuses. Null means the current context.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#:~:text=cuCtxGetId)
     pub extern "C" fn cuCtxGetId(ctx: CUcontext, ctxId: *mut c_ulonglong) -> CUresult;
@@ -6447,7 +6447,7 @@ function! {
 }
 
 function! {
-    /// Gives the weakest and the strongest priority that a stream can have. The strongest is the lower number.
+    /// Returns the weakest and the strongest priority that a stream can have. The strongest is the lower number.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CTX.html#:~:text=cuCtxGetStreamPriorityRange)
     pub extern "C" fn cuCtxGetStreamPriorityRange(leastPriority: *mut c_int, greatestPriority: *mut c_int) -> CUresult;
@@ -6588,28 +6588,28 @@ function! {
 }
 
 function! {
-    /// Gives the major and minor number of a GPU's compute capability.
+    /// Returns the major and minor number of a GPU's compute capability.
     ///
     /// **Deprecated** since CUDA 5.0: use `cuDeviceGetAttribute`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE__DEPRECATED.html#:~:text=cuDeviceComputeCapability)
     pub extern "C" fn cuDeviceComputeCapability(major: *mut c_int, minor: *mut c_int, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// Gives the GPU of a number, counted from 0.
+    /// Returns the GPU of a number, counted from 0.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#:~:text=cuDeviceGet)
     pub extern "C" fn cuDeviceGet(device: *mut CUdevice, ordinal: c_int) -> CUresult;
 }
 
 function! {
-    /// Gives one number about a GPU.
+    /// Returns one number about a GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#:~:text=cuDeviceGetAttribute)
     pub extern "C" fn cuDeviceGetAttribute(pi: *mut c_int, attrib: CUdevice_attribute, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// Gives the GPU at a PCI address, written as a C string of hexadecimal fields.
+    /// Returns the GPU at a PCI address, written as a C string of hexadecimal fields.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuDeviceGetByPCIBusId)
     pub extern "C" fn cuDeviceGetByPCIBusId(dev: *mut CUdevice, pciBusId: *const c_char) -> CUresult;
@@ -6623,7 +6623,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Lists the fabric cliques that a GPU is in. `count` takes the room in the list, and gives how many were written.
+    /// Lists the fabric cliques that a GPU is in. `count` takes the room in the list, and returns how many were written.
     ///
     /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CLIQUE.html#:~:text=cuDeviceGetCliqueInfo)
     pub extern "C" fn cuDeviceGetCliqueInfo(cliqueInfo: *mut CUcliqueInfo, count: *mut usize, dev: CUdevice) -> CUresult;
@@ -6637,7 +6637,7 @@ function! {
 }
 
 function! {
-    /// Gives the pool that a device starts with.
+    /// Returns the pool that a device starts with.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#:~:text=cuDeviceGetDefaultMemPool)
     pub extern "C" fn cuDeviceGetDefaultMemPool(pool_out: *mut CUmemoryPool, dev: CUdevice) -> CUresult;
@@ -6645,7 +6645,7 @@ function! {
 
 wrapped_function! {
     routed_function in adapters::resources::with_sizes(resource, || cuDeviceGetDevResource(device, resource, type_));
-    /// Gives a GPU's resources of one kind, such as its multiprocessors, ready for splitting.
+    /// Returns a GPU's resources of one kind, such as its multiprocessors, ready for splitting.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=cuDeviceGetDevResource)
     pub extern "C" fn cuDeviceGetDevResource(device: CUdevice, resource: *mut CUdevResource, type_: CUdevResourceType) -> CUresult;
@@ -6659,7 +6659,7 @@ function! {
 }
 
 routed_function! {
-    /// Gives the UUID of the fabric cluster that a GPU is in.
+    /// Returns the UUID of the fabric cluster that a GPU is in.
     ///
     /// CUDA 13.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__CLIQUE.html#:~:text=cuDeviceGetFabricClusterUuid)
     pub extern "C" fn cuDeviceGetFabricClusterUuid(uuid: *mut CUuuid, dev: CUdevice) -> CUresult;
@@ -6673,21 +6673,21 @@ function! {
 }
 
 routed_function! {
-    /// Gives a mask for each listed atomic operation, of what the link from a GPU to the host does natively.
+    /// Returns a mask for each listed atomic operation, of what the link from a GPU to the host does natively.
     ///
     /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#:~:text=cuDeviceGetHostAtomicCapabilities)
     pub extern "C" fn cuDeviceGetHostAtomicCapabilities(capabilities: *mut c_uint, operations: *const CUatomicOperation, count: c_uint, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// Gives the LUID and node mask by which graphics APIs know a GPU.
+    /// Returns the LUID and node mask by which graphics APIs know a GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#:~:text=cuDeviceGetLuid)
     pub extern "C" fn cuDeviceGetLuid(luid: *mut c_char, deviceNodeMask: *mut c_uint, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// Gives the pool that `cuMemAllocAsync` uses on a device.
+    /// Returns the pool that `cuMemAllocAsync` uses on a device.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#:~:text=cuDeviceGetMemPool)
     pub extern "C" fn cuDeviceGetMemPool(pool: *mut CUmemoryPool, dev: CUdevice) -> CUresult;
@@ -6708,14 +6708,14 @@ function! {
 }
 
 routed_function! {
-    /// Gives a mask for each listed atomic operation, of what the link between two GPUs does natively.
+    /// Returns a mask for each listed atomic operation, of what the link between two GPUs does natively.
     ///
     /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__PEER__ACCESS.html#:~:text=cuDeviceGetP2PAtomicCapabilities)
     pub extern "C" fn cuDeviceGetP2PAtomicCapabilities(capabilities: *mut c_uint, operations: *const CUatomicOperation, count: c_uint, srcDevice: CUdevice, dstDevice: CUdevice) -> CUresult;
 }
 
 function! {
-    /// Gives one number about the link from one GPU to another, such as its rank in speed.
+    /// Returns one number about the link from one GPU to another, such as its rank in speed.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__PEER__ACCESS.html#:~:text=cuDeviceGetP2PAttribute)
     pub extern "C" fn cuDeviceGetP2PAttribute(value: *mut c_int, attrib: CUdevice_P2PAttribute, srcDevice: CUdevice, dstDevice: CUdevice) -> CUresult;
@@ -6736,21 +6736,21 @@ function! {
 }
 
 function! {
-    /// Gives the most elements of a format that a 1D texture over plain device memory can have.
+    /// Returns the most elements of a format that a 1D texture over plain device memory can have.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#:~:text=cuDeviceGetTexture1DLinearMaxWidth)
     pub extern "C" fn cuDeviceGetTexture1DLinearMaxWidth(maxWidthInElements: *mut usize, format: CUarray_format, numChannels: c_uint, dev: CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// Gives the 16 bytes that identify a GPU. Under MIG, they identify the compute instance.
+    /// Returns the 16 bytes that identify a GPU. Under MIG, they identify the compute instance.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#:~:text=cuDeviceGetUuid)
     pub extern "C" fn cuDeviceGetUuid(uuid: *mut CUuuid, dev: CUdevice) -> CUresult;
 }
 
 function! {
-    /// Gives the 16 bytes that identify a GPU. Under MIG, they identify the compute instance.
+    /// Returns the 16 bytes that identify a GPU. Under MIG, they identify the compute instance.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#:~:text=cuDeviceGetUuid)
     pub extern "C" fn cuDeviceGetUuid_v2(uuid: *mut CUuuid, dev: CUdevice) -> CUresult;
@@ -6791,7 +6791,7 @@ function! {
 }
 
 function! {
-    /// Gives the context that the runtime, cuBLAS and cuRAND use on a GPU, and adds a reference. Make it current next.
+    /// Returns the context that the runtime, cuBLAS and cuRAND use on a GPU, and adds a reference. Make it current next.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__PRIMARY__CTX.html#:~:text=cuDevicePrimaryCtxRetain)
     pub extern "C" fn cuDevicePrimaryCtxRetain(pctx: *mut CUcontext, dev: CUdevice) -> CUresult;
@@ -6832,7 +6832,7 @@ function! {
 pub use self::cuDeviceTotalMem_v2 as cuDeviceTotalMem;
 
 function! {
-    /// Gives the bytes of memory that a GPU has.
+    /// Returns the bytes of memory that a GPU has.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DEVICE.html#:~:text=cuDeviceTotalMem)
     pub extern "C" fn cuDeviceTotalMem_v2(bytes: *mut usize, dev: CUdevice) -> CUresult;
@@ -6846,7 +6846,7 @@ routed_function! {
 }
 
 function! {
-    /// Gives the newest CUDA that the driver runs, as `1000 × major + 10 × minor`. It works before `cuInit`.
+    /// Returns the newest CUDA that the driver runs, as `1000 × major + 10 × minor`. It works before `cuInit`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VERSION.html#:~:text=cuDriverGetVersion)
     pub extern "C" fn cuDriverGetVersion(driverVersion: *mut c_int) -> CUresult;
@@ -6940,21 +6940,21 @@ function! {
 }
 
 routed_function! {
-    /// Gives the milliseconds between two events that have been reached.
+    /// Returns the milliseconds between two events that have been reached.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EVENT.html#:~:text=cuEventElapsedTime)
     pub extern "C" fn cuEventElapsedTime(pMilliseconds: *mut f32, hStart: CUevent, hEnd: CUevent) -> CUresult;
 }
 
 routed_function! {
-    /// Gives the milliseconds between two events that have been reached.
+    /// Returns the milliseconds between two events that have been reached.
     ///
     /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EVENT.html#:~:text=cuEventElapsedTime)
     pub extern "C" fn cuEventElapsedTime_v2(pMilliseconds: *mut f32, hStart: CUevent, hEnd: CUevent) -> CUresult;
 }
 
 function! {
-    /// Gives success if an event has been reached, and `CUDA_ERROR_NOT_READY` if not.
+    /// Returns success if an event has been reached, and `CUDA_ERROR_NOT_READY` if not.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EVENT.html#:~:text=cuEventQuery)
     pub extern "C" fn cuEventQuery(hEvent: CUevent) -> CUresult;
@@ -7010,21 +7010,21 @@ function! {
 }
 
 function! {
-    /// Gives one number about a kernel, such as its registers or its largest block.
+    /// Returns one number about a kernel, such as its registers or its largest block.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#:~:text=cuFuncGetAttribute)
     pub extern "C" fn cuFuncGetAttribute(pi: *mut c_int, attrib: CUfunction_attribute, hfunc: CUfunction) -> CUresult;
 }
 
 function! {
-    /// Gives the module that holds a kernel. Don't unload one that the runtime loaded.
+    /// Returns the module that holds a kernel. Don't unload one that the runtime loaded.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#:~:text=cuFuncGetModule)
     pub extern "C" fn cuFuncGetModule(hmod: *mut CUmodule, hfunc: CUfunction) -> CUresult;
 }
 
 routed_function! {
-    /// Gives a kernel's symbol, perhaps mangled, as a C string that lives until its module is unloaded.
+    /// Returns a kernel's symbol, perhaps mangled, as a C string that lives until its module is unloaded.
     ///
     /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#:~:text=cuFuncGetName)
     pub extern "C" fn cuFuncGetName(name: *mut *const c_char, hfunc: CUfunction) -> CUresult;
@@ -7038,7 +7038,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the offset and size of one of a kernel's parameters, as the device lays them out.
+    /// Returns the offset and size of one of a kernel's parameters, as the device lays them out.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__EXEC.html#:~:text=cuFuncGetParamInfo)
     pub extern "C" fn cuFuncGetParamInfo(func: CUfunction, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize) -> CUresult;
@@ -7176,7 +7176,7 @@ function! {
 }
 
 function! {
-    /// Gives an error's identifier, as a C string that the library owns.
+    /// Returns an error's identifier, as a C string that the library owns.
     ///
     /// With no driver it still succeeds, with this crate's own text. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__ERROR.html#:~:text=cuGetErrorName)
     pub extern "C" fn cuGetErrorName(error: CUresult, pStr: *mut *const c_char) -> CUresult
@@ -7184,7 +7184,7 @@ function! {
 }
 
 function! {
-    /// Gives an error's meaning, as a C string that the library owns.
+    /// Returns an error's meaning, as a C string that the library owns.
     ///
     /// With no driver it still succeeds, with this crate's own text. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__ERROR.html#:~:text=cuGetErrorString)
     pub extern "C" fn cuGetErrorString(error: CUresult, pStr: *mut *const c_char) -> CUresult
@@ -7192,14 +7192,14 @@ function! {
 }
 
 function! {
-    /// Gives a pointer to the table that a UUID names. NVIDIA documents neither the call nor the tables.
+    /// Returns a pointer to the table that a UUID names. NVIDIA documents neither the call nor the tables.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TYPES.html)
     pub extern "C" fn cuGetExportTable(ppExportTable: *mut *const c_void, pExportTableId: *const CUuuid) -> CUresult;
 }
 
 routed_function! {
-    /// Gives the address of a driver function, in the form that a given CUDA version had. It can succeed and give null.
+    /// Returns the address of a driver function, in the form that a given CUDA version had. It can succeed and return null.
     ///
     /// **Pass the fixed version whose signature you cast to, not `CUDA_VERSION` or `CUDART_VERSION`.** Those rise with the headers, which can pick another signature, and a driver refuses a version above its own. CUDA 11.8 and later; on 11.8 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DRIVER__ENTRY__POINT.html#:~:text=cuGetProcAddress)
     pub extern "C" fn cuGetProcAddress(symbol: *const c_char, pfn: *mut *mut c_void, cudaVersion: c_int, flags: cuuint64_t, symbolStatus: *mut CUdriverProcAddressQueryResult) -> CUresult
@@ -7207,7 +7207,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the address of a driver function, in the form that a given CUDA version had. It can succeed and give null.
+    /// Returns the address of a driver function, in the form that a given CUDA version had. It can succeed and return null.
     ///
     /// **Pass the fixed version whose signature you cast to, not `CUDA_VERSION` or `CUDART_VERSION`.** Those rise with the headers, which can pick another signature, and a driver refuses a version above its own. CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__DRIVER__ENTRY__POINT.html#:~:text=cuGetProcAddress)
     pub extern "C" fn cuGetProcAddress_v2(symbol: *const c_char, pfn: *mut *mut c_void, cudaVersion: c_int, flags: cuuint64_t, symbolStatus: *mut CUdriverProcAddressQueryResult) -> CUresult;
@@ -7349,7 +7349,7 @@ routed_function! {
 }
 
 function! {
-    /// Gives a node's waits and writes on memory. The list is the node's, is read-only, and lives until it is changed or destroyed.
+    /// Returns a node's waits and writes on memory. The list is the node's, is read-only, and lives until it is changed or destroyed.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphBatchMemOpNodeGetParams)
     pub extern "C" fn cuGraphBatchMemOpNodeGetParams(hNode: CUgraphNode, nodeParams_out: *mut CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUresult;
@@ -7363,7 +7363,7 @@ function! {
 }
 
 function! {
-    /// Gives the graph inside a node, not a copy. The node still owns it, and changing it changes the node.
+    /// Returns the graph inside a node, not a copy. The node still owns it, and changing it changes the node.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphChildGraphNodeGetGraph)
     pub extern "C" fn cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode, phGraph: *mut CUgraph) -> CUresult;
@@ -7412,7 +7412,7 @@ function! {
 }
 
 function! {
-    /// Gives the event that a node records.
+    /// Returns the event that a node records.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphEventRecordNodeGetEvent)
     pub extern "C" fn cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode, event_out: *mut CUevent) -> CUresult;
@@ -7426,7 +7426,7 @@ function! {
 }
 
 function! {
-    /// Gives the event that a node waits for.
+    /// Returns the event that a node waits for.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphEventWaitNodeGetEvent)
     pub extern "C" fn cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode, event_out: *mut CUevent) -> CUresult;
@@ -7489,14 +7489,14 @@ function! {
 }
 
 routed_function! {
-    /// Gives the flags that a graph was instantiated with, less the one for uploading.
+    /// Returns the flags that a graph was instantiated with, less the one for uploading.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphExecGetFlags)
     pub extern "C" fn cuGraphExecGetFlags(hGraphExec: CUgraphExec, flags: *mut cuuint64_t) -> CUresult;
 }
 
 routed_function! {
-    /// Gives an instantiated graph's number, as `cuGraphDebugDotPrint` shows it.
+    /// Returns an instantiated graph's number, as `cuGraphDebugDotPrint` shows it.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphExecGetId)
     pub extern "C" fn cuGraphExecGetId(hGraphExec: CUgraphExec, graphId: *mut c_uint) -> CUresult;
@@ -7560,7 +7560,7 @@ routed_function! {
 }
 
 function! {
-    /// Gives the semaphores that a node signals. The lists are the node's, are read-only, and live until it is changed or destroyed.
+    /// Returns the semaphores that a node signals. The lists are the node's, are read-only, and live until it is changed or destroyed.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphExternalSemaphoresSignalNodeGetParams)
     pub extern "C" fn cuGraphExternalSemaphoresSignalNodeGetParams(hNode: CUgraphNode, params_out: *mut CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUresult;
@@ -7574,7 +7574,7 @@ function! {
 }
 
 function! {
-    /// Gives the semaphores that a node waits for. The lists are the node's, are read-only, and live until it is changed or destroyed.
+    /// Returns the semaphores that a node waits for. The lists are the node's, are read-only, and live until it is changed or destroyed.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphExternalSemaphoresWaitNodeGetParams)
     pub extern "C" fn cuGraphExternalSemaphoresWaitNodeGetParams(hNode: CUgraphNode, params_out: *mut CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult;
@@ -7603,7 +7603,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives a graph's number, as `cuGraphDebugDotPrint` shows it.
+    /// Returns a graph's number, as `cuGraphDebugDotPrint` shows it.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphGetId)
     pub extern "C" fn cuGraphGetId(hGraph: CUgraph, graphId: *mut c_uint) -> CUresult;
@@ -7624,7 +7624,7 @@ function! {
 }
 
 function! {
-    /// Gives a host node's function and its argument.
+    /// Returns a host node's function and its argument.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphHostNodeGetParams)
     pub extern "C" fn cuGraphHostNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_HOST_NODE_PARAMS) -> CUresult;
@@ -7676,15 +7676,15 @@ function! {
 }
 
 wrapped_function! {
-    routed_function in adapters::with_zeroed_output(nodeParams, || cuGraphKernelNodeGetParams(hNode, nodeParams));
-    /// Gives a kernel node's launch. The arguments are the node's, are read-only, and live until it is changed or destroyed.
+    routed_function in adapters::cleared(nodeParams, || cuGraphKernelNodeGetParams(hNode, nodeParams));
+    /// Returns a kernel node's launch. The arguments are the node's, are read-only, and live until it is changed or destroyed.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphKernelNodeGetParams)
     pub extern "C" fn cuGraphKernelNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_KERNEL_NODE_PARAMS) -> CUresult;
 }
 
 routed_function! {
-    /// Gives a kernel node's launch. The arguments are the node's, are read-only, and live until it is changed or destroyed.
+    /// Returns a kernel node's launch. The arguments are the node's, are read-only, and live until it is changed or destroyed.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphKernelNodeGetParams)
     pub extern "C" fn cuGraphKernelNodeGetParams_v2(hNode: CUgraphNode, nodeParams: *mut CUDA_KERNEL_NODE_PARAMS) -> CUresult;
@@ -7719,21 +7719,21 @@ function! {
 }
 
 function! {
-    /// Gives an allocation node's parameters. What they point to is the node's, is read-only, and goes with it.
+    /// Returns an allocation node's parameters. What they point to is the node's, is read-only, and goes with it.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphMemAllocNodeGetParams)
     pub extern "C" fn cuGraphMemAllocNodeGetParams(hNode: CUgraphNode, params_out: *mut CUDA_MEM_ALLOC_NODE_PARAMS) -> CUresult;
 }
 
 function! {
-    /// Gives the address that a node frees.
+    /// Returns the address that a node frees.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphMemFreeNodeGetParams)
     pub extern "C" fn cuGraphMemFreeNodeGetParams(hNode: CUgraphNode, dptr_out: *mut CUdeviceptr) -> CUresult;
 }
 
 function! {
-    /// Gives the copy that a node makes.
+    /// Returns the copy that a node makes.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphMemcpyNodeGetParams)
     pub extern "C" fn cuGraphMemcpyNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_MEMCPY3D) -> CUresult;
@@ -7747,7 +7747,7 @@ function! {
 }
 
 function! {
-    /// Gives the fill that a node makes.
+    /// Returns the fill that a node makes.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphMemsetNodeGetParams)
     pub extern "C" fn cuGraphMemsetNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_MEMSET_NODE_PARAMS) -> CUresult;
@@ -7761,14 +7761,14 @@ function! {
 }
 
 function! {
-    /// Gives a node's counterpart in a graph from `cuGraphClone`.
+    /// Returns a node's counterpart in a graph from `cuGraphClone`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphNodeFindInClone)
     pub extern "C" fn cuGraphNodeFindInClone(phNode: *mut CUgraphNode, hOriginalNode: CUgraphNode, hClonedGraph: CUgraph) -> CUresult;
 }
 
 routed_function! {
-    /// Gives the graph that directly holds a node, which may be a child graph.
+    /// Returns the graph that directly holds a node, which may be a child graph.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphNodeGetContainingGraph)
     pub extern "C" fn cuGraphNodeGetContainingGraph(hNode: CUgraphNode, phGraph: *mut CUgraph) -> CUresult;
@@ -7812,29 +7812,29 @@ function! {
 }
 
 routed_function! {
-    /// Gives a node's number within its graph, as `cuGraphDebugDotPrint` shows it.
+    /// Returns a node's number within its graph, as `cuGraphDebugDotPrint` shows it.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphNodeGetLocalId)
     pub extern "C" fn cuGraphNodeGetLocalId(hNode: CUgraphNode, nodeId: *mut c_uint) -> CUresult;
 }
 
 wrapped_function! {
-    routed_function in adapters::with_zeroed_output(nodeParams, || cuGraphNodeGetParams(hNode, nodeParams));
-    /// Gives the parameters of a node of any kind. What they point to is the driver's, is read-only, and goes with the node.
+    routed_function in adapters::cleared(nodeParams, || cuGraphNodeGetParams(hNode, nodeParams));
+    /// Returns the parameters of a node of any kind. What they point to is the driver's, is read-only, and goes with the node.
     ///
     /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphNodeGetParams)
     pub extern "C" fn cuGraphNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams) -> CUresult;
 }
 
 routed_function! {
-    /// Gives the number by which tools know a node.
+    /// Returns the number by which tools know a node.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphNodeGetToolsId)
     pub extern "C" fn cuGraphNodeGetToolsId(hNode: CUgraphNode, toolsNodeId: *mut c_ulonglong) -> CUresult;
 }
 
 function! {
-    /// Gives a node's kind.
+    /// Returns a node's kind.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphNodeGetType)
     pub extern "C" fn cuGraphNodeGetType(hNode: CUgraphNode, type_: *mut CUgraphNodeType) -> CUresult;
@@ -7933,7 +7933,7 @@ function! {
 }
 
 function! {
-    /// Gives a mapped graphics texture as a mipmapped array. Ask again after each mapping.
+    /// Returns a mapped graphics texture as a mipmapped array. Ask again after each mapping.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPHICS.html#:~:text=cuGraphicsResourceGetMappedMipmappedArray)
     pub extern "C" fn cuGraphicsResourceGetMappedMipmappedArray(pMipmappedArray: *mut CUmipmappedArray, resource: CUgraphicsResource) -> CUresult;
@@ -7943,7 +7943,7 @@ function! {
 pub use self::cuGraphicsResourceGetMappedPointer_v2 as cuGraphicsResourceGetMappedPointer;
 
 function! {
-    /// Gives the device address and size of a mapped graphics buffer. Ask again after each mapping.
+    /// Returns the device address and size of a mapped graphics buffer. Ask again after each mapping.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPHICS.html#:~:text=cuGraphicsResourceGetMappedPointer)
     pub extern "C" fn cuGraphicsResourceGetMappedPointer_v2(pDevPtr: *mut CUdeviceptr, pSize: *mut usize, resource: CUgraphicsResource) -> CUresult;
@@ -7960,7 +7960,7 @@ function! {
 }
 
 function! {
-    /// Gives one layer and mipmap level of a mapped graphics texture, as an array. Ask again after each mapping.
+    /// Returns one layer and mipmap level of a mapped graphics texture, as an array. Ask again after each mapping.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPHICS.html#:~:text=cuGraphicsSubResourceGetMappedArray)
     pub extern "C" fn cuGraphicsSubResourceGetMappedArray(pArray: *mut CUarray, resource: CUgraphicsResource, arrayIndex: c_uint, mipLevel: c_uint) -> CUresult;
@@ -8010,14 +8010,14 @@ routed_function! {
 
 wrapped_function! {
     routed_function in adapters::resources::with_sizes(resource, || cuGreenCtxGetDevResource(hCtx, resource, type_));
-    /// Gives the resources of one kind that a green context may use.
+    /// Returns the resources of one kind that a green context may use.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=cuGreenCtxGetDevResource)
     pub extern "C" fn cuGreenCtxGetDevResource(hCtx: CUgreenCtx, resource: *mut CUdevResource, type_: CUdevResourceType) -> CUresult;
 }
 
 routed_function! {
-    /// Gives a number for a green context that the process never reuses. Null means the current one.
+    /// Returns a number for a green context that the process never reuses. Null means the current one.
     ///
     /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=cuGreenCtxGetId)
     pub extern "C" fn cuGreenCtxGetId(greenCtx: CUgreenCtx, greenCtxId: *mut c_ulonglong) -> CUresult;
@@ -8073,14 +8073,14 @@ function! {
 }
 
 function! {
-    /// Gives bytes by which another process can open an event made with `CU_EVENT_INTERPROCESS`.
+    /// Returns bytes by which another process can open an event made with `CU_EVENT_INTERPROCESS`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuIpcGetEventHandle)
     pub extern "C" fn cuIpcGetEventHandle(pHandle: *mut CUipcEventHandle, event: CUevent) -> CUresult;
 }
 
 function! {
-    /// Gives bytes by which another process can open an allocation from `cuMemAlloc`.
+    /// Returns bytes by which another process can open an allocation from `cuMemAlloc`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuIpcGetMemHandle)
     pub extern "C" fn cuIpcGetMemHandle(pHandle: *mut CUipcMemHandle, dptr: CUdeviceptr) -> CUresult;
@@ -8097,35 +8097,35 @@ function! {
 pub use self::cuIpcOpenMemHandle_v2 as cuIpcOpenMemHandle;
 
 function! {
-    /// Maps another process's allocation, and gives its address here.
+    /// Maps another process's allocation, and returns its address here.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuIpcOpenMemHandle)
     pub extern "C" fn cuIpcOpenMemHandle_v2(pdptr: *mut CUdeviceptr, handle: CUipcMemHandle, Flags: c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// Gives one number about a library's kernel on a GPU. It does not see what `cuFuncSetAttribute` has set.
+    /// Returns one number about a library's kernel on a GPU. It does not see what `cuFuncSetAttribute` has set.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#:~:text=cuKernelGetAttribute)
     pub extern "C" fn cuKernelGetAttribute(pi: *mut c_int, attrib: CUfunction_attribute, kernel: CUkernel, dev: CUdevice) -> CUresult;
 }
 
 routed_function! {
-    /// Gives a library's kernel as a function of the current context.
+    /// Returns a library's kernel as a function of the current context.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#:~:text=cuKernelGetFunction)
     pub extern "C" fn cuKernelGetFunction(pFunc: *mut CUfunction, kernel: CUkernel) -> CUresult;
 }
 
 routed_function! {
-    /// Gives the library that holds a kernel.
+    /// Returns the library that holds a kernel.
     ///
     /// CUDA 12.5 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#:~:text=cuKernelGetLibrary)
     pub extern "C" fn cuKernelGetLibrary(pLib: *mut CUlibrary, kernel: CUkernel) -> CUresult;
 }
 
 routed_function! {
-    /// Gives the symbol of a library's kernel, perhaps mangled, as a C string that lives until the library is unloaded.
+    /// Returns the symbol of a library's kernel, perhaps mangled, as a C string that lives until the library is unloaded.
     ///
     /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#:~:text=cuKernelGetName)
     pub extern "C" fn cuKernelGetName(name: *mut *const c_char, hfunc: CUkernel) -> CUresult;
@@ -8139,7 +8139,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the offset and size of one parameter of a library's kernel, as the device lays them out.
+    /// Returns the offset and size of one parameter of a library's kernel, as the device lays them out.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#:~:text=cuKernelGetParamInfo)
     pub extern "C" fn cuKernelGetParamInfo(kernel: CUkernel, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize) -> CUresult;
@@ -8231,7 +8231,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the device address and size of a library's variable in the current context.
+    /// Returns the device address and size of a library's variable in the current context.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#:~:text=cuLibraryGetGlobal)
     pub extern "C" fn cuLibraryGetGlobal(dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char) -> CUresult;
@@ -8252,14 +8252,14 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the address and size of a library's managed variable, which all devices share.
+    /// Returns the address and size of a library's managed variable, which all devices share.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#:~:text=cuLibraryGetManaged)
     pub extern "C" fn cuLibraryGetManaged(dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char) -> CUresult;
 }
 
 routed_function! {
-    /// Gives a library's module in the current context.
+    /// Returns a library's module in the current context.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LIBRARY.html#:~:text=cuLibraryGetModule)
     pub extern "C" fn cuLibraryGetModule(pMod: *mut CUmodule, library: CUlibrary) -> CUresult;
@@ -8373,14 +8373,14 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives a handle by which another process can import a logical endpoint.
+    /// Returns a handle by which another process can import a logical endpoint.
     ///
     /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#:~:text=cuLogicalEndpointExport)
     pub extern "C" fn cuLogicalEndpointExport(handle: *mut c_void, leId: CUlogicalEndpointId, handleType: CUlogicalEndpointIpcHandleType) -> CUresult;
 }
 
 routed_function! {
-    /// Gives the alignment for binding, and the largest size, of a logical endpoint with given properties.
+    /// Returns the alignment for binding, and the largest size, of a logical endpoint with given properties.
     ///
     /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGICAL__ENDPOINT.html#:~:text=cuLogicalEndpointGetLimits)
     pub extern "C" fn cuLogicalEndpointGetLimits(bindAlignment: *mut cuuint64_t, maxSize: *mut cuuint64_t, prop: *const CUlogicalEndpointProp) -> CUresult;
@@ -8422,7 +8422,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the position of the end of the driver's log, so that a later dump holds only what is newer.
+    /// Returns the position of the end of the driver's log, so that a later dump holds only what is newer.
     ///
     /// CUDA 12.9 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__LOGS.html#:~:text=cuLogsCurrent)
     pub extern "C" fn cuLogsCurrent(iterator_out: *mut CUlogIterator, flags: c_uint) -> CUresult;
@@ -8565,7 +8565,7 @@ routed_function! {
 }
 
 function! {
-    /// Gives a handle, such as a file descriptor, by which another process or API can import memory from `cuMemCreate`. The memory lives while it is open.
+    /// Returns a handle, such as a file descriptor, by which another process or API can import memory from `cuMemCreate`. The memory lives while it is open.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#:~:text=cuMemExportToShareableHandle)
     pub extern "C" fn cuMemExportToShareableHandle(shareableHandle: *mut c_void, handle: CUmemGenericAllocationHandle, handleType: CUmemAllocationHandleType, flags: c_ulonglong) -> CUresult;
@@ -8606,35 +8606,35 @@ function! {
 pub use self::cuMemGetAddressRange_v2 as cuMemGetAddressRange;
 
 function! {
-    /// Gives the start and size of the allocation that holds an address.
+    /// Returns the start and size of the allocation that holds an address.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuMemGetAddressRange)
     pub extern "C" fn cuMemGetAddressRange_v2(pbase: *mut CUdeviceptr, psize: *mut usize, dptr: CUdeviceptr) -> CUresult;
 }
 
 function! {
-    /// Gives the least or the advised step, in bytes, for the sizes and addresses of `cuMemCreate` and `cuMemMap`.
+    /// Returns the least or the advised step, in bytes, for the sizes and addresses of `cuMemCreate` and `cuMemMap`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#:~:text=cuMemGetAllocationGranularity)
     pub extern "C" fn cuMemGetAllocationGranularity(granularity: *mut usize, prop: *const CUmemAllocationProp, option: CUmemAllocationGranularity_flags) -> CUresult;
 }
 
 function! {
-    /// Gives the properties of the physical memory behind a handle.
+    /// Returns the properties of the physical memory behind a handle.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#:~:text=cuMemGetAllocationPropertiesFromHandle)
     pub extern "C" fn cuMemGetAllocationPropertiesFromHandle(prop: *mut CUmemAllocationProp, handle: CUmemGenericAllocationHandle) -> CUresult;
 }
 
 routed_function! {
-    /// Gives the pool of pinned or managed memory that a location, such as a device or the host, starts with.
+    /// Returns the pool of pinned or managed memory that a location, such as a device or the host, starts with.
     ///
     /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#:~:text=cuMemGetDefaultMemPool)
     pub extern "C" fn cuMemGetDefaultMemPool(pool_out: *mut CUmemoryPool, location: *mut CUmemLocation, type_: CUmemAllocationType) -> CUresult;
 }
 
 function! {
-    /// Gives a dma-buf file descriptor for a range of memory, as an `i32`. The address and size must be whole host pages.
+    /// Returns a dma-buf file descriptor for a range of memory, as an `i32`. The address and size must be whole host pages.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuMemGetHandleForAddressRange)
     pub extern "C" fn cuMemGetHandleForAddressRange(handle: *mut c_void, dptr: CUdeviceptr, size: usize, handleType: CUmemRangeHandleType, flags: c_ulonglong) -> CUresult;
@@ -8644,7 +8644,7 @@ function! {
 pub use self::cuMemGetInfo_v2 as cuMemGetInfo;
 
 function! {
-    /// Gives the free and total bytes of the current context's GPU.
+    /// Returns the free and total bytes of the current context's GPU.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuMemGetInfo)
     pub extern "C" fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize) -> CUresult;
@@ -8658,7 +8658,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives a location's current pool of pinned or managed memory.
+    /// Returns a location's current pool of pinned or managed memory.
     ///
     /// CUDA 13.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#:~:text=cuMemGetMemPool)
     pub extern "C" fn cuMemGetMemPool(pool: *mut CUmemoryPool, location: *mut CUmemLocation, type_: CUmemAllocationType) -> CUresult;
@@ -8675,14 +8675,14 @@ function! {
 pub use self::cuMemHostGetDevicePointer_v2 as cuMemHostGetDevicePointer;
 
 function! {
-    /// Gives the address by which kernels reach mapped pinned host memory. It may differ from the host's.
+    /// Returns the address by which kernels reach mapped pinned host memory. It may differ from the host's.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuMemHostGetDevicePointer)
     pub extern "C" fn cuMemHostGetDevicePointer_v2(pdptr: *mut CUdeviceptr, p: *mut c_void, Flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// Gives the flags that pinned host memory was allocated with.
+    /// Returns the flags that pinned host memory was allocated with.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuMemHostGetFlags)
     pub extern "C" fn cuMemHostGetFlags(pFlags: *mut c_uint, p: *mut c_void) -> CUresult;
@@ -8741,14 +8741,14 @@ function! {
 }
 
 function! {
-    /// Gives bytes by which another process can open one allocation of a shared pool.
+    /// Returns bytes by which another process can open one allocation of a shared pool.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#:~:text=cuMemPoolExportPointer)
     pub extern "C" fn cuMemPoolExportPointer(shareData_out: *mut CUmemPoolPtrExportData, ptr: CUdeviceptr) -> CUresult;
 }
 
 function! {
-    /// Gives a handle by which another process can import a pool. The pool must have been made with a handle type.
+    /// Returns a handle by which another process can import a pool. The pool must have been made with a handle type.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#:~:text=cuMemPoolExportToShareableHandle)
     pub extern "C" fn cuMemPoolExportToShareableHandle(handle_out: *mut c_void, pool: CUmemoryPool, handleType: CUmemAllocationHandleType, flags: c_ulonglong) -> CUresult;
@@ -8776,7 +8776,7 @@ function! {
 }
 
 function! {
-    /// Gives the address here of an allocation in an imported pool. Use it only once the owner's allocation has run, and free it before the owner does.
+    /// Returns the address here of an allocation in an imported pool. Use it only once the owner's allocation has run, and free it before the owner does.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MALLOC__ASYNC.html#:~:text=cuMemPoolImportPointer)
     pub extern "C" fn cuMemPoolImportPointer(ptr_out: *mut CUdeviceptr, pool: CUmemoryPool, shareData: *mut CUmemPoolPtrExportData) -> CUresult;
@@ -8847,7 +8847,7 @@ function! {
 }
 
 function! {
-    /// Gives the handle of the memory mapped at an address, and adds a reference for `cuMemRelease` to drop.
+    /// Returns the handle of the memory mapped at an address, and adds a reference for `cuMemRelease` to drop.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VA.html#:~:text=cuMemRetainAllocationHandle)
     pub extern "C" fn cuMemRetainAllocationHandle(handle: *mut CUmemGenericAllocationHandle, addr: *mut c_void) -> CUresult;
@@ -9257,21 +9257,21 @@ function! {
 }
 
 function! {
-    /// Gives one level of a mipmapped array, as an array.
+    /// Returns one level of a mipmapped array, as an array.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuMipmappedArrayGetLevel)
     pub extern "C" fn cuMipmappedArrayGetLevel(pLevelArray: *mut CUarray, hMipmappedArray: CUmipmappedArray, level: c_uint) -> CUresult;
 }
 
 function! {
-    /// Gives the size and alignment of the memory to map behind a mipmapped array made with `CUDA_ARRAY3D_DEFERRED_MAPPING`.
+    /// Returns the size and alignment of the memory to map behind a mipmapped array made with `CUDA_ARRAY3D_DEFERRED_MAPPING`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuMipmappedArrayGetMemoryRequirements)
     pub extern "C" fn cuMipmappedArrayGetMemoryRequirements(memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, mipmap: CUmipmappedArray, device: CUdevice) -> CUresult;
 }
 
 function! {
-    /// Gives the tile size and mip tail of a sparse mipmapped array.
+    /// Returns the tile size and mip tail of a sparse mipmapped array.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MEM.html#:~:text=cuMipmappedArrayGetSparseProperties)
     pub extern "C" fn cuMipmappedArrayGetSparseProperties(sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES, mipmap: CUmipmappedArray) -> CUresult;
@@ -9302,7 +9302,7 @@ routed_function! {
 pub use self::cuModuleGetGlobal_v2 as cuModuleGetGlobal;
 
 function! {
-    /// Gives the device address and size of a module's variable.
+    /// Returns the device address and size of a module's variable.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MODULE.html#:~:text=cuModuleGetGlobal)
     pub extern "C" fn cuModuleGetGlobal_v2(dptr: *mut CUdeviceptr, bytes: *mut usize, hmod: CUmodule, name: *const c_char) -> CUresult;
@@ -9407,7 +9407,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the least or the advised step, in bytes, for a multicast object's sizes and offsets.
+    /// Returns the least or the advised step, in bytes, for a multicast object's sizes and offsets.
     ///
     /// CUDA 12.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__MULTICAST.html#:~:text=cuMulticastGetGranularity)
     pub extern "C" fn cuMulticastGetGranularity(granularity: *mut usize, prop: *const CUmulticastObjectProp, option: CUmulticastGranularity_flags) -> CUresult;
@@ -9421,28 +9421,28 @@ routed_function! {
 }
 
 function! {
-    /// Gives the most dynamic shared memory that a block can take if `numBlocks` are to fit on one multiprocessor.
+    /// Returns the most dynamic shared memory that a block can take if `numBlocks` are to fit on one multiprocessor.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__OCCUPANCY.html#:~:text=cuOccupancyAvailableDynamicSMemPerBlock)
     pub extern "C" fn cuOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize: *mut usize, func: CUfunction, numBlocks: c_int, blockSize: c_int) -> CUresult;
 }
 
 function! {
-    /// Gives how many blocks of a kernel fit on one multiprocessor.
+    /// Returns how many blocks of a kernel fit on one multiprocessor.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__OCCUPANCY.html#:~:text=cuOccupancyMaxActiveBlocksPerMultiprocessor)
     pub extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks: *mut c_int, func: CUfunction, blockSize: c_int, dynamicSMemSize: usize) -> CUresult;
 }
 
 function! {
-    /// Gives how many blocks of a kernel fit on one multiprocessor. A flag forbids assuming that global caching is turned off to fit.
+    /// Returns how many blocks of a kernel fit on one multiprocessor. A flag forbids assuming that global caching is turned off to fit.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__OCCUPANCY.html#:~:text=cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)
     pub extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(numBlocks: *mut c_int, func: CUfunction, blockSize: c_int, dynamicSMemSize: usize, flags: c_uint) -> CUresult;
 }
 
 function! {
-    /// Gives how many clusters of a kernel fit on the GPU at once, at best.
+    /// Returns how many clusters of a kernel fit on the GPU at once, at best.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__OCCUPANCY.html#:~:text=cuOccupancyMaxActiveClusters)
     pub extern "C" fn cuOccupancyMaxActiveClusters(numClusters: *mut c_int, func: CUfunction, config: *const CUlaunchConfig) -> CUresult;
@@ -9463,7 +9463,7 @@ function! {
 }
 
 function! {
-    /// Gives the largest cluster that a launch of a kernel can use. It ignores the cluster size in `config`.
+    /// Returns the largest cluster that a launch of a kernel can use. It ignores the cluster size in `config`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__OCCUPANCY.html#:~:text=cuOccupancyMaxPotentialClusterSize)
     pub extern "C" fn cuOccupancyMaxPotentialClusterSize(clusterSize: *mut c_int, func: CUfunction, config: *const CUlaunchConfig) -> CUresult;
@@ -9665,7 +9665,7 @@ function! {
 }
 
 routed_function! {
-    /// Gives a capture's state, number and graph, and the nodes that its next one will follow. That list lives until the next call on the stream.
+    /// Returns a capture's state, number and graph, and the nodes that its next one will follow. That list lives until the next call on the stream.
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.2 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamGetCaptureInfo)
     pub extern "C" fn cuStreamGetCaptureInfo(hStream: CUstream, captureStatus_out: *mut CUstreamCaptureStatus, id_out: *mut cuuint64_t, graph_out: *mut CUgraph, dependencies_out: *mut *const CUgraphNode, edgeData_out: *mut *const CUgraphEdgeData, numDependencies_out: *mut usize) -> CUresult
@@ -9673,28 +9673,28 @@ routed_function! {
 }
 
 function! {
-    /// Gives a capture's state, number and graph, and the nodes that its next one will follow. That list lives until the next call on the stream.
+    /// Returns a capture's state, number and graph, and the nodes that its next one will follow. That list lives until the next call on the stream.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/cuda-driver-api/group__CUDA__STREAM.html#:~:text=cuStreamGetCaptureInfo)
     pub extern "C" fn cuStreamGetCaptureInfo_v2(hStream: CUstream, captureStatus_out: *mut CUstreamCaptureStatus, id_out: *mut cuuint64_t, graph_out: *mut CUgraph, dependencies_out: *mut *const CUgraphNode, numDependencies_out: *mut usize) -> CUresult;
 }
 
 routed_function! {
-    /// Gives a capture's state, number and graph, and the nodes that its next one will follow. That list lives until the next call on the stream.
+    /// Returns a capture's state, number and graph, and the nodes that its next one will follow. That list lives until the next call on the stream.
     ///
     /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamGetCaptureInfo)
     pub extern "C" fn cuStreamGetCaptureInfo_v3(hStream: CUstream, captureStatus_out: *mut CUstreamCaptureStatus, id_out: *mut cuuint64_t, graph_out: *mut CUgraph, dependencies_out: *mut *const CUgraphNode, edgeData_out: *mut *const CUgraphEdgeData, numDependencies_out: *mut usize) -> CUresult;
 }
 
 function! {
-    /// Gives a stream's context, and with `_v2` its green context too. In CUDA 12, only `_v2` takes a stream from `cuGreenCtxStreamCreate`.
+    /// Returns a stream's context, and with `_v2` its green context too. In CUDA 12, only `_v2` takes a stream from `cuGreenCtxStreamCreate`.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamGetCtx)
     pub extern "C" fn cuStreamGetCtx(hStream: CUstream, pctx: *mut CUcontext) -> CUresult;
 }
 
 routed_function! {
-    /// Gives a stream's context, and with `_v2` its green context too. In CUDA 12, only `_v2` takes a stream from `cuGreenCtxStreamCreate`.
+    /// Returns a stream's context, and with `_v2` its green context too. In CUDA 12, only `_v2` takes a stream from `cuGreenCtxStreamCreate`.
     ///
     /// CUDA 11.8 and later; on 11.8 to 12.4 through an adapter. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamGetCtx)
     pub extern "C" fn cuStreamGetCtx_v2(hStream: CUstream, pCtx: *mut CUcontext, pGreenCtx: *mut CUgreenCtx) -> CUresult
@@ -9702,42 +9702,42 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the resources of one kind that a stream may use. It refuses the kinds for work queues.
+    /// Returns the resources of one kind that a stream may use. It refuses the kinds for work queues.
     ///
     /// CUDA 13.1 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=cuStreamGetDevResource)
     pub extern "C" fn cuStreamGetDevResource(hStream: CUstream, resource: *mut CUdevResource, type_: CUdevResourceType) -> CUresult;
 }
 
 routed_function! {
-    /// Gives a stream's GPU.
+    /// Returns a stream's GPU.
     ///
     /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamGetDevice)
     pub extern "C" fn cuStreamGetDevice(hStream: CUstream, device: *mut CUdevice) -> CUresult;
 }
 
 function! {
-    /// Gives the flags that a stream was made with.
+    /// Returns the flags that a stream was made with.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamGetFlags)
     pub extern "C" fn cuStreamGetFlags(hStream: CUstream, flags: *mut c_uint) -> CUresult;
 }
 
 routed_function! {
-    /// Gives a stream's green context, or null if it has none.
+    /// Returns a stream's green context, or null if it has none.
     ///
     /// CUDA 12.4 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GREEN__CONTEXTS.html#:~:text=cuStreamGetGreenCtx)
     pub extern "C" fn cuStreamGetGreenCtx(hStream: CUstream, phCtx: *mut CUgreenCtx) -> CUresult;
 }
 
 routed_function! {
-    /// Gives a number for a stream that the process never reuses.
+    /// Returns a number for a stream that the process never reuses.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamGetId)
     pub extern "C" fn cuStreamGetId(hStream: CUstream, streamId: *mut c_ulonglong) -> CUresult;
 }
 
 function! {
-    /// Gives a stream's priority, after clamping to the GPU's range.
+    /// Returns a stream's priority, after clamping to the GPU's range.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamGetPriority)
     pub extern "C" fn cuStreamGetPriority(hStream: CUstream, priority: *mut c_int) -> CUresult;
@@ -9751,7 +9751,7 @@ function! {
 }
 
 function! {
-    /// Gives success if a stream is idle, and `CUDA_ERROR_NOT_READY` if it is busy.
+    /// Returns success if a stream is idle, and `CUDA_ERROR_NOT_READY` if it is busy.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__STREAM.html#:~:text=cuStreamQuery)
     pub extern "C" fn cuStreamQuery(hStream: CUstream) -> CUresult;
@@ -9871,7 +9871,7 @@ function! {
 }
 
 function! {
-    /// Gives the array that a surface reference is bound to, or fails if there is none.
+    /// Returns the array that a surface reference is bound to, or fails if there is none.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use a surface object, from `cuSurfObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__SURFREF__DEPRECATED.html#:~:text=cuSurfRefGetArray)
     pub extern "C" fn cuSurfRefGetArray(phArray: *mut CUarray, hSurfRef: CUsurfref) -> CUresult;
@@ -9972,21 +9972,21 @@ function! {
 pub use self::cuTexRefGetAddress_v2 as cuTexRefGetAddress;
 
 function! {
-    /// Gives how a texture reference treats coordinates out of range in dimension 0 or 1.
+    /// Returns how a texture reference treats coordinates out of range in dimension 0 or 1.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#:~:text=cuTexRefGetAddressMode)
     pub extern "C" fn cuTexRefGetAddressMode(pam: *mut CUaddress_mode, hTexRef: CUtexref, dim: c_int) -> CUresult;
 }
 
 function! {
-    /// Gives the device address that a texture reference is bound to, or fails if there is none.
+    /// Returns the device address that a texture reference is bound to, or fails if there is none.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#:~:text=cuTexRefGetAddress)
     pub extern "C" fn cuTexRefGetAddress_v2(pdptr: *mut CUdeviceptr, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// Gives the array that a texture reference is bound to, or fails if there is none.
+    /// Returns the array that a texture reference is bound to, or fails if there is none.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#:~:text=cuTexRefGetArray)
     pub extern "C" fn cuTexRefGetArray(phArray: *mut CUarray, hTexRef: CUtexref) -> CUresult;
@@ -10007,21 +10007,21 @@ function! {
 }
 
 function! {
-    /// Gives a texture reference's flags.
+    /// Returns a texture reference's flags.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#:~:text=cuTexRefGetFlags)
     pub extern "C" fn cuTexRefGetFlags(pFlags: *mut c_uint, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// Gives the type and number of channels of a texture reference's array.
+    /// Returns the type and number of channels of a texture reference's array.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#:~:text=cuTexRefGetFormat)
     pub extern "C" fn cuTexRefGetFormat(pFormat: *mut CUarray_format, pNumChannels: *mut c_int, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// Gives the limit on a texture reference's anisotropic filtering.
+    /// Returns the limit on a texture reference's anisotropic filtering.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#:~:text=cuTexRefGetMaxAnisotropy)
     pub extern "C" fn cuTexRefGetMaxAnisotropy(pmaxAniso: *mut c_int, hTexRef: CUtexref) -> CUresult;
@@ -10035,21 +10035,21 @@ function! {
 }
 
 function! {
-    /// Gives the amount that a texture reference adds to each mipmap level asked of it.
+    /// Returns the amount that a texture reference adds to each mipmap level asked of it.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#:~:text=cuTexRefGetMipmapLevelBias)
     pub extern "C" fn cuTexRefGetMipmapLevelBias(pbias: *mut f32, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// Gives the lowest and highest mipmap level that a texture reference reads.
+    /// Returns the lowest and highest mipmap level that a texture reference reads.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#:~:text=cuTexRefGetMipmapLevelClamp)
     pub extern "C" fn cuTexRefGetMipmapLevelClamp(pminMipmapLevelClamp: *mut f32, pmaxMipmapLevelClamp: *mut f32, hTexRef: CUtexref) -> CUresult;
 }
 
 function! {
-    /// Gives the mipmapped array that a texture reference is bound to, or fails if there is none.
+    /// Returns the mipmapped array that a texture reference is bound to, or fails if there is none.
     ///
     /// **Deprecated** since CUDA 11.8 or before: use a texture object, from `cuTexObjectCreate`. CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__TEXREF__DEPRECATED.html#:~:text=cuTexRefGetMipmappedArray)
     pub extern "C" fn cuTexRefGetMipmappedArray(phMipmappedArray: *mut CUmipmappedArray, hTexRef: CUtexref) -> CUresult;
@@ -10191,7 +10191,7 @@ function! {
 }
 
 function! {
-    /// Gives the GPU behind a VDPAU device.
+    /// Returns the GPU behind a VDPAU device.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__VDPAU.html#:~:text=cuVDPAUGetDevice)
     pub extern "C" fn cuVDPAUGetDevice(pDevice: *mut CUdevice, vdpDevice: u32, vdpGetProcAddress: *mut c_void) -> CUresult;

@@ -249,14 +249,14 @@ function! {
 }
 
 function! {
-    /// Gives the number of ranks.
+    /// Returns the number of ranks.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api/comms.html#c.ncclCommCount)
     pub extern "C" fn ncclCommCount(comm: ncclComm_t, count: *mut c_int) -> ncclResult_t;
 }
 
 function! {
-    /// Gives the number of the device that this handle uses.
+    /// Returns the number of the device that this handle uses.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api/comms.html#c.ncclCommCuDevice)
     pub extern "C" fn ncclCommCuDevice(comm: ncclComm_t, device: *mut c_int) -> ncclResult_t;
@@ -284,7 +284,7 @@ function! {
 }
 
 function! {
-    /// Gives the state of work that goes on in the background: success, `ncclInProgress` or its error.
+    /// Returns the state of work that goes on in the background: success, `ncclInProgress` or its error.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api/comms.html#c.ncclCommGetAsyncError)
     pub extern "C" fn ncclCommGetAsyncError(comm: ncclComm_t, asyncError: *mut ncclResult_t) -> ncclResult_t;
@@ -347,7 +347,7 @@ library_enum! {
 }
 
 routed_function! {
-    /// Gives one figure of the device memory that a communicator holds.
+    /// Returns one figure of the device memory that a communicator holds.
     ///
     /// NCCL 2.29.7 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api/comms.html#c.ncclCommMemStats)
     pub extern "C" fn ncclCommMemStats(comm: ncclComm_t, stat: ncclCommMemStat_t, value: *mut u64) -> ncclResult_t;
@@ -396,7 +396,7 @@ routed_function! {
 }
 
 function! {
-    /// Gives this handle's rank.
+    /// Returns this handle's rank.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api/comms.html#c.ncclCommUserRank)
     pub extern "C" fn ncclCommUserRank(comm: ncclComm_t, rank: *mut c_int) -> ncclResult_t;
@@ -591,14 +591,14 @@ routed_function! {
 }
 
 function! {
-    /// Gives a few words for a status, as a C string that the library owns.
+    /// Returns a few words for a status, as a C string that the library owns.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api/comms.html#c.ncclGetErrorString)
     pub extern "C" fn ncclGetErrorString(result: ncclResult_t) -> *const c_char;
 }
 
 function! {
-    /// Gives the library's last message of an error, as a C string that it owns. The communicator may be null.
+    /// Returns the library's last message of an error, as a C string that it owns. The communicator may be null.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api/comms.html#c.ncclGetLastError)
     pub extern "C" fn ncclGetLastError(comm: ncclComm_t) -> *const c_char;
@@ -612,7 +612,7 @@ function! {
 }
 
 function! {
-    /// Gives the library's version, such as 22809 for 2.28.9.
+    /// Returns the library's version, such as 22809 for 2.28.9.
     ///
     /// NCCL 2.18 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api/comms.html#c.ncclGetVersion)
     pub extern "C" fn ncclGetVersion(version: *mut c_int) -> ncclResult_t;
@@ -684,7 +684,7 @@ library_enum! {
 }
 
 routed_function! {
-    /// Gives the handle of a setting, by its name. The library owns it.
+    /// Returns the handle of a setting, by its name. The library owns it.
     ///
     /// NCCL 2.30.4 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api/param.html#c.ncclParamBind)
     pub extern "C" fn ncclParamBind(out: *mut ncclParamHandle_t, key: *const c_char) -> ncclResult_t;
@@ -997,7 +997,7 @@ record! {
 }
 
 routed_function! {
-    /// Gives the buffer that this rank registered as a window.
+    /// Returns the buffer that this rank registered as a window.
     ///
     /// NCCL 2.29 and later. [Reference](https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api/comms.html#:~:text=ncclWinGetUserPtr)
     pub extern "C" fn ncclWinGetUserPtr(comm: ncclComm_t, win: ncclWindow_t, outUserPtr: *mut *mut c_void) -> ncclResult_t;

@@ -54,7 +54,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the size of the linker's errors as text.
+    /// Returns the size of the linker's errors as text.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/nvjitlink/index.html#:~:text=nvJitLinkGetErrorLogSize)
     pub extern "C" fn nvJitLinkGetErrorLogSize(handle: nvJitLinkHandle, size: *mut usize) -> nvJitLinkResult;
@@ -68,7 +68,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the size of the linker's other messages.
+    /// Returns the size of the linker's other messages.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/nvjitlink/index.html#:~:text=nvJitLinkGetInfoLogSize)
     pub extern "C" fn nvJitLinkGetInfoLogSize(handle: nvJitLinkHandle, size: *mut usize) -> nvJitLinkResult;
@@ -82,7 +82,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the size of the linked machine code.
+    /// Returns the size of the linked machine code.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/nvjitlink/index.html#:~:text=nvJitLinkGetLinkedCubinSize)
     pub extern "C" fn nvJitLinkGetLinkedCubinSize(handle: nvJitLinkHandle, size: *mut usize) -> nvJitLinkResult;
@@ -96,7 +96,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the size of the linked LTO IR, which needs `-lto`.
+    /// Returns the size of the linked LTO IR, which needs `-lto`.
     ///
     /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/nvjitlink/index.html#:~:text=nvJitLinkGetLinkedLTOIRSize)
     pub extern "C" fn nvJitLinkGetLinkedLTOIRSize(handle: nvJitLinkHandle, size: *mut usize) -> nvJitLinkResult;
@@ -110,7 +110,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the size of the linked PTX, which `-lto` with `-ptx` asks for.
+    /// Returns the size of the linked PTX, which `-lto` with `-ptx` asks for.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/nvjitlink/index.html#:~:text=nvJitLinkGetLinkedPtxSize)
     pub extern "C" fn nvJitLinkGetLinkedPtxSize(handle: nvJitLinkHandle, size: *mut usize) -> nvJitLinkResult;
@@ -190,7 +190,7 @@ library_enum! {
 status!(nvJitLinkResult: NVJITLINK_ERROR_INTERNAL, NVJITLINK_ERROR_INTERNAL);
 
 routed_function! {
-    /// Gives the major and minor version of the CUDA release that the library belongs to.
+    /// Returns the major and minor version of the CUDA release that the library belongs to.
     ///
     /// CUDA 12.3 and later. [Reference](https://docs.nvidia.com/cuda/nvjitlink/index.html#:~:text=nvJitLinkVersion)
     pub extern "C" fn nvJitLinkVersion(major: *mut c_uint, minor: *mut c_uint) -> nvJitLinkResult;

@@ -78,14 +78,14 @@ function! {
 }
 
 function! {
-    /// Gives the size of the machine code. It is 0 if the target was a `compute_` one.
+    /// Returns the size of the machine code. It is 0 if the target was a `compute_` one.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#:~:text=nvrtcGetCUBINSize)
     pub extern "C" fn nvrtcGetCUBINSize(prog: nvrtcProgram, cubinSizeRet: *mut usize) -> nvrtcResult;
 }
 
 function! {
-    /// Gives a status's identifier, as a C string that the library owns.
+    /// Returns a status's identifier, as a C string that the library owns.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#:~:text=nvrtcGetErrorString)
     pub extern "C" fn nvrtcGetErrorString(result: nvrtcResult) -> *const c_char;
@@ -99,14 +99,14 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the size of the code for link-time optimization, which `-dlto` asks for.
+    /// Returns the size of the code for link-time optimization, which `-dlto` asks for.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#:~:text=nvrtcGetLTOIRSize)
     pub extern "C" fn nvrtcGetLTOIRSize(prog: nvrtcProgram, LTOIRSizeRet: *mut usize) -> nvrtcResult;
 }
 
 function! {
-    /// Gives the mangled symbol of an expression that was added. The string dies with the program.
+    /// Returns the mangled symbol of an expression that was added. The string dies with the program.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#:~:text=nvrtcGetLoweredName)
     pub extern "C" fn nvrtcGetLoweredName(prog: nvrtcProgram, name_expression: *const c_char, lowered_name: *mut *const c_char) -> nvrtcResult;
@@ -120,7 +120,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the size of the NVVM code, which `-dlto` asks for.
+    /// Returns the size of the NVVM code, which `-dlto` asks for.
     ///
     /// **Deprecated** since CUDA 12.0: use `nvrtcGetLTOIRSize`. CUDA 11.8 to 12.9. [Reference](https://docs.nvidia.com/cuda/archive/12.9.2/nvrtc/index.html#:~:text=nvrtcGetNVVMSize)
     pub extern "C" fn nvrtcGetNVVMSize(prog: nvrtcProgram, nvvmSizeRet: *mut usize) -> nvrtcResult;
@@ -141,7 +141,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the size of the code for OptiX, which `--optix-ir` asks for.
+    /// Returns the size of the code for OptiX, which `--optix-ir` asks for.
     ///
     /// CUDA 12.0 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#:~:text=nvrtcGetOptiXIRSize)
     pub extern "C" fn nvrtcGetOptiXIRSize(prog: nvrtcProgram, optixirSizeRet: *mut usize) -> nvrtcResult;
@@ -155,14 +155,14 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the size of the heap for precompiled headers.
+    /// Returns the size of the heap for precompiled headers.
     ///
     /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#:~:text=nvrtcGetPCHHeapSize)
     pub extern "C" fn nvrtcGetPCHHeapSize(ret: *mut usize) -> nvrtcResult;
 }
 
 routed_function! {
-    /// Gives the size of heap that the program's precompiled header needs.
+    /// Returns the size of heap that the program's precompiled header needs.
     ///
     /// CUDA 12.8 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#:~:text=nvrtcGetPCHHeapSizeRequired)
     pub extern "C" fn nvrtcGetPCHHeapSizeRequired(prog: nvrtcProgram, size: *mut usize) -> nvrtcResult;
@@ -176,7 +176,7 @@ function! {
 }
 
 function! {
-    /// Gives the size of the PTX, with its closing NUL.
+    /// Returns the size of the PTX, with its closing NUL.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#:~:text=nvrtcGetPTXSize)
     pub extern "C" fn nvrtcGetPTXSize(prog: nvrtcProgram, ptxSizeRet: *mut usize) -> nvrtcResult;
@@ -190,7 +190,7 @@ function! {
 }
 
 function! {
-    /// Gives the size of the compiler's log, with its closing NUL.
+    /// Returns the size of the compiler's log, with its closing NUL.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#:~:text=nvrtcGetProgramLogSize)
     pub extern "C" fn nvrtcGetProgramLogSize(prog: nvrtcProgram, logSizeRet: *mut usize) -> nvrtcResult;
@@ -211,7 +211,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// Gives the size of the Tile IR.
+    /// Returns the size of the Tile IR.
     ///
     /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#:~:text=nvrtcGetTileIRSize)
     pub extern "C" fn nvrtcGetTileIRSize(prog: nvrtcProgram, TileIRSizeRet: *mut usize) -> nvrtcResult;
@@ -295,7 +295,7 @@ routed_function! {
 }
 
 function! {
-    /// Gives the loaded NVRTC's major and minor version.
+    /// Returns the loaded NVRTC's major and minor version.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#:~:text=nvrtcVersion)
     pub extern "C" fn nvrtcVersion(major: *mut c_int, minor: *mut c_int) -> nvrtcResult;

@@ -5905,7 +5905,7 @@ pub type clEnqueueFillImage_fn = Option<unsafe extern "system" fn(command_queue:
 pub type clEnqueueGenerateMipmapIMG_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, src_image: cl_mem, dst_image: cl_mem, mipmap_filter_mode: cl_mipmap_filter_mode_img, array_region: *const usize, mip_region: *const usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int>;
 
 function! {
-    /// Queues making a range of a buffer accessible to the host, and gives its address. With `blocking_map`, it waits for that.
+    /// Queues making a range of a buffer accessible to the host, and returns its address. With `blocking_map`, it waits for that.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMapBuffer)
     pub extern "system" fn clEnqueueMapBuffer(command_queue: cl_command_queue, buffer: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void
@@ -5916,7 +5916,7 @@ function! {
 pub type clEnqueueMapBuffer_fn = Option<unsafe extern "system" fn(command_queue: cl_command_queue, buffer: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, offset: usize, size: usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void>;
 
 function! {
-    /// Queues making a region of an image accessible to the host, and gives its address and pitches. With `blocking_map`, it waits for that.
+    /// Queues making a region of an image accessible to the host, and returns its address and pitches. With `blocking_map`, it waits for that.
     ///
     /// OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clEnqueueMapImage)
     pub extern "system" fn clEnqueueMapImage(command_queue: cl_command_queue, image: cl_mem, blocking_map: cl_bool, map_flags: cl_map_flags, origin: *const usize, region: *const usize, image_row_pitch: *mut usize, image_slice_pitch: *mut usize, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int) -> *mut c_void
@@ -6330,14 +6330,14 @@ function! {
 pub type clGetEventProfilingInfo_fn = Option<unsafe extern "system" fn(event: cl_event, param_name: cl_profiling_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
-    /// Gives the address of an extension's function, without saying for which platform.
+    /// Returns the address of an extension's function, without saying for which platform.
     ///
     /// **Deprecated** since OpenCL 1.2: use `clGetExtensionFunctionAddressForPlatform`. OpenCL 1.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetExtensionFunctionAddressForPlatform)
     pub extern "system" fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
 }
 
 function! {
-    /// Gives the address of an extension's function. One that is not null does not prove that the platform has the extension.
+    /// Returns the address of an extension's function. One that is not null does not prove that the platform has the extension.
     ///
     /// OpenCL 1.2 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetExtensionFunctionAddressForPlatform)
     pub extern "system" fn clGetExtensionFunctionAddressForPlatform(platform: cl_platform_id, func_name: *const c_char) -> *mut c_void;
@@ -6350,7 +6350,7 @@ pub type clGetExtensionFunctionAddressForPlatform_fn = Option<unsafe extern "sys
 pub type clGetExtensionFunctionAddress_fn = Option<unsafe extern "system" fn(func_name: *const c_char) -> *mut c_void>;
 
 function! {
-    /// Gives the device that now runs an OpenGL context, or all that could. If there is none, it succeeds with a size of 0.
+    /// Returns the device that now runs an OpenGL context, or all that could. If there is none, it succeeds with a size of 0.
     ///
     /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetGLContextInfoKHR)
     pub extern "system" fn clGetGLContextInfoKHR(properties: *const cl_context_properties, param_name: cl_gl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int;
@@ -6360,7 +6360,7 @@ function! {
 pub type clGetGLContextInfoKHR_fn = Option<unsafe extern "system" fn(properties: *const cl_context_properties, param_name: cl_gl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
-    /// Gives the kind and the name of the OpenGL object behind a memory object.
+    /// Returns the kind and the name of the OpenGL object behind a memory object.
     ///
     /// Extension `cl_khr_gl_sharing`. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetGLObjectInfo)
     pub extern "system" fn clGetGLObjectInfo(memobj: cl_mem, gl_object_type: *mut cl_gl_object_type, gl_object_name: *mut cl_GLuint) -> cl_int;
@@ -6439,7 +6439,7 @@ pub type clGetKernelSubGroupInfoKHR_fn = Option<unsafe extern "system" fn(in_ker
 pub type clGetKernelSubGroupInfo_fn = Option<unsafe extern "system" fn(kernel: cl_kernel, device: cl_device_id, param_name: cl_kernel_sub_group_info, input_value_size: usize, input_value: *const c_void, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int>;
 
 function! {
-    /// Gives the work-group size that the driver would pick for a launch.
+    /// Returns the work-group size that the driver would pick for a launch.
     ///
     /// OpenCL 3.1 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clGetKernelSuggestedLocalWorkSize)
     pub extern "system" fn clGetKernelSuggestedLocalWorkSize(command_queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint, global_work_offset: *const usize, global_work_size: *const usize, suggested_local_work_size: *mut usize) -> cl_int;
@@ -6816,7 +6816,7 @@ pub type clRetainSampler_fn = Option<unsafe extern "system" fn(sampler: cl_sampl
 pub type clRetainSemaphoreKHR_fn = Option<unsafe extern "system" fn(sema_object: cl_semaphore_khr) -> cl_int>;
 
 function! {
-    /// Allocates memory that has one address on the host and the context's devices. It gives null on failure.
+    /// Allocates memory that has one address on the host and the context's devices. It returns null on failure.
     ///
     /// OpenCL 2.0 and later. [Reference](https://registry.khronos.org/OpenCL/specs/unified/html/OpenCL_API.html#clSVMAlloc)
     pub extern "system" fn clSVMAlloc(context: cl_context, flags: cl_svm_mem_flags, size: usize, alignment: cl_uint) -> *mut c_void;

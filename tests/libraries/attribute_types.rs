@@ -45,7 +45,7 @@ macro_rules! values {
 include!("attribute_types.in");
 
 /// Whether the loaded release uses this attribute's number for a different attribute.
-fn means_another(name: &str) -> bool {
+fn number_is_reused(name: &str) -> bool {
     let major = load().unwrap().version().unwrap().major;
     match name {
         "CUBLASLT_MATMUL_PREF_SM_COUNT_TARGET" => major > 11,
@@ -62,7 +62,7 @@ fn check<A: Attribute>(least: usize, get: impl Fn(A, *mut usize) -> cublasStatus
     let (mut answered, mut wrong) = (0, Vec::new());
     for (attribute, name, fits) in A::ROWS {
         let mut size = usize::MAX;
-        if means_another(name) || get(*attribute, &mut size) != OK {
+        if number_is_reused(name) || get(*attribute, &mut size) != OK {
             println!("no answer for {name}");
             continue;
         }

@@ -63,7 +63,7 @@ fn products() -> Vec<[usize; 3]> {
 }
 
 #[track_caller]
-fn assert_gives(expected: &[f32], call: impl FnOnce(*mut c_void) -> cudnnStatus_t) {
+fn assert_output(expected: &[f32], call: impl FnOnce(*mut c_void) -> cudnnStatus_t) {
     let result = Buffer::from(&vec![f32::NAN; expected.len()]);
     call(result.pointer.cast()).check();
     assert!(largest_difference(&result.to_vec(), expected) < 1e-4);
@@ -153,7 +153,7 @@ fn a_convolution_and_its_gradients_agree_with_the_cpu() {
     let to_data = cudnnConvolutionBwdDataAlgo_t::CUDNN_CONVOLUTION_BWD_DATA_ALGO_0;
     let to_filter = cudnnConvolutionBwdFilterAlgo_t::CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0;
     unsafe {
-        assert_gives(&expected[2], |y| {
+        assert_output(&expected[2], |y| {
             cudnnConvolutionForward(
                 handle,
                 ONE,
@@ -170,7 +170,7 @@ fn a_convolution_and_its_gradients_agree_with_the_cpu() {
                 y,
             )
         });
-        assert_gives(&expected[0], |dx| {
+        assert_output(&expected[0], |dx| {
             cudnnConvolutionBackwardData(
                 handle,
                 ONE,
@@ -187,7 +187,7 @@ fn a_convolution_and_its_gradients_agree_with_the_cpu() {
                 dx,
             )
         });
-        assert_gives(&expected[1], |dw| {
+        assert_output(&expected[1], |dw| {
             cudnnConvolutionBackwardFilter(
                 handle,
                 ONE,
@@ -230,10 +230,10 @@ fn pooling_and_softmax_agree_with_the_cpu() {
     );
     unsafe {
         cudnnSetPooling2dDescriptor(pooling, maximum, nan, 2, 2, 0, 0, 2, 2).check();
-        assert_gives(&maxima, |y| {
+        assert_output(&maxima, |y| {
             cudnnPoolingForward(handle, pooling, ONE, images, x, ZERO, tensor([2, 3, 2, 1]), y)
         });
-        assert_gives(&Vec::from_iter(shares), |y| {
+        assert_output(&Vec::from_iter(shares), |y| {
             cudnnSoftmaxForward(handle, accurate, each, ONE, images, x, ZERO, images, y)
         });
         cudnnDestroy(handle).check();

@@ -72,7 +72,7 @@ fn a_struct_starts_from_its_initializer() {
 #[ignore = "needs an NVIDIA GPU"]
 fn two_ranks_exchange_the_right_values() {
     if let Ok(id) = std::env::var("NCCL_TEST_ID") {
-        return unsafe { take_part(&id) };
+        return unsafe { run_rank(&id) };
     }
     let mut first = start_rank("first", "");
     let mut lines = BufReader::new(first.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
@@ -94,7 +94,7 @@ fn start_rank(host: &str, id: &str) -> Child {
 }
 
 /// Runs the collectives as one of the two ranks. `given_id` is empty for the first rank.
-unsafe fn take_part(given_id: &str) {
+unsafe fn run_rank(given_id: &str) {
     let (rank, mut id) = (i32::from(!given_id.is_empty()), ncclUniqueId::default());
     let (mut comm, mut stream): (_, cudaStream_t) = (null_mut(), null_mut());
     let mine = Buffer::from(&[1, 2, 3, 4].map(|it| it + 10 * rank));

@@ -10,7 +10,7 @@ pub trait Status: Check + Display {
     #[track_caller]
     fn check(self) {
         if let Err(status) = self.result() {
-            panic!("the call gave {status}");
+            panic!("the call returned {status}");
         }
     }
 }

@@ -154,7 +154,7 @@ pub fn a_kernel_writes_shared_virtual_memory(session: &Session) -> Outcome {
     Ok(())
 }
 
-pub fn opencl_3_1_gives_a_uuid(session: &Session) -> Outcome {
+pub fn opencl_3_1_reports_a_uuid(session: &Session) -> Outcome {
     session.device.require_version(3, 1)?;
     assert_ne!(session.device.info::<[u8; CL_UUID_SIZE]>(CL_DEVICE_UUID), [0; CL_UUID_SIZE]);
     Ok(())

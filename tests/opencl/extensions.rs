@@ -89,7 +89,7 @@ pub fn a_program_is_made_from_spir_v(session: &Session) -> Outcome {
     Ok(())
 }
 
-pub fn a_kernel_tells_its_sub_groups(session: &Session) -> Outcome {
+pub fn a_kernel_reports_its_sub_groups(session: &Session) -> Outcome {
     let (device, local_size) = (session.device, 4usize);
     device.require("cl_khr_subgroups")?;
     let ask = require_revision(unsafe { cl_khr_subgroups::try_load(device.platform) })?

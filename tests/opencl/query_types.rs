@@ -12,7 +12,7 @@ use crate::support::{Session, check, create};
 const SOURCE: &CStr = c"kernel void run(global int *x) { *x = 1; }";
 
 /// Queries where a driver writes four bytes instead of the specified eight, as the docs warn.
-const CUT_SHORT: [(&str, &str); 4] = [
+const KNOWN_SHORT_RESULTS: [(&str, &str); 4] = [
     ("Portable Computing Language", "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"),
     ("NVIDIA CUDA", "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"),
     ("NVIDIA CUDA", "CL_QUEUE_DEVICE_DEFAULT"),
@@ -82,7 +82,7 @@ fn faults(function: &str, get: Get) -> Vec<String> {
         let mut size = 0;
         let status = get(query.number, 0, null_mut(), &mut size);
         if status != CL_SUCCESS {
-            assert!(REFUSALS.contains(&status), "{} gave the error {status}", query.name);
+            assert!(REFUSALS.contains(&status), "{} returned the error {status}", query.name);
             refused.push(query.name);
             continue;
         }
@@ -148,7 +148,7 @@ pub fn queries_have_the_documented_types(session: &Session) -> Outcome {
         check(clReleaseProgram(program));
     }
     let platform = session.device.platform_name();
-    for (_, query) in CUT_SHORT.iter().filter(|(driver, _)| *driver == platform) {
+    for (_, query) in KNOWN_SHORT_RESULTS.iter().filter(|(driver, _)| *driver == platform) {
         let known = format!("{query} takes 4 bytes");
         faults.iter_mut().for_each(|faults| faults.retain(|fault| *fault != known));
     }

@@ -1,6 +1,6 @@
 //! Compares the first use of cuDNN in a fresh process with the equivalent C program.
 //!
-//! usage: first_cudnn_call version|convolution [<the C twin>]
+//! usage: first_cudnn_call version|convolution [<the C equivalent>]
 //!
 //! Given the C program, this runs the two alternately and prints ratios. Otherwise it does the work
 //! once, and prints the nanoseconds and `/proc/self/status`.
@@ -18,7 +18,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().collect();
     match &arguments[..] {
-        [own, work, twin] => compare(work, [own, twin]),
+        [own, work, c_side] => compare(work, [own, c_side]),
         [_, work] => {
             let start = Instant::now();
             match &**work {
@@ -32,7 +32,7 @@ fn main() -> Result<()> {
             );
             Ok(())
         }
-        _ => Err("usage: first_cudnn_call version|convolution [<the C twin>]".into()),
+        _ => Err("usage: first_cudnn_call version|convolution [<the C equivalent>]".into()),
     }
 }
 
@@ -43,7 +43,7 @@ fn compare(work: &str, programs: [&String; 2]) -> Result<()> {
             let output = Command::new(program).arg(work).output()?;
             assert!(output.status.success(), "{program}: {output:?}");
             let printed = String::from_utf8(output.stdout)?;
-            let peak = printed.split_once("VmHWM:").ok_or("the peak memory is not told")?.1;
+            let peak = printed.split_once("VmHWM:").ok_or("the program printed no peak memory")?.1;
             let number = |text: &str| text.split_whitespace().next().unwrap_or("").parse::<f64>();
             runs.push([number(&printed)? / 1e6, number(peak)? / 1024.0]);
         }

@@ -165,8 +165,9 @@ loops! {
 }
 
 fn main() {
-    let twins = unsafe { libloading::Library::new(std::env::args_os().nth(1).expect("a path")) };
-    let twins = twins.expect("the C side loads");
+    let c_library =
+        unsafe { libloading::Library::new(std::env::args_os().nth(1).expect("a path")) };
+    let c_library = c_library.expect("the C side loads");
     let Some((device, name)) = nvidias_opencl_device() else {
         eprintln!("The GPU benchmarks need an NVIDIA GPU with its OpenCL driver.");
         std::process::exit(1);
@@ -177,7 +178,8 @@ fn main() {
     let picked: Vec<String> = std::env::args().skip(2).collect();
     let loops = LOOPS.iter().filter(|it| picked.is_empty() || picked.contains(&it.0.into()));
     for &(name, calls, amount, unit, in_rust) in loops {
-        let in_c: Loop = *unsafe { twins.get(name.as_bytes()) }.expect("C has the twin");
+        let in_c: Loop =
+            *unsafe { c_library.get(name.as_bytes()) }.expect("the C library has this benchmark");
         let rate = |run: Loop| {
             let start = Instant::now();
             let statuses = unsafe {

@@ -5,12 +5,12 @@ use std::ptr::{null, null_mut};
 
 use gpu_compute_sys::driver::*;
 
-use crate::{numbers, ok, say, say_fields, written};
+use crate::{numbers, ok, print_fields, print_result, written};
 
 pub unsafe fn ask() {
     unsafe {
         let (image, version) = (cubin(), written(|it| cuDriverGetVersion(it)));
-        say("version", version);
+        print_result("version", version);
         contexts();
         look_ups();
         kernel_node(image);
@@ -43,14 +43,20 @@ unsafe fn contexts() {
         let (context, stream) =
             (written(|it| cuCtxGetCurrent(it)), written(|it| cuStreamCreate(it, 0)));
         let green = written(|green| {
-            say("stream's context", written(|it| cuStreamGetCtx_v2(stream, it, green)) == context);
+            print_result(
+                "stream's context",
+                written(|it| cuStreamGetCtx_v2(stream, it, green)) == context,
+            );
             CUresult::CUDA_SUCCESS
         });
-        say("stream's green context", green);
+        print_result("stream's green context", green);
         ok(cuCtxSetCurrent(null_mut()));
-        say("context's device", written(|it| cuCtxGetDevice_v2(it, context)));
-        say("synchronised", [cuCtxSynchronize_v2(context), cuCtxSynchronize_v2(null_mut())]);
-        say("current context", written(|it| cuCtxGetCurrent(it)));
+        print_result("context's device", written(|it| cuCtxGetDevice_v2(it, context)));
+        print_result(
+            "synchronised",
+            [cuCtxSynchronize_v2(context), cuCtxSynchronize_v2(null_mut())],
+        );
+        print_result("current context", written(|it| cuCtxGetCurrent(it)));
         ok(cuCtxSetCurrent(context));
     }
 }
@@ -60,7 +66,7 @@ unsafe fn look_ups() {
         let mut address = std::ptr::dangling_mut();
         let result =
             unsafe { written(|it| cuGetProcAddress(name.as_ptr(), &mut address, 11080, 0, it)) };
-        say(&format!("{name:?}"), (result, address.is_null()));
+        print_result(&format!("{name:?}"), (result, address.is_null()));
     }
 }
 
@@ -82,10 +88,13 @@ unsafe fn kernel_node(image: *const c_void) {
         let node = written(|it| cuGraphAddKernelNode(it, graph, null(), 0, &given));
         let found = written(|it| cuGraphKernelNodeGetParams(node, it));
         let context = written(|it| cuCtxGetCurrent(it));
-        say("kernel node", (found.func == func, found.gridDimX, found.blockDimX, found.kern));
-        say("kernel node's context", found.ctx.is_null() || found.ctx == context);
+        print_result(
+            "kernel node",
+            (found.func == func, found.gridDimX, found.blockDimX, found.kern),
+        );
+        print_result("kernel node's context", found.ctx.is_null() || found.ctx == context);
         let executable = written(|it| cuGraphInstantiateWithFlags(it, graph, 0));
-        say_fields("update", written(|it| cuGraphExecUpdate(executable, graph, it)));
+        print_fields("update", written(|it| cuGraphExecUpdate(executable, graph, it)));
     }
 }
 
@@ -98,11 +107,11 @@ unsafe fn edges() {
         let ([mut from, mut to], mut count) = ([[nodes[0]; 2]; 2], 2);
         let data: [CUgraphEdgeData; 2] =
             written(|it| cuGraphGetEdges(graph, &mut from[0], &mut to[0], it as _, &mut count));
-        say("edges", (count, numbers(&from, &nodes), numbers(&to, &nodes), data == plain));
+        print_result("edges", (count, numbers(&from, &nodes), numbers(&to, &nodes), data == plain));
         let data = written(|it| cuGraphNodeGetDependencies(nodes[2], &mut from[0], it, &mut count));
-        say("dependencies", (count, numbers(&from[..1], &nodes), data));
+        print_result("dependencies", (count, numbers(&from[..1], &nodes), data));
         let data = written(|it| cuGraphNodeGetDependentNodes(nodes[1], &mut to[0], it, &mut count));
-        say("dependents", (count, numbers(&to[..1], &nodes), data));
+        print_result("dependents", (count, numbers(&to[..1], &nodes), data));
     }
 }
 
@@ -137,7 +146,7 @@ unsafe fn capture() {
                 &mut count,
             )
         });
-        say(
+        print_result(
             "capture",
             (state, count, *nodes.add(1) == node, data.cast::<[CUgraphEdgeData; 2]>().read()),
         );
@@ -155,7 +164,7 @@ unsafe fn any_node() {
         };
         let node =
             written(|it| cuGraphAddNode(it, graph, &first, &Default::default(), 1, &mut empty));
-        say(
+        print_result(
             "added node",
             written(|it| cuGraphNodeGetDependencies(node, it, null_mut(), &mut 1)) == first,
         );
@@ -165,8 +174,8 @@ unsafe fn any_node() {
 unsafe fn resources() {
     let say_all = |name: &str, it: CUdevResource| {
         // `localityDomainId` is meaningful only when a flag is set, so it is not compared.
-        say_fields(name, CUdevSmResource { localityDomainId: 0, ..unsafe { it.anonymous.sm } });
-        say(&format!("{name}'s next"), it.nextResource);
+        print_fields(name, CUdevSmResource { localityDomainId: 0, ..unsafe { it.anonymous.sm } });
+        print_result(&format!("{name}'s next"), it.nextResource);
     };
     let kind = CUdevResourceType::CU_DEV_RESOURCE_TYPE_SM;
     unsafe {
@@ -196,6 +205,6 @@ unsafe fn batch() {
         };
         ok(cuMemcpyBatchAsync(&mut (from + 4), &mut from, &mut 4, 1, &mut how, &mut 0, 1, stream));
         ok(cuStreamSynchronize(stream));
-        say("copied", written(|it: *mut u32| cuMemcpyDtoH(it.cast(), from + 4, 4)));
+        print_result("copied", written(|it: *mut u32| cuMemcpyDtoH(it.cast(), from + 4, 4)));
     }
 }

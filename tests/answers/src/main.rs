@@ -1,4 +1,4 @@
-//! `answers runtime|driver FOLDER…` makes the same calls with the library in each directory, and
+//! `answers runtime|driver DIRECTORY…` makes the same calls with the library in each directory, and
 //! fails if a result differs from the first directory's. An empty argument stands for the installed
 //! library. This needs a GPU of compute capability 9.0.
 
@@ -34,13 +34,17 @@ fn main() -> ExitCode {
         faults.push(format!("{first}: {name} is not written"));
     }
     let mut versions = BTreeSet::new();
-    for folder in others {
-        let found = answers(library, variable, folder);
-        println!("{folder}: version {}, {} answers", found["version"], found.len() - 1);
-        assert!(versions.insert(found["version"].clone()), "{folder} gives another's release");
+    for directory in others {
+        let found = answers(library, variable, directory);
+        println!("{directory}: version {}, {} answers", found["version"], found.len() - 1);
+        assert!(
+            versions.insert(found["version"].clone()),
+            "{directory} has the same release as another directory"
+        );
         for (name, value) in found.iter().filter(|(name, _)| *name != "version") {
             if expected.get(name) != Some(value) {
-                faults.push(format!("{folder}: {name} is {value}, not {:?}", expected.get(name)));
+                faults
+                    .push(format!("{directory}: {name} is {value}, not {:?}", expected.get(name)));
             }
         }
     }
@@ -50,22 +54,22 @@ fn main() -> ExitCode {
 
 /// Collects the results for one directory in a child process, since a process loads each library
 /// only once.
-fn answers(library: &str, variable: &str, folder: &str) -> BTreeMap<String, String> {
+fn answers(library: &str, variable: &str, directory: &str) -> BTreeMap<String, String> {
     let mut child = Command::new(env::current_exe().unwrap());
     let output =
-        child.arg(library).env(variable, folder).stderr(Stdio::inherit()).output().unwrap();
-    assert!(output.status.success(), "with {folder}: {}", output.status);
+        child.arg(library).env(variable, directory).stderr(Stdio::inherit()).output().unwrap();
+    assert!(output.status.success(), "with {directory}: {}", output.status);
     let text = String::from_utf8(output.stdout).unwrap();
     let pairs = text.lines().map(|line| line.split_once(" = ").unwrap());
     pairs.map(|(name, value)| (name.into(), value.into())).collect()
 }
 
-fn say(name: &str, answer: impl Debug) {
+fn print_result(name: &str, answer: impl Debug) {
     println!("{name} = {answer:?}");
 }
 
 /// Prints each field of `record` as a separate result.
-fn say_fields(name: &str, record: impl Debug) {
+fn print_fields(name: &str, record: impl Debug) {
     let text = format!("{record:#?}")
         .replace("\n        ", "")
         .replace("\n    ]", "]")

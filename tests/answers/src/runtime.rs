@@ -5,15 +5,15 @@ use std::ptr::{null, null_mut};
 
 use gpu_compute_sys::cudart::{self, *};
 
-use crate::{driver, numbers, ok, say, say_fields, written};
+use crate::{driver, numbers, ok, print_fields, print_result, written};
 
 pub unsafe fn ask() {
     unsafe {
         let kernel = register(driver::cubin());
         let version = written(|it| cudaRuntimeGetVersion(it));
-        say("version", version);
+        print_result("version", version);
         device();
-        say_fields("function", written(|it| cudaFuncGetAttributes(it, kernel)));
+        print_fields("function", written(|it| cudaFuncGetAttributes(it, kernel)));
         look_ups();
         pointers();
         textures();
@@ -22,7 +22,7 @@ pub unsafe fn ask() {
         // Before these releases, the functions do not exist in any form.
         let later: [(i32, unsafe fn()); 2] = [(12020, any_node), (12080, batch)];
         later.into_iter().filter(|(since, _)| version >= *since).for_each(|(_, ask)| ask());
-        say("last error", cudaGetLastError());
+        print_result("last error", cudaGetLastError());
     }
 }
 
@@ -62,9 +62,9 @@ unsafe fn symbol<F>(name: &str) -> F {
 unsafe fn device() {
     unsafe {
         let found = written(|it| cudaGetDeviceProperties(it, 0));
-        say("name", CStr::from_ptr(found.name.as_ptr()));
-        say_fields("device", cudaDeviceProp { name: [0; 256], reserved: [0; 56], ..found });
-        say("chosen device", written(|it| cudaChooseDevice(it, &found)));
+        print_result("name", CStr::from_ptr(found.name.as_ptr()));
+        print_fields("device", cudaDeviceProp { name: [0; 256], reserved: [0; 56], ..found });
+        print_result("chosen device", written(|it| cudaChooseDevice(it, &found)));
     }
 }
 
@@ -74,7 +74,7 @@ unsafe fn look_ups() {
             (std::ptr::dangling_mut(), cudaDriverEntryPointQueryResult(9));
         let status =
             unsafe { cudaGetDriverEntryPoint(name.as_ptr(), &mut address, 0, &mut result) };
-        say(&format!("{name:?}"), (status, result, address.is_null()));
+        print_result(&format!("{name:?}"), (status, result, address.is_null()));
     }
 }
 
@@ -90,7 +90,7 @@ unsafe fn pointers() {
             for view in [&mut found.devicePointer, &mut found.hostPointer] {
                 *view = (*view == pointer) as usize as *mut c_void;
             }
-            say_fields(&format!("{kind} pointer"), found);
+            print_fields(&format!("{kind} pointer"), found);
             assert_ne!(*found.localityDomainOrdinal(), 0x55555555);
         }
     }
@@ -116,19 +116,19 @@ unsafe fn textures() {
             ("texture", written(|it| cudaGetTextureObjectResourceDesc(it, texture))),
             ("surface", written(|it| cudaGetSurfaceObjectResourceDesc(it, surface))),
         ] {
-            say(
+            print_result(
                 name,
                 (found.resType, found.res.array.array == resource.res.array.array, found.flags),
             );
         }
-        say_fields("view", written(|it| cudaGetTextureObjectResourceViewDesc(it, texture)));
-        say_fields("sampling", written(|it| cudaGetTextureObjectTextureDesc(it, texture)));
+        print_fields("view", written(|it| cudaGetTextureObjectResourceViewDesc(it, texture)));
+        print_fields("sampling", written(|it| cudaGetTextureObjectTextureDesc(it, texture)));
         for axis in 0..3 {
             let mut sampling = cudaTextureDesc { borderColor: [0.5; 4], ..sampling };
             sampling.addressMode[axis] = cudaTextureAddressMode::cudaAddressModeBorder;
             let texture = written(|it| cudaCreateTextureObject(it, &resource, &sampling, null()));
             let found = written(|it| cudaGetTextureObjectTextureDesc(it, texture));
-            say(&format!("border {axis}"), (found.addressMode, found.borderColor));
+            print_result(&format!("border {axis}"), (found.addressMode, found.borderColor));
         }
     }
 }
@@ -143,13 +143,13 @@ unsafe fn edges() {
         let ([mut from, mut to], mut count) = ([[nodes[0]; 2]; 2], 2);
         let data: [cudaGraphEdgeData; 2] =
             written(|it| cudaGraphGetEdges(graph, &mut from[0], &mut to[0], it as _, &mut count));
-        say("edges", (count, numbers(&from, &nodes), numbers(&to, &nodes), data == plain));
+        print_result("edges", (count, numbers(&from, &nodes), numbers(&to, &nodes), data == plain));
         let data =
             written(|it| cudaGraphNodeGetDependencies(nodes[2], &mut from[0], it, &mut count));
-        say("dependencies", (count, numbers(&from[..1], &nodes), data));
+        print_result("dependencies", (count, numbers(&from[..1], &nodes), data));
         let data =
             written(|it| cudaGraphNodeGetDependentNodes(nodes[1], &mut to[0], it, &mut count));
-        say("dependents", (count, numbers(&to[..1], &nodes), data));
+        print_result("dependents", (count, numbers(&to[..1], &nodes), data));
     }
 }
 
@@ -161,7 +161,7 @@ unsafe fn capture() {
         let state = written(|it| {
             cudaStreamGetCaptureInfo_v2(stream, it, null_mut(), &mut graph, &mut nodes, &mut count)
         });
-        say("empty capture", (state, count));
+        print_result("empty capture", (state, count));
         let mut node = written(|it| cudaGraphAddEmptyNode(it, graph, null(), 0));
         ok(cudaStreamUpdateCaptureDependencies(stream, &mut node, &Default::default(), 1, 0));
         let state = written(|it| {
@@ -175,7 +175,7 @@ unsafe fn capture() {
                 &mut count,
             )
         });
-        say("capture", (state, count, *nodes == node, *data));
+        print_result("capture", (state, count, *nodes == node, *data));
         ok(cudaStreamEndCapture(stream, &mut graph));
     }
 }
@@ -190,7 +190,7 @@ unsafe fn any_node() {
         };
         let node =
             written(|it| cudaGraphAddNode(it, graph, &first, &Default::default(), 1, &mut empty));
-        say(
+        print_result(
             "added node",
             written(|it| cudaGraphNodeGetDependencies(node, it, null_mut(), &mut 1)) == first,
         );
@@ -208,6 +208,6 @@ unsafe fn batch() {
         };
         ok(cudaMemcpyBatchAsync(&to, &to.add(4).cast_const(), &4, 1, &mut how, &mut 0, 1, stream));
         ok(cudaStreamSynchronize(stream));
-        say("copied", *to.cast::<u32>());
+        print_result("copied", *to.cast::<u32>());
     }
 }

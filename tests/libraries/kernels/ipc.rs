@@ -9,16 +9,16 @@ use super::setup::use_the_runtimes_context;
 use crate::support::{Buffer, Status};
 
 /// The variable that is set in the second process, which runs this same test.
-const IS_GUEST: &str = "KERNELS_TEST_IS_IPC_GUEST";
+const IS_CHILD: &str = "KERNELS_TEST_IS_IPC_GUEST";
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn another_process_reads_and_writes_our_memory() {
     use_the_runtimes_context();
-    if std::env::var_os(IS_GUEST).is_some() { reverse_the_owners_bytes() } else { lend_bytes() }
+    if std::env::var_os(IS_CHILD).is_some() { reverse_the_owners_bytes() } else { export_buffer() }
 }
 
-fn lend_bytes() {
+fn export_buffer() {
     let (memory, mut handle) = (Buffer::from(&[1u8, 2, 3, 4]), cudaIpcMemHandle_t::default());
     unsafe {
         cudaDeviceSynchronize().check();
@@ -27,7 +27,7 @@ fn lend_bytes() {
     let mut command = Command::new(std::env::current_exe().unwrap());
     command
         .args(["--ignored", "ipc::"])
-        .env(IS_GUEST, "1")
+        .env(IS_CHILD, "1")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped());
     let mut guest = command.spawn().unwrap();

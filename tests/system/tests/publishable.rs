@@ -72,13 +72,13 @@ fn the_packages_hold_what_users_need_and_no_more() -> Result<()> {
     for file in wheels::entries(&dir.join("package"))? {
         assert!(fs::metadata(&file)?.len() < CRATES_IO_LIMIT, "{file:?}");
     }
-    for (name, folder) in PUBLISHED {
+    for (name, directory) in PUBLISHED {
         let listing = cargo("package --list --allow-dirty --package").arg(name).read()?;
         let mut top: Vec<&str> = listing.lines().filter_map(|it| it.split('/').next()).collect();
         top.retain(|name| !name.starts_with("Cargo.") && !name.starts_with(".cargo"));
         top.dedup();
         top.sort();
-        let expected = match folder {
+        let expected = match directory {
             "" => {
                 "CHANGELOG.md LICENSE-APACHE LICENSE-MIT README.md build build.rs docs examples src tests wrapper.h"
             }
@@ -124,13 +124,13 @@ fn no_package_has_a_binary_or_a_line_of_a_vendors_header() -> Result<()> {
 #[test]
 fn the_oldest_rust_builds_each_package_and_runs_the_demo() -> Result<()> {
     let packages = Unpacked::new()?;
-    let oldest = |arguments: &str, folder: &str| {
+    let oldest = |arguments: &str, directory: &str| {
         let mut command = cargo(arguments);
-        retarget(command.current_dir(packages.0.join(folder)), NATIVE)?;
+        retarget(command.current_dir(packages.0.join(directory)), NATIVE)?;
         command.envs(setup::libraries()?).env("GPU_COMPUTE_SYS_BINDINGS", "generate").read()
     };
-    for (_, folder) in PUBLISHED {
-        oldest("check --all-features --all-targets", folder)?;
+    for (_, directory) in PUBLISHED {
+        oldest("check --all-features --all-targets", directory)?;
     }
     assert!(oldest("run --example demo", "")?.contains("π ≈ 3.14"));
     Ok(())
@@ -141,8 +141,8 @@ fn the_oldest_rust_builds_each_package_and_runs_the_demo() -> Result<()> {
 fn the_docs_build_as_on_docs_rs() -> Result<()> {
     let (packages, output) = (Unpacked::new()?, work_dir("docs-rs")?);
     let _ = fs::remove_dir_all(output.join("doc"));
-    for (name, folder) in PUBLISHED {
-        let dir = packages.0.join(folder);
+    for (name, directory) in PUBLISHED {
+        let dir = packages.0.join(directory);
         cargo("fetch").current_dir(&dir).read()?;
         let settings = packages_in(&dir)?[0]["metadata"]["docs"]["rs"].clone();
         let flags = settings["rustdoc-args"].as_array().into_iter().flatten();

@@ -1,4 +1,4 @@
-//! Compares the crate's public Rust API with the vendors' headers. See docs/architecture.md.
+//! Compares the crate's public Rust API with the vendors' headers. See docs/testing.md.
 //!
 //! It shares only the catalog of libraries and the downloads with the generator. It does not use
 //! bindgen and reads no doc comment: rustc describes one side, and a C++ compiler the other.

@@ -109,9 +109,9 @@ fn sysroot_with_toolkits(dir: &Path) -> Result<PathBuf> {
         let root: PathBuf = system.join(format!("usr/local/cuda-{}", release.name()));
         let (toolkit, files) =
             (wheels::toolkit(release)?, root.join(format!("targets/{ARCH}-linux")));
-        for (folder, link) in [("lib", "lib64"), ("include", "include")] {
-            fs::create_dir_all(files.join(folder))?;
-            symlink(files.join(folder).strip_prefix(&root)?, root.join(link))?;
+        for (directory, link) in [("lib", "lib64"), ("include", "include")] {
+            fs::create_dir_all(files.join(directory))?;
+            symlink(files.join(directory).strip_prefix(&root)?, root.join(link))?;
         }
         for library in LIBRARIES.iter().filter(|library| library.provider == Provider::Toolkit) {
             // CUDA 11 has no nvJitLink.
@@ -126,8 +126,8 @@ fn sysroot_with_toolkits(dir: &Path) -> Result<PathBuf> {
         }
     }
     symlink(format!("cuda-{}", Release::newest().name()), system.join("usr/local/cuda"))?;
-    for folder in ["etc", "opt", &format!("usr/lib/{ARCH}-linux-gnu"), "usr/local/lib"] {
-        fs::create_dir_all(system.join(folder))?;
+    for directory in ["etc", "opt", &format!("usr/lib/{ARCH}-linux-gnu"), "usr/local/lib"] {
+        fs::create_dir_all(system.join(directory))?;
     }
     fs::copy("/etc/ld.so.cache", system.join("etc/ld.so.cache"))?;
     Ok(system)

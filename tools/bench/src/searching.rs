@@ -30,11 +30,12 @@ pub(super) fn measure(dir: &Path) -> Result<()> {
     };
     let system_folder: String = format!("usr/lib/{}-linux-gnu", std::env::consts::ARCH);
     // `usr/local` is the worst case: it is one of the few directories that the search lists.
-    for folder in [&*system_folder, "usr/local"] {
-        let [few, many] = FILE_COUNTS.map(|count| sysroot_with(dir, &system_folder, folder, count));
+    for directory in [&*system_folder, "usr/local"] {
+        let [few, many] =
+            FILE_COUNTS.map(|count| sysroot_with(dir, &system_folder, directory, count));
         let (few, many): (PathBuf, PathBuf) = (few?, many?);
         println!(
-            "A search that finds nothing, with {} files in /{folder} beside {}:",
+            "A search that finds nothing, with {} files in /{directory} beside {}:",
             FILE_COUNTS[1], FILE_COUNTS[0]
         );
         let compare = |title: &str, time: &dyn Fn(&Path) -> Result<f64>| -> Result<()> {
@@ -58,8 +59,10 @@ pub(super) fn measure(dir: &Path) -> Result<()> {
 /// `crowded`.
 fn sysroot_with(dir: &Path, system_folder: &str, crowded: &str, count: usize) -> Result<PathBuf> {
     let system: PathBuf = dir.join(format!("system-{count}"));
-    for folder in [system_folder, "usr/include", "usr/local/lib", "usr/lib/python3", "opt", "etc"] {
-        fs::create_dir_all(system.join(folder))?;
+    for directory in
+        [system_folder, "usr/include", "usr/local/lib", "usr/lib/python3", "opt", "etc"]
+    {
+        fs::create_dir_all(system.join(directory))?;
     }
     fs::write(system.join("etc/ld.so.conf"), format!("/usr/local/lib\n/{system_folder}\n"))?;
     for number in 0..count {

@@ -25,18 +25,18 @@ fn main() -> Result<()> {
     let _ = fs::remove_dir_all(&bundle);
     let features: String = format!("--no-default-features --features {},std", all_libraries());
     for mode in MODES {
-        for (folder, targets) in [
+        for (directory, targets) in [
             ("examples", format!("--examples {features}")),
             ("tests", format!("--test * {features}")),
             ("tests", "--tests --package downstream".to_owned()),
         ] {
-            fs::create_dir_all(bundle.join(folder))?;
+            fs::create_dir_all(bundle.join(directory))?;
             let mut build = cargo(&format!("build --release {targets}"));
             build.args(["--config", "profile.release.strip=true"]);
             build.env("CUDA_PATH", toolkit.root()).env("GPU_COMPUTE_SYS_LINK", mode);
             build.envs(wheels::add_ons()?);
             for (name, program) in build_programs(&mut build)? {
-                fs::copy(program, bundle.join(folder).join(format!("{name}-{mode}")))?;
+                fs::copy(program, bundle.join(directory).join(format!("{name}-{mode}")))?;
             }
         }
     }
@@ -69,10 +69,10 @@ fn add_other_releases(bundle: &Path) -> Result<()> {
     for minor in all.chunk_by(|a, b| a.number() == b.number()) {
         let release: Release = minor[minor.len() - 1];
         let (files, name) = (headers::fetch(Pin::Cuda(release))?, release.name());
-        let folder = bundle.join("runtimes").join(&name).join("lib");
-        fs::create_dir_all(&folder)?;
+        let directory = bundle.join("runtimes").join(&name).join("lib");
+        fs::create_dir_all(&directory)?;
         let soname = names::of_cuda_major(&CUDART, release.number().0, Os::Elf).remove(0);
-        fs::copy(files.join("lib/libcudart.so"), folder.join(soname))?;
+        fs::copy(files.join("lib/libcudart.so"), directory.join(soname))?;
         if OLD_DRIVERS.contains(&&*name) {
             add_old_driver(
                 release,
@@ -85,7 +85,7 @@ fn add_other_releases(bundle: &Path) -> Result<()> {
 }
 
 /// Builds a mock driver that forwards only the functions that an old release's `header` declares.
-fn add_old_driver(release: Release, header: &Path, folder: &Path) -> Result<()> {
+fn add_old_driver(release: Release, header: &Path, directory: &Path) -> Result<()> {
     let text = String::from_utf8_lossy(&fs::read(header)?).into_owned();
     let is_function =
         |word: &&str| word.strip_prefix("cu").is_some_and(|it| it.starts_with(char::is_uppercase));
@@ -94,10 +94,10 @@ fn add_old_driver(release: Release, header: &Path, folder: &Path) -> Result<()> 
         BTreeSet::from_iter(words).iter().map(|it| format!("FORWARD({it})\n")).collect();
     let (source, (major, minor)) = (work_dir("bundle")?.join("old_driver.c"), release.number());
     fs::write(&source, include_str!("../old_driver.c").to_owned() + &forwards)?;
-    fs::create_dir_all(folder)?;
+    fs::create_dir_all(directory)?;
     let mut cc = compiler("cc", None)?;
     cc.arg(source).arg(format!("-DVERSION={}", major * 1000 + minor * 10));
-    cc.args(["-shared", "-fPIC", "-ldl", "-o"]).arg(folder.join("libcuda.so.1")).run()
+    cc.args(["-shared", "-fPIC", "-ldl", "-o"]).arg(directory.join("libcuda.so.1")).run()
 }
 
 fn add_loading_programs(bundle: &Path) -> Result<()> {

@@ -29,7 +29,7 @@ pub fn unpack_package(dir: &Path) -> Result<()> {
     let output = work_dir("package")?;
     let _ = (fs::remove_dir_all(dir), fs::remove_dir_all(output.join("package")));
     cargo_package(&output).read()?;
-    for (name, folder) in PUBLISHED {
+    for (name, directory) in PUBLISHED {
         let is_it = |file: &PathBuf| {
             let rest =
                 file.file_name().and_then(|it| it.to_str()?.strip_prefix(name)?.strip_prefix('-'));
@@ -37,19 +37,21 @@ pub fn unpack_package(dir: &Path) -> Result<()> {
         };
         let archive =
             fs::read_dir(output.join("package"))?.flatten().map(|it| it.path()).find(is_it);
-        fs::create_dir_all(dir.join(folder))?;
+        fs::create_dir_all(dir.join(directory))?;
         // `--touch`, because the archive's fixed modification times would hide changes from Cargo.
         let mut tar = Command::new("tar");
         tar.args(["--extract", "--touch", "--strip-components=1", "--file"]);
-        tar.arg(archive.context("cargo made no package")?).current_dir(dir.join(folder)).run()?;
+        tar.arg(archive.context("cargo made no package")?)
+            .current_dir(dir.join(directory))
+            .run()?;
     }
-    for (_, folder) in PUBLISHED {
-        let file: PathBuf = dir.join(folder).join("Cargo.toml");
+    for (_, directory) in PUBLISHED {
+        let file: PathBuf = dir.join(directory).join("Cargo.toml");
         let mut manifest: String = fs::read_to_string(&file)?;
-        let up: &str = if folder.is_empty() { "" } else { "../../" };
-        for (name, folder) in PUBLISHED {
+        let up: &str = if directory.is_empty() { "" } else { "../../" };
+        for (name, directory) in PUBLISHED {
             let line: String = format!("package = \"{name}\"\n");
-            manifest = manifest.replace(&line, &format!("{line}path = \"{up}{folder}\"\n"));
+            manifest = manifest.replace(&line, &format!("{line}path = \"{up}{directory}\"\n"));
         }
         fs::write(file, manifest)?;
     }

@@ -14,7 +14,7 @@ use crate::spelling::Spelling;
 const UNSTABLE_TRAITS: [&str; 4] = ["Freeze", "StructuralPartialEq", "TrivialClone", "UnsafeUnpin"];
 
 /// The suffixes of the constants that record header versions, which may rise, but never fall.
-const RISING: [&str; 7] = [
+const VERSION_CONSTANTS: [&str; 7] = [
     "_EXTENSION_VERSION",
     "::CUFFT_VERSION",
     "::CUDNN_VERSION",
@@ -270,7 +270,9 @@ fn constant(spelling: &Spelling, path: &str, ty: &Value, is_enum: bool) -> Strin
             format!("address `unsafe {{ core::mem::transmute::<_, usize>({path}) }}`")
         }
         ("borrowed_ref", _) => format!("text `{path}`"),
-        _ if RISING.iter().any(|end| path.ends_with(end)) => format!("at_least `{path}`"),
+        _ if VERSION_CONSTANTS.iter().any(|end| path.ends_with(end)) => {
+            format!("at_least `{path}`")
+        }
         _ => format!("pattern `{path}`"),
     };
     format!("constant!({path}: {} = {value});", spelling.of(ty))

@@ -16,7 +16,7 @@ use testkit::releases::{Pin, Release};
 use testkit::setup::{headers, wheels};
 
 /// Runs `source` on the crate `peer`, then ports it and runs it again. Returns the common output.
-fn move_from(
+fn migrate_from(
     peer: &str,
     dependency: &str,
     source: &str,
@@ -65,7 +65,8 @@ fn from_cudarc() -> Result<()> {
     }
     let path = std::env::join_paths(dirs.iter().chain([&links]))?;
     let source = include_str!("programs/cudarc.rs");
-    let printed = move_from("cudarc", &dependency, source, &[("LD_LIBRARY_PATH", path.as_ref())])?;
+    let printed =
+        migrate_from("cudarc", &dependency, source, &[("LD_LIBRARY_PATH", path.as_ref())])?;
     assert!(
         printed.contains("gives ncclInvalidUsage; 0 ncclAvg") && printed.contains("has 48 bytes")
     );
@@ -88,7 +89,7 @@ fn from_cust_raw() -> Result<()> {
 
     let variables = [("CUDA_LIBRARY_PATH", &*toolkit), ("LD_LIBRARY_PATH", &lib_dir)];
     let source = include_str!("programs/cust_raw.rs");
-    let printed = move_from("cust_raw", "cust_raw = \"0.11\"", source, &variables)?;
+    let printed = migrate_from("cust_raw", "cust_raw = \"0.11\"", source, &variables)?;
     assert!(printed.contains("cuMemPrefetchAsync 7000 4096 2 0x50\nCUDA_ERROR_INVALID_DEVICE"));
     Ok(())
 }
@@ -98,14 +99,15 @@ fn from_opencl_sys() -> Result<()> {
     let features = ["static", "CL_VERSION_1_1", "CL_VERSION_1_2"];
     let dependency = format!("opencl-sys = {{ version = \"0.6\", features = {features:?} }}");
     let source = include_str!("programs/opencl_sys.rs");
-    let printed = move_from("opencl-sys", &dependency, source, &[])?;
+    let printed = migrate_from("opencl-sys", &dependency, source, &[])?;
     assert!(printed.contains("content size: 0") && printed.contains("freed"), "{printed}");
     Ok(())
 }
 
 #[test]
 fn from_cl_sys() -> Result<()> {
-    let printed = move_from("cl-sys", "cl-sys = \"0.4\"", include_str!("programs/cl_sys.rs"), &[])?;
+    let printed =
+        migrate_from("cl-sys", "cl-sys = \"0.4\"", include_str!("programs/cl_sys.rs"), &[])?;
     assert!(printed.contains("squares: [0, 1, 4, 9]"), "{printed}");
     Ok(())
 }

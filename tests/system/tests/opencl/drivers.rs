@@ -41,7 +41,7 @@ fn check(driver: &Driver, expected: &Expected) -> Result<()> {
                 // substitutes a function that only returns an error.
                 if driver.name == "pocl-7.1" {
                     assert!(errors.contains("CL_INVALID_OPERATION"));
-                    failed.push("a_kernel_tells_its_sub_groups");
+                    failed.push("a_kernel_reports_its_sub_groups");
                 }
                 (filled, version) = (filled - 1, "3.1.0");
             }

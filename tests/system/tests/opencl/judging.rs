@@ -14,8 +14,8 @@ use crate::installs::{Loader, intels_support};
 #[test]
 fn each_real_icd_loader_is_chosen_exactly_when_it_sees_a_platform() -> Result<()> {
     let (probe, dir) = (Probe::build("runtime", "dev", Vec::new())?, work_dir("opencl/judging")?);
-    for folder in ["first/lib", "second", "none", "some", "stale"] {
-        fs::create_dir_all(dir.join(folder))?;
+    for directory in ["first/lib", "second", "none", "some", "stale"] {
+        fs::create_dir_all(dir.join(directory))?;
     }
     fs::write(dir.join("some/pocl.icd"), "libpocl.so.2\n")?;
     fs::write(dir.join("stale/old.icd"), "/nonexistent/libold.so\n")?;
@@ -28,14 +28,17 @@ fn each_real_icd_loader_is_chosen_exactly_when_it_sees_a_platform() -> Result<()
     for loader in Loader::ALL.iter().map(|it| it.dir()).chain([Ok(condas)]) {
         let loader = loader?;
         fs::copy(loader.join("libOpenCL.so.1"), dir.join("first/lib/libOpenCL.so.1"))?;
-        let folder = |name: &str| dir.join(name).join("");
+        let directory = |name: &str| dir.join(name).join("");
         for variables in [
             vec![],
-            vec![("OCL_ICD_VENDORS", folder("none"))],
-            vec![("OCL_ICD_VENDORS", folder("some"))],
-            vec![("OCL_ICD_VENDORS", folder("stale"))],
-            vec![("OPENCL_VENDOR_PATH", folder("none"))],
-            vec![("OCL_ICD_VENDORS", folder("none")), ("OCL_ICD_FILENAMES", "libpocl.so.2".into())],
+            vec![("OCL_ICD_VENDORS", directory("none"))],
+            vec![("OCL_ICD_VENDORS", directory("some"))],
+            vec![("OCL_ICD_VENDORS", directory("stale"))],
+            vec![("OPENCL_VENDOR_PATH", directory("none"))],
+            vec![
+                ("OCL_ICD_VENDORS", directory("none")),
+                ("OCL_ICD_FILENAMES", "libpocl.so.2".into()),
+            ],
         ] {
             let run = |steps: &str, variable: &str, value: &Path| {
                 let mut run = probe.command(steps);

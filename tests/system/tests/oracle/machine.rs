@@ -145,7 +145,7 @@ impl Machine {
             self.append(name, &value);
         }
         for _ in 0..random.u8(..3) {
-            self.point_at(&root, &dirs, None, random);
+            self.make_discoverable(&root, &dirs, None, random);
         }
     }
 
@@ -170,10 +170,10 @@ impl Machine {
         }
         // pip removes the files of an earlier version.
         let is_earlier = |file: &String| file.starts_with(&format!("{dir}/lib{}", library.stem));
-        self.files.iter().filter(|it| is_earlier(it)).for_each(|it| drop(self.vacate(it)));
+        self.files.iter().filter(|it| is_earlier(it)).for_each(|it| drop(self.clear_path(it)));
         self.files.retain(|it| !is_earlier(it));
         let header = format!("include/{}", library.files.header);
-        self.vacate(format!("{home}/{header}"));
+        self.clear_path(format!("{home}/{header}"));
         if random.bool() {
             self.put(&own.with_file_name("..").join(&header), format!("{home}/{header}"));
         }
@@ -190,12 +190,12 @@ impl Machine {
         }
         let dirs = [dir.split("/glibc-hwcaps").next().unwrap().to_owned()];
         for _ in 0..random.u8(..3) {
-            self.point_at(&home, &dirs, Some(library), random);
+            self.make_discoverable(&home, &dirs, Some(library), random);
         }
     }
 
     /// Makes an install known in one of the ways that users do, chosen at random.
-    fn point_at(
+    fn make_discoverable(
         &mut self,
         root: &str,
         dirs: &[String],
@@ -235,7 +235,7 @@ impl Machine {
     }
 
     /// Removes any file at `path` and returns its real path. Later installs overwrite, as with pip.
-    fn vacate(&self, path: impl AsRef<Path>) -> PathBuf {
+    fn clear_path(&self, path: impl AsRef<Path>) -> PathBuf {
         let path = self.path(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         let _ = fs::remove_file(&path);
@@ -243,11 +243,11 @@ impl Machine {
     }
 
     fn put(&self, file: &Path, path: impl AsRef<Path>) {
-        fs::hard_link(file, self.vacate(path)).unwrap();
+        fs::hard_link(file, self.clear_path(path)).unwrap();
     }
 
     fn write(&self, path: &str, text: &str) {
-        fs::write(self.vacate(path), text).unwrap();
+        fs::write(self.clear_path(path), text).unwrap();
     }
 
     /// Whether the library's own variable, which overrides all other search locations, names a

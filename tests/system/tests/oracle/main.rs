@@ -20,7 +20,7 @@ enum Verdict {
     /// An expected miss. Either the library's own `*_LIB_DIR` is wrong, which is an error by
     /// design, or C's cuDNN cannot run and this crate chose an incomplete one that might. The files
     /// of the JIT package do not reveal their CUDA version.
-    Excused,
+    ExpectedMiss,
     Missed,
     /// The driver can run C's release, but not the release that this crate found automatically.
     TooNew,
@@ -38,8 +38,8 @@ fn judge(machine: &Machine, in_c: &Answers, ours: &Answers) -> Vec<Verdict> {
     let verdicts = CHECKS.iter().filter_map(|(check, library)| {
         let major_in_c = *in_c.get(*check)?;
         Some(match ours.get(*check) {
-            None if machine.has_wrong_variable(check, library) => Verdict::Excused,
-            None if !runs(major_in_c) && ours.contains_key(library.stem) => Verdict::Excused,
+            None if machine.has_wrong_variable(check, library) => Verdict::ExpectedMiss,
+            None if !runs(major_in_c) && ours.contains_key(library.stem) => Verdict::ExpectedMiss,
             None => Verdict::Missed,
             Some(major) if runs(*major) || !runs(major_in_c) || machine.names_an_install() => {
                 Verdict::Alike
@@ -66,7 +66,7 @@ fn c_gets_no_library_that_this_crate_misses() {
         let machine = Machine::new(stock, seed);
         let (in_c, ours) = (answers(&machine, C), MODES.map(|mode| answers(&machine, mode)));
         let verdicts = ours.each_ref().map(|ours| judge(&machine, &in_c, ours)).concat();
-        if verdicts.iter().any(|it| *it > Verdict::Excused) {
+        if verdicts.iter().any(|it| *it > Verdict::ExpectedMiss) {
             println!("Machine {seed}: {verdicts:?}\n{}\n{in_c:?}\n{ours:?}\n", machine.describe());
         }
         Ok(verdicts)
@@ -77,5 +77,5 @@ fn c_gets_no_library_that_this_crate_misses() {
     }
     println!("{count} machines: {counts:?}");
     assert!(counts[&Verdict::Alike] > count, "the machines have too little that works");
-    assert!(counts.keys().all(|it| *it <= Verdict::Excused));
+    assert!(counts.keys().all(|it| *it <= Verdict::ExpectedMiss));
 }

@@ -17,10 +17,10 @@ pub static PROBES: LazyLock<[Probe; 2]> = LazyLock::new(|| Probe::loading().unwr
 static BUILD_SCRIPT: LazyLock<BuildScript> =
     LazyLock::new(|| BuildScript::build("cudart curand cublas opencl std").unwrap());
 
-const ROOM_FOR_SONAME: &str = "a-soname-that-is-longer-than-any-that-will-take-its-place.so";
+const SONAME_PLACEHOLDER: &str = "a-soname-that-is-longer-than-any-that-will-take-its-place.so";
 
 static EMPTY_LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    fs::read(Machine::new("empty-library").library(ROOM_FOR_SONAME, "", &[])).unwrap()
+    fs::read(Machine::new("empty-library").library(SONAME_PLACEHOLDER, "", &[])).unwrap()
 });
 
 pub const NOBODY: u32 = 65534;
@@ -64,7 +64,7 @@ impl Machine {
 
     /// Writes a library that loads, has its file name as its soname, and has no functions.
     pub fn empty_library(&self, path: impl AsRef<Path>) {
-        let (mut bytes, room) = (EMPTY_LIBRARY.clone(), ROOM_FOR_SONAME.as_bytes());
+        let (mut bytes, room) = (EMPTY_LIBRARY.clone(), SONAME_PLACEHOLDER.as_bytes());
         let start = bytes.windows(room.len()).position(|it| it == room).unwrap();
         let soname = [path.as_ref().file_name().unwrap().as_encoded_bytes(), b"\0"].concat();
         bytes[start..][..soname.len()].copy_from_slice(&soname);

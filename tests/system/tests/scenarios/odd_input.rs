@@ -14,7 +14,7 @@ use crate::machine::{HOST, Machine, PROBES, cuda_file_names, run_confined};
 const VARIABLES: &str = "CUDA_PATH CUDA_HOME CUDA_ROOT VIRTUAL_ENV CONDA_PREFIX LD_LIBRARY_PATH \
     PATH ProgramFiles CUBLAS_LIB_DIR CURAND_INCLUDE_DIR OPENCL_LIB_DIR";
 
-fn folder_name(random: &mut Rng) -> PathBuf {
+fn dir_name(random: &mut Rng) -> PathBuf {
     let names: [&[u8]; 16] = [
         b"usr/local/cuda-12.5",
         b"usr/local/cuda-99999999999999999999.1.2.3.4",
@@ -37,7 +37,7 @@ fn folder_name(random: &mut Rng) -> PathBuf {
 }
 
 fn inject(machine: &Machine, random: &mut Rng) -> PathBuf {
-    let root = machine.path(folder_name(random));
+    let root = machine.path(dir_name(random));
     if fs::create_dir_all(root.join("lib")).is_err() {
         return root;
     }
@@ -75,7 +75,7 @@ fn odd_trees_and_variables_cause_no_crash_hang_or_second_directive() {
             match random.u8(..24) {
                 0 | 1 => machine.set(variable, root),
                 2 | 3 => machine.set(variable, root.join("lib")),
-                4 => machine.set(variable, folder_name(&mut random)),
+                4 => machine.set(variable, dir_name(&mut random)),
                 5 => machine.set(variable, "/long".repeat(random.usize(1..20_000))),
                 _ => &mut machine,
             };

@@ -8,7 +8,7 @@ use crate::machine::{Machine, cuda_file_names};
 use crate::plugins::{PYTHON, ask};
 
 /// Returns the name of the system Python's library directory, such as `python3.11`.
-fn own_folder() -> String {
+fn python_dir_name() -> String {
     locate::files::name(&locate::files::real(PYTHON.as_ref())).into()
 }
 
@@ -29,7 +29,7 @@ fn venv(machine: &Machine, options: &[&str]) -> String {
         .arg(machine.path("venv"))
         .run()
         .unwrap();
-    format!("venv/lib/{}/site-packages", own_folder())
+    format!("venv/lib/{}/site-packages", python_dir_name())
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn the_pythons_own_packages_are_skipped_only_if_they_cannot_run() {
 
 #[test]
 fn wheels_are_searched_for_where_the_python_would_import_them_from() {
-    let (mut machine, own) = (Machine::new("python-path"), own_folder());
+    let (mut machine, own) = (Machine::new("python-path"), python_dir_name());
     machine.toolkit("named", 12040);
     machine.point("CUDA_HOME", "named").point("HOME", "home");
     cublas_wheel(&machine, "home/.local/lib/python3.6/site-packages");

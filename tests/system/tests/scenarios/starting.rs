@@ -89,8 +89,9 @@ fn a_shared_build_says_what_to_do_if_cargo_will_not_find_its_links() {
     output(&project, &machine, "run", true).lacks(advice);
     machine.set("CARGO_BUILD_BUILD_DIR", work_dir("build-dir").unwrap());
     let failed = output(&project, &machine, "run", false);
-    let folder = failed.has(advice).0.split_once("or add \"").unwrap().1.split('"').next().unwrap();
-    output(&project, machine.set("LD_LIBRARY_PATH", folder), "run", true).has("SUCCESS 1");
+    let directory =
+        failed.has(advice).0.split_once("or add \"").unwrap().1.split('"').next().unwrap();
+    output(&project, machine.set("LD_LIBRARY_PATH", directory), "run", true).has("SUCCESS 1");
     machine.set("LD_LIBRARY_PATH", "").set("GPU_COMPUTE_SYS_LINK", "auto");
     output(&project, &machine, "run", true).has("SUCCESS 1").lacks(advice);
 }

@@ -15,7 +15,7 @@ pub fn cublas_pair(machine: &Machine, dir: &str, mark: u32) {
     machine.library(&format!("{dir}/libcublas.so.12"), CUBLAS, &[&lt]);
 }
 
-fn cut_short(file: &Path, kept: fn(usize) -> usize) {
+fn truncate(file: &Path, kept: fn(usize) -> usize) {
     let bytes = fs::read(file).unwrap();
     fs::write(file, &bytes[..kept(bytes.len())]).unwrap();
 }
@@ -42,7 +42,7 @@ fn a_truncated_library_or_sub_library_is_an_error_that_names_it() {
     {
         let mut machine = Machine::new("cut-short");
         cublas_pair(&machine, "own", 100);
-        cut_short(&machine.path("own").join(name), kept);
+        truncate(&machine.path("own").join(name), kept);
         for variable in ["LD_LIBRARY_PATH", "CUBLAS_LIB_DIR"] {
             let run = machine.point(variable, "own").run("load:cublas kind:cublas create");
             run.has(&format!("{name}\" cannot be used: it is truncated"));
@@ -54,9 +54,9 @@ fn a_truncated_library_or_sub_library_is_an_error_that_names_it() {
 
 #[test]
 fn an_install_without_an_intact_sub_library_is_skipped_and_borrows_none() {
-    let harms: [fn(&Path); 2] =
-        [|lt| fs::remove_file(lt).unwrap(), |lt| cut_short(lt, |all| all / 2)];
-    for (harm, other) in harms.into_iter().flat_map(|it| [(it, "listed"), (it, "usr/lib")]) {
+    let damages: [fn(&Path); 2] =
+        [|lt| fs::remove_file(lt).unwrap(), |lt| truncate(lt, |all| all / 2)];
+    for (harm, other) in damages.into_iter().flat_map(|it| [(it, "listed"), (it, "usr/lib")]) {
         let mut machine = Machine::new("other-lt");
         cublas_pair(&machine, "own/lib", 100);
         cublas_pair(&machine, other, 200);

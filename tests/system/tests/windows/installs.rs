@@ -74,7 +74,7 @@ impl Install {
     }
 
     /// Gives a build on Linux the variables that it would have on Windows.
-    pub fn show_to_build(&self, cargo: &mut Command) -> Result<()> {
+    pub fn configure_build(&self, cargo: &mut Command) -> Result<()> {
         cargo.env(self.variable(), &self.root).env("SystemRoot", wine::DRIVE.join("windows"));
         cargo.env("ProgramFiles", wine::DRIVE.join("Program Files"));
         if self.layout == Layout::Installer {

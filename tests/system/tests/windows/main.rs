@@ -59,7 +59,7 @@ fn cargo(guest: &str, features: &str, target: &str, install: &Install) -> Result
     let manifest = dependency(root(), features);
     let mut cargo = Project::new("windows", &manifest, &[("src/main.rs", &source)])?.cargo("build");
     linkers::configure(&mut cargo, target)?;
-    install.show_to_build(&mut cargo)?;
+    install.configure_build(&mut cargo)?;
     Ok(cargo)
 }
 

@@ -32,7 +32,7 @@ fn run(install: &Install, mode: &str, features: &str, runtime: &str) -> Result<S
     let project = Project::new("own", &manifest, &[("src/main.rs", &main), ("build.rs", SCRIPT)])?;
     let mut build = project.cargo(&format!("build {features}"));
     linkers::configure(&mut build, WINDOWS_MSVC)?;
-    install.show_to_build(&mut build)?;
+    install.configure_build(&mut build)?;
     build.env("GPU_COMPUTE_SYS_LINK", mode).env("OWN_OBJECT", object).env("OWN_RUNTIME", runtime);
     let needs_dll = runtime == "cudart" || mode == "shared";
     install.run(&build_program(&mut build)?, needs_dll).read()

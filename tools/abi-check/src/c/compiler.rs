@@ -50,9 +50,9 @@ impl Unit<'_> {
         let Unit { headers, compiler: Compiler { program, target }, is_internal } = self;
         let target_name: &str = target.unwrap_or("native");
         let dir: PathBuf = work_dir(&format!("abi/{}/{program}-{target_name}", headers.title))?;
-        for (folder, headers) in [("absent", ABSENT), ("replaced", REPLACED)] {
+        for (directory, headers) in [("absent", ABSENT), ("replaced", REPLACED)] {
             for header in headers.split(' ') {
-                write_if_changed(&dir.join(folder).join(header), "")?;
+                write_if_changed(&dir.join(directory).join(header), "")?;
             }
         }
         let file: PathBuf =

@@ -9,7 +9,7 @@ use testkit::project::compiler;
 use testkit::releases::Pin;
 use testkit::setup::headers::Interface;
 
-use super::folder;
+use super::directory;
 use crate::reference::warnings::DEPRECATIONS;
 
 /// Returns each function of a generated module, and whether its docs say that it is deprecated.
@@ -33,7 +33,7 @@ fn the_reference_marks_what_the_newest_headers_mark_for_a_compiler() {
         let is_interop =
             |name: &str| ["gl", "vdpau"].iter().any(|it| name.to_lowercase().contains(it));
         let includes = headers.filter(|it| !is_interop(it)).map(|it| format!("#include <{it}>\n"));
-        let (dir, includes) = (folder(), String::from_iter(includes));
+        let (dir, includes) = (directory(), String::from_iter(includes));
         let gcc = |source: &str, option: &str| {
             fs::write(dir.join("uses.c"), format!("{includes}{source}")).unwrap();
             let mut gcc = compiler("gcc", None).unwrap();

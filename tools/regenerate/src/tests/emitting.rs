@@ -2,7 +2,7 @@ use std::fs;
 use std::process::Command;
 
 use super::super::files;
-use super::{folder, parse, unite};
+use super::{directory, parse, unite};
 use headers::emit::{Emitter, Form};
 use testkit::process::{Run, root};
 use testkit::project::compiler;
@@ -65,7 +65,7 @@ fn anonymous_unions_hold_what_c_puts_in_them() {
     let emitter = Emitter { api: &api, docs: &|_, _| Vec::new(), form: &|_| Form::default() };
     let items: String =
         api.reached_from(vec!["cudaS"]).iter().map(|name| emitter.item(name)).collect();
-    let (dir, macros) = (folder(), root().join("src/declare/structs.rs"));
+    let (dir, macros) = (directory(), root().join("src/declare/structs.rs"));
     let source =
         format!("use core::ffi::*; #[macro_use] #[path = {macros:?}] mod structs;\n{items}{main}");
     fs::write(dir.join("main.rs"), source).unwrap();

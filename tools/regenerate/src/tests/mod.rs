@@ -23,14 +23,14 @@ const STATUSES: &str =
     typedef enum cudaError_enum { CUDA_SUCCESS } CUresult;";
 
 /// Returns a work directory for the current test alone.
-fn folder() -> PathBuf {
+fn directory() -> PathBuf {
     work_dir(&format!("generator/{}", std::thread::current().name().unwrap().replace("::", "-")))
         .unwrap()
 }
 
 /// Calls `read` with mock headers for `release`, such as `12.9.0`, that declare just `source`.
 fn with_headers<T>(release: &str, source: &str, read: impl FnOnce(&Headers) -> T) -> T {
-    let dir = folder().join(release);
+    let dir = directory().join(release);
     fs::create_dir_all(&dir).unwrap();
     let modules = Family::Cuda.libraries().flat_map(|library| library.modules);
     for header in modules.flat_map(|module| module.headers).chain(&["cuComplex.h"]) {

@@ -19,8 +19,8 @@ use testkit::setup::headers::fetch;
 struct Manual {
     /// The stem of the library in the catalog.
     stem: &'static str,
-    folder: &'static str,
-    /// The subdirectory of `folder` that has the pages, since CUDA 13.4.
+    directory: &'static str,
+    /// The subdirectory of `directory` that has the pages, since CUDA 13.4.
     subdir: &'static str,
     /// The Doxygen group for items that are in no other. Empty if the manual is one page.
     types: &'static str,
@@ -30,26 +30,26 @@ struct Manual {
 static MANUALS: [Manual; 4] = [
     Manual {
         stem: "cudart",
-        folder: "cuda-runtime-api",
+        directory: "cuda-runtime-api",
         subdir: "cuda_runtime_api/",
         types: "CUDART_TYPES",
         has_one_group: false,
     },
     Manual {
         stem: "cuda",
-        folder: "cuda-driver-api",
+        directory: "cuda-driver-api",
         subdir: "cuda_driver_api/",
         types: "CUDA_TYPES",
         has_one_group: false,
     },
     Manual {
         stem: "curand",
-        folder: "curand",
+        directory: "curand",
         subdir: "curand/",
         types: "HOST",
         has_one_group: true,
     },
-    Manual { stem: "nvrtc", folder: "nvrtc", subdir: "", types: "", has_one_group: true },
+    Manual { stem: "nvrtc", directory: "nvrtc", subdir: "", types: "", has_one_group: true },
 ];
 
 /// Types of the runtime that cuBLAS's manual describes.
@@ -158,12 +158,12 @@ impl Manual {
     }
 
     fn url(&self, page: &str, archive: Option<Release>) -> String {
-        let (Manual { folder, subdir, .. }, page) = (self, escaped(page));
+        let (Manual { directory, subdir, .. }, page) = (self, escaped(page));
         let Some(release) = archive else {
-            return format!("{NVIDIA}/{folder}/{subdir}{page}.html");
+            return format!("{NVIDIA}/{directory}/{subdir}{page}.html");
         };
         let subdir: &str = if release.number() < (13, 4) { "" } else { subdir };
-        format!("{NVIDIA}/archive/{}/{folder}/{subdir}{page}.html", release.patch_name())
+        format!("{NVIDIA}/archive/{}/{directory}/{subdir}{page}.html", release.patch_name())
     }
 }
 

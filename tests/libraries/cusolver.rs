@@ -352,3 +352,4 @@ fn a_function_that_cuda_13_dropped_returns_a_status() {
         let status = unsafe { cusolverDnGetrf_bufferSize(null_mut(), null_mut(), 1, 1, REAL, null_mut(), 1, REAL, &mut 0) };
         assert_eq!(status, cusolverStatus_t::CUSOLVER_STATUS_NOT_SUPPORTED);
     }
+}

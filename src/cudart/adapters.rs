@@ -30,8 +30,8 @@ pub unsafe fn cudaGetDeviceProperties(properties: *mut cudaDeviceProp, device: c
     // SAFETY: each call gets the struct of its own release.
     let (status, mut bound, is_of_11) = unsafe {
         match cudaGetDeviceProperties_v2_of_12(&mut of_12, device) {
-            ABSENT => (cudaGetDeviceProperties_of_11(&mut of_11, device), of_11.to_current(), true),
-            status => (status, of_12.to_current(), false),
+            ABSENT => (cudaGetDeviceProperties_of_11(&mut of_11, device), of_11.as_current(), true),
+            status => (status, of_12.as_current(), false),
         }
     };
     if status == cudaError::cudaSuccess {

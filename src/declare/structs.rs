@@ -100,7 +100,7 @@ macro_rules! copy_fields {
     ($old:ident => $new:ident: $($field:ident,)*) => {
         impl $old {
             #[inline]
-            pub fn to_current(&self) -> $new {
+            pub fn as_current(&self) -> $new {
                 $new { $($field: self.$field,)* ..$new::default() }
             }
 

@@ -3364,7 +3364,7 @@ function! {
 }
 
 wrapped_function! {
-    function in adapters::cleared(pResDesc, || cudaGetSurfaceObjectResourceDesc(pResDesc, surfObject));
+    function in adapters::with_zeroed_output(pResDesc, || cudaGetSurfaceObjectResourceDesc(pResDesc, surfObject));
     /// Tells what array a surface reads and writes.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__SURFACE__OBJECT.html#:~:text=cudaGetSurfaceObjectResourceDesc)
@@ -3400,7 +3400,7 @@ routed_function! {
 }
 
 wrapped_function! {
-    function in adapters::cleared(pResDesc, || cudaGetTextureObjectResourceDesc(pResDesc, texObject));
+    function in adapters::with_zeroed_output(pResDesc, || cudaGetTextureObjectResourceDesc(pResDesc, texObject));
     /// Tells what memory a texture reads.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#:~:text=cudaGetTextureObjectResourceDesc)
@@ -3408,7 +3408,7 @@ wrapped_function! {
 }
 
 wrapped_function! {
-    function in adapters::cleared(pResViewDesc, || cudaGetTextureObjectResourceViewDesc(pResViewDesc, texObject));
+    function in adapters::with_zeroed_output(pResViewDesc, || cudaGetTextureObjectResourceViewDesc(pResViewDesc, texObject));
     /// Returns the view through which a texture sees its array. It fails if the texture was made without one.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__TEXTURE__OBJECT.html#:~:text=cudaGetTextureObjectResourceViewDesc)
@@ -4308,7 +4308,7 @@ routed_function! {
 }
 
 wrapped_function! {
-    routed_function in adapters::cleared(nodeParams, || cudaGraphNodeGetParams(node, nodeParams));
+    routed_function in adapters::with_zeroed_output(nodeParams, || cudaGraphNodeGetParams(node, nodeParams));
     /// Returns the parameters of a node of any kind. What they point to is the node's and read-only, and they may not serve to make a copy of it.
     ///
     /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-runtime-api/cuda_runtime_api/group__CUDART__GRAPH.html#:~:text=cudaGraphNodeGetParams)

@@ -7676,7 +7676,7 @@ function! {
 }
 
 wrapped_function! {
-    routed_function in adapters::cleared(nodeParams, || cuGraphKernelNodeGetParams(hNode, nodeParams));
+    routed_function in adapters::with_zeroed_output(nodeParams, || cuGraphKernelNodeGetParams(hNode, nodeParams));
     /// Returns a kernel node's launch. The arguments are the node's, are read-only, and live until it is changed or destroyed.
     ///
     /// CUDA 11.8 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphKernelNodeGetParams)
@@ -7819,7 +7819,7 @@ routed_function! {
 }
 
 wrapped_function! {
-    routed_function in adapters::cleared(nodeParams, || cuGraphNodeGetParams(hNode, nodeParams));
+    routed_function in adapters::with_zeroed_output(nodeParams, || cuGraphNodeGetParams(hNode, nodeParams));
     /// Returns the parameters of a node of any kind. What they point to is the driver's, is read-only, and goes with the node.
     ///
     /// CUDA 13.2 and later. [Reference](https://docs.nvidia.com/cuda/cuda-driver-api/cuda_driver_api/group__CUDA__GRAPH.html#:~:text=cuGraphNodeGetParams)

@@ -45,8 +45,8 @@ impl Linkage {
     pub(crate) const RUNTIME: Linkage = Linkage::Runtime(obtain::search);
 }
 
-/// Returns the program's static CUDA runtime, if it has one, or else why that cannot be reached.
-type FindStaticRuntime = fn(&Loader) -> Option<Result<&Library, fn() -> Failure>>;
+/// The program's static CUDA runtime, or a function that says why it cannot be reached.
+type StaticRuntime<'a> = Result<&'a Library, fn() -> Failure>;
 
 /// Loads one library, and keeps the copy that the process uses.
 pub(crate) struct Loader {
@@ -57,7 +57,7 @@ pub(crate) struct Loader {
     #[cfg(any_call_asks_the_loader)]
     find: functions::Find,
     /// Only the CUDA runtime has one, so that other programs do not carry its table of symbols.
-    find_static_runtime: Option<FindStaticRuntime>,
+    find_static_runtime: Option<fn(&Loader) -> Option<StaticRuntime<'_>>>,
     exports_of: fn(Opened) -> Exports,
     /// It calls one of the library's functions, which also keeps the linker from dropping the library.
     version: VersionQuery,
@@ -163,7 +163,7 @@ impl Loader {
     }
 
     /// A CUDA runtime that was linked statically into the program is preferred to any other.
-    fn static_runtime(&self) -> Option<Result<&Library, fn() -> Failure>> {
+    fn static_runtime(&self) -> Option<StaticRuntime<'_>> {
         self.find_static_runtime?(self)
     }
 

@@ -4,10 +4,10 @@ use std::{format, vec};
 
 use locate::files::{Failure, LoadErrorKind, Release};
 
-use super::{Exports, Library, Loader, process};
+use super::{Exports, Library, Loader, StaticRuntime, process};
 use crate::linked_runtime;
 
-pub(super) fn find(loader: &Loader) -> Option<Result<&Library, fn() -> Failure>> {
+pub(super) fn find(loader: &Loader) -> Option<StaticRuntime<'_>> {
     if !linked_runtime::is_static() {
         return None;
     }

@@ -51,10 +51,7 @@ pub(super) fn how_to_install(report: &Report, cuda_major: Option<u32>) -> String
 }
 
 /// The program's libraries that are not installed for `cuda_major`, so that one command fixes all.
-fn missing<'a>(
-    report: &'a Report,
-    cuda_major: Option<u32>,
-) -> impl Iterator<Item = &'static Entry> {
+fn missing(report: &Report, cuda_major: Option<u32>) -> impl Iterator<Item = &'static Entry> {
     let is_installed = move |library: &Entry| {
         let mut copies = report.survey.candidates.iter().filter(|it| it.library == library);
         copies.any(|it| it.release.is_compatible_with(cuda_major))

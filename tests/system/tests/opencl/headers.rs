@@ -71,7 +71,10 @@ fn error_name_names_each_error_code_and_nothing_else() -> Result<()> {
 #[test]
 fn each_numbered_extension_with_a_table_has_a_written_range() -> Result<()> {
     let written = fs::read_to_string(root().join("src/opencl/revisions.rs"))?;
-    let api = regenerate::unite::editions::all(locate::catalog::Family::OpenCl)?.pop().unwrap().api;
+    let api = regenerate::unite::parsed_releases::all(locate::catalog::Family::OpenCl)?
+        .pop()
+        .unwrap()
+        .api;
     let mut numbered: Vec<&String> = api.items.keys().collect();
     numbered.retain(|name| {
         let is_table = matches!(api.shape(name), Some(Shape::Extension(_)));

@@ -89,6 +89,12 @@ impl Report<'_> {
             true => failure.help("install it for the whole system, or give the program an rpath"),
             false => failure.help(&advice::how_to_install(self, cuda_major)),
         };
+        let is_active =
+            trace::ENVIRONMENT_VARIABLES.iter().any(|it| self.environment().path(it).is_some());
+        if self.library.is_built_on_cuda() && !is_active && !process.is_privileged {
+            failure = failure
+                .help("if it is in a Python or conda environment, activate that environment");
+        }
         let (archive, oldest) = (self.library.files.archive, CUDA_MAJORS[CUDA_MAJORS.len() - 1]);
         failure = failure.note(&format!("looked for {}", self.file_names("and")));
         match self.kind() {

@@ -4,11 +4,14 @@ use std::ffi::OsString;
 
 use super::open::Opened;
 use super::report::Report;
-use crate::catalog::{Entry, Provider};
+use crate::catalog::Entry;
 use crate::choice::rank::{Obstacle, Rule};
 use crate::choice::{Candidate, Defect, Presence};
 use crate::files::{Failure, FileKind, names, release};
 use crate::locations::{Environment, Origin, ROOT_VARIABLES, Step};
+
+/// The variables that activating a Python or conda environment sets.
+pub(super) const ENVIRONMENT_VARIABLES: [&str; 2] = ["VIRTUAL_ENV", "CONDA_PREFIX"];
 
 const ALREADY_LOADED: &str = "the library was already in the process";
 
@@ -106,9 +109,8 @@ impl Report<'_> {
             let has = |it: &Candidate| led_to(it.location) || it.file.starts_with(&dir);
             let reason: String = match self.best {
                 Some(best) if has(best) => continue,
-                _ if !dir.is_absolute() || !dir.is_dir() => {
-                    format!("{dir:?} is not the absolute path of a directory")
-                }
+                _ if !dir.is_absolute() => format!("{dir:?} is not an absolute path"),
+                _ if !dir.is_dir() => format!("there is no directory {dir:?}"),
                 Some(best) if best.presence != Presence::OnDisk => ALREADY_LOADED.into(),
                 Some(best) if locations.list[best.location].step == Step::LibDir => {
                     format!("{} overrides it", self.variable())
@@ -137,8 +139,8 @@ impl Report<'_> {
 /// The variables that a user may set in order to choose a copy of `library`.
 fn search_variables(library: &Entry, kind: FileKind) -> impl Iterator<Item = &'static str> {
     let own_roots: &[&str] = library.add_on().map_or(&[], |it| it.roots);
-    let installs = own_roots.iter().chain(&ROOT_VARIABLES).chain(&["VIRTUAL_ENV", "CONDA_PREFIX"]);
-    let is_in_installs = matches!(library.provider, Provider::Toolkit | Provider::AddOn(_));
+    let installs = own_roots.iter().chain(&ROOT_VARIABLES).chain(&ENVIRONMENT_VARIABLES);
+    let is_in_installs = library.is_built_on_cuda();
     [names::variable(library, kind)]
         .into_iter()
         .chain(installs.copied().filter(move |_| is_in_installs))

@@ -19,6 +19,7 @@ fn nothing_is_installed() {
         r#"
 cannot load cuBLAS: it is not installed
   help: run `pip install 'cuda-toolkit[cublas,curand,cudart]'`, or set CUDA_PATH to a CUDA toolkit
+  help: if it is in a Python or conda environment, activate that environment
   note: looked for libcublas.so.13, libcublas.so.12 and libcublas.so.11
   note: set GPU_COMPUTE_SYS_TRACE=1 to list every directory that was searched
 "#,
@@ -36,9 +37,10 @@ fn one_library_is_missing_from_the_toolkit_that_a_variable_names() {
         r#"
 cannot load cuRAND: it is not installed
   help: run `pip install 'cuda-toolkit[curand]==12.*'`, or set CUDA_PATH to a CUDA 12 toolkit
+  help: if it is in a Python or conda environment, activate that environment
   note: looked for libcurand.so.11 and libcurand.so.10
   note: CUDA_PATH has no effect: "~/cuda" has no usable copy of cuRAND
-  note: CUDA_HOME has no effect: "~/typo" is not the absolute path of a directory
+  note: CUDA_HOME has no effect: there is no directory "~/typo"
   note: set GPU_COMPUTE_SYS_TRACE=1 to list every directory that was searched
 "#,
     );
@@ -150,6 +152,7 @@ fn only_an_unsupported_major_version_is_installed() {
         r#"
 cannot load cuBLAS: no usable copy of it is installed
   help: run `pip install 'cuda-toolkit[cublas,cudart]'`, or set CUDA_PATH to a CUDA toolkit
+  help: if it is in a Python or conda environment, activate that environment
   note: looked for libcublas.so.13, libcublas.so.12 and libcublas.so.11
   note: "~/usr/local/cuda/lib64/libcublas.so.14" is not of a supported release (CUDA 11.8 to 13.x); to use it anyway, set CUBLAS_LIB_DIR to its directory
   note: set GPU_COMPUTE_SYS_TRACE=1 to list every directory that was searched
@@ -178,6 +181,7 @@ fn a_build_finds_nothing_to_link() {
         r#"
 gpu-compute-sys: cannot link cuBLAS in `shared` mode: it is not installed
   help: run `pip install 'cuda-toolkit[cublas,curand,cudart]'`, or set CUDA_PATH to a CUDA toolkit
+  help: if it is in a Python or conda environment, activate that environment
   note: looked for libcublas.so.13, libcublas.so.12 and libcublas.so.11
   note: set GPU_COMPUTE_SYS_TRACE=1 to list every directory that was searched
 "#,
@@ -188,6 +192,7 @@ gpu-compute-sys: cannot link cuBLAS in `shared` mode: it is not installed
         r#"
 gpu-compute-sys: cannot link cuBLAS in `static` mode: its static archive is not installed
   help: install libcublas-static libcurand-static cuda-cudart-static from conda-forge, or set CUDA_PATH to a CUDA toolkit that has static archives (NVIDIA's wheels do not)
+  help: if it is in a Python or conda environment, activate that environment
   note: looked for libcublas_static.a
   note: set GPU_COMPUTE_SYS_TRACE=1 to list every directory that was searched
 "#,
@@ -212,7 +217,7 @@ gpu-compute-sys: cuBLAS: using "~/opt/cuda-13.0/lib64/libcublas.so.13", found th
   opened dependency "~/opt/cuda-13.0/lib64/libcublasLt.so.13"
   skipped "~/venv/lib64/libcublas.so.13", found through CONDA_PREFIX: the chosen copy comes first in the search order
   skipped "~/usr/local/cuda/lib64/libcublas.so.12", found in the default toolkit: built for CUDA 12, and CUDA 13 is in use
-  CUDA_HOME has no effect: "~/typo" is not the absolute path of a directory
+  CUDA_HOME has no effect: there is no directory "~/typo"
   CONDA_PREFIX has no effect: its copy was skipped
 "#,
     );

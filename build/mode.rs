@@ -69,10 +69,8 @@ impl Planner<'_> {
         let search = Search::new(self.environment, kind, entries).map_err(|it| it.message())?;
         // This is only a warning, because the program may be for another machine.
         if let Some(error) = entries.iter().find_map(|entry| search.ensure_it_runs(entry).err()) {
-            cargo::warn(&format!(
-                "the program will not work on this machine: {}\n  help: {}",
-                error.cause, error.helps[0]
-            ));
+            let message: String = Failure { notes: Vec::new(), ..error }.message();
+            cargo::warn(&format!("the program will not work on this machine: {message}"));
         }
         for &entry in entries {
             let (mode, found) = match self.config.is_docs_rs {

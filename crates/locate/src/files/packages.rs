@@ -1,8 +1,8 @@
 //! Tells which package a damaged file came from.
 
+use std::fs;
 use std::path::Path;
 
-use super::disk::Disk;
 use super::paths::{name, parent};
 
 /// Returns the advice for a damaged `file`. A plain `pip install` would do nothing, because pip
@@ -21,9 +21,11 @@ pub(super) fn how_to_reinstall(file: &Path) -> String {
 /// Returns the requirement, such as `nvidia-cublas==13.1.0.3`, of the wheel that installed `file`.
 fn wheel_of(file: &Path) -> Option<String> {
     let site_packages: &Path = parent(file.ancestors().find(|dir| name(dir) == "nvidia")?);
-    let (disk, entry) = (Disk::default(), format!("/{},", name(file)));
-    let wheels = disk.children(site_packages, "nvidia_");
-    let owner = wheels.iter().find(|it| disk.read_text(&it.join("RECORD")).contains(&entry))?;
-    let (package, version) = name(owner).strip_suffix(".dist-info")?.split_once('-')?;
+    let row: String = format!("/{},", name(file));
+    let lists_file =
+        |dir: &Path| fs::read_to_string(dir.join("RECORD")).is_ok_and(|it| it.contains(&row));
+    let mut dirs = site_packages.read_dir().ok()?.flatten().map(|entry| entry.path());
+    let owner = dirs.find(|dir| name(dir).starts_with("nvidia_") && lists_file(dir))?;
+    let (package, version) = name(&owner).strip_suffix(".dist-info")?.split_once('-')?;
     Some(format!("{}=={version}", package.replace('_', "-")))
 }

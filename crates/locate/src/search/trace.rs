@@ -7,7 +7,7 @@ use super::report::Report;
 use crate::catalog::Entry;
 use crate::choice::rank::{Obstacle, Rule};
 use crate::choice::{Candidate, Defect, Presence};
-use crate::files::{Failure, FileKind, names, release};
+use crate::files::{self, Failure, FileKind, names, release};
 use crate::locations::{Environment, Origin, ROOT_VARIABLES, Step};
 
 /// The variables that activating a Python or conda environment sets.
@@ -44,8 +44,8 @@ impl Report<'_> {
         let warning = other.map(|it| format!("it is {}", other_major(best, it)));
         lines.extend(warning.or_else(|| self.defect(best)).map(|it| format!("warning: {it}")));
         lines.extend_from_slice(dependencies);
-        // A loaded file is a candidate twice if a search location has it too.
-        for copy in self.copies().filter(|it| it.file != best.file) {
+        // Several search locations may lead to the chosen file.
+        for copy in self.copies().filter(|it| !files::is_same(&it.file, &best.file)) {
             let (origin, reason) = (self.origin(copy.location), self.why_skipped(copy, best));
             lines.push(format!("skipped {:?}, {origin}: {reason}", copy.file));
         }

@@ -115,7 +115,7 @@ fn nccl_matches_the_cuda_major_version_in_use_and_does_not_decide_it() {
     start(machine.point("NCCL_HOME", "usr"))
         .has(&for_13)
         .has("uses ~/twelve/")
-        .has("warning: it is built for CUDA 12, and CUDA 13 is in use");
+        .has("warning: it is built for CUDA 13, and CUDA 12 is in use");
     machine.set("NCCL_HOME", "").point("LD_PRELOAD", "usr/lib/libnccl.so.2");
     start(&machine).has(&for_13).has("uses ~/twelve/");
 }

@@ -69,6 +69,7 @@ fn the_trace_of_a_linked_library_names_a_variable_that_has_no_effect() {
     let mut machine = Machine::new("linked-trace");
     install(&machine, "usr/lib", 1);
     install(&machine, "other/lib", 1);
+    machine.library("usr/lib/libcurand.so.10", "void curandGetProperty() {}", &[]);
     let (project, _guard) =
         project("wheels", &dependency(root(), "curand std"), &[("src/main.rs", MAIN)]);
     let program = build_program(&mut cargo(&project, &machine, "build")).unwrap();

@@ -60,7 +60,11 @@ fn when_nothing_can_run_the_error_names_both_versions_and_the_fix() {
     run.has(reason)
         .has("CUDA 11 toolkit\n  help: or update NVIDIA's driver")
         .has("Some(DriverTooOld)");
-    machine.build().unwrap().has(&format!("warning={reason}")).exports("CUBLAS_LINK", "shared");
+    machine
+        .build()
+        .unwrap()
+        .has(&format!("warning=the program will not work on this machine: {reason}"))
+        .exports("CUBLAS_LINK", "shared");
 }
 
 #[test]

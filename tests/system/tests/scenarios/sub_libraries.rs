@@ -92,7 +92,7 @@ fn a_sub_library_that_the_dynamic_loader_would_find_counts() {
     let source = "int which_lt(void) { return 100; }";
     let lt = machine.library("store/lt/libcublasLt.so.12", source, &[]);
     machine.library("store/blas/libcublas.so.12", CUBLAS, &[&lt]);
-    machine.point("CUBLAS_LIB_DIR", "store/blas").run("load:cublas").has("lacks cublasLt");
+    machine.point("CUBLAS_LIB_DIR", "store/blas").run("load:cublas").has("lacks libcublasLt.so.12");
     machine
         .point("LD_LIBRARY_PATH", "store/lt")
         .run("create load:cublasLt")

@@ -51,7 +51,7 @@ pub(super) fn measure(toolkit: &Toolkit) -> Result<()> {
             their_costs.push(build(theirs, profile, Some(&cuda))?);
             without_cuda.push(build(&ours, profile, None)?);
         }
-        println!("Clean `{profile}` build with `{features}`, beside {peer}:");
+        println!("Clean `{profile}` build with `{features}`, compared with {peer}:");
         for (title, our_costs) in [("with CUDA", &with_cuda), ("without CUDA", &without_cuda)] {
             let compare = |unit: &str, figure: fn(&Cost) -> f64| {
                 let [ours, theirs] = [our_costs, &their_costs]

@@ -218,7 +218,7 @@ routed_function! {
 }
 
 routed_function! {
-    /// **With `NVRTC_INSTALL_HEADERS_FORCE_OVERWRITE`, deletes all that the folder holds.** Unpacks this NVRTC's CUDA headers there, and by default waits for any other install.
+    /// **With `NVRTC_INSTALL_HEADERS_FORCE_OVERWRITE`, deletes all that the directory holds.** Unpacks this NVRTC's CUDA headers there, and by default waits for any other install.
     ///
     /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#:~:text=nvrtcInstallBundledHeaders)
     pub extern "C" fn nvrtcInstallBundledHeaders(installPath: *const c_char, flags: c_uint, errorLog: *mut *const c_char) -> nvrtcResult;
@@ -228,7 +228,7 @@ routed_function! {
 pub type nvrtcProgram = *mut _nvrtcProgram;
 
 routed_function! {
-    /// **Deletes all that the folder holds, your own files and subfolders too.** It is meant for a folder that only `nvrtcInstallBundledHeaders` has filled.
+    /// **Deletes all that the directory holds, your own files and subdirectories too.** It is meant for a directory that only `nvrtcInstallBundledHeaders` has filled.
     ///
     /// CUDA 13.3 and later. [Reference](https://docs.nvidia.com/cuda/nvrtc/index.html#:~:text=nvrtcRemoveBundledHeaders)
     pub extern "C" fn nvrtcRemoveBundledHeaders(installPath: *const c_char, errorLog: *mut *const c_char) -> nvrtcResult;

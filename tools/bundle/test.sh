@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs every test and example in both link modes. Arguments are a launcher, such as
-# `compute-sanitizer`. It needs an H100 or its like, its OpenCL and EGL drivers, libEGL, PoCL,
+# `compute-sanitizer`. It needs an H100 or a similar GPU, its OpenCL and EGL drivers, libEGL, PoCL,
 # PyTorch, and on the dynamic loader's path NCCL, cuDNN and a toolkit of the major version that the bundle was built with.
 cd "$(dirname "$0")" || exit
 unset CUDA_PATH CUDA_HOME CUDA_ROOT

@@ -184,8 +184,8 @@ pub static CUFFT: Entry = Entry {
         archive: Archive {
             suffix: "_static_nocallback",
             package: "libcufft-static=11.3.3.83",
-            advice: "CUDA 13 has only libcufft_static.a, which needs a device link by nvcc. \
-                With that, use `shared` or `runtime` mode.",
+            advice: "with CUDA 13, use `shared` or `runtime` mode, because its only archive, \
+                libcufft_static.a, needs a device link by nvcc",
             ..ARCHIVE
         },
         ..NO_FILES

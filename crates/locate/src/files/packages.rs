@@ -27,5 +27,7 @@ fn wheel_of(file: &Path) -> Option<String> {
     let mut dirs = site_packages.read_dir().ok()?.flatten().map(|entry| entry.path());
     let owner = dirs.find(|dir| name(dir).starts_with("nvidia_") && lists_file(dir))?;
     let (package, version) = name(&owner).strip_suffix(".dist-info")?.split_once('-')?;
-    Some(format!("{}=={version}", package.replace('_', "-")))
+    // Users will paste it into a shell.
+    let is_plain = name(&owner).chars().all(|it| it.is_ascii_alphanumeric() || "._-+".contains(it));
+    is_plain.then(|| format!("{}=={version}", package.replace('_', "-")))
 }

@@ -98,7 +98,7 @@ impl Report<'_> {
         let (archive, oldest) = (self.library.files.archive, CUDA_MAJORS[CUDA_MAJORS.len() - 1]);
         failure = failure.note(&format!("looked for {}", self.file_names("and")));
         match self.kind() {
-            FileKind::Static if !archive.advice.is_empty() => failure.note(archive.advice),
+            FileKind::Static if !archive.advice.is_empty() => failure.help(archive.advice),
             _ if !names::exists_in(self.library, oldest) => {
                 failure.note(&format!("CUDA {oldest} does not have this library"))
             }

@@ -122,7 +122,7 @@ fn nccl_matches_the_cuda_major_version_in_use_and_does_not_decide_it() {
 
 #[test]
 fn an_nccl_that_is_too_old_or_cannot_run_loses_to_a_later_install() {
-    let mut machine = Machine::new("add-on-doubts");
+    let mut machine = Machine::new("add-on-defects");
     machine.gpu(12040, [9, 0]);
     nccl(&machine, "conda/lib", "2.32.7+cuda13.0");
     start(machine.point("CONDA_PREFIX", "conda"))

@@ -114,7 +114,7 @@ fn static_mode_takes_the_archive_of_cufft_that_needs_no_device_link() {
         machine.file(format!("opt/cuda/lib64/lib{stem}.a"), archive(&[]));
     }
     let error = machine.set("GPU_COMPUTE_SYS_LINK", "static").build().unwrap_err();
-    error.has("libcufft_static.a, which needs a device link").has("`shared` or `runtime` mode");
+    error.has("libcufft_static.a, needs a device link").has("`shared` or `runtime` mode");
     machine.file("opt/cuda/lib64/libcufft_static_nocallback.a", archive(&[]));
     machine.build().unwrap().has("verbatim=libcufft_static_nocallback.a\n");
 }

@@ -201,9 +201,9 @@ fn stubs_are_skipped() {
     let mut machine = Machine::new("stubs");
     machine.cuda_libraries("old/lib64/stubs", 13);
     machine.point("LD_LIBRARY_PATH", "old/lib64/stubs").run("load:cublas").has("is a stub");
-    machine.link("linked-folder", "old/lib64/stubs");
+    machine.link("linked-directory", "old/lib64/stubs");
     machine.link("linked-file/libcublas.so.13", "old/lib64/stubs/libcublas.so.13");
-    for dir in ["linked-folder", "linked-file"] {
+    for dir in ["linked-directory", "linked-file"] {
         machine.point("LD_LIBRARY_PATH", dir).run("load:cublas").has("is a stub");
     }
     machine.toolkit("usr/local/cuda", 12000);

@@ -54,7 +54,7 @@ def brought_by(requirement: Requirement) -> list[Requirement]:
     return list({it.name: it for it in needed if any(map(it.marker.evaluate, machines))}.values())
 
 
-def place_of(member: ZipInfo, stems: tuple[str, ...]) -> PurePosixPath | None:
+def destination_of(member: ZipInfo, stems: tuple[str, ...]) -> PurePosixPath | None:
     """Returns where to unpack a file from under `nvidia/<directory>/`, or None to skip it."""
     path = PurePosixPath(*PurePosixPath(member.filename).parts[2:])
     library = path.name.split(".so")[0]
@@ -66,16 +66,16 @@ def place_of(member: ZipInfo, stems: tuple[str, ...]) -> PurePosixPath | None:
     return PurePosixPath("lib", f"{library}.so") if is_wanted else None
 
 
-def main(folder: str, wanted: str, *stems: str) -> None:
+def main(directory: str, wanted: str, *stems: str) -> None:
     requirement = Requirement(wanted)
     for each in brought_by(requirement) if requirement.extras else [requirement]:
         (name, wheel), digest = open_wheel(each), hashlib.sha256()
         for member in wheel.infolist():
-            if place := place_of(member, stems):
+            if destination := destination_of(member, stems):
                 content = wheel.read(member)
-                digest.update(f"{place} {len(content)}\n".encode() + content)
-                Path(folder, place).parent.mkdir(parents=True, exist_ok=True)
-                Path(folder, place).write_bytes(content)
+                digest.update(f"{destination} {len(content)}\n".encode() + content)
+                Path(directory, destination).parent.mkdir(parents=True, exist_ok=True)
+                Path(directory, destination).write_bytes(content)
         print(name, digest.hexdigest())
 
 

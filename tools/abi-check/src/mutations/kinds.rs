@@ -54,10 +54,11 @@ pub const KINDS: [(&str, Mutate); 31] = [
         Some((code, words(line).nth(1)?.into()))
     }),
     ("a union turned struct", |it, source, _| {
-        free(it, source, "pub union", "#[derive(Debug)] pub struct")
+        replace_if_unused(it, source, "pub union", "#[derive(Debug)] pub struct")
     }),
     ("a wrong callback", |it, source, _| {
-        free(it, source, "*mut c_void", "*const c_void").filter(|_| it.code.starts_with("pub type"))
+        replace_if_unused(it, source, "*mut c_void", "*const c_void")
+            .filter(|_| it.code.starts_with("pub type"))
     }),
     ("a Rust enum that a library writes", |it, source, _| {
         let values: Vec<&str> =
@@ -67,7 +68,7 @@ pub const KINDS: [(&str, Mutate); 31] = [
         };
         let is_used_plainly =
             source.blocks.iter().all(|other| !other.code.contains(&format!("!({}", it.name)));
-        free(it, source, "library_enum!", "caller_enum!")
+        replace_if_unused(it, source, "library_enum!", "caller_enum!")
             .filter(|_| is_used_plainly && values.iter().all(is_plain))
     }),
     ("a struct turned opaque", |it, source, _| {
@@ -76,27 +77,33 @@ pub const KINDS: [(&str, Mutate); 31] = [
             |user: &usize| *user != index && source.blocks[*user].code.contains("record!");
         let has_views =
             source.blocks.iter().any(|other| other.code.contains(&format!("!({}", it.name)));
-        free(it, source, "pub struct", "")
+        replace_if_unused(it, source, "pub struct", "")
             .filter(|_| it.code.starts_with("record!") && !has_views)?;
         let code: String = format!("opaque! {{ pub struct {}; }}", it.name);
         (!source.dependents_of(index)?.iter().any(is_held)).then(|| (code, it.name.clone()))
     }),
-    ("a wrong alignment", |it, source, _| free(it, source, "#[repr(C)]", "#[repr(C, align(128))]")),
-    ("a lost `repr`", |it, source, _| free(it, source, "#[repr(C)]", "")),
-    ("a field of the wrong type", |it, source, _| free(it, source, ": c_int,\n", ": c_uint,\n")),
+    ("a wrong alignment", |it, source, _| {
+        replace_if_unused(it, source, "#[repr(C)]", "#[repr(C, align(128))]")
+    }),
+    ("a lost `repr`", |it, source, _| replace_if_unused(it, source, "#[repr(C)]", "")),
+    ("a field of the wrong type", |it, source, _| {
+        replace_if_unused(it, source, ": c_int,\n", ": c_uint,\n")
+    }),
     ("swapped fields", |it, source, pick| {
         let fields: Vec<&str> =
             members(it, ": ").filter(|_| it.code.contains("pub struct")).collect();
         let pair: &[&str] = choose(fields.windows(2), pick)?;
-        free(it, source, &pair.join("\n"), &[pair[1], pair[0]].join("\n"))
+        replace_if_unused(it, source, &pair.join("\n"), &[pair[1], pair[0]].join("\n"))
     }),
     ("a dropped field", |it, source, pick| {
         // Skip a struct with its own default value, which would still name the field.
         let is_plain = it.code.starts_with("record!") && !it.code.contains("default()");
         let fields = members(it, ": ").skip(1).filter(|_| is_plain);
-        free(it, source, choose(fields, pick)?, "")
+        replace_if_unused(it, source, choose(fields, pick)?, "")
     }),
-    ("a wrong type alias", |it, source, _| free(it, source, " = cl_uint;", " = cl_int;")),
+    ("a wrong type alias", |it, source, _| {
+        replace_if_unused(it, source, " = cl_uint;", " = cl_int;")
+    }),
     ("a function dropped from a table", |it, source, pick| {
         let line: &str =
             choose(members(it, ": ").skip(1).filter(|_| it.code.starts_with("extension!")), pick)?;
@@ -129,7 +136,7 @@ pub const KINDS: [(&str, Mutate); 31] = [
         constant(it, source, |ty, value| format!("{} = {value} as _", other(ty)))
     }),
     ("`extern \"C\"` for `extern \"system\"`", |it, source, _| {
-        free(it, source, "\"system\" fn", "\"C\" fn")
+        replace_if_unused(it, source, "\"system\" fn", "\"C\" fn")
     }),
     ("swapped names of parameters", |it, source, pick| {
         let list: &str = it.code.split_once('(')?.1.split_once(')').filter(|_| is_function(it))?.0;
@@ -137,14 +144,17 @@ pub const KINDS: [(&str, Mutate); 31] = [
         let ty = |parameter: &str| parameter.split_once(": ").map(|it| it.1.to_owned());
         let pair: &[&str] =
             choose(parameters.windows(2).filter(|it| ty(it[0]) == ty(it[1])), pick)?;
-        free(it, source, &pair.join(", "), &[pair[1], pair[0]].join(", "))
+        replace_if_unused(it, source, &pair.join(", "), &[pair[1], pair[0]].join(", "))
     }),
     ("a wrong parameter, under another doc comment", |it, source, _| {
-        let (code, name) = free(it, source, ": usize", ": u32").filter(|_| is_function(it))?;
+        // Skip a function that passes the parameter to an adapter, which would no longer compile.
+        let is_plain: bool = is_function(it) && !it.code.contains("adapters::");
+        let (code, name) =
+            replace_if_unused(it, source, ": usize", ": u32").filter(|_| is_plain)?;
         Some((code.replacen('{', "{\n/// Unlike any other.", 1), name))
     }),
     ("a lost `const`", |it, source, _| {
-        free(it, source, "*const", "*mut").filter(|_| is_function(it))
+        replace_if_unused(it, source, "*const", "*mut").filter(|_| is_function(it))
     }),
     ("an alias of the legacy symbol", |it, source, _| {
         let alias =
@@ -173,7 +183,7 @@ fn reroute(block: &Block, old: &str, new: &str) -> Change {
 
 /// Replaces `old` with `new`, but only in a public item that the crate's non-generated code does
 /// not use, so that the crate still builds.
-fn free(block: &Block, source: &Source, old: &str, new: &str) -> Change {
+fn replace_if_unused(block: &Block, source: &Source, old: &str, new: &str) -> Change {
     let is_public: bool = !block.code.starts_with(' ') && !block.code.contains("pub(crate)");
     let change: Change = replace(block, "", old, new).filter(|_| is_public);
     let is_written = |index: &usize| source.is_written(&source.blocks[*index].name);
@@ -193,7 +203,7 @@ fn constant(block: &Block, source: &Source, change: impl Fn(&str, &str) -> Strin
     let (ty, value) = rest.split_once(" = ")?;
     let is_small: bool =
         value.len() < 8 && words(value).eq([value]) && !value.starts_with(char::is_alphabetic);
-    free(block, source, rest, &change(ty, value))
+    replace_if_unused(block, source, rest, &change(ty, value))
         .filter(|_| is_small && value != "77" && source.is_unique(&block.name))
 }
 

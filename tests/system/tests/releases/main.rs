@@ -81,7 +81,7 @@ fn one_binary_links_nvrtcs_output_with_each_nvjitlink() {
         on_bare_machine(&mut run).env("VIRTUAL_ENV", wheels::toolkit(release).unwrap().prefix);
         let printed = run.arg("nvjitlink::").read().unwrap_or_else(|error| error.to_string());
         let expected = match release.number() {
-            (11, _) => "It does not exist in CUDA 11",
+            (11, _) => "CUDA 11 does not have this library",
             _ => "ok. 3 passed",
         };
         assert!(printed.contains(expected), "{printed}");

@@ -68,8 +68,10 @@ impl Planner<'_> {
         };
         let search = Search::new(self.environment, kind, entries).map_err(|it| it.message())?;
         // This is only a warning, because the program may be for another machine.
-        if let Some(error) = entries.iter().find_map(|entry| search.ensure_it_runs(entry).err()) {
-            let message: String = Failure { notes: Vec::new(), ..error }.message();
+        if let Some(mut error) = entries.iter().find_map(|entry| search.ensure_it_runs(entry).err())
+        {
+            error.text.notes.clear();
+            let message: String = error.message();
             cargo::warn(&format!("the program will not work on this machine: {message}"));
         }
         for &entry in entries {

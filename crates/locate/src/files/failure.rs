@@ -23,26 +23,33 @@ pub enum LoadErrorKind {
     DriverTooOld,
 }
 
-/// An error in the style of rustc's: a cause that stands alone, then `help` and `note` lines.
+/// Why an operation of the search failed.
 #[derive(Clone, PartialEq)]
 pub struct Failure {
     pub kind: LoadErrorKind,
-    pub cause: String,
-    /// The file whose package must be reinstalled, if that is the fix.
-    pub damaged_file: Option<PathBuf>,
-    pub helps: Vec<String>,
-    pub notes: Vec<String>,
+    /// Boxed, because most of the search's results hold a `Failure`, and it must fit on a small stack.
+    pub text: Box<Text>,
     /// Whether the process is short of descriptors or memory, so that another try may succeed.
     pub is_temporary: bool,
     /// Whether a sub-library has stayed in the process, so that no other install may be tried.
     pub is_final: bool,
 }
 
+/// A message in the style of rustc's: a cause that stands alone, then `help` and `note` lines.
+#[derive(Clone, Default, PartialEq)]
+pub struct Text {
+    pub cause: String,
+    /// The file whose package must be reinstalled, if that is the fix.
+    damaged_file: Option<PathBuf>,
+    pub helps: Vec<String>,
+    pub notes: Vec<String>,
+}
+
 impl Failure {
     #[cold]
     pub fn new(kind: LoadErrorKind, cause: String) -> Failure {
-        let (damaged_file, helps, notes) = Default::default();
-        Failure { kind, cause, damaged_file, helps, notes, is_temporary: false, is_final: false }
+        let text = Box::new(Text { cause, ..Text::default() });
+        Failure { kind, text, is_temporary: false, is_final: false }
     }
 
     /// The file is not the library that was searched for. `predicate` continues the file's name.
@@ -60,7 +67,9 @@ impl Failure {
     /// The file cannot be loaded, and reinstalling its package will fix that.
     #[cold]
     pub fn damaged(file: &Path, reason: &dyn Display) -> Failure {
-        Failure { damaged_file: Some(file.into()), ..Failure::unusable(file, reason) }
+        let mut failure = Failure::unusable(file, reason);
+        failure.text.damaged_file = Some(file.into());
+        failure
     }
 
     /// The process has run out of file descriptors or memory.
@@ -87,24 +96,24 @@ impl Failure {
 
     #[cold]
     pub fn help(mut self, text: &str) -> Failure {
-        self.helps.push(text.into());
+        self.text.helps.push(text.into());
         self
     }
 
     #[cold]
     pub fn note(mut self, text: &str) -> Failure {
-        self.notes.push(text.into());
+        self.text.notes.push(text.into());
         self
     }
 
     /// Returns the whole text, with no newline at its end.
     #[cold]
     pub fn message(&self) -> String {
-        let mut text: String = self.cause.clone();
+        let mut text: String = self.text.cause.clone();
         let reinstall: Option<String> =
-            self.damaged_file.as_deref().map(packages::how_to_reinstall);
+            self.text.damaged_file.as_deref().map(packages::how_to_reinstall);
         for (label, lines) in
-            [("help", reinstall.as_slice()), ("help", &self.helps), ("note", &self.notes)]
+            [("help", reinstall.as_slice()), ("help", &self.text.helps), ("note", &self.text.notes)]
         {
             lines.iter().for_each(|line| text += &format!("\n  {label}: {line}"));
         }

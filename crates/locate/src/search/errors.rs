@@ -26,8 +26,8 @@ impl Report<'_> {
             None => self.not_installed(),
         };
         for other in refused.chain(&self.survey.unreadable) {
-            if !failure.cause.ends_with(&other.cause) {
-                failure.notes.push(trace::in_one_line(other));
+            if !failure.text.cause.ends_with(&other.text.cause) {
+                failure.text.notes.push(trace::in_one_line(other));
             }
         }
         self.with_search_notes(failure)
@@ -66,7 +66,9 @@ impl Report<'_> {
         let gone = built.find(|(_, file)| !disk.exists(file.as_ref()));
         let mut failure = match (self.survey.unreadable.first(), gone, self.copies().next()) {
             (Some(first), ..) => {
-                Failure { cause: format!("it was not found, and {}", first.cause), ..first.clone() }
+                let mut failure = first.clone();
+                failure.text.cause.insert_str(0, "it was not found, and ");
+                failure
             }
             (_, Some((_, file)), _) => Failure::new(
                 NotInstalled,
@@ -143,12 +145,12 @@ impl Report<'_> {
         if environment.process.is_privileged {
             return failure.note(VARIABLES_ARE_IGNORED);
         }
-        failure.notes.extend(self.ineffective_variables());
+        failure.text.notes.extend(self.ineffective_variables());
         if !trace::is_on(environment.variable) {
             return failure
                 .note("set GPU_COMPUTE_SYS_TRACE=1 to list every directory that was searched");
         }
-        failure.notes.extend(self.searched_directories());
+        failure.text.notes.extend(self.searched_directories());
         failure
     }
 

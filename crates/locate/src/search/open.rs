@@ -94,7 +94,7 @@ pub(super) fn open_named_dependencies(
             Ok(()) => {}
             Err(failure) if dependency.is_required || failure.is_temporary => return Err(failure),
             Err(failure) => {
-                trace.push(format!("skipped an optional dependency: {}", failure.cause))
+                trace.push(format!("skipped an optional dependency: {}", failure.text.cause))
             }
         }
     }

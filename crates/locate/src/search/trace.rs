@@ -80,7 +80,7 @@ impl Report<'_> {
             return Some(cannot_run(copy, obstacle));
         }
         if let Some(failure) = &copy.incomplete {
-            return Some(format!("it is incomplete, because {}", failure.cause));
+            return Some(format!("it is incomplete, because {}", failure.text.cause));
         }
         Some(match copy.defect? {
             Defect::MissingLibraries(count) => {
@@ -148,9 +148,9 @@ fn search_variables(library: &Entry, kind: FileKind) -> impl Iterator<Item = &'s
 
 /// Returns the cause of a failure that is not the main one, with its first fix.
 pub(super) fn in_one_line(failure: &Failure) -> String {
-    match failure.helps.first() {
-        Some(help) => format!("{}; {help}", failure.cause),
-        None => failure.cause.clone(),
+    match failure.text.helps.first() {
+        Some(help) => format!("{}; {help}", failure.text.cause),
+        None => failure.text.cause.clone(),
     }
 }
 

@@ -46,7 +46,7 @@ pub enum Presence {
 /// A reason to prefer another file, from the mildest to the worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Defect {
-    /// Its install lacks this many of the program's libraries.
+    /// Its install has no usable copy of this many of the program's libraries.
     MissingLibraries(usize),
     /// An add-on that was built for another CUDA major version than the one in use.
     OtherCudaMajor,

@@ -84,7 +84,7 @@ impl Report<'_> {
         }
         Some(match copy.defect? {
             Defect::MissingLibraries(count) => {
-                format!("its install lacks {count} of the libraries that the program uses")
+                format!("its install has no usable copy of {count} of the program's libraries")
             }
             Defect::OtherCudaMajor => other_major(copy, self.cuda_major),
             Defect::TooOld => {
